@@ -1,0 +1,11 @@
+cli_sources = run_command('find', '.', '-name', '*.c', check: true).stdout().split()
+
+cli_commands = []
+foreach name : ['info', 'report', 'tree', 'script', 'annotate', 'branches', 'diff', 'export', 'pack', 'dump', 'events']
+  if fs.exists('ps-command-@0@.c'.format(name))
+    cli_commands += 'X(@0@)'.format(name)
+  endif
+endforeach
+configure_file(output: 'ps-commands.h', configuration: {'PS_COMMANDS(X)': ' '.join(cli_commands)})
+
+perfscope_cli = executable('perfscope-cli', cli_sources, dependencies: output_dep, install: true)

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <stdio.h>
+
+#include "ps-loader.h"
+#include "ps-selection.h"
+
+G_BEGIN_DECLS
+
+/* The option groups that a command takes, beside its own. */
+typedef enum
+{
+  PS_CLI_INPUT = 1 << 0, /* -i FILE, or FILE as the last argument */
+  PS_CLI_JSON = 1 << 1,
+  PS_CLI_SYMBOLS = 1 << 2,
+  PS_CLI_QUERY = 1 << 3,
+  PS_CLI_CATALOG = 1 << 4,
+  PS_CLI_ALL_EVENTS = 1 << 5, /* --event defaults to all */
+} PsCliFlags;
+
+/* One run of a command, with its options parsed. */
+typedef struct
+{
+  char **arguments; /* those before FILE; never NULL */
+  char *input;
+  gboolean json;
+  PsSymbolOptions symbols;
+  PsQuerySpec *spec;
+  char **events_files;
+  char *cpuid;
+  FILE *out;
+  int status; /* for a command that has an exit status of its own */
+} PsCli;
+
+/* ps-command-NAME.c defines `const PsCommand ps_command_NAME`. */
+typedef struct
+{
+  const char *name;
+  const char *parameters;  /* as in "SYMBOL [FILE]" */
+  const char *summary;     /* marked with N_(), as the next one is */
+  const char *description; /* follows the options in --help; may be NULL */
+  PsCliFlags flags;
+  guint min_arguments, max_arguments; /* FILE apart */
+  const GOptionEntry *entries;        /* may be NULL */
+  /* A G_OPTION_ERROR gives exit status 2, and any other error 1. */
+  gboolean (*run) (PsCli *cli, GError **error);
+} PsCommand;
+
+/* Loads @path with no more detail than @detail and the query need, and prints its warnings. */
+PsProfile *ps_cli_load (PsCli *self, const char *path, PsDetail detail, GError **error);
+
+/* Loads the input and puts the query to it. */
+PsSelection *ps_cli_select (PsCli *self, PsDetail detail, GError **error);
+
+/* One line on standard error, sanitized. */
+void ps_cli_warn (const char *format, ...) G_GNUC_PRINTF (1, 2);
+
+G_END_DECLS

@@ -1,0 +1,10 @@
+# Each folder is a static library that sees the headers of the folders above it in this list only.
+subdir('base')
+subdir('perfdata')
+subdir('symbols')
+subdir('catalog')
+subdir('profile')
+subdir('model')
+subdir('output')
+subdir('cli')
+subdir('ui')

@@ -1,0 +1,106 @@
+#pragma once
+
+#include "ps-arch.h"
+#include "ps-error.h"
+#include "ps-progress.h"
+#include "ps-record.h"
+
+G_BEGIN_DECLS
+
+/* A recording in any container: file or pipe mode, compressed, wrapped, or a --threads folder.
+ *
+ * It is read twice. ps_file_open() goes through it once, on one thread: that settles the events
+ * and the header, finds damage, reports the side band and cuts the records into chunks. After
+ * that a PsFile is immutable, and any number of threads can read the chunks. Bytes are read with
+ * pread() into small buffers and never mapped, so a file that shrinks gives an error. */
+typedef struct _PsFile PsFile;
+
+typedef struct
+{
+  char *path; /* raw bytes */
+  PsBuildId build_id;
+  gint32 pid;
+  guint8 cpumode;
+} PsBuildIdEntry;
+
+/* What the header says. Strings are safe to show, and NULL when the file has none. */
+typedef struct
+{
+  char *hostname, *os_release, *perf_version, *machine, *cpu_description, *cpuid;
+  char **command_line;
+  PsArch arch;
+  guint n_cpus;
+  guint64 total_memory; /* bytes */
+  guint lbr_depth;      /* entries that the hardware holds; zero when not recorded */
+  gint64 modified;      /* of the file, in seconds since 1970; zero for standard input */
+  guint64 size;         /* bytes on disk */
+  gboolean big_endian, pipe_mode, compressed, directory;
+  GArray *build_ids;    /* PsBuildIdEntry */
+  GBytes *tracing_data; /* tracepoint formats, or NULL */
+  GPtrArray *warnings;  /* translated sentences: damage, with offsets; what is not decoded */
+  gboolean damaged;     /* some warning is about lost data */
+} PsFileInfo;
+
+/* Called in file order, which is not time order. @record is valid during the call only. */
+typedef void (*PsSideBandFunc) (const PsSideBand *record, gpointer data);
+
+/* @path "-" is standard input. @side_band may be NULL. */
+PsFile *ps_file_open (const char *path,
+                      PsSideBandFunc side_band,
+                      gpointer data,
+                      const PsProgress *progress,
+                      GError **error);
+
+/* The same for all of the seekable @fd, which it takes. @display_name is used in messages. */
+PsFile *ps_file_open_fd (int fd,
+                         const char *display_name,
+                         PsSideBandFunc side_band,
+                         gpointer data,
+                         const PsProgress *progress,
+                         GError **error);
+void ps_file_free (PsFile *self);
+
+const PsFileInfo *ps_file_get_info (const PsFile *self);
+guint ps_file_get_n_attrs (const PsFile *self);
+const PsAttr *ps_file_get_attr (const PsFile *self, guint index);
+const PsAttr *ps_file_find_attr (const PsFile *self, guint64 id);
+
+/* A run of whole records, about 256 KiB long. Each sample record has one slot, or one for each
+ * counter when it has PERF_SAMPLE_READ, so that a reader can fill shared columns with no lock. */
+typedef struct
+{
+  guint index;
+  guint64 first_slot, n_slots;
+  GByteArray *buffer; /* kept for the next chunk: start with a zeroed PsChunk */
+  gsize at;
+  guint64 position;
+  gboolean swap;
+} PsChunk;
+
+guint ps_file_get_n_chunks (const PsFile *self);
+guint64 ps_file_get_n_slots (const PsFile *self);
+
+/* Hands out every chunk once, in file order. ps_chunk_reader_next() may be called from several
+ * threads, each with its own @chunk. It returns FALSE at the end, and on error. */
+typedef struct _PsChunkReader PsChunkReader;
+
+PsChunkReader *ps_chunk_reader_new (PsFile *file);
+gboolean ps_chunk_reader_next (PsChunkReader *self, PsChunk *chunk, GError **error);
+void ps_chunk_reader_free (PsChunkReader *self);
+
+gboolean ps_chunk_next_record (PsChunk *self, PsRecord *record);
+void ps_chunk_clear (PsChunk *self);
+
+/* FALSE for a sample that is malformed or of no known event. The caller counts those. */
+gboolean ps_file_decode_sample (const PsFile *self, const PsRecord *record, PsRawSample *sample);
+
+/* Reads one record again, from any thread. @record points into the result. In a compressed file
+ * the first call inflates into an unlinked temporary file, so keep it off the main loop. */
+GBytes *ps_file_read_record (
+    PsFile *self, guint64 position, PsRecord *record, GCancellable *cancellable, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsFile, ps_file_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsChunkReader, ps_chunk_reader_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PsChunk, ps_chunk_clear)
+
+G_END_DECLS

@@ -1,0 +1,283 @@
+#pragma once
+
+#include "ps-file.h"
+#include "ps-names.h"
+#include "ps-stack-table.h"
+#include "ps-unwinder.h"
+
+G_BEGIN_DECLS
+
+/* A loaded recording: plain tables that refer to each other by index. It is immutable, so any
+ * thread may read it. Every string in it is safe to show as plain text, unless noted.
+ *
+ *   sample -> stack -> site -> location -> frames -> function -> dso
+ *          -> path ------------------------------------^
+ *
+ * A stack is the physical frames with their addresses. A path is the same stack as functions,
+ * inlined ones included; there are far fewer paths, and sums run over them. */
+
+typedef enum
+{
+  PS_UNIT_SAMPLES,
+  PS_UNIT_NANOSECONDS,
+  PS_UNIT_CYCLES,
+  PS_UNIT_INSTRUCTIONS,
+  PS_UNIT_EVENTS,
+} PsUnit;
+
+typedef struct
+{
+  guint64 samples, period;
+} PsCost;
+
+typedef struct
+{
+  const char *name; /* not always unique */
+  const PsAttr *attr;
+  PsCost total;
+  PsUnit unit; /* PS_UNIT_SAMPLES when its periods mean nothing */
+  gboolean has_chains;
+} PsEvent;
+
+/* A thread under one name: a thread that is renamed has several entries. */
+typedef struct
+{
+  gint32 pid, tid;
+  const char *comm;
+  const char *process; /* the last name of the process's main thread */
+} PsThread;
+
+typedef enum
+{
+  PS_DSO_UNKNOWN,
+  PS_DSO_FILE, /* the vdso too */
+  PS_DSO_KERNEL,
+  PS_DSO_MODULE,
+  PS_DSO_BPF,
+  PS_DSO_JIT,
+  PS_DSO_OTHER, /* a mapping that no file backs, or a guest's */
+} PsDsoKind;
+
+typedef enum
+{
+  PS_ORIGIN_UNKNOWN,
+  PS_ORIGIN_OWN,
+  PS_ORIGIN_SYSTEM, /* a system library, or a system header's code */
+  PS_ORIGIN_KERNEL,
+  PS_ORIGIN_JIT,
+} PsOrigin;
+
+/* Entry 0 is "[unknown]". */
+typedef struct
+{
+  const char *name;          /* perf's short name */
+  const char *path;          /* as recorded */
+  const char *recorded_path; /* the same in raw bytes, for ps_binary_new() */
+  PsBuildId build_id;
+  PsDsoKind kind;
+  PsOrigin origin;
+  PsBinaryStatus status;
+  guint32 function; /* stands for the whole binary when it is collapsed */
+} PsDso;
+
+/* Functions that every profile has, in dso 0. */
+enum
+{
+  PS_FUNCTION_UNKNOWN,
+  PS_FUNCTION_TRUNCATED,
+  PS_FUNCTION_PREEMPTED, /* leaves of wall-clock stacks */
+  PS_FUNCTION_BLOCKED,
+  PS_N_FIXED_FUNCTIONS,
+};
+
+typedef struct
+{
+  const char *name;
+  const char *signature; /* with parameters; equals `name` when there are none */
+  guint32 dso;
+  guint32 file, line; /* where it is declared; PS_NONE and 0 when unknown */
+  guint32 family;     /* the function that stands for all instances of its template, or itself */
+  PsOrigin origin;
+  gboolean named; /* FALSE for "[unknown]" and "BINARY+0xSTART" */
+} PsFunction;
+
+typedef struct
+{
+  guint32 function;
+  guint32 file, line;
+} PsFrame;
+
+/* A place in a binary. Its frames are innermost first, and all but the last are inlined. */
+typedef struct
+{
+  guint32 dso;
+  guint32 first_frame, n_frames;
+  guint64 offset;                    /* that was looked up: in the file, for PS_DSO_FILE */
+  guint64 address;                   /* the same at link time */
+  guint64 symbol_start, symbol_size; /* at link time; both zero when unknown */
+} PsLocation;
+
+/* A run-time address. The first PS_N_FIXED_FUNCTIONS sites stand for those functions. */
+typedef struct
+{
+  guint64 address;
+  guint32 location;
+  gboolean is_return; /* its location is one byte earlier */
+} PsSite;
+
+typedef struct
+{
+  guint32 from, to; /* sites */
+  guint mispredicted : 1;
+  guint predicted : 1;
+  guint in_transaction : 1;
+  guint abort : 1;
+  guint cycles : 16;
+  guint type : 4;
+  guint speculation : 2;
+  guint new_type : 4;
+} PsBranch;
+
+/* Sample columns, in time order. An index into them is called a row. */
+typedef struct
+{
+  guint32 n;
+  guint64 *time;
+  guint64 *period;
+  guint64 *position; /* for ps_file_read_record() */
+  guint32 *thread;
+  guint32 *stack;
+  guint32 *path;
+  gint16 *cpu; /* -1 when not recorded */
+  guint16 *event;
+  guint8 *stack_end; /* PsStackEnd */
+
+  /* NULL unless some event has them */
+  guint64 *weight;
+  guint64 *data_src;
+  guint32 *first_branch; /* into PsProfile.branches; the newest entry comes first */
+  guint16 *n_branches;
+} PsSamples;
+
+/* A time when the kernel dropped records, or held an event back. */
+typedef struct
+{
+  guint64 time;
+  guint64 count; /* zero for throttling */
+  gint32 tid, cpu;
+} PsLoss;
+
+typedef struct
+{
+  guint64 time;
+  gint32 pid, tid, cpu;
+  guint8 out, preempted;
+} PsSwitch;
+
+typedef struct
+{
+  guint64 callchain_entries, branch_entries, branch_mispredicted;
+  guint64 lost_samples, lost_events, throttles;
+  guint64 first_time, last_time;
+  guint32 n_tids;
+} PsTotals;
+
+/* A path's item is a function and whether it was inlined there. */
+#define PS_PATH_ITEM(function, inlined) ((guint32) (function) << 1 | ((inlined) ? 1 : 0))
+#define PS_PATH_FUNCTION(item) ((item) >> 1)
+#define PS_PATH_INLINED(item) (((item) &1) != 0)
+
+typedef struct
+{
+  char *path; /* raw bytes; "-" for standard input */
+  PsFile *file;
+  const PsFileInfo *info;
+  PsDetail detail;
+  GPtrArray *warnings; /* the file's, then the loader's */
+  PsTotals totals;
+
+  PsSamples samples;
+  /* Wall-clock time, when the recording shows threads leaving the CPU; else empty. It has the CPU
+   * samples, and a row for each wait, whose leaf is PS_FUNCTION_PREEMPTED or _BLOCKED. A row
+   * starts at `time` and lasts `period` nanoseconds. */
+  PsSamples wall_clock;
+
+  PsStackTable stacks; /* of sites */
+  PsStackTable paths;  /* of PS_PATH_ITEM() */
+
+  guint32 n_events, n_threads, n_dsos, n_functions, n_files, n_frames, n_locations, n_sites;
+  guint32 n_branches, n_losses, n_switches;
+  PsEvent *events;
+  PsThread *threads;
+  PsDso *dsos;
+  PsFunction *functions;
+  const char **files;
+  PsFrame *frames;
+  PsLocation *locations;
+  PsSite *sites;
+  PsBranch *branches;
+  PsLoss *losses;     /* in time order */
+  PsSwitch *switches; /* in time order */
+
+  GStringChunk *strings;
+} PsProfile;
+
+/* An empty profile, for a loader to fill with tables from g_malloc(). */
+PsProfile *ps_profile_new (const char *path);
+PsProfile *ps_profile_ref (PsProfile *self);
+void ps_profile_unref (PsProfile *self);
+
+static inline const PsLocation *
+ps_profile_site_location (const PsProfile *self, guint32 site)
+{
+  return &self->locations[self->sites[site].location];
+}
+
+/* The innermost frame at @site, or the physical one. */
+static inline const PsFrame *
+ps_profile_site_frame (const PsProfile *self, guint32 site, gboolean inlines)
+{
+  const PsLocation *location = ps_profile_site_location (self, site);
+
+  return &self->frames[location->first_frame + (inlines ? 0 : location->n_frames - 1)];
+}
+
+/* Goes through a stack's frames, leaf first:
+ *
+ *   for (PsFrameIter it = ps_frame_iter (profile, stack, TRUE); ps_frame_iter_next (&it);)
+ */
+typedef struct
+{
+  const PsSite *site;
+  const PsLocation *location;
+  const PsFrame *frame;
+  gboolean inlined;
+
+  /*< private >*/
+  const PsProfile *profile;
+  guint32 next_stack;
+  gboolean inlines;
+} PsFrameIter;
+
+PsFrameIter ps_frame_iter (const PsProfile *profile, guint32 stack, gboolean inlines);
+gboolean ps_frame_iter_next (PsFrameIter *self);
+
+/* Reads the record of @row of `samples` again. @record and @sample point into the result. It may
+ * be slow the first time, as ps_file_read_record() is. */
+GBytes *ps_profile_read_sample (const PsProfile *self,
+                                guint32 row,
+                                PsRecord *record,
+                                PsRawSample *sample,
+                                GCancellable *cancellable,
+                                GError **error);
+
+/* The first row at or after @time; `n` when there is none. */
+guint32 ps_samples_find_time (const PsSamples *self, guint64 time);
+
+/* A word for machine output, and a translated sentence. */
+const char *ps_stack_end_to_string (PsStackEnd end);
+const char *ps_stack_end_describe (PsStackEnd end);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsProfile, ps_profile_unref)
+
+G_END_DECLS

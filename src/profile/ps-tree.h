@@ -1,0 +1,69 @@
+#pragma once
+
+#include "ps-selection.h"
+
+G_BEGIN_DECLS
+
+/* A call tree. Making one sums over the selection, so do that in a worker. Children are laid out
+ * when first asked for, which is quick but changes the tree: one thread uses it at a time. */
+typedef struct _PsTree PsTree;
+
+typedef enum
+{
+  PS_TREE_TOP_DOWN,
+  PS_TREE_BOTTOM_UP,
+} PsTreeDirection;
+
+typedef enum
+{
+  PS_TREE_UNGROUPED,
+  PS_TREE_BY_PROCESS,
+  PS_TREE_BY_THREAD,
+  PS_TREE_BY_COMM,
+} PsTreeGrouping;
+
+typedef struct _PsTreeNode PsTreeNode;
+
+/* Nodes stay where they are for as long as the tree lives. */
+struct _PsTreeNode
+{
+  PsTreeNode *parent; /* NULL for the root */
+  guint32 function;   /* PS_NONE for the root and for groups */
+  guint32 thread;     /* for a group, an entry of PsProfile.threads that names it; else PS_NONE */
+  guint32 depth;      /* the root's is 0 */
+  guint8 inlined;
+  guint8 has_children;
+  /* Bottom-up, `total` is the cost of the leaf reached through these callers, and only the leaves,
+   * at the top, have `self` cost. */
+  PsCost self, total;
+
+  /*< private >*/
+  PsTreeNode *children;
+  guint32 n_children;
+  guint32 first, count;
+};
+
+PsTree *ps_tree_new (PsSelection *selection, PsTreeDirection direction, PsTreeGrouping grouping);
+PsTree *ps_tree_ref (PsTree *self);
+void ps_tree_unref (PsTree *self);
+
+PsSelection *ps_tree_get_selection (const PsTree *self);
+PsTreeNode *ps_tree_get_root (PsTree *self);
+
+/* An array of @n_children nodes, heaviest first, then by name. */
+PsTreeNode *ps_tree_get_children (PsTree *self, PsTreeNode *node, guint32 *n_children);
+
+/* A function's name; a group's, such as "worker (1234)"; or "" for the root. The tree owns it. */
+const char *ps_tree_get_name (PsTree *self, const PsTreeNode *node);
+
+/* The node after @node in depth-first order, or NULL after the last one below @top. With @descend
+ * FALSE it passes over the children of @node. */
+PsTreeNode *ps_tree_next (PsTree *self, const PsTreeNode *top, PsTreeNode *node, gboolean descend);
+
+/* The node of @self that is reached by the same functions as @node of another tree over the same
+ * profile, or NULL. */
+PsTreeNode *ps_tree_find_like (PsTree *self, const PsTreeNode *node);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsTree, ps_tree_unref)
+
+G_END_DECLS

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <libelf.h>
+
+#include "ps-finder.h"
+#include "ps-names.h"
+
+G_BEGIN_DECLS
+
+/* One ELF file of a recording, shared by every process that maps it. Making one costs nothing: the
+ * search runs when something is first asked. Every function may be called from any thread. */
+typedef struct _PsBinary PsBinary;
+
+/* @path is as recorded, and may be "[vdso]". @inode is zero when unknown. @finder is borrowed. */
+PsBinary *
+ps_binary_new (PsFinder *finder, const char *path, const PsBuildId *build_id, guint64 inode);
+void ps_binary_free (PsBinary *self);
+
+/* Through the program headers. FALSE when the binary cannot be had or does not load @offset. */
+gboolean ps_binary_offset_to_address (PsBinary *self, guint64 offset, guint64 *address);
+
+typedef enum
+{
+  PS_ELF_CODE,
+  PS_ELF_DEBUG, /* the separate debug file; asking starts the search for it */
+} PsElfRole;
+
+/* A handle of the caller's own, or NULL. End it with elf_end() before @self is freed. */
+Elf *ps_binary_open_elf (PsBinary *self, PsElfRole role);
+
+/* Names @n distinct, rising file offsets, on all cores when that pays. The caller has already
+ * moved return addresses back. Never NULL. Debug information is released before it returns. */
+PsNames *ps_binary_resolve (PsBinary *self, const guint64 *offsets, guint n, PsDetail detail);
+
+/* The same for link-time addresses. */
+PsNames *
+ps_binary_resolve_addresses (PsBinary *self, const guint64 *addresses, guint n, PsDetail detail);
+
+/* Complete after a resolve, whatever its detail. */
+const PsBinaryStatus *ps_binary_get_status (PsBinary *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsBinary, ps_binary_free)
+
+G_END_DECLS

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "ps-finder.h"
+#include "ps-names.h"
+
+G_BEGIN_DECLS
+
+/* The generated code of one process, named by its jitdump file or its perf-PID.map. The files are
+ * read when something is first asked. Every function may be called from any thread. */
+typedef struct _PsJit PsJit;
+
+/* @dump_path is the jit-PID.dump that the process mapped, or NULL. @clock_is_monotonic says that
+ * sample times can be compared with the dump's. */
+PsJit *
+ps_jit_new (PsFinder *finder, gint32 pid, const char *dump_path, gboolean clock_is_monotonic);
+void ps_jit_free (PsJit *self);
+
+/* Addresses are reused, so code is known by a key that stands for what was at @address at @time. */
+guint64 ps_jit_get_key (PsJit *self, guint64 address, guint64 time);
+
+/* Names @n distinct, rising keys and fills @status. Never NULL. */
+PsNames *
+ps_jit_resolve (PsJit *self, const guint64 *keys, guint n, PsDetail detail, PsBinaryStatus *status);
+
+G_END_DECLS

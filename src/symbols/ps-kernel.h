@@ -1,0 +1,38 @@
+#pragma once
+
+#include "ps-finder.h"
+#include "ps-names.h"
+
+G_BEGIN_DECLS
+
+/* The symbols of the recorded kernel and its modules. Every function may be called from any
+ * thread. */
+typedef struct _PsKernel PsKernel;
+
+/* One kernel mapping, as its MMAP record has it. */
+typedef struct
+{
+  /* "[kernel.kallsyms]_text" and the like, where the suffix names the symbol whose run-time
+   * address is `page_offset`; or a module's path or "[name]". */
+  const char *path;
+  PsBuildId build_id;
+  guint64 start, length, page_offset;
+} PsKernelMapping;
+
+/* @image is the mapping of the kernel itself, or NULL when the recording has none. */
+PsKernel *ps_kernel_new (PsFinder *finder, const PsKernelMapping *image);
+void ps_kernel_free (PsKernel *self);
+
+/* Does ahead of time the slow reading that ps_kernel_resolve() would do. */
+void ps_kernel_prepare (PsKernel *self);
+
+/* Names @n distinct, rising run-time addresses in @module, or in the kernel itself when that is
+ * NULL, and fills @status. Never NULL. */
+PsNames *ps_kernel_resolve (PsKernel *self,
+                            const PsKernelMapping *module,
+                            const guint64 *addresses,
+                            guint n,
+                            PsDetail detail,
+                            PsBinaryStatus *status);
+
+G_END_DECLS

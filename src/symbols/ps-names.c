@@ -1,0 +1,65 @@
+#include "ps-names.h"
+
+PsNames *
+ps_names_new (void)
+{
+  PsNames *self = g_new (PsNames, 1);
+
+  self->addresses = g_array_new (FALSE, FALSE, sizeof (PsNamedAddress));
+  self->frames = g_array_new (FALSE, FALSE, sizeof (PsNamedFrame));
+  self->functions = g_array_new (FALSE, FALSE, sizeof (PsNamedFunction));
+  self->files = g_ptr_array_new ();
+  self->strings = g_string_chunk_new (4096);
+  return self;
+}
+
+void
+ps_names_free (PsNames *self)
+{
+  g_array_unref (self->addresses);
+  g_array_unref (self->frames);
+  g_array_unref (self->functions);
+  g_ptr_array_unref (self->files);
+  g_string_chunk_free (self->strings);
+  g_free (self);
+}
+
+void
+ps_names_add_unknown (PsNames *self, guint64 address)
+{
+  PsNamedAddress entry = { .first_frame = self->frames->len, .n_frames = 1, .address = address };
+  PsNamedFrame frame = { PS_NONE, PS_NONE, 0 };
+
+  g_array_append_val (self->addresses, entry);
+  g_array_append_val (self->frames, frame);
+}
+
+static GPtrArray *
+copy_strings (const GPtrArray *strings)
+{
+  GPtrArray *copy = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint i = 0; strings != NULL && i < strings->len; i++)
+    g_ptr_array_add (copy, g_strdup (strings->pdata[i]));
+  return copy;
+}
+
+void
+ps_binary_status_copy (PsBinaryStatus *to, const PsBinaryStatus *from)
+{
+  *to = *from;
+  to->path = g_strdup (from->path);
+  to->debug_path = g_strdup (from->debug_path);
+  to->tried = copy_strings (from->tried);
+  to->problems = copy_strings (from->problems);
+}
+
+void
+ps_binary_status_clear (PsBinaryStatus *self)
+{
+  g_free (self->path);
+  g_free (self->debug_path);
+  g_clear_pointer (&self->tried, g_ptr_array_unref);
+  g_clear_pointer (&self->problems, g_ptr_array_unref);
+  *self = (PsBinaryStatus){ 0 };
+}

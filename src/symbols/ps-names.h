@@ -1,0 +1,83 @@
+#pragma once
+
+#include "ps-id-map.h"
+
+G_BEGIN_DECLS
+
+/* How much to find out about an address. */
+typedef enum
+{
+  PS_DETAIL_NONE,    /* only whether the binary can be had */
+  PS_DETAIL_SYMBOLS, /* the physical frame, from symbol tables */
+  PS_DETAIL_INLINES, /* and inlined frames, with no files or lines on frames */
+  PS_DETAIL_LINES,   /* everything */
+} PsDetail;
+
+/* One function of one binary. Its inlined copies, its out-of-line body and that body's .cold, .part
+ * and .constprop pieces are one entry; overloads are not. Strings are raw bytes. */
+typedef struct
+{
+  const char *name;      /* demangled and qualified, with no return type or parameters */
+  const char *signature; /* with parameters; NULL when it would equal `name` */
+  guint32 file;          /* where it is declared, or PS_NONE */
+  guint32 line;
+} PsNamedFunction;
+
+typedef struct
+{
+  guint32 function; /* PS_NONE when the code has no name */
+  guint32 file;     /* or PS_NONE */
+  guint32 line;     /* zero when unknown */
+} PsNamedFrame;
+
+/* The frames of one address, innermost first. There is at least one, and the last one is the
+ * physical frame; those before it are inlined. */
+typedef struct
+{
+  guint32 first_frame, n_frames;
+  guint64 address;                   /* at link time */
+  guint64 symbol_start, symbol_size; /* of the piece that holds it; both zero when unknown */
+} PsNamedAddress;
+
+/* The answer for a batch of addresses in one binary, kernel or JIT. */
+typedef struct
+{
+  GArray *addresses; /* PsNamedAddress, one for each that was asked, in that order */
+  GArray *frames;    /* PsNamedFrame */
+  GArray *functions; /* PsNamedFunction */
+  GPtrArray *files;  /* const char *: absolute where the compilation folder is known */
+  GStringChunk *strings;
+} PsNames;
+
+PsNames *ps_names_new (void);
+void ps_names_free (PsNames *self);
+
+/* The same answer for an address with no name. */
+void ps_names_add_unknown (PsNames *self, guint64 address);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsNames, ps_names_free)
+
+typedef enum
+{
+  PS_BINARY_MISSING,
+  PS_BINARY_MISMATCHED, /* a file is there, but it is another build, and is not used */
+  PS_BINARY_UNVERIFIED, /* used, but there is no build id to prove that it is the recorded one */
+  PS_BINARY_VERIFIED,
+} PsBinaryState;
+
+/* What became of the search for a binary's names. Everything is owned; paths are raw bytes. */
+typedef struct
+{
+  PsBinaryState state;
+  char *path;       /* the file that holds the code, or NULL */
+  char *debug_path; /* the file that holds the DWARF or the symbol list, or NULL */
+  gboolean has_symbols, has_debug_info;
+  gboolean newer;      /* unverified, and modified after the recording was made */
+  GPtrArray *tried;    /* paths and servers, in order; may be NULL */
+  GPtrArray *problems; /* translated sentences, safe to show; may be NULL */
+} PsBinaryStatus;
+
+void ps_binary_status_copy (PsBinaryStatus *to, const PsBinaryStatus *from);
+void ps_binary_status_clear (PsBinaryStatus *self);
+
+G_END_DECLS
