@@ -1,0 +1,62 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<schemalist gettext-domain="perfscope">
+  <schema id="io.github.perfscope.Perfscope" path="/io/github/perfscope/Perfscope/">
+    <key name="window-width" type="i">
+      <default>1280</default>
+      <summary>Window width</summary>
+    </key>
+    <key name="window-height" type="i">
+      <default>800</default>
+      <summary>Window height</summary>
+    </key>
+    <key name="window-maximized" type="b">
+      <default>false</default>
+      <summary>Whether the window is maximized</summary>
+    </key>
+    <key name="show-timeline" type="b">
+      <default>true</default>
+      <summary>Whether the timeline is shown</summary>
+    </key>
+    <key name="details-pages" type="as">
+      <default>['functions']</default>
+      <summary>Pages that show the details of the selected function</summary>
+    </key>
+    <key name="recent-files" type="as">
+      <default>[]</default>
+      <summary>URIs of recently opened recordings, newest first</summary>
+    </key>
+    <key name="sysroot" type="s">
+      <default>''</default>
+      <summary>Folder that holds the recorded system’s files</summary>
+    </key>
+    <key name="search-dirs" type="as">
+      <default>[]</default>
+      <summary>Folders to search for binaries and debug files</summary>
+    </key>
+    <key name="kallsyms" type="s">
+      <default>''</default>
+      <summary>Copy of the recorded kernel’s symbol list</summary>
+    </key>
+    <key name="vmlinux" type="s">
+      <default>''</default>
+      <summary>Image of the recorded kernel</summary>
+    </key>
+    <key name="use-debuginfod" type="b">
+      <default>true</default>
+      <summary>Whether to download from the debuginfod servers that are configured</summary>
+    </key>
+    <key name="debuginfod-urls" type="s">
+      <default>''</default>
+      <summary>Debuginfod servers</summary>
+      <description>URLs separated by spaces. When empty, DEBUGINFOD_URLS is used.</description>
+    </key>
+    <key name="source-maps" type="as">
+      <default>[]</default>
+      <summary>Replacements for the start of source paths, each as FROM=TO</summary>
+    </key>
+    <key name="catalog-paths" type="as">
+      <default>[]</default>
+      <summary>Event catalog files and folders</summary>
+    </key>
+  </schema>
+</schemalist>

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "ps-health.h"
+#include "ps-query.h"
+#include "ps-selection.h"
+#include "ps-symbol-options.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  PS_SESSION_EMPTY,
+  PS_SESSION_LOADING, /* on a reload the old profile stays until the new one is there */
+  PS_SESSION_READY,
+  PS_SESSION_FAILED,
+} PsSessionState;
+
+typedef enum
+{
+  PS_CHANGE_PROFILE = 1 << 0, /* comes with the other two; ids from before mean nothing now */
+  PS_CHANGE_SELECTION = 1 << 1,
+  PS_CHANGE_FUNCTION = 1 << 2,
+  PS_CHANGE_ALL = (1 << 3) - 1,
+} PsChange;
+
+#define PS_TYPE_SESSION (ps_session_get_type ())
+
+/* One open recording and the user's place in it. Main thread only. Signals:
+ *
+ *   state-changed ()
+ *   progress ()
+ *   changed (guint changes)   PsChange bits
+ *   query-answered ()         the newest query has a selection, or an error
+ */
+G_DECLARE_FINAL_TYPE (PsSession, ps_session, PS, SESSION, GObject)
+
+PsSession *ps_session_new (void);
+
+/* Starts afresh with @path, in raw bytes. */
+void ps_session_load (PsSession *self, const char *path);
+
+/* Reads the file again, and keeps the query and the chosen function. When that fails or is
+ * cancelled, the profile from before stays. */
+void ps_session_reload (PsSession *self);
+void ps_session_cancel (PsSession *self);
+
+PsSessionState ps_session_get_state (PsSession *self);
+const char *ps_session_get_path (PsSession *self);
+
+/* Why the last load failed, or NULL. */
+const GError *ps_session_get_error (PsSession *self);
+
+/* From 0 to 1, or negative when unknown. The message may be NULL. */
+double ps_session_get_progress (PsSession *self, const char **message);
+
+/* These are all NULL, or none is. They are borrowed until the next "changed". */
+PsProfile *ps_session_get_profile (PsSession *self);
+PsSelection *ps_session_get_selection (PsSession *self);
+GArray *ps_session_get_health (PsSession *self); /* of PsHealthItem */
+
+PsQuery *ps_session_get_query (PsSession *self);
+
+/* Why the selection does not answer the query, such as a bad pattern; or NULL. */
+const GError *ps_session_get_query_error (PsSession *self);
+
+/* Whether the selection lags behind the query. */
+gboolean ps_session_is_selecting (PsSession *self);
+
+/* The selected function: the hottest of the selection until the user chooses, and while the query
+ * leaves nothing of the chosen one. PS_NONE when there are no samples. */
+guint32 ps_session_get_function (PsSession *self);
+gboolean ps_session_is_function_chosen (PsSession *self);
+
+/* PS_NONE goes back to the hottest. */
+void ps_session_select_function (PsSession *self, guint32 function);
+
+/* Setting other options resolves the recording again. */
+const PsSymbolOptions *ps_session_get_symbol_options (PsSession *self);
+void ps_session_set_symbol_options (PsSession *self, const PsSymbolOptions *options);
+
+G_END_DECLS

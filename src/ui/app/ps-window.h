@@ -1,0 +1,74 @@
+#pragma once
+
+#include "ps-page.h"
+
+G_BEGIN_DECLS
+
+#define PS_TYPE_WINDOW (ps_window_get_type ())
+
+G_DECLARE_FINAL_TYPE (PsWindow, ps_window, PS, WINDOW, AdwApplicationWindow)
+
+typedef enum
+{
+  PS_MENU_OPEN,     /* main menu: ways to get a recording, such as Record… and Compare With… */
+  PS_MENU_SHARE,    /* main menu: Save As…, Export */
+  PS_MENU_TOOLS,    /* main menu: Events */
+  PS_MENU_HELP,     /* main menu: before About */
+  PS_MENU_VIEW,     /* the view options menu */
+  PS_MENU_FUNCTION, /* the context menu of a function, which is the session's by then */
+  PS_N_MENUS,
+} PsMenu;
+
+/* The window that holds @widget, or NULL. */
+PsWindow *ps_window_for_widget (GtkWidget *widget);
+
+/* The same one for as long as the window lives. */
+PsSession *ps_window_get_session (PsWindow *self);
+
+/* Each @type here is a PsPage, which is made when it is first needed.
+ *
+ * @name is overview, call-graph, flame-graph, functions, source, samples, branches or compare; the
+ * window knows their order, titles and icons. The bottom panel lies under every page but Overview,
+ * and the window has the action that toggles it. Details are the side pane about the selected
+ * function. Sections are stacked in a scrolled column, and draw their own heading. */
+void ps_window_add_page (PsWindow *self, const char *name, GType type);
+void ps_window_set_bottom_panel (PsWindow *self, GType type);
+void ps_window_add_overview_section (PsWindow *self, GType type);
+void ps_window_add_details_section (PsWindow *self, GType type);
+
+/* NULL when there is no such page. */
+PsPage *ps_window_get_page (PsWindow *self, const char *name);
+PsPage *ps_window_get_visible_page (PsWindow *self);
+const char *ps_window_get_visible_page_name (PsWindow *self);
+
+/* A page that does not apply to the recording is listed only while it is shown. */
+void ps_window_show_page (PsWindow *self, const char *name);
+
+/* Adds win. actions that are enabled only while there is a profile. Add any others with
+ * g_action_map_add_action_entries(). */
+void ps_window_add_profile_actions (PsWindow *self,
+                                    const GActionEntry *entries,
+                                    guint n_entries,
+                                    gpointer data);
+
+/* A section to append items to. */
+GMenu *ps_window_get_menu (PsWindow *self, PsMenu menu);
+
+/* @label has a mnemonic. */
+void ps_window_add_welcome_button (PsWindow *self, const char *label, const char *detailed_action);
+
+/* The PsExtraColumn items that Functions and Call Graph show. Change it at any time. */
+GListStore *ps_window_get_extra_columns (PsWindow *self);
+
+/* Shows plain text, in the window that holds @widget. */
+void ps_toast (GtkWidget *widget, const char *text);
+
+/* Puts @text on the clipboard, and says so in a toast. */
+void ps_copy_text (GtkWidget *widget, const char *text);
+
+/* Selects @function and shows its context menu at a point of @widget. @first may be NULL, or items
+ * to put on top, whose actions are looked up from @widget. */
+void
+ps_function_menu_popup (GtkWidget *widget, guint32 function, GMenuModel *first, double x, double y);
+
+G_END_DECLS

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <adwaita.h>
+
+G_BEGIN_DECLS
+
+/* What is spelled differently in GTK 4.8 with libadwaita 1.2 and in current versions. */
+
+typedef enum
+{
+  PS_CHOOSE_OPEN,
+  PS_CHOOSE_SAVE,
+  PS_CHOOSE_FOLDER,
+} PsChooseMode;
+
+/* Called only when the user chose a file and @parent is still in a window. */
+typedef void (*PsFileChosenFunc) (GtkWidget *parent, GFile *file, gpointer data);
+
+/* @name is the one to suggest for saving. It, @folder, @filter and @destroy may be NULL. */
+void ps_choose_file (GtkWidget *parent,
+                     PsChooseMode mode,
+                     const char *title,
+                     GFile *folder,
+                     const char *name,
+                     GtkFileFilter *filter,
+                     PsFileChosenFunc func,
+                     gpointer data,
+                     GDestroyNotify destroy);
+
+/* Called only when the user agreed. */
+typedef void (*PsConfirmedFunc) (GtkWidget *parent, gpointer data);
+
+/* The texts are plain; @verb has a mnemonic. */
+void ps_alert (GtkWidget *parent, const char *heading, const char *body);
+void ps_confirm (GtkWidget *parent,
+                 const char *heading,
+                 const char *body,
+                 const char *verb,
+                 gboolean destructive,
+                 PsConfirmedFunc func,
+                 gpointer data,
+                 GDestroyNotify destroy);
+
+/* Shows @content, which has its own AdwHeaderBar, in a dialog over @parent (may be NULL). Escape
+ * closes it, and closing drops the reference to @content. ps_toast() works inside. */
+void ps_dialog_present (GtkWidget *parent,
+                        GtkWidget *content,
+                        const char *title,
+                        int width,
+                        int height,
+                        gboolean modal);
+void ps_dialog_close (GtkWidget *content);
+
+void ps_show_uri (GtkWidget *parent, const char *uri);
+
+void ps_widget_get_color (GtkWidget *widget, GdkRGBA *color);
+void ps_widget_get_accent (GtkWidget *widget, GdkRGBA *color);
+
+/* Shows @menu at a point of any @widget. */
+void ps_popup_menu (GtkWidget *widget, GMenuModel *menu, double x, double y);
+
+G_END_DECLS

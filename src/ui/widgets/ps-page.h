@@ -1,0 +1,67 @@
+#pragma once
+
+#include "ps-session.h"
+#include "ps-table-view.h"
+#include "ps-worker.h"
+
+#include <adwaita.h>
+
+G_BEGIN_DECLS
+
+#define PS_TYPE_PAGE (ps_page_get_type ())
+
+/* A view of a session that does no work while it is out of sight: a page, a panel or a section.
+ * A template sets its "child" property. "session" is construct-only, so it is there in
+ * constructed(), but not yet in init(). */
+G_DECLARE_DERIVABLE_TYPE (PsPage, ps_page, PS, PAGE, GtkWidget)
+
+/* Every member may be NULL. */
+struct _PsPageClass
+{
+  GtkWidgetClass parent_class;
+
+  /* Whether to offer the view for @profile at all. It must be quick. */
+  gboolean (*applies) (const PsProfile *profile);
+
+  /* The profile has gone or been replaced: drop all that refers to it. Called even when hidden. */
+  void (*reset) (PsPage *self);
+
+  /* Called only while the view is mapped and there is a selection, with all that has changed since
+   * the last call. */
+  void (*update) (PsPage *self, PsChange changes);
+
+  /* Appends, as owned strings, the perfscope-cli command that shows the same, and its own options:
+   * "tree", "--bottom-up". The window adds the query and the file. The default is "report". */
+  void (*add_command) (PsPage *self, GPtrArray *arguments);
+};
+
+PsPage *ps_page_new (GType type, PsSession *session);
+gboolean ps_page_type_applies (GType type, const PsProfile *profile);
+
+PsSession *ps_page_get_session (PsPage *self);
+void ps_page_set_child (PsPage *self, GtkWidget *child);
+
+/* Asks for update(), as when one of the page's own options has changed. */
+void ps_page_invalidate (PsPage *self, PsChange changes);
+
+/* Runs @job on the current selection, as ps_worker_submit() does, with the page as its owner. Work
+ * for a profile that has gone is never applied. A page with two kinds of work needs a PsWorker of
+ * its own for the second. */
+void ps_page_compute (PsPage *self, const PsJob *job, gpointer input);
+
+/* Shows a message in place of the child, until ps_page_show_content(). The texts are plain;
+ * @icon_name and @description may be NULL. */
+void ps_page_show_empty (PsPage *self,
+                         const char *icon_name,
+                         const char *title,
+                         const char *description);
+void ps_page_show_content (PsPage *self);
+
+/* Shows the content and returns TRUE when @selection keeps samples; else says why it has none. */
+gboolean ps_page_check_samples (PsPage *self, const PsSelection *selection);
+
+/* The table that Copy Table and CSV export take, or NULL. It is not referenced. */
+void ps_page_set_table (PsPage *self, PsTableView *table);
+PsTableView *ps_page_get_table (PsPage *self);
+
+G_END_DECLS
