@@ -49,4 +49,9 @@ subdir('data')
 subdir('po')
 subdir('src')
 subdir('help')
-subdir('tests')
+if get_option('tests')
+  subdir('tests')
+endif
+
+# What it takes to run from the build folder.
+alias_target('programs', perfscope_cli, example_files, translations)
