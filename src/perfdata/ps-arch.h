@@ -22,6 +22,9 @@ typedef enum
 PsArch ps_arch_from_name (const char *machine);
 PsArch ps_arch_of_host (void);
 
+/* From the registers that `perf record --call-graph dwarf` asks for, where they are distinctive. */
+PsArch ps_arch_from_register_mask (guint64 mask);
+
 /* The name of bit @index of a sample's register mask, or NULL. */
 const char *ps_arch_register_name (PsArch arch, guint index);
 

@@ -23,6 +23,7 @@ typedef struct
   guint32 sample_stack_user;
   guint16 sample_max_stack;
   gint32 clockid;
+  guint32 bp_type; /* HW_BREAKPOINT_* of a breakpoint, whose address is config1 */
 
   guint freq : 1;
   guint inherit : 1;

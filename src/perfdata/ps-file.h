@@ -28,7 +28,7 @@ typedef struct
 {
   char *hostname, *os_release, *perf_version, *machine, *cpu_description, *cpuid;
   char **command_line;
-  PsArch arch;
+  PsArch arch; /* a guess when `machine` is NULL */
   guint n_cpus;
   guint64 total_memory; /* bytes */
   guint lbr_depth;      /* entries that the hardware holds; zero when not recorded */
@@ -65,8 +65,9 @@ guint ps_file_get_n_attrs (const PsFile *self);
 const PsAttr *ps_file_get_attr (const PsFile *self, guint index);
 const PsAttr *ps_file_find_attr (const PsFile *self, guint64 id);
 
-/* A run of whole records, about 256 KiB long. Each sample record has one slot, or one for each
- * counter when it has PERF_SAMPLE_READ, so that a reader can fill shared columns with no lock. */
+/* A run of whole records, about 256 KiB long. Every sample is in a chunk; other records may not
+ * be. Each sample record has one slot, or one for each counter when it has PERF_SAMPLE_READ, so
+ * that a reader can fill shared columns with no lock. */
 typedef struct
 {
   guint index;
@@ -94,10 +95,35 @@ void ps_chunk_clear (PsChunk *self);
 /* FALSE for a sample that is malformed or of no known event. The caller counts those. */
 gboolean ps_file_decode_sample (const PsFile *self, const PsRecord *record, PsRawSample *sample);
 
-/* Reads one record again, from any thread. @record points into the result. In a compressed file
- * the first call inflates into an unlinked temporary file, so keep it off the main loop. */
+/* Reads a record of a chunk again, from any thread. @record points into the result. A compressed
+ * file is first inflated that far into an unlinked temporary file, so keep it off the main loop. */
 GBytes *ps_file_read_record (
     PsFile *self, guint64 position, PsRecord *record, GCancellable *cancellable, GError **error);
+
+/* Where a record lies. */
+typedef struct
+{
+  const char *part;     /* which file of a --threads folder; NULL in a single file */
+  guint64 offset;       /* in that file, or in the decompressed stream when `inflated` is set */
+  gboolean inflated;    /* it came out of COMPRESSED records */
+  guint64 payload_size; /* bytes that follow an AUXTRACE or TRACING_DATA record, beyond its size */
+} PsRecordPlace;
+
+/* Returns FALSE, with @error set, to stop. */
+typedef gboolean (*PsRecordFunc) (const PsRecord *record,
+                                  const PsRecordPlace *place,
+                                  gpointer data,
+                                  GError **error);
+
+/* Goes through every record of every type again, in file order. */
+gboolean ps_file_foreach_record (PsFile *self, PsRecordFunc func, gpointer data, GError **error);
+
+/* FALSE for a record that is malformed or not of a PsSideBandKind. */
+gboolean ps_file_decode_side_band (const PsFile *self, const PsRecord *record, PsSideBand *band);
+
+/* The fields of any kernel record but a sample, as a cursor. Of @band, only what the sample_id
+ * trailer gives is filled in. */
+PsCursor ps_file_decode_trailer (const PsFile *self, const PsRecord *record, PsSideBand *band);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsFile, ps_file_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsChunkReader, ps_chunk_reader_free)

@@ -49,6 +49,7 @@ typedef struct
   guint32 n_branches; /* see ps_raw_sample_get_branch() */
   guint64 branch_hw_index;
   PsWords branches;
+  PsWords branch_counters; /* one word for each entry, or none */
 
   PsRegisters user_regs, intr_regs;
 

@@ -1,0 +1,211 @@
+#include "config.h"
+
+#include <glib/gi18n.h>
+#include <unistd.h>
+
+#include "ps-file-private.h"
+#include "ps-text.h"
+
+static void
+clear_build_id_entry (gpointer data)
+{
+  g_free (((PsBuildIdEntry *) data)->path);
+}
+
+static PsFile *
+file_new (const char *name)
+{
+  PsFile *self = g_new0 (PsFile, 1);
+
+  self->display_name = ps_text_sanitize (name, -1);
+  self->info.build_ids = g_array_new (FALSE, FALSE, sizeof (PsBuildIdEntry));
+  g_array_set_clear_func (self->info.build_ids, clear_build_id_entry);
+  self->info.warnings = g_ptr_array_new_with_free_func (g_free);
+  self->attrs = g_ptr_array_new_with_free_func ((GDestroyNotify) ps_attr_free);
+  self->tracepoint_names = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, g_free);
+  self->updated_names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  self->parts = g_array_new (FALSE, FALSE, sizeof (PsPart));
+  g_array_set_clear_func (self->parts, (GDestroyNotify) ps_part_clear);
+  self->segments = g_array_new (FALSE, FALSE, sizeof (PsSegment));
+  self->streams = g_array_new (FALSE, FALSE, sizeof (PsStream));
+  self->extents = g_array_new (FALSE, FALSE, sizeof (PsExtent));
+  self->spill_fd = -1;
+  g_mutex_init (&self->spill_lock);
+  return self;
+}
+
+void
+ps_file_free (PsFile *self)
+{
+  if (self == NULL)
+    return;
+
+  g_clear_pointer (&self->spill_reader, ps_chunk_reader_free);
+  if (self->spill_fd >= 0)
+    close (self->spill_fd);
+  g_mutex_clear (&self->spill_lock);
+
+  g_array_unref (self->extents);
+  g_array_unref (self->streams);
+  g_array_unref (self->segments);
+  g_array_unref (self->parts);
+  for (guint i = 0; i < PS_HEADER_N_SECTIONS; i++)
+    g_bytes_unref (self->sections[i]);
+  g_hash_table_unref (self->updated_names);
+  g_hash_table_unref (self->tracepoint_names);
+  ps_id_map_clear (&self->attr_of_id);
+  g_ptr_array_unref (self->attrs);
+
+  g_free (self->info.hostname);
+  g_free (self->info.os_release);
+  g_free (self->info.perf_version);
+  g_free (self->info.machine);
+  g_free (self->info.cpu_description);
+  g_free (self->info.cpuid);
+  g_strfreev (self->info.command_line);
+  g_array_unref (self->info.build_ids);
+  g_bytes_unref (self->info.tracing_data);
+  g_ptr_array_unref (self->info.warnings);
+
+  g_free (self->command_path);
+  g_free (self->display_name);
+  g_free (self);
+}
+
+void
+ps_file_warn (PsFile *self, gboolean damaged, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_ptr_array_add (self->info.warnings, g_strdup_vprintf (format, arguments));
+  va_end (arguments);
+  self->info.damaged |= damaged;
+}
+
+/* A killed recorder names no machine. Such a file is mostly read where it was made. */
+static PsArch
+guess_arch (const PsFile *self)
+{
+  for (guint i = 0; i < self->attrs->len; i++)
+    {
+      PsArch arch = ps_arch_from_register_mask (ps_file_get_attr (self, i)->sample_regs_user);
+
+      if (arch != PS_ARCH_UNKNOWN)
+        return arch;
+    }
+
+  return self->swap ? PS_ARCH_UNKNOWN : ps_arch_of_host ();
+}
+
+static gboolean
+read_records (PsFile *self,
+              PsSideBandFunc side_band,
+              gpointer data,
+              const PsProgress *progress,
+              GError **error)
+{
+  if (!ps_file_index (self, side_band, data, progress, error))
+    return FALSE;
+
+  if (self->attrs->len == 0)
+    {
+      g_set_error (error, PS_ERROR, PS_ERROR_TRUNCATED,
+                   _ ("“%s” describes no events: it is cut short or damaged near its start"),
+                   self->display_name);
+      return FALSE;
+    }
+
+  ps_file_parse_sections (self);
+  self->info.arch =
+      self->info.machine != NULL ? ps_arch_from_name (self->info.machine) : guess_arch (self);
+  return TRUE;
+}
+
+PsFile *
+ps_file_open (const char *path,
+              PsSideBandFunc side_band,
+              gpointer data,
+              const PsProgress *progress,
+              GError **error)
+{
+  g_autoptr (PsFile) self = NULL;
+
+  g_return_val_if_fail (path != NULL, NULL);
+
+  self = file_new (g_str_equal (path, "-") ? _ ("standard input") : path);
+  if (!ps_file_open_path (self, path, progress, error) || !ps_file_read_header (self, error) ||
+      !ps_file_add_siblings (self, path, error) ||
+      !read_records (self, side_band, data, progress, error))
+    return NULL;
+
+  return g_steal_pointer (&self);
+}
+
+PsFile *
+ps_file_open_fd (int fd,
+                 const char *display_name,
+                 PsSideBandFunc side_band,
+                 gpointer data,
+                 const PsProgress *progress,
+                 GError **error)
+{
+  g_autoptr (PsFile) self = NULL;
+
+  g_return_val_if_fail (fd >= 0 && display_name != NULL, NULL);
+
+  self = file_new (display_name);
+  if (!ps_file_add_input (self, fd, progress, error) || !ps_file_read_header (self, error) ||
+      !ps_file_add_siblings (self, NULL, error) ||
+      !read_records (self, side_band, data, progress, error))
+    return NULL;
+
+  return g_steal_pointer (&self);
+}
+
+const PsFileInfo *
+ps_file_get_info (const PsFile *self)
+{
+  return &self->info;
+}
+
+guint
+ps_file_get_n_attrs (const PsFile *self)
+{
+  return self->attrs->len;
+}
+
+const PsAttr *
+ps_file_get_attr (const PsFile *self, guint index)
+{
+  g_return_val_if_fail (index < self->attrs->len, NULL);
+
+  return self->attrs->pdata[index];
+}
+
+const PsAttr *
+ps_file_find_attr (const PsFile *self, guint64 id)
+{
+  guint32 index;
+
+  /* A lone event may list no ids, and the records that perf makes up carry id 0. */
+  if (self->attrs->len == 1)
+    return self->attrs->pdata[0];
+
+  index = ps_id_map_get (&self->attr_of_id, id);
+  if (index == PS_NONE && id == 0)
+    index = 0;
+  return index < self->attrs->len ? self->attrs->pdata[index] : NULL;
+}
+
+guint
+ps_file_get_n_chunks (const PsFile *self)
+{
+  return self->extents->len;
+}
+
+guint64
+ps_file_get_n_slots (const PsFile *self)
+{
+  return self->n_slots;
+}

@@ -1,0 +1,270 @@
+/* PERF_RECORD_SAMPLE. Fields come in the order of perf_event_open(2), not that of their bits. */
+
+#include "ps-file-private.h"
+
+#define KNOWN_FIELDS ((PERF_SAMPLE_WEIGHT_STRUCT << 1) - 1)
+#define BEFORE_ID (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)
+#define BEFORE_READ                                                                                \
+  (PERF_SAMPLE_IDENTIFIER | BEFORE_ID | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | \
+   PERF_SAMPLE_PERIOD)
+#define READ_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+#define WORDS_PER_BRANCH 3
+
+static inline guint
+count_bits (guint64 mask)
+{
+  return __builtin_popcountll (mask);
+}
+
+static inline guint64
+word_if (PsCursor *cursor, guint64 present)
+{
+  return present ? ps_cursor_u64 (cursor) : 0;
+}
+
+/* perf sees to it that the id is at the same place in the samples of every event. */
+static const PsAttr *
+find_attr (const PsFile *self, const PsRecord *record)
+{
+  const PsAttr *first = self->attrs->len > 0 ? self->attrs->pdata[0] : NULL;
+  PsCursor cursor = ps_record_body (record);
+  guint64 id;
+
+  if (self->attrs->len <= 1 || !(first->sample_type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)))
+    return first;
+
+  if (!(first->sample_type & PERF_SAMPLE_IDENTIFIER))
+    ps_cursor_take_array (&cursor, count_bits (first->sample_type & BEFORE_ID), 8);
+  id = ps_cursor_u64 (&cursor);
+  return cursor.overrun ? NULL : ps_file_find_attr (self, id);
+}
+
+static inline guint
+words_per_counter (guint64 format)
+{
+  return 1 + !!(format & PERF_FORMAT_ID) + !!(format & PERF_FORMAT_LOST);
+}
+
+guint32
+ps_file_count_slots (const PsFile *self, const PsRecord *record)
+{
+  const PsAttr *attr = self->any_reads ? find_attr (self, record) : NULL;
+  PsCursor cursor = ps_record_body (record);
+  guint64 n;
+
+  if (attr == NULL || !(attr->sample_type & PERF_SAMPLE_READ) ||
+      !(attr->read_format & PERF_FORMAT_GROUP))
+    return 1;
+
+  ps_cursor_take_array (&cursor, count_bits (attr->sample_type & BEFORE_READ), 8);
+  n = ps_cursor_u64 (&cursor);
+  return n > 0 && n <= ps_cursor_left (&cursor) / 8 ? n : 1;
+}
+
+static void
+decode_counters (PsCursor *cursor, guint64 format, PsRawSample *sample)
+{
+  PsCursor start = *cursor;
+  guint64 n = ps_cursor_u64 (cursor);
+
+  sample->time_enabled = word_if (cursor, format & PERF_FORMAT_TOTAL_TIME_ENABLED);
+  sample->time_running = word_if (cursor, format & PERF_FORMAT_TOTAL_TIME_RUNNING);
+
+  if (format & PERF_FORMAT_GROUP)
+    {
+      sample->n_counters = MIN (n, G_MAXUINT16);
+      sample->counters = ps_cursor_words (cursor, sample->n_counters * words_per_counter (format));
+    }
+  else
+    {
+      /* A lone counter has the times between its value and its id. */
+      *cursor = start;
+      sample->n_counters = 1;
+      sample->counters =
+          ps_cursor_words (cursor, words_per_counter (format) + count_bits (format & READ_TIMES));
+    }
+}
+
+PsCounter
+ps_raw_sample_get_counter (const PsRawSample *self, guint32 index)
+{
+  guint64 format = self->attr->read_format;
+  guint32 at = index * words_per_counter (format);
+  PsCounter counter = { .value = ps_words_get (&self->counters, at++), .id = self->id };
+
+  if (!(format & PERF_FORMAT_GROUP))
+    at += count_bits (format & READ_TIMES);
+  if (format & PERF_FORMAT_ID)
+    counter.id = ps_words_get (&self->counters, at++);
+  if (format & PERF_FORMAT_LOST)
+    counter.lost = ps_words_get (&self->counters, at);
+  return counter;
+}
+
+static void
+decode_branches (PsCursor *cursor, guint64 type, PsRawSample *sample)
+{
+  guint64 n = ps_cursor_u64 (cursor);
+
+  sample->n_branches = MIN (n, G_MAXUINT16);
+  sample->branch_hw_index = word_if (cursor, type & PERF_SAMPLE_BRANCH_HW_INDEX);
+  sample->branches = ps_cursor_words (cursor, sample->n_branches * WORDS_PER_BRANCH);
+  if (type & PS_BRANCH_COUNTERS)
+    sample->branch_counters = ps_cursor_words (cursor, sample->n_branches);
+}
+
+PsRawBranch
+ps_raw_sample_get_branch (const PsRawSample *self, guint32 index)
+{
+  guint64 flags = ps_words_get (&self->branches, index * WORDS_PER_BRANCH + 2);
+  gboolean swap = self->branches.swap;
+
+  return (PsRawBranch){
+    .from = ps_words_get (&self->branches, index * WORDS_PER_BRANCH),
+    .to = ps_words_get (&self->branches, index * WORDS_PER_BRANCH + 1),
+    .mispredicted = ps_bit_field (flags, swap, 0, 1),
+    .predicted = ps_bit_field (flags, swap, 1, 1),
+    .in_transaction = ps_bit_field (flags, swap, 2, 1),
+    .abort = ps_bit_field (flags, swap, 3, 1),
+    .cycles = ps_bit_field (flags, swap, 4, 16),
+    .type = ps_bit_field (flags, swap, 20, 4),
+    .speculation = ps_bit_field (flags, swap, 24, 2),
+    .new_type = ps_bit_field (flags, swap, 26, 4),
+    .privilege = ps_bit_field (flags, swap, 30, 3),
+  };
+}
+
+static void
+decode_registers (PsCursor *cursor, guint64 mask, PsRegisters *registers)
+{
+  registers->abi = ps_cursor_u64 (cursor);
+  if (registers->abi != PERF_SAMPLE_REGS_ABI_NONE)
+    {
+      registers->mask = mask;
+      registers->values = ps_cursor_words (cursor, count_bits (mask));
+    }
+}
+
+static void
+decode_stack (PsCursor *cursor, PsRawSample *sample)
+{
+  guint64 capacity = ps_cursor_u64 (cursor);
+  guint64 filled;
+
+  if (capacity == 0)
+    return;
+
+  sample->stack = ps_cursor_take (cursor, capacity);
+  filled = ps_cursor_u64 (cursor);
+  sample->stack_capacity = capacity;
+  sample->stack_size = MIN (filled, capacity);
+}
+
+/* What follows the call chain, which most recordings do not have. */
+static void
+decode_rest (PsCursor *cursor, const PsAttr *attr, PsRawSample *sample)
+{
+  guint64 type = attr->sample_type;
+
+  if (type & PERF_SAMPLE_RAW)
+    {
+      sample->raw_size = ps_cursor_u32 (cursor);
+      sample->raw = ps_cursor_take (cursor, sample->raw_size);
+    }
+  if (type & PERF_SAMPLE_BRANCH_STACK)
+    decode_branches (cursor, attr->branch_sample_type, sample);
+  if (type & PERF_SAMPLE_REGS_USER)
+    decode_registers (cursor, attr->sample_regs_user, &sample->user_regs);
+  if (type & PERF_SAMPLE_STACK_USER)
+    decode_stack (cursor, sample);
+
+  sample->weight = word_if (cursor, type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT));
+  if (type & PERF_SAMPLE_WEIGHT_STRUCT)
+    {
+      sample->weight2 = sample->weight >> 32;
+      sample->weight3 = sample->weight >> 48;
+      sample->weight &= G_MAXUINT32;
+    }
+
+  sample->data_src = word_if (cursor, type & PERF_SAMPLE_DATA_SRC);
+  sample->transaction = word_if (cursor, type & PERF_SAMPLE_TRANSACTION);
+  if (type & PERF_SAMPLE_REGS_INTR)
+    decode_registers (cursor, attr->sample_regs_intr, &sample->intr_regs);
+  sample->phys_addr = word_if (cursor, type & PERF_SAMPLE_PHYS_ADDR);
+  sample->cgroup = word_if (cursor, type & PERF_SAMPLE_CGROUP);
+  sample->data_page_size = word_if (cursor, type & PERF_SAMPLE_DATA_PAGE_SIZE);
+  sample->code_page_size = word_if (cursor, type & PERF_SAMPLE_CODE_PAGE_SIZE);
+
+  if (type & PERF_SAMPLE_AUX)
+    {
+      guint64 size = ps_cursor_u64 (cursor);
+
+      sample->aux = ps_cursor_take (cursor, size);
+      sample->aux_size = size;
+    }
+}
+
+/* The number of bytes after the last field, or -1. */
+static gssize
+decode (const PsFile *self, const PsRecord *record, PsRawSample *sample)
+{
+  const PsAttr *attr = record->type == PERF_RECORD_SAMPLE ? find_attr (self, record) : NULL;
+  PsCursor cursor = ps_record_body (record);
+  guint64 type;
+
+  if (attr == NULL)
+    return -1;
+
+  type = attr->sample_type;
+  *sample = (PsRawSample){
+    .attr = attr,
+    .cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK,
+    .exact_ip = (record->misc & PERF_RECORD_MISC_EXACT_IP) != 0,
+    .pid = -1,
+    .tid = -1,
+    .cpu = -1,
+  };
+
+  sample->id = word_if (&cursor, type & PERF_SAMPLE_IDENTIFIER);
+  sample->ip = word_if (&cursor, type & PERF_SAMPLE_IP);
+  if (type & PERF_SAMPLE_TID)
+    {
+      sample->pid = (gint32) ps_cursor_u32 (&cursor);
+      sample->tid = (gint32) ps_cursor_u32 (&cursor);
+    }
+  sample->time = word_if (&cursor, type & PERF_SAMPLE_TIME);
+  sample->addr = word_if (&cursor, type & PERF_SAMPLE_ADDR);
+  if (type & PERF_SAMPLE_ID)
+    sample->id = ps_cursor_u64 (&cursor);
+  sample->stream_id = word_if (&cursor, type & PERF_SAMPLE_STREAM_ID);
+  if (type & PERF_SAMPLE_CPU)
+    {
+      sample->cpu = (gint32) ps_cursor_u32 (&cursor);
+      ps_cursor_take (&cursor, 4);
+    }
+  sample->period = type & PERF_SAMPLE_PERIOD ? ps_cursor_u64 (&cursor) : attr->sample_period;
+  if (type & PERF_SAMPLE_READ)
+    decode_counters (&cursor, attr->read_format, sample);
+  if (type & PERF_SAMPLE_CALLCHAIN)
+    sample->callchain = ps_cursor_words (&cursor, ps_cursor_u64 (&cursor));
+  if (type & ~(guint64) (BEFORE_READ | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN))
+    decode_rest (&cursor, attr, sample);
+
+  return cursor.overrun ? -1 : (gssize) ps_cursor_left (&cursor);
+}
+
+gboolean
+ps_file_decode_sample (const PsFile *self, const PsRecord *record, PsRawSample *sample)
+{
+  return decode (self, record, sample) >= 0;
+}
+
+/* Whether the fields fill the record, which bytes that only look like a sample rarely do. */
+gboolean
+ps_file_sample_is_exact (const PsFile *self, const PsRecord *record)
+{
+  PsRawSample sample;
+  gssize left = decode (self, record, &sample);
+
+  return left >= 0 && (left < 8 || (sample.attr->sample_type & ~(guint64) KNOWN_FIELDS) != 0);
+}
