@@ -13,7 +13,7 @@ typedef enum
   PS_STACK_END_CHAIN_FULL, /* the kernel's limit on chains, or ours */
   PS_STACK_END_LBR_FULL,
   PS_STACK_END_COPY_FULL, /* the stack copy ran out */
-  PS_STACK_END_NO_COPY,   /* the kernel could not copy the stack */
+  PS_STACK_END_NO_COPY,   /* the kernel could not copy the stack, or the part that comes next */
   PS_STACK_END_NO_BINARY, /* the last frame's binary is missing, and so are its unwind tables */
   PS_STACK_END_NO_RULE,   /* no unwind table covers the last frame, nor does a frame pointer */
   PS_STACK_END_BAD_FRAME, /* the next return address is in no mapping, or the stack goes nowhere */
@@ -56,5 +56,18 @@ PsStackEnd ps_unwinder_walk (PsUnwinder *self,
                              PsUnwoundFrame *frames,
                              guint max_frames,
                              guint *n_frames);
+
+/* Mends the user part of a frame-pointer chain, which is in @frames leaf first, and returns its new
+ * length. On aarch64 this strips signatures from return addresses and, when @sample has the link
+ * register, puts back the caller of a leaf that has stored no frame record. Elsewhere it does
+ * nothing. */
+guint ps_unwinder_mend_chain (PsUnwinder *self,
+                              const PsRawSample *sample,
+                              guint32 space,
+                              PsUnwindLookup lookup,
+                              gpointer data,
+                              PsUnwoundFrame *frames,
+                              guint n_frames,
+                              guint max_frames);
 
 G_END_DECLS

@@ -1,0 +1,253 @@
+/* Where a list of the recorded kernel's symbols is looked for. docs/kernel-and-jit.md gives the
+ * same order. */
+
+#include "config.h"
+
+#include <elf.h>
+#include <glib/gi18n.h>
+#include <sys/sysinfo.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "ps-kernel-private.h"
+#include "ps-list-file.h"
+
+#define RUNNING_LIST "/proc/kallsyms"
+#define RUNNING_NOTES "/sys/kernel/notes"
+
+/* A kernel moves by whole pages, so any other distance shows a different build. */
+#define SHIFT_ALIGNMENT 4096
+
+typedef enum
+{
+  TRUST_BUILD_ID,
+  TRUST_RELEASE,
+  TRUST_USER,
+  TRUST_ADDRESS, /* nothing speaks for the file unless the reference symbol is where it was */
+} Trust;
+
+PsBuildId
+ps_kernel_read_running_build_id (const char *path)
+{
+  g_autofree char *bytes = NULL;
+  gsize size = 0;
+  PsCursor notes;
+
+  if (!g_file_get_contents (path, &bytes, &size, NULL))
+    return (PsBuildId){ 0 };
+
+  for (notes = ps_cursor (bytes, size, FALSE); ps_cursor_left (&notes) > 0;)
+    {
+      guint64 name_size = ps_cursor_u32 (&notes);
+      guint64 id_size = ps_cursor_u32 (&notes);
+      guint32 type = ps_cursor_u32 (&notes);
+      const guint8 *name = ps_cursor_take_array (&notes, (name_size + 3) / 4, 4);
+      const guint8 *id = ps_cursor_take_array (&notes, (id_size + 3) / 4, 4);
+
+      if (!notes.overrun && type == NT_GNU_BUILD_ID && name_size == 4 &&
+          memcmp (name, "GNU", 4) == 0)
+        return ps_build_id (id, id_size);
+    }
+  return (PsBuildId){ 0 };
+}
+
+static gboolean
+is_running (const PsKernelIdentity *kernel, Trust *trust)
+{
+  const PsFileInfo *info = kernel->finder->info;
+  PsBuildId running = ps_kernel_read_running_build_id (RUNNING_NOTES);
+  struct utsname system;
+
+  *trust = TRUST_BUILD_ID;
+  if (kernel->build_id.size > 0 && running.size > 0)
+    return ps_build_id_equal (&kernel->build_id, &running);
+
+  *trust = TRUST_RELEASE;
+  return uname (&system) == 0 && g_strcmp0 (kernel->release, system.release) == 0 &&
+         (info->machine == NULL || g_str_equal (info->machine, system.machine));
+}
+
+static gboolean
+may_be_from_this_boot (const PsFileInfo *info)
+{
+  struct sysinfo system;
+
+  if (info == NULL)
+    return TRUE;
+  return (info->hostname == NULL || g_str_equal (info->hostname, g_get_host_name ())) &&
+         (info->modified == 0 || sysinfo (&system) != 0 ||
+          info->modified >= g_get_real_time () / G_USEC_PER_SEC - system.uptime - 1);
+}
+
+/* Sets how far the recorded kernel is from @list, or says why the list is of no use. */
+static gboolean
+place_list (const PsKernelIdentity *kernel,
+            const PsKallsyms *list,
+            const char *path,
+            Trust trust,
+            PsKernelSource *source)
+{
+  gboolean running = g_str_equal (path, RUNNING_LIST);
+  gboolean other_boot = running && !may_be_from_this_boot (kernel->finder->info);
+  guint64 address;
+
+  source->shift = 0;
+  if (kernel->reference != NULL && ps_kallsyms_find_symbol (list, kernel->reference, &address))
+    source->shift = kernel->reference_address - address;
+  else if (trust != TRUST_USER && (!running || other_boot))
+    {
+      ps_list_file_add_problem (
+          &source->status,
+          _ ("“%s” is not used, because it is not known where the kernel was "
+             "in memory. If it is from the same boot, name it with --kallsyms."),
+          path);
+      return FALSE;
+    }
+
+  if (source->shift % SHIFT_ALIGNMENT != 0 || (trust == TRUST_ADDRESS && source->shift != 0))
+    {
+      source->status.state = PS_BINARY_MISMATCHED;
+      ps_list_file_add_problem (&source->status,
+                                _ ("The addresses in “%s” do not fit the recorded kernel."), path);
+      return FALSE;
+    }
+
+  source->running = running;
+  source->same_boot = source->shift == 0 && !other_boot;
+  return TRUE;
+}
+
+static gboolean
+try_list (const PsKernelIdentity *kernel, const char *path, Trust trust, PsKernelSource *source)
+{
+  PsBinaryStatus *status = &source->status;
+  g_autoptr (PsKallsyms) list = NULL;
+  char *text;
+  gsize size;
+  int fd = ps_list_file_open (path, status);
+
+  if (fd < 0)
+    {
+      if (trust == TRUST_USER && status->problems == NULL)
+        ps_list_file_add_problem (status, _ ("“%s” does not exist or is not a regular file."),
+                                  path);
+      return FALSE;
+    }
+
+  text = ps_list_file_read (fd, path, &size, status);
+  close (fd);
+  if (text == NULL)
+    return FALSE;
+
+  list = ps_kallsyms_new (text, size);
+  if (ps_kallsyms_is_hidden (list))
+    ps_list_file_add_problem (status,
+                              _ ("The kernel hides its addresses in “%s”. Read it as root, or set "
+                                 "kernel.kptr_restrict to 0 and kernel.perf_event_paranoid to 1."),
+                              path);
+  else if (!ps_kallsyms_has_code (list) && trust == TRUST_USER)
+    ps_list_file_add_problem (status, _ ("“%s” is not a list of kernel symbols."), path);
+
+  if (!ps_kallsyms_has_code (list) || !place_list (kernel, list, path, trust, source))
+    return FALSE;
+
+  source->list = g_steal_pointer (&list);
+  status->state = trust == TRUST_BUILD_ID ? PS_BINARY_VERIFIED : PS_BINARY_UNVERIFIED;
+  status->debug_path = g_strdup (path);
+  status->has_symbols = TRUE;
+  return TRUE;
+}
+
+static gboolean
+try_list_in (const PsKernelIdentity *kernel,
+             const char *folder,
+             const char *name,
+             Trust trust,
+             PsKernelSource *source)
+{
+  g_autofree char *path = folder != NULL ? g_build_filename (folder, name, NULL) : NULL;
+
+  return path != NULL && try_list (kernel, path, trust, source);
+}
+
+/* An entry of perf's cache is a folder that holds the list or, in old caches, the list itself. */
+static gboolean
+try_cache (const PsKernelIdentity *kernel, const char *cache, PsKernelSource *source)
+{
+  g_autofree char *id = ps_build_id_to_string (&kernel->build_id);
+  g_autofree char *entry = g_build_filename (cache, "[kernel.kallsyms]", id, NULL);
+
+  if (kernel->build_id.size == 0)
+    return FALSE;
+  if (g_file_test (entry, G_FILE_TEST_IS_REGULAR))
+    return try_list (kernel, entry, TRUST_BUILD_ID, source);
+  return try_list_in (kernel, entry, "kallsyms", TRUST_BUILD_ID, source);
+}
+
+static gboolean
+try_folder (const PsKernelIdentity *kernel, const char *folder, PsKernelSource *source)
+{
+  g_autofree char *cache = g_build_filename (folder, ".debug", NULL);
+
+  return (g_file_test (cache, G_FILE_TEST_IS_DIR) && try_cache (kernel, cache, source)) ||
+         try_list_in (kernel, folder, "kallsyms", TRUST_ADDRESS, source);
+}
+
+static gboolean
+try_copies (const PsKernelIdentity *kernel, PsKernelSource *source)
+{
+  const PsFinder *finder = kernel->finder;
+  g_autofree char *own_cache = g_build_filename (g_get_home_dir (), ".debug", NULL);
+  const char *cache = g_getenv ("PERF_BUILDID_DIR");
+
+  if (try_cache (kernel, cache != NULL ? cache : own_cache, source) ||
+      try_list_in (kernel, finder->options.sysroot, RUNNING_LIST, TRUST_ADDRESS, source))
+    return TRUE;
+
+  for (char **dir = finder->options.search_dirs; dir != NULL && *dir != NULL; dir++)
+    if (try_folder (kernel, *dir, source))
+      return TRUE;
+  return finder->recording_dir != NULL && try_folder (kernel, finder->recording_dir, source);
+}
+
+/* Two builds can have one release, so this is only for a kernel whose build id is not known. */
+static gboolean
+try_system_map (const PsKernelIdentity *kernel, PsKernelSource *source)
+{
+  g_autofree char *name = g_strconcat ("boot/System.map-", kernel->release, NULL);
+
+  if (kernel->release == NULL)
+    return FALSE;
+  return try_list_in (kernel, kernel->finder->options.sysroot, name, TRUST_RELEASE, source) ||
+         (kernel->build_id.size == 0 && try_list_in (kernel, "/", name, TRUST_RELEASE, source));
+}
+
+gboolean
+ps_kernel_find_list (const PsKernelIdentity *kernel, PsKernelSource *source)
+{
+  const char *named = kernel->finder->options.kallsyms;
+  gboolean running;
+  guint n_named_problems;
+  Trust trust;
+
+  if (named != NULL && *named != '\0' && try_list (kernel, named, TRUST_USER, source))
+    return TRUE;
+  n_named_problems = source->status.problems != NULL ? source->status.problems->len : 0;
+
+  running = is_running (kernel, &trust);
+  if ((running && try_list (kernel, RUNNING_LIST, trust, source)) || try_copies (kernel, source) ||
+      try_system_map (kernel, source))
+    {
+      /* What was wrong with the places that we thought of ourselves no longer matters. */
+      if (source->status.problems != NULL)
+        g_ptr_array_set_size (source->status.problems, n_named_problems);
+      return TRUE;
+    }
+
+  if (!running)
+    ps_list_file_add_problem (
+        &source->status, "%s",
+        _ ("The running kernel is not the recorded one. Name a copy of that "
+           "machine’s /proc/kallsyms with --kallsyms, or its kernel with --vmlinux."));
+  return FALSE;
+}

@@ -1,0 +1,69 @@
+#include "ps-list-names.h"
+
+void
+ps_list_names_init (PsListNames *self)
+{
+  self->names = ps_names_new ();
+  self->functions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->files = g_hash_table_new (g_str_hash, g_str_equal);
+}
+
+PsNames *
+ps_list_names_finish (PsListNames *self)
+{
+  g_clear_pointer (&self->functions, g_hash_table_unref);
+  g_clear_pointer (&self->files, g_hash_table_unref);
+  return g_steal_pointer (&self->names);
+}
+
+guint32
+ps_list_names_add_function (PsListNames *self, const char *symbol)
+{
+  PsNamedFunction function = { .file = PS_NONE };
+
+  function.name = g_string_chunk_insert (self->names->strings, symbol);
+  g_array_append_val (self->names->functions, function);
+  return self->names->functions->len - 1;
+}
+
+guint32
+ps_list_names_intern_function (PsListNames *self, const char *symbol)
+{
+  guint32 index = GPOINTER_TO_UINT (g_hash_table_lookup (self->functions, symbol)) - 1;
+
+  if (index == PS_NONE)
+    {
+      index = ps_list_names_add_function (self, symbol);
+      g_hash_table_insert (self->functions, g_strdup (symbol), GUINT_TO_POINTER (index + 1));
+    }
+  return index;
+}
+
+guint32
+ps_list_names_intern_file (PsListNames *self, const char *path)
+{
+  guint32 index = GPOINTER_TO_UINT (g_hash_table_lookup (self->files, path)) - 1;
+
+  if (index == PS_NONE)
+    {
+      char *copy = g_string_chunk_insert (self->names->strings, path);
+
+      index = self->names->files->len;
+      g_ptr_array_add (self->names->files, copy);
+      g_hash_table_insert (self->files, copy, GUINT_TO_POINTER (index + 1));
+    }
+  return index;
+}
+
+void
+ps_list_names_add_address (PsListNames *self,
+                           guint64 address,
+                           guint64 symbol_start,
+                           guint64 symbol_size,
+                           PsNamedFrame frame)
+{
+  PsNamedAddress entry = { self->names->frames->len, 1, address, symbol_start, symbol_size };
+
+  g_array_append_val (self->names->addresses, entry);
+  g_array_append_val (self->names->frames, frame);
+}

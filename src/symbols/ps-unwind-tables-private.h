@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ps-unwind-rule.h"
+#include "ps-unwinder.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  PS_SITE_RULE,
+  PS_SITE_NO_RULE,   /* in a binary that is at hand */
+  PS_SITE_STUB,      /* the same, in its procedure linkage table */
+  PS_SITE_ENTRY,     /* the same, where the kernel starts it */
+  PS_SITE_NO_BINARY, /* in one that is missing, or is for another machine */
+  PS_SITE_GENERATED, /* in no file */
+} PsSiteKind;
+
+PsArch ps_unwind_tables_get_arch (const PsUnwindTables *self);
+
+/* What is known about the code at @offset. @rule lives as long as @self. */
+PsSiteKind ps_unwind_tables_find (PsUnwindTables *self,
+                                  PsBinary *binary,
+                                  const PsUnwindAbi *abi,
+                                  guint64 offset,
+                                  const PsUnwindRule **rule);
+
+/* A cursor over @binary's file, placed at @offset; FALSE when that cannot be had. */
+gboolean
+ps_unwind_tables_get_code (PsUnwindTables *self, PsBinary *binary, guint64 offset, PsCursor *code);
+
+G_END_DECLS

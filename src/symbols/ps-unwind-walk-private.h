@@ -1,0 +1,58 @@
+#pragma once
+
+#include "ps-unwind-code.h"
+#include "ps-unwind-tables-private.h"
+
+G_BEGIN_DECLS
+
+/* What a thread remembers about one address of one address space. */
+typedef struct
+{
+  guint64 address;
+  const PsUnwindRule *rule; /* for PS_SITE_RULE */
+  guint32 space;
+  guint8 word_size; /* of the process; zero while the slot is empty */
+  guint8 kind;      /* PsSiteKind */
+  guint8 call;      /* PsSiteCall */
+  guint8 shape;     /* PsCodeShape of the next address, plus one; zero until it is asked for */
+} PsSite;
+
+/* Whether the next address can be a return address. */
+typedef enum
+{
+  PS_SITE_CALL_UNASKED,
+  PS_SITE_CALL_YES,
+  PS_SITE_CALL_NO,
+} PsSiteCall;
+
+/* One sample's walk. */
+typedef struct
+{
+  PsUnwindTables *tables;
+  PsSite *cache;
+  guint32 space;
+  PsUnwindLookup lookup;
+  gpointer data;
+
+  PsUnwindState state;
+  gboolean interrupted; /* the current frame stopped at an arbitrary instruction */
+  gboolean on_chain;    /* it was reached through a frame pointer */
+} PsWalk;
+
+/* NULL outside all executable mappings. The result is valid until the next call. */
+PsSite *ps_walk_find_site (PsWalk *self, guint64 address);
+
+/* The same for the call that returns to @address, from which it strips what is not address. */
+PsSite *ps_walk_find_call_site (PsWalk *self, guint64 *address);
+
+/* For an interrupted frame with no rule that has not touched the stack: gives the return address.
+ */
+gboolean ps_walk_find_frameless_caller (PsWalk *self, PsSiteKind kind, guint64 *return_address);
+
+/* Steps out of a signal trampoline that has no rule, or returns FALSE when the frame is none. */
+gboolean ps_walk_leave_trampoline (PsWalk *self, PsSiteKind kind, PsUnwindResult *result);
+
+/* Steps out of any other frame that has no rule. */
+PsUnwindResult ps_walk_leave_without_rule (PsWalk *self, PsSiteKind kind);
+
+G_END_DECLS
