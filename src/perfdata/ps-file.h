@@ -30,10 +30,11 @@ typedef struct
   char **command_line;
   PsArch arch; /* a guess when `machine` is NULL */
   guint n_cpus;
-  guint64 total_memory; /* bytes */
-  guint lbr_depth;      /* entries that the hardware holds; zero when not recorded */
-  gint64 modified;      /* of the file, in seconds since 1970; zero for standard input */
-  guint64 size;         /* bytes on disk */
+  guint n_cores, n_packages; /* zero when not recorded */
+  guint64 total_memory;      /* bytes */
+  guint lbr_depth;           /* entries that the hardware holds; zero when not recorded */
+  gint64 modified;           /* of the file, in seconds since 1970; zero for standard input */
+  guint64 size;              /* bytes on disk */
   gboolean big_endian, pipe_mode, compressed, directory;
   GArray *build_ids;    /* PsBuildIdEntry */
   GBytes *tracing_data; /* tracepoint formats, or NULL */

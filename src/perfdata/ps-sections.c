@@ -72,6 +72,23 @@ parse_n_cpus (PsFile *self, PsCursor *cursor)
   self->info.n_cpus = MIN (available, online);
 }
 
+/* Lists of the CPUs that share a package, then of those that share a core. */
+static void
+parse_topology (PsFile *self, PsCursor *cursor)
+{
+  guint32 counts[2];
+
+  for (guint i = 0; i < G_N_ELEMENTS (counts); i++)
+    {
+      counts[i] = ps_cursor_u32 (cursor);
+      for (guint32 n = counts[i]; n > 0 && !cursor->overrun; n--)
+        ps_cursor_take (cursor, ps_cursor_u32 (cursor));
+    }
+
+  self->info.n_packages = cursor->overrun ? 0 : counts[0];
+  self->info.n_cores = cursor->overrun ? 0 : counts[1];
+}
+
 static void
 parse_total_memory (PsFile *self, PsCursor *cursor)
 {
@@ -351,6 +368,7 @@ static const struct
   { PS_HEADER_ARCH, "ARCH", parse_machine },
   { PS_HEADER_N_CPUS, "NRCPUS", parse_n_cpus },
   { PS_HEADER_CPU_DESCRIPTION, "CPUDESC", parse_cpu_description },
+  { PS_HEADER_CPU_TOPOLOGY, "CPU_TOPOLOGY", parse_topology },
   { PS_HEADER_CPUID, "CPUID", parse_cpuid },
   { PS_HEADER_TOTAL_MEMORY, "TOTAL_MEM", parse_total_memory },
   { PS_HEADER_COMMAND_LINE, "CMDLINE", parse_command_line },

@@ -234,6 +234,25 @@ abandon_stream (Walker *self, guint64 offset, GError **error)
   return end_stream (self, error);
 }
 
+/* At the end of a part. */
+static gboolean
+finish_stream (Walker *self, GError **error)
+{
+  if (!self->streaming)
+    return TRUE;
+  if (!end_stream (self, error))
+    return FALSE;
+
+  /* perf does not flush the compressor at the end, so a file that is whole can stop short too. */
+  if (self->inflated.size > 0 && self->walk->first && !self->file->info.damaged)
+    ps_file_warn (self->file, FALSE,
+                  _ ("The compressed data stops in the middle of a record after offset %s, so the "
+                     "last samples are missing. “perf record -z” can end a recording this way when "
+                     "it falls behind."),
+                  ps_offset_text (self->segment_offset).text);
+  return TRUE;
+}
+
 static gboolean
 check_inflation (Walker *self, GError **error)
 {
@@ -530,18 +549,7 @@ walk_part (Walker *self, GError **error)
       offset += record.size + place.payload_size;
     }
 
-  if (self->streaming)
-    {
-      if (!end_stream (self, error))
-        return FALSE;
-      if (self->inflated.size > 0)
-        note_damage (self,
-                     _ ("The compressed data ends in the middle of a record, at offset %s. Every "
-                        "whole record before it was kept."),
-                     ps_offset_text (self->segment_offset).text);
-    }
-
-  return TRUE;
+  return finish_stream (self, error);
 }
 
 gboolean
