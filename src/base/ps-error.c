@@ -1,3 +1,7 @@
 #include "ps-error.h"
 
-G_DEFINE_QUARK (ps - error - quark, ps_error)
+GQuark
+ps_error_quark (void)
+{
+  return g_quark_from_static_string ("ps-error-quark");
+}

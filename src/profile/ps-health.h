@@ -24,6 +24,7 @@ typedef enum
   PS_HEALTH_NO_FRAME_POINTERS,
   PS_HEALTH_LOST,
   PS_HEALTH_THROTTLED,
+  PS_HEALTH_SANDBOX,
 } PsHealthKind;
 
 /* One reason to doubt a profile. The texts are translated plain text. */

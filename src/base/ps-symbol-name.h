@@ -1,0 +1,14 @@
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+/* @name with every list of template arguments replaced by @replacement, or NULL when it has none.
+ * Operators such as `operator<` and Rust's leading `<T as Trait>` are not such lists. */
+char *ps_symbol_name_replace_arguments (const char *name, const char *replacement);
+
+/* What follows the outermost "::" of @name that is in no brackets, or NULL. */
+const char *ps_symbol_name_skip_scope (const char *name);
+
+G_END_DECLS

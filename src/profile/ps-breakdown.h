@@ -1,0 +1,36 @@
+#pragma once
+
+#include "ps-selection.h"
+
+G_BEGIN_DECLS
+
+/* A flat profile by any set of keys. */
+typedef enum
+{
+  PS_KEY_SYMBOL = 1 << 0,
+  PS_KEY_DSO = 1 << 1,
+  PS_KEY_SRCLINE = 1 << 2, /* of the stacks as recorded: transforms do not apply */
+  PS_KEY_COMM = 1 << 3,
+  PS_KEY_PID = 1 << 4,
+  PS_KEY_TID = 1 << 5,
+  PS_KEY_CPU = 1 << 6,
+  PS_KEY_MEMORY = 1 << 7, /* the level of the memory hierarchy that answered */
+} PsBreakdownKeys;
+
+/* Only the members that the keys name mean anything. */
+typedef struct
+{
+  guint32 function; /* SYMBOL */
+  guint32 dso;      /* DSO, SYMBOL */
+  guint32 file, line; /* SRCLINE; PS_NONE and 0 when unknown */
+  guint32 thread;   /* COMM, PID, TID: the last entry that the row covers */
+  gint32 cpu;
+  guint32 memory; /* a PsMemoryLevel */
+  gboolean inlined; /* SYMBOL: wherever it was sampled */
+  PsCost self, total;
+} PsBreakdownRow;
+
+/* An array of PsBreakdownRow, heaviest first. A sample counts once in a row's total. */
+GArray *ps_breakdown (const PsSelection *selection, PsBreakdownKeys keys);
+
+G_END_DECLS

@@ -1,0 +1,34 @@
+#include "ps-key-table.h"
+
+guint32
+ps_key_table_intern (PsKeyTable *self, PsKey key)
+{
+  guint64 hash = key.a + ps_hash64 (key.b + ps_hash64 (ps_pair (key.c, key.d)));
+  guint32 id;
+
+  /* A different key under the same hash moves this one to the next hash. */
+  while ((id = ps_id_map_intern (&self->by_hash, hash++, self->n)) != self->n)
+    {
+      const PsKey *known = &self->keys[id];
+
+      if (known->a == key.a && known->b == key.b && known->c == key.c && known->d == key.d)
+        return id;
+    }
+
+  if (self->n == self->capacity)
+    {
+      self->capacity = MAX (self->capacity * 2, 64);
+      self->keys = g_renew (PsKey, self->keys, self->capacity);
+    }
+
+  self->keys[self->n] = key;
+  return self->n++;
+}
+
+void
+ps_key_table_clear (PsKeyTable *self)
+{
+  g_free (self->keys);
+  ps_id_map_clear (&self->by_hash);
+  *self = (PsKeyTable){ 0 };
+}

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ps-id-map.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  guint64 a, b;
+  guint32 c, d;
+} PsKey;
+
+/* Numbers keys that are too wide for PsIdMap, from zero, in the order of their first sight. Zeroed
+ * memory is an empty table. */
+typedef struct
+{
+  PsKey *keys;
+  guint32 n;
+
+  /*< private >*/
+  guint32 capacity;
+  PsIdMap by_hash;
+} PsKeyTable;
+
+guint32 ps_key_table_intern (PsKeyTable *self, PsKey key);
+void ps_key_table_clear (PsKeyTable *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PsKeyTable, ps_key_table_clear)
+
+G_END_DECLS

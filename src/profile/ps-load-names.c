@@ -1,0 +1,230 @@
+/* From each object's answer to the profile's dsos, functions, files, frames and paths. */
+
+#include "ps-load-private.h"
+
+#include "ps-origin.h"
+#include "ps-symbol-name.h"
+
+typedef struct
+{
+  PsLoad *load;
+  GArray *functions, *frames;
+  GPtrArray *files;
+  PsIdMap file_ids; /* by the address of the kept text */
+} Tables;
+
+void
+ps_load_resolve (PsLoad *self, guint32 dso)
+{
+  PsProfile *profile = self->profile;
+  PsHitObject *hit = &self->hits[dso];
+  g_autofree guint64 *offsets = g_new (guint64, hit->n_locations + 1);
+
+  for (guint32 i = 0; i < hit->n_locations; i++)
+    offsets[i] = profile->locations[hit->first_location + i].offset;
+
+  hit->names = ps_objects_resolve (self->objects, hit->object, offsets, hit->n_locations,
+                                   profile->detail, &profile->dsos[dso].status);
+}
+
+static guint32
+add_function (Tables *self, PsFunction function)
+{
+  function.family = self->functions->len;
+  if (function.signature == NULL)
+    function.signature = function.name;
+  g_array_append_val (self->functions, function);
+  return function.family;
+}
+
+static guint32
+add_placeholder (Tables *self, const char *name, guint32 dso)
+{
+  return add_function (self, (PsFunction){ name, NULL, dso, PS_NONE,
+                                           .origin = self->load->profile->dsos[dso].origin });
+}
+
+static guint32 *
+add_files (Tables *self, const PsNames *names)
+{
+  guint32 *ids = ps_ids_new (names->files->len);
+
+  for (guint i = 0; i < names->files->len; i++)
+    {
+      const char *path = ps_load_keep_text (self->load, names->files->pdata[i]);
+
+      ids[i] = ps_id_map_intern (&self->file_ids, (guintptr) path, self->files->len);
+      if (ids[i] == self->files->len)
+        g_ptr_array_add (self->files, (gpointer) path);
+    }
+
+  return ids;
+}
+
+static void
+add_named_function (Tables *self, guint32 dso_id, const PsNamedFunction *named, guint32 file)
+{
+  const PsDso *dso = &self->load->profile->dsos[dso_id];
+  PsFunction function = { .dso = dso_id, .file = file, .line = named->line };
+
+  /* Code that only the unwind tables delimit comes as "+0xSTART". */
+  function.named = !g_str_has_prefix (named->name, "+0x");
+  if (function.named)
+    function.name = ps_load_keep_text (self->load, named->name);
+  else
+    {
+      g_autofree char *name = g_strconcat (dso->name, named->name, NULL);
+
+      function.name = ps_load_keep_text (self->load, name);
+    }
+
+  if (named->signature != NULL)
+    function.signature = ps_load_keep_text (self->load, named->signature);
+  function.origin = ps_origin_of_function (dso->origin, function.name,
+                                           file != PS_NONE ? self->files->pdata[file] : NULL);
+  add_function (self, function);
+}
+
+/* Gives the instances of each template among the functions from @first on one function to share. */
+static void
+add_families (Tables *self, guint32 first)
+{
+  g_auto(PsIdMap) families = { 0 };
+
+  for (guint32 i = first, end = self->functions->len; i < end; i++)
+    {
+      PsFunction family = g_array_index (self->functions, PsFunction, i);
+      g_autofree char *name = ps_symbol_name_replace_arguments (family.name, "<…>");
+      guint32 id;
+
+      if (name == NULL)
+        continue;
+
+      family.name = ps_load_keep_text (self->load, name);
+      family.signature = NULL;
+      id = ps_id_map_intern (&families, (guintptr) family.name, self->functions->len);
+      if (id == self->functions->len)
+        add_function (self, family);
+      g_array_index (self->functions, PsFunction, i).family = id;
+    }
+}
+
+static void
+add_dso (Tables *self, guint32 id)
+{
+  PsLoad *load = self->load;
+  const PsHitObject *hit = &load->hits[id];
+  const PsObject *object = ps_objects_get (load->objects, hit->object);
+  const PsNames *names = hit->names;
+  PsDso *dso = &load->profile->dsos[id];
+  g_autofree guint32 *files = add_files (self, names);
+  guint32 unknown = PS_FUNCTION_UNKNOWN, first_function, first_frame = self->frames->len;
+
+  dso->name = ps_load_keep_text (load, object->name);
+  dso->path = ps_load_keep_text (load, object->path);
+  dso->recorded_path = g_string_chunk_insert_const (load->profile->strings, object->path);
+  dso->build_id = object->build_id;
+  dso->kind = object->kind;
+  dso->origin = ps_origin_of_dso (object->kind, object->path);
+
+  if (id != 0)
+    {
+      dso->function = add_placeholder (self, dso->name, id);
+      unknown = add_placeholder (self, "[unknown]", id);
+    }
+
+  first_function = self->functions->len;
+  for (guint i = 0; i < names->functions->len; i++)
+    {
+      const PsNamedFunction *named = &g_array_index (names->functions, PsNamedFunction, i);
+
+      add_named_function (self, id, named, named->file != PS_NONE ? files[named->file] : PS_NONE);
+    }
+  add_families (self, first_function);
+
+  for (guint i = 0; i < names->frames->len; i++)
+    {
+      const PsNamedFrame *named = &g_array_index (names->frames, PsNamedFrame, i);
+      PsFrame frame = { named->function != PS_NONE ? first_function + named->function : unknown,
+                        named->file != PS_NONE ? files[named->file] : PS_NONE, named->line };
+
+      g_array_append_val (self->frames, frame);
+    }
+
+  for (guint32 i = 0; i < hit->n_locations; i++)
+    {
+      const PsNamedAddress *named = &g_array_index (names->addresses, PsNamedAddress, i);
+      PsLocation *location = &load->profile->locations[hit->first_location + i];
+
+      location->first_frame = first_frame + named->first_frame;
+      location->n_frames = named->n_frames;
+      location->address = named->address;
+      location->symbol_start = named->symbol_start;
+      location->symbol_size = named->symbol_size;
+    }
+}
+
+void
+ps_load_build_functions (PsLoad *self)
+{
+  static const char *const fixed_names[PS_N_FIXED_FUNCTIONS] = {
+    [PS_FUNCTION_UNKNOWN] = "[unknown]",
+    [PS_FUNCTION_TRUNCATED] = "[truncated]",
+    [PS_FUNCTION_PREEMPTED] = "[preempted]",
+    [PS_FUNCTION_BLOCKED] = "[blocked]",
+  };
+  PsProfile *profile = self->profile;
+  Tables tables = { self, g_array_new (FALSE, FALSE, sizeof (PsFunction)),
+                    g_array_new (FALSE, FALSE, sizeof (PsFrame)), g_ptr_array_new () };
+
+  for (guint32 i = 0; i < PS_N_FIXED_FUNCTIONS; i++)
+    {
+      PsFrame frame = { add_placeholder (&tables, fixed_names[i], 0), PS_NONE, 0 };
+
+      g_array_append_val (tables.frames, frame);
+      profile->locations[i] = (PsLocation){ .first_frame = i, .n_frames = 1 };
+    }
+
+  for (guint32 dso = 0; dso < profile->n_dsos; dso++)
+    {
+      add_dso (&tables, dso);
+      g_clear_pointer (&self->hits[dso].names, ps_names_free);
+    }
+
+  profile->n_functions = tables.functions->len;
+  profile->functions = (PsFunction *) (gpointer) g_array_free (tables.functions, FALSE);
+  profile->n_frames = tables.frames->len;
+  profile->frames = (PsFrame *) (gpointer) g_array_free (tables.frames, FALSE);
+  profile->n_files = tables.files->len;
+  profile->files = (const char **) g_ptr_array_free (tables.files, FALSE);
+  ps_id_map_clear (&tables.file_ids);
+}
+
+void
+ps_load_build_paths (PsLoad *self)
+{
+  PsProfile *profile = self->profile;
+  g_autofree guint32 *paths = ps_ids_new (profile->stacks.n);
+
+  paths[PS_STACK_ROOT] = PS_STACK_ROOT;
+
+  for (guint32 i = 1; i < profile->stacks.n; i++)
+    {
+      const PsStackNode *node = &profile->stacks.nodes[i];
+      const PsLocation *location = ps_profile_site_location (profile, node->item);
+      const PsFrame *frames = &profile->frames[location->first_frame];
+      guint32 path = paths[node->parent];
+
+      if (i % 65536 == 0 && ps_progress_cancelled (&self->progress, NULL))
+        return;
+
+      for (guint32 n = location->n_frames; n > 0; n--)
+        path = ps_stack_table_push (&profile->paths, path,
+                                    PS_PATH_ITEM (frames[n - 1].function, n < location->n_frames));
+      paths[i] = path;
+    }
+
+  ps_stack_table_freeze (&profile->paths);
+  for (guint32 row = 0; row < profile->samples.n; row++)
+    profile->samples.path[row] = paths[profile->samples.stack[row]];
+}

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "ps-parallel.h"
+#include "ps-stack-builder.h"
+
+G_BEGIN_DECLS
+
+/* A load in progress, shared by its steps:
+ *
+ *   open and replay     the side band gives every thread's name and mappings at every moment
+ *   read samples        all cores, in file order, each into tables of its own
+ *   find locations      the distinct (object, offset) pairs of all of those tables
+ *   order and merge  |  one core puts the rows in time order and merges the tables,
+ *   resolve          |  while the others name each object's locations
+ *   build functions     names into functions and frames, stacks into paths
+ *
+ * Ids are given in time order or in sorted order, never in the order in which work was done, so
+ * that the profile does not depend on the number of threads. */
+
+#define PS_MAX_SAMPLES 1000000000
+#define PS_MAX_STACK_NODES 1000000000
+
+/* In the `event` column, a slot that holds no sample. */
+#define PS_NO_EVENT G_MAXUINT16
+
+/* What one worker made of its samples. Until the merge, a row's `thread`, `stack` and
+ * `first_branch` are in the shard whose number is in its `path`. */
+typedef struct
+{
+  PsLocalStacks local;
+  PsKeyTable threads; /* { pid, tid, comm } */
+  GArray *branches;
+  guint32 *site_locations;
+  PsTotals totals;
+  guint64 n_malformed;
+  GError *error;
+} PsShard;
+
+/* An object that was hit, and so a dso. */
+typedef struct
+{
+  guint32 object;
+  guint32 first_location, n_locations;
+  PsNames *names;
+} PsHitObject;
+
+typedef struct
+{
+  PsProfile *profile;
+  PsProgress progress;
+  PsMachine *machine;
+  PsObjects *objects;
+  PsShard shards[PS_MAX_WORKERS];
+  guint n_shards;
+  guint64 *counters; /* for each row, which counter `period` is a reading of; zero for none */
+  PsHitObject *hits; /* in step with the profile's dsos */
+} PsLoad;
+
+gboolean ps_load_read_samples (PsLoad *self, GError **error);
+void ps_load_find_locations (PsLoad *self);
+void ps_load_order_samples (PsLoad *self);
+void ps_load_merge_shards (PsLoad *self);
+void ps_load_resolve (PsLoad *self, guint32 dso);
+void ps_load_build_functions (PsLoad *self);
+void ps_load_build_paths (PsLoad *self);
+void ps_load_describe_events (PsLoad *self);
+
+/* @bytes, made safe to show, for as long as the profile lives. One thread at a time. */
+const char *ps_load_keep_text (PsLoad *self, const char *bytes);
+
+static inline guint32 *
+ps_ids_new (gsize n)
+{
+  return memset (g_new (guint32, n + 1), 0xff, (n + 1) * sizeof (guint32));
+}
+
+G_END_DECLS

@@ -1,0 +1,174 @@
+#include "config.h"
+
+#include "ps-loader.h"
+
+#include <glib/gi18n.h>
+#include <time.h>
+
+#include "ps-load-private.h"
+#include "ps-sort.h"
+#include "ps-text.h"
+
+typedef struct
+{
+  PsLoad *load;
+  guint32 *dsos; /* the largest first */
+  gint n_done;
+} Naming;
+
+const char *
+ps_load_keep_text (PsLoad *self, const char *bytes)
+{
+  g_autofree char *text = ps_text_sanitize (bytes, -1);
+
+  return g_string_chunk_insert_const (self->profile->strings, text);
+}
+
+static void
+load_clear (PsLoad *self)
+{
+  for (PsShard *shard = self->shards; shard < self->shards + self->n_shards; shard++)
+    {
+      ps_key_table_clear (&shard->local.sites);
+      ps_stack_table_clear (&shard->local.stacks);
+      ps_key_table_clear (&shard->threads);
+      g_array_unref (shard->branches);
+      g_free (shard->site_locations);
+      g_clear_error (&shard->error);
+    }
+
+  for (guint32 i = 0; i < self->profile->n_dsos; i++)
+    g_clear_pointer (&self->hits[i].names, ps_names_free);
+
+  g_free (self->hits);
+  g_free (self->counters);
+  g_clear_pointer (&self->objects, ps_objects_free);
+  ps_machine_free (self->machine);
+}
+
+static void
+report_opening (const char *message, double fraction, gpointer data)
+{
+  ps_progress_report (data, message, fraction < 0 ? fraction : 0.2 * fraction);
+}
+
+static gboolean
+open_file (PsLoad *self, GError **error)
+{
+  PsProfile *profile = self->profile;
+  PsProgress progress = { self->progress.cancellable, report_opening, &self->progress };
+
+  ps_progress_report (&self->progress, _ ("Reading records"), 0);
+  profile->file = ps_file_open (profile->path, ps_machine_collect, self->machine, &progress, error);
+  if (profile->file == NULL)
+    return FALSE;
+
+  profile->info = ps_file_get_info (profile->file);
+  for (guint i = 0; i < profile->info->warnings->len; i++)
+    g_ptr_array_add (profile->warnings, g_strdup (profile->info->warnings->pdata[i]));
+  return TRUE;
+}
+
+static gboolean
+clock_is_monotonic (const PsFile *file)
+{
+  const PsAttr *attr = ps_file_get_n_attrs (file) > 0 ? ps_file_get_attr (file, 0) : NULL;
+
+  return attr != NULL && attr->use_clockid && attr->clockid == CLOCK_MONOTONIC;
+}
+
+static int
+compare_hits (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const PsHitObject *hits = data;
+
+  return PS_COMPARE (hits[*(const guint32 *) b].n_locations, hits[*(const guint32 *) a].n_locations);
+}
+
+static void
+merge_or_resolve (guint index, guint worker, gpointer data)
+{
+  Naming *naming = data;
+  PsLoad *load = naming->load;
+
+  if (ps_progress_cancelled (&load->progress, NULL))
+    return;
+
+  if (index == 0)
+    {
+      ps_load_order_samples (load);
+      ps_load_merge_shards (load);
+    }
+  else
+    ps_load_resolve (load, naming->dsos[index - 1]);
+
+  ps_progress_report (&load->progress, NULL,
+                      0.7 + 0.25 * g_atomic_int_add (&naming->n_done, 1) / load->profile->n_dsos);
+}
+
+static void
+merge_and_resolve (PsLoad *self)
+{
+  guint32 n_dsos = self->profile->n_dsos;
+  g_autofree guint32 *dsos = g_new (guint32, n_dsos);
+  Naming naming = { self, dsos };
+
+  for (guint32 i = 0; i < n_dsos; i++)
+    dsos[i] = i;
+  ps_sort (dsos, n_dsos, sizeof *dsos, compare_hits, self->hits);
+  ps_parallel_for (n_dsos + 1, merge_or_resolve, &naming);
+}
+
+static gboolean
+analyse (PsLoad *self, PsFinder *finder, GError **error)
+{
+  self->objects = ps_objects_new (finder);
+  if (!ps_machine_replay (self->machine, self->profile, self->objects, &self->progress, error))
+    return FALSE;
+  ps_objects_finish (self->objects, clock_is_monotonic (self->profile->file));
+
+  ps_progress_report (&self->progress, _ ("Building stacks"), 0.2);
+  if (!ps_load_read_samples (self, error))
+    return FALSE;
+
+  ps_progress_report (&self->progress, _ ("Naming functions"), 0.7);
+  ps_load_find_locations (self);
+  merge_and_resolve (self);
+  if (ps_progress_cancelled (&self->progress, error))
+    return FALSE;
+
+  ps_progress_report (&self->progress, _ ("Building the call graph"), 0.95);
+  ps_load_build_functions (self);
+  ps_load_build_paths (self);
+  ps_load_describe_events (self);
+  return !ps_progress_cancelled (&self->progress, error);
+}
+
+PsProfile *
+ps_profile_load (const char *path,
+                 const PsSymbolOptions *symbols,
+                 PsDetail detail,
+                 const PsProgress *progress,
+                 GError **error)
+{
+  static const PsSymbolOptions no_options = { 0 };
+  g_autoptr(PsProfile) profile = ps_profile_new (path);
+  g_autoptr(PsFinder) finder = NULL;
+  PsLoad load = { profile, .machine = ps_machine_new () };
+  gboolean loaded;
+
+  profile->detail = detail;
+  if (progress != NULL)
+    load.progress = *progress;
+
+  loaded = open_file (&load, error);
+  if (loaded)
+    {
+      finder = ps_finder_new (symbols != NULL ? symbols : &no_options,
+                              g_str_equal (path, "-") ? NULL : path, profile->info, &load.progress);
+      loaded = analyse (&load, finder, error);
+    }
+
+  load_clear (&load);
+  return loaded ? g_steal_pointer (&profile) : NULL;
+}

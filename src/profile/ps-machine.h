@@ -1,0 +1,62 @@
+#pragma once
+
+#include "ps-objects.h"
+#include "ps-spaces.h"
+
+G_BEGIN_DECLS
+
+#define PS_MAX_MAPPINGS 10000000
+#define PS_MAX_THREAD_RECORDS 20000000
+
+/* The recorded machine through time: the name of each thread and the mappings of each process.
+ * It collects the side band in file order, and then replays it in time order. After that any thread
+ * can ask about any moment. */
+typedef struct _PsMachine PsMachine;
+
+/* A point in the order of records. Equal times keep their file order. */
+typedef struct
+{
+  guint64 time, position;
+} PsMoment;
+
+static inline gboolean
+ps_moment_before (PsMoment a, PsMoment b)
+{
+  return a.time != b.time ? a.time < b.time : a.position < b.position;
+}
+
+/* What a thread's sample sees, at all moments from `from` and before `until`. */
+typedef struct
+{
+  PsMoment from, until;
+  guint32 comm; /* for ps_machine_get_comm() */
+  guint32 user_space, kernel_space, guest_space;
+} PsContext;
+
+PsMachine *ps_machine_new (void);
+void ps_machine_free (PsMachine *self);
+
+/* A PsSideBandFunc. */
+void ps_machine_collect (const PsSideBand *record, gpointer self);
+
+/* Adds what is mapped to @objects, and gives @profile its losses and switches. */
+gboolean ps_machine_replay (PsMachine *self,
+                            PsProfile *profile,
+                            PsObjects *objects,
+                            const PsProgress *progress,
+                            GError **error);
+
+PsMoment ps_machine_moment (const PsMachine *self, guint64 time, guint64 position);
+PsContext ps_machine_get_context (const PsMachine *self, gint32 pid, gint32 tid, PsMoment moment);
+
+const PsMapping *ps_machine_find (const PsMachine *self, guint32 space, guint64 address);
+
+/* The same, in a kernel space: the kernel's image lies under the modules. */
+const PsMapping *ps_machine_find_kernel (const PsMachine *self, guint32 space, guint64 address);
+
+/* Raw bytes. NULL for a thread that had no name. */
+const char *ps_machine_get_comm (const PsMachine *self, guint32 comm);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsMachine, ps_machine_free)
+
+G_END_DECLS

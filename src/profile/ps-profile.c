@@ -1,0 +1,186 @@
+#include "config.h"
+
+#include "ps-profile.h"
+
+#include <glib/gi18n.h>
+
+PsProfile *
+ps_profile_new (const char *path)
+{
+  PsProfile *self = g_atomic_rc_box_new0 (PsProfile);
+
+  self->path = g_strdup (path);
+  self->warnings = g_ptr_array_new_with_free_func (g_free);
+  self->strings = g_string_chunk_new (1 << 16);
+  ps_stack_table_init (&self->stacks);
+  ps_stack_table_init (&self->paths);
+  return self;
+}
+
+PsProfile *
+ps_profile_ref (PsProfile *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+samples_clear (PsSamples *self)
+{
+  g_free (self->time);
+  g_free (self->period);
+  g_free (self->position);
+  g_free (self->thread);
+  g_free (self->stack);
+  g_free (self->path);
+  g_free (self->cpu);
+  g_free (self->event);
+  g_free (self->stack_end);
+  g_free (self->weight);
+  g_free (self->data_src);
+  g_free (self->first_branch);
+  g_free (self->n_branches);
+}
+
+static void
+profile_clear (gpointer data)
+{
+  PsProfile *self = data;
+
+  for (guint32 i = 0; i < self->n_dsos; i++)
+    ps_binary_status_clear (&self->dsos[i].status);
+
+  samples_clear (&self->samples);
+  samples_clear (&self->wall_clock);
+  ps_stack_table_clear (&self->stacks);
+  ps_stack_table_clear (&self->paths);
+  g_free (self->events);
+  g_free (self->threads);
+  g_free (self->dsos);
+  g_free (self->functions);
+  g_free (self->files);
+  g_free (self->frames);
+  g_free (self->locations);
+  g_free (self->sites);
+  g_free (self->branches);
+  g_free (self->losses);
+  g_free (self->switches);
+  g_string_chunk_free (self->strings);
+  g_ptr_array_unref (self->warnings);
+  g_clear_pointer (&self->file, ps_file_free);
+  g_free (self->path);
+}
+
+void
+ps_profile_unref (PsProfile *self)
+{
+  g_atomic_rc_box_release_full (self, profile_clear);
+}
+
+PsFrameIter
+ps_frame_iter (const PsProfile *profile, guint32 stack, gboolean inlines)
+{
+  return (PsFrameIter){ .profile = profile, .next_stack = stack, .inlines = inlines };
+}
+
+gboolean
+ps_frame_iter_next (PsFrameIter *self)
+{
+  const PsProfile *profile = self->profile;
+
+  if (self->inlined)
+    self->frame++;
+  else if (self->next_stack == PS_STACK_ROOT)
+    return FALSE;
+  else
+    {
+      const PsStackNode *node = &profile->stacks.nodes[self->next_stack];
+
+      self->site = &profile->sites[node->item];
+      self->location = &profile->locations[self->site->location];
+      self->frame = ps_profile_site_frame (profile, node->item, self->inlines);
+      self->next_stack = node->parent;
+    }
+
+  self->inlined =
+      self->frame < &profile->frames[self->location->first_frame + self->location->n_frames - 1];
+  return TRUE;
+}
+
+GBytes *
+ps_profile_read_sample (const PsProfile *self,
+                        guint32 row,
+                        PsRecord *record,
+                        PsRawSample *sample,
+                        GCancellable *cancellable,
+                        GError **error)
+{
+  g_autoptr(GBytes) bytes = NULL;
+
+  g_return_val_if_fail (row < self->samples.n, NULL);
+
+  bytes = ps_file_read_record (self->file, self->samples.position[row], record, cancellable, error);
+  if (bytes == NULL)
+    return NULL;
+
+  if (record->type != PERF_RECORD_SAMPLE || !ps_file_decode_sample (self->file, record, sample))
+    {
+      g_set_error_literal (error, PS_ERROR, PS_ERROR_CHANGED,
+                           _ ("The recording has changed since it was opened"));
+      return NULL;
+    }
+
+  return g_steal_pointer (&bytes);
+}
+
+guint32
+ps_samples_find_time (const PsSamples *self, guint64 time)
+{
+  guint32 low = 0, high = self->n;
+
+  while (low < high)
+    {
+      guint32 middle = low + (high - low) / 2;
+
+      if (self->time[middle] < time)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+
+  return low;
+}
+
+static const struct
+{
+  const char *word, *description;
+} stack_ends[PS_N_STACK_ENDS] = {
+  [PS_STACK_END_NO_CHAIN] = { "no-chain", N_ ("Only the sampled address was recorded.") },
+  [PS_STACK_END_COMPLETE] = { "complete", N_ ("The stack is complete.") },
+  [PS_STACK_END_CHAIN] = { "chain", N_ ("The recorded chain ends here.") },
+  [PS_STACK_END_CHAIN_FULL] = { "chain-full", N_ ("The chain reached its length limit.") },
+  [PS_STACK_END_LBR_FULL] = { "lbr-full", N_ ("The processor’s branch record was full.") },
+  [PS_STACK_END_COPY_FULL] = { "copy-full", N_ ("The copy of the stack ran out.") },
+  [PS_STACK_END_NO_COPY] = { "no-copy", N_ ("The kernel could not copy the user stack.") },
+  [PS_STACK_END_NO_BINARY] = { "no-binary",
+                               N_ ("The last frame’s binary is missing, so it cannot be unwound.") },
+  [PS_STACK_END_NO_RULE] = { "no-rule", N_ ("No unwind table covers the last frame.") },
+  [PS_STACK_END_BAD_FRAME] = { "bad-frame", N_ ("The next frame does not lead to mapped code.") },
+  [PS_STACK_END_UNSUPPORTED] = { "unsupported",
+                                 N_ ("Stacks of this architecture cannot be unwound.") },
+};
+
+const char *
+ps_stack_end_to_string (PsStackEnd end)
+{
+  g_return_val_if_fail (end < PS_N_STACK_ENDS, NULL);
+
+  return stack_ends[end].word;
+}
+
+const char *
+ps_stack_end_describe (PsStackEnd end)
+{
+  g_return_val_if_fail (end < PS_N_STACK_ENDS, NULL);
+
+  return _ (stack_ends[end].description);
+}

@@ -1,0 +1,336 @@
+#include "config.h"
+
+#include "ps-query-options.h"
+
+#include <glib/gi18n.h>
+
+#define NANOSECONDS G_GUINT64_CONSTANT (1000000000)
+#define MAX_CPU_RANGE 32768
+
+typedef struct
+{
+  PsQuerySpec *spec;
+  gboolean regex;
+} Parser;
+
+/* The first spelling of each kind is ours; the others are perf's. */
+static const struct
+{
+  const char *option;
+  PsFilterKind kind;
+} filter_options[] = {
+  { "--filter", PS_FILTER_KEEP }, { "--symbol-filter", PS_FILTER_KEEP },
+  { "--exclude", PS_FILTER_EXCLUDE }, { "--comm", PS_FILTER_COMM },
+  { "--comms", PS_FILTER_COMM },  { "-c", PS_FILTER_COMM },
+  { "--dso", PS_FILTER_DSO },     { "--dsos", PS_FILTER_DSO },
+  { "-d", PS_FILTER_DSO },        { "--pid", PS_FILTER_PID },
+  { "--tid", PS_FILTER_TID },     { "--cpu", PS_FILTER_CPU },
+  { "-C", PS_FILTER_CPU },
+};
+
+static const char *const transform_options[] = {
+  [PS_TRANSFORM_FOCUS] = "--focus",
+  [PS_TRANSFORM_MERGE] = "--merge",
+  [PS_TRANSFORM_COLLAPSE] = "--collapse",
+  [PS_TRANSFORM_COLLAPSE_DSO] = "--collapse-dso",
+  [PS_TRANSFORM_COLLAPSE_RECURSION] = "--collapse-recursion-of",
+  [PS_TRANSFORM_MERGE_TEMPLATES] = "--merge-templates",
+};
+
+static PsFilterKind
+filter_kind (const char *option)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (filter_options); i++)
+    if (g_str_equal (filter_options[i].option, option))
+      return filter_options[i].kind;
+
+  g_return_val_if_reached (PS_FILTER_KEEP);
+}
+
+static gboolean
+parse_symbol (const char *option, const char *value, gpointer data, GError **error)
+{
+  ps_query_spec_add_text (((Parser *) data)->spec, filter_kind (option), value, FALSE);
+  return TRUE;
+}
+
+/* A name may hold a comma, so only perf's spellings take a list. */
+static gboolean
+parse_names (const char *option, const char *value, gpointer data, GError **error)
+{
+  g_auto(GStrv) names = g_strsplit (value, ",", -1);
+
+  for (guint i = 0; names[i] != NULL; i++)
+    parse_symbol (option, names[i], data, error);
+  return TRUE;
+}
+
+static gboolean
+parse_numbers (const char *option, const char *value, gpointer data, GError **error)
+{
+  g_auto(GStrv) items = g_strsplit (*value != '\0' ? value : " ", ",", -1);
+  PsFilterKind kind = filter_kind (option);
+
+  for (guint i = 0; items[i] != NULL; i++)
+    {
+      char *dash = kind == PS_FILTER_CPU && items[i][0] != '\0' ? strchr (items[i] + 1, '-') : NULL;
+      gint64 most = kind == PS_FILTER_CPU ? MAX_CPU_RANGE - 1 : G_MAXINT32, first, last;
+
+      if (dash != NULL)
+        *dash = '\0';
+
+      if (!g_ascii_string_to_signed (items[i], 10, -1, most, &first, NULL) ||
+          !g_ascii_string_to_signed (dash != NULL ? dash + 1 : items[i], 10, first, most, &last, NULL))
+        {
+          g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                       _ ("%s takes numbers separated by commas, not “%s”"), option, value);
+          return FALSE;
+        }
+
+      for (gint64 number = first; number <= last; number++)
+        ps_query_spec_add_number (((Parser *) data)->spec, kind, (gint32) number);
+    }
+
+  return TRUE;
+}
+
+/* Seconds with up to nine decimals, read exactly: a double has too few digits for an uptime. */
+static gboolean
+parse_seconds (const char *text, guint64 *time)
+{
+  g_auto(GStrv) parts = g_strsplit (text, ".", 2);
+  guint64 seconds = 0, fraction = 0;
+
+  if (parts[0] == NULL)
+    return TRUE;
+
+  if ((parts[0][0] != '\0' || parts[1] == NULL || parts[1][0] == '\0') &&
+      !g_ascii_string_to_unsigned (parts[0], 10, 0, G_MAXUINT64 / NANOSECONDS - 1, &seconds, NULL))
+    return FALSE;
+
+  if (parts[1] != NULL && parts[1][0] != '\0')
+    {
+      if (strlen (parts[1]) > 9 ||
+          !g_ascii_string_to_unsigned (parts[1], 10, 0, NANOSECONDS, &fraction, NULL))
+        return FALSE;
+      for (gsize digits = strlen (parts[1]); digits < 9; digits++)
+        fraction *= 10;
+    }
+
+  *time = seconds * NANOSECONDS + fraction;
+  return TRUE;
+}
+
+static gboolean
+parse_time (const char *option, const char *value, gpointer data, GError **error)
+{
+  PsQuerySpec *spec = ((Parser *) data)->spec;
+  g_auto(GStrv) ends = g_strsplit (value, ",", -1);
+
+  spec->time_start = 0;
+  spec->time_end = G_MAXUINT64;
+
+  if (g_strv_length (ends) != 2 || !parse_seconds (ends[0], &spec->time_start) ||
+      !parse_seconds (ends[1], &spec->time_end) || spec->time_start > spec->time_end)
+    {
+      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                   _ ("--time takes START,END in seconds, as “script” prints them, not “%s”"), value);
+      return FALSE;
+    }
+
+  return TRUE;
+}
+
+static gboolean
+parse_choice (const char *option, const char *value, gpointer data, GError **error)
+{
+  PsQuerySpec *spec = ((Parser *) data)->spec;
+  gboolean is_cost = g_str_equal (option, "--cost");
+  const char *no = is_cost ? "period" : "absolute", *yes = is_cost ? "weight" : "relative";
+
+  if (!g_str_equal (value, no) && !g_str_equal (value, yes))
+    {
+      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                   _ ("%s takes “%s” or “%s”, not “%s”"), option, no, yes, value);
+      return FALSE;
+    }
+
+  *(is_cost ? &spec->by_weight : &spec->relative) = g_str_equal (value, yes);
+  return TRUE;
+}
+
+static gboolean
+parse_transform (const char *option, const char *value, gpointer data, GError **error)
+{
+  PsTransformKind kind = PS_TRANSFORM_COLLAPSE_RECURSION;
+
+  for (guint i = 0; i < G_N_ELEMENTS (transform_options); i++)
+    if (g_str_equal (transform_options[i], option))
+      kind = i;
+
+  ps_query_spec_add_transform (((Parser *) data)->spec, kind, value);
+  return TRUE;
+}
+
+static gboolean
+apply_regex (GOptionContext *context, GOptionGroup *group, gpointer data, GError **error)
+{
+  Parser *parser = data;
+
+  for (guint i = 0; parser->regex && i < parser->spec->filters->len; i++)
+    {
+      PsFilter *filter = &g_array_index (parser->spec->filters, PsFilter, i);
+
+      filter->regex = filter->kind == PS_FILTER_KEEP || filter->kind == PS_FILTER_EXCLUDE;
+    }
+
+  return TRUE;
+}
+
+GOptionGroup *
+ps_query_options_group_new (PsQuerySpec *spec)
+{
+  /* Names in a profile are UTF-8 whatever the locale, so values are taken as they come. */
+  const int raw = G_OPTION_FLAG_FILENAME, hidden = raw | G_OPTION_FLAG_HIDDEN;
+  const GOptionArg call = G_OPTION_ARG_CALLBACK;
+  Parser *parser = g_new0 (Parser, 1);
+  const GOptionEntry entries[] = {
+    { "event", 'e', 0, G_OPTION_ARG_FILENAME, &spec->event,
+      N_ ("The event, by name or index; or “all”, or “wall-clock”"), N_ ("EVENT") },
+    { "filter", 0, raw, call, parse_symbol,
+      N_ ("Keep samples that have a frame whose name contains TEXT"), N_ ("TEXT") },
+    { "symbol-filter", 0, hidden, call, parse_symbol },
+    { "exclude", 0, raw, call, parse_symbol,
+      N_ ("Drop samples that have a frame whose name contains TEXT"), N_ ("TEXT") },
+    { "regex", 0, 0, G_OPTION_ARG_NONE, &parser->regex,
+      N_ ("Read --filter and --exclude as regular expressions") },
+    { "comm", 0, raw, call, parse_symbol, N_ ("Keep threads of this name"), N_ ("NAME") },
+    { "comms", 'c', hidden, call, parse_names },
+    { "dso", 0, raw, call, parse_symbol, N_ ("Keep samples taken in this binary"), N_ ("NAME") },
+    { "dsos", 'd', hidden, call, parse_names },
+    { "pid", 0, 0, call, parse_numbers, N_ ("Keep these processes"), N_ ("PID,…") },
+    { "tid", 0, 0, call, parse_numbers, N_ ("Keep these threads"), N_ ("TID,…") },
+    { "cpu", 'C', 0, call, parse_numbers, N_ ("Keep these CPUs, as in 0,2-3"), N_ ("CPU,…") },
+    { "time", 0, 0, call, parse_time, N_ ("Keep this span, in seconds; either end may be empty"),
+      N_ ("START,END") },
+    { "percentage", 0, 0, call, parse_choice,
+      N_ ("Shares of all cost, or of what the filters keep"), "absolute|relative" },
+    { "cost", 0, 0, call, parse_choice, N_ ("Weigh samples by their period, or by their latency"),
+      "period|weight" },
+    { "no-inline", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &spec->inlines,
+      N_ ("Show physical frames only") },
+    { "inline", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &spec->inlines },
+    { "my-code", 0, 0, G_OPTION_ARG_NONE, &spec->my_code,
+      N_ ("Charge system libraries and the kernel to your own code") },
+    { "focus", 0, raw, call, parse_transform,
+      N_ ("Keep the stacks through a function, and start them there"), N_ ("FUNCTION") },
+    { "merge", 0, raw, call, parse_transform, N_ ("Merge a function into its callers"),
+      N_ ("FUNCTION") },
+    { "collapse", 0, raw, call, parse_transform, N_ ("Charge a function with all that it calls"),
+      N_ ("FUNCTION") },
+    { "collapse-dso", 0, raw, call, parse_transform, N_ ("Show a binary as one frame"), N_ ("NAME") },
+    { "collapse-recursion", 0, G_OPTION_FLAG_NO_ARG, call, parse_transform,
+      N_ ("Fold every recursive call into the outermost one") },
+    { "collapse-recursion-of", 0, raw, call, parse_transform,
+      N_ ("Fold the recursive calls of one function"), N_ ("FUNCTION") },
+    { "merge-templates", 0, G_OPTION_FLAG_NO_ARG, call, parse_transform,
+      N_ ("Count the instances of a template as one function") },
+    { NULL },
+  };
+  GOptionGroup *group = g_option_group_new (
+      "query", _ ("Which samples, and how they are counted:"),
+      _ ("Show the options for filters and transforms"), parser, g_free);
+
+  parser->spec = spec;
+  g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
+  g_option_group_set_parse_hooks (group, NULL, apply_regex);
+  g_option_group_add_entries (group, entries);
+  return group;
+}
+
+/* The value is joined on, since it may start with a dash. */
+static void
+add_argument (GPtrArray *arguments, const char *option, const char *value)
+{
+  g_ptr_array_add (arguments, g_strconcat (option, value != NULL ? "=" : NULL, value, NULL));
+}
+
+static void
+add_filters (GPtrArray *arguments, const GArray *filters)
+{
+  gboolean regex = FALSE;
+
+  for (guint i = 0; i < filters->len; i++)
+    regex |= g_array_index (filters, PsFilter, i).regex;
+  if (regex)
+    add_argument (arguments, "--regex", NULL);
+
+  for (guint i = 0; i < filters->len; i++)
+    {
+      const PsFilter *filter = &g_array_index (filters, PsFilter, i);
+      gboolean by_symbol = filter->kind == PS_FILTER_KEEP || filter->kind == PS_FILTER_EXCLUDE;
+      g_autofree char *value = NULL;
+      guint spelling = 0;
+
+      if (filter->text == NULL)
+        value = g_strdup_printf ("%d", filter->number);
+      else if (by_symbol && regex && !filter->regex)
+        value = g_regex_escape_string (filter->text, -1);
+      else
+        value = g_strdup (filter->text);
+
+      while (filter_options[spelling].kind != filter->kind)
+        spelling++;
+      add_argument (arguments, filter_options[spelling].option, value);
+    }
+}
+
+static void
+append_seconds (GString *text, guint64 time)
+{
+  g_string_append_printf (text, "%" G_GUINT64_FORMAT ".%09u", time / NANOSECONDS,
+                          (guint) (time % NANOSECONDS));
+}
+
+GStrv
+ps_query_options_from_spec (const PsQuerySpec *spec)
+{
+  GPtrArray *arguments = g_ptr_array_new ();
+
+  if (spec->event != NULL)
+    add_argument (arguments, "--event", spec->event);
+  add_filters (arguments, spec->filters);
+
+  if (spec->time_start != 0 || spec->time_end != G_MAXUINT64)
+    {
+      g_autoptr(GString) span = g_string_new (NULL);
+
+      append_seconds (span, spec->time_start);
+      g_string_append_c (span, ',');
+      if (spec->time_end != G_MAXUINT64)
+        append_seconds (span, spec->time_end);
+      add_argument (arguments, "--time", span->str);
+    }
+
+  if (spec->relative)
+    add_argument (arguments, "--percentage", "relative");
+  if (spec->by_weight)
+    add_argument (arguments, "--cost", "weight");
+  if (!spec->inlines)
+    add_argument (arguments, "--no-inline", NULL);
+  if (spec->my_code)
+    add_argument (arguments, "--my-code", NULL);
+
+  for (guint i = 0; i < spec->transforms->len; i++)
+    {
+      const PsTransform *transform = &g_array_index (spec->transforms, PsTransform, i);
+
+      if (transform->kind == PS_TRANSFORM_COLLAPSE_RECURSION && transform->target == NULL)
+        add_argument (arguments, "--collapse-recursion", NULL);
+      else
+        add_argument (arguments, transform_options[transform->kind], transform->target);
+    }
+
+  g_ptr_array_add (arguments, NULL);
+  return (GStrv) g_ptr_array_free (arguments, FALSE);
+}

@@ -1,0 +1,137 @@
+#include "ps-query-spec.h"
+
+static void
+filter_clear (gpointer data)
+{
+  g_free (((PsFilter *) data)->text);
+}
+
+static void
+transform_clear (gpointer data)
+{
+  g_free (((PsTransform *) data)->target);
+}
+
+PsQuerySpec *
+ps_query_spec_new (void)
+{
+  PsQuerySpec *self = g_new0 (PsQuerySpec, 1);
+
+  self->filters = g_array_new (FALSE, FALSE, sizeof (PsFilter));
+  self->transforms = g_array_new (FALSE, FALSE, sizeof (PsTransform));
+  g_array_set_clear_func (self->filters, filter_clear);
+  g_array_set_clear_func (self->transforms, transform_clear);
+  self->time_end = G_MAXUINT64;
+  self->inlines = TRUE;
+  return self;
+}
+
+PsQuerySpec *
+ps_query_spec_copy (const PsQuerySpec *self)
+{
+  PsQuerySpec *copy = ps_query_spec_new ();
+  GArray *filters = copy->filters, *transforms = copy->transforms;
+
+  *copy = *self;
+  copy->event = g_strdup (self->event);
+  copy->filters = filters;
+  copy->transforms = transforms;
+
+  for (guint i = 0; i < self->filters->len; i++)
+    {
+      PsFilter filter = g_array_index (self->filters, PsFilter, i);
+
+      filter.text = g_strdup (filter.text);
+      g_array_append_val (filters, filter);
+    }
+
+  for (guint i = 0; i < self->transforms->len; i++)
+    {
+      const PsTransform *transform = &g_array_index (self->transforms, PsTransform, i);
+
+      ps_query_spec_add_transform (copy, transform->kind, transform->target);
+    }
+
+  return copy;
+}
+
+void
+ps_query_spec_free (PsQuerySpec *self)
+{
+  g_free (self->event);
+  g_array_unref (self->filters);
+  g_array_unref (self->transforms);
+  g_free (self);
+}
+
+gboolean
+ps_query_spec_equal (const PsQuerySpec *a, const PsQuerySpec *b)
+{
+  if (g_strcmp0 (a->event, b->event) != 0 || a->time_start != b->time_start ||
+      a->time_end != b->time_end || !a->inlines != !b->inlines || !a->my_code != !b->my_code ||
+      !a->relative != !b->relative || !a->by_weight != !b->by_weight ||
+      a->filters->len != b->filters->len || a->transforms->len != b->transforms->len)
+    return FALSE;
+
+  for (guint i = 0; i < a->filters->len; i++)
+    {
+      const PsFilter *one = &g_array_index (a->filters, PsFilter, i);
+      const PsFilter *other = &g_array_index (b->filters, PsFilter, i);
+
+      if (one->kind != other->kind || g_strcmp0 (one->text, other->text) != 0 ||
+          !one->regex != !other->regex || one->number != other->number)
+        return FALSE;
+    }
+
+  for (guint i = 0; i < a->transforms->len; i++)
+    {
+      const PsTransform *one = &g_array_index (a->transforms, PsTransform, i);
+      const PsTransform *other = &g_array_index (b->transforms, PsTransform, i);
+
+      if (one->kind != other->kind || g_strcmp0 (one->target, other->target) != 0)
+        return FALSE;
+    }
+
+  return TRUE;
+}
+
+void
+ps_query_spec_set_event (PsQuerySpec *self, const char *event)
+{
+  char *copy = g_strdup (event);
+
+  g_free (self->event);
+  self->event = copy;
+}
+
+void
+ps_query_spec_add_text (PsQuerySpec *self, PsFilterKind kind, const char *text, gboolean regex)
+{
+  PsFilter filter = { kind, g_strdup (text), regex };
+
+  g_array_append_val (self->filters, filter);
+}
+
+void
+ps_query_spec_add_number (PsQuerySpec *self, PsFilterKind kind, gint32 number)
+{
+  PsFilter filter = { kind, .number = number };
+
+  g_array_append_val (self->filters, filter);
+}
+
+void
+ps_query_spec_remove_filters (PsQuerySpec *self, PsFilterKind kind)
+{
+  for (guint i = self->filters->len; i > 0; i--)
+    if (g_array_index (self->filters, PsFilter, i - 1).kind == kind)
+      g_array_remove_index (self->filters, i - 1);
+}
+
+void
+ps_query_spec_add_transform (PsQuerySpec *self, PsTransformKind kind, const char *target)
+{
+  PsTransform transform = { kind, g_strdup (target) };
+
+  g_array_append_val (self->transforms, transform);
+}

@@ -1,0 +1,372 @@
+#include "config.h"
+
+#include "ps-rewrite.h"
+
+#include <glib/gi18n.h>
+
+/* One pass over a table of paths. Parents come before their children, so each rule says what a path
+ * becomes given what its parent became. */
+typedef struct
+{
+  const PsProfile *profile;
+  const PsStackTable *from;
+  PsStackTable to;
+  guint32 *map;
+  guint8 *targets; /* for each function */
+} Pass;
+
+#define NODE(pass, path) (&(pass)->from->nodes[path])
+#define FUNCTION(pass, path) (&(pass)->profile->functions[PS_PATH_FUNCTION (NODE (pass, path)->item)])
+#define IS_TARGET(pass, item) ((pass)->targets[PS_PATH_FUNCTION (item)])
+
+static gboolean
+is_wait (guint32 item)
+{
+  return PS_PATH_FUNCTION (item) == PS_FUNCTION_PREEMPTED ||
+         PS_PATH_FUNCTION (item) == PS_FUNCTION_BLOCKED;
+}
+
+static guint8 *
+match_names (const PsProfile *profile, const PsFilter *filter, GError **error)
+{
+  g_autoptr(GRegex) regex = NULL;
+  g_autoptr(GError) problem = NULL;
+  guint8 *matches;
+
+  if (filter->regex && !g_utf8_validate (filter->text, -1, NULL))
+    {
+      g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                           _ ("A pattern must be valid UTF-8"));
+      return NULL;
+    }
+
+  if (filter->regex && (regex = g_regex_new (filter->text, 0, 0, &problem)) == NULL)
+    {
+      g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, problem->message);
+      return NULL;
+    }
+
+  matches = g_new (guint8, profile->n_functions);
+  for (guint32 i = 0; i < profile->n_functions && problem == NULL; i++)
+    {
+      const char *name = profile->functions[i].name;
+
+      matches[i] = regex != NULL ? g_regex_match_full (regex, name, -1, 0, 0, NULL, &problem)
+                                 : strstr (name, filter->text) != NULL;
+    }
+
+  /* A pattern that backtracks too much has no answer, which is not the same as no match. */
+  if (problem != NULL)
+    {
+      g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, problem->message);
+      g_clear_pointer (&matches, g_free);
+    }
+
+  return matches;
+}
+
+static gboolean
+filter_by_symbol (const PsProfile *profile,
+                  const PsFilter *filter,
+                  gboolean inlines,
+                  guint32 *map,
+                  GError **error)
+{
+  g_autofree guint8 *matches = match_names (profile, filter, error);
+  g_autofree guint8 *holds = g_new0 (guint8, profile->paths.n);
+
+  if (matches == NULL)
+    return FALSE;
+
+  for (guint32 i = 1; i < profile->paths.n; i++)
+    {
+      const PsStackNode *node = &profile->paths.nodes[i];
+
+      holds[i] = holds[node->parent] || (matches[PS_PATH_FUNCTION (node->item)] &&
+                                         (inlines || !PS_PATH_INLINED (node->item)));
+      if (holds[i] != (filter->kind == PS_FILTER_KEEP))
+        map[i] = PS_NONE;
+    }
+
+  return TRUE;
+}
+
+static gboolean
+dso_has_name (const PsDso *dso, const char *name)
+{
+  return g_str_equal (dso->name, name) || g_str_equal (dso->path, name);
+}
+
+static void
+filter_by_dso (const PsProfile *profile, const GArray *filters, guint32 *map)
+{
+  g_autofree guint8 *kept = NULL;
+
+  for (guint i = 0; i < filters->len; i++)
+    {
+      const PsFilter *filter = &g_array_index (filters, PsFilter, i);
+
+      if (filter->kind != PS_FILTER_DSO)
+        continue;
+
+      if (kept == NULL)
+        kept = g_new0 (guint8, profile->n_dsos);
+      for (guint32 dso = 0; dso < profile->n_dsos; dso++)
+        kept[dso] |= dso_has_name (&profile->dsos[dso], filter->text);
+    }
+
+  for (guint32 i = 1; kept != NULL && i < profile->paths.n; i++)
+    {
+      const PsStackNode *leaf = &profile->paths.nodes[i];
+
+      if (is_wait (leaf->item) && leaf->parent != PS_STACK_ROOT)
+        leaf = &profile->paths.nodes[leaf->parent];
+      if (!kept[profile->functions[PS_PATH_FUNCTION (leaf->item)].dso])
+        map[i] = PS_NONE;
+    }
+}
+
+static gboolean
+is_target (const PsProfile *profile, const PsTransform *transform, guint32 id)
+{
+  const PsFunction *function = &profile->functions[id];
+
+  if (transform->target == NULL)
+    return TRUE;
+  if (transform->kind == PS_TRANSFORM_COLLAPSE_DSO)
+    return (id == PS_FUNCTION_UNKNOWN || id >= PS_N_FIXED_FUNCTIONS) &&
+           dso_has_name (&profile->dsos[function->dso], transform->target);
+  return g_str_equal (function->name, transform->target) ||
+         g_str_equal (function->signature, transform->target);
+}
+
+gboolean
+ps_rewrite_has_target (const PsProfile *profile, const PsTransform *transform)
+{
+  for (guint32 i = 0; i < profile->n_functions; i++)
+    if (is_target (profile, transform, i))
+      return TRUE;
+  return FALSE;
+}
+
+static inline guint32
+push (Pass *self, guint32 parent, guint32 item)
+{
+  return ps_stack_table_push (&self->to, parent, item);
+}
+
+static void
+drop_inlined (Pass *self)
+{
+  for (guint32 i = 1; i < self->from->n; i++)
+    {
+      guint32 parent = self->map[NODE (self, i)->parent], item = NODE (self, i)->item;
+
+      self->map[i] = PS_PATH_INLINED (item) ? parent : push (self, parent, item);
+    }
+}
+
+/* A stack with no frame of the user's own is charged to the binary that it was sampled in. */
+static void
+keep_own_code (Pass *self)
+{
+  g_autofree guint8 *has_own = g_new0 (guint8, self->from->n);
+  g_autofree guint32 *own = g_new0 (guint32, self->from->n);
+
+  for (guint32 i = 1; i < self->from->n; i++)
+    {
+      const PsFunction *function = FUNCTION (self, i);
+      guint32 parent = NODE (self, i)->parent, item = NODE (self, i)->item;
+      gboolean is_own = function->origin == PS_ORIGIN_OWN || function->origin == PS_ORIGIN_JIT;
+
+      has_own[i] = has_own[parent] || is_own;
+      own[i] = is_own || PS_PATH_FUNCTION (item) == PS_FUNCTION_TRUNCATED
+                   ? push (self, own[parent], item)
+                   : own[parent];
+
+      if (is_wait (item))
+        self->map[i] = push (self, self->map[parent], item);
+      else if (has_own[i])
+        self->map[i] = own[i];
+      else
+        self->map[i] =
+            push (self, own[i], PS_PATH_ITEM (self->profile->dsos[function->dso].function, FALSE));
+    }
+}
+
+static void
+focus (Pass *self)
+{
+  self->map[PS_STACK_ROOT] = PS_NONE;
+
+  for (guint32 i = 1; i < self->from->n; i++)
+    {
+      guint32 parent = self->map[NODE (self, i)->parent], item = NODE (self, i)->item;
+
+      /* Inlined or not, the function is one root. */
+      if (parent != PS_NONE)
+        self->map[i] = push (self, parent, item);
+      else if (IS_TARGET (self, item))
+        self->map[i] = push (self, PS_STACK_ROOT, PS_PATH_ITEM (PS_PATH_FUNCTION (item), FALSE));
+      else
+        self->map[i] = PS_NONE;
+    }
+}
+
+/* Where the function has no caller to take its cost, it keeps it. */
+static void
+merge (Pass *self)
+{
+  g_autofree guint32 *merged = g_new0 (guint32, self->from->n);
+
+  for (guint32 i = 1; i < self->from->n; i++)
+    {
+      guint32 parent = merged[NODE (self, i)->parent], item = NODE (self, i)->item;
+
+      merged[i] = IS_TARGET (self, item) ? parent : push (self, parent, item);
+      self->map[i] = merged[i] != PS_STACK_ROOT ? merged[i] : push (self, PS_STACK_ROOT, item);
+    }
+}
+
+static void
+collapse (Pass *self)
+{
+  for (guint32 i = 1; i < self->from->n; i++)
+    {
+      guint32 parent = self->map[NODE (self, i)->parent];
+
+      if (parent != PS_STACK_ROOT && IS_TARGET (self, self->to.nodes[parent].item))
+        self->map[i] = parent;
+      else
+        self->map[i] = push (self, parent, NODE (self, i)->item);
+    }
+}
+
+static void
+collapse_dso (Pass *self)
+{
+  for (guint32 i = 1; i < self->from->n; i++)
+    {
+      guint32 parent = self->map[NODE (self, i)->parent], item = NODE (self, i)->item;
+      gboolean inside = IS_TARGET (self, item);
+
+      if (inside)
+        item = PS_PATH_ITEM (self->profile->dsos[FUNCTION (self, i)->dso].function, FALSE);
+      self->map[i] = inside && self->to.nodes[parent].item == item ? parent : push (self, parent, item);
+    }
+}
+
+/* A call to a function that is already on the stack goes back to that frame, which folds indirect
+ * recursion too. */
+static void
+collapse_recursion (Pass *self)
+{
+  g_auto(PsIdMap) known = { 0 };
+
+  for (guint32 i = 1; i < self->from->n; i++)
+    {
+      guint32 parent = self->map[NODE (self, i)->parent], item = NODE (self, i)->item;
+      guint32 function = PS_PATH_FUNCTION (item), path;
+
+      /* All nameless code of a binary is one function, but it does not call itself. */
+      if (!IS_TARGET (self, item) ||
+          (!FUNCTION (self, i)->named && g_str_equal (FUNCTION (self, i)->name, "[unknown]")))
+        path = push (self, parent, item);
+      else if ((path = ps_id_map_get (&known, ps_pair (parent, item))) == PS_NONE)
+        {
+          path = parent;
+          while (path != PS_STACK_ROOT && PS_PATH_FUNCTION (self->to.nodes[path].item) != function)
+            path = self->to.nodes[path].parent;
+
+          if (path == PS_STACK_ROOT)
+            path = push (self, parent, item);
+          ps_id_map_set (&known, ps_pair (parent, item), path);
+        }
+
+      self->map[i] = path;
+    }
+}
+
+static void
+merge_templates (Pass *self)
+{
+  for (guint32 i = 1; i < self->from->n; i++)
+    self->map[i] =
+        push (self, self->map[NODE (self, i)->parent],
+              PS_PATH_ITEM (FUNCTION (self, i)->family, PS_PATH_INLINED (NODE (self, i)->item)));
+}
+
+static void
+run_pass (const PsProfile *profile,
+          void (*rule) (Pass *),
+          const PsTransform *transform,
+          PsStackTable *paths,
+          guint32 *map)
+{
+  Pass pass = { profile, paths->nodes != NULL ? paths : &profile->paths };
+
+  pass.map = g_new0 (guint32, pass.from->n);
+  pass.targets = g_new0 (guint8, profile->n_functions);
+  for (guint32 i = 0; transform != NULL && i < profile->n_functions; i++)
+    pass.targets[i] = is_target (profile, transform, i);
+
+  ps_stack_table_init (&pass.to);
+  ps_stack_table_reserve (&pass.to, pass.from->n / 2);
+  rule (&pass);
+  ps_stack_table_freeze (&pass.to);
+
+  for (guint32 i = 0; i < profile->paths.n; i++)
+    if (map[i] != PS_NONE)
+      map[i] = pass.map[map[i]];
+
+  ps_stack_table_clear (paths);
+  *paths = pass.to;
+  g_free (pass.map);
+  g_free (pass.targets);
+}
+
+gboolean
+ps_rewrite_paths (const PsProfile *profile,
+                  const PsQuerySpec *spec,
+                  PsStackTable *rewritten,
+                  guint32 **out_map,
+                  GCancellable *cancellable,
+                  GError **error)
+{
+  static void (*const rules[]) (Pass *) = {
+    [PS_TRANSFORM_FOCUS] = focus,
+    [PS_TRANSFORM_MERGE] = merge,
+    [PS_TRANSFORM_COLLAPSE] = collapse,
+    [PS_TRANSFORM_COLLAPSE_DSO] = collapse_dso,
+    [PS_TRANSFORM_COLLAPSE_RECURSION] = collapse_recursion,
+    [PS_TRANSFORM_MERGE_TEMPLATES] = merge_templates,
+  };
+  guint32 *map = *out_map = g_new (guint32, profile->paths.n);
+
+  for (guint32 i = 0; i < profile->paths.n; i++)
+    map[i] = i;
+
+  filter_by_dso (profile, spec->filters, map);
+  for (guint i = 0; i < spec->filters->len; i++)
+    {
+      const PsFilter *filter = &g_array_index (spec->filters, PsFilter, i);
+
+      if ((filter->kind == PS_FILTER_KEEP || filter->kind == PS_FILTER_EXCLUDE) &&
+          !filter_by_symbol (profile, filter, spec->inlines, map, error))
+        return FALSE;
+    }
+
+  if (!spec->inlines && profile->detail >= PS_DETAIL_INLINES)
+    run_pass (profile, drop_inlined, NULL, rewritten, map);
+  if (spec->my_code)
+    run_pass (profile, keep_own_code, NULL, rewritten, map);
+
+  for (guint i = 0; i < spec->transforms->len && !g_cancellable_is_cancelled (cancellable); i++)
+    {
+      const PsTransform *transform = &g_array_index (spec->transforms, PsTransform, i);
+
+      run_pass (profile, rules[transform->kind], transform, rewritten, map);
+    }
+
+  return !g_cancellable_set_error_if_cancelled (cancellable, error);
+}

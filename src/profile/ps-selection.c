@@ -1,0 +1,328 @@
+#include "config.h"
+
+#include "ps-selection.h"
+
+#include <glib/gi18n.h>
+
+#include "ps-parallel.h"
+#include "ps-rewrite.h"
+
+#define ROWS_PER_BLOCK (1 << 18)
+
+typedef struct
+{
+  PsSelection *selection;
+  GCancellable *cancellable;
+  PsCost *costs[PS_MAX_WORKERS]; /* for each of the profile's paths */
+} Scan;
+
+static gboolean
+names_event (const char *text, const char *name)
+{
+  gsize length = strlen (text);
+
+  /* "cycles" names "cycles:ppp", and "cpu-clock" names "cpu-clock/freq=99/". */
+  return strncmp (text, name, length) == 0 && length > 0 &&
+         (name[length] == ':' || name[length] == '/');
+}
+
+/* Names repeat, so among equals the first with samples is meant. */
+static guint32
+find_event (const PsProfile *profile, const char *text)
+{
+  guint32 best = PS_NONE;
+  guint64 index;
+  int best_fit = 0;
+
+  if (text != NULL && profile->n_events > 0 &&
+      g_ascii_string_to_unsigned (text, 10, 0, profile->n_events - 1, &index, NULL))
+    return index;
+
+  for (guint32 i = 0; i < profile->n_events; i++)
+    {
+      const PsEvent *event = &profile->events[i];
+      int fit = text == NULL || g_str_equal (text, event->name) ? 4
+                : names_event (text, event->name)               ? 2
+                                                                : 0;
+
+      if (fit > 0 && fit + (event->total.samples > 0) > best_fit)
+        {
+          best = i;
+          best_fit = fit + (event->total.samples > 0);
+        }
+    }
+
+  return best;
+}
+
+static void
+set_unknown_event_error (const PsProfile *profile, const char *text, GError **error)
+{
+  g_autoptr(GString) names = g_string_new (NULL);
+
+  for (guint32 i = 0; i < profile->n_events; i++)
+    g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", profile->events[i].name);
+
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+               _ ("The recording has no event “%s”. It has: %s"), text, names->str);
+}
+
+/* The periods of different events cannot be added up, so those are counted. */
+static void
+choose_all_events (PsSelection *self)
+{
+  const PsProfile *profile = self->profile;
+  const PsEvent *first = NULL;
+
+  for (const PsEvent *event = profile->events; event < profile->events + profile->n_events; event++)
+    {
+      if (event->total.samples == 0)
+        continue;
+
+      if (first == NULL)
+        self->unit = (first = event)->unit;
+      else if (event->unit != first->unit ||
+               (event->unit == PS_UNIT_EVENTS && !g_str_equal (event->name, first->name)))
+        self->unit = PS_UNIT_SAMPLES;
+      ps_cost_add (&self->total, event->total);
+    }
+}
+
+static PsCost
+sum_rows (const PsSelection *self)
+{
+  PsCost sum = { 0 };
+
+  for (guint32 row = 0; row < self->samples->n; row++)
+    if (self->event == PS_NONE || self->samples->event[row] == self->event)
+      ps_cost_add (&sum, ps_selection_row_cost (self, row));
+  return sum;
+}
+
+static gboolean
+choose_event (PsSelection *self, GError **error)
+{
+  const PsProfile *profile = self->profile;
+  const char *text = self->spec->event;
+
+  self->samples = &profile->samples;
+  self->event = PS_NONE;
+
+  if (g_strcmp0 (text, PS_EVENT_WALL_CLOCK) == 0)
+    {
+      if (profile->wall_clock.n == 0)
+        {
+          g_set_error_literal (
+              error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+              _ ("The recording does not show when threads waited. Record with "
+                 "“-e cpu-clock -e sched:sched_switch --switch-events -g” to get wall-clock time."));
+          return FALSE;
+        }
+
+      self->samples = &profile->wall_clock;
+      self->periods = self->samples->period;
+      self->unit = PS_UNIT_NANOSECONDS;
+      self->total = sum_rows (self);
+      return TRUE;
+    }
+
+  if (g_strcmp0 (text, PS_EVENT_ALL) == 0 || (text == NULL && profile->n_events == 0))
+    choose_all_events (self);
+  else if ((self->event = find_event (profile, text)) != PS_NONE)
+    {
+      self->unit = profile->events[self->event].unit;
+      self->total = profile->events[self->event].total;
+    }
+  else
+    {
+      set_unknown_event_error (profile, text, error);
+      return FALSE;
+    }
+
+  self->periods = self->spec->by_weight ? self->samples->weight : self->samples->period;
+  if (!self->spec->by_weight)
+    return TRUE;
+
+  if (self->periods == NULL)
+    {
+      g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                           _ ("The samples have no weights. Record with “perf mem record”."));
+      return FALSE;
+    }
+
+  self->unit = PS_UNIT_CYCLES;
+  self->total = sum_rows (self);
+  return TRUE;
+}
+
+static void
+choose_threads_and_cpus (PsSelection *self)
+{
+  const PsProfile *profile = self->profile;
+  g_autoptr(GHashTable) comms = g_hash_table_new (g_str_hash, g_str_equal);
+  g_auto(PsIdMap) pids = { 0 };
+  g_auto(PsIdMap) tids = { 0 };
+
+  for (guint i = 0; i < self->spec->filters->len; i++)
+    {
+      const PsFilter *filter = &g_array_index (self->spec->filters, PsFilter, i);
+
+      if (filter->kind == PS_FILTER_COMM)
+        g_hash_table_add (comms, filter->text);
+      else if (filter->kind == PS_FILTER_PID || filter->kind == PS_FILTER_TID)
+        ps_id_map_set (filter->kind == PS_FILTER_PID ? &pids : &tids, (guint32) filter->number, 0);
+      else if (filter->kind == PS_FILTER_CPU)
+        {
+          if (self->cpu_kept == NULL)
+            self->cpu_kept = g_new0 (guint8, G_MAXUINT16 + 1);
+          self->cpu_kept[(guint16) filter->number] = TRUE;
+        }
+    }
+
+  if (g_hash_table_size (comms) + pids.n + tids.n == 0)
+    return;
+
+  self->thread_kept = g_new0 (guint8, profile->n_threads + 1);
+  for (guint32 i = 0; i < profile->n_threads; i++)
+    {
+      const PsThread *thread = &profile->threads[i];
+
+      self->thread_kept[i] =
+          (g_hash_table_size (comms) == 0 || g_hash_table_contains (comms, thread->comm)) &&
+          (pids.n == 0 || ps_id_map_get (&pids, (guint32) thread->pid) != PS_NONE) &&
+          (tids.n == 0 || ps_id_map_get (&tids, (guint32) thread->tid) != PS_NONE);
+    }
+}
+
+static void
+scan_block (guint index, guint worker, gpointer data)
+{
+  Scan *scan = data;
+  const PsSelection *self = scan->selection;
+  const PsSamples samples = *self->samples;
+  const guint8 *thread_kept = self->thread_kept, *cpu_kept = self->cpu_kept;
+  const guint64 *periods = self->periods;
+  guint32 first = self->first_row + index * ROWS_PER_BLOCK;
+  guint32 end = MIN (first + ROWS_PER_BLOCK, self->end_row), event = self->event;
+  PsCost *costs;
+
+  if (g_cancellable_is_cancelled (scan->cancellable))
+    return;
+
+  if (scan->costs[worker] == NULL)
+    scan->costs[worker] = g_new0 (PsCost, self->profile->paths.n);
+  costs = scan->costs[worker];
+
+  for (guint32 row = first; row < end; row++)
+    if ((event == PS_NONE || samples.event[row] == event) &&
+        (thread_kept == NULL || thread_kept[samples.thread[row]]) &&
+        (cpu_kept == NULL || cpu_kept[(guint16) samples.cpu[row]]))
+      ps_cost_add (&costs[samples.path[row]], (PsCost){ 1, periods[row] });
+}
+
+static void
+sum_paths (PsSelection *self, GCancellable *cancellable)
+{
+  Scan scan = { self, cancellable };
+
+  ps_parallel_for ((self->end_row - self->first_row + ROWS_PER_BLOCK - 1) / ROWS_PER_BLOCK,
+                   scan_block, &scan);
+  self->self = g_new0 (PsCost, self->paths->n);
+
+  for (guint worker = 0; worker < PS_MAX_WORKERS; worker++)
+    {
+      g_autofree PsCost *costs = scan.costs[worker];
+
+      for (guint32 i = 0; costs != NULL && i < self->profile->paths.n; i++)
+        if (costs[i].samples > 0 && self->path_map[i] != PS_NONE)
+          {
+            ps_cost_add (&self->self[self->path_map[i]], costs[i]);
+            ps_cost_add (&self->matched, costs[i]);
+          }
+    }
+}
+
+PsSelection *
+ps_selection_new (PsProfile *profile,
+                  const PsQuerySpec *spec,
+                  GCancellable *cancellable,
+                  GError **error)
+{
+  g_autoptr(PsSelection) self = g_atomic_rc_box_new0 (PsSelection);
+
+  self->profile = ps_profile_ref (profile);
+  self->spec = ps_query_spec_copy (spec);
+
+  if (!choose_event (self, error) ||
+      !ps_rewrite_paths (profile, spec, &self->own_paths, &self->path_map, cancellable, error))
+    return NULL;
+
+  self->paths = self->own_paths.nodes != NULL ? &self->own_paths : &profile->paths;
+  self->first_row = ps_samples_find_time (self->samples, spec->time_start);
+  self->end_row = spec->time_end == G_MAXUINT64
+                      ? self->samples->n
+                      : ps_samples_find_time (self->samples, spec->time_end + 1);
+  self->end_row = MAX (self->end_row, self->first_row);
+  choose_threads_and_cpus (self);
+  sum_paths (self, cancellable);
+
+  return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL : g_steal_pointer (&self);
+}
+
+PsSelection *
+ps_selection_ref (PsSelection *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+selection_clear (gpointer data)
+{
+  PsSelection *self = data;
+
+  g_free (self->self);
+  g_free (self->path_map);
+  g_free (self->thread_kept);
+  g_free (self->cpu_kept);
+  ps_stack_table_clear (&self->own_paths);
+  ps_query_spec_free (self->spec);
+  ps_profile_unref (self->profile);
+}
+
+void
+ps_selection_unref (PsSelection *self)
+{
+  g_atomic_rc_box_release_full (self, selection_clear);
+}
+
+GArray *
+ps_selection_list_rows (const PsSelection *self)
+{
+  GArray *rows = g_array_sized_new (FALSE, FALSE, sizeof (guint32), self->matched.samples);
+  guint n = 0;
+
+  g_array_set_size (rows, self->matched.samples);
+  for (guint32 row = self->first_row; row < self->end_row; row++)
+    if (ps_selection_keeps (self, row))
+      g_array_index (rows, guint32, n++) = row;
+  return rows;
+}
+
+double
+ps_selection_share (const PsSelection *self, PsCost cost)
+{
+  guint64 whole = ps_selection_value (self, self->spec->relative ? self->matched : self->total);
+
+  return whole > 0 ? (double) ps_selection_value (self, cost) / (double) whole : 0;
+}
+
+guint8 *
+ps_selection_mark_function (const PsSelection *self, guint32 function)
+{
+  guint8 *marks = g_new0 (guint8, self->paths->n);
+
+  for (guint32 i = 1; i < self->paths->n; i++)
+    marks[i] = marks[self->paths->nodes[i].parent] ||
+               PS_PATH_FUNCTION (self->paths->nodes[i].item) == function;
+  return marks;
+}

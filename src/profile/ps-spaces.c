@@ -1,0 +1,161 @@
+#include "ps-spaces.h"
+
+/* A treap, keyed by `start`. A node gives the addresses from `start` up to the next node to its
+ * mapping, as far as that reaches; a mapping that was cut in two has two nodes. */
+typedef struct __attribute__ ((packed, aligned (4)))
+{
+  guint64 start;
+  guint32 mapping;
+  guint32 child[2];
+} Node;
+
+enum
+{
+  LEFT,
+  RIGHT
+};
+
+/* Node 0 is the empty tree. Its child links are scratch space for the results of an operation,
+ * which lets a link be named as (node, side) while the array moves. */
+typedef struct
+{
+  guint32 node, side;
+} Link;
+
+struct _PsSpaces
+{
+  GArray *nodes;
+  GArray *mappings;
+  guint32 n_sealed;
+  guint64 salt; /* so that no file can choose the shape of the trees */
+};
+
+#define NODE(self, index) (&g_array_index ((self)->nodes, Node, index))
+
+PsSpaces *
+ps_spaces_new (void)
+{
+  PsSpaces *self = g_new (PsSpaces, 1);
+
+  self->nodes = g_array_new (FALSE, TRUE, sizeof (Node));
+  self->mappings = g_array_new (FALSE, FALSE, sizeof (PsMapping));
+  self->salt = ps_hash64 (g_get_monotonic_time ());
+  g_array_set_size (self->nodes, 1);
+  ps_spaces_seal (self);
+  return self;
+}
+
+void
+ps_spaces_free (PsSpaces *self)
+{
+  g_array_unref (self->nodes);
+  g_array_unref (self->mappings);
+  g_free (self);
+}
+
+void
+ps_spaces_seal (PsSpaces *self)
+{
+  self->n_sealed = self->nodes->len;
+}
+
+static guint32
+add_node (PsSpaces *self, Node node)
+{
+  g_array_append_val (self->nodes, node);
+  return self->nodes->len - 1;
+}
+
+/* Hangs @tree on @link, copying its root if that is sealed, and moves @link down to that root's
+ * @side. Returns what was there. */
+static guint32
+descend (PsSpaces *self, Link *link, guint32 tree, guint side)
+{
+  if (tree < self->n_sealed)
+    tree = add_node (self, *NODE (self, tree));
+
+  NODE (self, link->node)->child[link->side] = tree;
+  *link = (Link){ tree, side };
+  return NODE (self, tree)->child[side];
+}
+
+static void
+split (PsSpaces *self, guint32 tree, guint64 key, guint32 *below, guint32 *rest)
+{
+  Link low = { 0, LEFT }, high = { 0, RIGHT };
+
+  while (tree != PS_SPACE_EMPTY)
+    tree = NODE (self, tree)->start < key ? descend (self, &low, tree, RIGHT)
+                                          : descend (self, &high, tree, LEFT);
+
+  NODE (self, low.node)->child[low.side] = PS_SPACE_EMPTY;
+  NODE (self, high.node)->child[high.side] = PS_SPACE_EMPTY;
+  *below = NODE (self, 0)->child[LEFT];
+  *rest = NODE (self, 0)->child[RIGHT];
+}
+
+static guint32
+join (PsSpaces *self, guint32 low, guint32 high)
+{
+  Link link = { 0, LEFT };
+
+  while (low != PS_SPACE_EMPTY && high != PS_SPACE_EMPTY)
+    {
+      if (ps_hash64 (NODE (self, low)->start ^ self->salt) >
+          ps_hash64 (NODE (self, high)->start ^ self->salt))
+        low = descend (self, &link, low, RIGHT);
+      else
+        high = descend (self, &link, high, LEFT);
+    }
+
+  NODE (self, link.node)->child[link.side] = low != PS_SPACE_EMPTY ? low : high;
+  return NODE (self, 0)->child[LEFT];
+}
+
+static const Node *
+find_node (const PsSpaces *self, guint32 tree, guint64 address)
+{
+  const Node *best = NULL;
+
+  while (tree != PS_SPACE_EMPTY)
+    {
+      const Node *node = NODE (self, tree);
+
+      if (node->start <= address)
+        best = node;
+      tree = node->child[node->start <= address ? RIGHT : LEFT];
+    }
+
+  if (best == NULL || address >= g_array_index (self->mappings, PsMapping, best->mapping).end)
+    return NULL;
+  return best;
+}
+
+guint32
+ps_spaces_map (PsSpaces *self, guint32 space, const PsMapping *mapping)
+{
+  const Node *cut = find_node (self, space, mapping->end);
+  guint32 tail = cut != NULL && cut->start < mapping->end ? cut->mapping : PS_NONE;
+  guint32 before, covered, after;
+
+  if (mapping->start >= mapping->end)
+    return space;
+
+  split (self, space, mapping->start, &before, &after);
+  split (self, after, mapping->end, &covered, &after);
+
+  if (tail != PS_NONE)
+    after = join (self, add_node (self, (Node){ mapping->end, tail }), after);
+
+  before = join (self, before, add_node (self, (Node){ mapping->start, self->mappings->len }));
+  g_array_append_val (self->mappings, *mapping);
+  return join (self, before, after);
+}
+
+const PsMapping *
+ps_spaces_find (const PsSpaces *self, guint32 space, guint64 address)
+{
+  const Node *node = find_node (self, space, address);
+
+  return node != NULL ? &g_array_index (self->mappings, PsMapping, node->mapping) : NULL;
+}

@@ -1,0 +1,54 @@
+#include "ps-stack-table.h"
+
+void
+ps_stack_table_init (PsStackTable *self)
+{
+  *self = (PsStackTable){ .nodes = g_new (PsStackNode, 1), .n = 1 };
+  self->nodes[PS_STACK_ROOT] = (PsStackNode){ PS_STACK_ROOT, PS_NONE };
+}
+
+void
+ps_stack_table_clear (PsStackTable *self)
+{
+  g_free (self->nodes);
+  g_free (self->index);
+  *self = (PsStackTable){ 0 };
+}
+
+void
+ps_stack_table_reserve (PsStackTable *self, guint32 n)
+{
+  guint32 capacity = MAX (self->capacity, 64);
+  gsize mask;
+
+  /* The loader refuses recordings long before this. */
+  g_assert (n <= 1u << 31);
+
+  while (capacity < MAX (n, self->n))
+    capacity *= 2;
+  if (capacity == self->capacity)
+    return;
+
+  g_free (self->index);
+  self->capacity = capacity;
+  self->nodes = g_renew (PsStackNode, self->nodes, capacity);
+  self->index = g_new0 (guint32, (gsize) capacity * 2);
+  mask = (gsize) capacity * 2 - 1;
+
+  for (guint32 i = 1; i < self->n; i++)
+    {
+      gsize at = ps_hash64 (ps_pair (self->nodes[i].parent, self->nodes[i].item)) & mask;
+
+      while (self->index[at] != PS_STACK_ROOT)
+        at = (at + 1) & mask;
+      self->index[at] = i;
+    }
+}
+
+void
+ps_stack_table_freeze (PsStackTable *self)
+{
+  g_clear_pointer (&self->index, g_free);
+  self->nodes = g_renew (PsStackNode, self->nodes, self->n);
+  self->capacity = 0;
+}
