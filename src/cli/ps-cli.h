@@ -49,8 +49,14 @@ typedef struct
 /* Loads @path with no more detail than @detail and the query need, and prints its warnings. */
 PsProfile *ps_cli_load (PsCli *self, const char *path, PsDetail detail, GError **error);
 
-/* Loads the input and puts the query to it. */
+/* Prints the worst of what Health finds. */
+void ps_cli_warn_of_doubts (const PsProfile *profile);
+
+/* Loads the input, puts the query to it, and warns of doubts. */
 PsSelection *ps_cli_select (PsCli *self, PsDetail detail, GError **error);
+
+/* The columns of the terminal that output goes to, or zero when it goes to none. */
+guint ps_cli_get_width (const PsCli *self);
 
 /* One line on standard error, sanitized. */
 void ps_cli_warn (const char *format, ...) G_GNUC_PRINTF (1, 2);

@@ -1,0 +1,224 @@
+#include "config.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <unistd.h>
+
+#include "ps-cli.h"
+#include "ps-commands.h"
+#include "ps-paths.h"
+#include "ps-query-options.h"
+#include "ps-text-table.h"
+
+#define PROGRAM "perfscope-cli"
+
+enum
+{
+  STATUS_ANSWERED,
+  STATUS_BAD_INPUT,
+  STATUS_BAD_USAGE,
+};
+
+#define DECLARE(name) extern const PsCommand ps_command_##name;
+#define LIST(name) &ps_command_##name,
+
+PS_COMMANDS (DECLARE)
+
+static const PsCommand *const commands[] = { PS_COMMANDS (LIST) };
+
+static void
+print_usage (FILE *out)
+{
+  g_autoptr (PsTextTable) table = ps_text_table_new ();
+
+  ps_text_table_add_column (table, NULL, FALSE);
+  ps_text_table_add_column (table, NULL, FALSE);
+  for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
+    {
+      ps_text_table_add (table, commands[i]->name);
+      ps_text_table_add (table, _ (commands[i]->summary));
+    }
+
+  fprintf (out, "%s\n  " PROGRAM " %s\n\n%s\n\n%s\n", _ ("Usage:"), _ ("COMMAND [OPTION…] [FILE]"),
+           _ ("Analyse a Linux perf recording. FILE is ./perf.data by default, and - is standard "
+              "input."),
+           _ ("Commands:"));
+  ps_text_table_print (table, out, 2);
+  fprintf (out, "\n%s\n", _ ("Run “perfscope-cli COMMAND --help” for a command’s options."));
+}
+
+static GOptionContext *
+make_context (const PsCommand *command, PsCli *cli)
+{
+  GOptionContext *context = g_option_context_new (command->parameters);
+  const GOptionEntry input[] = {
+    { "input", 'i', 0, G_OPTION_ARG_FILENAME, &cli->input, N_ ("The recording to read"),
+      N_ ("FILE") },
+    { NULL },
+  };
+  const GOptionEntry json[] = {
+    { "json", 0, 0, G_OPTION_ARG_NONE, &cli->json, N_ ("Print JSON") },
+    { NULL },
+  };
+  const GOptionEntry catalog[] = {
+    { "events-file", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->events_files,
+      N_ ("Read an event catalog, a file or a folder (repeatable)"), N_ ("PATH") },
+    { "cpuid", 0, 0, G_OPTION_ARG_STRING, &cli->cpuid, N_ ("The CPU to read catalogs for"),
+      N_ ("ID") },
+    { NULL },
+  };
+
+  g_option_context_set_summary (context, _ (command->summary));
+  if (command->description != NULL)
+    g_option_context_set_description (context, _ (command->description));
+
+  if (command->entries != NULL)
+    g_option_context_add_main_entries (context, command->entries, GETTEXT_PACKAGE);
+  if (command->flags & PS_CLI_INPUT)
+    g_option_context_add_main_entries (context, input, GETTEXT_PACKAGE);
+  if (command->flags & PS_CLI_JSON)
+    g_option_context_add_main_entries (context, json, GETTEXT_PACKAGE);
+  if (command->flags & PS_CLI_CATALOG)
+    g_option_context_add_main_entries (context, catalog, GETTEXT_PACKAGE);
+  if (command->flags & PS_CLI_QUERY)
+    g_option_context_add_group (context, ps_query_options_group_new (cli->spec));
+  if (command->flags & PS_CLI_SYMBOLS)
+    g_option_context_add_group (context, ps_symbol_options_group_new (&cli->symbols));
+  return context;
+}
+
+/* Sorts what the options left into the command's arguments and FILE. */
+static gboolean
+take_arguments (const PsCommand *command, PsCli *cli, char **rest, GError **error)
+{
+  g_autoptr (GPtrArray) arguments = g_ptr_array_new ();
+  gboolean seen_separator = FALSE;
+
+  for (; *rest != NULL; rest++)
+    if (!seen_separator && g_str_equal (*rest, "--"))
+      seen_separator = TRUE;
+    else
+      g_ptr_array_add (arguments, *rest);
+
+  if ((command->flags & PS_CLI_INPUT) && cli->input == NULL)
+    cli->input = g_strdup (arguments->len > command->max_arguments
+                               ? g_ptr_array_steal_index (arguments, arguments->len - 1)
+                               : "perf.data");
+
+  if (arguments->len < command->min_arguments || arguments->len > command->max_arguments)
+    {
+      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+                   arguments->len < command->min_arguments
+                       ? _ ("Too few arguments. The form is: %s %s")
+                       : _ ("Too many arguments. The form is: %s %s"),
+                   g_get_prgname (), command->parameters);
+      return FALSE;
+    }
+
+  g_ptr_array_add (arguments, NULL);
+  cli->arguments = g_strdupv ((char **) arguments->pdata);
+  return TRUE;
+}
+
+static gboolean
+wants_help (char **arguments)
+{
+  for (; *arguments != NULL && !g_str_equal (*arguments, "--"); arguments++)
+    if (g_str_equal (*arguments, "--help") || g_str_equal (*arguments, "-h"))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+run_command (const PsCommand *command, PsCli *cli, char **argv, GError **error)
+{
+  g_autofree char *name = g_strconcat (PROGRAM " ", command->name, NULL);
+  g_autoptr (GOptionContext) context = make_context (command, cli);
+  g_auto (GStrv) arguments = g_strdupv (argv);
+
+  g_set_prgname (name);
+
+  /* GOption's own --help leaves out the groups, which hold most of the options. */
+  if (wants_help (arguments))
+    {
+      g_autofree char *help = g_option_context_get_help (context, FALSE, NULL);
+
+      fputs (help, stdout);
+      return TRUE;
+    }
+
+  if (!g_option_context_parse_strv (context, &arguments, error) ||
+      !take_arguments (command, cli, arguments + 1, error))
+    return FALSE;
+
+  if ((command->flags & PS_CLI_ALL_EVENTS) && cli->spec->event == NULL)
+    ps_query_spec_set_event (cli->spec, PS_EVENT_ALL);
+  return command->run (cli, error);
+}
+
+static int
+run (const PsCommand *command, char **argv)
+{
+  g_autoptr (GError) error = NULL;
+  PsCli cli = { .spec = ps_query_spec_new (), .out = stdout };
+
+  if (!run_command (command, &cli, argv, &error))
+    {
+      fflush (stdout);
+      ps_cli_warn ("%s", error->message);
+      cli.status = error->domain == G_OPTION_ERROR ? STATUS_BAD_USAGE : STATUS_BAD_INPUT;
+    }
+
+  g_strfreev (cli.arguments);
+  g_free (cli.input);
+  ps_symbol_options_clear (&cli.symbols);
+  ps_query_spec_free (cli.spec);
+  g_strfreev (cli.events_files);
+  g_free (cli.cpuid);
+  return cli.status;
+}
+
+static int
+dispatch (int argc, char **argv)
+{
+  if (argc < 2 || g_str_equal (argv[1], "--help") || g_str_equal (argv[1], "-h") ||
+      g_str_equal (argv[1], "help"))
+    {
+      print_usage (argc < 2 ? stderr : stdout);
+      return argc < 2 ? STATUS_BAD_USAGE : STATUS_ANSWERED;
+    }
+
+  if (g_str_equal (argv[1], "--version"))
+    {
+      puts (PROGRAM " " PACKAGE_VERSION);
+      return STATUS_ANSWERED;
+    }
+
+  for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (g_str_equal (argv[1], commands[i]->name))
+      return run (commands[i], argv + 1);
+
+  ps_cli_warn (_ ("“%s” is not a command. Run “perfscope-cli --help” for a list."), argv[1]);
+  return STATUS_BAD_USAGE;
+}
+
+int
+main (int argc, char **argv)
+{
+  static char buffer[1 << 16];
+  int status;
+
+  ps_paths_init_i18n ();
+  if (!isatty (STDOUT_FILENO))
+    setvbuf (stdout, buffer, _IOFBF, sizeof buffer);
+
+  status = dispatch (argc, argv);
+
+  if (fflush (stdout) != 0 || ferror (stdout))
+    {
+      ps_cli_warn (_ ("The output could not be written: %s"), g_strerror (errno));
+      return STATUS_BAD_INPUT;
+    }
+
+  return status;
+}

@@ -1,0 +1,131 @@
+#include "config.h"
+
+#include "ps-cli.h"
+
+#include <glib/gi18n.h>
+#include <sys/ioctl.h>
+
+#include "ps-format.h"
+#include "ps-health.h"
+#include "ps-rewrite.h"
+#include "ps-text.h"
+
+#define MOST_DOUBTS 3
+
+void
+ps_cli_warn (const char *format, ...)
+{
+  g_autofree char *message = NULL;
+  g_autofree char *text = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  message = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  text = ps_text_sanitize (message, -1);
+  fprintf (stderr, "perfscope-cli: %s\n", text);
+}
+
+guint
+ps_cli_get_width (const PsCli *self)
+{
+  struct winsize size;
+
+  return ioctl (fileno (self->out), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+/* A path that the user gave and that leads nowhere would otherwise just give no names. */
+static gboolean
+check_path (const char *path, GFileTest test, GError **error)
+{
+  if (path == NULL || g_file_test (path, test))
+    return TRUE;
+
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+               test == G_FILE_TEST_IS_DIR ? _ ("There is no folder “%s”")
+                                          : _ ("There is no file “%s”"),
+               path);
+  return FALSE;
+}
+
+static gboolean
+check_symbol_options (const PsSymbolOptions *options, GError **error)
+{
+  for (char **folder = options->search_dirs; folder != NULL && *folder != NULL; folder++)
+    if (!check_path (*folder, G_FILE_TEST_IS_DIR, error))
+      return FALSE;
+
+  return check_path (options->sysroot, G_FILE_TEST_IS_DIR, error) &&
+         check_path (options->kallsyms, G_FILE_TEST_EXISTS, error) &&
+         check_path (options->vmlinux, G_FILE_TEST_EXISTS, error);
+}
+
+PsProfile *
+ps_cli_load (PsCli *self, const char *path, PsDetail detail, GError **error)
+{
+  PsProfile *profile;
+
+  /* Filters look at names, and My Code at the files that functions are declared in. */
+  if (self->spec->my_code)
+    detail = PS_DETAIL_LINES;
+  else if (self->spec->filters->len > 0 || self->spec->transforms->len > 0)
+    detail = MAX (detail, PS_DETAIL_INLINES);
+  if (!self->spec->inlines && detail == PS_DETAIL_INLINES)
+    detail = PS_DETAIL_SYMBOLS;
+
+  if (!check_symbol_options (&self->symbols, error))
+    return NULL;
+
+  profile = ps_profile_load (path, &self->symbols, detail, NULL, error);
+  for (guint i = 0; profile != NULL && i < profile->warnings->len; i++)
+    ps_cli_warn ("%s", (const char *) profile->warnings->pdata[i]);
+  return profile;
+}
+
+void
+ps_cli_warn_of_doubts (const PsProfile *profile)
+{
+  g_autoptr (GArray) items = ps_health_check (profile);
+  guint n = 0;
+
+  for (guint i = 0; i < items->len; i++)
+    {
+      const PsHealthItem *item = &g_array_index (items, PsHealthItem, i);
+      g_autofree char *share = ps_format_share (item->share);
+
+      if (!item->serious || item->kind == PS_HEALTH_DAMAGED || ++n > MOST_DOUBTS)
+        continue;
+
+      if (item->kind == PS_HEALTH_NO_SAMPLES || item->kind == PS_HEALTH_FEW_SAMPLES)
+        ps_cli_warn ("%s", item->title);
+      else
+        ps_cli_warn (_ ("%s (%s of the cost)"), item->title, share);
+    }
+
+  if (n > 0)
+    ps_cli_warn ("%s", _ ("The command “info” has the details and what to do."));
+}
+
+PsSelection *
+ps_cli_select (PsCli *self, PsDetail detail, GError **error)
+{
+  g_autoptr (PsProfile) profile = ps_cli_load (self, self->input, detail, error);
+  PsSelection *selection =
+      profile != NULL ? ps_selection_new (profile, self->spec, NULL, error) : NULL;
+
+  if (selection == NULL)
+    return NULL;
+
+  for (guint i = 0; i < self->spec->transforms->len; i++)
+    {
+      const PsTransform *transform = &g_array_index (self->spec->transforms, PsTransform, i);
+
+      if (!ps_rewrite_has_target (profile, transform))
+        ps_cli_warn (_ ("Nothing in the recording is named “%s”."), transform->target);
+    }
+
+  if (profile->detail > PS_DETAIL_NONE)
+    ps_cli_warn_of_doubts (profile);
+  return selection;
+}

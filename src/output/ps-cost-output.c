@@ -1,0 +1,81 @@
+#include "config.h"
+
+#include "ps-cost-output.h"
+
+#include <glib/gi18n.h>
+
+#include "ps-format.h"
+
+const char *
+ps_unit_to_string (PsUnit unit)
+{
+  static const char *const words[] = {
+    [PS_UNIT_SAMPLES] = "samples",
+    [PS_UNIT_NANOSECONDS] = "nanoseconds",
+    [PS_UNIT_CYCLES] = "cycles",
+    [PS_UNIT_EVENTS] = "events",
+    [PS_UNIT_INSTRUCTIONS] = "instructions",
+  };
+
+  return words[unit];
+}
+
+const char *
+ps_cost_output_event_name (const PsSelection *selection)
+{
+  if (selection->event != PS_NONE)
+    return selection->profile->events[selection->event].name;
+  return selection->samples == &selection->profile->wall_clock ? PS_EVENT_WALL_CLOCK : PS_EVENT_ALL;
+}
+
+static char *
+describe_cost (const PsSelection *selection, PsCost cost)
+{
+  g_autofree char *samples = ps_format_value (cost.samples, PS_UNIT_SAMPLES);
+  g_autofree char *value = ps_format_cost (selection, cost);
+
+  return selection->unit == PS_UNIT_SAMPLES ? g_strdup (samples)
+                                            : g_strdup_printf ("%s (%s)", value, samples);
+}
+
+void
+ps_cost_output_heading (FILE *out, const PsSelection *selection)
+{
+  g_autofree char *total = describe_cost (selection, selection->total);
+
+  fprintf (out, "%s: %s\n", ps_cost_output_event_name (selection), total);
+
+  if (selection->matched.samples != selection->total.samples)
+    {
+      guint64 whole = MAX (ps_selection_value (selection, selection->total), 1);
+      g_autofree char *matched = describe_cost (selection, selection->matched);
+      g_autofree char *share = ps_format_share (
+          (double) ps_selection_value (selection, selection->matched) / (double) whole);
+
+      fprintf (out,
+               selection->spec->relative
+                   ? _ ("The filters keep %s, or %s. Shares are of what they keep.\n")
+                   : _ ("The filters keep %s, or %s. Shares are of all cost.\n"),
+               matched, share);
+    }
+
+  putc ('\n', out);
+}
+
+void
+ps_cost_output_json_heading (PsJson *json, const PsSelection *selection)
+{
+  ps_json_string (json, "event", ps_cost_output_event_name (selection));
+  ps_json_string (json, "unit", ps_unit_to_string (selection->unit));
+  ps_json_uint (json, "matched_samples", selection->matched.samples);
+  ps_json_uint (json, "matched_period", selection->matched.period);
+}
+
+void
+ps_cost_output_json (PsJson *json, PsCost self, PsCost total)
+{
+  ps_json_uint (json, "self_samples", self.samples);
+  ps_json_uint (json, "self_period", self.period);
+  ps_json_uint (json, "total_samples", total.samples);
+  ps_json_uint (json, "total_period", total.period);
+}

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <stdio.h>
+
+#include "ps-breakdown.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  PsBreakdownKeys keys;
+  guint limit;
+  gboolean by_total;
+  guint width; /* to shorten names for; zero to keep them whole */
+} PsReportOptions;
+
+/* From names separated by commas. Fails with G_OPTION_ERROR. */
+gboolean ps_report_options_set_keys (PsReportOptions *self, const char *names, GError **error);
+
+void ps_report_write_text (FILE *out, PsSelection *selection, const PsReportOptions *options);
+void ps_report_write_json (FILE *out, PsSelection *selection, const PsReportOptions *options);
+
+G_END_DECLS
