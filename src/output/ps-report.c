@@ -117,7 +117,8 @@ get_text (const PsProfile *profile,
                                                          : profile->threads[row->thread].process);
 
     case PS_KEY_MEMORY:
-      return g_strdup (ps_memory_level_to_string (row->memory));
+      return g_strconcat (ps_memory_level_get_name (row->memory), row->missed ? " miss" : NULL,
+                          NULL);
 
     case PS_KEY_SRCLINE:
       file = row->file != PS_NONE ? profile->files[row->file] : "??";

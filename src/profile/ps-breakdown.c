@@ -48,8 +48,8 @@ bundle_samples (Breakdown *self)
   const PsProfile *profile = selection->profile;
   const PsSamples *samples = selection->samples;
   g_autofree PsKey *thread_keys = g_new (PsKey, profile->n_threads + 1);
-  g_auto(PsKeyTable) group_ids = { 0 };
-  g_auto(PsIdMap) bundle_ids = { 0 };
+  g_auto (PsKeyTable) group_ids = { 0 };
+  g_auto (PsIdMap) bundle_ids = { 0 };
 
   for (guint32 i = 0; i < profile->n_threads; i++)
     thread_keys[i] = (PsKey){
@@ -69,14 +69,18 @@ bundle_samples (Breakdown *self)
 
       if (self->keys & PS_KEY_CPU)
         key.c = samples->cpu[row];
-      if (self->keys & PS_KEY_MEMORY)
-        key.d = ps_data_source_get_level (samples->data_src != NULL ? samples->data_src[row] : 0);
+      if ((self->keys & PS_KEY_MEMORY) && samples->data_src != NULL)
+        key.d = ps_data_source_get_level (samples->data_src[row]) << 1 |
+                !!ps_data_source_missed (samples->data_src[row]);
 
       bundle.group = ps_key_table_intern (&group_ids, key);
       if (bundle.group == self->groups->len)
         g_array_set_size (self->groups, bundle.group + 1);
       g_array_index (self->groups, PsBreakdownRow, bundle.group) =
-          (PsBreakdownRow){ .thread = samples->thread[row], .cpu = (gint32) key.c, .memory = key.d };
+          (PsBreakdownRow){ .thread = samples->thread[row],
+                            .cpu = (gint32) key.c,
+                            .memory = key.d >> 1,
+                            .missed = key.d & 1 };
 
       if (self->keys & PS_KEY_SRCLINE)
         bundle.stack = samples->stack[row];
@@ -96,7 +100,8 @@ count_frame (Breakdown *self, guint32 index, PsFrame frame, gboolean inlined, gb
 {
   const Bundle *bundle = &g_array_index (self->bundles, Bundle, index);
   guint32 dso = self->selection->profile->functions[frame.function].dso;
-  PsKey key = { ps_pair (frame.file, frame.line), self->keys & PS_KEY_DSO ? self->dso_names[dso] : 0,
+  PsKey key = { ps_pair (frame.file, frame.line),
+                self->keys & PS_KEY_DSO ? self->dso_names[dso] : 0,
                 self->keys & PS_KEY_SYMBOL ? frame.function : 0, bundle->group };
   guint32 id = ps_key_table_intern (&self->row_ids, key);
   PsBreakdownRow *row;
@@ -154,23 +159,24 @@ compare_rows (gconstpointer first, gconstpointer second, gpointer data)
   const PsBreakdownRow *a = first, *b = second;
   int by_self = PS_COMPARE (ps_selection_value (data, b->self), ps_selection_value (data, a->self));
 
-  return by_self != 0
-             ? by_self
-             : PS_COMPARE (ps_selection_value (data, b->total), ps_selection_value (data, a->total));
+  return by_self != 0 ? by_self
+                      : PS_COMPARE (ps_selection_value (data, b->total),
+                                    ps_selection_value (data, a->total));
 }
 
 /* The usual report needs no walk up each path. */
 static GArray *
 break_down_by_function (const PsSelection *selection)
 {
-  g_autoptr(GArray) sums = ps_sum_functions (selection);
+  g_autoptr (GArray) sums = ps_sum_functions (selection);
   GArray *rows = g_array_sized_new (FALSE, FALSE, sizeof (PsBreakdownRow), sums->len);
 
   for (guint i = 0; i < sums->len; i++)
     {
       const PsSum *sum = &g_array_index (sums, PsSum, i);
-      PsBreakdownRow row = { sum->id, selection->profile->functions[sum->id].dso, PS_NONE,
-                             .inlined = sum->inlined, .self = sum->self, .total = sum->total };
+      PsBreakdownRow row = { sum->id,           selection->profile->functions[sum->id].dso,
+                             PS_NONE,           .inlined = sum->inlined,
+                             .self = sum->self, .total = sum->total };
 
       g_array_append_val (rows, row);
     }

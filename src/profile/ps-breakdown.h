@@ -20,12 +20,13 @@ typedef enum
 /* Only the members that the keys name mean anything. */
 typedef struct
 {
-  guint32 function; /* SYMBOL */
-  guint32 dso;      /* DSO, SYMBOL */
+  guint32 function;   /* SYMBOL */
+  guint32 dso;        /* DSO, SYMBOL */
   guint32 file, line; /* SRCLINE; PS_NONE and 0 when unknown */
-  guint32 thread;   /* COMM, PID, TID: the last entry that the row covers */
+  guint32 thread;     /* COMM, PID, TID: the last entry that the row covers */
   gint32 cpu;
-  guint32 memory; /* a PsMemoryLevel */
+  guint32 memory;   /* a PsMemoryLevel */
+  gboolean missed;  /* the access is only known to have got past that level */
   gboolean inlined; /* SYMBOL: wherever it was sampled */
   PsCost self, total;
 } PsBreakdownRow;

@@ -66,6 +66,7 @@ profile_clear (gpointer data)
   g_free (self->switches);
   g_string_chunk_free (self->strings);
   g_ptr_array_unref (self->warnings);
+  g_clear_pointer (&self->catalog, ps_catalog_unref);
   g_clear_pointer (&self->file, ps_file_free);
   g_free (self->path);
 }
@@ -114,7 +115,7 @@ ps_profile_read_sample (const PsProfile *self,
                         GCancellable *cancellable,
                         GError **error)
 {
-  g_autoptr(GBytes) bytes = NULL;
+  g_autoptr (GBytes) bytes = NULL;
 
   g_return_val_if_fail (row < self->samples.n, NULL);
 
@@ -161,8 +162,8 @@ static const struct
   [PS_STACK_END_LBR_FULL] = { "lbr-full", N_ ("The processor’s branch record was full.") },
   [PS_STACK_END_COPY_FULL] = { "copy-full", N_ ("The copy of the stack ran out.") },
   [PS_STACK_END_NO_COPY] = { "no-copy", N_ ("The kernel could not copy the user stack.") },
-  [PS_STACK_END_NO_BINARY] = { "no-binary",
-                               N_ ("The last frame’s binary is missing, so it cannot be unwound.") },
+  [PS_STACK_END_NO_BINARY] = { "no-binary", N_ ("The last frame’s binary is missing, so it cannot "
+                                                "be unwound.") },
   [PS_STACK_END_NO_RULE] = { "no-rule", N_ ("No unwind table covers the last frame.") },
   [PS_STACK_END_BAD_FRAME] = { "bad-frame", N_ ("The next frame does not lead to mapped code.") },
   [PS_STACK_END_UNSUPPORTED] = { "unsupported",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ps-catalog.h"
 #include "ps-file.h"
 #include "ps-names.h"
 #include "ps-stack-table.h"
@@ -195,6 +196,7 @@ typedef struct
   PsDetail detail;
   GPtrArray *warnings; /* the file's, then the loader's */
   PsTotals totals;
+  PsCatalog *catalog; /* NULL unless ps_profile_apply_catalog() read one */
 
   PsSamples samples;
   /* Wall-clock time, when the recording shows threads leaving the CPU; else empty. It has the CPU

@@ -41,9 +41,11 @@ find_event (const PsProfile *profile, const char *text)
   for (guint32 i = 0; i < profile->n_events; i++)
     {
       const PsEvent *event = &profile->events[i];
-      int fit = text == NULL || g_str_equal (text, event->name) ? 4
-                : names_event (text, event->name)               ? 2
-                                                                : 0;
+      int fit =
+          text == NULL || g_str_equal (text, event->name) || g_str_equal (text, event->attr->name)
+              ? 4
+          : names_event (text, event->name) || names_event (text, event->attr->name) ? 2
+                                                                                     : 0;
 
       if (fit > 0 && fit + (event->total.samples > 0) > best_fit)
         {
@@ -58,7 +60,7 @@ find_event (const PsProfile *profile, const char *text)
 static void
 set_unknown_event_error (const PsProfile *profile, const char *text, GError **error)
 {
-  g_autoptr(GString) names = g_string_new (NULL);
+  g_autoptr (GString) names = g_string_new (NULL);
 
   for (guint32 i = 0; i < profile->n_events; i++)
     g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", profile->events[i].name);
@@ -112,10 +114,10 @@ choose_event (PsSelection *self, GError **error)
     {
       if (profile->wall_clock.n == 0)
         {
-          g_set_error_literal (
-              error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-              _ ("The recording does not show when threads waited. Record with "
-                 "“-e cpu-clock -e sched:sched_switch --switch-events -g” to get wall-clock time."));
+          g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                               _ ("The recording does not show when threads waited. Record with "
+                                  "“-e cpu-clock -e sched:sched_switch --switch-events -g” to get "
+                                  "wall-clock time."));
           return FALSE;
         }
 
@@ -159,9 +161,9 @@ static void
 choose_threads_and_cpus (PsSelection *self)
 {
   const PsProfile *profile = self->profile;
-  g_autoptr(GHashTable) comms = g_hash_table_new (g_str_hash, g_str_equal);
-  g_auto(PsIdMap) pids = { 0 };
-  g_auto(PsIdMap) tids = { 0 };
+  g_autoptr (GHashTable) comms = g_hash_table_new (g_str_hash, g_str_equal);
+  g_auto (PsIdMap) pids = { 0 };
+  g_auto (PsIdMap) tids = { 0 };
 
   for (guint i = 0; i < self->spec->filters->len; i++)
     {
@@ -248,7 +250,7 @@ ps_selection_new (PsProfile *profile,
                   GCancellable *cancellable,
                   GError **error)
 {
-  g_autoptr(PsSelection) self = g_atomic_rc_box_new0 (PsSelection);
+  g_autoptr (PsSelection) self = g_atomic_rc_box_new0 (PsSelection);
 
   self->profile = ps_profile_ref (profile);
   self->spec = ps_query_spec_copy (spec);
