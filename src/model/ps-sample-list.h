@@ -1,0 +1,66 @@
+#pragma once
+
+#include "ps-payload.h"
+#include "ps-selection.h"
+
+G_BEGIN_DECLS
+
+#define PS_TYPE_SAMPLE (ps_sample_get_type ())
+
+/* A row of a profile's `samples`. */
+G_DECLARE_FINAL_TYPE (PsSample, ps_sample, PS, SAMPLE, GObject)
+
+guint32 ps_sample_get_row (PsSample *self);
+
+typedef enum
+{
+  PS_SAMPLE_KEY_TIME,
+  PS_SAMPLE_KEY_THREAD,
+  PS_SAMPLE_KEY_CPU,
+  PS_SAMPLE_KEY_EVENT,
+  PS_SAMPLE_KEY_PERIOD,
+  PS_SAMPLE_KEY_WEIGHT,
+  PS_SAMPLE_KEY_FUNCTION,
+  PS_SAMPLE_KEY_DSO,
+  PS_SAMPLE_KEY_PAYLOAD,
+} PsSampleKey;
+
+typedef struct
+{
+  PsSampleKey key; /* equal samples stay in time order */
+  gboolean descending;
+  /* Keeps the samples whose payload has this text, in any ASCII letter case, in its one-line form
+   * or in its bytes. May be NULL. */
+  const char *search;
+  PsPayloadDecoder *decoder; /* needed to search, and to sort by payload */
+} PsSampleOrder;
+
+#define PS_TYPE_SAMPLE_LIST (ps_sample_list_get_type ())
+
+/* An immutable GListModel of PsSample. Items are made on demand, so compare them by row, not by
+ * pointer. To filter or sort, build another list. */
+G_DECLARE_FINAL_TYPE (PsSampleList, ps_sample_list, PS, SAMPLE_LIST, GObject)
+
+/* Call it in a worker. @selection is not one of wall-clock time. */
+PsSampleList *ps_sample_list_new (PsSelection *selection,
+                                  const PsSampleOrder *order,
+                                  GCancellable *cancellable,
+                                  GError **error);
+
+PsSelection *ps_sample_list_get_selection (PsSampleList *self);
+guint32 ps_sample_list_get_row (PsSampleList *self, guint position);
+
+/* The position of @row, or else of the first listed sample after it in time, or else of the last
+ * one before it. PS_NONE in an empty list. */
+guint ps_sample_list_find_row (PsSampleList *self, guint32 row);
+
+/* The site that was sampled. */
+static inline guint32
+ps_profile_sampled_site (const PsProfile *profile, guint32 row)
+{
+  guint32 stack = profile->samples.stack[row];
+
+  return stack != PS_STACK_ROOT ? profile->stacks.nodes[stack].item : PS_FUNCTION_UNKNOWN;
+}
+
+G_END_DECLS

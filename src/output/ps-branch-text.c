@@ -1,0 +1,66 @@
+#include "config.h"
+
+#include "ps-branch-text.h"
+
+#include <glib/gi18n.h>
+
+#include "ps-format.h"
+
+char *
+ps_branch_format_value (const PsBranchSums *sums, const PsBranchRow *row, PsBranchKey key)
+{
+  const char *type = ps_branch_row_get_type_name (row);
+
+  if (key == PS_BRANCH_KEY_COUNT)
+    return ps_format_count (row->count);
+  if (key == PS_BRANCH_KEY_SIZE)
+    return ps_format_count (ps_branch_row_get_span (row, sums->selection->profile));
+  if (key == PS_BRANCH_KEY_MISPREDICTED && row->n_judged > 0)
+    return ps_format_count (row->mispredicted);
+  if (key == PS_BRANCH_KEY_RATE && row->n_judged > 0)
+    return ps_format_share (ps_branch_row_get_rate (row));
+  if (key == PS_BRANCH_KEY_CYCLES && row->n_timed > 0)
+    return ps_format_count (row->cycles);
+  if (key == PS_BRANCH_KEY_MEAN_CYCLES && row->n_timed > 0)
+    return g_strdup_printf ("%.1f", ps_branch_row_get_mean_cycles (row));
+  if (key == PS_BRANCH_KEY_TYPE && row->mixed_types)
+    /* Translators: the branches of a row are of more than one type. */
+    return g_strdup (_ ("mixed"));
+  return g_strdup (key == PS_BRANCH_KEY_TYPE && type != NULL ? type : PS_ABSENT);
+}
+
+char *
+ps_site_format_offset (const PsProfile *profile, guint32 site)
+{
+  const PsLocation *location = ps_profile_site_location (profile, site);
+  guint64 address = location->address + (profile->sites[site].is_return ? 1 : 0);
+
+  if (location->symbol_start == 0 && location->symbol_size == 0)
+    return g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", profile->sites[site].address);
+  return g_strdup_printf ("+0x%" G_GINT64_MODIFIER "x", address - location->symbol_start);
+}
+
+char *
+ps_site_format_place (const PsProfile *profile, guint32 site, gboolean inlines)
+{
+  const PsFrame *frame = ps_profile_site_frame (profile, site, inlines);
+  g_autofree char *file = NULL;
+
+  if (frame->file == PS_NONE || frame->line == 0)
+    return ps_site_format_offset (profile, site);
+
+  file = g_path_get_basename (profile->files[frame->file]);
+  return g_strdup_printf ("%s:%u", file, frame->line);
+}
+
+const char *
+ps_branch_describe_absent (const PsBranchSums *sums)
+{
+  gboolean judged = sums->total.n_judged > 0, timed = sums->total.n_timed > 0;
+
+  if (!judged && !timed)
+    return _ ("The hardware gave neither predictions nor cycle counts.");
+  if (!judged)
+    return _ ("The hardware gave no predictions.");
+  return timed ? NULL : _ ("The hardware gave no cycle counts.");
+}

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ps-branch-sums.h"
+
+G_BEGIN_DECLS
+
+/* What both front ends show for a row of branches. A value that the hardware did not give is a
+ * dash, and never a zero. */
+#define PS_ABSENT "—"
+
+char *ps_branch_format_value (const PsBranchSums *sums, const PsBranchRow *row, PsBranchKey key);
+
+/* Where in its function @site is: "parse.c:120", or else as ps_site_format_offset(). */
+char *ps_site_format_place (const PsProfile *profile, guint32 site, gboolean inlines);
+
+/* "+0x1c" from the start of the symbol, or else the address. */
+char *ps_site_format_offset (const PsProfile *profile, guint32 site);
+
+/* A translated sentence on what no entry of @sums has, or NULL. */
+const char *ps_branch_describe_absent (const PsBranchSums *sums);
+
+G_END_DECLS

@@ -1,0 +1,296 @@
+#include "config.h"
+
+#include "ps-branch-sums.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "ps-data-source.h"
+#include "ps-sort.h"
+
+/* Where no symbol says how far a function goes, a longer run is taken for a gap in the history. */
+#define MAX_UNNAMED_BLOCK 16384
+
+gboolean
+ps_attr_has_branch_history (const PsAttr *attr)
+{
+  return (attr->sample_type & PERF_SAMPLE_BRANCH_STACK) != 0 &&
+         (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) == 0;
+}
+
+/* With a filter on the kind of branch, others were taken between the entries. Histories that were
+ * made from a hardware trace name no kind. */
+static gboolean
+has_every_branch (const PsAttr *attr)
+{
+  const guint64 filters = PERF_SAMPLE_BRANCH_ANY_CALL | PERF_SAMPLE_BRANCH_ANY_RETURN |
+                          PERF_SAMPLE_BRANCH_IND_CALL | PERF_SAMPLE_BRANCH_COND |
+                          PERF_SAMPLE_BRANCH_IND_JUMP | PERF_SAMPLE_BRANCH_CALL;
+
+  return ps_attr_has_branch_history (attr) &&
+         ((attr->branch_sample_type & PERF_SAMPLE_BRANCH_ANY) != 0 ||
+          (attr->branch_sample_type & filters) == 0);
+}
+
+static gboolean
+any_event (const PsProfile *profile, gboolean (*test) (const PsAttr *attr))
+{
+  for (guint32 i = 0; i < profile->n_events; i++)
+    if (profile->events[i].total.samples > 0 && test (profile->events[i].attr))
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+ps_profile_has_branch_history (const PsProfile *profile)
+{
+  return profile->n_branches > 0 && any_event (profile, ps_attr_has_branch_history);
+}
+
+const PsFrame *
+ps_branch_sums_get_frame (const PsBranchSums *self, guint32 site)
+{
+  return ps_profile_site_frame (self->selection->profile, site, self->selection->spec->inlines);
+}
+
+static void
+add_entry (PsBranchRow *row, const PsBranch *branch)
+{
+  if (row->count++ == 0)
+    {
+      row->type = branch->type;
+      row->new_type = branch->new_type;
+    }
+  else if (row->type != branch->type || row->new_type != branch->new_type)
+    row->mixed_types = TRUE;
+
+  row->n_judged += branch->mispredicted || branch->predicted;
+  row->mispredicted += branch->mispredicted;
+  row->n_timed += branch->cycles > 0;
+  row->cycles += branch->cycles;
+}
+
+/* A location is the same in every process, wherever the binary was loaded. */
+static guint32
+group_of (const PsBranchSums *self, guint32 site)
+{
+  const PsProfile *profile = self->selection->profile;
+
+  return self->grouping == PS_BRANCHES_BY_FUNCTION ? ps_branch_sums_get_frame (self, site)->function
+                                                   : profile->sites[site].location;
+}
+
+static void
+add_to_row (PsBranchSums *self, PsIdMap *index, guint32 from, guint32 to, const PsBranch *branch)
+{
+  guint32 at = ps_id_map_intern (index, ps_pair (group_of (self, from), group_of (self, to)),
+                                 self->rows->len);
+
+  if (at == self->rows->len)
+    {
+      PsBranchRow row = { from, to };
+
+      g_array_append_val (self->rows, row);
+    }
+
+  add_entry (&g_array_index (self->rows, PsBranchRow, at), branch);
+  add_entry (&self->total, branch);
+  self->has_types |= branch->type != PERF_BR_UNKNOWN;
+}
+
+/* Interrupts, and code at a privilege level that was not recorded, leave gaps between entries. */
+static gboolean
+is_block (const PsProfile *profile, const PsBranch *older, const PsBranch *newer)
+{
+  const PsLocation *start = ps_profile_site_location (profile, older->to);
+  const PsLocation *end = ps_profile_site_location (profile, newer->from);
+  guint64 first = profile->sites[older->to].address, last = profile->sites[newer->from].address;
+
+  if (first == 0 || last < first || start->dso != end->dso || newer->abort)
+    return FALSE;
+  if (start->symbol_size > 0 && end->symbol_size > 0)
+    return start->symbol_start == end->symbol_start;
+  return last - first <= MAX_UNNAMED_BLOCK;
+}
+
+static void
+add_sample (PsBranchSums *self, PsIdMap *index, const PsBranch *branches, guint n)
+{
+  const PsProfile *profile = self->selection->profile;
+
+  for (const PsBranch *branch = branches; branch < branches + n; branch++)
+    if (self->grouping != PS_BRANCHES_BLOCKS)
+      {
+        if (profile->sites[branch->from].address != 0 || profile->sites[branch->to].address != 0)
+          add_to_row (self, index, branch->from, branch->to, branch);
+      }
+    else if (branch + 1 < branches + n && is_block (profile, branch + 1, branch))
+      add_to_row (self, index, branch[1].to, branch->from, branch);
+}
+
+PsBranchSums *
+ps_branch_sums_new (PsSelection *selection,
+                    PsBranchGrouping grouping,
+                    GCancellable *cancellable,
+                    GError **error)
+{
+  const PsProfile *profile = selection->profile;
+  const PsSamples *samples = selection->samples;
+  g_autoptr (PsBranchSums) self = g_new0 (PsBranchSums, 1);
+  g_auto (PsIdMap) index = { 0 };
+
+  self->selection = ps_selection_ref (selection);
+  self->grouping = grouping;
+  self->rows = g_array_new (FALSE, FALSE, sizeof (PsBranchRow));
+
+  for (guint32 row = selection->first_row; samples->n_branches != NULL && row < selection->end_row;
+       row++)
+    {
+      const PsAttr *attr = profile->events[samples->event[row]].attr;
+
+      if (row % 4096 == 0 && g_cancellable_set_error_if_cancelled (cancellable, error))
+        return NULL;
+
+      if (samples->n_branches[row] > 0 && ps_selection_keeps (selection, row) &&
+          (grouping == PS_BRANCHES_BLOCKS ? has_every_branch (attr)
+                                          : ps_attr_has_branch_history (attr)))
+        add_sample (self, &index, &profile->branches[samples->first_branch[row]],
+                    samples->n_branches[row]);
+    }
+
+  ps_branch_sums_sort (self, PS_BRANCH_KEY_COUNT, TRUE);
+  return g_steal_pointer (&self);
+}
+
+void
+ps_branch_sums_free (PsBranchSums *self)
+{
+  ps_selection_unref (self->selection);
+  g_array_unref (self->rows);
+  g_free (self);
+}
+
+static gboolean
+has_call_stack (const PsAttr *attr)
+{
+  return (attr->sample_type & PERF_SAMPLE_BRANCH_STACK) != 0 && !ps_attr_has_branch_history (attr);
+}
+
+const char *
+ps_branch_sums_explain_empty (const PsBranchSums *self)
+{
+  const PsProfile *profile = self->selection->profile;
+
+  if (!any_event (profile, ps_attr_has_branch_history))
+    return any_event (profile, has_call_stack)
+               ? _ ("This recording uses the branch hardware for call stacks, which the call graph "
+                    "shows. For taken branches, record with “perf record -b”.")
+               : _ ("This recording has no branch stacks. Record with “perf record -b” on a "
+                    "processor that keeps a history of branches.");
+
+  if (self->grouping == PS_BRANCHES_BLOCKS && !any_event (profile, has_every_branch))
+    return _ (
+        "Only some kinds of branch were recorded, so the code between two entries need not be "
+        "straight. For blocks, record with “perf record -b”.");
+
+  return self->grouping == PS_BRANCHES_BLOCKS
+             ? _ ("The selected samples have no consecutive branch entries.")
+             : _ ("The selected samples have no branch entries.");
+}
+
+double
+ps_branch_row_get_rate (const PsBranchRow *self)
+{
+  return self->n_judged > 0 ? (double) self->mispredicted / self->n_judged : NAN;
+}
+
+double
+ps_branch_row_get_mean_cycles (const PsBranchRow *self)
+{
+  return self->n_timed > 0 ? (double) self->cycles / self->n_timed : NAN;
+}
+
+guint64
+ps_branch_row_get_span (const PsBranchRow *self, const PsProfile *profile)
+{
+  return profile->sites[self->to].address - profile->sites[self->from].address;
+}
+
+const char *
+ps_branch_row_get_type_name (const PsBranchRow *self)
+{
+  PsRawBranch codes = { .type = self->type, .new_type = self->new_type };
+
+  return self->mixed_types ? NULL : ps_branch_get_type_name (&codes);
+}
+
+typedef struct
+{
+  const PsBranchSums *sums;
+  PsBranchKey key;
+  int sign;
+} Order;
+
+static double
+number_of (const Order *order, const PsBranchRow *row)
+{
+  switch (order->key)
+    {
+    case PS_BRANCH_KEY_MISPREDICTED:
+      return row->n_judged > 0 ? (double) row->mispredicted : NAN;
+    case PS_BRANCH_KEY_RATE:
+      return ps_branch_row_get_rate (row);
+    case PS_BRANCH_KEY_CYCLES:
+      return row->n_timed > 0 ? (double) row->cycles : NAN;
+    case PS_BRANCH_KEY_MEAN_CYCLES:
+      return ps_branch_row_get_mean_cycles (row);
+    case PS_BRANCH_KEY_TYPE:
+      return ps_branch_row_get_type_name (row) != NULL ? (double) (row->type * 16 + row->new_type)
+                                                       : NAN;
+    case PS_BRANCH_KEY_SIZE:
+      return (double) ps_branch_row_get_span (row, order->sums->selection->profile);
+    default:
+      return (double) row->count;
+    }
+}
+
+static int
+compare_sites (const PsBranchSums *sums, guint32 a, guint32 b)
+{
+  const PsProfile *profile = sums->selection->profile;
+  guint32 first = ps_branch_sums_get_frame (sums, a)->function;
+  guint32 second = ps_branch_sums_get_frame (sums, b)->function;
+  int by_name = first == second
+                    ? 0
+                    : strcmp (profile->functions[first].name, profile->functions[second].name);
+
+  if (by_name != 0 || sums->grouping == PS_BRANCHES_BY_FUNCTION)
+    return by_name;
+  return PS_COMPARE (profile->sites[a].address, profile->sites[b].address);
+}
+
+static int
+compare_rows (gconstpointer first, gconstpointer second, gpointer data)
+{
+  const PsBranchRow *a = first, *b = second;
+  const Order *order = data;
+  double x, y;
+
+  if (order->key == PS_BRANCH_KEY_FROM)
+    return order->sign * compare_sites (order->sums, a->from, b->from);
+  if (order->key == PS_BRANCH_KEY_TO)
+    return order->sign * compare_sites (order->sums, a->to, b->to);
+
+  x = number_of (order, a);
+  y = number_of (order, b);
+  return isnan (x) || isnan (y) ? (isnan (x) != 0) - (isnan (y) != 0)
+                                : order->sign * PS_COMPARE (x, y);
+}
+
+void
+ps_branch_sums_sort (PsBranchSums *self, PsBranchKey key, gboolean descending)
+{
+  Order order = { self, key, descending ? -1 : 1 };
+
+  ps_sort (self->rows->data, self->rows->len, sizeof (PsBranchRow), compare_rows, &order);
+}
