@@ -2,6 +2,7 @@
 
 #include <libelf.h>
 
+#include "ps-elf-file.h"
 #include "ps-finder.h"
 #include "ps-names.h"
 
@@ -28,6 +29,9 @@ typedef enum
 /* A handle of the caller's own, or NULL. End it with elf_end() before @self is freed. */
 Elf *ps_binary_open_elf (PsBinary *self, PsElfRole role);
 
+/* A new reference to the file itself, or NULL. No server is asked for a debug file. */
+PsElfFile *ps_binary_ref_file (PsBinary *self, PsElfRole role);
+
 /* Names @n distinct, rising file offsets, on all cores when that pays. The caller has already
  * moved return addresses back. Never NULL. Debug information is released before it returns. */
 PsNames *ps_binary_resolve (PsBinary *self, const guint64 *offsets, guint n, PsDetail detail);
@@ -38,6 +42,10 @@ ps_binary_resolve_addresses (PsBinary *self, const guint64 *addresses, guint n, 
 
 /* Complete after a resolve, whatever its detail. */
 const PsBinaryStatus *ps_binary_get_status (PsBinary *self);
+
+/* Downloads the source file that the debug information calls @path, and returns where the copy is.
+ * NULL with no error when no debuginfod server is configured. Blocks. */
+char *ps_binary_fetch_source (PsBinary *self, const char *path, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsBinary, ps_binary_free)
 

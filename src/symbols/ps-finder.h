@@ -25,6 +25,19 @@ void ps_finder_free (PsFinder *self);
  * file gives -1 at once. */
 int ps_finder_open_host_file (const char *path, GError **error);
 
+/* The same for a recorded @path under the sysroot, where absolute links stay inside it. -1 when
+ * there is no sysroot. */
+int ps_finder_open_in_sysroot (PsFinder *self, const char *path, GError **error);
+
+/* Downloads the source file that the binary with @build_id knows as @path, and returns where the
+ * copy is. G_IO_ERROR_NOT_FOUND when no server is configured or has it. Blocks, so keep it off the
+ * main loop; @progress may be NULL. */
+char *ps_finder_fetch_source (const PsSymbolOptions *options,
+                              const PsBuildId *build_id,
+                              const char *path,
+                              const PsProgress *progress,
+                              GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsFinder, ps_finder_free)
 
 G_END_DECLS

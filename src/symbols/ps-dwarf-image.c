@@ -1,0 +1,247 @@
+#include "config.h"
+
+#include "ps-dwarf-image.h"
+
+#include <glib/gi18n.h>
+#include <pthread.h>
+
+#include "ps-parallel.h"
+#include "ps-text.h"
+
+/* Below this many stored bytes, starting threads costs more than it saves. */
+#define PARALLEL_FROM (256 << 10)
+
+/* Roughly by falling size, which is the best order in which to hand them to threads. */
+static const char *const section_names[PS_N_DWARF_SECTIONS] = {
+  [PS_DWARF_INFO] = ".debug_info",       [PS_DWARF_LINE] = ".debug_line",
+  [PS_DWARF_STR] = ".debug_str",         [PS_DWARF_RNGLISTS] = ".debug_rnglists",
+  [PS_DWARF_RANGES] = ".debug_ranges",   [PS_DWARF_ABBREV] = ".debug_abbrev",
+  [PS_DWARF_ARANGES] = ".debug_aranges", [PS_DWARF_STR_OFFSETS] = ".debug_str_offsets",
+  [PS_DWARF_ADDR] = ".debug_addr",       [PS_DWARF_LINE_STR] = ".debug_line_str",
+  [PS_DWARF_TYPES] = ".debug_types",
+};
+
+typedef struct
+{
+  PsDwarfImage *image;
+  PsDwarfSection which;
+  const PsElfSection *section;
+  GError *error;
+} Job;
+
+static void
+run_job (guint index, guint worker, gpointer data)
+{
+  Job *job = (Job *) data + index;
+
+  job->image->sections[job->which] = ps_elf_file_read (job->image->file, job->section, &job->error);
+}
+
+static PsDwarfImage *
+plan (PsElfFile *file, gboolean is_split, GArray *jobs, guint64 *packed_size)
+{
+  PsDwarfImage *self = g_new0 (PsDwarfImage, 1);
+
+  self->file = ps_elf_file_ref (file);
+  self->is_split = is_split;
+  self->code_start = G_MAXUINT64;
+  for (guint i = 1; i < file->n_sections; i++)
+    if (ps_elf_file_is_code (file, i))
+      {
+        const GElf_Shdr *code = &file->sections[i].header;
+
+        self->code_start = MIN (self->code_start, code->sh_addr);
+        self->code_end = MAX (self->code_end, code->sh_addr + code->sh_size);
+      }
+
+  for (guint i = 0; i < PS_N_DWARF_SECTIONS; i++)
+    {
+      g_autofree char *name = g_strconcat (section_names[i], is_split ? ".dwo" : "", NULL);
+      Job job = { self, i, ps_elf_file_find (file, name) };
+
+      if (job.section == NULL)
+        continue;
+
+      /* With -fdebug-types-section a .dwo file has one .debug_info.dwo for each type as well. */
+      for (guint k = 1; is_split && i == PS_DWARF_INFO && k < file->n_sections; k++)
+        if (g_str_equal (file->sections[k].name, name))
+          job.section = &file->sections[k];
+
+      g_array_append_val (jobs, job);
+      if ((job.section->header.sh_flags & SHF_COMPRESSED) || job.section->name[1] == 'z')
+        *packed_size += job.section->header.sh_size;
+    }
+  return self;
+}
+
+PsDwarfImage *
+ps_dwarf_image_new (PsElfFile *file, PsElfFile *supplement, gboolean is_split, GError **error)
+{
+  g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (Job));
+  guint64 packed_size = 0;
+  g_autoptr (PsDwarfImage) self = plan (file, is_split, jobs, &packed_size);
+  gboolean failed = FALSE;
+
+  if (supplement != NULL)
+    self->supplement = plan (supplement, FALSE, jobs, &packed_size);
+
+  if (packed_size >= PARALLEL_FROM)
+    ps_parallel_for (jobs->len, run_job, jobs->data);
+  else
+    for (guint i = 0; i < jobs->len; i++)
+      run_job (i, 0, jobs->data);
+
+  for (guint i = 0; i < jobs->len; i++)
+    {
+      GError *failure = g_array_index (jobs, Job, i).error;
+
+      if (failure != NULL)
+        g_propagate_error (failed ? NULL : error, failure);
+      failed |= failure != NULL;
+    }
+  return failed ? NULL : g_steal_pointer (&self);
+}
+
+PsDwarfImage *
+ps_dwarf_image_open (const char *path, const PsSymbolOptions *options, GError **error)
+{
+  g_autoptr (PsFinder) finder = ps_finder_new (options, NULL, NULL, NULL);
+  int fd = ps_finder_open_host_file (path, error);
+  g_autoptr (PsElfFile) code = fd >= 0 ? ps_elf_file_new (fd, path, error) : NULL;
+  g_autoptr (PsElfFile) debug = NULL;
+  g_autoptr (PsElfFile) supplement = NULL;
+  PsBinaryStatus status = { 0 };
+
+  if (code == NULL)
+    return NULL;
+
+  debug = ps_elf_file_has_dwarf (code)
+              ? ps_elf_file_ref (code)
+              : ps_search_debug (finder, path, &code->build_id, code, &status);
+  if (debug != NULL)
+    supplement = ps_search_supplement (finder, debug, &status);
+  ps_binary_status_clear (&status);
+
+  if (debug == NULL || !ps_elf_file_has_dwarf (debug))
+    {
+      g_autofree char *name = ps_text_sanitize (path, -1);
+
+      g_set_error (error, PS_ERROR, PS_ERROR_NOT_FOUND,
+                   _ ("“%s” has no debug information. Compile it with -g."), name);
+      return NULL;
+    }
+  return ps_dwarf_image_new (debug, supplement, FALSE, error);
+}
+
+static void
+free_one (PsDwarfImage *self)
+{
+  for (guint i = 0; i < PS_N_DWARF_SECTIONS; i++)
+    g_bytes_unref (self->sections[i]);
+  ps_elf_file_unref (self->file);
+  g_free (self);
+}
+
+void
+ps_dwarf_image_free (PsDwarfImage *self)
+{
+  g_clear_pointer (&self->supplement, free_one);
+  free_one (self);
+}
+
+static gboolean
+add_section (Elf *elf, guint type, gsize name, const void *bytes, gsize size)
+{
+  Elf_Scn *section = elf_newscn (elf);
+  Elf_Data *data = elf_newdata (section);
+  GElf_Shdr header = { .sh_name = name, .sh_type = type, .sh_size = size, .sh_addralign = 1 };
+
+  if (data == NULL)
+    return FALSE;
+
+  data->d_buf = (void *) bytes;
+  data->d_size = size;
+  data->d_align = 1;
+  return gelf_update_shdr (section, &header) != 0;
+}
+
+#define SECTION_NAME_SIZE 32
+
+static char name_table[2][PS_N_DWARF_SECTIONS + 1][SECTION_NAME_SIZE];
+
+static void
+fill_name_table (void)
+{
+  for (guint i = 0; i < PS_N_DWARF_SECTIONS; i++)
+    {
+      g_strlcpy (name_table[FALSE][i + 1], section_names[i], SECTION_NAME_SIZE);
+      g_snprintf (name_table[TRUE][i + 1], SECTION_NAME_SIZE, "%s.dwo", section_names[i]);
+    }
+}
+
+/* libdw reads from an Elf only. This one is put together as if to be written, which it never is,
+ * and so its sections can point at our bytes. It has no links for libdw to follow by itself. */
+static Dwarf *
+begin_one (const PsDwarfImage *image, Elf **elf)
+{
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  GElf_Ehdr header = image->file->header;
+  gboolean ok;
+
+  pthread_once (&once, fill_name_table);
+  header.e_shstrndx = 1;
+  header.e_phnum = header.e_shnum = 0;
+  header.e_phoff = header.e_shoff = 0;
+
+  *elf = elf_begin (image->file->fd, ELF_C_WRITE, NULL);
+  ok = *elf != NULL && gelf_newehdr (*elf, header.e_ident[EI_CLASS]) != NULL &&
+       gelf_update_ehdr (*elf, &header) != 0 &&
+       add_section (*elf, SHT_STRTAB, 0, name_table[image->is_split], sizeof name_table[0]);
+
+  for (guint i = 0; ok && i < PS_N_DWARF_SECTIONS; i++)
+    {
+      PsCursor bytes = ps_dwarf_image_cursor (image, i);
+
+      /* Older libdw hands out strings without checking that they end. */
+      if (i == PS_DWARF_STR || i == PS_DWARF_LINE_STR)
+        while (bytes.size > 0 && bytes.data[bytes.size - 1] != '\0')
+          bytes.size--;
+      if (bytes.size > 0)
+        ok = add_section (*elf, SHT_PROGBITS, (i + 1) * SECTION_NAME_SIZE, bytes.data, bytes.size);
+    }
+
+  return ok ? dwarf_begin_elf (*elf, DWARF_C_READ, NULL) : NULL;
+}
+
+gboolean
+ps_dwarf_begin (PsDwarf *self, const PsDwarfImage *image, GError **error)
+{
+  *self = (PsDwarf){ 0 };
+  self->dwarf = begin_one (image, &self->elf);
+  if (self->dwarf == NULL)
+    {
+      g_autofree char *name = ps_text_sanitize (image->file->path, -1);
+
+      g_set_error (error, PS_ERROR, PS_ERROR_CORRUPT,
+                   _ ("The debug information in “%s” cannot be read: %s."), name,
+                   dwarf_errmsg (-1));
+      ps_dwarf_end (self);
+      return FALSE;
+    }
+
+  if (image->supplement != NULL)
+    self->supplement = begin_one (image->supplement, &self->supplement_elf);
+  if (self->supplement != NULL)
+    dwarf_setalt (self->dwarf, self->supplement);
+  return TRUE;
+}
+
+void
+ps_dwarf_end (PsDwarf *self)
+{
+  dwarf_end (self->dwarf);
+  dwarf_end (self->supplement);
+  elf_end (self->elf);
+  elf_end (self->supplement_elf);
+  *self = (PsDwarf){ 0 };
+}

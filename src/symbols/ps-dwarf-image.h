@@ -1,0 +1,74 @@
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "ps-search.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  PS_DWARF_INFO,
+  PS_DWARF_LINE,
+  PS_DWARF_STR,
+  PS_DWARF_RNGLISTS,
+  PS_DWARF_RANGES,
+  PS_DWARF_ABBREV,
+  PS_DWARF_ARANGES,
+  PS_DWARF_STR_OFFSETS,
+  PS_DWARF_ADDR,
+  PS_DWARF_LINE_STR,
+  PS_DWARF_TYPES,
+  PS_N_DWARF_SECTIONS,
+} PsDwarfSection;
+
+/* The DWARF of one file, inflated once and then shared by any number of libdw handles. Location
+ * lists, macros and name indexes are left out. */
+typedef struct _PsDwarfImage PsDwarfImage;
+
+struct _PsDwarfImage
+{
+  PsElfFile *file;
+  gboolean is_split;                     /* the sections' names end in ".dwo" */
+  GBytes *sections[PS_N_DWARF_SECTIONS]; /* NULL where there is none */
+  PsDwarfImage *supplement;              /* dwz's shared file, or NULL */
+  guint64 code_start, code_end;
+};
+
+/* @supplement may be NULL. */
+PsDwarfImage *
+ps_dwarf_image_new (PsElfFile *file, PsElfFile *supplement, gboolean is_split, GError **error);
+
+/* The DWARF of the ELF file at @path, be it there or in a separate debug file. For callers that
+ * have no recording; @options may be NULL. */
+PsDwarfImage *
+ps_dwarf_image_open (const char *path, const PsSymbolOptions *options, GError **error);
+void ps_dwarf_image_free (PsDwarfImage *self);
+
+/* A libdw handle, for one thread at a time. End it before the image is freed. */
+typedef struct
+{
+  Dwarf *dwarf, *supplement;
+  Elf *elf, *supplement_elf;
+} PsDwarf;
+
+gboolean ps_dwarf_begin (PsDwarf *self, const PsDwarfImage *image, GError **error);
+void ps_dwarf_end (PsDwarf *self);
+
+static inline PsCursor
+ps_dwarf_image_cursor (const PsDwarfImage *self, PsDwarfSection section)
+{
+  return ps_elf_file_cursor (self->file, self->sections[section]);
+}
+
+/* Linkers leave the DWARF of dropped code in place, and make it start outside the code. */
+static inline gboolean
+ps_dwarf_image_is_live (const PsDwarfImage *self, guint64 start)
+{
+  return start >= self->code_start && start < self->code_end;
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsDwarfImage, ps_dwarf_image_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PsDwarf, ps_dwarf_end)
+
+G_END_DECLS

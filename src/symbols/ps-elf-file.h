@@ -1,0 +1,80 @@
+#pragma once
+
+#include <gelf.h>
+#include <sys/stat.h>
+
+#include "ps-build-id.h"
+#include "ps-cursor.h"
+#include "ps-error.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  char *name;
+  GElf_Shdr header;
+} PsElfSection;
+
+/* An open ELF file and its headers. It is immutable, so any thread may read it. Holding the
+ * descriptor keeps the file that was checked, even if another takes its name. */
+typedef struct
+{
+  int fd;
+  char *path;
+  struct stat status; /* when it was opened */
+  GElf_Ehdr header;
+  gboolean swap;
+  PsBuildId build_id;
+  PsElfSection *sections;
+  guint n_sections;
+  GArray *loads; /* GElf_Phdr: what is loaded from where */
+} PsElfFile;
+
+/* Takes @fd, also on failure. */
+PsElfFile *ps_elf_file_new (int fd, const char *path, GError **error);
+PsElfFile *ps_elf_file_ref (PsElfFile *self);
+void ps_elf_file_unref (PsElfFile *self);
+
+/* A libelf handle of the caller's own that reads without mapping, or NULL. */
+Elf *ps_elf_file_begin (const PsElfFile *self);
+
+/* These find only sections that have contents in this file. ".debug_x" also finds ".zdebug_x". */
+const PsElfSection *ps_elf_file_find (const PsElfFile *self, const char *name);
+const PsElfSection *ps_elf_file_find_type (const PsElfFile *self, guint type);
+
+/* FALSE for a separate debug file, which has the headers of the code but not its bytes. */
+gboolean ps_elf_file_has_code (const PsElfFile *self);
+gboolean ps_elf_file_has_dwarf (const PsElfFile *self);
+
+/* Whether a section is code that has addresses. In a kernel module, which is not linked yet, that
+ * is .text alone. */
+gboolean ps_elf_file_is_code (const PsElfFile *self, guint section_index);
+
+gboolean ps_elf_file_offset_to_address (const PsElfFile *self, guint64 offset, guint64 *address);
+
+/* Whether the file was written to since it was opened. */
+gboolean ps_elf_file_has_changed (const PsElfFile *self);
+
+/* The contents of @section, inflated if they are compressed. */
+GBytes *ps_elf_file_read (const PsElfFile *self, const PsElfSection *section, GError **error);
+
+/* The same by name, with NULL for any failure. */
+GBytes *ps_elf_file_read_named (const PsElfFile *self, const char *name);
+
+/* The MiniDebugInfo file inside @self. NULL with no error when there is none. */
+PsElfFile *ps_elf_file_open_mini_debug (const PsElfFile *self, GError **error);
+
+/* @bytes may be NULL. */
+static inline PsCursor
+ps_elf_file_cursor (const PsElfFile *self, GBytes *bytes)
+{
+  gsize size = 0;
+  const void *data = bytes != NULL ? g_bytes_get_data (bytes, &size) : NULL;
+
+  return ps_cursor (data, size, self->swap);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsElfFile, ps_elf_file_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Elf, elf_end)
+
+G_END_DECLS

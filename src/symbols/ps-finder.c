@@ -1,0 +1,241 @@
+#include "config.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <pthread.h>
+#include <sys/resource.h>
+
+#include "ps-elf-file.h"
+#include "ps-finder-private.h"
+#include "ps-host-path.h"
+#include "ps-text.h"
+
+#define MAX_LISTED_FILES 4096
+#define WANTED_DESCRIPTORS 65536
+
+typedef struct
+{
+  char *path;
+  PsBuildId build_id;
+} Listed;
+
+typedef struct
+{
+  PsFinder finder;
+  struct timespec recording_time;
+  char *urls;
+
+  pthread_mutex_t lock;
+  GError *unreachable;
+  GHashTable *listings; /* folder to GArray of Listed */
+} Private;
+
+/* Each binary keeps its file and its debug file open, and a whole system has thousands. */
+static void
+raise_descriptor_limit (void)
+{
+  struct rlimit limit;
+
+  if (getrlimit (RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < WANTED_DESCRIPTORS)
+    {
+      limit.rlim_cur = MIN (limit.rlim_max, WANTED_DESCRIPTORS);
+      setrlimit (RLIMIT_NOFILE, &limit);
+    }
+}
+
+PsFinder *
+ps_finder_new (const PsSymbolOptions *options,
+               const char *recording_path,
+               const PsFileInfo *info,
+               const PsProgress *progress)
+{
+  Private *self = g_new0 (Private, 1);
+  struct stat status;
+
+  if (options != NULL)
+    ps_symbol_options_copy (&self->finder.options, options);
+  if (g_strcmp0 (self->finder.options.sysroot, "") == 0)
+    g_clear_pointer (&self->finder.options.sysroot, g_free);
+  self->finder.info = info;
+  if (progress != NULL)
+    self->finder.progress = *progress;
+  if (self->finder.progress.cancellable != NULL)
+    g_object_ref (self->finder.progress.cancellable);
+
+  if (recording_path != NULL && !g_str_equal (recording_path, "-"))
+    {
+      self->finder.recording_dir = ps_host_get_folder (recording_path);
+      if (stat (recording_path, &status) == 0 && !S_ISFIFO (status.st_mode))
+        self->recording_time = status.st_mtim;
+    }
+  if (info != NULL && info->modified > self->recording_time.tv_sec)
+    self->recording_time = (struct timespec){ info->modified, 999999999 };
+
+  self->urls = ps_debuginfod_dup_urls (self->finder.options.debuginfod_urls);
+  pthread_mutex_init (&self->lock, NULL);
+  self->listings =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_array_unref);
+  raise_descriptor_limit ();
+  return &self->finder;
+}
+
+void
+ps_finder_free (PsFinder *self)
+{
+  Private *private = (Private *) self;
+
+  ps_symbol_options_clear (&self->options);
+  g_clear_object (&self->progress.cancellable);
+  g_free (self->recording_dir);
+  g_free (private->urls);
+  g_clear_error (&private->unreachable);
+  g_hash_table_unref (private->listings);
+  pthread_mutex_destroy (&private->lock);
+  g_free (private);
+}
+
+static int
+open_under (const char *sysroot, const char *path, GError **error)
+{
+  g_autofree char *real = ps_host_resolve (ps_host_get_root (), sysroot, path);
+  g_autofree char *name = NULL;
+  int code = errno;
+
+  if (real != NULL)
+    return ps_host_open_regular (real, error);
+
+  name = ps_text_sanitize (path, -1);
+  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code), _ ("Cannot open “%s”: %s."), name,
+               g_strerror (code));
+  return -1;
+}
+
+int
+ps_finder_open_host_file (const char *path, GError **error)
+{
+  return ps_host_get_root () != NULL ? open_under (NULL, path, error)
+                                     : ps_host_open_regular (path, error);
+}
+
+int
+ps_finder_open_in_sysroot (PsFinder *self, const char *path, GError **error)
+{
+  if (self->options.sysroot != NULL)
+    return open_under (self->options.sysroot, path, error);
+
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("No sysroot is set."));
+  return -1;
+}
+
+char *
+ps_finder_fetch_source (const PsSymbolOptions *options,
+                        const PsBuildId *build_id,
+                        const char *path,
+                        const PsProgress *progress,
+                        GError **error)
+{
+  g_autofree char *urls = ps_debuginfod_dup_urls (options->debuginfod_urls);
+
+  if (urls == NULL)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                         _ ("No debuginfod server is configured."));
+  else if (build_id->size == 0 || path[0] != '/')
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                         _ ("A source file can be downloaded only by build id and full path."));
+  else
+    return ps_debuginfod_fetch (urls, PS_DOWNLOAD_SOURCE, build_id, path, progress, error);
+  return NULL;
+}
+
+struct timespec
+ps_finder_get_recording_time (PsFinder *self)
+{
+  return ((Private *) self)->recording_time;
+}
+
+const char *
+ps_finder_get_urls (PsFinder *self)
+{
+  return ((Private *) self)->urls;
+}
+
+char *
+ps_finder_download (
+    PsFinder *self, PsDownloadKind kind, const PsBuildId *id, const char *name, GError **error)
+{
+  Private *private = (Private *) self;
+  GError *failure = NULL;
+  char *path = NULL;
+
+  pthread_mutex_lock (&private->lock);
+  if (private->unreachable != NULL)
+    failure = g_error_copy (private->unreachable);
+  pthread_mutex_unlock (&private->lock);
+
+  if (failure == NULL)
+    path = ps_debuginfod_fetch (private->urls, kind, id, name, &self->progress, &failure);
+  if (path != NULL)
+    return path;
+
+  pthread_mutex_lock (&private->lock);
+  if (private->unreachable == NULL &&
+      g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_HOST_UNREACHABLE))
+  private->unreachable = g_error_copy (failure);
+  pthread_mutex_unlock (&private->lock);
+
+  g_propagate_error (error, failure);
+  return NULL;
+}
+
+static void
+clear_listed (gpointer data)
+{
+  g_free (((Listed *) data)->path);
+}
+
+static GArray *
+list_folder (PsFinder *self, const char *folder)
+{
+  g_autofree char *real = ps_host_resolve (ps_host_get_root (), NULL, folder);
+  g_autoptr (GDir) dir = real != NULL ? g_dir_open (real, 0, NULL) : NULL;
+  GArray *listing = g_array_new (FALSE, FALSE, sizeof (Listed));
+  const char *name;
+
+  g_array_set_clear_func (listing, clear_listed);
+  for (guint n = 0; dir != NULL && n < MAX_LISTED_FILES && (name = g_dir_read_name (dir)) != NULL &&
+                    !ps_progress_cancelled (&self->progress, NULL);
+       n++)
+    {
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+      int fd = ps_finder_open_host_file (path, NULL);
+      g_autoptr (PsElfFile) file = fd >= 0 ? ps_elf_file_new (fd, path, NULL) : NULL;
+
+      if (file != NULL && file->build_id.size > 0)
+        {
+          Listed listed = { g_steal_pointer (&path), file->build_id };
+
+          g_array_append_val (listing, listed);
+        }
+    }
+  return listing;
+}
+
+GPtrArray *
+ps_finder_list_by_id (PsFinder *self, const char *folder, const PsBuildId *id)
+{
+  Private *private = (Private *) self;
+  GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
+  GArray *listing;
+
+  pthread_mutex_lock (&private->lock);
+  listing = g_hash_table_lookup (private->listings, folder);
+  if (listing == NULL)
+    g_hash_table_insert (private->listings, g_strdup (folder),
+                         listing = list_folder (self, folder));
+  pthread_mutex_unlock (&private->lock);
+
+  for (guint i = 0; i < listing->len; i++)
+    if (ps_build_id_equal (&g_array_index (listing, Listed, i).build_id, id))
+      g_ptr_array_add (paths, g_strdup (g_array_index (listing, Listed, i).path));
+  return paths;
+}

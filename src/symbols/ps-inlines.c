@@ -1,0 +1,325 @@
+/* Sorts addresses into their compilation units, and reads those units on all cores. */
+
+#include "config.h"
+
+#include "ps-inlines.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <glib/gi18n.h>
+
+#include "ps-dwarf-cursor.h"
+#include "ps-sort.h"
+#include "ps-text.h"
+#include "ps-unit.h"
+
+/* With less DWARF than this, starting threads costs more than it saves. */
+#define PARALLEL_FROM (512 << 10)
+
+typedef struct
+{
+  Dwarf_Off unit; /* where its header is */
+  guint first, n; /* in `order` */
+  gboolean damaged;
+  char *missing; /* the split file that was not found */
+} Job;
+
+typedef struct
+{
+  PsDwarf dwarf;
+  PsSubprograms *origins;
+  GPtrArray *memory;
+} Worker;
+
+typedef struct
+{
+  PsFinder *finder;
+  const PsDwarfImage *image;
+  PsSplitFiles *split_files;
+  const PsAddresses *addresses;
+  gboolean with_lines;
+  PsInlines *result;
+
+  Dwarf_Off *units; /* for each address; NO_UNIT when it is in none */
+  guint n_placed;
+  guint *order; /* the placed addresses, by unit */
+  GArray *jobs;
+  gboolean damaged;
+  Worker workers[PS_MAX_WORKERS];
+} Batch;
+
+#define NO_UNIT G_MAXUINT64
+
+/* Of units that claim the same code, as after the linker merged copies, the first one wins. */
+static void
+place_range (Batch *self, Dwarf_Off unit, guint64 start, guint64 size)
+{
+  const PsAddresses *addresses = self->addresses;
+
+  if (!ps_dwarf_image_is_live (self->image, start))
+    return;
+
+  for (guint i = ps_addresses_from (addresses, start);
+       i < addresses->n && addresses->values[i] - start < size; i++)
+    {
+      self->n_placed += self->units[i] == NO_UNIT;
+      self->units[i] = MIN (self->units[i], unit);
+    }
+}
+
+static void
+place_by_index (Batch *self, PsIdMap *listed)
+{
+  PsCursor section = ps_dwarf_image_cursor (self->image, PS_DWARF_ARANGES);
+
+  while (ps_cursor_left (&section) > 0)
+    {
+      guint offset_size;
+      PsCursor set = ps_cursor_unit (&section, &offset_size);
+      guint version = ps_cursor_u16 (&set);
+      Dwarf_Off unit = ps_cursor_sized (&set, offset_size);
+      guint word = ps_cursor_u8 (&set);
+
+      if (ps_cursor_u8 (&set) != 0 || set.overrun || version != 2 || (word != 4 && word != 8))
+        continue;
+
+      /* Pairs are aligned from the start of the set, its length included. */
+      ps_cursor_take (&set, -(set.at + (offset_size == 8 ? 12 : 4)) & (2 * word - 1));
+      ps_id_map_set (listed, unit, 0);
+      while (ps_cursor_left (&set) >= 2 * word)
+        {
+          guint64 start = ps_cursor_sized (&set, word);
+
+          place_range (self, unit, start, ps_cursor_sized (&set, word));
+        }
+    }
+}
+
+static gboolean
+get_unit_die (Dwarf *dwarf, Dwarf_Off unit, Dwarf_Die *die)
+{
+  size_t header_size;
+  Dwarf_Off next;
+
+  return dwarf_nextcu (dwarf, unit, &next, &header_size, NULL, NULL, NULL) == 0 &&
+         dwarf_offdie (dwarf, unit + header_size, die) != NULL;
+}
+
+/* Clang writes no .debug_aranges, and its units may be linked with others that are listed. */
+static void
+place_by_units (Batch *self, Dwarf *dwarf, const PsIdMap *listed)
+{
+  Dwarf_Off unit = 0, next;
+  int result;
+
+  for (; (result = dwarf_nextcu (dwarf, unit, &next, NULL, NULL, NULL, NULL)) == 0 && next > unit;
+       unit = next)
+    {
+      Dwarf_Addr base, start, end;
+      Dwarf_Die die;
+
+      if (ps_id_map_get (listed, unit) != PS_NONE)
+        continue;
+      if (!get_unit_die (dwarf, unit, &die) || dwarf_tag (&die) == 0)
+        {
+          self->damaged = TRUE;
+          return;
+        }
+
+      for (ptrdiff_t at = 0; (at = dwarf_ranges (&die, at, &base, &start, &end)) > 0;)
+        if (end > start)
+          place_range (self, unit, start, end - start);
+    }
+  self->damaged |= result < 0;
+}
+
+static int
+compare_by_unit (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const Dwarf_Off *units = data;
+
+  return PS_COMPARE (units[*(const guint *) a], units[*(const guint *) b]);
+}
+
+static void
+plan_jobs (Batch *self)
+{
+  g_auto (PsIdMap) listed = { 0 };
+  guint n = 0;
+
+  memset (self->units, 0xff, sizeof (Dwarf_Off) * self->addresses->n);
+  place_by_index (self, &listed);
+  if (self->n_placed < self->addresses->n)
+    place_by_units (self, self->workers[0].dwarf.dwarf, &listed);
+
+  for (guint i = 0; i < self->addresses->n; i++)
+    if (self->units[i] != NO_UNIT)
+      self->order[n++] = i;
+  ps_sort (self->order, n, sizeof (guint), compare_by_unit, self->units);
+
+  for (guint i = 0; i < n; i++)
+    {
+      Job job = { .unit = self->units[self->order[i]], .first = i };
+
+      if (i == 0 || job.unit != self->units[self->order[i - 1]])
+        g_array_append_val (self->jobs, job);
+      g_array_index (self->jobs, Job, self->jobs->len - 1).n++;
+    }
+}
+
+static Worker *
+get_worker (Batch *self, guint index)
+{
+  Worker *worker = &self->workers[index];
+
+  if (worker->dwarf.dwarf == NULL && !ps_dwarf_begin (&worker->dwarf, self->image, NULL))
+    return NULL;
+
+  if (worker->origins == NULL)
+    {
+      worker->memory = g_ptr_array_new_with_free_func (g_free);
+      self->result->strings[index] = g_string_chunk_new (16384);
+      worker->origins = ps_subprograms_new (self->image, &worker->dwarf, NULL, worker->memory,
+                                            self->result->strings[index]);
+    }
+  return worker;
+}
+
+static void
+run_job (guint index, guint worker_index, gpointer data)
+{
+  Batch *self = data;
+  Job *job = &g_array_index (self->jobs, Job, index);
+  Worker *worker = get_worker (self, worker_index);
+  g_autofree guint64 *values = g_new (guint64, job->n);
+  g_autofree PsSourceStack *stacks = g_new (PsSourceStack, job->n);
+  PsUnit unit = { self->image, .with_lines = self->with_lines, .addresses = { values, job->n },
+                  .stacks = stacks };
+  g_auto (PsSplitUnit) split = { 0 };
+  g_autoptr (PsSubprograms) split_origins = NULL;
+  const char *split_name;
+
+  if (ps_progress_cancelled (&self->finder->progress, NULL))
+    return;
+  if (worker == NULL || !get_unit_die (worker->dwarf.dwarf, job->unit, &unit.die))
+    {
+      job->damaged = TRUE;
+      return;
+    }
+
+  unit.origins = worker->origins;
+  split_name = ps_split_unit_get_name (&unit.die);
+  if (split_name != NULL && ps_split_unit_open (&split, self->split_files, &unit.die))
+    {
+      unit.split = &split;
+      unit.origins = split_origins =
+          ps_subprograms_new (self->image, &worker->dwarf, &unit.die, worker->memory,
+                              self->result->strings[worker_index]);
+    }
+  else if (split_name != NULL)
+    job->missing = ps_text_sanitize (split_name, -1);
+
+  for (guint i = 0; i < job->n; i++)
+    values[i] = self->addresses->values[self->order[job->first + i]];
+  g_ptr_array_add (worker->memory, ps_unit_resolve (&unit, &job->damaged));
+  for (guint i = 0; i < job->n; i++)
+    self->result->stacks[self->order[job->first + i]] = stacks[i];
+}
+
+static void
+report_problems (Batch *self, PsBinaryStatus *status)
+{
+  g_autofree char *name = ps_text_sanitize (self->image->file->path, -1);
+  g_autofree char *first_missing = NULL;
+  guint n_missing = 0;
+
+  for (guint i = 0; i < self->jobs->len; i++)
+    {
+      Job *job = &g_array_index (self->jobs, Job, i);
+
+      self->damaged |= job->damaged;
+      if (job->missing != NULL && n_missing++ == 0)
+        first_missing = g_steal_pointer (&job->missing);
+      g_free (job->missing);
+    }
+
+  if (self->damaged)
+    ps_binary_status_add_problem (
+        status,
+        _ ("Some of the debug information in “%s” is damaged, or in a form that libdw %s cannot "
+           "read, so inlined functions and lines may be missing."),
+        name, dwfl_version (NULL));
+  if (n_missing > 0)
+    ps_binary_status_add_problem (
+        status,
+        ngettext ("%u split debug file, “%s”, is missing or of another build, so the functions "
+                  "inlined there are not shown.",
+                  "%u split debug files, such as “%s”, are missing or of another build, so the "
+                  "functions inlined there are not shown.",
+                  n_missing),
+        n_missing, first_missing);
+}
+
+static void
+run_batch (Batch *self, PsBinaryStatus *status)
+{
+  plan_jobs (self);
+  if (ps_dwarf_image_cursor (self->image, PS_DWARF_INFO).size >= PARALLEL_FROM ||
+      self->jobs->len > 16)
+    ps_parallel_for (self->jobs->len, run_job, self);
+  else
+    for (guint i = 0; i < self->jobs->len; i++)
+      run_job (i, 0, self);
+  report_problems (self, status);
+
+  for (guint i = 0; i < PS_MAX_WORKERS; i++)
+    {
+      Worker *worker = &self->workers[i];
+
+      g_clear_pointer (&worker->origins, ps_subprograms_free);
+      ps_dwarf_end (&worker->dwarf);
+      if (worker->memory != NULL)
+        g_ptr_array_extend_and_steal (self->result->memory, worker->memory);
+    }
+}
+
+PsInlines *
+ps_inlines_read (PsFinder *finder,
+                 PsElfFile *debug,
+                 const char *binary_path,
+                 const PsAddresses *addresses,
+                 gboolean with_lines,
+                 PsBinaryStatus *status)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (PsElfFile) supplement = ps_search_supplement (finder, debug, status);
+  g_autoptr (PsDwarfImage) image = ps_dwarf_image_new (debug, supplement, FALSE, &error);
+  g_autoptr (PsSplitFiles) split_files = ps_split_files_new (finder, image, binary_path);
+  g_autofree Dwarf_Off *units = g_new (Dwarf_Off, addresses->n);
+  g_autofree guint *order = g_new (guint, addresses->n);
+  g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (Job));
+  Batch batch = { finder,     image,          split_files,    addresses,
+                  with_lines, .units = units, .order = order, .jobs = jobs };
+
+  if (image == NULL || !ps_dwarf_begin (&batch.workers[0].dwarf, image, &error))
+    {
+      ps_binary_status_add_problem (status, "%s", error->message);
+      return NULL;
+    }
+
+  batch.result = g_new0 (PsInlines, 1);
+  batch.result->stacks = g_new0 (PsSourceStack, addresses->n);
+  batch.result->memory = g_ptr_array_new_with_free_func (g_free);
+  run_batch (&batch, status);
+  return batch.result;
+}
+
+void
+ps_inlines_free (PsInlines *self)
+{
+  for (guint i = 0; i < PS_MAX_WORKERS; i++)
+    g_clear_pointer (&self->strings[i], g_string_chunk_free);
+  g_ptr_array_unref (self->memory);
+  g_free (self->stacks);
+  g_free (self);
+}

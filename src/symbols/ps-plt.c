@@ -1,0 +1,272 @@
+/* Linkers order stubs and relocations as they please, so a stub is known by the slot in the global
+ * offset table that its instructions jump through. */
+
+#include "ps-plt.h"
+
+#include "ps-id-map.h"
+
+typedef struct
+{
+  const char *name;
+  guint64 resolver;
+} Target;
+
+typedef struct
+{
+  const PsElfFile *file;
+  Elf *elf;
+  GArray *targets;
+  PsIdMap by_slot;
+  guint first_lazy, n_lazy; /* the targets that come from .rela.plt */
+} Slots;
+
+typedef struct
+{
+  guint64 at, size; /* in the section */
+  guint32 target;
+} Stub;
+
+static gboolean
+read_relocation (Elf_Data *data, guint type, int index, GElf_Rela *relocation)
+{
+  GElf_Rel plain;
+
+  if (type == SHT_RELA)
+    return gelf_getrela (data, index, relocation) != NULL;
+  if (gelf_getrel (data, index, &plain) == NULL)
+    return FALSE;
+
+  *relocation = (GElf_Rela){ plain.r_offset, plain.r_info, 0 };
+  return TRUE;
+}
+
+static gboolean
+is_indirect (const PsElfFile *file, guint type)
+{
+  return (file->header.e_machine == EM_X86_64 && type == R_X86_64_IRELATIVE) ||
+         (file->header.e_machine == EM_AARCH64 && type == R_AARCH64_IRELATIVE);
+}
+
+static void
+read_relocations (Slots *self, guint index)
+{
+  const PsElfFile *file = self->file;
+  const GElf_Shdr *header = &file->sections[index].header;
+  gboolean lazy = g_str_has_suffix (file->sections[index].name, ".plt");
+  Elf_Data *data = elf_getdata (elf_getscn (self->elf, index), NULL);
+  Elf_Data *symbols = elf_getdata (elf_getscn (self->elf, header->sh_link), NULL);
+  guint names =
+      header->sh_link < file->n_sections ? file->sections[header->sh_link].header.sh_link : 0;
+  guint first = self->targets->len;
+  GElf_Rela relocation;
+
+  for (int i = 0; read_relocation (data, header->sh_type, i, &relocation); i++)
+    {
+      Target target = { 0 };
+      GElf_Sym symbol;
+
+      if (is_indirect (file, GELF_R_TYPE (relocation.r_info)))
+        target.resolver = relocation.r_addend;
+      else if (GELF_R_SYM (relocation.r_info) != 0 &&
+               gelf_getsym (symbols, GELF_R_SYM (relocation.r_info), &symbol) != NULL)
+        target.name = elf_strptr (self->elf, names, symbol.st_name);
+      else if (!lazy)
+        continue;
+
+      ps_id_map_set (&self->by_slot, relocation.r_offset, self->targets->len);
+      g_array_append_val (self->targets, target);
+    }
+
+  if (lazy)
+    {
+      self->first_lazy = first;
+      self->n_lazy = self->targets->len - first;
+    }
+}
+
+/* Instructions are little-endian on these machines, whatever the data is. */
+static guint32
+word_at (const PsCursor *code, guint64 at)
+{
+  PsCursor cursor = ps_cursor (code->data, code->size, G_BYTE_ORDER == G_BIG_ENDIAN);
+
+  ps_cursor_seek (&cursor, at);
+  return ps_cursor_u32 (&cursor);
+}
+
+static Stub
+decode_x86 (const Slots *self, const PsElfSection *section, const PsCursor *code, guint64 offset)
+{
+  gboolean is_64 = self->file->header.e_machine == EM_X86_64;
+  gboolean has_endbr = (word_at (code, 0) & 0xfeffffff) == 0xfa1e0ff3;
+  /* A stub that needs no lazy binding is a jump and two bytes of padding. */
+  gboolean is_short = !has_endbr && (word_at (code, 4) >> 16) == 0x9066;
+  Stub stub = { .size = is_short ? 8 : 16, .target = PS_NONE };
+  guint64 at = stub.at = offset - offset % stub.size;
+  guint32 opcode;
+
+  if ((word_at (code, at) & 0xfeffffff) == 0xfa1e0ff3)
+    at += 4;
+  if ((word_at (code, at) & 0xff) == 0xf2) /* bnd */
+    at++;
+
+  opcode = word_at (code, at) & 0xffff;
+  if (opcode == 0x25ff) /* jmp *slot(%rip), or jmp *slot */
+    stub.target = ps_id_map_get (&self->by_slot, is_64 ? section->header.sh_addr + at + 6 +
+                                                             (gint32) word_at (code, at + 2)
+                                                       : word_at (code, at + 2));
+  else if (opcode == 0xa3ff) /* jmp *slot(%ebx) */
+    {
+      const PsElfSection *table = ps_elf_file_find (self->file, ".got.plt");
+
+      if (table != NULL || (table = ps_elf_file_find (self->file, ".got")) != NULL)
+        stub.target = ps_id_map_get (&self->by_slot,
+                                     (guint32) (table->header.sh_addr + word_at (code, at + 2)));
+    }
+  else if ((opcode & 0xff) == 0x68) /* push relocation: the lazy half of a stub in .plt.sec */
+    {
+      guint32 index = word_at (code, at + 1) / (is_64 ? 1 : sizeof (Elf32_Rel));
+
+      if (index < self->n_lazy)
+        stub.target = self->first_lazy + index;
+    }
+  return stub;
+}
+
+static gboolean
+is_adrp_x16 (guint32 instruction)
+{
+  return (instruction & 0x9f00001f) == 0x90000010;
+}
+
+/* A stub is `adrp x16; ldr x17; add x16; br x17`, with more around it under BTI and PAC. */
+static Stub
+decode_aarch64 (const Slots *self,
+                const PsElfSection *section,
+                const PsCursor *code,
+                guint64 offset)
+{
+  const guint32 bti_c = 0xd503245f;
+  guint64 at = offset & ~(guint64) 3;
+  Stub stub = { .target = PS_NONE };
+  guint32 adrp, load;
+  gint64 pages;
+
+  if (word_at (code, at) == bti_c)
+    at += 4;
+  for (guint i = 0; i < 5 && at >= 4 && !is_adrp_x16 (word_at (code, at)); i++)
+    at -= 4;
+
+  adrp = word_at (code, at);
+  load = word_at (code, at + 4);
+  if (!is_adrp_x16 (adrp) || (load & 0xffc003ff) != 0xf9400211)
+    return stub;
+
+  pages = (adrp >> 5 & 0x7ffff) << 2 | (adrp >> 29 & 3);
+  pages -= (pages & 0x100000) * 2;
+  stub.at = at >= 4 && word_at (code, at - 4) == bti_c ? at - 4 : at;
+  stub.size = stub.at == at && word_at (code, at + 12) == 0xd61f0220 ? 16 : 24;
+  stub.target = ps_id_map_get (&self->by_slot, ((section->header.sh_addr + at) & ~(guint64) 0xfff) +
+                                                   pages * 4096 + (load >> 10 & 0xfff) * 8);
+  return stub;
+}
+
+/* Elsewhere stubs follow a header in the order of their relocations. The sizes must add up. */
+static Stub
+decode_by_position (const Slots *self, const PsElfSection *section, guint64 offset)
+{
+  static const struct
+  {
+    guint machine, header, stub;
+  } layouts[] = {
+    { EM_ARM, 20, 12 }, { EM_ARM, 32, 16 }, { EM_RISCV, 32, 16 }, { EM_S390, 32, 32 }
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (layouts); i++)
+    if (layouts[i].machine == self->file->header.e_machine && offset >= layouts[i].header &&
+        section->header.sh_size == layouts[i].header + (guint64) layouts[i].stub * self->n_lazy)
+      {
+        guint index = (offset - layouts[i].header) / layouts[i].stub;
+
+        return (Stub){ layouts[i].header + index * layouts[i].stub, layouts[i].stub,
+                       self->first_lazy + index };
+      }
+  return (Stub){ .target = PS_NONE };
+}
+
+static Stub
+decode (const Slots *self, const PsElfSection *section, const PsCursor *code, guint64 offset)
+{
+  switch (self->file->header.e_machine)
+    {
+    case EM_X86_64:
+    case EM_386:
+      return decode_x86 (self, section, code, offset);
+    case EM_AARCH64:
+      return decode_aarch64 (self, section, code, offset);
+    default:
+      return decode_by_position (self, section, offset);
+    }
+}
+
+static void
+read_slots (Slots *self)
+{
+  self->elf = ps_elf_file_begin (self->file);
+  for (guint i = 1; self->elf != NULL && i < self->file->n_sections; i++)
+    {
+      const GElf_Shdr *header = &self->file->sections[i].header;
+
+      if ((header->sh_type == SHT_RELA || header->sh_type == SHT_REL) &&
+          (header->sh_flags & SHF_ALLOC))
+        read_relocations (self, i);
+    }
+}
+
+void
+ps_plt_look_up (const PsElfFile *file,
+                const PsAddresses *addresses,
+                PsPiece *pieces,
+                guint64 *resolvers,
+                GStringChunk *strings)
+{
+  static const char *const names[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
+  g_autoptr (GArray) targets = g_array_new (FALSE, FALSE, sizeof (Target));
+  Slots slots = { .file = file, .targets = targets };
+
+  for (guint k = 0; k < G_N_ELEMENTS (names); k++)
+    {
+      const PsElfSection *section = ps_elf_file_find (file, names[k]);
+      guint64 start = section != NULL ? section->header.sh_addr : 0;
+      g_autoptr (GBytes) bytes = NULL;
+
+      for (guint i = ps_addresses_from (addresses, start);
+           section != NULL && i < addresses->n &&
+           addresses->values[i] - start < section->header.sh_size;
+           i++)
+        {
+          const Target *target;
+          PsCursor code;
+          Stub stub;
+
+          if (bytes == NULL && (bytes = ps_elf_file_read (file, section, NULL)) == NULL)
+            break;
+          if (slots.elf == NULL)
+            read_slots (&slots);
+
+          code = ps_elf_file_cursor (file, bytes);
+          stub = decode (&slots, section, &code, addresses->values[i] - start);
+          target = stub.target != PS_NONE ? &g_array_index (targets, Target, stub.target) : NULL;
+          if (target == NULL || (target->name == NULL && target->resolver == 0))
+            continue;
+
+          pieces[i] = (PsPiece){ PS_PIECE_STUB, .start = start + stub.at, .size = stub.size };
+          resolvers[i] = target->resolver;
+          if (target->name != NULL)
+            pieces[i].name = g_string_chunk_insert_const (strings, target->name);
+        }
+    }
+
+  ps_id_map_clear (&slots.by_slot);
+  elf_end (slots.elf);
+}

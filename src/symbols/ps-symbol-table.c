@@ -1,0 +1,364 @@
+#include "ps-symbol-table.h"
+
+#include "ps-demangle.h"
+#include "ps-id-map.h"
+#include "ps-nameless.h"
+#include "ps-plt.h"
+#include "ps-sort.h"
+
+typedef struct
+{
+  guint64 start, size;
+  guint64 section_end;
+  const char *name;
+  guint32 scope; /* counts the source files of a table; zero for what all of them can see */
+  guint8 binding, type;
+} Symbol;
+
+struct _PsSymbolTable
+{
+  GArray *symbols;
+  GPtrArray *handles; /* Elf, which own the names */
+  GStringChunk *strings;
+  guint32 n_scopes;
+};
+
+static void
+end_elf (gpointer elf)
+{
+  elf_end (elf);
+}
+
+PsSymbolTable *
+ps_symbol_table_new (void)
+{
+  PsSymbolTable *self = g_new0 (PsSymbolTable, 1);
+
+  self->symbols = g_array_new (FALSE, FALSE, sizeof (Symbol));
+  self->handles = g_ptr_array_new_with_free_func (end_elf);
+  self->strings = g_string_chunk_new (1024);
+  return self;
+}
+
+void
+ps_symbol_table_free (PsSymbolTable *self)
+{
+  g_array_unref (self->symbols);
+  g_ptr_array_unref (self->handles);
+  g_string_chunk_free (self->strings);
+  g_free (self);
+}
+
+static gboolean
+names_code (const PsElfFile *file, const GElf_Sym *symbol, const char *name)
+{
+  guint type = GELF_ST_TYPE (symbol->st_info);
+
+  if (!ps_elf_file_is_code (file, symbol->st_shndx) || name[0] == '\0')
+    return FALSE;
+
+  /* Labels in assembly have no type. Nor have Arm's "$x" and "$d", or annobin's notes. */
+  if (type == STT_NOTYPE)
+    return name[0] != '$' && name[0] != '.';
+  return type == STT_FUNC || type == STT_GNU_IFUNC;
+}
+
+gboolean
+ps_symbol_table_add (PsSymbolTable *self, const PsElfFile *file, guint type)
+{
+  const PsElfSection *section = ps_elf_file_find_type (file, type);
+  Elf *elf = section != NULL ? ps_elf_file_begin (file) : NULL;
+  Elf_Data *table, *names;
+  guint32 scope = 0;
+  GElf_Sym entry;
+
+  if (elf == NULL)
+    return FALSE;
+
+  g_ptr_array_add (self->handles, elf);
+  table = elf_getdata (elf_getscn (elf, section - file->sections), NULL);
+  names = elf_getdata (elf_getscn (elf, section->header.sh_link), NULL);
+  if (table == NULL || names == NULL || names->d_buf == NULL || names->d_size == 0 ||
+      ((const char *) names->d_buf)[names->d_size - 1] != '\0')
+    return FALSE;
+
+  for (int i = 1; gelf_getsym (table, i, &entry) != NULL; i++)
+    {
+      const char *name = entry.st_name < names->d_size ? (char *) names->d_buf + entry.st_name : "";
+      const GElf_Shdr *home;
+      Symbol symbol;
+
+      /* GNU ld puts the globals that it made local after a file with no name. */
+      if (GELF_ST_TYPE (entry.st_info) == STT_FILE)
+        scope = name[0] != '\0' ? ++self->n_scopes : 0;
+      if (!names_code (file, &entry, name))
+        continue;
+
+      home = &file->sections[entry.st_shndx].header;
+      symbol = (Symbol){
+        .start = entry.st_value,
+        .size = MIN (entry.st_size, G_MAXUINT64 - entry.st_value),
+        .section_end = home->sh_addr + home->sh_size,
+        .name = name,
+        .binding = GELF_ST_BIND (entry.st_info),
+        .type = GELF_ST_TYPE (entry.st_info),
+      };
+      if (file->header.e_machine == EM_ARM)
+        symbol.start &= ~(guint64) 1; /* which marks Thumb code */
+      if (symbol.binding == STB_LOCAL && GELF_ST_VISIBILITY (entry.st_other) == STV_DEFAULT)
+        symbol.scope = scope;
+      g_array_append_val (self->symbols, symbol);
+    }
+  return TRUE;
+}
+
+static int
+rank (const Symbol *symbol)
+{
+  const char *version = strchr (symbol->name, '@');
+  gboolean is_outdated = version != NULL && version[1] != '@';
+  int binding = symbol->binding == STB_LOCAL ? 0 : symbol->binding == STB_WEAK ? 1 : 2;
+
+  return (symbol->type != STT_NOTYPE) * 16 + (binding > 0) * 8 + !is_outdated * 4 + binding;
+}
+
+/* Positive when @a is the better of two names for the same code. */
+static int
+compare_aliases (const Symbol *a, const Symbol *b)
+{
+  int order = rank (a) - rank (b);
+
+  if (order == 0)
+    order = PS_COMPARE (strspn (b->name, "_"), strspn (a->name, "_"));
+  if (order == 0)
+    order = PS_COMPARE (strcspn (b->name, "@"), strcspn (a->name, "@"));
+  return order != 0 ? order : strcmp (b->name, a->name);
+}
+
+static int
+compare_nesting (gconstpointer left, gconstpointer right, gpointer data)
+{
+  const Symbol *a = *(const Symbol *const *) left, *b = *(const Symbol *const *) right;
+
+  if (a->start != b->start)
+    return PS_COMPARE (a->start, b->start);
+  return a->size != b->size ? PS_COMPARE (b->size, a->size) : compare_aliases (a, b);
+}
+
+/* Gives each address the innermost of the symbols with a size that hold it. */
+static void
+assign_sized (GPtrArray *hit, const PsAddresses *addresses, const Symbol **found)
+{
+  g_autofree const Symbol **open = g_new (const Symbol *, hit->len + 1);
+  guint next = 0, depth = 0;
+
+  ps_sort (hit->pdata, hit->len, sizeof (gpointer), compare_nesting, NULL);
+  for (guint i = 0; i < addresses->n; i++)
+    {
+      guint64 address = addresses->values[i];
+
+      while (next < hit->len && ((const Symbol *) hit->pdata[next])->start <= address)
+        open[depth++] = hit->pdata[next++];
+      while (depth > 0 && address - open[depth - 1]->start >= open[depth - 1]->size)
+        depth--;
+      found[i] = depth > 0 ? open[depth - 1] : NULL;
+    }
+}
+
+static gboolean
+is_nearer (const Symbol *a, const Symbol *b)
+{
+  if (b == NULL || a->start != b->start)
+    return b == NULL || a->start > b->start;
+  return (a->size > 0) != (b->size > 0) ? a->size > 0 : compare_aliases (a, b) > 0;
+}
+
+/* A symbol of size zero reaches to the next symbol or the end of its section. */
+static void
+find_symbols (PsSymbolTable *self,
+              const PsAddresses *addresses,
+              const Symbol **found,
+              PsPiece *pieces)
+{
+  g_autoptr (GPtrArray) hit = g_ptr_array_new ();
+  g_autofree const Symbol **before = g_new0 (const Symbol *, addresses->n + 1);
+  g_autofree guint64 *next_start = g_new (guint64, addresses->n + 1);
+  const Symbol *last = NULL;
+
+  memset (next_start, 0xff, sizeof (guint64) * (addresses->n + 1));
+  for (guint i = 0; i < self->symbols->len; i++)
+    {
+      Symbol *symbol = &g_array_index (self->symbols, Symbol, i);
+      guint at = ps_addresses_from (addresses, symbol->start);
+
+      if (at < addresses->n && addresses->values[at] - symbol->start < symbol->size)
+        g_ptr_array_add (hit, symbol);
+      if (is_nearer (symbol, before[at]))
+        before[at] = symbol;
+      next_start[at] = MIN (next_start[at], symbol->start);
+    }
+  for (guint i = addresses->n; i > 0; i--)
+    next_start[i - 1] = MIN (next_start[i - 1], next_start[i]);
+
+  assign_sized (hit, addresses, found);
+  for (guint i = 0; i < addresses->n; i++)
+    {
+      last = before[i] != NULL ? before[i] : last;
+      if (found[i] != NULL)
+        pieces[i].size = found[i]->size;
+      else if (last != NULL && last->size == 0 && addresses->values[i] < last->section_end)
+        {
+          found[i] = last;
+          pieces[i].size = MIN (next_start[i + 1], last->section_end) - last->start;
+        }
+    }
+}
+
+/* The best alias at each of the starts that are keys of @starts, whose ids index the result. */
+static const Symbol **
+find_aliases (PsSymbolTable *self, const PsIdMap *starts)
+{
+  const Symbol **best = g_new0 (const Symbol *, starts->n + 1);
+
+  for (guint i = 0; starts->n > 0 && i < self->symbols->len; i++)
+    {
+      const Symbol *symbol = &g_array_index (self->symbols, Symbol, i);
+      guint32 id = ps_id_map_get (starts, symbol->start);
+
+      if (id != PS_NONE && is_nearer (symbol, best[id]))
+        best[id] = symbol;
+    }
+  return best;
+}
+
+static gboolean
+is_piece (const Symbol *symbol)
+{
+  return symbol->name[ps_symbol_stem_length (symbol->name)] == '.';
+}
+
+/* A piece is local even when its function is not, and may be named after a private alias of it.
+ * Its function is the one of that name in the same source file, or else the global one. */
+static void
+find_owners (PsSymbolTable *self, const Symbol **found, guint n)
+{
+  g_autoptr (GHashTable) by_stem =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
+  g_auto (PsIdMap) starts = { 0 };
+  g_autofree const Symbol **best = NULL;
+  g_autofree guint32 *owners = g_new (guint32, n);
+
+  for (guint i = 0; i < n; i++)
+    if (found[i] != NULL && (i == 0 || found[i] != found[i - 1]) && is_piece (found[i]))
+      g_hash_table_insert (by_stem,
+                           g_strndup (found[i]->name, ps_symbol_stem_length (found[i]->name)),
+                           g_ptr_array_new ());
+  if (g_hash_table_size (by_stem) == 0)
+    return;
+
+  for (guint i = 0; i < self->symbols->len; i++)
+    {
+      Symbol *symbol = &g_array_index (self->symbols, Symbol, i);
+      GPtrArray *namesakes = g_hash_table_lookup (by_stem, symbol->name);
+
+      if (namesakes != NULL)
+        g_ptr_array_add (namesakes, symbol);
+    }
+
+  for (guint i = 0; i < n; i++)
+    {
+      g_autofree char *stem = NULL;
+      const Symbol *owner = NULL;
+      GPtrArray *namesakes;
+
+      owners[i] = i > 0 && found[i] == found[i - 1] ? owners[i - 1] : PS_NONE;
+      if (found[i] == NULL || (i > 0 && found[i] == found[i - 1]) || !is_piece (found[i]))
+        continue;
+
+      stem = g_strndup (found[i]->name, ps_symbol_stem_length (found[i]->name));
+      namesakes = g_hash_table_lookup (by_stem, stem);
+      for (guint k = 0; k < namesakes->len; k++)
+        {
+          const Symbol *namesake = namesakes->pdata[k];
+
+          if (namesake->scope == found[i]->scope || (namesake->scope == 0 && owner == NULL))
+            owner = namesake;
+        }
+      if (owner != NULL)
+        owners[i] = ps_id_map_intern (&starts, owner->start, starts.n);
+    }
+
+  best = find_aliases (self, &starts);
+  for (guint i = 0; i < n; i++)
+    if (owners[i] != PS_NONE)
+      found[i] = best[owners[i]];
+}
+
+/* A stub for an indirect function knows only the address of the resolver. */
+static void
+name_indirect_stubs (PsSymbolTable *self, PsPiece *pieces, const guint64 *resolvers, guint n)
+{
+  g_auto (PsIdMap) starts = { 0 };
+  g_autofree const Symbol **best = NULL;
+
+  for (guint i = 0; i < n; i++)
+    if (resolvers[i] != 0)
+      ps_id_map_intern (&starts, resolvers[i], starts.n);
+
+  best = find_aliases (self, &starts);
+  for (guint i = 0; i < n; i++)
+    {
+      const Symbol *target = resolvers[i] != 0 ? best[ps_id_map_get (&starts, resolvers[i])] : NULL;
+
+      if (target != NULL)
+        pieces[i].name = target->name;
+      else if (resolvers[i] != 0)
+        pieces[i].kind = PS_PIECE_NAMELESS;
+    }
+}
+
+void
+ps_symbol_table_look_up (PsSymbolTable *self,
+                         const PsElfFile *code,
+                         const PsAddresses *addresses,
+                         PsPiece *pieces)
+{
+  guint n = addresses->n;
+  g_autofree const Symbol **found = g_new0 (const Symbol *, n);
+  g_autofree PsPiece *others = g_new0 (PsPiece, n);
+  g_autofree guint64 *resolvers = g_new0 (guint64, n);
+  gboolean all_certain = TRUE;
+
+  find_symbols (self, addresses, found, pieces);
+  if (code != NULL)
+    {
+      ps_plt_look_up (code, addresses, others, resolvers, self->strings);
+      name_indirect_stubs (self, others, resolvers, n);
+      for (guint i = 0; i < n; i++)
+        all_certain &= others[i].kind != PS_PIECE_NONE || (found[i] != NULL && found[i]->size > 0);
+      if (!all_certain)
+        ps_nameless_look_up (code, addresses, others);
+    }
+
+  for (guint i = 0; i < n; i++)
+    {
+      /* Where unwind tables start a function after a label, the label is not its name. */
+      if (found[i] != NULL && found[i]->size == 0 &&
+          (others[i].kind == PS_PIECE_STUB || others[i].start > found[i]->start))
+        found[i] = NULL;
+
+      if (found[i] == NULL)
+        pieces[i] = others[i];
+      else
+        pieces[i].start = found[i]->start;
+    }
+
+  find_owners (self, found, n);
+  for (guint i = 0; i < n; i++)
+    if (found[i] != NULL)
+      {
+        pieces[i].kind = PS_PIECE_SYMBOL;
+        pieces[i].name = found[i]->name;
+        pieces[i].scope = found[i]->scope;
+      }
+}
