@@ -12,8 +12,9 @@ test_env = environment({
 })
 
 support_sources = run_command('find', 'support', '-maxdepth', '1', '-name', '*.c', check: true).stdout().split()
+support_lib = static_library('ps-test-support', support_sources, dependencies: perfdata_dep)
 support_dep = declare_dependency(
-  link_with: static_library('ps-test-support', support_sources, dependencies: perfdata_dep),
+  link_with: support_lib,
   include_directories: include_directories('support'),
   dependencies: output_dep,
 )

@@ -234,3 +234,73 @@ ps_test_recording_free (PsTestRecording *self)
   g_ptr_array_unref (self->storage);
   g_free (self);
 }
+
+static void
+add_extra_sections (PsTestWriter *writer)
+{
+  static const char meta_info[] = "simpleperf_version\0001.0\0event_type_info\0raw-x,4,1\0";
+
+  ps_test_writer_add_section (writer, PS_HEADER_OS_RELEASE, "S", "6.1.0");
+  ps_test_writer_add_section (writer, PS_HEADER_VERSION, "S", "6.1.7");
+  ps_test_writer_add_section (writer, PS_HEADER_N_CPUS, "ww", 8, 4);
+  ps_test_writer_add_section (writer, PS_HEADER_CPU_DESCRIPTION, "S", "Test CPU");
+  ps_test_writer_add_section (writer, PS_HEADER_CPUID, "S", "GenuineIntel,6,85,4");
+  ps_test_writer_add_section (writer, PS_HEADER_TOTAL_MEMORY, "q", (guint64) 1024);
+  ps_test_writer_add_section (writer, PS_HEADER_COMMAND_LINE, "wSSS", 3, "perf", "", "record");
+  ps_test_writer_add_section (writer, PS_HEADER_CPU_TOPOLOGY, "wSwSS", 1, "0-3", 2, "0-1", "2-3");
+  ps_test_writer_add_section (writer, PS_HEADER_PMU_MAPPINGS, "wwS", 1, PERF_TYPE_RAW, "cpu");
+  ps_test_writer_add_section (writer, PS_HEADER_CPU_PMU_CAPS, "wSS", 1, "branches", "16");
+  ps_test_writer_add_section (writer, PS_HEADER_PMU_CAPS, "wwSSS", 1, 1, "branches", "32",
+                              "cpu_core");
+  ps_test_writer_add_section (writer, PS_HEADER_SIMPLEPERF_META_INFO, "d", meta_info,
+                              (guint) sizeof meta_info - 1);
+  ps_test_writer_add_group (writer, 0, 1);
+  ps_test_writer_add_build_id (writer, PERF_RECORD_MISC_USER, "/bin/demo",
+                               &(PsBuildId){ 3, { 1, 2, 3 } });
+  ps_test_writer_add_tracepoint (writer, "sched", "name: sched_switch\nID: 42\nformat:\n");
+}
+
+void
+ps_test_writer_add_extras (PsTestWriter *writer)
+{
+  static const guint8 zeros[64];
+  const guint64 id = PS_TEST_ID (0), one = 1, eight = 8;
+
+  add_extra_sections (writer);
+
+  ps_test_writer_add_record (writer, PS_RECORD_EVENT_UPDATE, 0, "qqs",
+                             (guint64) PS_EVENT_UPDATE_NAME, id, "renamed");
+  ps_test_writer_add_record (writer, PS_RECORD_EVENT_TYPE, 0, "qs", one, "old:name");
+  ps_test_writer_add_record (writer, PS_RECORD_ID_INDEX, 0, "qqqqq", one, id, one, one, eight);
+  ps_test_writer_add_record (writer, PS_RECORD_THREAD_MAP, 0, "qqd", one, eight,
+                             "thread name\0\0\0\0", 16);
+  ps_test_writer_add_record (writer, PS_RECORD_CPU_MAP, 0, "hhhh", 0, 2, 0, 3);
+  ps_test_writer_add_record (writer, PS_RECORD_STAT_CONFIG, 0, "qqq", one, one, eight);
+  ps_test_writer_add_record (writer, PS_RECORD_AUXTRACE_INFO, 0, "wwq", 1, 0, eight);
+  ps_test_writer_add_record (writer, PS_RECORD_AUXTRACE, 0, "qqqwwww", eight, one, one, 0, 7, 1, 0);
+  ps_test_writer_add_bytes (writer, "a trace.", 8);
+  ps_test_writer_add_record (writer, PS_RECORD_SIMPLEPERF_EVENT_ID, 0, "qqq", one, (guint64) 0,
+                             eight);
+  ps_test_writer_add_record (writer, PS_RECORD_SIMPLEPERF_SPLIT, 0, "whhw",
+                             PS_RECORD_SIMPLEPERF_TRACING_DATA, 0, 12, 0);
+  ps_test_writer_add_record (writer, PS_RECORD_SIMPLEPERF_SPLIT_END, 0, "");
+
+  for (guint32 type = 1; type <= PS_RECORD_SIMPLEPERF_DEBUG; type++)
+    if (ps_record_type_name (type) != NULL && type != PERF_RECORD_SAMPLE &&
+        type != PS_RECORD_ATTR && type != PS_RECORD_COMPRESSED && type != PS_RECORD_COMPRESSED2)
+      ps_test_writer_add_record (writer, type, 0, "dq", zeros, (guint) sizeof zeros, (guint64) 0);
+}
+
+void
+ps_test_add_recording_seeds (GPtrArray *seeds)
+{
+  for (guint i = 0; i < 2 * ps_test_n_forms; i++)
+    {
+      PsTestForm form = ps_test_forms[i / 2] | (i % 2 ? PS_TEST_BIG_ENDIAN : 0);
+      g_autoptr (PsTestRecording) recording = ps_test_recording_new (i, form, 8);
+
+      if (form == PS_TEST_PLAIN || (form & ~PS_TEST_BIG_ENDIAN) == PS_TEST_PIPE)
+        ps_test_writer_add_extras (recording->writer);
+      g_ptr_array_add (seeds, ps_test_writer_to_bytes (recording->writer));
+    }
+}

@@ -19,6 +19,12 @@ typedef struct
 PsTestRecording *ps_test_recording_new (guint32 seed, PsTestForm form, guint n_records);
 void ps_test_recording_free (PsTestRecording *self);
 
+/* One of every header section that is read, and of every record type that is not side band. */
+void ps_test_writer_add_extras (PsTestWriter *writer);
+
+/* Adds to @seeds a GBytes of a small recording in each form and byte order. */
+void ps_test_add_recording_seeds (GPtrArray *seeds);
+
 /* Every container, in one byte order. */
 extern const PsTestForm ps_test_forms[];
 extern const guint ps_test_n_forms;
