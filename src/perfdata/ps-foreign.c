@@ -36,8 +36,8 @@ static const struct
   { 0, MAGIC ("\x1f\x8b\x08"), N_ ("“%s” is compressed twice. Decompress it first.") },
   { 0, MAGIC ("\x28\xb5\x2f\xfd"), N_ ("“%s” is compressed twice. Decompress it first.") },
   { 0, MAGIC ("PSCOPE\r\n"),
-    N_ ("“%s” is a Perfscope pack, not a bare perf recording. It can be opened only as an "
-        "uncompressed file.") },
+    N_ ("“%s” is a Perfscope pack, and a bare perf recording is needed here. To open a pack, give "
+        "the path of the uncompressed file to “perfscope” or to “perfscope-cli report”.") },
   { 0, MAGIC ("\x17\x08\x44tracing"),
     N_ ("“%s” is a trace-cmd trace, not a perf recording. Open it in KernelShark.") },
   { 0, MAGIC ("DTiJ"),

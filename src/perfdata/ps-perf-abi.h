@@ -1,7 +1,8 @@
 #pragma once
 
-#include <glib.h>
 #include <linux/perf_event.h>
+
+#include "ps-build-id.h"
 
 G_BEGIN_DECLS
 
@@ -12,6 +13,7 @@ G_BEGIN_DECLS
 #define PS_PIPE_HEADER_SIZE 16
 #define PS_FILE_HEADER_SIZE 104
 #define PS_RECORD_HEADER_SIZE 8
+#define PS_BUILD_ID_FIELD_SIZE 24
 #define PS_BRANCH_COUNTERS (1u << 19)    /* of branch_sample_type */
 #define PS_MISC_BUILD_ID_SIZE (1u << 15) /* of a BUILD_ID record */
 
@@ -92,6 +94,14 @@ typedef enum
 
 /* The name of a record type less its "PERF_RECORD_", or NULL for a type that we do not know. */
 const char *ps_record_type_name (guint32 type);
+
+/* The id in a BUILD_ID record. Newer ones give its size after it. */
+static inline PsBuildId
+ps_build_id_from_field (const guint8 field[PS_BUILD_ID_FIELD_SIZE], guint16 misc)
+{
+  return ps_build_id (field,
+                      misc & PS_MISC_BUILD_ID_SIZE ? field[PS_BUILD_ID_MAX] : PS_BUILD_ID_MAX);
+}
 
 static inline gboolean
 ps_is_big_endian (gboolean swap)

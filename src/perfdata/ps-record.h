@@ -82,6 +82,7 @@ typedef struct
   guint speculation : 2;
   guint new_type : 4;
   guint privilege : 3;
+  guint reserved : 31;
 } PsRawBranch;
 
 PsCounter ps_raw_sample_get_counter (const PsRawSample *self, guint32 index);

@@ -131,6 +131,7 @@ ps_raw_sample_get_branch (const PsRawSample *self, guint32 index)
     .speculation = ps_bit_field (flags, swap, 24, 2),
     .new_type = ps_bit_field (flags, swap, 26, 4),
     .privilege = ps_bit_field (flags, swap, 30, 3),
+    .reserved = ps_bit_field (flags, swap, 33, 31),
   };
 }
 

@@ -9,7 +9,6 @@
 #include "ps-text.h"
 #include "ps-tracing-data.h"
 
-#define BUILD_ID_FIELD_SIZE 24
 #define MAX_PMU_NAME_LENGTH 256
 
 typedef void (*SectionParser) (PsFile *self, PsCursor *cursor);
@@ -122,12 +121,11 @@ add_build_id (PsFile *self, const PsRecord *record, gboolean has_pid)
 
   if (has_pid)
     entry.pid = (gint32) ps_cursor_u32 (&body);
-  id = ps_cursor_take (&body, BUILD_ID_FIELD_SIZE);
+  id = ps_cursor_take (&body, PS_BUILD_ID_FIELD_SIZE);
   if (id == NULL)
     return FALSE;
 
-  entry.build_id = ps_build_id (id, record->misc & PS_MISC_BUILD_ID_SIZE ? id[PS_BUILD_ID_MAX]
-                                                                         : PS_BUILD_ID_MAX);
+  entry.build_id = ps_build_id_from_field (id, record->misc);
   if (ps_build_id_equal (&entry.build_id, &(PsBuildId){ 0 }))
     return TRUE;
 
@@ -148,7 +146,7 @@ parse_build_ids (PsFile *self, PsCursor *cursor)
   /* Before Linux 2.6.35 there was no pid, so the first name, the kernel's, came four bytes sooner.
    */
   static const char kernel[] = "[kernel.kallsyms]";
-  const gsize old_name_at = PS_RECORD_HEADER_SIZE + BUILD_ID_FIELD_SIZE;
+  const gsize old_name_at = PS_RECORD_HEADER_SIZE + PS_BUILD_ID_FIELD_SIZE;
   gboolean has_pid = cursor->size < old_name_at + sizeof kernel ||
                      memcmp (cursor->data + old_name_at, kernel, sizeof kernel) != 0;
 
