@@ -254,7 +254,7 @@ read_names (PsBinary *self,
   g_autoptr (PsSymbolTable) table = NULL;
   g_autoptr (PsInlines) inlines = NULL;
 
-  if (detail >= PS_DETAIL_INLINES && has_dwarf (dwarf_file) && dwarf_file->header.e_type != ET_REL)
+  if (detail >= PS_DETAIL_INLINES && has_dwarf (dwarf_file))
     inlines = ps_inlines_read (self->finder, dwarf_file, self->layout->path, addresses,
                                detail >= PS_DETAIL_LINES, notes);
 

@@ -148,7 +148,7 @@ drop_parameters (GString *name)
 static char *
 demangle_cxx (char *stem, char **signature)
 {
-  const int options = DMGL_ANSI | DMGL_RET_DROP | DMGL_NO_RECURSE_LIMIT;
+  const int options = DMGL_ANSI | DMGL_NO_RECURSE_LIMIT;
   g_autoptr (GString) name = g_string_new (NULL);
   g_autoptr (GString) full = g_string_new (NULL);
   char *dot = strchrnul (stem, '.');
@@ -166,7 +166,9 @@ demangle_cxx (char *stem, char **signature)
     drop_parameters (name);
   g_string_append (name, role);
 
-  if (signature != NULL && run (cplus_demangle_v3_callback, stem, options | DMGL_PARAMS, full))
+  /* Without DMGL_PARAMS, DMGL_RET_DROP would take the return types out of template arguments. */
+  if (signature != NULL &&
+      run (cplus_demangle_v3_callback, stem, options | DMGL_PARAMS | DMGL_RET_DROP, full))
     {
       g_string_append (full, role);
       if (!g_string_equal (full, name))

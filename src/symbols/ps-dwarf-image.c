@@ -34,7 +34,8 @@ run_job (guint index, guint worker, gpointer data)
 {
   Job *job = (Job *) data + index;
 
-  job->image->sections[job->which] = ps_elf_file_read (job->image->file, job->section, &job->error);
+  job->image->sections[job->which] =
+      ps_elf_file_read_relocated (job->image->file, job->section, &job->error);
 }
 
 static PsDwarfImage *

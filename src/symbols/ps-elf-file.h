@@ -58,11 +58,18 @@ gboolean ps_elf_file_has_changed (const PsElfFile *self);
 /* The contents of @section, inflated if they are compressed. */
 GBytes *ps_elf_file_read (const PsElfFile *self, const PsElfSection *section, GError **error);
 
-/* The same by name, with NULL for any failure. */
+/* The same with its relocations applied, if @self is an object file or a kernel module. */
+GBytes *
+ps_elf_file_read_relocated (const PsElfFile *self, const PsElfSection *section, GError **error);
+
+/* ps_elf_file_read() by name, with NULL for any failure. */
 GBytes *ps_elf_file_read_named (const PsElfFile *self, const char *name);
 
 /* The MiniDebugInfo file inside @self. NULL with no error when there is none. */
 PsElfFile *ps_elf_file_open_mini_debug (const PsElfFile *self, GError **error);
+
+/* Entry @index of the @data of a section whose @type is SHT_REL or SHT_RELA. FALSE past the end. */
+gboolean ps_elf_get_relocation (Elf_Data *data, guint type, int index, GElf_Rela *relocation);
 
 /* @bytes may be NULL. */
 static inline PsCursor

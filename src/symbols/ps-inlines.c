@@ -193,8 +193,8 @@ run_job (guint index, guint worker_index, gpointer data)
   Worker *worker = get_worker (self, worker_index);
   g_autofree guint64 *values = g_new (guint64, job->n);
   g_autofree PsSourceStack *stacks = g_new (PsSourceStack, job->n);
-  PsUnit unit = { self->image, .with_lines = self->with_lines, .addresses = { values, job->n },
-                  .stacks = stacks };
+  PsUnitQuery unit = { self->image, .with_lines = self->with_lines, .addresses = { values, job->n },
+                       .stacks = stacks };
   g_auto (PsSplitUnit) split = { 0 };
   g_autoptr (PsSubprograms) split_origins = NULL;
   const char *split_name;

@@ -27,20 +27,6 @@ typedef struct
 } Stub;
 
 static gboolean
-read_relocation (Elf_Data *data, guint type, int index, GElf_Rela *relocation)
-{
-  GElf_Rel plain;
-
-  if (type == SHT_RELA)
-    return gelf_getrela (data, index, relocation) != NULL;
-  if (gelf_getrel (data, index, &plain) == NULL)
-    return FALSE;
-
-  *relocation = (GElf_Rela){ plain.r_offset, plain.r_info, 0 };
-  return TRUE;
-}
-
-static gboolean
 is_indirect (const PsElfFile *file, guint type)
 {
   return (file->header.e_machine == EM_X86_64 && type == R_X86_64_IRELATIVE) ||
@@ -60,7 +46,7 @@ read_relocations (Slots *self, guint index)
   guint first = self->targets->len;
   GElf_Rela relocation;
 
-  for (int i = 0; read_relocation (data, header->sh_type, i, &relocation); i++)
+  for (int i = 0; ps_elf_get_relocation (data, header->sh_type, i, &relocation); i++)
     {
       Target target = { 0 };
       GElf_Sym symbol;

@@ -18,7 +18,7 @@ typedef struct
 
 typedef struct
 {
-  PsUnit *unit;
+  PsUnitQuery *unit;
   const guint8 *section_end;
   GArray *scopes;
   guint32 *innermost; /* for each address, its Scope or PS_NONE */
@@ -40,7 +40,7 @@ get_scope (Reader *self, guint32 index)
 static guint
 claim (Reader *self, Dwarf_Die *die, guint32 parent)
 {
-  const PsUnit *unit = self->unit;
+  const PsUnitQuery *unit = self->unit;
   Dwarf_Addr base = 0, start, end;
   ptrdiff_t at = 0;
   guint n = 0;
@@ -180,7 +180,7 @@ write_frames (Reader *self, guint index, PsSourceFrame *frames)
 }
 
 PsSourceFrame *
-ps_unit_resolve (PsUnit *self, gboolean *damaged)
+ps_unit_resolve (PsUnitQuery *self, gboolean *damaged)
 {
   guint n = self->addresses.n;
   PsCursor info =

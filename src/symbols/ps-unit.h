@@ -16,10 +16,10 @@ typedef struct
 
   PsAddresses addresses;
   PsSourceStack *stacks;
-} PsUnit;
+} PsUnitQuery;
 
 /* Fills `stacks`, and returns the block that their frames are in, for g_free(). Sets @damaged when
  * some of the unit cannot be read. */
-PsSourceFrame *ps_unit_resolve (PsUnit *self, gboolean *damaged);
+PsSourceFrame *ps_unit_resolve (PsUnitQuery *self, gboolean *damaged);
 
 G_END_DECLS
