@@ -62,7 +62,7 @@ void
 ps_load_find_locations (PsLoad *self)
 {
   PsProfile *profile = self->profile;
-  g_auto(PsKeyTable) locations = { 0 };
+  g_auto (PsKeyTable) locations = { 0 };
   g_autofree guint32 *order = NULL;
   g_autofree guint32 *rank = NULL;
 
@@ -169,28 +169,32 @@ keep_comm (PsLoad *self, guint32 comm, gint32 tid)
   return ps_load_keep_text (self, unnamed);
 }
 
+PsThread
+ps_load_describe_thread (PsLoad *self, gint32 pid, gint32 tid, guint32 comm)
+{
+  const PsMoment end = { G_MAXUINT64, G_MAXUINT64 };
+
+  return (PsThread){ pid, tid, keep_comm (self, comm, tid),
+                     keep_comm (self, ps_machine_get_context (self->machine, pid, pid, end).comm,
+                                pid) };
+}
+
 static void
 list_threads (PsLoad *self, const PsKeyTable *threads)
 {
-  const PsMoment end = { G_MAXUINT64, G_MAXUINT64 };
   PsProfile *profile = self->profile;
-  g_auto(PsIdMap) tids = { 0 };
+  g_auto (PsIdMap) tids = { 0 };
 
   profile->n_threads = threads->n;
   profile->threads = g_new (PsThread, threads->n);
 
   for (guint32 i = 0; i < threads->n; i++)
     {
-      PsThread *thread = &profile->threads[i];
-      guint32 process;
+      const PsKey *key = &threads->keys[i];
 
-      thread->pid = (gint32) threads->keys[i].a;
-      thread->tid = (gint32) threads->keys[i].b;
-      thread->comm = keep_comm (self, threads->keys[i].c, thread->tid);
-
-      process = ps_machine_get_context (self->machine, thread->pid, thread->pid, end).comm;
-      thread->process = keep_comm (self, process, thread->pid);
-      ps_id_map_intern (&tids, (guint32) thread->tid, 0);
+      profile->threads[i] =
+          ps_load_describe_thread (self, (gint32) key->a, (gint32) key->b, key->c);
+      ps_id_map_intern (&tids, key->b, 0);
     }
 
   profile->totals.n_tids = tids.n;
@@ -221,8 +225,9 @@ ps_load_merge_shards (PsLoad *self)
     {
       const PsShard *shard = &self->shards[i];
 
-      all_ids[i] = (Renumbering){ shard, ps_ids_new (shard->local.sites.n),
-                                  ps_ids_new (shard->local.stacks.n), ps_ids_new (shard->threads.n) };
+      all_ids[i] =
+          (Renumbering){ shard, ps_ids_new (shard->local.sites.n),
+                         ps_ids_new (shard->local.stacks.n), ps_ids_new (shard->threads.n) };
       all_ids[i].stacks[PS_STACK_ROOT] = PS_STACK_ROOT;
       for (guint32 site = 0; site < PS_N_FIXED_FUNCTIONS; site++)
         merge_site (merge, &all_ids[i], site);

@@ -89,7 +89,7 @@ add_named_function (Tables *self, guint32 dso_id, const PsNamedFunction *named, 
 static void
 add_families (Tables *self, guint32 first)
 {
-  g_auto(PsIdMap) families = { 0 };
+  g_auto (PsIdMap) families = { 0 };
 
   for (guint32 i = first, end = self->functions->len; i < end; i++)
     {
@@ -227,4 +227,6 @@ ps_load_build_paths (PsLoad *self)
   ps_stack_table_freeze (&profile->paths);
   for (guint32 row = 0; row < profile->samples.n; row++)
     profile->samples.path[row] = paths[profile->samples.stack[row]];
+  for (guint32 row = 0; row < profile->wall_clock.n; row++)
+    profile->wall_clock.path[row] = paths[profile->wall_clock.stack[row]];
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ps-parallel.h"
+#include "ps-sched-switch.h"
 #include "ps-stack-builder.h"
 
 G_BEGIN_DECLS
@@ -30,6 +31,7 @@ typedef struct
   PsLocalStacks local;
   PsKeyTable threads; /* { pid, tid, comm } */
   GArray *branches;
+  GArray *switches; /* from sched_switch samples */
   guint32 *site_locations;
   PsTotals totals;
   guint64 n_malformed;
@@ -52,6 +54,8 @@ typedef struct
   PsObjects *objects;
   PsShard shards[PS_MAX_WORKERS];
   guint n_shards;
+  PsSchedSwitch sched_switch;
+  gboolean has_switch_records;
   guint64 *counters; /* for each row, which counter `period` is a reading of; zero for none */
   PsHitObject *hits; /* in step with the profile's dsos */
 } PsLoad;
@@ -64,6 +68,9 @@ void ps_load_resolve (PsLoad *self, guint32 dso);
 void ps_load_build_functions (PsLoad *self);
 void ps_load_build_paths (PsLoad *self);
 void ps_load_describe_events (PsLoad *self);
+void ps_load_build_wall_clock (PsLoad *load);
+
+PsThread ps_load_describe_thread (PsLoad *self, gint32 pid, gint32 tid, guint32 comm);
 
 /* @bytes, made safe to show, for as long as the profile lives. One thread at a time. */
 const char *ps_load_keep_text (PsLoad *self, const char *bytes);

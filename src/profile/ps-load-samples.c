@@ -39,8 +39,9 @@ enter_context (Worker *self, const PsRawSample *sample, guint64 position)
   self->pid = sample->pid;
   self->tid = sample->tid;
   self->context = ps_machine_get_context (self->load->machine, sample->pid, sample->tid, moment);
-  self->thread = ps_key_table_intern (
-      &self->shard->threads, (PsKey){ (guint32) self->pid, (guint32) self->tid, self->context.comm });
+  self->thread =
+      ps_key_table_intern (&self->shard->threads,
+                           (PsKey){ (guint32) self->pid, (guint32) self->tid, self->context.comm });
 }
 
 static void
@@ -86,11 +87,16 @@ add_sample (Worker *self, const PsRawSample *sample, guint64 position)
   stack = ps_stack_builder_add (self->builder, sample, &self->context, &end);
   if (sample->n_branches > 0)
     add_branches (self, sample);
+  if (!self->load->has_switch_records &&
+      ps_sched_switch_matches (&self->load->sched_switch, sample->attr))
+    ps_sched_switch_read (&self->load->sched_switch, sample, self->shard->switches);
 
   for (guint32 i = 0; i < sample->callchain.n; i++)
-    self->shard->totals.callchain_entries += ps_words_get (&sample->callchain, i) < PERF_CONTEXT_MAX;
+    self->shard->totals.callchain_entries +=
+        ps_words_get (&sample->callchain, i) < PERF_CONTEXT_MAX;
 
-  for (guint32 i = 0; i < (reads_counters ? sample->n_counters : 1) && self->row < self->end_row; i++)
+  for (guint32 i = 0; i < (reads_counters ? sample->n_counters : 1) && self->row < self->end_row;
+       i++)
     {
       const PsAttr *attr = sample->attr;
       guint32 row = self->row;
@@ -164,11 +170,12 @@ work (guint index, guint worker, gpointer data)
   PsLoad *load = pass->load;
   PsShard *shard = &load->shards[index];
   Worker self = { load, shard };
-  g_auto(PsChunk) chunk = { 0 };
+  g_auto (PsChunk) chunk = { 0 };
   guint n_chunks = ps_file_get_n_chunks (load->profile->file);
   guint32 limit = PS_MAX_STACK_NODES / load->n_shards;
 
   shard->branches = g_array_new (FALSE, FALSE, sizeof (PsBranch));
+  shard->switches = g_array_new (FALSE, FALSE, sizeof (PsSwitch));
   self.builder = ps_stack_builder_new (load->machine, load->objects, pass->tables,
                                        load->profile->info, &shard->local);
 
@@ -200,16 +207,7 @@ allocate_columns (PsLoad *self, guint32 n)
   for (guint i = 0; i < ps_file_get_n_attrs (self->profile->file); i++)
     fields |= ps_file_get_attr (self->profile->file, i)->sample_type;
 
-  samples->n = n;
-  samples->time = g_new (guint64, n);
-  samples->period = g_new (guint64, n);
-  samples->position = g_new (guint64, n);
-  samples->thread = g_new (guint32, n);
-  samples->stack = g_new (guint32, n);
-  samples->path = g_new (guint32, n);
-  samples->cpu = g_new (gint16, n);
-  samples->event = g_new (guint16, n);
-  samples->stack_end = g_new (guint8, n);
+  ps_samples_allocate (samples, n);
 
   if (fields & PERF_SAMPLE_READ)
     self->counters = g_new0 (guint64, n);
@@ -228,7 +226,7 @@ gboolean
 ps_load_read_samples (PsLoad *self, GError **error)
 {
   PsProfile *profile = self->profile;
-  g_autoptr(PsChunkReader) reader = NULL;
+  g_autoptr (PsChunkReader) reader = NULL;
   guint64 n_slots = ps_file_get_n_slots (profile->file), n_malformed = 0;
   Pass pass = { self };
 
@@ -240,6 +238,8 @@ ps_load_read_samples (PsLoad *self, GError **error)
     }
 
   allocate_columns (self, n_slots);
+  self->sched_switch = ps_sched_switch_find (profile->info);
+  self->has_switch_records = profile->n_switches > 0;
   self->n_shards = CLAMP (ps_file_get_n_chunks (profile->file), 1, ps_n_workers ());
   pass.reader = reader = ps_chunk_reader_new (profile->file);
   pass.tables = ps_unwind_tables_new (profile->info->arch);
@@ -265,9 +265,10 @@ ps_load_read_samples (PsLoad *self, GError **error)
   if (n_malformed > 0)
     g_ptr_array_add (
         profile->warnings,
-        g_strdup_printf (ngettext ("%u sample is malformed or of no known event, and is left out.",
-                                   "%u samples are malformed or of no known event, and are left out.",
-                                   n_malformed),
-                         (guint) n_malformed));
+        g_strdup_printf (
+            ngettext ("%u sample is malformed or of no known event, and is left out.",
+                      "%u samples are malformed or of no known event, and are left out.",
+                      n_malformed),
+            (guint) n_malformed));
   return TRUE;
 }

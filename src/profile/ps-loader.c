@@ -33,6 +33,7 @@ load_clear (PsLoad *self)
       ps_stack_table_clear (&shard->local.stacks);
       ps_key_table_clear (&shard->threads);
       g_array_unref (shard->branches);
+      g_array_unref (shard->switches);
       g_free (shard->site_locations);
       g_clear_error (&shard->error);
     }
@@ -82,7 +83,8 @@ compare_hits (gconstpointer a, gconstpointer b, gpointer data)
 {
   const PsHitObject *hits = data;
 
-  return PS_COMPARE (hits[*(const guint32 *) b].n_locations, hits[*(const guint32 *) a].n_locations);
+  return PS_COMPARE (hits[*(const guint32 *) b].n_locations,
+                     hits[*(const guint32 *) a].n_locations);
 }
 
 static void
@@ -139,8 +141,9 @@ analyse (PsLoad *self, PsFinder *finder, GError **error)
 
   ps_progress_report (&self->progress, _ ("Building the call graph"), 0.95);
   ps_load_build_functions (self);
-  ps_load_build_paths (self);
   ps_load_describe_events (self);
+  ps_load_build_wall_clock (self);
+  ps_load_build_paths (self);
   return !ps_progress_cancelled (&self->progress, error);
 }
 
@@ -152,8 +155,8 @@ ps_profile_load (const char *path,
                  GError **error)
 {
   static const PsSymbolOptions no_options = { 0 };
-  g_autoptr(PsProfile) profile = ps_profile_new (path);
-  g_autoptr(PsFinder) finder = NULL;
+  g_autoptr (PsProfile) profile = ps_profile_new (path);
+  g_autoptr (PsFinder) finder = NULL;
   PsLoad load = { profile, .machine = ps_machine_new () };
   gboolean loaded;
 

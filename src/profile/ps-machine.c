@@ -10,6 +10,7 @@
 typedef enum
 {
   SUBJECT_COMM,
+  SUBJECT_EXITED,
   SUBJECT_USER_SPACE,
   SUBJECT_KERNEL_SPACE,
   SUBJECT_GUEST_SPACE,
@@ -104,6 +105,7 @@ ps_machine_collect (const PsSideBand *record, gpointer data)
 
     case PS_SIDE_BAND_COMM:
     case PS_SIDE_BAND_FORK:
+    case PS_SIDE_BAND_EXIT:
       if (++self->n_thread_records <= PS_MAX_THREAD_RECORDS)
         keep_record (self, record);
       break;
@@ -134,7 +136,6 @@ ps_machine_collect (const PsSideBand *record, gpointer data)
       }
       break;
 
-    /* A thread keeps its name and mappings after it exits, since samples still follow. */
     default:
       break;
     }
@@ -243,6 +244,9 @@ replay_fork (PsMachine *self, const PsSideBand *record, PsMoment moment)
     set_value (self, SUBJECT_COMM, record->tid, moment,
                get_latest (self, SUBJECT_COMM, record->other_tid));
 
+  if (get_latest (self, SUBJECT_EXITED, record->tid))
+    set_value (self, SUBJECT_EXITED, record->tid, moment, FALSE);
+
   if (!made_up && record->pid != record->other_pid && record->pid == record->tid)
     {
       ps_spaces_seal (self->spaces);
@@ -324,6 +328,9 @@ ps_machine_replay (PsMachine *self,
         replay_comm (self, record, moment);
       else if (record->kind == PS_SIDE_BAND_FORK)
         replay_fork (self, record, moment);
+      /* A thread keeps its name and mappings after it exits, since samples still follow. */
+      else if (record->kind == PS_SIDE_BAND_EXIT)
+        set_value (self, SUBJECT_EXITED, record->tid, moment, TRUE);
       else
         replay_mapping (self, record, moment, objects);
     }
@@ -401,6 +408,16 @@ ps_machine_find_kernel (const PsMachine *self, guint32 space, guint64 address)
   if (mapping == NULL && address >= self->image.start && address < self->image.end)
     return &self->image;
   return mapping;
+}
+
+guint64
+ps_machine_get_exit_time (const PsMachine *self, gint32 tid)
+{
+  const GArray *history = get_history (self, SUBJECT_EXITED, tid);
+
+  return get_latest (self, SUBJECT_EXITED, tid)
+             ? g_array_index (history, Change, history->len - 1).from.time
+             : G_MAXUINT64;
 }
 
 const char *

@@ -23,6 +23,21 @@ ps_profile_ref (PsProfile *self)
   return g_atomic_rc_box_acquire (self);
 }
 
+void
+ps_samples_allocate (PsSamples *self, guint32 n)
+{
+  self->n = n;
+  self->time = g_new (guint64, n);
+  self->period = g_new (guint64, n);
+  self->position = g_new (guint64, n);
+  self->thread = g_new (guint32, n);
+  self->stack = g_new (guint32, n);
+  self->path = g_new (guint32, n);
+  self->cpu = g_new (gint16, n);
+  self->event = g_new (guint16, n);
+  self->stack_end = g_new (guint8, n);
+}
+
 static void
 samples_clear (PsSamples *self)
 {

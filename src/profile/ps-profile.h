@@ -273,6 +273,9 @@ GBytes *ps_profile_read_sample (const PsProfile *self,
                                 GCancellable *cancellable,
                                 GError **error);
 
+/* Makes the columns that every table has, uninitialised. */
+void ps_samples_allocate (PsSamples *self, guint32 n);
+
 /* The first row at or after @time; `n` when there is none. */
 guint32 ps_samples_find_time (const PsSamples *self, guint64 time);
 

@@ -196,6 +196,24 @@ choose_threads_and_cpus (PsSelection *self)
     }
 }
 
+/* A long wait counts for the part of it that is in the range, wherever it began. */
+static void
+clip_to_time_range (PsSelection *self)
+{
+  const PsSamples *samples = self->samples;
+
+  self->first_row = 0;
+  self->periods = self->clipped = g_new0 (guint64, samples->n);
+
+  for (guint32 row = 0; row < self->end_row; row++)
+    {
+      guint64 start = MAX (samples->time[row], self->spec->time_start);
+      guint64 end = MIN (samples->time[row] + samples->period[row], self->spec->time_end);
+
+      self->clipped[row] = end > start ? end - start : 0;
+    }
+}
+
 static void
 scan_block (guint index, guint worker, gpointer data)
 {
@@ -206,6 +224,7 @@ scan_block (guint index, guint worker, gpointer data)
   const guint64 *periods = self->periods;
   guint32 first = self->first_row + index * ROWS_PER_BLOCK;
   guint32 end = MIN (first + ROWS_PER_BLOCK, self->end_row), event = self->event;
+  gboolean is_clipped = self->clipped != NULL;
   PsCost *costs;
 
   if (g_cancellable_is_cancelled (scan->cancellable))
@@ -218,7 +237,8 @@ scan_block (guint index, guint worker, gpointer data)
   for (guint32 row = first; row < end; row++)
     if ((event == PS_NONE || samples.event[row] == event) &&
         (thread_kept == NULL || thread_kept[samples.thread[row]]) &&
-        (cpu_kept == NULL || cpu_kept[(guint16) samples.cpu[row]]))
+        (cpu_kept == NULL || cpu_kept[(guint16) samples.cpu[row]]) &&
+        (!is_clipped || periods[row] > 0))
       ps_cost_add (&costs[samples.path[row]], (PsCost){ 1, periods[row] });
 }
 
@@ -265,6 +285,9 @@ ps_selection_new (PsProfile *profile,
                       ? self->samples->n
                       : ps_samples_find_time (self->samples, spec->time_end + 1);
   self->end_row = MAX (self->end_row, self->first_row);
+  if (self->samples == &profile->wall_clock &&
+      (spec->time_start > 0 || spec->time_end < G_MAXUINT64))
+    clip_to_time_range (self);
   choose_threads_and_cpus (self);
   sum_paths (self, cancellable);
 
@@ -286,6 +309,7 @@ selection_clear (gpointer data)
   g_free (self->path_map);
   g_free (self->thread_kept);
   g_free (self->cpu_kept);
+  g_free (self->clipped);
   ps_stack_table_clear (&self->own_paths);
   ps_query_spec_free (self->spec);
   ps_profile_unref (self->profile);

@@ -28,6 +28,7 @@ typedef struct
   /*< private >*/
   PsStackTable own_paths;
   guint8 *thread_kept, *cpu_kept; /* NULL when all are */
+  guint64 *clipped;               /* of each wall-clock row, the part that is in the time range */
 } PsSelection;
 
 /* Fails with G_OPTION_ERROR for an unknown event or a bad pattern. */
@@ -48,6 +49,7 @@ ps_selection_keeps (const PsSelection *self, guint32 row)
          (self->event == PS_NONE || samples->event[row] == self->event) &&
          (self->thread_kept == NULL || self->thread_kept[samples->thread[row]]) &&
          (self->cpu_kept == NULL || self->cpu_kept[(guint16) samples->cpu[row]]) &&
+         (self->clipped == NULL || self->clipped[row] > 0) &&
          self->path_map[samples->path[row]] != PS_NONE;
 }
 
