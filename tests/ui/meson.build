@@ -1,0 +1,5 @@
+foreach source : run_command('find', '.', '-name', 'test-*.c', '-printf', '%P\n', check: true).stdout().split()
+  test(fs.stem(source), python,
+    args: [files('../support/window.py'), executable(fs.stem(source), source, dependencies: [support_dep, ui_dep])],
+    depends: compiled_schema, suite: 'ui', env: test_env, timeout: 600, protocol: 'tap')
+endforeach

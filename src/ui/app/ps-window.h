@@ -13,7 +13,7 @@ typedef enum
   PS_MENU_OPEN,     /* main menu: ways to get a recording, such as Record… and Compare With… */
   PS_MENU_SHARE,    /* main menu: Save As…, Export */
   PS_MENU_TOOLS,    /* main menu: Events */
-  PS_MENU_HELP,     /* main menu: before About */
+  PS_MENU_HELP,     /* main menu: the last section, which ends with About */
   PS_MENU_VIEW,     /* the view options menu */
   PS_MENU_FUNCTION, /* the context menu of a function, which is the session's by then */
   PS_N_MENUS,
@@ -35,6 +35,12 @@ void ps_window_add_page (PsWindow *self, const char *name, GType type);
 void ps_window_set_bottom_panel (PsWindow *self, GType type);
 void ps_window_add_overview_section (PsWindow *self, GType type);
 void ps_window_add_details_section (PsWindow *self, GType type);
+
+/* For Overview: makes the sections that apply to the profile in @box, and hides the others. */
+void ps_window_sync_overview_sections (PsWindow *self, GtkBox *box);
+
+/* Uses @path, which the user has pointed out, for the binary @dso, and resolves again. */
+void ps_window_locate_binary (PsWindow *self, guint32 dso, const char *path);
 
 /* NULL when there is no such page. */
 PsPage *ps_window_get_page (PsWindow *self, const char *name);

@@ -1,0 +1,201 @@
+#include "ps-query.h"
+
+#define MAX_HISTORY 200
+
+struct _PsQuery
+{
+  GObject parent_instance;
+
+  GPtrArray *history; /* PsQuerySpec, oldest first; never empty */
+  guint position;
+  char *gesture;
+};
+
+G_DEFINE_FINAL_TYPE (PsQuery, ps_query, G_TYPE_OBJECT)
+
+static guint changed_signal;
+
+static void
+ps_query_finalize (GObject *object)
+{
+  PsQuery *self = PS_QUERY (object);
+
+  g_ptr_array_unref (self->history);
+  g_free (self->gesture);
+
+  G_OBJECT_CLASS (ps_query_parent_class)->finalize (object);
+}
+
+static void
+ps_query_class_init (PsQueryClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = ps_query_finalize;
+
+  changed_signal = g_signal_new ("changed", PS_TYPE_QUERY, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                 G_TYPE_NONE, 0);
+}
+
+static void
+ps_query_init (PsQuery *self)
+{
+  self->history = g_ptr_array_new_with_free_func ((GDestroyNotify) ps_query_spec_free);
+  g_ptr_array_add (self->history, ps_query_spec_new ());
+}
+
+PsQuery *
+ps_query_new (void)
+{
+  return g_object_new (PS_TYPE_QUERY, NULL);
+}
+
+const PsQuerySpec *
+ps_query_get_spec (PsQuery *self)
+{
+  return g_ptr_array_index (self->history, self->position);
+}
+
+void
+ps_query_set_spec (PsQuery *self, const PsQuerySpec *spec, const char *gesture)
+{
+  gboolean continues = gesture != NULL && g_strcmp0 (gesture, self->gesture) == 0;
+  PsQuerySpec *copy;
+
+  if (ps_query_spec_equal (spec, ps_query_get_spec (self)))
+    return;
+
+  copy = ps_query_spec_copy (spec);
+  g_ptr_array_set_size (self->history, continues ? self->position : self->position + 1);
+  ps_query_end_gesture (self);
+
+  if (continues && ps_query_spec_equal (copy, self->history->pdata[self->history->len - 1]))
+    {
+      /* The gesture is back where it began, so there is nothing to undo. */
+      ps_query_spec_free (copy);
+    }
+  else
+    {
+      g_ptr_array_add (self->history, copy);
+      self->gesture = g_strdup (gesture);
+    }
+
+  if (self->history->len > MAX_HISTORY)
+    g_ptr_array_remove_index (self->history, 0);
+  self->position = self->history->len - 1;
+  g_signal_emit (self, changed_signal, 0);
+}
+
+void
+ps_query_end_gesture (PsQuery *self)
+{
+  g_clear_pointer (&self->gesture, g_free);
+}
+
+void
+ps_query_set_time_range (PsQuery *self, guint64 start, guint64 end, const char *gesture)
+{
+  g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (ps_query_get_spec (self));
+
+  spec->time_start = MIN (start, end);
+  spec->time_end = MAX (start, end);
+  ps_query_set_spec (self, spec, gesture);
+}
+
+void
+ps_query_set_numbers (PsQuery *self, PsFilterKind kind, const gint32 *numbers, guint n)
+{
+  g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (ps_query_get_spec (self));
+
+  ps_query_spec_remove_filters (spec, kind);
+  for (guint i = 0; i < n; i++)
+    ps_query_spec_add_number (spec, kind, numbers[i]);
+  ps_query_set_spec (self, spec, NULL);
+}
+
+void
+ps_query_add_filter (PsQuery *self, PsFilterKind kind, const char *text, gboolean regex)
+{
+  g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (ps_query_get_spec (self));
+
+  for (guint i = 0; i < spec->filters->len; i++)
+    {
+      const PsFilter *filter = &g_array_index (spec->filters, PsFilter, i);
+
+      if (filter->kind == kind && filter->regex == regex && g_strcmp0 (filter->text, text) == 0)
+        return;
+    }
+
+  ps_query_spec_add_text (spec, kind, text, regex);
+  ps_query_set_spec (self, spec, NULL);
+}
+
+void
+ps_query_add_transform (PsQuery *self, PsTransformKind kind, const char *target)
+{
+  g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (ps_query_get_spec (self));
+  guint n = spec->transforms->len;
+
+  if (n > 0)
+    {
+      const PsTransform *last = &g_array_index (spec->transforms, PsTransform, n - 1);
+
+      if (last->kind == kind && g_strcmp0 (last->target, target) == 0)
+        return;
+    }
+
+  ps_query_spec_add_transform (spec, kind, target);
+  ps_query_set_spec (self, spec, NULL);
+}
+
+void
+ps_query_clear (PsQuery *self)
+{
+  g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (ps_query_get_spec (self));
+
+  g_array_set_size (spec->filters, 0);
+  g_array_set_size (spec->transforms, 0);
+  spec->time_start = 0;
+  spec->time_end = G_MAXUINT64;
+  ps_query_set_spec (self, spec, NULL);
+}
+
+gboolean
+ps_query_can_undo (PsQuery *self)
+{
+  return self->position > 0;
+}
+
+gboolean
+ps_query_can_redo (PsQuery *self)
+{
+  return self->position + 1 < self->history->len;
+}
+
+static void
+go_to (PsQuery *self, guint position)
+{
+  ps_query_end_gesture (self);
+  self->position = position;
+  g_signal_emit (self, changed_signal, 0);
+}
+
+void
+ps_query_undo (PsQuery *self)
+{
+  if (ps_query_can_undo (self))
+    go_to (self, self->position - 1);
+}
+
+void
+ps_query_redo (PsQuery *self)
+{
+  if (ps_query_can_redo (self))
+    go_to (self, self->position + 1);
+}
+
+void
+ps_query_forget_history (PsQuery *self)
+{
+  g_ptr_array_set_size (self->history, self->position + 1);
+  g_ptr_array_remove_range (self->history, 0, self->position);
+  go_to (self, 0);
+}

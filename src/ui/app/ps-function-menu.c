@@ -1,0 +1,154 @@
+#include "config.h"
+
+#include "ps-window-private.h"
+
+#include "ps-compat.h"
+
+#include <glib/gi18n.h>
+
+static const PsFunction *
+get_function (PsWindow *self)
+{
+  return &ps_session_get_profile (self->session)
+              ->functions[ps_session_get_function (self->session)];
+}
+
+static void
+add_transform (PsWindow *self, PsTransformKind kind)
+{
+  const PsProfile *profile = ps_session_get_profile (self->session);
+  const PsFunction *function = get_function (self);
+
+  ps_query_add_transform (ps_session_get_query (self->session), kind,
+                          kind == PS_TRANSFORM_COLLAPSE_DSO ? profile->dsos[function->dso].name
+                                                            : function->signature);
+}
+
+/* A filter matches parts of names, so it needs anchors where this name is part of another. */
+static void
+add_filter (PsWindow *self, PsFilterKind kind)
+{
+  const PsProfile *profile = ps_session_get_profile (self->session);
+  const char *name = get_function (self)->name;
+  g_autofree char *escaped = g_regex_escape_string (name, -1);
+  g_autofree char *pattern = g_strconcat ("^", escaped, "$", NULL);
+  gboolean is_part = FALSE;
+
+  for (guint32 i = 0; i < profile->n_functions && !is_part; i++)
+    is_part = strstr (profile->functions[i].name, name) != NULL &&
+              !g_str_equal (profile->functions[i].name, name);
+  ps_query_add_filter (ps_session_get_query (self->session), kind, is_part ? pattern : name,
+                       is_part);
+}
+
+static const struct
+{
+  const char *action, *label;
+  gboolean is_filter;
+  int kind;
+} commands[] = {
+  { "focus-function", N_ ("_Focus on Function"), FALSE, PS_TRANSFORM_FOCUS },
+  { "merge-function", N_ ("_Merge Into Callers"), FALSE, PS_TRANSFORM_MERGE },
+  { "collapse-function", N_ ("Co_llapse Function"), FALSE, PS_TRANSFORM_COLLAPSE },
+  { "collapse-binary", N_ ("Collapse _Binary"), FALSE, PS_TRANSFORM_COLLAPSE_DSO },
+  { "collapse-recursion", N_ ("Collapse _Recursion"), FALSE, PS_TRANSFORM_COLLAPSE_RECURSION },
+  { "keep-function", N_ ("_Keep Only Its Samples"), TRUE, PS_FILTER_KEEP },
+  { "exclude-function", N_ ("E_xclude Its Samples"), TRUE, PS_FILTER_EXCLUDE },
+};
+
+static void
+activate_command (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (g_str_equal (commands[i].action, g_action_get_name (G_ACTION (action))))
+      {
+        if (commands[i].is_filter)
+          add_filter (data, commands[i].kind);
+        else
+          add_transform (data, commands[i].kind);
+      }
+}
+
+static void
+activate_copy_name (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  ps_copy_text (data, get_function (data)->signature);
+}
+
+static void
+sync_actions (PsWindow *self)
+{
+  gboolean enabled = ps_session_get_function (self->session) != PS_NONE;
+
+  for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
+    ps_window_enable_action (self, commands[i].action, enabled);
+  ps_window_enable_action (self, "copy-function-name", enabled);
+}
+
+void
+ps_window_init_function_actions (PsWindow *self)
+{
+  GActionMap *map = G_ACTION_MAP (self);
+
+  for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
+    g_action_map_add_action_entries (map, &(GActionEntry){ commands[i].action, activate_command },
+                                     1, self);
+  g_action_map_add_action_entries (map, &(GActionEntry){ "copy-function-name", activate_copy_name },
+                                   1, self);
+
+  g_signal_connect_swapped (self->session, "changed", G_CALLBACK (sync_actions), self);
+  sync_actions (self);
+}
+
+static GMenu *
+add_section (GMenu *menu)
+{
+  g_autoptr (GMenu) section = g_menu_new ();
+
+  g_menu_append_section (menu, NULL, G_MENU_MODEL (section));
+  return section;
+}
+
+static void
+add_page_item (PsWindow *self, GMenu *menu, const char *label, const char *page)
+{
+  g_autofree char *action = g_strconcat ("win.go-to::", page, NULL);
+
+  if (!g_str_equal (ps_window_get_visible_page_name (self), page))
+    g_menu_append (menu, label, action);
+}
+
+void
+ps_function_menu_popup (GtkWidget *widget, guint32 function, GMenuModel *first, double x, double y)
+{
+  PsWindow *self = ps_window_for_widget (widget);
+  g_autoptr (GMenu) menu = g_menu_new ();
+  GMenu *transforms, *filters, *places;
+
+  if (self == NULL || function == PS_NONE)
+    return;
+  ps_session_select_function (self->session, function);
+
+  if (first != NULL)
+    g_menu_append_section (menu, NULL, first);
+
+  transforms = add_section (menu);
+  filters = add_section (menu);
+  for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
+    {
+      g_autofree char *action = g_strconcat ("win.", commands[i].action, NULL);
+
+      g_menu_append (commands[i].is_filter ? filters : transforms, _ (commands[i].label), action);
+    }
+  if (strchr (get_function (self)->name, '<') != NULL)
+    g_menu_append (transforms, _ ("Merge Tem_plate Instances"), "win.merge-templates");
+
+  places = add_section (menu);
+  add_page_item (self, places, _ ("Show in Call _Graph"), "call-graph");
+  add_page_item (self, places, _ ("Show C_allers and Callees"), "functions");
+  add_page_item (self, places, _ ("Show _Source"), "source");
+  g_menu_append (places, _ ("_Copy Name"), "win.copy-function-name");
+  g_menu_append_section (menu, NULL, G_MENU_MODEL (self->menus[PS_MENU_FUNCTION]));
+
+  ps_popup_menu (widget, G_MENU_MODEL (menu), x, y);
+}

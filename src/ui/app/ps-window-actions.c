@@ -1,0 +1,306 @@
+#include "config.h"
+
+#include "ps-window-private.h"
+
+#include "ps-compat.h"
+#include "ps-paths.h"
+#include "ps-query-options.h"
+#include "ps-settings.h"
+#include "ps-welcome.h"
+
+#include <glib/gi18n.h>
+
+static void
+open_file (GtkWidget *window, GFile *file, gpointer data)
+{
+  ps_application_open (PS_APPLICATION_DEFAULT, file, GTK_WINDOW (window));
+}
+
+static void
+activate_open (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  const char *path = ps_session_get_path (PS_WINDOW (data)->session);
+  g_autoptr (GFile) file = g_file_new_for_path (path != NULL ? path : "perf.data");
+  g_autoptr (GFile) folder = g_file_get_parent (file);
+  g_autoptr (GtkFileFilter) filter = gtk_file_filter_new ();
+
+  gtk_file_filter_set_name (filter, _ ("Recordings"));
+  gtk_file_filter_add_pattern (filter, "*.data");
+  gtk_file_filter_add_pattern (filter, "*.data.*");
+  gtk_file_filter_add_pattern (filter, "*.perfscope");
+  gtk_file_filter_add_mime_type (filter, "application/x-perf-data");
+  ps_choose_file (data, PS_CHOOSE_OPEN, _ ("Open Recording"), folder, NULL, filter, open_file, NULL,
+                  NULL);
+}
+
+static void
+activate_open_uri (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  g_autoptr (GFile) file = g_file_new_for_uri (g_variant_get_string (parameter, NULL));
+
+  open_file (data, file, NULL);
+}
+
+static void
+activate_open_example (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  g_autofree char *path = ps_paths_find_example ();
+  g_autoptr (GFile) file = path != NULL ? g_file_new_for_path (path) : NULL;
+
+  if (file != NULL)
+    open_file (data, file, NULL);
+  else
+    ps_toast (data, _ ("The example recording is not installed"));
+}
+
+static void
+activate_clear_recent (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  g_settings_reset (ps_settings_get (), "recent-files");
+}
+
+static void
+activate_reload (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  ps_session_reload (PS_WINDOW (data)->session);
+}
+
+static void
+activate_cancel (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  ps_session_cancel (PS_WINDOW (data)->session);
+}
+
+static PsTableView *
+get_table (PsWindow *self)
+{
+  PsPage *page = ps_window_get_visible_page (self);
+
+  return page != NULL ? ps_page_get_table (page) : NULL;
+}
+
+static void
+activate_copy_table (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  GtkWidget *focus = gtk_window_get_focus (data);
+  GtkWidget *table = focus != NULL ? gtk_widget_get_ancestor (focus, PS_TYPE_TABLE_VIEW) : NULL;
+
+  if (table == NULL)
+    table = GTK_WIDGET (get_table (data));
+
+  if (table != NULL)
+    gtk_widget_activate_action (table, "table.copy", NULL);
+  else
+    ps_toast (data, _ ("This page has no table"));
+}
+
+static void
+add_option (GPtrArray *words, const char *option, const char *value)
+{
+  if (value == NULL)
+    return;
+  g_ptr_array_add (words, g_strdup (option));
+  g_ptr_array_add (words, g_strdup (value));
+}
+
+static void
+add_symbol_options (GPtrArray *words, const PsSymbolOptions *options)
+{
+  add_option (words, "--sysroot", options->sysroot);
+  for (char **folder = options->search_dirs; folder != NULL && *folder != NULL; folder++)
+    add_option (words, "--search-dir", *folder);
+  add_option (words, "--kallsyms", options->kallsyms);
+  add_option (words, "--vmlinux", options->vmlinux);
+  add_option (words, "--debuginfod", options->debuginfod_urls);
+  for (char **map = options->source_maps; map != NULL && *map != NULL; map++)
+    add_option (words, "--source-map", *map);
+}
+
+/* The clipboard holds UTF-8, so other bytes are spelled in $'…', which bash and zsh read. */
+static void
+append_word (GString *line, const char *word)
+{
+  static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./:,+@%=";
+
+  g_string_append_c (line, ' ');
+  if (word[0] != '\0' && word[0] != '=' && word[strspn (word, plain)] == '\0')
+    g_string_append (line, word);
+  else if (g_utf8_validate (word, -1, NULL))
+    {
+      g_autofree char *quoted = g_shell_quote (word);
+
+      g_string_append (line, quoted);
+    }
+  else
+    {
+      g_string_append (line, "$'");
+      for (const char *at = word; *at != '\0'; at++)
+        g_string_append_printf (line, strchr (plain, *at) != NULL ? "%c" : "\\x%02x", (guchar) *at);
+      g_string_append_c (line, '\'');
+    }
+}
+
+static void
+activate_copy_command (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  PsWindow *self = data;
+  PsPage *page = ps_window_get_visible_page (self);
+  const PsSelection *selection = ps_session_get_selection (self->session);
+  g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (selection->spec);
+  g_autoptr (GPtrArray) words = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GString) line = g_string_new ("perfscope-cli");
+  g_auto (GStrv) options = NULL;
+
+  if (page != NULL && PS_PAGE_GET_CLASS (page)->add_command != NULL)
+    PS_PAGE_GET_CLASS (page)->add_command (page, words);
+  else
+    g_ptr_array_add (words, g_strdup ("report"));
+
+  /* Commands differ in the event that they take by default. */
+  if (spec->event == NULL && selection->event != PS_NONE && selection->profile->n_events > 1)
+    spec->event = ps_event_dup_key (selection->profile, selection->event);
+
+  options = ps_query_options_from_spec (spec);
+  for (char **option = options; *option != NULL; option++)
+    g_ptr_array_add (words, g_strdup (*option));
+  add_symbol_options (words, ps_session_get_symbol_options (self->session));
+  g_ptr_array_add (words, g_strdup (ps_session_get_path (self->session)));
+
+  for (guint i = 0; i < words->len; i++)
+    append_word (line, words->pdata[i]);
+  ps_copy_text (data, line->str);
+}
+
+static void
+sync_recent_menu (PsWindow *self)
+{
+  g_auto (GStrv) uris = g_settings_get_strv (ps_settings_get (), "recent-files");
+  g_autoptr (GMenu) files = g_menu_new ();
+  g_autoptr (GMenu) rest = g_menu_new ();
+
+  for (char **uri = uris; *uri != NULL; uri++)
+    {
+      g_autofree char *path = ps_uri_to_display_path (*uri);
+      glong length = g_utf8_strlen (path, -1);
+      g_autofree char *end = g_strconcat (
+          length > 60 ? "…" : "", g_utf8_offset_to_pointer (path, MAX (length - 60, 0)), NULL);
+
+      ps_menu_append_text (files, end, "win.open-uri", *uri);
+    }
+
+  g_menu_append (rest, _ ("_Example Recording"), "win.open-example");
+  g_menu_append (rest, _ ("_Clear History"), "win.clear-recent");
+  g_menu_remove_all (self->recent_menu);
+  g_menu_append_section (self->recent_menu, NULL, G_MENU_MODEL (files));
+  g_menu_append_section (self->recent_menu, NULL, G_MENU_MODEL (rest));
+}
+
+void
+ps_menu_append_text (GMenu *menu, const char *text, const char *action, const char *target)
+{
+  g_autoptr (GString) label = g_string_new (text);
+  g_autoptr (GMenuItem) item = NULL;
+
+  g_string_replace (label, "_", "__", 0);
+  item = g_menu_item_new (label->str, NULL);
+  g_menu_item_set_action_and_target (item, action, "s", target);
+  g_menu_append_item (menu, item);
+}
+
+void
+ps_window_enable_action (PsWindow *self, const char *name, gboolean enabled)
+{
+  g_simple_action_set_enabled (
+      G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), name)), enabled);
+}
+
+void
+ps_window_set_action_state (PsWindow *self, const char *name, GVariant *state)
+{
+  g_simple_action_set_state (
+      G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), name)), state);
+}
+
+void
+ps_window_sync_actions (PsWindow *self)
+{
+  const char *path = ps_session_get_path (self->session);
+
+  for (guint i = 0; i < self->profile_actions->len; i++)
+    g_simple_action_set_enabled (self->profile_actions->pdata[i],
+                                 ps_session_get_profile (self->session) != NULL);
+  ps_window_enable_action (self, "reload", path != NULL && !g_str_equal (path, "-"));
+  ps_window_enable_action (self, "cancel",
+                           ps_session_get_state (self->session) == PS_SESSION_LOADING);
+}
+
+void
+ps_window_add_profile_actions (PsWindow *self,
+                               const GActionEntry *entries,
+                               guint n_entries,
+                               gpointer data)
+{
+  g_action_map_add_action_entries (G_ACTION_MAP (self), entries, n_entries, data);
+  for (guint i = 0; i < n_entries; i++)
+    {
+      GAction *action = g_action_map_lookup_action (G_ACTION_MAP (self), entries[i].name);
+
+      g_ptr_array_add (self->profile_actions, g_object_ref (action));
+      g_simple_action_set_enabled (G_SIMPLE_ACTION (action),
+                                   ps_session_get_profile (self->session) != NULL);
+    }
+}
+
+void
+ps_window_init_actions (PsWindow *self)
+{
+  static const GActionEntry entries[] = {
+    { "open", activate_open },
+    { "open-uri", activate_open_uri, "s" },
+    { "open-example", activate_open_example },
+    { "clear-recent", activate_clear_recent },
+    { "reload", activate_reload },
+    { "cancel", activate_cancel },
+  };
+  static const GActionEntry profile_entries[] = {
+    { "copy-table", activate_copy_table },
+    { "copy-command", activate_copy_command },
+  };
+
+  g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
+  ps_window_add_profile_actions (self, profile_entries, G_N_ELEMENTS (profile_entries), self);
+  g_signal_connect_swapped (ps_settings_get (), "changed::recent-files",
+                            G_CALLBACK (sync_recent_menu), self);
+  sync_recent_menu (self);
+}
+
+void
+ps_window_add_shortcuts (PsApplication *application)
+{
+  static const struct
+  {
+    const char *group, *title, *accels, *action;
+  } shortcuts[] = {
+    { N_ ("Filters"), N_ ("Filter by function"), "<Control>f", "win.find" },
+    { N_ ("Filters"), N_ ("Clear filters and transforms"), "<Control><Shift>k",
+      "win.clear-filters" },
+    { N_ ("Filters"), N_ ("Undo"), "<Control>z", "win.undo" },
+    { N_ ("Filters"), N_ ("Redo"), "<Control><Shift>z", "win.redo" },
+    { N_ ("Filters"), N_ ("Inlined functions"), "<Control>i", "win.inlines" },
+    { N_ ("Filters"), N_ ("My code only"), "<Control>m", "win.my-code" },
+    { N_ ("Filters"), N_ ("Copy as a command"), "<Control><Shift>c", "win.copy-command" },
+    { N_ ("Selected Function"), N_ ("Show its menu"), "<Shift>F10 Menu", NULL },
+    { N_ ("Selected Function"), N_ ("Focus on it"), "<Alt>f", "win.focus-function" },
+    { N_ ("Selected Function"), N_ ("Merge it into its callers"), "<Alt>g", "win.merge-function" },
+    { N_ ("Selected Function"), N_ ("Collapse what it calls"), "<Alt>l", "win.collapse-function" },
+    { N_ ("Tables"), N_ ("Copy the row"), "<Control>c", NULL },
+    { N_ ("Tables"), N_ ("Copy the table"), "<Control><Shift>t", "win.copy-table" },
+    { N_ ("Tables"), N_ ("Sort by the next column"), "<Alt>s", NULL },
+    { N_ ("Tables"), N_ ("Reverse the order"), "<Alt><Shift>s", NULL },
+  };
+
+  ps_window_add_page_shortcuts (application);
+  for (guint i = 0; i < G_N_ELEMENTS (shortcuts); i++)
+    ps_application_add_shortcut (application, _ (shortcuts[i].group), _ (shortcuts[i].title),
+                                 shortcuts[i].accels, shortcuts[i].action);
+}

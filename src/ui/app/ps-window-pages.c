@@ -1,0 +1,306 @@
+#include "config.h"
+
+#include "ps-window-private.h"
+
+#include "ps-settings.h"
+
+#include <glib/gi18n.h>
+
+static const struct
+{
+  const char *name, *title;
+  gboolean has_details, has_timeline;
+} pages[PS_N_PAGES] = {
+  { "overview", N_ ("Overview"), FALSE, FALSE },
+  { "call-graph", N_ ("Call Graph"), TRUE, TRUE },
+  { "flame-graph", N_ ("Flame Graph"), TRUE, TRUE },
+  { "functions", N_ ("Functions"), TRUE, TRUE },
+  { "source", N_ ("Source"), TRUE, TRUE },
+  { "samples", N_ ("Samples"), FALSE, TRUE },
+  { "branches", N_ ("Branches"), FALSE, TRUE },
+  { "compare", N_ ("Comparison"), FALSE, FALSE },
+};
+
+static guint
+find_page (const char *name)
+{
+  for (guint i = 0; i < PS_N_PAGES; i++)
+    if (g_str_equal (pages[i].name, name))
+      return i;
+  return PS_NONE;
+}
+
+static gboolean
+slot_applies (PsWindow *self, const PsSlot *slot)
+{
+  return slot->type != G_TYPE_INVALID &&
+         ps_page_type_applies (slot->type, ps_session_get_profile (self->session));
+}
+
+static void
+sync_sections (PsWindow *self, GArray *slots, GtkBox *box)
+{
+  GtkWidget *previous = NULL;
+
+  for (guint i = 0; i < slots->len; i++)
+    {
+      PsSlot *slot = &g_array_index (slots, PsSlot, i);
+      gboolean applies = slot_applies (self, slot);
+
+      if (applies && slot->page == NULL)
+        {
+          slot->page = ps_page_new (slot->type, self->session);
+          gtk_box_insert_child_after (box, GTK_WIDGET (slot->page), previous);
+        }
+      if (slot->page != NULL)
+        {
+          previous = GTK_WIDGET (slot->page);
+          gtk_widget_set_visible (previous, applies);
+        }
+    }
+}
+
+static gboolean
+has_serious_problem (PsWindow *self)
+{
+  GArray *health = ps_session_get_health (self->session);
+
+  for (guint i = 0; health != NULL && i < health->len; i++)
+    if (g_array_index (health, PsHealthItem, i).serious)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+sync_panes (PsWindow *self)
+{
+  g_auto (GStrv) detailed = g_settings_get_strv (ps_settings_get (), "details-pages");
+  const PsProfile *profile = ps_session_get_profile (self->session);
+  gboolean has_samples = profile != NULL && profile->samples.n > 0;
+  gboolean can_detail = has_samples && pages[self->visible_page].has_details;
+  gboolean can_time = pages[self->visible_page].has_timeline && slot_applies (self, &self->bottom);
+  gboolean details =
+      g_strv_contains ((const char *const *) detailed, pages[self->visible_page].name);
+  gboolean timeline = g_settings_get_boolean (ps_settings_get (), "show-timeline");
+
+  if (can_detail && details)
+    sync_sections (self, self->details_sections, GTK_BOX (self->details_box));
+  gtk_widget_set_visible (self->details, can_detail && details);
+  ps_window_enable_action (self, "show-details", can_detail);
+  ps_window_set_action_state (self, "show-details", g_variant_new_boolean (details));
+
+  if (can_time && timeline && self->bottom.page == NULL)
+    {
+      self->bottom.page = ps_page_new (self->bottom.type, self->session);
+      adw_bin_set_child (ADW_BIN (self->bottom_bin), GTK_WIDGET (self->bottom.page));
+    }
+  gtk_widget_set_visible (self->bottom_bin, can_time && timeline);
+  ps_window_enable_action (self, "show-timeline", can_time);
+  ps_window_set_action_state (self, "show-timeline", g_variant_new_boolean (timeline));
+}
+
+void
+ps_window_sync_pages (PsWindow *self)
+{
+  const char *name = pages[self->visible_page].name;
+
+  for (guint i = 0; i < PS_N_PAGES; i++)
+    gtk_widget_set_visible (self->pages[i].row,
+                            i == self->visible_page || slot_applies (self, &self->pages[i]));
+  gtk_list_box_select_row (self->page_list, GTK_LIST_BOX_ROW (self->pages[self->visible_page].row));
+  gtk_widget_set_visible (self->health_icon, has_serious_problem (self));
+  ps_window_set_action_state (self, "page", g_variant_new_string (name));
+
+  if (ps_session_get_profile (self->session) != NULL && ps_window_get_page (self, name) != NULL)
+    gtk_stack_set_visible_child_name (self->page_stack, name);
+  sync_panes (self);
+  ps_window_sync_actions (self);
+}
+
+static void
+on_row_selected (PsWindow *self, GtkListBoxRow *row)
+{
+  if (row != NULL && (guint) gtk_list_box_row_get_index (row) != self->visible_page)
+    ps_window_show_page (self, pages[gtk_list_box_row_get_index (row)].name);
+}
+
+static void
+focus_page (PsWindow *self)
+{
+  PsPage *page = ps_window_get_visible_page (self);
+
+  if (page != NULL)
+    gtk_widget_grab_focus (GTK_WIDGET (page));
+}
+
+static void
+change_page (GSimpleAction *action, GVariant *value, gpointer data)
+{
+  ps_window_show_page (data, g_variant_get_string (value, NULL));
+  focus_page (data);
+}
+
+static void
+change_show_details (GSimpleAction *action, GVariant *value, gpointer data)
+{
+  const char *name = ps_window_get_visible_page_name (data);
+
+  if (g_variant_get_boolean (value))
+    ps_settings_add_item ("details-pages", name, PS_N_PAGES);
+  else
+    ps_settings_remove_item ("details-pages", name);
+}
+
+static void
+change_show_timeline (GSimpleAction *action, GVariant *value, gpointer data)
+{
+  g_settings_set_value (ps_settings_get (), "show-timeline", value);
+}
+
+static GtkWidget *
+new_row (PsWindow *self, guint index)
+{
+  g_autofree char *icon = g_strdup_printf ("ps-%s-symbolic", pages[index].name);
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
+  GtkWidget *row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "visible", FALSE, NULL);
+
+  gtk_box_append (GTK_BOX (box), g_object_new (GTK_TYPE_IMAGE, "icon-name", icon, "accessible-role",
+                                               GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL));
+  gtk_box_append (GTK_BOX (box), g_object_new (GTK_TYPE_LABEL, "label", _ (pages[index].title),
+                                               "xalign", 0.0, "hexpand", TRUE, NULL));
+  gtk_accessible_update_property (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  _ (pages[index].title), -1);
+
+  if (index == 0)
+    {
+      const char *warning = _ ("The numbers or names in this recording may mislead");
+
+      self->health_icon = g_object_new (GTK_TYPE_IMAGE, "icon-name", "dialog-warning-symbolic",
+                                        "tooltip-text", warning, NULL);
+      gtk_widget_add_css_class (self->health_icon, "warning");
+      gtk_accessible_update_property (GTK_ACCESSIBLE (self->health_icon),
+                                      GTK_ACCESSIBLE_PROPERTY_LABEL, warning, -1);
+      gtk_box_append (GTK_BOX (box), self->health_icon);
+    }
+  return row;
+}
+
+void
+ps_window_init_pages (PsWindow *self)
+{
+  static const GActionEntry entries[] = {
+    { "page", NULL, "s", "'overview'", change_page },
+    { "go-to", change_page, "s" }, /* the same with no state, which would make a radio item */
+    { "show-details", NULL, NULL, "false", change_show_details },
+    { "show-timeline", NULL, NULL, "false", change_show_timeline },
+  };
+
+  for (guint i = 0; i < PS_N_PAGES; i++)
+    {
+      self->pages[i].row = new_row (self, i);
+      gtk_list_box_append (self->page_list, self->pages[i].row);
+    }
+
+  g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
+  g_signal_connect_swapped (self->page_list, "row-selected", G_CALLBACK (on_row_selected), self);
+  g_signal_connect_swapped (self->page_list, "row-activated", G_CALLBACK (focus_page), self);
+  g_signal_connect_swapped (ps_settings_get (), "changed::details-pages", G_CALLBACK (sync_panes),
+                            self);
+  g_signal_connect_swapped (ps_settings_get (), "changed::show-timeline", G_CALLBACK (sync_panes),
+                            self);
+  sync_panes (self);
+}
+
+void
+ps_window_add_page_shortcuts (PsApplication *application)
+{
+  const char *group = _ ("Pages");
+
+  for (guint i = 0; i < PS_N_PAGES; i++)
+    {
+      g_autofree char *accel = g_strdup_printf ("<Alt>%u", i + 1);
+      g_autofree char *action = g_strconcat ("win.page::", pages[i].name, NULL);
+
+      ps_application_add_shortcut (application, group, _ (pages[i].title), accel, action);
+    }
+  ps_application_add_shortcut (application, group, _ ("Show or hide the function’s details"), "F9",
+                               "win.show-details");
+  ps_application_add_shortcut (application, group, _ ("Show or hide the timeline"), "<Control>t",
+                               "win.show-timeline");
+}
+
+void
+ps_window_add_page (PsWindow *self, const char *name, GType type)
+{
+  guint index = find_page (name);
+
+  g_return_if_fail (index != PS_NONE);
+  self->pages[index].type = type;
+}
+
+void
+ps_window_set_bottom_panel (PsWindow *self, GType type)
+{
+  self->bottom.type = type;
+}
+
+void
+ps_window_add_overview_section (PsWindow *self, GType type)
+{
+  g_array_append_vals (self->overview_sections, &(PsSlot){ type }, 1);
+}
+
+void
+ps_window_add_details_section (PsWindow *self, GType type)
+{
+  g_array_append_vals (self->details_sections, &(PsSlot){ type }, 1);
+}
+
+void
+ps_window_sync_overview_sections (PsWindow *self, GtkBox *box)
+{
+  sync_sections (self, self->overview_sections, box);
+}
+
+PsPage *
+ps_window_get_page (PsWindow *self, const char *name)
+{
+  guint index = find_page (name);
+  PsSlot *slot = index != PS_NONE ? &self->pages[index] : NULL;
+
+  if (slot == NULL || slot->type == G_TYPE_INVALID)
+    return NULL;
+
+  if (slot->page == NULL)
+    {
+      slot->page = ps_page_new (slot->type, self->session);
+      gtk_accessible_update_property (GTK_ACCESSIBLE (slot->page), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                      _ (pages[index].title), -1);
+      gtk_stack_add_named (self->page_stack, GTK_WIDGET (slot->page), name);
+    }
+  return slot->page;
+}
+
+PsPage *
+ps_window_get_visible_page (PsWindow *self)
+{
+  return self->pages[self->visible_page].page;
+}
+
+const char *
+ps_window_get_visible_page_name (PsWindow *self)
+{
+  return pages[self->visible_page].name;
+}
+
+void
+ps_window_show_page (PsWindow *self, const char *name)
+{
+  guint index = find_page (name);
+
+  if (index == PS_NONE || self->pages[index].type == G_TYPE_INVALID)
+    return;
+
+  self->visible_page = index;
+  ps_window_sync_pages (self);
+}

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "ps-application.h"
+#include "ps-filter-bar.h"
+#include "ps-window.h"
+
+G_BEGIN_DECLS
+
+#define PS_N_PAGES 8
+
+/* The place of a PsPage, which is made when it is first needed. */
+typedef struct
+{
+  GType type;
+  PsPage *page;
+  GtkWidget *row; /* a page's, in the sidebar */
+} PsSlot;
+
+struct _PsWindow
+{
+  AdwApplicationWindow parent_instance;
+
+  PsSession *session;
+  PsSymbolOptions overrides;
+  GMenu *menus[PS_N_MENUS];
+  GMenu *recent_menu, *event_menu;
+  GListStore *extra_columns;
+  GPtrArray *profile_actions; /* GSimpleAction */
+
+  PsSlot pages[PS_N_PAGES], bottom;
+  GArray *overview_sections, *details_sections; /* PsSlot */
+  guint visible_page;
+  GtkWidget *health_icon;
+
+  AdwWindowTitle *title;
+  GtkStack *states, *page_stack;
+  GtkListBox *page_list;
+  GtkWidget *sidebar, *welcome, *details, *details_box, *bottom_bin, *event_button, *reload_bar;
+  GtkLabel *event_label, *loading_label, *reload_label;
+  GtkProgressBar *loading_progress, *reload_progress;
+  AdwStatusPage *loading_page, *failure_page;
+  PsFilterBar *filter_bar;
+};
+
+/* Reloads when @path is the one that is open. */
+void ps_window_load (PsWindow *self, const char *path);
+
+/* Options for this window alone, which take precedence over the settings. */
+void ps_window_set_symbol_overrides (PsWindow *self, const PsSymbolOptions *options);
+
+void ps_window_init_pages (PsWindow *self);
+void ps_window_sync_pages (PsWindow *self);
+void ps_window_add_page_shortcuts (PsApplication *application);
+
+void ps_window_init_actions (PsWindow *self);
+void ps_window_sync_actions (PsWindow *self);
+void ps_window_add_shortcuts (PsApplication *application);
+void ps_window_enable_action (PsWindow *self, const char *name, gboolean enabled);
+void ps_window_set_action_state (PsWindow *self, const char *name, GVariant *state);
+
+void ps_window_init_query_actions (PsWindow *self);
+void ps_window_init_function_actions (PsWindow *self);
+
+/* Appends an item whose label is plain @text, with no mnemonic. */
+void ps_menu_append_text (GMenu *menu, const char *text, const char *action, const char *target);
+
+/* What to put in a query to mean @event of @profile. */
+char *ps_event_dup_key (const PsProfile *profile, guint32 event);
+
+G_END_DECLS

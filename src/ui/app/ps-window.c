@@ -1,0 +1,398 @@
+#include "config.h"
+
+#include "ps-window-private.h"
+
+#include "ps-compat.h"
+#include "ps-extra-column.h"
+#include "ps-format.h"
+#include "ps-settings.h"
+#include "ps-text.h"
+#include "ps-welcome.h"
+
+#include <glib/gi18n.h>
+
+#define MAX_RECENT_FILES 8
+
+G_DEFINE_FINAL_TYPE (PsWindow, ps_window, ADW_TYPE_APPLICATION_WINDOW)
+
+static const char *const menu_sections[] = {
+  [PS_MENU_OPEN] = "open_section",   [PS_MENU_SHARE] = "share_section",
+  [PS_MENU_TOOLS] = "tools_section", [PS_MENU_HELP] = "help_section",
+  [PS_MENU_VIEW] = "view_section",
+};
+
+static char *
+dup_file_name (PsWindow *self)
+{
+  const char *path = ps_session_get_path (self->session);
+  g_autofree char *name = path != NULL ? g_path_get_basename (path) : NULL;
+
+  if (name == NULL)
+    return g_strdup (_ ("Perfscope"));
+  return g_str_equal (path, "-") ? g_strdup (_ ("Standard Input")) : ps_text_sanitize (name, -1);
+}
+
+/* What was recorded, and for how long. */
+static char *
+dup_subtitle (const PsProfile *profile)
+{
+  g_autofree char *duration =
+      ps_format_duration (profile->totals.last_time - profile->totals.first_time);
+  char **words = profile->info->command_line;
+  const char *program = NULL;
+
+  for (guint i = 0; words != NULL && words[i] != NULL && program == NULL; i++)
+    if (g_str_equal (words[i], "--"))
+      program = words[i + 1];
+  if (program == NULL && profile->samples.n > 0)
+    {
+      const PsThread *last = &profile->threads[profile->samples.thread[profile->samples.n - 1]];
+
+      program = last->process;
+      for (guint32 i = 0; i < profile->n_threads; i++)
+        if (profile->threads[i].pid != last->pid)
+          program = NULL;
+    }
+
+  if (profile->totals.last_time == profile->totals.first_time)
+    return g_strdup (program != NULL ? program : "");
+  return program != NULL ? g_strdup_printf ("%s · %s", program, duration)
+                         : g_steal_pointer (&duration);
+}
+
+static void
+on_progress (PsWindow *self)
+{
+  gboolean again = ps_session_get_profile (self->session) != NULL;
+  GtkProgressBar *bar = again ? self->reload_progress : self->loading_progress;
+  const char *message;
+  double fraction = ps_session_get_progress (self->session, &message);
+
+  gtk_label_set_text (again ? self->reload_label : self->loading_label,
+                      message != NULL ? message : _ ("Reading the recording…"));
+  if (fraction < 0)
+    gtk_progress_bar_pulse (bar);
+  else
+    gtk_progress_bar_set_fraction (bar, fraction);
+}
+
+static void
+remember_file (const char *path)
+{
+  g_autofree char *uri = g_filename_to_uri (path, NULL, NULL);
+
+  if (uri != NULL)
+    ps_settings_add_item ("recent-files", uri, MAX_RECENT_FILES);
+}
+
+static void
+on_state_changed (PsWindow *self)
+{
+  static const char *const names[] = {
+    [PS_SESSION_EMPTY] = "welcome",
+    [PS_SESSION_LOADING] = "loading",
+    [PS_SESSION_READY] = "content",
+    [PS_SESSION_FAILED] = "failure",
+  };
+  PsSessionState state = ps_session_get_state (self->session);
+  const PsProfile *profile = ps_session_get_profile (self->session);
+  const GError *error = ps_session_get_error (self->session);
+  g_autofree char *name = dup_file_name (self);
+  g_autofree char *subtitle = profile != NULL ? dup_subtitle (profile) : g_strdup ("");
+  gboolean arrived = profile != NULL && !gtk_widget_get_visible (self->sidebar);
+
+  gtk_window_set_title (GTK_WINDOW (self), name);
+  adw_window_title_set_title (self->title, name);
+  adw_window_title_set_subtitle (self->title, subtitle);
+
+  if (state == PS_SESSION_LOADING)
+    {
+      /* Translators: %s is the name of a file */
+      g_autofree char *title = g_strdup_printf (_ ("Opening “%s”"), name);
+
+      adw_status_page_set_title (self->loading_page, title);
+      on_progress (self);
+    }
+  else if (state == PS_SESSION_FAILED)
+    {
+      g_autofree char *markup = g_markup_escape_text (error->message, -1);
+
+      adw_status_page_set_description (self->failure_page, markup);
+    }
+  else if (error != NULL)
+    ps_alert (GTK_WIDGET (self), _ ("Cannot Reload Recording"), error->message);
+
+  gtk_widget_set_visible (self->reload_bar, state == PS_SESSION_LOADING);
+  gtk_widget_set_visible (self->sidebar, profile != NULL);
+  gtk_stack_set_visible_child_name (self->states, profile != NULL ? "content" : names[state]);
+  ps_window_sync_actions (self);
+
+  if (arrived)
+    {
+      remember_file (ps_session_get_path (self->session));
+      gtk_widget_grab_focus (self->pages[self->visible_page].row);
+    }
+}
+
+static void
+on_session_changed (PsWindow *self, guint changes)
+{
+  if (changes & PS_CHANGE_PROFILE)
+    ps_window_sync_pages (self);
+}
+
+static void
+sync_symbol_options (PsWindow *self)
+{
+  g_auto (PsSymbolOptions) options = { 0 };
+
+  ps_settings_get_symbol_options (&options, &self->overrides);
+  ps_session_set_symbol_options (self->session, &options);
+}
+
+static gboolean
+on_drop (GtkDropTarget *target, const GValue *value, double x, double y, PsWindow *self)
+{
+  GSList *files = g_value_get_boxed (value);
+
+  for (GSList *l = files; l != NULL; l = l->next)
+    ps_application_open (PS_APPLICATION_DEFAULT, l->data, GTK_WINDOW (self));
+  return files != NULL;
+}
+
+static gboolean
+ps_window_close_request (GtkWindow *window)
+{
+  GSettings *settings = ps_settings_get ();
+  int width, height;
+
+  gtk_window_get_default_size (window, &width, &height);
+  g_settings_set_int (settings, "window-width", width);
+  g_settings_set_int (settings, "window-height", height);
+  g_settings_set_boolean (settings, "window-maximized", gtk_window_is_maximized (window));
+
+  return GTK_WINDOW_CLASS (ps_window_parent_class)->close_request (window);
+}
+
+static void
+restore_size (PsWindow *self)
+{
+  GSettings *settings = ps_settings_get ();
+  GListModel *monitors = gdk_display_get_monitors (gdk_display_get_default ());
+  GdkRectangle room = { 0, 0, 1024, 600 };
+
+  for (guint i = 0; i < g_list_model_get_n_items (monitors); i++)
+    {
+      g_autoptr (GdkMonitor) monitor = g_list_model_get_item (monitors, i);
+      GdkRectangle size;
+
+      gdk_monitor_get_geometry (monitor, &size);
+      room.width = MAX (room.width, size.width);
+      room.height = MAX (room.height, size.height);
+    }
+
+  gtk_window_set_default_size (
+      GTK_WINDOW (self), CLAMP (g_settings_get_int (settings, "window-width"), 1, room.width),
+      CLAMP (g_settings_get_int (settings, "window-height"), 1, room.height));
+  if (g_settings_get_boolean (settings, "window-maximized"))
+    gtk_window_maximize (GTK_WINDOW (self));
+}
+
+static void
+ps_window_dispose (GObject *object)
+{
+  PsWindow *self = PS_WINDOW (object);
+
+  g_signal_handlers_disconnect_by_data (ps_settings_get (), self);
+  g_signal_handlers_disconnect_by_data (self->session, self);
+  g_signal_handlers_disconnect_by_data (ps_session_get_query (self->session), self);
+  ps_session_cancel (self->session);
+  if (self->page_list != NULL)
+    g_signal_handlers_disconnect_by_data (g_steal_pointer (&self->page_list), self);
+
+  G_OBJECT_CLASS (ps_window_parent_class)->dispose (object);
+}
+
+static void
+ps_window_finalize (GObject *object)
+{
+  PsWindow *self = PS_WINDOW (object);
+
+  g_object_unref (self->session);
+  ps_symbol_options_clear (&self->overrides);
+  g_object_unref (self->menus[PS_MENU_FUNCTION]);
+  g_object_unref (self->extra_columns);
+  g_ptr_array_unref (self->profile_actions);
+  g_array_unref (self->overview_sections);
+  g_array_unref (self->details_sections);
+
+  G_OBJECT_CLASS (ps_window_parent_class)->finalize (object);
+}
+
+static void
+ps_window_class_init (PsWindowClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = ps_window_dispose;
+  G_OBJECT_CLASS (klass)->finalize = ps_window_finalize;
+  GTK_WINDOW_CLASS (klass)->close_request = ps_window_close_request;
+
+  g_type_ensure (PS_TYPE_FILTER_BAR);
+  g_type_ensure (PS_TYPE_WELCOME);
+  gtk_widget_class_set_template_from_resource (widget_class, PS_RESOURCE_PATH "/app/ps-window.ui");
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, recent_menu);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, event_menu);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, title);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, states);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, page_stack);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, page_list);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, sidebar);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, welcome);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, details);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, details_box);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, bottom_bin);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, event_button);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, reload_bar);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, event_label);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, loading_label);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, reload_label);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, loading_progress);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, reload_progress);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, loading_page);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, failure_page);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, filter_bar);
+
+  for (guint i = 0; i < G_N_ELEMENTS (menu_sections); i++)
+    gtk_widget_class_bind_template_child_full (widget_class, menu_sections[i], FALSE,
+                                               offsetof (PsWindow, menus) + i * sizeof (GMenu *));
+}
+
+static void
+ps_window_init (PsWindow *self)
+{
+  GtkDropTarget *target = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+
+  self->session = ps_session_new ();
+  self->menus[PS_MENU_FUNCTION] = g_menu_new ();
+  self->extra_columns = g_list_store_new (PS_TYPE_EXTRA_COLUMN);
+  self->profile_actions = g_ptr_array_new_with_free_func (g_object_unref);
+  self->overview_sections = g_array_new (FALSE, TRUE, sizeof (PsSlot));
+  self->details_sections = g_array_new (FALSE, TRUE, sizeof (PsSlot));
+
+  gtk_widget_init_template (GTK_WIDGET (self));
+  ps_filter_bar_set_session (self->filter_bar, self->session);
+  restore_size (self);
+
+  ps_window_init_pages (self);
+  ps_window_init_actions (self);
+  ps_window_init_query_actions (self);
+  ps_window_init_function_actions (self);
+
+  g_signal_connect (target, "drop", G_CALLBACK (on_drop), self);
+  gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (target));
+
+  g_signal_connect_swapped (self->session, "state-changed", G_CALLBACK (on_state_changed), self);
+  g_signal_connect_swapped (self->session, "progress", G_CALLBACK (on_progress), self);
+  /* After the pages, which must drop an old profile before any of them is shown. */
+  g_signal_connect_data (self->session, "changed", G_CALLBACK (on_session_changed), self, NULL,
+                         G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+  g_signal_connect_swapped (ps_settings_get (), "changed", G_CALLBACK (sync_symbol_options), self);
+
+  sync_symbol_options (self);
+  on_state_changed (self);
+}
+
+PsWindow *
+ps_window_for_widget (GtkWidget *widget)
+{
+  GtkRoot *root = gtk_widget_get_root (widget);
+
+  return PS_IS_WINDOW (root) ? PS_WINDOW (root) : NULL;
+}
+
+PsSession *
+ps_window_get_session (PsWindow *self)
+{
+  return self->session;
+}
+
+void
+ps_window_load (PsWindow *self, const char *path)
+{
+  if (g_strcmp0 (path, ps_session_get_path (self->session)) != 0)
+    ps_session_load (self->session, path);
+  else if (ps_session_get_state (self->session) != PS_SESSION_LOADING)
+    ps_session_reload (self->session);
+}
+
+void
+ps_window_set_symbol_overrides (PsWindow *self, const PsSymbolOptions *options)
+{
+  ps_symbol_options_clear (&self->overrides);
+  ps_symbol_options_copy (&self->overrides, options);
+  sync_symbol_options (self);
+}
+
+static gboolean
+is_elf (const char *path)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GFileInputStream) stream =
+      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_file_read (file, NULL, NULL) : NULL;
+  char magic[4];
+
+  return stream != NULL &&
+         g_input_stream_read (G_INPUT_STREAM (stream), magic, 4, NULL, NULL) == 4 &&
+         memcmp (magic, "\177ELF", 4) == 0;
+}
+
+void
+ps_window_locate_binary (PsWindow *self, guint32 dso, const char *path)
+{
+  const PsProfile *profile = ps_session_get_profile (self->session);
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  if (profile->dsos[dso].kind == PS_DSO_KERNEL)
+    {
+      char **option = is_elf (path) ? &self->overrides.vmlinux : &self->overrides.kallsyms;
+
+      g_free (*option);
+      *option = g_strdup (path);
+    }
+  else
+    {
+      g_autoptr (GStrvBuilder) places = g_strv_builder_new ();
+
+      /* The file may have another name than the recorded one. Its neighbours are likely to be
+       * wanted too, here and in the next recording. */
+      g_strv_builder_add (places, path);
+      if (self->overrides.search_dirs != NULL)
+        g_strv_builder_addv (places, (const char **) self->overrides.search_dirs);
+      g_strfreev (self->overrides.search_dirs);
+      self->overrides.search_dirs = g_strv_builder_end (places);
+
+      if (g_utf8_validate (folder, -1, NULL))
+        ps_settings_add_item ("search-dirs", folder, G_MAXUINT);
+    }
+
+  sync_symbol_options (self);
+}
+
+GMenu *
+ps_window_get_menu (PsWindow *self, PsMenu menu)
+{
+  return self->menus[menu];
+}
+
+void
+ps_window_add_welcome_button (PsWindow *self, const char *label, const char *detailed_action)
+{
+  ps_welcome_add_button (PS_WELCOME (self->welcome), label, detailed_action);
+}
+
+GListStore *
+ps_window_get_extra_columns (PsWindow *self)
+{
+  return self->extra_columns;
+}

@@ -1,0 +1,8 @@
+ui_sources += files(
+  'ps-compat.c',
+  'ps-extra-column.c',
+  'ps-page.c',
+  'ps-table-cell.c',
+  'ps-table-input.c',
+  'ps-table-view.c',
+)

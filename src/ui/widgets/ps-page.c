@@ -1,0 +1,264 @@
+#include "config.h"
+
+#include "ps-page.h"
+
+#include <glib/gi18n.h>
+
+typedef struct
+{
+  PsSession *session;
+  PsWorker *worker;
+  GtkWidget *child, *status;
+  PsTableView *table;
+  PsChange stale;
+} PsPagePrivate;
+
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (PsPage, ps_page, GTK_TYPE_WIDGET)
+
+enum
+{
+  PROP_SESSION = 1,
+  PROP_CHILD,
+};
+
+static void
+on_session_changed (PsPage *self, guint changes)
+{
+  PsPagePrivate *priv = ps_page_get_instance_private (self);
+
+  if (changes & PS_CHANGE_PROFILE)
+    {
+      ps_worker_cancel (priv->worker);
+      if (PS_PAGE_GET_CLASS (self)->reset != NULL)
+        PS_PAGE_GET_CLASS (self)->reset (self);
+    }
+  ps_page_invalidate (self, changes);
+}
+
+static void
+ps_page_map (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (ps_page_parent_class)->map (widget);
+  ps_page_invalidate (PS_PAGE (widget), 0);
+}
+
+static void
+ps_page_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  PsPagePrivate *priv = ps_page_get_instance_private (PS_PAGE (object));
+
+  g_value_set_object (value, id == PROP_SESSION ? (gpointer) priv->session : priv->child);
+}
+
+static void
+ps_page_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  PsPagePrivate *priv = ps_page_get_instance_private (PS_PAGE (object));
+
+  if (id == PROP_CHILD)
+    ps_page_set_child (PS_PAGE (object), g_value_get_object (value));
+  else if ((priv->session = g_value_dup_object (value)) != NULL)
+    g_signal_connect_swapped (priv->session, "changed", G_CALLBACK (on_session_changed), object);
+}
+
+static void
+ps_page_dispose (GObject *object)
+{
+  PsPagePrivate *priv = ps_page_get_instance_private (PS_PAGE (object));
+  GtkWidget *child;
+
+  if (priv->session != NULL)
+    g_signal_handlers_disconnect_by_func (priv->session, on_session_changed, object);
+  ps_worker_cancel (priv->worker);
+
+  /* gtk_widget_dispose_template() may have taken the child already. */
+  while ((child = gtk_widget_get_first_child (GTK_WIDGET (object))) != NULL)
+    gtk_widget_unparent (child);
+  priv->child = priv->status = NULL;
+  priv->table = NULL;
+
+  G_OBJECT_CLASS (ps_page_parent_class)->dispose (object);
+}
+
+static void
+ps_page_finalize (GObject *object)
+{
+  PsPagePrivate *priv = ps_page_get_instance_private (PS_PAGE (object));
+
+  ps_worker_free (priv->worker);
+  g_clear_object (&priv->session);
+
+  G_OBJECT_CLASS (ps_page_parent_class)->finalize (object);
+}
+
+static void
+ps_page_compute_expand (GtkWidget *widget, gboolean *hexpand, gboolean *vexpand)
+{
+  PsPagePrivate *priv = ps_page_get_instance_private (PS_PAGE (widget));
+
+  *hexpand = priv->child && gtk_widget_compute_expand (priv->child, GTK_ORIENTATION_HORIZONTAL);
+  *vexpand = priv->child && gtk_widget_compute_expand (priv->child, GTK_ORIENTATION_VERTICAL);
+}
+
+static gboolean
+ps_page_grab_focus (GtkWidget *widget)
+{
+  PsPagePrivate *priv = ps_page_get_instance_private (PS_PAGE (widget));
+
+  if (priv->table != NULL && gtk_widget_get_mapped (GTK_WIDGET (priv->table)))
+    return gtk_widget_grab_focus (GTK_WIDGET (priv->table));
+  return GTK_WIDGET_CLASS (ps_page_parent_class)->grab_focus (widget) ||
+         gtk_widget_child_focus (widget, GTK_DIR_TAB_FORWARD);
+}
+
+static void
+ps_page_class_init (PsPageClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->get_property = ps_page_get_property;
+  object_class->set_property = ps_page_set_property;
+  object_class->dispose = ps_page_dispose;
+  object_class->finalize = ps_page_finalize;
+  widget_class->map = ps_page_map;
+  widget_class->compute_expand = ps_page_compute_expand;
+  widget_class->grab_focus = ps_page_grab_focus;
+
+  g_object_class_install_property (
+      object_class, PROP_SESSION,
+      g_param_spec_object ("session", NULL, NULL, PS_TYPE_SESSION,
+                           G_PARAM_READWRITE | G_PARAM_CONSTRUCT_ONLY | G_PARAM_STATIC_STRINGS));
+  g_object_class_install_property (
+      object_class, PROP_CHILD,
+      g_param_spec_object ("child", NULL, NULL, GTK_TYPE_WIDGET,
+                           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
+
+  gtk_widget_class_set_layout_manager_type (widget_class, GTK_TYPE_BIN_LAYOUT);
+  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
+  g_type_ensure (PS_TYPE_TABLE_VIEW);
+}
+
+static void
+ps_page_init (PsPage *self)
+{
+  PsPagePrivate *priv = ps_page_get_instance_private (self);
+
+  priv->worker = ps_worker_new (self);
+  priv->stale = PS_CHANGE_ALL;
+}
+
+PsPage *
+ps_page_new (GType type, PsSession *session)
+{
+  return g_object_new (type, "session", session, NULL);
+}
+
+gboolean
+ps_page_type_applies (GType type, const PsProfile *profile)
+{
+  g_autoptr (GTypeClass) type_class = g_type_class_ref (type);
+  PsPageClass *klass = PS_PAGE_CLASS (type_class);
+
+  return profile != NULL && (klass->applies == NULL || klass->applies (profile));
+}
+
+PsSession *
+ps_page_get_session (PsPage *self)
+{
+  return ((PsPagePrivate *) ps_page_get_instance_private (self))->session;
+}
+
+void
+ps_page_set_child (PsPage *self, GtkWidget *child)
+{
+  PsPagePrivate *priv = ps_page_get_instance_private (self);
+
+  g_clear_pointer (&priv->child, gtk_widget_unparent);
+  priv->child = child;
+  if (child != NULL)
+    gtk_widget_set_parent (child, GTK_WIDGET (self));
+}
+
+void
+ps_page_invalidate (PsPage *self, PsChange changes)
+{
+  PsPagePrivate *priv = ps_page_get_instance_private (self);
+
+  priv->stale |= changes;
+  if (priv->stale == 0 || !gtk_widget_get_mapped (GTK_WIDGET (self)) ||
+      ps_session_get_selection (priv->session) == NULL)
+    return;
+
+  changes = priv->stale;
+  priv->stale = 0;
+  if (PS_PAGE_GET_CLASS (self)->update != NULL)
+    PS_PAGE_GET_CLASS (self)->update (self, changes);
+}
+
+void
+ps_page_compute (PsPage *self, const PsJob *job, gpointer input)
+{
+  PsPagePrivate *priv = ps_page_get_instance_private (self);
+
+  ps_worker_submit (priv->worker, job, ps_session_get_selection (priv->session), input);
+}
+
+void
+ps_page_show_empty (PsPage *self, const char *icon_name, const char *title, const char *description)
+{
+  PsPagePrivate *priv = ps_page_get_instance_private (self);
+  g_autofree char *markup = g_markup_escape_text (description != NULL ? description : "", -1);
+
+  if (priv->status == NULL)
+    {
+      priv->status = adw_status_page_new ();
+      gtk_widget_add_css_class (priv->status, "compact");
+      gtk_widget_set_parent (priv->status, GTK_WIDGET (self));
+    }
+
+  g_object_set (priv->status, "icon-name", icon_name, "title", title, "description", markup,
+                "visible", TRUE, NULL);
+  if (priv->child != NULL)
+    gtk_widget_set_visible (priv->child, FALSE);
+}
+
+void
+ps_page_show_content (PsPage *self)
+{
+  PsPagePrivate *priv = ps_page_get_instance_private (self);
+
+  if (priv->status != NULL)
+    gtk_widget_set_visible (priv->status, FALSE);
+  if (priv->child != NULL)
+    gtk_widget_set_visible (priv->child, TRUE);
+}
+
+gboolean
+ps_page_check_samples (PsPage *self, const PsSelection *selection)
+{
+  if (selection->matched.samples > 0)
+    ps_page_show_content (self);
+  else if (selection->total.samples > 0)
+    ps_page_show_empty (self, "edit-find-symbolic", _ ("No Matching Samples"),
+                        _ ("Remove a filter, or undo the last change."));
+  else if (selection->samples->n > 0)
+    ps_page_show_empty (self, "action-unavailable-symbolic", _ ("No Samples of This Event"),
+                        _ ("Choose another event in the header bar."));
+  else
+    ps_page_show_empty (self, "action-unavailable-symbolic", _ ("No Samples"),
+                        _ ("Record for longer, or more often with “perf record -F”."));
+  return selection->matched.samples > 0;
+}
+
+void
+ps_page_set_table (PsPage *self, PsTableView *table)
+{
+  ((PsPagePrivate *) ps_page_get_instance_private (self))->table = table;
+}
+
+PsTableView *
+ps_page_get_table (PsPage *self)
+{
+  return ((PsPagePrivate *) ps_page_get_instance_private (self))->table;
+}

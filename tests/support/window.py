@@ -1,0 +1,322 @@
+"""Drives the real window: on its own X server and session bus, read as a screen reader would.
+
+    class Pages(window.TestCase):
+        def test_lists_the_hot_function(self):
+            app = self.start(window.EXAMPLE)
+            app.show_page("functions")
+            app.wait_for_text("collide")
+
+    if __name__ == "__main__":
+        harness.main()
+
+Outside a test, `with window.App(file, size=(1024, 600), dark=True) as app:` does the same. A GTK
+warning or a crash is a failure. Run as a program, this module runs its arguments on such a display.
+"""
+import ast
+import atexit
+import functools
+import os
+import re
+import subprocess
+import sys
+import time
+import unittest
+
+import harness
+
+APP_ID = "io.github.perfscope.Perfscope"
+APP_PATH = "/" + APP_ID.replace(".", "/")
+EXAMPLE = harness.SOURCE_ROOT / "data/example/example.data"
+SCREEN = (1920, 1080)
+# Only there to end a hang.
+PATIENCE = float(os.environ.get("PERFSCOPE_PATIENCE", 60))
+
+# No service folders: the stock bus would start desktop portals.
+BUS_CONFIG = """<busconfig><type>session</type><listen>unix:dir={folder}</listen><policy context="default">
+<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
+
+
+def _stop(process):
+    process.terminate()
+    try:
+        process.wait(10)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
+
+
+def _serve(command, env, answers=True):
+    """Starts a server for the rest of this program, and returns the first line that it prints."""
+    harness.require_tool(command[0])
+    process = subprocess.Popen(command, env=harness.environment(**env), text=True, stdin=subprocess.DEVNULL,
+                               stdout=subprocess.PIPE if answers else subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    atexit.register(_stop, process)
+    return process.stdout.readline().strip() if answers else None
+
+
+@functools.cache
+def display():
+    """Starts the X server and the session bus, and returns the variables that lead to them."""
+    folder = harness.scratch()
+    (folder / "bus.conf").write_text(BUS_CONFIG.format(folder=folder))
+    env = {"GDK_BACKEND": "x11", "GSK_RENDERER": "cairo", "GSETTINGS_BACKEND": "memory", "GIO_USE_VFS": "local",
+           "XDG_RUNTIME_DIR": folder, "WAYLAND_DISPLAY": None, "GTK_A11Y": None, "NO_AT_BRIDGE": None,
+           "AT_SPI_BUS_ADDRESS": None, "ADW_DISABLE_PORTAL": 1}
+    env["DISPLAY"] = ":" + _serve(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset",
+                                   "-screen", "0", "%dx%dx24" % SCREEN], env)
+    env["DBUS_SESSION_BUS_ADDRESS"] = _serve(["dbus-daemon", f"--config-file={folder}/bus.conf", "--nofork",
+                                              "--print-address"], env)
+    return env
+
+
+@functools.cache
+def _atspi():
+    env = display()
+    launchers = [f"/usr/{folder}/at-spi-bus-launcher" for folder in ("libexec", "lib", "lib/at-spi2-core")]
+    _serve([next(filter(os.path.exists, launchers), launchers[0]), "--launch-immediately"], env, answers=False)
+    harness.run(["gdbus", "wait", "--session", "-t", int(PATIENCE), "org.a11y.Bus"], env=env)
+    os.environ.pop("AT_SPI_BUS_ADDRESS", None)
+    os.environ.update({name: str(env[name]) for name in ("DISPLAY", "DBUS_SESSION_BUS_ADDRESS")})
+    try:
+        import pyatspi  # It connects when it is imported.
+    except ImportError:
+        harness.unavailable("python3-pyatspi is not installed")
+    return pyatspi
+
+
+def _variant(value):
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str):
+        return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
+    return str(value)
+
+
+def text_of(node):
+    """What a widget says: its text, or else its name."""
+    text = node.queryText().getText(0, -1) if "Text" in node.get_interfaces() else ""
+    return text or node.name or ""
+
+
+def walk(top):
+    """`top` and all below it, depth first. GTK 4.8 also exposes widgets that are hidden; they are left out."""
+    stack = [top]
+    while stack:
+        node = stack.pop()
+        if "Component" in node.get_interfaces() and not node.queryComponent().getExtents(1).width:
+            continue
+        yield node
+        stack.extend(reversed([child for child in node if child is not None]))
+
+
+class App:
+    """One running perfscope.
+
+    `settings` maps keys of the schema to values. They are kept in the folder `config`, which a later
+    App may be given to see what was saved. Without `accessible` the program is faster, but cannot be read.
+    """
+
+    def __init__(self, *args, size=(1280, 800), dark=False, settings=None, config=None, env=None, cwd=None,
+                 accessible=True):
+        self.atspi = _atspi() if accessible else None
+        self.config = config or harness.scratch()
+        self.log = harness.scratch() / "log"
+        self.env = {**display(), "GSETTINGS_BACKEND": "keyfile", "XDG_CONFIG_HOME": self.config,
+                    "GTK_A11Y": None if accessible else "none",
+                    "ADW_DEBUG_COLOR_SCHEME": "prefer-dark" if dark else "prefer-light", **(env or {})}
+        self.settings_file = self.config / "glib-2.0/settings/keyfile"
+        if config is None:
+            self._write_config({"window-width": size[0], "window-height": size[1], **(settings or {})})
+
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen([harness.APP, *args], env=harness.environment(**self.env), cwd=cwd,
+                                            stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        try:
+            self.wait(lambda: self._call(1, "List", status=None).returncode == 0 and self.x_windows(), "a window")
+            self.focus()
+        except BaseException:
+            _stop(self.process)
+            raise
+
+    def _write_config(self, settings):
+        self.settings_file.parent.mkdir(parents=True)
+        self.settings_file.write_text(f"[{APP_PATH[1:]}]\n"
+                                      + "".join(f"{key}={_variant(value)}\n" for key, value in settings.items()))
+        (self.config / "gtk-4.0").mkdir()
+        (self.config / "gtk-4.0/settings.ini").write_text(
+            "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\ngtk-font-name=Cantarell 11\n"
+            "gtk-decoration-layout=:close\ngtk-hint-font-metrics=true\n")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, kind, *_):
+        self.close(check=kind is None)
+
+    def close(self, check=True):
+        """Ends the program. Fails if it has crashed or warned."""
+        status = self.process.poll()
+        _stop(self.process)
+        output = self.log.read_text(errors="replace")
+        if check and (status or re.search(r"CRITICAL|-WARNING|Sanitizer|runtime error", output)):
+            raise AssertionError(f"perfscope (status {status}) printed:\n{output[-4000:]}")
+
+    def wait(self, condition, what="the condition"):
+        """Returns the first true result of `condition`."""
+        deadline, problem = time.monotonic() + PATIENCE, None
+        while True:
+            try:
+                if result := condition():
+                    return result
+            except (RuntimeError, LookupError) as error:  # Widgets may go while they are being read.
+                problem = error
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                raise AssertionError(f"gave up waiting for {what} (status {self.process.poll()}, {problem}):\n"
+                                     + self.log.read_text(errors="replace")[-4000:])
+            time.sleep(0.1)
+
+    # Actions
+
+    def _call(self, window, method, *args, status=0):
+        path = APP_PATH + (f"/window/{window}" if window else "")
+        return harness.run(["gdbus", "call", "--session", "-d", APP_ID, "-o", path, "-m",
+                            "org.gtk.Actions." + method, *args], env=self.env, status=status)
+
+    def _describe(self, action, window):
+        scope, name = action.split(".", 1)
+        return self._call(window if scope == "win" else None, "Describe", name).stdout
+
+    def is_enabled(self, action, window=1):
+        return self._describe(action, window).startswith("((true")
+
+    def state(self, action, window=1):
+        text = re.search(r"\[<(.*)>\]", self._describe(action, window)).group(1)
+        return text == "true" if text in ("true", "false") else ast.literal_eval(text)
+
+    def activate(self, action, parameter=None, window=1):
+        """Activates "win.NAME" or "app.NAME", once it is enabled."""
+        scope, name = action.split(".", 1)
+        self.wait(lambda: self.is_enabled(action, window), f"{action} to be enabled")
+        self._call(window if scope == "win" else None, "Activate", name,
+                   "[]" if parameter is None else f"[<{_variant(parameter)}>]", "{}")
+
+    def wait_until_loaded(self, window=1):
+        self.wait(lambda: self.is_enabled("win.find", window) and not self.is_enabled("win.cancel", window),
+                  "the recording")
+
+    def show_page(self, name, window=1):
+        self.wait_until_loaded(window)
+        self.activate("win.page", name, window)
+
+    # Reading
+
+    def root(self):
+        desktop = self.atspi.Registry.getDesktop(0)
+        return self.wait(lambda: [app for app in desktop if app and app.get_process_id() == self.process.pid],
+                         "the accessible tree")[0]
+
+    def texts(self, top=None):
+        return [text for node in walk(top or self.root()) for text in {node.name, text_of(node)} if text]
+
+    def wait_for_text(self, wanted, top=None):
+        """Waits until some widget's text or name contains `wanted`."""
+        self.wait(lambda: any(wanted in text for text in self.texts(top)), repr(wanted))
+
+    def wait_for_no_text(self, unwanted, top=None):
+        self.wait(lambda: not any(unwanted in text for text in self.texts(top)), f"{unwanted!r} to go")
+
+    def find(self, name=None, role=None, top=None):
+        """Waits for the widget with exactly this accessible name and role, such as "push button"."""
+        def search():
+            for node in walk(top or self.root()):
+                if name in (None, node.name) and role in (None, node.getRoleName()):
+                    return [node]
+        return self.wait(search, f"the {role or 'widget'} {name!r}")[0]
+
+    def _row_nodes(self, table):
+        view = self.wait(lambda: [node for node in walk(self.root()) if node.name == table
+                                  and node.getRoleName() in ("tree table", "table")], f"the table {table!r}")[0]
+        body = next(node for node in view if node.getRoleName() == "list")
+        return [row for row in body if row is not None]
+
+    @staticmethod
+    def _cells(row):
+        return [cell[0].name for cell in row if cell.childCount]
+
+    def rows(self, table):
+        """The texts of the live rows (at most some 200) of the PsTableView with this accessible name."""
+        return [self._cells(row) for row in self._row_nodes(table)]
+
+    def selected_row(self, table):
+        return next((self._cells(row) for row in self._row_nodes(table)
+                     if row.getState().contains(self.atspi.STATE_SELECTED)), None)
+
+    def clipboard(self):
+        return harness.run([harness.require_tool("xclip"), "-o", "-selection", "clipboard"], env=self.env,
+                           status=None).stdout
+
+    # Input
+
+    def xdotool(self, *args, status=0):
+        return harness.run([harness.require_tool("xdotool"), *args], env=self.env, status=status).stdout
+
+    def x_windows(self, title=".+"):
+        """The X ids of the program's mapped windows that have a title, oldest first."""
+        found = self.xdotool("search", "--all", "--onlyvisible", "--pid", self.process.pid, "--name", title,
+                             status=None)
+        return sorted(map(int, found.split()))
+
+    def focus(self, title=".+"):
+        """Sends the keys to the newest window whose title matches."""
+        self.xdotool("windowfocus", self.wait(lambda: self.x_windows(title), f"the window {title!r}")[-1])
+
+    def key(self, *keys):
+        self.xdotool("key", "--delay", 40, *keys)
+
+    def type(self, text):
+        self.xdotool("type", "--delay", 20, "--", text)
+
+    def press(self, name, role=None):
+        """Activates the button with this accessible name, wherever it is."""
+        def search():
+            return [node for node in walk(self.root()) if node.name == name and "Action" in node.get_interfaces()
+                    and (node.getRoleName() == role if role else "button" in node.getRoleName())]
+        self.wait(search, f"the button {name!r}")[-1].queryAction().doAction(0)
+
+    def box(self, node):
+        """(x, y, width, height) of a widget in the first window, which is at the screen's corner."""
+        return tuple(node.queryComponent().getExtents(1))
+
+    def click(self, where, button=1, repeat=1):
+        """Clicks a widget's middle, or a point (x, y)."""
+        if not isinstance(where, tuple):
+            x, y, width, height = self.box(where)
+            where = (x + width // 2, y + height // 2)
+        self.xdotool("mousemove", *where, "sleep", 0.1, "click", "--repeat", repeat, "--delay", 60, button)
+
+    def drag(self, start, end, steps=8):
+        moves = [word for i in range(1, steps + 1) for word in
+                 ("mousemove", *(a + (b - a) * i // steps for a, b in zip(start, end)), "sleep", 0.05)]
+        self.xdotool("mousemove", *start, "sleep", 0.1, "mousedown", 1, *moves, "mouseup", 1)
+
+    def screenshot(self, path, settle=0.7):
+        """Writes a PNG of the first window's area, with any menus and dialogs over it."""
+        time.sleep(settle)
+        size = re.search(r"Geometry: (\d+x\d+)", self.xdotool("getwindowgeometry", self.x_windows()[0])).group(1)
+        harness.run([harness.require_tool("import"), "-silent", "-window", "root", "-crop", size + "+0+0", "+repage",
+                     path], env=self.env)
+
+
+class TestCase(harness.TestCase):
+    def start(self, *args, **options):
+        """An App that is closed, and checked for warnings, when the test ends."""
+        app = App(*args, **options)
+        self.addCleanup(app.close)
+        return app
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(subprocess.call(sys.argv[1:], env=harness.environment(**{**display(), "GTK_A11Y": "none"})))
+    except unittest.SkipTest as reason:
+        print(f"1..0 # SKIP {reason}")
