@@ -2,7 +2,6 @@
 
 #include "config.h"
 
-#include <gelf.h>
 #include <glib/gi18n.h>
 
 #include "ps-kernel-private.h"
@@ -23,34 +22,26 @@ dup_module_name (const char *path)
 /* The module's code is its sections of code one after the other, less those that are freed after
  * it has started. This gives where .text is among them. */
 static guint64
-find_text_offset (Elf *elf)
+find_text_offset (const PsElfFile *file)
 {
   guint64 offset = 0;
-  GElf_Shdr header;
-  size_t names;
 
-  if (elf_getshdrstrndx (elf, &names) != 0)
-    return 0;
-
-  for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section)) != NULL;)
+  for (guint i = 1; i < file->n_sections; i++)
     {
-      const char *name =
-          gelf_getshdr (section, &header) != NULL ? elf_strptr (elf, names, header.sh_name) : NULL;
-      guint64 alignment;
+      const PsElfSection *section = &file->sections[i];
+      guint64 alignment = MAX (section->header.sh_addralign, 1);
 
-      if (name == NULL || !(header.sh_flags & SHF_EXECINSTR) || g_str_has_prefix (name, ".init"))
+      if (!(section->header.sh_flags & SHF_EXECINSTR) || g_str_has_prefix (section->name, ".init"))
         continue;
 
-      alignment = MAX (header.sh_addralign, 1);
       offset = (offset + alignment - 1) / alignment * alignment;
-      if (g_str_equal (name, ".text"))
+      if (g_str_equal (section->name, ".text"))
         return offset;
-      offset += header.sh_size;
+      offset += section->header.sh_size;
     }
   return 0;
 }
 
-/* NULL when neither the module's file nor its debug file can be had. */
 static PsNames *
 resolve_in_file (const PsKernelIdentity *kernel,
                  const PsKernelMapping *module,
@@ -66,18 +57,13 @@ resolve_in_file (const PsKernelIdentity *kernel,
                               ? g_strndup (module->path, suffix + strlen (".ko") - module->path)
                               : g_strdup (module->path);
   g_autoptr (PsBinary) binary = ps_binary_new (kernel->finder, path, &module->build_id, 0);
-  Elf *elf = ps_binary_open_elf (binary, PS_ELF_CODE);
-  PsNames *names = NULL;
+  g_autoptr (PsElfFile) file = ps_binary_ref_file (binary, PS_ELF_CODE);
+  PsNames *names;
 
-  if (elf == NULL)
-    elf = ps_binary_open_elf (binary, PS_ELF_DEBUG);
-  if (elf != NULL)
-    names = ps_kernel_resolve_in_binary (binary, module->start + find_text_offset (elf), addresses,
-                                         n, detail);
-  else
-    ps_names_free (ps_binary_resolve_addresses (binary, NULL, 0, PS_DETAIL_NONE));
-
-  elf_end (elf);
+  if (file == NULL)
+    file = ps_binary_ref_file (binary, PS_ELF_DEBUG);
+  names = ps_kernel_resolve_in_binary (
+      binary, module->start + (file != NULL ? find_text_offset (file) : 0), addresses, n, detail);
   ps_binary_status_copy (status, ps_binary_get_status (binary));
   return names;
 }
@@ -116,54 +102,6 @@ resolve_in_list (const PsKernelSource *source,
   return ps_kallsyms_resolve (source->list, name, shift, addresses, n);
 }
 
-static gboolean
-is_unknown (const PsNames *names, guint index)
-{
-  const PsNamedAddress *address = &g_array_index (names->addresses, PsNamedAddress, index);
-
-  return g_array_index (names->frames, PsNamedFrame, address->first_frame + address->n_frames - 1)
-             .function == PS_NONE;
-}
-
-/* A module's file is read for .text alone, so the list fills in .text.unlikely and the like. */
-static void
-fill_gaps (PsNames *names, const PsNames *listed)
-{
-  g_autoptr (GHashTable) functions = g_hash_table_new (g_str_hash, g_str_equal);
-
-  for (guint i = 0; i < names->functions->len; i++)
-    g_hash_table_insert (functions,
-                         (char *) g_array_index (names->functions, PsNamedFunction, i).name,
-                         GUINT_TO_POINTER (i + 1));
-
-  for (guint i = 0; i < names->addresses->len; i++)
-    {
-      PsNamedAddress *address = &g_array_index (names->addresses, PsNamedAddress, i);
-      const PsNamedAddress *from = &g_array_index (listed->addresses, PsNamedAddress, i);
-      PsNamedFrame frame = g_array_index (listed->frames, PsNamedFrame, from->first_frame);
-      PsNamedFunction function = { .file = PS_NONE };
-
-      if (!is_unknown (names, i) || frame.function == PS_NONE)
-        continue;
-
-      function.name = g_string_chunk_insert_const (
-          names->strings, g_array_index (listed->functions, PsNamedFunction, frame.function).name);
-      if (!g_hash_table_contains (functions, function.name))
-        {
-          g_array_append_val (names->functions, function);
-          g_hash_table_insert (functions, (char *) function.name,
-                               GUINT_TO_POINTER (names->functions->len));
-        }
-
-      frame.function = GPOINTER_TO_UINT (g_hash_table_lookup (functions, function.name)) - 1;
-      address->first_frame = names->frames->len;
-      address->n_frames = 1;
-      address->symbol_start = address->address - (from->address - from->symbol_start);
-      address->symbol_size = from->symbol_size;
-      g_array_append_val (names->frames, frame);
-    }
-}
-
 PsNames *
 ps_kernel_resolve_module (const PsKernelIdentity *kernel,
                           const PsKernelSource *source,
@@ -174,26 +112,20 @@ ps_kernel_resolve_module (const PsKernelIdentity *kernel,
                           PsBinaryStatus *status)
 {
   PsBinaryStatus list_status = { 0 };
-  g_autoptr (PsNames) listed = resolve_in_list (source, module, addresses, n, &list_status);
-  g_autoptr (PsNames) names = NULL;
+  PsNames *names = resolve_in_list (source, module, addresses, n, &list_status);
 
-  /* A file that cannot be checked is worth less than the kernel's own list. */
-  *status = (PsBinaryStatus){ 0 };
-  if (module->start != 0 && (module->build_id.size > 0 || listed == NULL))
-    names = resolve_in_file (kernel, module, addresses, n, detail, status);
-
-  if (names != NULL && (listed == NULL || status->has_debug_info))
+  /* The list comes first, because it has all of a module's code, and its file only .text. */
+  if (names == NULL && module->start != 0)
     {
-      if (listed != NULL)
-        fill_gaps (names, listed);
-      ps_binary_status_clear (&list_status);
-      return g_steal_pointer (&names);
-    }
-
-  if (listed != NULL || list_status.state == PS_BINARY_MISMATCHED)
-    {
+      names = resolve_in_file (kernel, module, addresses, n, detail, status);
+      if (status->has_symbols || list_status.state != PS_BINARY_MISMATCHED)
+        {
+          ps_binary_status_clear (&list_status);
+          return names;
+        }
       ps_binary_status_clear (status);
-      *status = list_status;
     }
-  return g_steal_pointer (&listed);
+
+  *status = list_status;
+  return names;
 }

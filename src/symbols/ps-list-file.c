@@ -7,36 +7,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "ps-finder.h"
+#include "ps-search.h"
 #include "ps-text.h"
-
-/* Takes @text. */
-static gboolean
-add_once (GPtrArray **list, char *text)
-{
-  if (*list == NULL)
-    *list = g_ptr_array_new_with_free_func (g_free);
-
-  if (g_ptr_array_find_with_equal_func (*list, text, g_str_equal, NULL))
-    {
-      g_free (text);
-      return FALSE;
-    }
-
-  g_ptr_array_add (*list, text);
-  return TRUE;
-}
 
 void
 ps_list_file_add_problem (PsBinaryStatus *status, const char *format, ...)
 {
   g_autofree char *sentence = NULL;
+  g_autofree char *safe = NULL;
   va_list args;
 
   va_start (args, format);
   sentence = g_strdup_vprintf (format, args);
   va_end (args);
-  add_once (&status->problems, ps_text_sanitize (sentence, -1));
+  safe = ps_text_sanitize (sentence, -1);
+  ps_binary_status_add_problem (status, "%s", safe);
 }
 
 static void
@@ -51,8 +36,11 @@ ps_list_file_open (const char *path, PsBinaryStatus *status)
   g_autoptr (GError) error = NULL;
   int fd;
 
-  if (!add_once (&status->tried, g_strdup (path)))
+  if (status->tried == NULL)
+    status->tried = g_ptr_array_new_with_free_func (g_free);
+  if (g_ptr_array_find_with_equal_func (status->tried, path, g_str_equal, NULL))
     return -1;
+  g_ptr_array_add (status->tried, g_strdup (path));
 
   fd = ps_finder_open_host_file (path, &error);
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED))

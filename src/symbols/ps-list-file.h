@@ -16,7 +16,7 @@ int ps_list_file_open (const char *path, PsBinaryStatus *status);
  * its @size bytes. NULL, with a problem about @path in @status, on failure. */
 char *ps_list_file_read (int fd, const char *path, gsize *size, PsBinaryStatus *status);
 
-/* Adds a translated sentence to @status, unless it is there already. */
+/* ps_binary_status_add_problem(), for arguments that are raw bytes. */
 void ps_list_file_add_problem (PsBinaryStatus *status, const char *format, ...)
     G_GNUC_PRINTF (2, 3);
 

@@ -1,5 +1,7 @@
 #include "ps-list-names.h"
 
+#include "ps-demangle.h"
+
 void
 ps_list_names_init (PsListNames *self)
 {
@@ -20,8 +22,16 @@ guint32
 ps_list_names_add_function (PsListNames *self, const char *symbol)
 {
   PsNamedFunction function = { .file = PS_NONE };
+  g_autofree char *signature = NULL;
+  g_autofree char *name = NULL;
 
-  function.name = g_string_chunk_insert (self->names->strings, symbol);
+  /* A runtime's names are free text, in which "@" and ".cold" are no endings to drop. */
+  if (ps_symbol_is_mangled (symbol))
+    name = ps_demangle (symbol, &signature);
+
+  function.name = g_string_chunk_insert (self->names->strings, name != NULL ? name : symbol);
+  if (signature != NULL)
+    function.signature = g_string_chunk_insert (self->names->strings, signature);
   g_array_append_val (self->names->functions, function);
   return self->names->functions->len - 1;
 }

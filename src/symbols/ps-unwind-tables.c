@@ -1,26 +1,12 @@
-#include <gelf.h>
-
+#include "ps-debug-frame.h"
+#include "ps-file-bytes.h"
 #include "ps-unwind-tables-private.h"
 
 /* Start-up code often has no unwind table, and makes its calls within this many bytes. */
 #define ENTRY_CODE_SIZE 96
-#define MAX_STUB_SECTIONS 4
 
 /* An answer is the kind of a site without a rule, or this plus the index of the rule. */
 #define FIRST_RULE (PS_SITE_GENERATED + 1)
-
-typedef struct
-{
-  guint64 start, size;
-} Range;
-
-/* One source of rows. It is opened when the sources before it first lack an address. */
-typedef struct
-{
-  gboolean opened;
-  Dwarf *dwarf;
-  Dwarf_CFI *cfi;
-} DebugFrame;
 
 typedef struct
 {
@@ -28,12 +14,14 @@ typedef struct
   PsBinary *binary;
   gboolean opened;
   const PsUnwindAbi *abi; /* NULL when the binary cannot be used */
-  Elf *elf, *debug_elf;
+  PsElfFile *file;
+  Elf *elf;
   Dwarf_CFI *eh_frame;
-  DebugFrame own, separate;
-  guint64 entry;
-  Range stubs[MAX_STUB_SECTIONS];
-  guint n_stubs;
+
+  /* Most binaries never need these. */
+  gboolean opened_debug_frame, opened_contents;
+  PsDebugFrame debug_frame;
+  GBytes *contents;
 
   PsIdMap answers;        /* by file offset */
   GPtrArray *rules;       /* PsUnwindRule, each different */
@@ -53,10 +41,10 @@ table_free (gpointer data)
   Table *self = data;
 
   g_clear_pointer (&self->eh_frame, dwarf_cfi_end);
-  g_clear_pointer (&self->own.dwarf, dwarf_end);
-  g_clear_pointer (&self->separate.dwarf, dwarf_end);
   g_clear_pointer (&self->elf, elf_end);
-  g_clear_pointer (&self->debug_elf, elf_end);
+  ps_debug_frame_clear (&self->debug_frame);
+  g_clear_pointer (&self->contents, g_bytes_unref);
+  g_clear_pointer (&self->file, ps_elf_file_unref);
   ps_id_map_clear (&self->answers);
   g_hash_table_unref (self->rule_index);
   g_ptr_array_unref (self->rules);
@@ -64,60 +52,42 @@ table_free (gpointer data)
   g_free (self);
 }
 
-static gboolean
-find_section (Elf *elf, const char *name, GElf_Shdr *header)
-{
-  size_t names;
-
-  if (elf == NULL || elf_getshdrstrndx (elf, &names) != 0)
-    return FALSE;
-
-  for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section)) != NULL;)
-    if (gelf_getshdr (section, header) != NULL && header->sh_type != SHT_NOBITS &&
-        g_strcmp0 (elf_strptr (elf, names, header->sh_name), name) == 0)
-      return TRUE;
-  return FALSE;
-}
-
 static void
 table_open (Table *self)
 {
-  static const char *const stub_names[MAX_STUB_SECTIONS] = { ".plt", ".plt.sec", ".plt.got",
-                                                             ".iplt" };
-  GElf_Ehdr header;
-  GElf_Shdr section;
-
   self->opened = TRUE;
-  self->elf = ps_binary_open_elf (self->binary, PS_ELF_CODE);
-  if (self->elf == NULL || gelf_getehdr (self->elf, &header) == NULL)
+  self->file = ps_binary_ref_file (self->binary, PS_ELF_CODE);
+  if (self->file == NULL)
     return;
 
-  self->abi = ps_unwind_abi_for_elf (header.e_machine);
-  self->eh_frame = dwarf_getcfi_elf (self->elf);
-
-  /* Old linkers gave a library with no entry point the start of its code as one. Programs are told
-   * from those by their dynamic linker or their type, and the dynamic linker by its lack of needs.
-   */
-  if (header.e_type == ET_EXEC || find_section (self->elf, ".interp", &section) ||
-      !find_section (self->elf, ".gnu.version_r", &section))
-    self->entry = header.e_entry;
-
-  for (guint i = 0; i < MAX_STUB_SECTIONS; i++)
-    if (find_section (self->elf, stub_names[i], &section))
-      self->stubs[self->n_stubs++] = (Range){ section.sh_addr, section.sh_size };
+  self->abi = ps_unwind_abi_for_elf (self->file->header.e_machine);
+  self->elf = ps_elf_file_begin (self->file);
+  self->eh_frame = self->elf != NULL ? dwarf_getcfi_elf (self->elf) : NULL;
 }
 
-/* Opening DWARF inflates all of it, so look first whether that would be of any use. */
-static void
-debug_frame_open (DebugFrame *self, Elf *elf)
+static gboolean
+is_stub (const PsElfFile *file, guint64 address)
 {
-  GElf_Shdr section;
+  static const char *const names[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
 
-  self->opened = TRUE;
-  if (find_section (elf, ".debug_frame", &section) || find_section (elf, ".zdebug_frame", &section))
-    self->dwarf = dwarf_begin_elf (elf, DWARF_C_READ, NULL);
-  if (self->dwarf != NULL)
-    self->cfi = dwarf_getcfi (self->dwarf);
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      const PsElfSection *section = ps_elf_file_find (file, names[i]);
+
+      if (section != NULL && address - section->header.sh_addr < section->header.sh_size)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* Old linkers gave every library the start of its code as an entry point. A program has a fixed
+ * address or names a dynamic linker, and the dynamic linker needs no other file. */
+static gboolean
+is_entry_code (const PsElfFile *file, guint64 address)
+{
+  return file->header.e_entry != 0 && address - file->header.e_entry < ENTRY_CODE_SIZE &&
+         (file->header.e_type == ET_EXEC || ps_elf_file_find (file, ".interp") != NULL ||
+          ps_elf_file_find_type (file, SHT_GNU_verneed) == NULL);
 }
 
 static PsUnwindRule *
@@ -134,23 +104,19 @@ read_rule (Dwarf_CFI *cfi, const PsUnwindAbi *abi, guint64 address)
   return rule;
 }
 
-static PsUnwindRule *
-table_read_debug_rule (Table *self, guint64 address)
+static Dwarf_CFI *
+table_get_debug_frame (Table *self)
 {
-  PsUnwindRule *rule;
-
-  if (!self->own.opened)
-    debug_frame_open (&self->own, self->elf);
-  rule = read_rule (self->own.cfi, self->abi, address);
-  if (rule != NULL || self->own.cfi != NULL)
-    return rule;
-
-  if (!self->separate.opened)
+  if (!self->opened_debug_frame)
     {
-      self->debug_elf = ps_binary_open_elf (self->binary, PS_ELF_DEBUG);
-      debug_frame_open (&self->separate, self->debug_elf);
+      g_autoptr (PsElfFile) file = ps_elf_file_find (self->file, ".debug_frame") != NULL
+                                       ? ps_elf_file_ref (self->file)
+                                       : ps_binary_ref_file (self->binary, PS_ELF_DEBUG);
+
+      ps_debug_frame_init (&self->debug_frame, file);
+      self->opened_debug_frame = TRUE;
     }
-  return read_rule (self->separate.cfi, self->abi, address);
+  return self->debug_frame.cfi;
 }
 
 /* Takes @rule. */
@@ -186,15 +152,13 @@ table_make_answer (Table *self, guint64 offset)
   if (rule != NULL)
     return table_intern_rule (self, rule);
 
-  for (guint i = 0; i < self->n_stubs; i++)
-    if (address - self->stubs[i].start < self->stubs[i].size)
-      return PS_SITE_STUB;
+  if (is_stub (self->file, address))
+    return PS_SITE_STUB;
 
-  rule = table_read_debug_rule (self, address);
+  rule = read_rule (table_get_debug_frame (self), self->abi, address);
   if (rule != NULL)
     return table_intern_rule (self, rule);
-  return self->entry != 0 && address - self->entry < ENTRY_CODE_SIZE ? PS_SITE_ENTRY
-                                                                     : PS_SITE_NO_RULE;
+  return is_entry_code (self->file, address) ? PS_SITE_ENTRY : PS_SITE_NO_RULE;
 }
 
 /* The table of @binary, opened and locked. */
@@ -269,11 +233,16 @@ gboolean
 ps_unwind_tables_get_code (PsUnwindTables *self, PsBinary *binary, guint64 offset, PsCursor *code)
 {
   Table *table = lock_table (self, binary);
-  size_t size = 0;
-  const char *bytes = table->abi != NULL ? elf_rawfile (table->elf, &size) : NULL;
 
+  if (table->abi != NULL && !table->opened_contents)
+    table->contents = ps_file_bytes_new (table->file->fd, 0, table->file->status.st_size);
+  table->opened_contents = TRUE;
   g_mutex_unlock (&table->lock);
-  *code = ps_cursor (bytes, bytes != NULL ? size : 0, FALSE);
+
+  if (table->contents == NULL)
+    return FALSE;
+
+  *code = ps_elf_file_cursor (table->file, table->contents);
   ps_cursor_seek (code, offset);
-  return bytes != NULL && !code->overrun;
+  return !code->overrun;
 }
