@@ -302,15 +302,21 @@ read_json (Reader *self, JsonNode *root, GError **error)
       if (list == NULL || !JSON_NODE_HOLDS_ARRAY (list))
         continue;
 
-      self->context.perfmon = TRUE;
-      if (!read_entries (self, json_node_get_array (list), error))
-        return FALSE;
-
       if (ps_json_object_find (object, "Header") != NULL)
         {
+          PsCpuKind kind = self->builder->catalog->kind;
+
+          /* Intel's names must not be put on the encodings of another maker's CPU. */
+          if (self->builder->unasked && self->builder->strict && kind != PS_CPU_INTEL)
+            return TRUE;
+
           is_catalog = TRUE;
           self->builder->implied_kind = PS_CPU_INTEL;
         }
+
+      self->context.perfmon = TRUE;
+      if (!read_entries (self, json_node_get_array (list), error))
+        return FALSE;
     }
 
   return is_catalog || self->n_known > 0 || refuse (self->context.source, error);

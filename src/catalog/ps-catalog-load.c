@@ -6,6 +6,7 @@
 #include "ps-catalog-private.h"
 #include "ps-catalog-text.h"
 #include "ps-mapfile.h"
+#include "ps-paths.h"
 
 /* Finds the files behind the paths that a catalog is read from. */
 
@@ -19,7 +20,6 @@ typedef struct
   GQueue folders;
   guint n_paths;
   gboolean has_tree, has_cpu;
-  gboolean quiet; /* nobody asked for it, so it may well be for other CPUs */
 } Walk;
 
 /* Reads the catalogs in @folder, and queues the folders there. */
@@ -114,7 +114,7 @@ read_row (Walk *self, const char *tree, const PsMapRow *row, GError **error)
 
   if (!g_file_test (path, row->is_file ? G_FILE_TEST_IS_REGULAR : G_FILE_TEST_IS_DIR))
     {
-      if (!self->quiet)
+      if (!self->builder->unasked)
         ps_catalog_builder_warn (self->builder, _ ("“%s” is in the mapfile, but is missing"), path);
       return TRUE;
     }
@@ -197,9 +197,9 @@ walk_folders (Walk *self, const char *top, GError **error)
 }
 
 static gboolean
-read_path (PsCatalogBuilder *builder, const char *path, gboolean quiet, GError **error)
+read_path (PsCatalogBuilder *builder, const char *path, GError **error)
 {
-  Walk walk = { .builder = builder, .quiet = quiet };
+  Walk walk = { .builder = builder };
   g_autofree char *name = g_filename_display_name (path);
   guint n_files = builder->catalog->n_files;
   gboolean ok;
@@ -212,7 +212,7 @@ read_path (PsCatalogBuilder *builder, const char *path, gboolean quiet, GError *
     ok = ps_catalog_read_file (builder, &(PsCatalogFile){ .path = path }, error);
   g_queue_clear_full (&walk.folders, g_free);
 
-  if (!ok || quiet)
+  if (!ok || builder->unasked)
     return ok;
 
   if (walk.has_tree && !walk.has_cpu && builder->catalog->cpu != NULL)
@@ -235,13 +235,14 @@ read_path (PsCatalogBuilder *builder, const char *path, gboolean quiet, GError *
 
 /* Reads all of @path or, when that is NULL, of perf list; or else nothing of it. */
 static gboolean
-read_source (PsCatalogBuilder *builder, const char *path, gboolean quiet, GError **error)
+read_source (PsCatalogBuilder *builder, const char *path, gboolean unasked, GError **error)
 {
   PsCatalog *catalog = builder->catalog;
   guint n_events = catalog->events->len, n_metrics = catalog->metrics->len;
 
   builder->root++;
-  if ((path != NULL ? read_path (builder, path, quiet, error)
+  builder->unasked = unasked;
+  if ((path != NULL ? read_path (builder, path, error)
                     : ps_catalog_run_perf_list (builder, error)) &&
       ps_catalog_link_metrics (builder, n_metrics, error))
     return TRUE;
@@ -253,11 +254,11 @@ read_source (PsCatalogBuilder *builder, const char *path, gboolean quiet, GError
 }
 
 static void
-read_optional (PsCatalogBuilder *builder, const char *path, gboolean quiet)
+read_optional (PsCatalogBuilder *builder, const char *path, gboolean unasked)
 {
   g_autoptr (GError) error = NULL;
 
-  if (!read_source (builder, path, quiet, &error))
+  if (!read_source (builder, path, unasked, &error))
     ps_catalog_builder_warn (builder, "%s", error->message);
 }
 
@@ -265,11 +266,13 @@ static void
 read_installed (PsCatalogBuilder *builder)
 {
   g_autoptr (GPtrArray) folders = g_ptr_array_new_with_free_func (g_free);
+  char *own = ps_paths_find_data ("catalogs");
 
   g_ptr_array_add (folders, g_build_filename (g_get_user_data_dir (), "perfscope/catalogs", NULL));
   for (const char *const *data = g_get_system_data_dirs (); *data != NULL; data++)
     g_ptr_array_add (folders, g_build_filename (*data, "perfscope/catalogs", NULL));
-  g_ptr_array_add (folders, g_build_filename (PKGDATADIR, "catalogs", NULL));
+  if (own != NULL)
+    g_ptr_array_add (folders, own);
 
   for (guint i = 0; i < folders->len; i++)
     {
@@ -342,6 +345,7 @@ ps_catalog_load (const PsCatalogOptions *options, GCancellable *cancellable, GEr
   PsCatalogBuilder builder = {
     .catalog = catalog,
     .cancellable = cancellable,
+    .strict = (options->flags & PS_CATALOG_STRICT) != 0,
     .standards = standards,
     .identifiers = identifiers,
   };
@@ -357,4 +361,24 @@ ps_catalog_load (const PsCatalogOptions *options, GCancellable *cancellable, GEr
   ps_catalog_builder_finish_events (&builder);
   g_ptr_array_sort (catalog->models, compare_strings);
   return g_steal_pointer (&catalog);
+}
+
+PsCatalogOptions *
+ps_catalog_options_copy (const PsCatalogOptions *self)
+{
+  PsCatalogOptions *copy = g_memdup2 (self, sizeof *self);
+
+  copy->paths = (const char *const *) g_strdupv ((char **) self->paths);
+  copy->optional_paths = (const char *const *) g_strdupv ((char **) self->optional_paths);
+  copy->cpu = g_strdup (self->cpu);
+  return copy;
+}
+
+void
+ps_catalog_options_free (PsCatalogOptions *self)
+{
+  g_strfreev ((char **) self->paths);
+  g_strfreev ((char **) self->optional_paths);
+  g_free ((char *) self->cpu);
+  g_free (self);
 }

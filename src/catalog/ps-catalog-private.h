@@ -14,6 +14,8 @@ typedef struct
   GCancellable *cancellable;
   guint root;             /* counts the sources */
   gboolean is_host;       /* the catalog's CPU is this machine's */
+  gboolean unasked;       /* this source is read for every CPU, so it may well be for another */
+  gboolean strict;        /* PS_CATALOG_STRICT */
   PsCpuKind implied_kind; /* what the files themselves say of their CPU */
   GHashTable *standards;  /* for each folder, the definitions that ArchStdEvent refers to */
   GPtrArray *identifiers; /* of this machine's PMUs, for Compat */

@@ -172,7 +172,7 @@ ps_catalog_get_layout (const PsCatalog *self, const char *pmu)
 static gboolean
 is_repeat (GHashTable *seen, const PsCatalogEntry *entry, const char *definition)
 {
-  char *name = g_strconcat (entry->pmu, "\n", entry->key, NULL);
+  char *name = g_strconcat (entry->pmu, "\n", entry->name, NULL);
   char *whole = g_strconcat (name, "\n", definition, NULL);
   const PsCatalogEntry *first = g_hash_table_lookup (seen, name);
 
@@ -245,8 +245,8 @@ ps_catalog_builder_finish_events (PsCatalogBuilder *self)
 
 /* A formula says "cha" or "imc_0" for the catalog's "uncore_cha" and "uncore_imc", and a recording
  * says "armv8_pmuv3_0" for its "cpu". */
-static gboolean
-pmu_matches (const char *known, const char *wanted)
+gboolean
+ps_pmu_matches (const char *known, const char *wanted)
 {
   if (g_str_equal (known, wanted))
     return TRUE;
@@ -269,15 +269,22 @@ ps_catalog_find_event (const PsCatalog *self, const char *pmu, const char *name)
   g_autofree char *key = ps_catalog_fold (name);
   const GPtrArray *same = g_hash_table_lookup (self->events_by_key, key);
 
+  const PsPmuEvent *first = NULL;
+
+  /* Intel has both RS.EMPTY_COUNT and RS_EMPTY.COUNT. */
   for (guint i = 0; same != NULL && i < same->len; i++)
     {
       const PsPmuEvent *event = same->pdata[i];
 
-      if (pmu == NULL || pmu_matches (event->entry.pmu, pmu))
+      if (pmu != NULL && !ps_pmu_matches (event->entry.pmu, pmu))
+        continue;
+      if (g_ascii_strcasecmp (event->entry.name, name) == 0)
         return event;
+      if (first == NULL)
+        first = event;
     }
 
-  return NULL;
+  return first;
 }
 
 /* A current name before a deprecated one, then the plainest. */
@@ -308,7 +315,7 @@ ps_catalog_find_encoding (const PsCatalog *self,
 
       if (event->kind == PS_PMU_EVENT_TERMS && event->has_config && !event->incomplete &&
           memcmp (event->config, config, sizeof event->config) == 0 &&
-          pmu_matches (event->entry.pmu, pmu))
+          ps_pmu_matches (event->entry.pmu, pmu))
         g_ptr_array_add (found, event);
     }
 

@@ -97,6 +97,7 @@ typedef enum
   PS_CATALOG_SYSFS = 1 << 1,     /* the events of this machine's PMUs, if it has the CPU */
   PS_CATALOG_INSTALLED = 1 << 2, /* perfscope/catalogs under the XDG data folders */
   PS_CATALOG_PERF_LIST = 1 << 3, /* runs perf */
+  PS_CATALOG_STRICT = 1 << 4,    /* no optional files that are plainly for another maker's CPU */
 } PsCatalogFlags;
 
 typedef struct
@@ -108,6 +109,9 @@ typedef struct
   const char *cpu; /* an id in any spelling, or one of `models`; NULL for this machine's */
   PsCatalogFlags flags;
 } PsCatalogOptions;
+
+PsCatalogOptions *ps_catalog_options_copy (const PsCatalogOptions *self);
+void ps_catalog_options_free (PsCatalogOptions *self);
 
 /* Blocks. As for perf, SYSFS_PATH in the environment stands in for /sys. */
 PsCatalog *
@@ -132,12 +136,16 @@ const GArray *ps_catalog_get_layout (const PsCatalog *self, const char *pmu);
 /* Whether @pmu counts what a CPU core does, so that its events belong to threads. */
 gboolean ps_pmu_is_core (const char *pmu);
 
+/* Whether a catalog's PMU @known stands for the device @wanted. */
+gboolean ps_pmu_matches (const char *known, const char *wanted);
+
 /* The brief or the full description with the address, errata and precise notes, as perf has it. */
 char *ps_pmu_event_describe (const PsPmuEvent *self, gboolean full);
 
 /* The fields of its layout that it sets, as PsLayoutField. */
 GPtrArray *ps_pmu_event_list_fields (const PsPmuEvent *self);
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsCatalogOptions, ps_catalog_options_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsCatalog, ps_catalog_unref)
 
 G_END_DECLS

@@ -26,6 +26,12 @@ ps_event_use_free (PsEventUse *self)
   g_free (self);
 }
 
+gboolean
+ps_event_use_equal (gconstpointer a, gconstpointer b)
+{
+  return g_str_equal (((const PsEventUse *) a)->spec, ((const PsEventUse *) b)->spec);
+}
+
 static char *
 add_modifiers (const char *spec, const char *modifiers)
 {

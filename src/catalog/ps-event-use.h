@@ -29,6 +29,9 @@ PsEventUse *ps_event_use_new (const PsCatalog *catalog, const PsPmuEvent *event)
 PsEventUse *ps_event_use_parse (const PsCatalog *catalog, const char *home_pmu, const char *text);
 void ps_event_use_free (PsEventUse *self);
 
+/* A GEqualFunc that compares the specs. */
+gboolean ps_event_use_equal (gconstpointer a, gconstpointer b);
+
 /* `spec`, made precise where sampling needs that. */
 char *ps_event_use_dup_sampling_spec (const PsEventUse *self);
 

@@ -307,6 +307,25 @@ ps_metric_list_events (const PsMetric *self, const PsCatalog *catalog)
   return uses;
 }
 
+void
+ps_catalog_entry_add_uses (const PsCatalogEntry *self, const PsCatalog *catalog, GPtrArray *uses)
+{
+  g_autoptr (GPtrArray) own = self->is_metric
+                                  ? ps_metric_list_events ((const PsMetric *) self, catalog)
+                                  : g_ptr_array_new ();
+
+  if (!self->is_metric)
+    g_ptr_array_add (own, ps_event_use_new (catalog, (const PsPmuEvent *) self));
+
+  while (own->len > 0)
+    {
+      g_autoptr (PsEventUse) use = g_ptr_array_steal_index (own, 0);
+
+      if (!g_ptr_array_find_with_equal_func (uses, use, ps_event_use_equal, NULL))
+        g_ptr_array_add (uses, g_steal_pointer (&use));
+    }
+}
+
 static gboolean
 names_event (const PsCatalog *catalog,
              const PsMetric *metric,

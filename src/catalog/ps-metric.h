@@ -15,6 +15,10 @@ PsExpr *ps_metric_expand (const PsMetric *self);
  * running system knows, such as #smt_on, those of both choices. */
 GPtrArray *ps_metric_list_events (const PsMetric *self, const PsCatalog *catalog);
 
+/* Adds the PsEventUse of an event, or those of a metric, to @uses, but for those it has. */
+void
+ps_catalog_entry_add_uses (const PsCatalogEntry *self, const PsCatalog *catalog, GPtrArray *uses);
+
 /* The metrics that need @event. */
 GPtrArray *ps_catalog_list_metrics_using (const PsCatalog *self, const PsPmuEvent *event);
 

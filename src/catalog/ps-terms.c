@@ -35,6 +35,12 @@ static const struct
   { PS_CPU_RISCV, "event", "config:0-47" },
 };
 
+const char *
+ps_config_name (guint word)
+{
+  return config_names[word];
+}
+
 gboolean
 ps_parse_number (const char *text, guint64 *value)
 {

@@ -8,6 +8,8 @@ G_BEGIN_DECLS
 
 #define PS_N_CONFIGS 4 /* config, config1, config2, config3 */
 
+const char *ps_config_name (guint word);
+
 /* All of @text, in decimal or after "0x". Blanks around it do not matter. */
 gboolean ps_parse_number (const char *text, guint64 *value);
 

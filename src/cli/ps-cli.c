@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 
 #include "ps-format.h"
+#include "ps-event-names.h"
 #include "ps-health.h"
 #include "ps-rewrite.h"
 #include "ps-text.h"
@@ -64,6 +65,8 @@ check_symbol_options (const PsSymbolOptions *options, GError **error)
 PsProfile *
 ps_cli_load (PsCli *self, const char *path, PsDetail detail, GError **error)
 {
+  PsCatalogOptions catalogs = { .paths = (const char *const *) self->events_files,
+                                .cpu = self->cpuid };
   PsProfile *profile;
 
   /* Filters look at names, and My Code at the files that functions are declared in. */
@@ -78,6 +81,9 @@ ps_cli_load (PsCli *self, const char *path, PsDetail detail, GError **error)
     return NULL;
 
   profile = ps_profile_load (path, &self->symbols, detail, NULL, error);
+  if (profile != NULL && !ps_profile_apply_catalog (profile, &catalogs, NULL, error))
+    g_clear_pointer (&profile, ps_profile_unref);
+
   for (guint i = 0; profile != NULL && i < profile->warnings->len; i++)
     ps_cli_warn ("%s", (const char *) profile->warnings->pdata[i]);
   return profile;

@@ -5,7 +5,7 @@
 #include "ps-cli.h"
 #include "ps-report.h"
 
-static char *sort_keys;
+static char *sort_keys, **metrics;
 static int limit = -1;
 static gboolean by_total, ignored;
 
@@ -16,6 +16,8 @@ static const GOptionEntry entries[] = {
   { "limit", 0, 0, G_OPTION_ARG_INT, &limit, N_ ("Print the N heaviest rows only"), "N" },
   { "children", 0, 0, G_OPTION_ARG_NONE, &by_total,
     N_ ("Order by total cost, in place of self cost") },
+  { "metric", 'M', 0, G_OPTION_ARG_STRING_ARRAY, &metrics,
+    N_ ("Show these metrics as columns, or “all” or “none”"), N_ ("NAME,…") },
   { "no-children", 0, G_OPTION_FLAG_HIDDEN | G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &by_total },
   { "stdio", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &ignored },
   { NULL },
@@ -25,6 +27,7 @@ static gboolean
 run (PsCli *cli, GError **error)
 {
   g_autoptr (PsSelection) selection = NULL;
+  g_autoptr (PsReportRatios) ratios = NULL;
   PsReportOptions options = { .limit = limit >= 0 ? (guint) limit : G_MAXUINT,
                               .by_total = by_total };
 
@@ -46,6 +49,11 @@ run (PsCli *cli, GError **error)
   if (selection == NULL)
     return FALSE;
 
+  ratios = ps_report_ratios_new (selection, options.keys, (const char *const *) metrics, error);
+  if (ratios == NULL)
+    return FALSE;
+
+  options.ratios = ratios;
   options.width = ps_cli_get_width (cli);
   if (cli->json)
     ps_report_write_json (cli->out, selection, &options);

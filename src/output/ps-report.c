@@ -178,6 +178,8 @@ ps_report_write_text (FILE *out, PsSelection *selection, const PsReportOptions *
   ps_text_table_add_column (table, _ ("Samples"), TRUE);
   if (has_totals)
     ps_text_table_add_column (table, _ ("Total"), TRUE);
+  if (options->ratios != NULL)
+    ps_report_ratios_add_columns (options->ratios, table);
   for (guint i = 0; i < G_N_ELEMENTS (columns); i++)
     if (shown & columns[i].key)
       ps_text_table_add_column (table, _ (columns[i].title), is_number (columns[i].key));
@@ -192,6 +194,8 @@ ps_report_write_text (FILE *out, PsSelection *selection, const PsReportOptions *
       ps_text_table_take (table, ps_format_count (row->self.samples));
       if (has_totals)
         ps_text_table_take (table, ps_format_share (ps_selection_share (selection, row->total)));
+      if (options->ratios != NULL)
+        ps_report_ratios_add_cells (options->ratios, table, row, options->by_total);
 
       for (guint i = 0; i < G_N_ELEMENTS (columns); i++)
         if (shown & columns[i].key)
@@ -205,6 +209,8 @@ ps_report_write_text (FILE *out, PsSelection *selection, const PsReportOptions *
   ps_cost_output_heading (out, selection);
   if (rows->len > 0)
     ps_text_table_print (table, out, 0);
+  if (rows->len > 0 && options->ratios != NULL)
+    ps_report_ratios_write_legend (options->ratios, out);
 }
 
 static void
@@ -255,12 +261,17 @@ ps_report_write_json (FILE *out, PsSelection *selection, const PsReportOptions *
   ps_cost_output_json_heading (&json, selection);
   ps_json_uint (&json, "total_samples", selection->total.samples);
   ps_json_uint (&json, "total_period", selection->total.period);
+  if (options->ratios != NULL)
+    ps_report_ratios_write_json (options->ratios, &json, NULL);
   ps_json_begin_array (&json, "rows");
 
   for (guint i = 0; i < rows->len; i++)
     {
       ps_json_begin_object (&json, NULL);
       write_row (&json, selection, &g_array_index (rows, PsBreakdownRow, i), options->keys);
+      if (options->ratios != NULL)
+        ps_report_ratios_write_json (options->ratios, &json,
+                                     &g_array_index (rows, PsBreakdownRow, i));
       ps_json_end_object (&json);
     }
 

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "ps-breakdown.h"
+#include "ps-report-ratios.h"
 
 G_BEGIN_DECLS
 
@@ -11,7 +11,8 @@ typedef struct
   PsBreakdownKeys keys;
   guint limit;
   gboolean by_total;
-  guint width; /* to shorten names for; zero to keep them whole */
+  guint width;                  /* to shorten names for; zero to keep them whole */
+  const PsReportRatios *ratios; /* for the same selection and keys; may be NULL */
 } PsReportOptions;
 
 /* From names separated by commas. Fails with G_OPTION_ERROR. */

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "ps-cost-output.h"
+#include "ps-event-names.h"
 #include "ps-format.h"
 #include "ps-health.h"
 #include "ps-text-table.h"
@@ -83,6 +84,17 @@ write_events (FILE *out, const PsProfile *profile)
 
   putc ('\n', out);
   ps_text_table_print (table, out, 0);
+
+  for (guint32 i = 0; profile->catalog != NULL && i < profile->n_events; i++)
+    {
+      const PsPmuEvent *entry = ps_profile_get_catalog_event (profile, i);
+      g_autofree char *note = ps_profile_explain_event_name (profile, i);
+
+      if (entry != NULL)
+        fprintf (out, "\n%s\n  %s\n", profile->events[i].name, entry->entry.brief);
+      if (entry != NULL && note != NULL)
+        fprintf (out, "  %s\n", note);
+    }
 }
 
 static void

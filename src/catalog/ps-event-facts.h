@@ -1,0 +1,18 @@
+#pragma once
+
+#include "ps-catalog.h"
+
+G_BEGIN_DECLS
+
+/* What the details of an event or metric say, in the window and on the command line alike. */
+typedef struct
+{
+  const char *title;
+  char *text;
+  gboolean is_code; /* not prose, so it reads from left to right */
+} PsFact;
+
+/* An array of PsFact, translated. One whose title is empty continues the one before. */
+GArray *ps_catalog_entry_list_facts (const PsCatalogEntry *self, const PsCatalog *catalog);
+
+G_END_DECLS

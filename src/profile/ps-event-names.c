@@ -1,0 +1,284 @@
+#include "config.h"
+
+#include "ps-event-names.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+#define MAX_NAMES_LISTED 8
+
+/* The user, kernel, interrupt and enable bits of an x86 event selector. libpfm's codes have them
+ * set, as in r5301a2, and the kernel ignores them. */
+#define X86_CONTROL_BITS G_GUINT64_CONSTANT (0x530000)
+
+/* The kernel's generic events that are one raw event on every CPU of a kind. */
+static const struct
+{
+  PsCpuKind cpu;
+  guint64 generic, raw;
+} equivalents[] = {
+  { PS_CPU_INTEL, PERF_COUNT_HW_CPU_CYCLES, 0x3c },
+  { PS_CPU_INTEL, PERF_COUNT_HW_INSTRUCTIONS, 0xc0 },
+  { PS_CPU_INTEL, PERF_COUNT_HW_BRANCH_INSTRUCTIONS, 0xc4 },
+  { PS_CPU_INTEL, PERF_COUNT_HW_BRANCH_MISSES, 0xc5 },
+  { PS_CPU_AMD, PERF_COUNT_HW_CPU_CYCLES, 0x76 },
+  { PS_CPU_AMD, PERF_COUNT_HW_INSTRUCTIONS, 0xc0 },
+  { PS_CPU_AMD, PERF_COUNT_HW_BRANCH_INSTRUCTIONS, 0xc2 },
+  { PS_CPU_AMD, PERF_COUNT_HW_BRANCH_MISSES, 0xc3 },
+  { PS_CPU_ARM64, PERF_COUNT_HW_CPU_CYCLES, 0x11 },
+  { PS_CPU_ARM64, PERF_COUNT_HW_INSTRUCTIONS, 0x08 },
+};
+
+/* The PMU whose layout the config of @attr has, or NULL. */
+static const char *
+get_encoding_pmu (const PsAttr *attr)
+{
+  if (attr->type == PERF_TYPE_RAW)
+    return attr->pmu != NULL ? attr->pmu : PS_CORE_PMU;
+  return attr->type >= PERF_TYPE_MAX ? attr->pmu : NULL;
+}
+
+/* The high half of a generic event's config chooses among the PMUs of a hybrid CPU. */
+static gboolean
+is_generic (const PsAttr *attr, const PsPmuEvent *event)
+{
+  return event->kind == PS_PMU_EVENT_GENERIC && attr->type == event->type &&
+         (guint32) attr->config == event->config[0];
+}
+
+static void
+get_config (const PsAttr *attr, PsCpuKind cpu, guint64 config[PS_N_CONFIGS])
+{
+  gboolean x86 = cpu == PS_CPU_INTEL || cpu == PS_CPU_AMD;
+
+  config[0] = attr->config;
+  config[1] = attr->config1;
+  config[2] = attr->config2;
+  config[3] = 0;
+  if (x86 && ps_pmu_is_core (get_encoding_pmu (attr)))
+    config[0] &= ~X86_CONTROL_BITS;
+}
+
+/* Splits "NAME:u" and "pmu/NAME/u". */
+static char *
+dup_bare_name (const char *name, const char **modifiers)
+{
+  const char *first = strchr (name, '/'), *last = strrchr (name, '/');
+  const char *colon = strrchr (name, ':');
+
+  if (first != last)
+    {
+      *modifiers = last + 1 + (last[1] == ':');
+      return g_strndup (first + 1, last - first - 1);
+    }
+
+  if (colon == NULL || colon[1 + strspn (colon + 1, "ukhIGHpPSDWeR")] != '\0')
+    colon = name + strlen (name);
+  *modifiers = colon + (*colon != '\0');
+  return g_strndup (name, colon - name);
+}
+
+/* "r01a2", "raw 0x1a2" or "event=0xa2,umask=1", as against a name that somebody chose. */
+static gboolean
+is_encoding (const char *name)
+{
+  guint64 value;
+
+  return strchr (name, '=') != NULL || g_str_has_prefix (name, "raw ") ||
+         (*name == 'r' && (ps_parse_number (name + 1, &value) ||
+                           g_ascii_string_to_unsigned (name + 1, 16, 0, G_MAXUINT64, NULL, NULL)));
+}
+
+gboolean
+ps_attr_is_pmu_event (const PsAttr *attr)
+{
+  return get_encoding_pmu (attr) != NULL;
+}
+
+gboolean
+ps_profile_has_pmu_events (const PsProfile *self)
+{
+  for (guint32 i = 0; i < self->n_events; i++)
+    if (self->events[i].total.samples > 0 && get_encoding_pmu (self->events[i].attr) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+GPtrArray *
+ps_attr_find_in_catalog (const PsAttr *attr, const PsCatalog *catalog)
+{
+  const char *pmu = get_encoding_pmu (attr), *modifiers;
+  g_autofree char *name = dup_bare_name (attr->name, &modifiers);
+  const PsPmuEvent *named = ps_catalog_find_event (catalog, pmu, name);
+  guint64 config[PS_N_CONFIGS];
+  GPtrArray *found;
+
+  if (pmu == NULL)
+    {
+      found = g_ptr_array_new ();
+      for (guint i = 0; i < catalog->events->len; i++)
+        if (is_generic (attr, catalog->events->pdata[i]))
+          g_ptr_array_add (found, catalog->events->pdata[i]);
+    }
+  else
+    {
+      get_config (attr, catalog->kind, config);
+      found = ps_catalog_find_encoding (catalog, pmu, config);
+    }
+
+  /* The name that it was recorded under comes first, unless the encoding says otherwise. */
+  if (named != NULL && (g_ptr_array_remove (found, (gpointer) named) || !named->has_config))
+    g_ptr_array_insert (found, 0, (gpointer) named);
+  return found;
+}
+
+GHashTable *
+ps_profile_find_in_catalog (const PsProfile *self, const PsCatalog *catalog)
+{
+  GHashTable *entries = g_hash_table_new (NULL, NULL);
+
+  for (guint32 i = 0; i < self->n_events; i++)
+    {
+      g_autoptr (GPtrArray) found = ps_attr_find_in_catalog (self->events[i].attr, catalog);
+
+      for (guint j = 0; j < found->len; j++)
+        g_hash_table_add (entries, found->pdata[j]);
+    }
+
+  return entries;
+}
+
+static gboolean
+are_equivalent (PsCpuKind cpu, guint64 generic, const guint64 config[PS_N_CONFIGS])
+{
+  for (guint i = 0; i < G_N_ELEMENTS (equivalents); i++)
+    if (equivalents[i].cpu == cpu && equivalents[i].generic == generic)
+      return equivalents[i].raw == config[0] && config[1] == 0;
+  return FALSE;
+}
+
+gboolean
+ps_attr_counts (const PsAttr *attr, const PsEventUse *use, PsCpuKind cpu)
+{
+  const char *pmu = get_encoding_pmu (attr), *modifiers;
+  guint64 config[PS_N_CONFIGS];
+  g_autofree char *name = NULL;
+  g_autofree char *wanted = NULL;
+
+  if (pmu != NULL)
+    get_config (attr, cpu, config);
+
+  if (use->event != NULL && use->event->kind == PS_PMU_EVENT_GENERIC)
+    return is_generic (attr, use->event) ||
+           (use->event->type == PERF_TYPE_HARDWARE && pmu != NULL && ps_pmu_is_core (pmu) &&
+            are_equivalent (cpu, use->event->config[0], config));
+
+  if (use->has_config && pmu != NULL)
+    return ps_pmu_matches (use->pmu, pmu) && memcmp (config, use->config, sizeof config) == 0;
+
+  if (use->has_config)
+    return attr->type == PERF_TYPE_HARDWARE && ps_pmu_is_core (use->pmu) &&
+           ps_pmu_matches (use->pmu, attr->pmu != NULL ? attr->pmu : PS_CORE_PMU) &&
+           are_equivalent (cpu, (guint32) attr->config, use->config);
+
+  name = dup_bare_name (attr->name, &modifiers);
+  wanted = dup_bare_name (use->name, &modifiers);
+  return g_ascii_strcasecmp (name, wanted) == 0 &&
+         (use->pmu == NULL || pmu == NULL || ps_pmu_matches (use->pmu, pmu));
+}
+
+static void
+rename_event (PsProfile *self, PsEvent *event)
+{
+  const char *modifiers;
+  g_autofree char *old = dup_bare_name (event->attr->name, &modifiers);
+  g_autoptr (GPtrArray) found = NULL;
+  g_autofree char *name = NULL;
+  const PsCatalogEntry *entry;
+
+  if (get_encoding_pmu (event->attr) == NULL || !is_encoding (old))
+    return;
+
+  found = ps_attr_find_in_catalog (event->attr, self->catalog);
+  if (found->len == 0)
+    return;
+
+  /* The kinds of core in a hybrid CPU share names. */
+  entry = found->pdata[0];
+  if (g_str_has_prefix (get_encoding_pmu (event->attr), "cpu_"))
+    name = g_strdup_printf ("%s/%s/%s", event->attr->pmu, entry->name, modifiers);
+  else
+    name = g_strconcat (entry->name, *modifiers != '\0' ? ":" : "", modifiers, NULL);
+  event->name = g_string_chunk_insert (self->strings, name);
+}
+
+gboolean
+ps_profile_apply_catalog (PsProfile *self,
+                          const PsCatalogOptions *options,
+                          GCancellable *cancellable,
+                          GError **error)
+{
+  gboolean has_pmu_events = ps_profile_has_pmu_events (self);
+  PsCatalogOptions own = *options;
+
+  if (!has_pmu_events && (options->paths == NULL || options->paths[0] == NULL))
+    return TRUE;
+
+  /* A recording that does not name its CPU is not to be taken for one of this machine. */
+  if (own.cpu == NULL)
+    own.cpu = self->info->cpuid != NULL ? self->info->cpuid : "unknown";
+  own.flags = PS_CATALOG_GENERIC | PS_CATALOG_STRICT;
+  if (has_pmu_events)
+    own.flags |= PS_CATALOG_INSTALLED | PS_CATALOG_SYSFS;
+
+  self->catalog = ps_catalog_load (&own, cancellable, error);
+  if (self->catalog == NULL)
+    return FALSE;
+
+  for (guint i = 0; i < self->catalog->warnings->len; i++)
+    g_ptr_array_add (self->warnings, g_strdup (self->catalog->warnings->pdata[i]));
+  for (guint32 i = 0; i < self->n_events; i++)
+    rename_event (self, &self->events[i]);
+  return TRUE;
+}
+
+const PsPmuEvent *
+ps_profile_get_catalog_event (const PsProfile *self, guint32 event)
+{
+  g_autoptr (GPtrArray) found = NULL;
+
+  if (self->catalog == NULL || !ps_attr_is_pmu_event (self->events[event].attr))
+    return NULL;
+
+  found = ps_attr_find_in_catalog (self->events[event].attr, self->catalog);
+  return found->len > 0 ? found->pdata[0] : NULL;
+}
+
+char *
+ps_profile_explain_event_name (const PsProfile *self, guint32 event)
+{
+  const PsAttr *attr = self->events[event].attr;
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GString) others = g_string_new (NULL);
+  g_autoptr (GPtrArray) found = NULL;
+
+  if (self->catalog == NULL || get_encoding_pmu (attr) == NULL)
+    return NULL;
+
+  if (!g_str_equal (self->events[event].name, attr->name))
+    g_string_printf (text, _ ("Recorded as %s."), attr->name);
+
+  found = ps_attr_find_in_catalog (attr, self->catalog);
+  for (guint i = 1; i < found->len && i <= MAX_NAMES_LISTED + 1; i++)
+    g_string_append_printf (others, "%s%s", i > 1 ? ", " : "",
+                            i > MAX_NAMES_LISTED ? "…"
+                                                 : ((PsCatalogEntry *) found->pdata[i])->name);
+
+  if (found->len > 1)
+    g_string_append_printf (g_string_append_c (text, ' '),
+                            ngettext ("%u other name has the same encoding: %s.",
+                                      "%u other names have the same encoding: %s.", found->len - 1),
+                            found->len - 1, others->str);
+
+  return text->len > 0 ? g_strchug (g_strdup (text->str)) : NULL;
+}

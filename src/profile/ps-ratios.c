@@ -1,0 +1,406 @@
+#include "config.h"
+
+#include "ps-ratios.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+#include <string.h>
+
+#include "ps-event-names.h"
+#include "ps-metric.h"
+
+static const struct
+{
+  const char *name, *title, *description, *formula, *unit;
+} built_in[] = {
+  /* Translators: instructions per cycle; a column title */
+  { "ipc", N_ ("IPC"), N_ ("Instructions per cycle"), "instructions / cycles", "" },
+  { "cache_miss_rate", N_ ("Cache Misses"), N_ ("Share of cache references that missed"),
+    "cache\\-misses / cache\\-references", "%" },
+  { "branch_miss_rate", N_ ("Branch Misses"), N_ ("Share of branches that were mispredicted"),
+    "branch\\-misses / branches", "%" },
+  { "l1d_miss_rate", N_ ("L1D Misses"), N_ ("Share of level 1 data cache reads that missed"),
+    "L1\\-dcache\\-load\\-misses / L1\\-dcache\\-loads", "%" },
+  { "l1i_miss_rate", N_ ("L1I Misses"), N_ ("Share of level 1 instruction cache reads that missed"),
+    "L1\\-icache\\-load\\-misses / L1\\-icache\\-loads", "%" },
+  { "llc_miss_rate", N_ ("LLC Misses"), N_ ("Share of last-level cache reads that missed"),
+    "LLC\\-load\\-misses / LLC\\-loads", "%" },
+  { "dtlb_miss_rate", N_ ("dTLB Misses"), N_ ("Share of data TLB reads that missed"),
+    "dTLB\\-load\\-misses / dTLB\\-loads", "%" },
+  { "itlb_miss_rate", N_ ("iTLB Misses"), N_ ("Share of instruction TLB reads that missed"),
+    "iTLB\\-load\\-misses / iTLB\\-loads", "%" },
+  { "frontend_stall_rate", N_ ("Front-End Stalls"),
+    N_ ("Share of cycles spent waiting for instructions"), "stalled\\-cycles\\-frontend / cycles",
+    "%" },
+  { "backend_stall_rate", N_ ("Back-End Stalls"),
+    N_ ("Share of cycles spent waiting for data or execution units"),
+    "stalled\\-cycles\\-backend / cycles", "%" },
+  { "cache_mpki", N_ ("Cache MPKI"), N_ ("Cache misses per thousand instructions"),
+    "1000 * cache\\-misses / instructions", "" },
+  { "branch_mpki", N_ ("Branch MPKI"), N_ ("Mispredicted branches per thousand instructions"),
+    "1000 * branch\\-misses / instructions", "" },
+};
+
+/* Finds the events of formulas among those that were counted where and as `scope` was. */
+typedef struct
+{
+  const PsProfile *profile;
+  const PsCatalog *catalog;
+  const PsAttr *scope;
+  gboolean hybrid;   /* the events are on more than one kind of core */
+  const char *pmu;   /* of the metric at hand */
+  GHashTable *found; /* for this scope: from a PMU and a name to the event */
+  GPtrArray *ratios;
+  GPtrArray *scopes; /* the PsAttr that each of those was found for */
+} Binder;
+
+static void
+clear_ratio (gpointer data)
+{
+  PsRatio *self = data;
+
+  g_free (self->name);
+  g_free (self->title);
+  g_free (self->description);
+  g_free (self->formula);
+  g_free (self->unit);
+  g_array_unref (self->events);
+  ps_expr_free (self->expr);
+}
+
+PsRatio *
+ps_ratio_ref (PsRatio *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+void
+ps_ratio_unref (PsRatio *self)
+{
+  g_atomic_rc_box_release_full (self, clear_ratio);
+}
+
+static const char *
+get_core (const PsAttr *attr)
+{
+  return attr->pmu != NULL && ps_pmu_is_core (attr->pmu) ? attr->pmu : NULL;
+}
+
+static gboolean
+is_in_scope (const Binder *self, const PsAttr *attr, const char *modifiers)
+{
+  gboolean user = strchr (modifiers, 'u') != NULL, kernel = strchr (modifiers, 'k') != NULL;
+
+  if (self->hybrid && g_strcmp0 (get_core (attr), get_core (self->scope)) != 0)
+    return FALSE;
+
+  /* ":R" asks for a latency, which is no count. */
+  if (strchr (modifiers, 'R') != NULL)
+    return FALSE;
+  if (user || kernel)
+    return attr->exclude_user == !user && attr->exclude_kernel == !kernel;
+  return attr->exclude_user == self->scope->exclude_user &&
+         attr->exclude_kernel == self->scope->exclude_kernel;
+}
+
+static guint32
+find_event (Binder *self, const char *name)
+{
+  g_autofree char *key = g_strconcat (self->pmu, "\n", name, NULL);
+  g_autoptr (PsEventUse) use = NULL;
+  guint32 found = PS_NONE;
+  gpointer known;
+
+  if (g_hash_table_lookup_extended (self->found, key, NULL, &known))
+    return GPOINTER_TO_UINT (known);
+
+  use = ps_event_use_parse (self->catalog, self->pmu, name);
+  for (guint32 i = 0; i < self->profile->n_events && found == PS_NONE; i++)
+    {
+      const PsEvent *event = &self->profile->events[i];
+
+      if (event->total.period > 0 && is_in_scope (self, event->attr, use->modifiers) &&
+          ps_attr_counts (event->attr, use, self->catalog->kind))
+        found = i;
+    }
+
+  g_hash_table_insert (self->found, g_steal_pointer (&key), GUINT_TO_POINTER (found));
+  return found;
+}
+
+static double
+get_literal (const PsFileInfo *info, const char *name)
+{
+  double n_cores = info->n_cores > 0 ? (double) info->n_cores : NAN;
+  double n_cpus = info->n_cpus > 0 ? (double) info->n_cpus : NAN;
+  double threads_per_core = n_cpus / n_cores;
+
+  if (g_str_equal (name, "num_cpus") || g_str_equal (name, "num_cpus_online"))
+    return n_cpus;
+  if (g_str_equal (name, "num_cores"))
+    return n_cores;
+  if (g_str_equal (name, "num_packages") && info->n_packages > 0)
+    return info->n_packages;
+  if (g_str_equal (name, "threads_per_core") || isnan (threads_per_core))
+    return ceil (threads_per_core);
+  if (g_str_equal (name, "smt_on"))
+    return threads_per_core > 1;
+
+  /* A function's samples are those of one hardware thread. */
+  return g_str_equal (name, "core_wide") ? (double) (threads_per_core <= 1) : NAN;
+}
+
+/* What is the same for every function. */
+static double
+get_constant (const PsExprNode *leaf, gpointer data)
+{
+  Binder *self = data;
+
+  if (leaf->op == PS_EXPR_LITERAL)
+    return get_literal (self->profile->info, leaf->name);
+  if (leaf->op == PS_EXPR_HAS_EVENT)
+    return find_event (self, leaf->name) != PS_NONE;
+  if (leaf->op == PS_EXPR_IS_CPU && self->catalog->kind != PS_CPU_UNKNOWN)
+    return ps_cpu_id_matches (leaf->name, self->catalog->cpu);
+  return NAN;
+}
+
+static guint
+find_slot (const GArray *events, guint32 event)
+{
+  guint slot = 0;
+
+  while (slot < events->len && g_array_index (events, guint32, slot) != event)
+    slot++;
+  return slot;
+}
+
+/* The events that @expr needs, or NULL when some value is missing. Its leaves become numbers, but
+ * for the events, whose `number` is their place in the result. */
+static GArray *
+bind (Binder *self, PsExpr *expr)
+{
+  g_autoptr (GPtrArray) needed = ps_expr_list_needed (expr, get_constant, self);
+  g_autoptr (GArray) events = g_array_new (FALSE, FALSE, sizeof (guint32));
+
+  for (guint i = 0; i < needed->len; i++)
+    {
+      const PsExprNode *leaf = needed->pdata[i];
+      guint32 event = leaf->op == PS_EXPR_NAME ? find_event (self, leaf->name) : PS_NONE;
+
+      if (event == PS_NONE && isnan (get_constant (leaf, self)))
+        return NULL;
+      if (event != PS_NONE && find_slot (events, event) == events->len)
+        g_array_append_val (events, event);
+    }
+
+  for (guint i = 0; i < expr->nodes->len; i++)
+    {
+      PsExprNode *node = ps_expr_node (expr, i);
+      guint slot = node->op == PS_EXPR_NAME ? find_slot (events, find_event (self, node->name))
+                                            : events->len;
+
+      if (slot < events->len)
+        *node = (PsExprNode){ .op = PS_EXPR_NAME, .number = slot };
+      else if (node->name != NULL)
+        *node = (PsExprNode){ .op = PS_EXPR_NUMBER, .number = get_constant (node, self) };
+    }
+
+  /* A formula over one event only restates its count. */
+  return events->len > 1 ? g_steal_pointer (&events) : NULL;
+}
+
+/* Takes @expr. */
+static PsRatio *
+add_ratio (Binder *self, const char *name, PsExpr *expr)
+{
+  g_autoptr (PsExpr) owned = expr;
+  g_autoptr (GArray) events = bind (self, expr);
+  PsRatio *ratio;
+
+  if (events == NULL)
+    return NULL;
+
+  for (guint i = 0; i < self->ratios->len; i++)
+    {
+      const PsRatio *other = self->ratios->pdata[i];
+
+      if (g_ascii_strcasecmp (other->name, name) == 0 &&
+          (self->scopes->pdata[i] == self->scope ||
+           (other->events->len == events->len &&
+            memcmp (other->events->data, events->data, events->len * sizeof (guint32)) == 0)))
+        return NULL;
+    }
+
+  ratio = g_atomic_rc_box_new0 (PsRatio);
+  ratio->name = g_strdup (name);
+  ratio->events = g_steal_pointer (&events);
+  ratio->expr = g_steal_pointer (&owned);
+  g_ptr_array_add (self->ratios, ratio);
+  g_ptr_array_add (self->scopes, (gpointer) self->scope);
+  return ratio;
+}
+
+static void
+bind_scope (Binder *self)
+{
+  g_hash_table_remove_all (self->found);
+
+  self->pmu = PS_CORE_PMU;
+  for (guint i = 0; i < G_N_ELEMENTS (built_in); i++)
+    {
+      PsRatio *ratio =
+          add_ratio (self, built_in[i].name, ps_expr_parse (built_in[i].formula, NULL));
+
+      if (ratio == NULL)
+        continue;
+      ratio->title = g_strdup (_ (built_in[i].title));
+      ratio->description = g_strdup (_ (built_in[i].description));
+      ratio->formula = g_strdup (built_in[i].formula);
+      ratio->unit = g_strdup (built_in[i].unit);
+      ratio->scale = *ratio->unit == '%' ? 100 : 1;
+      ratio->built_in = TRUE;
+    }
+
+  for (guint i = 0; i < self->catalog->metrics->len; i++)
+    {
+      const PsMetric *metric = self->catalog->metrics->pdata[i];
+      PsRatio *ratio;
+
+      self->pmu = metric->entry.pmu;
+      ratio = add_ratio (self, metric->entry.name, ps_metric_expand (metric));
+      if (ratio == NULL)
+        continue;
+      ratio->title = g_strdup (metric->entry.name);
+      ratio->description = g_strdup (metric->entry.brief);
+      ratio->formula = g_strdup (metric->formula);
+      ratio->unit = g_strdup (metric->unit);
+      ratio->scale = metric->scale;
+    }
+}
+
+/* Where one metric was found in several scopes, each says which is its own. */
+static void
+qualify_names (Binder *self)
+{
+  g_autofree gboolean *repeated = g_new0 (gboolean, self->ratios->len);
+
+  for (guint i = 0; i < self->ratios->len; i++)
+    for (guint j = 0; j < i; j++)
+      if (g_ascii_strcasecmp (((PsRatio *) self->ratios->pdata[i])->name,
+                              ((PsRatio *) self->ratios->pdata[j])->name) == 0)
+        repeated[i] = repeated[j] = TRUE;
+
+  for (guint i = 0; i < self->ratios->len; i++)
+    {
+      PsRatio *ratio = self->ratios->pdata[i];
+      const PsAttr *scope = self->scopes->pdata[i];
+      const char *core = self->hybrid ? get_core (scope) : NULL;
+      const char *levels = scope->exclude_kernel ? "u" : scope->exclude_user ? "k" : "";
+      char **texts[] = { &ratio->name, &ratio->title };
+
+      for (guint j = 0; j < G_N_ELEMENTS (texts) && (repeated[i] || core != NULL); j++)
+        {
+          g_autofree char *plain = *texts[j];
+
+          *texts[j] = core != NULL ? g_strdup_printf ("%s/%s/%s", core, plain, levels)
+                                   : g_strconcat (plain, *levels != '\0' ? ":" : "", levels, NULL);
+        }
+    }
+}
+
+GPtrArray *
+ps_profile_list_ratios (const PsProfile *self)
+{
+  g_autoptr (GPtrArray) sampled = g_ptr_array_new ();
+  g_autoptr (GPtrArray) scopes = g_ptr_array_new ();
+  g_autoptr (GHashTable) found = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) done = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (PsCatalog) generic = NULL;
+  Binder binder = { .profile = self, .catalog = self->catalog, .found = found, .scopes = scopes };
+  gboolean has_hardware = FALSE;
+  const char *core = NULL;
+
+  binder.ratios = g_ptr_array_new_with_free_func ((GDestroyNotify) ps_ratio_unref);
+
+  for (guint32 i = 0; i < self->n_events; i++)
+    {
+      const PsAttr *attr = self->events[i].attr;
+
+      if (self->events[i].total.period == 0)
+        continue;
+
+      g_ptr_array_add (sampled, (gpointer) attr);
+      has_hardware |= attr->type != PERF_TYPE_SOFTWARE && attr->type != PERF_TYPE_TRACEPOINT;
+      binder.hybrid |= core != NULL && get_core (attr) != NULL && !g_str_equal (core, attr->pmu);
+      core = core != NULL ? core : get_core (attr);
+    }
+
+  if (sampled->len < 2 || (self->catalog == NULL && !has_hardware))
+    return binder.ratios;
+
+  if (self->catalog == NULL)
+    {
+      PsCatalogOptions options = { .cpu = self->info->cpuid != NULL ? self->info->cpuid : "",
+                                   .flags = PS_CATALOG_GENERIC };
+
+      binder.catalog = generic = ps_catalog_load (&options, NULL, NULL);
+    }
+
+  for (guint i = 0; i < sampled->len; i++)
+    {
+      const PsAttr *attr = binder.scope = sampled->pdata[i];
+
+      core = binder.hybrid && get_core (attr) != NULL ? attr->pmu : "";
+      if (g_hash_table_add (
+              done, g_strdup_printf ("%d%d%s", attr->exclude_user, attr->exclude_kernel, core)))
+        bind_scope (&binder);
+    }
+
+  qualify_names (&binder);
+  return binder.ratios;
+}
+
+static double
+get_count (const PsExprNode *leaf, gpointer data)
+{
+  return ((const PsCost *) data)[(guint) leaf->number].period;
+}
+
+PsRatioValue
+ps_ratio_evaluate (const PsRatio *self, const PsCost *costs)
+{
+  PsRatioValue result = { .samples = G_MAXUINT64 };
+  gboolean any = FALSE;
+
+  for (guint i = 0; i < self->events->len; i++)
+    {
+      result.samples = MIN (result.samples, costs[i].samples);
+      any |= costs[i].samples > 0;
+    }
+
+  result.value = self->scale * ps_expr_evaluate (self->expr, get_count, (gpointer) costs);
+  if (!any || !isfinite (result.value))
+    result.value = NAN;
+  return result;
+}
+
+char *
+ps_ratio_format (const PsRatio *self, PsRatioValue value)
+{
+  double size = fabs (value.value);
+  int decimals = size >= 100 ? 0 : size >= 10 ? 1 : 2;
+  g_autofree char *number = NULL;
+
+  if (isnan (value.value))
+    return g_strdup ("");
+
+  if (size > 0 && size < 0.01)
+    number = g_strdup_printf ("%.2g", value.value);
+  else
+    number = g_strdup_printf ("%.*f", decimals, value.value);
+
+  return g_strconcat (ps_ratio_value_is_reliable (value) ? "" : "~", number,
+                      *self->unit == '%' || g_str_has_prefix (self->unit, "percent") ? " %" : "",
+                      NULL);
+}
