@@ -212,11 +212,13 @@ find_map (PsJit *self, const guint64 *addresses, guint n, PsBinaryStatus *status
   g_autofree char *usual = g_build_filename ("/tmp", name, NULL);
   g_autoptr (GPtrArray) places = list_places (self->finder, usual);
   guint first_shared = places->len - 1;
+  guint n_dump_problems = status->problems->len;
 
   g_ptr_array_add (places, g_build_filename (g_get_tmp_dir (), name, NULL));
   for (guint i = 0; i < places->len; i++)
     {
       const char *path = places->pdata[i];
+      guint n_refusals = status->problems->len - n_dump_problems;
       gint64 modified = 0;
       g_autoptr (PsCodeMap) map = read_map (path, &modified, status);
 
@@ -236,6 +238,8 @@ find_map (PsJit *self, const guint64 *addresses, guint n, PsBinaryStatus *status
           continue;
         }
 
+      /* What was wrong with the maps before this one no longer matters. */
+      g_ptr_array_remove_range (status->problems, n_dump_problems, n_refusals);
       status->has_symbols = TRUE;
       if (self->dump == NULL)
         {

@@ -19,6 +19,8 @@
 #define V8_MARK 0xdeadbeef
 #define V8_LINE_BIAS 64
 
+#define LINE_FIXED_SIZE 16 /* an address, a line and a column; then comes the file name */
+#define MAX_PADDING 7
 #define SAME_FILE "\xff"
 
 enum
@@ -43,6 +45,7 @@ typedef struct
 typedef struct
 {
   guint32 first, n;
+  gsize lost_name_length; /* when the lines have no file, how long its name is */
 } LineRun;
 
 /* Reads @size bytes and keeps the first @limit. FALSE when the file ends before those. */
@@ -69,6 +72,28 @@ read_bytes (Reader *self, guint32 size, guint32 limit, PsCursor *cursor)
   return TRUE;
 }
 
+/* V8 ends a function's name with " FILE:LINE:COLUMN". Gives that file to the lines that lack one.
+ */
+static gboolean
+restore_file (Reader *self, const LineRun *run, const char *name)
+{
+  const char *end = name + strlen (name);
+  g_autofree char *file = NULL;
+  const char *kept;
+
+  for (guint i = 0; i < 2 && end != NULL; i++)
+    end = memrchr (name, ':', end - name);
+  if (end == NULL || (gsize) (end - name) <= run->lost_name_length ||
+      *(end - run->lost_name_length - 1) != ' ')
+    return FALSE;
+
+  file = g_strndup (end - run->lost_name_length, run->lost_name_length);
+  kept = g_string_chunk_insert_const (self->map->strings, file);
+  for (guint32 i = 0; i < run->n; i++)
+    g_array_index (self->map->lines, PsCodeLine, run->first + i).file = kept;
+  return TRUE;
+}
+
 static gboolean
 read_load (Reader *self, PsCursor *record, guint64 time)
 {
@@ -92,7 +117,8 @@ read_load (Reader *self, PsCursor *record, guint64 time)
       LineRun *lines = &g_array_index (self->line_runs, LineRun, run);
 
       details.first_line = lines->first;
-      details.n_lines = lines->n;
+      if (lines->lost_name_length == 0 || restore_file (self, lines, name))
+        details.n_lines = lines->n;
       lines->n = 0;
     }
 
@@ -134,8 +160,35 @@ compare_lines (gconstpointer a, gconstpointer b, gpointer data)
   return PS_COMPARE (((const PsCodeLine *) a)->offset, ((const PsCodeLine *) b)->offset);
 }
 
+/* Adds the lines of @count entries, whose names end with a NUL or, when @name_length is not zero,
+ * are that long and of no use. FALSE when that does not account for @record. */
+static gboolean
+read_entries (Reader *self, PsCursor record, guint64 start, guint64 count, gsize name_length)
+{
+  const char *file = NULL;
+
+  for (guint64 i = 0; i < count; i++)
+    {
+      guint64 offset = ps_cursor_u64 (&record) - self->line_bias - start;
+      PsCodeLine line = { offset, ps_cursor_u32 (&record) };
+      const char *name;
+
+      ps_cursor_take (&record, 4 + name_length); /* the column too */
+      name = ps_cursor_string (&record);
+      if (record.overrun || offset > G_MAXUINT32 || (name_length > 0 && *name != '\0'))
+        return FALSE;
+
+      if (strcmp (name, SAME_FILE) != 0 && g_strcmp0 (name, file) != 0)
+        file = g_string_chunk_insert_const (self->map->strings, name);
+      line.file = file;
+      if (name_length > 0 || (file != NULL && *file != '\0'))
+        g_array_append_val (self->map->lines, line);
+    }
+  return self->line_bias == 0 || ps_cursor_left (&record) <= MAX_PADDING;
+}
+
 /* Lines come before the load of their code. Their record says where the next one starts, so
- * entries that make no sense cost only themselves. */
+ * entries that make no sense cost only the lines of one function. */
 static void
 read_lines (Reader *self, PsCursor *record)
 {
@@ -143,26 +196,22 @@ read_lines (Reader *self, PsCursor *record)
   LineRun run = { lines->len };
   guint64 start = ps_cursor_u64 (record);
   guint64 count = ps_cursor_u64 (record);
-  const char *file = NULL;
+  gsize size = ps_cursor_left (record);
+  gboolean ok = read_entries (self, *record, start, count, 0);
 
-  for (guint64 i = 0; i < count; i++)
-    {
-      guint64 offset = ps_cursor_u64 (record) - self->line_bias - start;
-      PsCodeLine line = { offset, ps_cursor_u32 (record) };
-      const char *name;
+  /* The V8 of Node.js 20 writes as many stray bytes as the file's name has, NULs among them. The
+   * entries of one file can still be told apart, since they are equally long. */
+  for (gsize padding = 0;
+       !ok && self->line_bias != 0 && count > 0 && padding <= MIN (size, MAX_PADDING); padding++)
+    if ((size - padding) % count == 0 && (size - padding) / count > LINE_FIXED_SIZE + 1)
+      {
+        g_array_set_size (lines, run.first);
+        run.lost_name_length = (size - padding) / count - LINE_FIXED_SIZE - 1;
+        ok = read_entries (self, *record, start, count, run.lost_name_length);
+      }
 
-      ps_cursor_u32 (record); /* the column */
-      name = ps_cursor_string (record);
-      if (record->overrun)
-        break;
-
-      if (strcmp (name, SAME_FILE) != 0 && g_strcmp0 (name, file) != 0)
-        file = g_string_chunk_insert_const (self->map->strings, name);
-      line.file = file;
-      if (offset <= G_MAXUINT32 && file != NULL && *file != '\0')
-        g_array_append_val (lines, line);
-    }
-
+  if (!ok)
+    g_array_set_size (lines, run.first);
   run.n = lines->len - run.first;
   if (run.n > 0)
     ps_sort (&g_array_index (lines, PsCodeLine, run.first), run.n, sizeof (PsCodeLine),

@@ -102,6 +102,54 @@ resolve_in_list (const PsKernelSource *source,
   return ps_kallsyms_resolve (source->list, name, shift, addresses, n);
 }
 
+static gboolean
+is_unknown (const PsNames *names, guint index)
+{
+  const PsNamedAddress *address = &g_array_index (names->addresses, PsNamedAddress, index);
+
+  return g_array_index (names->frames, PsNamedFrame, address->first_frame + address->n_frames - 1)
+             .function == PS_NONE;
+}
+
+/* A module's file is read for .text alone, so the list fills in .text.unlikely and the like. */
+static void
+fill_gaps (PsNames *names, const PsNames *listed)
+{
+  g_autoptr (GHashTable) functions = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < names->functions->len; i++)
+    g_hash_table_insert (functions,
+                         (char *) g_array_index (names->functions, PsNamedFunction, i).name,
+                         GUINT_TO_POINTER (i + 1));
+
+  for (guint i = 0; i < names->addresses->len; i++)
+    {
+      PsNamedAddress *address = &g_array_index (names->addresses, PsNamedAddress, i);
+      const PsNamedAddress *from = &g_array_index (listed->addresses, PsNamedAddress, i);
+      PsNamedFrame frame = g_array_index (listed->frames, PsNamedFrame, from->first_frame);
+      PsNamedFunction function = { .file = PS_NONE };
+
+      if (!is_unknown (names, i) || frame.function == PS_NONE)
+        continue;
+
+      function.name = g_string_chunk_insert_const (
+          names->strings, g_array_index (listed->functions, PsNamedFunction, frame.function).name);
+      if (!g_hash_table_contains (functions, function.name))
+        {
+          g_array_append_val (names->functions, function);
+          g_hash_table_insert (functions, (char *) function.name,
+                               GUINT_TO_POINTER (names->functions->len));
+        }
+
+      frame.function = GPOINTER_TO_UINT (g_hash_table_lookup (functions, function.name)) - 1;
+      address->first_frame = names->frames->len;
+      address->n_frames = 1;
+      address->symbol_start = address->address - (from->address - from->symbol_start);
+      address->symbol_size = from->symbol_size;
+      g_array_append_val (names->frames, frame);
+    }
+}
+
 PsNames *
 ps_kernel_resolve_module (const PsKernelIdentity *kernel,
                           const PsKernelSource *source,
@@ -112,20 +160,26 @@ ps_kernel_resolve_module (const PsKernelIdentity *kernel,
                           PsBinaryStatus *status)
 {
   PsBinaryStatus list_status = { 0 };
-  PsNames *names = resolve_in_list (source, module, addresses, n, &list_status);
+  g_autoptr (PsNames) listed = resolve_in_list (source, module, addresses, n, &list_status);
+  g_autoptr (PsNames) names = NULL;
 
-  /* The list comes first, because it has all of a module's code, and its file only .text. */
-  if (names == NULL && module->start != 0)
+  /* A file that cannot be checked is worth less than the kernel's own list. */
+  *status = (PsBinaryStatus){ 0 };
+  if (module->start != 0 && (module->build_id.size > 0 || listed == NULL))
+    names = resolve_in_file (kernel, module, addresses, n, detail, status);
+
+  if (names != NULL && (listed != NULL ? status->has_debug_info : status->has_symbols))
     {
-      names = resolve_in_file (kernel, module, addresses, n, detail, status);
-      if (status->has_symbols || list_status.state != PS_BINARY_MISMATCHED)
-        {
-          ps_binary_status_clear (&list_status);
-          return names;
-        }
-      ps_binary_status_clear (status);
+      if (listed != NULL)
+        fill_gaps (names, listed);
+      ps_binary_status_clear (&list_status);
+      return g_steal_pointer (&names);
     }
 
-  *status = list_status;
-  return names;
+  if (listed != NULL || list_status.state == PS_BINARY_MISMATCHED)
+    {
+      ps_binary_status_clear (status);
+      *status = list_status;
+    }
+  return g_steal_pointer (&listed);
 }

@@ -11,6 +11,9 @@
 #define A64_IS_SUB_SP(word) (((word) &0xff8003ff) == 0xd10003ff)
 #define A64_IS_PUSH_PAIR(word) (((word) &0xfbc003e0) == 0xa98003e0) /* stp a, b, [sp, #n]! */
 #define A64_IS_PUSH(word) (((word) &0xfbe00fe0) == 0xf8000fe0)      /* str a, [sp, #n]! */
+#define A64_STORES_PAIR(word) (((word) &0xfe400000) == 0xa8000000)
+#define A64_STORES(word) (((word) &0xfec00000) == 0xf8000000)
+#define A64_LINK 30
 #define A64_MOV_X8_SIGRETURN 0xd2801168
 #define A64_SVC 0xd4000001
 
@@ -141,6 +144,20 @@ ps_unwind_code_may_make_frame (PsCursor code, const PsUnwindAbi *abi, gsize leng
                        A64_IS_PUSH (word)
                  : x86_sets_fp (code, abi, at) || HAS (code, at, "\x83\xec") /* sub $n, %sp */
                        || HAS (code, at, "\x81\xec"))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+gboolean
+ps_unwind_code_may_save_link (PsCursor code, gsize length)
+{
+  for (gssize at = -(gssize) length; at < 0; at += 4)
+    {
+      guint32 word = peek_word (code, at);
+
+      if (((A64_STORES (word) || A64_STORES_PAIR (word)) && (word & 31) == A64_LINK) ||
+          (A64_STORES_PAIR (word) && (word >> 10 & 31) == A64_LINK))
         return TRUE;
     }
   return FALSE;

@@ -28,4 +28,7 @@ gboolean ps_unwind_code_get_call_distance (PsCursor code, const PsUnwindAbi *abi
 /* Whether the @length bytes before @code may set up a frame or move the stack pointer. */
 gboolean ps_unwind_code_may_make_frame (PsCursor code, const PsUnwindAbi *abi, gsize length);
 
+/* Whether they may store aarch64's link register, as a function must before it makes a call. */
+gboolean ps_unwind_code_may_save_link (PsCursor code, gsize length);
+
 G_END_DECLS

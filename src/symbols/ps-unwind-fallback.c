@@ -84,8 +84,16 @@ was_called_from (PsWalk *self, guint64 return_address)
     return FALSE;
 
   length = pc - (return_address + (guint64) distance);
-  return length <= MAX_FRAMELESS_SIZE && get_code (self, pc, &code) &&
-         !ps_unwind_code_may_make_frame (code, abi, length);
+  if (length > MAX_FRAMELESS_SIZE || !get_code (self, pc, &code))
+    return FALSE;
+  if (!ps_unwind_code_may_make_frame (code, abi, length))
+    return TRUE;
+
+  /* With a link register, a leaf that takes room on the stack hides only the stack pointer. */
+  if (abi->arch != PS_ARCH_AARCH64 || ps_unwind_code_may_save_link (code, length))
+    return FALSE;
+  self->state.known &= ~PS_UNWIND_BIT (abi->sp);
+  return TRUE;
 }
 
 gboolean
