@@ -9,13 +9,19 @@
 #define BYTES_PER_LINE 16
 #define FLUSH_SIZE (64 * 1024)
 
+/* The totals have a place for each type up to perf's last, then for simpleperf's. Place 0 is for
+ * the types that we do not know. */
+#define N_PERF_TYPES 128
+#define SIMPLEPERF_SHIFT (PS_RECORD_SIMPLEPERF_KERNEL_SYMBOL - N_PERF_TYPES)
+#define N_TALLIES (PS_RECORD_SIMPLEPERF_DEBUG + 1 - SIMPLEPERF_SHIFT)
+
 typedef struct
 {
   PsFile *file;
   const PsDumpOptions *options;
   FILE *out;
   GString *text;
-  guint64 *counts; /* by record type, which has 16 bits at most */
+  guint64 counts[N_TALLIES];
 } Dump;
 
 static gboolean
@@ -87,7 +93,9 @@ dump_record (const PsRecord *record, const PsRecordPlace *place, gpointer data, 
   gboolean is_sample;
   PsRawSample sample;
 
-  self->counts[record->type & G_MAXUINT16]++;
+  self->counts[name == NULL                  ? 0
+               : record->type < N_PERF_TYPES ? record->type
+                                             : record->type - SIMPLEPERF_SHIFT]++;
   if (!is_wanted (self->options, record->type))
     return TRUE;
 
@@ -117,32 +125,34 @@ dump_record (const PsRecord *record, const PsRecordPlace *place, gpointer data, 
 }
 
 static void
+append_total (GString *text, const char *name, guint64 count)
+{
+  g_string_append_printf (text, "%16s events: %10" PRIu64 "\n", name, count);
+}
+
+static void
 append_totals (Dump *self)
 {
-  guint64 total = 0, unknown = 0;
+  guint64 total = 0;
 
-  for (guint32 type = 0; type <= G_MAXUINT16; type++)
-    total += self->counts[type];
-  g_string_append_printf (self->text, "Aggregated stats:\n%16s events: %10" PRIu64 "\n", "TOTAL",
-                          total);
+  for (guint i = 0; i < N_TALLIES; i++)
+    total += self->counts[i];
 
-  for (guint32 type = 0; type <= G_MAXUINT16; type++)
-    if (ps_record_type_name (type) == NULL)
-      unknown += self->counts[type];
-    else if (self->counts[type] > 0)
-      g_string_append_printf (self->text, "%16s events: %10" PRIu64 "\n",
-                              ps_record_type_name (type), self->counts[type]);
-
-  if (unknown > 0)
-    g_string_append_printf (self->text, "%16s events: %10" PRIu64 "\n", "UNKNOWN", unknown);
+  g_string_append (self->text, "Aggregated stats:\n");
+  append_total (self->text, "TOTAL", total);
+  for (guint i = 1; i < N_TALLIES; i++)
+    if (self->counts[i] > 0)
+      append_total (self->text, ps_record_type_name (i < N_PERF_TYPES ? i : i + SIMPLEPERF_SHIFT),
+                    self->counts[i]);
+  if (self->counts[0] > 0)
+    append_total (self->text, "UNKNOWN", self->counts[0]);
 }
 
 gboolean
 ps_dump_write (PsFile *file, const PsDumpOptions *options, FILE *out, GError **error)
 {
   g_autoptr (GString) text = g_string_new (NULL);
-  g_autofree guint64 *counts = g_new0 (guint64, G_MAXUINT16 + 1);
-  Dump dump = { file, options, out, text, counts };
+  Dump dump = { file, options, out, text };
 
   if (!ps_file_foreach_record (file, dump_record, &dump, error))
     {

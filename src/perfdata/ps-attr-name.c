@@ -76,6 +76,9 @@ ps_attr_make_name (const PsAttr *self)
   g_autoptr (GString) modifiers = g_string_new (NULL);
 
   append_base_name (name, self);
+  if ((self->type == PERF_TYPE_HARDWARE || self->type == PERF_TYPE_HW_CACHE) &&
+      self->config >> 32 != 0 && self->pmu != NULL && !g_str_has_suffix (name->str, "/"))
+    g_string_append_c (g_string_prepend (g_string_prepend_c (name, '/'), self->pmu), '/');
 
   if (self->exclude_kernel || self->exclude_user || self->exclude_hv)
     g_string_append_printf (modifiers, "%s%s%s", self->exclude_kernel ? "" : "k",

@@ -251,8 +251,22 @@ locate_records (PsFile *self, const Header *header, GError **error)
 {
   PsPart *part = ps_file_part (self, 0);
 
-  part->start = MIN (header->data.offset, part->size);
-  if (header->data.offset <= part->size && is_unfinished (self, header))
+  /* The records nearly always follow the table of events, which is known to be in the file. */
+  if (header->data.offset > part->size || header->data.offset < OLD_HEADER_SIZE)
+    {
+      part->start = header->attrs.offset + header->attrs.size;
+      if (header->data.size > 0 && header->data.size <= part->size - part->start)
+        part->end = part->start + header->data.size;
+      ps_file_warn (
+          self, TRUE,
+          _ ("The header is wrong about where its records are, so they were looked for from offset "
+             "%s. Event names, build ids and details of the machine are missing."),
+          ps_offset_text (part->start).text);
+      return TRUE;
+    }
+
+  part->start = header->data.offset;
+  if (is_unfinished (self, header))
     {
       ps_file_warn (self, TRUE,
                     _ ("The recording was not finished: perf was killed or is still running. The "

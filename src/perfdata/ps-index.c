@@ -239,7 +239,8 @@ add_other (Index *self, const PsRecord *record, const PsRecordPlace *place, GErr
         tally (&self->malformed, record, place);
       break;
     case PS_RECORD_AUXTRACE_INFO:
-      self->trace_kind = ps_cursor_u32 (&body);
+      if (self->trace_kind == 0)
+        self->trace_kind = ps_cursor_u32 (&body);
       break;
     case PS_RECORD_AUXTRACE:
       self->trace_size += place->payload_size;

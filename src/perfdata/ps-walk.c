@@ -153,7 +153,8 @@ drain (Walker *self, gboolean last, GError **error)
     {
       PsRecord record = ps_record_at (window->bytes + self->consumed, self->file->swap);
 
-      if (G_UNLIKELY (!could_be_header (&record)))
+      /* Only the kernel's records are compressed. There is no going back here, so be strict. */
+      if (G_UNLIKELY (!could_be_header (&record) || record.type > G_MAXUINT8))
         {
           note_damage (self,
                        _ ("The records that were compressed at offset %s are damaged. Some were "
