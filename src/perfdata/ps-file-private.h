@@ -128,6 +128,7 @@ ps_offset_text (guint64 offset)
 }
 
 /* ps-file.c */
+PsFile *ps_file_new (const char *name);
 void ps_file_warn (PsFile *self, gboolean damaged, const char *format, ...) G_GNUC_PRINTF (3, 4);
 
 /* ps-part.c */

@@ -12,8 +12,8 @@ clear_build_id_entry (gpointer data)
   g_free (((PsBuildIdEntry *) data)->path);
 }
 
-static PsFile *
-file_new (const char *name)
+PsFile *
+ps_file_new (const char *name)
 {
   PsFile *self = g_new0 (PsFile, 1);
 
@@ -133,7 +133,7 @@ ps_file_open (const char *path,
 
   g_return_val_if_fail (path != NULL, NULL);
 
-  self = file_new (g_str_equal (path, "-") ? _ ("standard input") : path);
+  self = ps_file_new (g_str_equal (path, "-") ? _ ("standard input") : path);
   if (!ps_file_open_path (self, path, progress, error) || !ps_file_read_header (self, error) ||
       !ps_file_add_siblings (self, path, error) ||
       !read_records (self, side_band, data, progress, error))
@@ -154,7 +154,7 @@ ps_file_open_fd (int fd,
 
   g_return_val_if_fail (fd >= 0 && display_name != NULL, NULL);
 
-  self = file_new (display_name);
+  self = ps_file_new (display_name);
   if (!ps_file_add_input (self, fd, progress, error) || !ps_file_read_header (self, error) ||
       !ps_file_add_siblings (self, NULL, error) ||
       !read_records (self, side_band, data, progress, error))
