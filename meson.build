@@ -48,10 +48,11 @@ dl_dep = dependency('dl')
 subdir('data')
 subdir('po')
 subdir('src')
+subdir('data/man')
 subdir('help')
 if get_option('tests')
   subdir('tests')
 endif
 
 # What it takes to run from the build folder.
-alias_target('programs', perfscope_cli, example_files, translations)
+alias_target('programs', perfscope, perfscope_cli, example_files, translations)

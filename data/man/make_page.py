@@ -38,10 +38,10 @@ def parse(output: str) -> Help:
         title, *rest = lines = block.splitlines()
         if title == "Usage:":
             result.usage = rest[0].strip()
-        elif rest and title.endswith(":") and rest[0].lstrip().startswith("-"):
+        elif rest and title.endswith((":", "Options")) and rest[0].lstrip().startswith("-"):
             rows = [re.split(r"  +", row.strip() + "  ", maxsplit=1) for row in re.split(r"\n(?= +-)", "\n".join(rest))]
             if not title.startswith("Help"):
-                result.options[title[:-1]] = [(name, " ".join(meaning.split())) for name, meaning in rows]
+                result.options[title.rstrip(":")] = [(name, " ".join(meaning.split())) for name, meaning in rows]
         else:
             laid_out = any("  " in line for line in lines)
             result.text += [".PP", *[".nf"] * laid_out, *map(escape, lines), *[".fi"] * laid_out]
@@ -78,7 +78,7 @@ def commands(program: str) -> list[str]:
             else:
                 taken.append(title)
         if taken:
-            lines += [".PP", f"Also takes: {escape(', '.join(taken))}."]
+            lines += [".PP", "More under OPTIONS: " + "; ".join(rf"\fI{escape(title)}\fR" for title in taken) + "."]
     return [*lines, ".SH OPTIONS", *option_groups(shared)]
 
 

@@ -25,7 +25,8 @@ class InstallPackages(harness.TestCase):
 
     def be_debian(self, user, installed):
         self.provide("id", f"echo {user}")
-        self.provide("dpkg-query", "".join(f"echo installed {name};" for name in installed) + "echo config-files gamma")
+        self.provide("dpkg-query", "".join(f"echo installed {name};" for name in ["dpkg", *installed])
+                     + "echo config-files gamma")
         self.provide("apt-cache", "echo '  Candidate: 1.0'")
         self.provide("apt-get", 'echo "ran apt-get $*"')
 
@@ -36,7 +37,7 @@ class InstallPackages(harness.TestCase):
         return done.stderr
 
     def test_it_is_silent_when_nothing_is_missing(self):
-        self.be_debian(1000, ["libalpha-dev", "beta"])
+        self.be_debian(1000, ["libalpha-dev", "provider beta, delta"])
         self.assertEqual(self.install("build"), "")
 
     def test_root_installs_only_what_is_missing(self):

@@ -1,0 +1,39 @@
+"""The bundled example, which must explain itself on any machine."""
+import re
+
+import harness
+
+EXAMPLE = harness.BUILD_ROOT / "data/example/example.data"
+
+
+class Example(harness.TestCase):
+    def test_it_opens_without_a_warning(self):
+        info = harness.cli_json("info", EXAMPLE)
+        self.assertEqual((info["warnings"], info["lost_samples"], info["threads"]), ([], 0, 5))
+
+    def test_every_frame_is_named(self):
+        rows = harness.cli_json("report", EXAMPLE)["rows"]
+        self.assertIn("find_nearest_hit", [row["symbol"] for row in rows])
+        self.assertEqual([row["symbol"] for row in rows if not row["symbol"].isidentifier()], [])
+
+    def test_it_has_inlined_frames(self):
+        self.assertIn("render_thread;render_tile;sample_pixel;trace_ray;shade;gather_light;ambient_occlusion;"
+                      "find_nearest_hit;intersect_box ", harness.cli_text("export", "--format", "folded", EXAMPLE))
+
+    def test_its_lines_are_those_of_the_shipped_source(self):
+        lines = (EXAMPLE.parent / "marbles.c").read_text().splitlines()
+        calls = {(caller["line"], callee["symbol"]) for sample in harness.cli_json_lines("script", EXAMPLE)
+                 for callee, caller in zip(sample["frames"], sample["frames"][1:])
+                 if callee["inlined"] and caller["file"].endswith("marbles.c")}
+        self.assertGreater(len(calls), 10)
+        for line, callee in calls:
+            self.assertIn(callee, lines[line - 1], "run build-aux/record-example")
+
+    def test_it_names_no_real_machine(self):
+        self.assertRegex(harness.cli_text("info", EXAMPLE), r"Host.* example\b")
+        for path in EXAMPLE, EXAMPLE.parent / "marbles":
+            self.assertEqual(re.findall(rb"/(?:home|root|tmp)/[ -~]*", path.read_bytes()), [])
+
+
+if __name__ == "__main__":
+    harness.main()

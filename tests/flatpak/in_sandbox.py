@@ -1,0 +1,83 @@
+"""Opens recordings of host programs in the installed Flatpak. flatpak/standin.py builds it and runs this."""
+import json
+import shlex
+from unittest import mock
+
+import harness
+import window
+
+PROGRAM = """
+volatile long sink;
+static inline __attribute__((always_inline)) void hot_spot(void) { for (long i = 0; i < 200000000; i++) sink += i; }
+__attribute__((noinline)) void caller(void) { hot_spot(); }
+int main(void) { caller(); return 0; }
+"""
+RUN = ["flatpak", "run", "--user", "--die-with-parent"]
+# A program of the host's /usr that the runtime lacks, and a function of it.
+HOST_PROGRAM, HOST_FUNCTION = "/usr/bin/python3", "_PyEval_EvalFrameDefault"
+
+
+def sandboxed(command, *args, **options):
+    return harness.run([*RUN, f"--command={command}", window.APP_ID, *args], env=window.display(), cwd=harness.HOME,
+                       **options).stdout
+
+
+class SandboxedApp(window.App):
+    """Its process id is of another namespace, but it is alone on the display."""
+
+    def x_windows(self, title=".+"):
+        return sorted(map(int, self.xdotool("search", "--onlyvisible", "--name", title, status=None).split()))
+
+    def root(self):
+        return self.wait(lambda: list(filter(None, self.atspi.Registry.getDesktop(0))), "the accessible tree")[0]
+
+
+class Sandbox(harness.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.own = harness.record(harness.HOME, [harness.compile_program(harness.HOME, PROGRAM)], name="own.data")
+        cls.system = harness.record(harness.HOME, [HOST_PROGRAM, "-c", "for i in range(5000000): i + i"],
+                                    "-e", "cpu-clock:u", "-F", "500", "--call-graph", "dwarf", name="system.data")
+
+    def symbols(self, recording):
+        return {row["symbol"] for row in json.loads(sandboxed("perfscope-cli", "report", "--json", recording))["rows"]}
+
+    def test_the_cli_names_a_host_program(self):
+        sandboxed("test", "!", "-e", HOST_PROGRAM)
+        self.assertIn(HOST_FUNCTION, self.symbols(self.system))
+
+    def test_the_cli_reads_the_debug_files_of_the_host(self):
+        self.assertIn("__libc_start_call_main", self.symbols(self.system))
+
+    def test_the_cli_expands_inlined_frames_in_the_home_folder(self):
+        self.assertLessEqual({"hot_spot", "caller"}, self.symbols(self.own))
+
+    def test_the_window_names_a_host_program(self):
+        launcher = self.folder / "perfscope"
+        launcher.write_text(f'#!/bin/sh\nexec {shlex.join(RUN)} {window.APP_ID} "$@"\n')
+        launcher.chmod(0o755)
+        with mock.patch.object(harness, "APP", launcher), SandboxedApp(self.system) as app:
+            app.wait_for_text(HOST_FUNCTION)
+
+    def test_the_example_is_there(self):
+        self.assertIn("intersect_box", self.symbols("/app/share/perfscope/example/example.data"))
+
+    def test_intel_events_are_there(self):
+        events = sandboxed("perfscope-cli", "events", "--json", "--cpuid", "GenuineIntel-6-4E-3", "l1d.replacement")
+        self.assertIn("l1d.replacement", [event["name"].lower() for event in json.loads(events)["events"]])
+
+    def test_the_disassembler_runs(self):
+        self.assertRegex(sandboxed("objdump", "--disassemble=caller", "program"), r"<caller>:(.|\n)*\bret")
+
+    def test_the_debuginfod_client_loads(self):
+        libraries = sandboxed("ldd", "-r", "/app/lib/libdebuginfod.so.1")
+        self.assertIn("libcurl", libraries)
+        self.assertNotRegex(libraries, "not found|undefined")
+
+    def test_the_home_folder_is_read_only(self):
+        sandboxed("test", "-r", self.own)
+        sandboxed("touch", harness.HOME / "written", status=1)
+
+
+if __name__ == "__main__":
+    harness.main()

@@ -1,0 +1,73 @@
+"""Installs from a release tarball and from a clone, removes the sources, and uses what was installed.
+
+Each is a whole build of the last commit, so `meson test` leaves this to `.ci/run install`.
+"""
+import json
+import shutil
+from unittest import mock
+
+import harness
+import window
+
+APP_ID = "io.github.perfscope.Perfscope"
+FILES = f"""
+    bin/perfscope bin/perfscope-cli
+    share/applications/{APP_ID}.desktop share/metainfo/{APP_ID}.metainfo.xml share/mime/packages/{APP_ID}.xml
+    share/icons/hicolor/scalable/apps/{APP_ID}.svg share/icons/hicolor/symbolic/apps/{APP_ID}-symbolic.svg
+    share/glib-2.0/schemas/gschemas.compiled share/mime/magic share/applications/mimeinfo.cache
+    share/man/man1/perfscope.1 share/man/man1/perfscope-cli.1
+    share/bash-completion/completions/perfscope share/bash-completion/completions/perfscope-cli
+""".split()
+PROGRAM = """
+volatile long sink;
+static inline __attribute__((always_inline)) void hot_spot(void) { for (long i = 0; i < 200000000; i++) sink += i; }
+__attribute__((noinline)) void caller(void) { hot_spot(); }
+int main(void) { caller(); return 0; }
+"""
+
+
+class Install(harness.TestCase):
+    def clone(self):
+        if not (harness.SOURCE_ROOT / ".git").exists():
+            harness.unavailable("the source is not a git checkout")
+        harness.run([harness.require_tool("git"), "clone", "--depth=1", harness.SOURCE_ROOT.as_uri(), "work/clone"],
+                    cwd=self.folder)
+        return self.folder / "work/clone"
+
+    def install_and_use(self, source):
+        prefix = self.folder / "prefix"
+        harness.run(["meson", "setup", "--prefix", prefix, "-Dtests=false", "-Dbuildtype=plain", "_build"], cwd=source)
+        harness.run(["meson", "install", "-C", "_build"], cwd=source, timeout=1200)
+        shutil.rmtree(self.folder / "work")
+
+        languages = [po.stem for po in harness.SOURCE_ROOT.glob("po/*.po")]
+        wanted = FILES + [f"share/locale/{language}/LC_MESSAGES/perfscope.mo" for language in languages]
+        self.assertEqual([name for name in wanted if not (prefix / name).is_file()], [])
+        self.assertEqual([path for path in prefix.rglob("*") if path.suffix in (".a", ".so", ".pc")], [])
+
+        def hottest(recording):
+            report = harness.run([prefix / "bin/perfscope-cli", "report", "--json", recording], cwd=self.folder)
+            return max(json.loads(report.stdout)["rows"], key=lambda row: row["self_period"])["symbol"]
+
+        self.assertNotIn("libgtk", harness.run(["ldd", prefix / "bin/perfscope-cli"]).stdout)
+        self.assertTrue(hottest(prefix / "share/perfscope/example/example.data").isidentifier())
+        recording = harness.record(self.folder, [harness.compile_program(self.folder, PROGRAM)])
+        self.assertEqual(hottest(recording), "hot_spot")
+
+        with mock.patch.object(harness, "APP", prefix / "bin/perfscope"), window.App(recording) as app:
+            app.wait_for_text("hot_spot")
+
+    def test_from_a_clone(self):
+        self.install_and_use(self.clone())
+
+    def test_from_a_release_tarball(self):
+        clone = self.clone()
+        harness.run(["meson", "setup", "_build"], cwd=clone)
+        harness.run(["meson", "dist", "-C", "_build", "--no-tests", "--formats=gztar"], cwd=clone)
+        shutil.unpack_archive(next(clone.glob("_build/meson-dist/*.tar.gz")), self.folder / "work")
+        shutil.rmtree(clone)
+        self.install_and_use(next(self.folder.glob("work/perfscope-*")))
+
+
+if __name__ == "__main__":
+    harness.main()
