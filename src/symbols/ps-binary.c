@@ -6,9 +6,15 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "ps-dwarf-image.h"
 #include "ps-naming.h"
 #include "ps-sort.h"
 #include "ps-text.h"
+
+#define DELETED " (deleted)"
+
+/* Compressed bytes of DWARF from which it pays to start inflating before it is asked for. */
+#define EARLY_FROM (1 << 20)
 
 struct _PsBinary
 {
@@ -16,6 +22,7 @@ struct _PsBinary
   char *path;
   PsBuildId recorded_id;
   guint64 inode;
+  gboolean deleted;
 
   /* These do not change once `searched` is set, and need no lock after that. */
   atomic_bool searched;
@@ -26,6 +33,7 @@ struct _PsBinary
   pthread_mutex_t lock;
   gboolean searched_debug, asked_servers;
   PsElfFile *debug;
+  PsBackground *inflating;
   PsBinaryStatus status;
 };
 
@@ -35,7 +43,8 @@ ps_binary_new (PsFinder *finder, const char *path, const PsBuildId *build_id, gu
   PsBinary *self = g_new0 (PsBinary, 1);
 
   self->finder = finder;
-  self->path = g_strdup (path);
+  self->deleted = g_str_has_suffix (path, DELETED);
+  self->path = g_strndup (path, strlen (path) - (self->deleted ? strlen (DELETED) : 0));
   if (build_id != NULL && !ps_build_id_equal (build_id, &self->recorded_id))
     self->recorded_id = *build_id;
   self->inode = inode;
@@ -49,6 +58,7 @@ ps_binary_free (PsBinary *self)
   g_clear_pointer (&self->code, ps_elf_file_unref);
   g_clear_pointer (&self->layout, ps_elf_file_unref);
   g_clear_pointer (&self->debug, ps_elf_file_unref);
+  g_clear_pointer (&self->inflating, ps_background_release);
   ps_binary_status_clear (&self->status);
   pthread_mutex_destroy (&self->lock);
   g_free (self->path);
@@ -109,14 +119,29 @@ search_debug_locked (PsBinary *self, gboolean ask_servers)
 }
 
 static void
+inflate_early_locked (PsBinary *self)
+{
+  PsElfFile *file;
+  guint64 size;
+
+  search_debug_locked (self, FALSE);
+  file = get_dwarf_file (self);
+  size = file != NULL ? ps_dwarf_image_get_packed_size (file) : 0;
+  if (size >= EARLY_FROM && ps_finder_reserve_early (self->finder, size))
+    self->inflating = ps_dwarf_image_start (file);
+}
+
+static void
 search_code_locked (PsBinary *self)
 {
-  self->code =
-      ps_search_code (self->finder, self->path, &self->recorded_id, self->inode, &self->status);
+  self->code = ps_search_code (self->finder, self->path, &self->recorded_id, self->inode,
+                               self->deleted, &self->status);
   self->id = self->code != NULL ? self->code->build_id : self->recorded_id;
   if (self->code != NULL)
     {
       self->layout = ps_elf_file_ref (self->code);
+      if (self->finder->expect_inlines && ps_n_workers () > 1)
+        inflate_early_locked (self);
       return;
     }
 
@@ -253,13 +278,18 @@ read_names (PsBinary *self,
   g_autofree PsPiece *pieces = g_new0 (PsPiece, addresses->n);
   g_autoptr (PsSymbolTable) table = NULL;
   g_autoptr (PsInlines) inlines = NULL;
+  g_autoptr (PsBackground) inflating = NULL;
 
-  if (detail >= PS_DETAIL_INLINES && has_dwarf (dwarf_file))
-    inlines = ps_inlines_read (self->finder, dwarf_file, self->layout->path, addresses,
-                               detail >= PS_DETAIL_LINES, notes);
+  pthread_mutex_lock (&self->lock);
+  inflating = g_steal_pointer (&self->inflating);
+  pthread_mutex_unlock (&self->lock);
 
   table = read_symbols (self->code, debug, notes);
   ps_symbol_table_look_up (table, self->code, addresses, pieces);
+
+  if (detail >= PS_DETAIL_INLINES && has_dwarf (dwarf_file))
+    inlines = ps_inlines_read (self->finder, dwarf_file, inflating, self->layout->path, addresses,
+                               detail >= PS_DETAIL_LINES, notes);
   return ps_naming_build (addresses, pieces, inlines);
 }
 

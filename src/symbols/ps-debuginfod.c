@@ -6,16 +6,14 @@
 #include <elfutils/debuginfod.h>
 #include <errno.h>
 #include <glib/gi18n.h>
-#include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "ps-background.h"
 #include "ps-text.h"
 
 #define URLS_VARIABLE "DEBUGINFOD_URLS"
-#define REPORT_INTERVAL_MS 50
 
 /* Loaded on first use: it brings in curl and some thirty libraries, which would slow every start.
  */
@@ -30,16 +28,13 @@ static struct
   gboolean loaded;
 } library;
 
-/* The client can sit in a system call for seconds, so it runs on a thread that can be left behind.
- * Whichever of the two lets go last frees the request. */
+/* The client can sit in a system call for seconds, so it runs in the background. */
 typedef struct
 {
-  atomic_int n_references;
   char *urls, *name;
   PsDownloadKind kind;
   PsBuildId build_id;
-  int done_fd;
-  atomic_bool abandoned, done;
+  atomic_bool abandoned;
   atomic_long received, total;
   int result;
   char *path;
@@ -96,13 +91,10 @@ load_library (void)
 }
 
 static void
-request_unref (Request *self)
+free_request (gpointer data)
 {
-  if (atomic_fetch_sub (&self->n_references, 1) > 1)
-    return;
+  Request *self = data;
 
-  if (self->done_fd >= 0)
-    close (self->done_fd);
   g_free (self->urls);
   g_free (self->name);
   free (self->path);
@@ -130,8 +122,8 @@ ask (Request *self, debuginfod_client *client)
   return library.find_executable (client, id, self->build_id.size, &self->path);
 }
 
-static void *
-run_request (void *data)
+static void
+run_request (gpointer data)
 {
   Request *self = current_request = data;
   debuginfod_client *client;
@@ -148,14 +140,10 @@ run_request (void *data)
 
   if (self->result >= 0)
     close (self->result);
-  atomic_store (&self->done, TRUE);
-  eventfd_write (self->done_fd, 1);
-  request_unref (self);
-  return NULL;
 }
 
 static gboolean
-wait_for (Request *request, const PsProgress *progress, GError **error)
+wait_for (PsBackground *work, Request *request, const PsProgress *progress, GError **error)
 {
   g_autofree char *base = g_path_get_basename (request->name);
   g_autofree char *name = ps_text_sanitize (base, -1);
@@ -172,9 +160,8 @@ wait_for (Request *request, const PsProgress *progress, GError **error)
       ps_progress_report (progress, message, total > 0 ? CLAMP (received / total, 0, 1) : -1);
       if (ps_progress_cancelled (progress, error))
         return FALSE;
-      poll (&(struct pollfd){ .fd = request->done_fd, .events = POLLIN }, 1, REPORT_INTERVAL_MS);
     }
-  while (!atomic_load (&request->done));
+  while (ps_background_poll (work) == NULL);
 
   return TRUE;
 }
@@ -190,7 +177,7 @@ ps_debuginfod_fetch (const char *urls,
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   char *path = NULL;
   Request *request;
-  pthread_t thread;
+  g_autoptr (PsBackground) work = NULL;
 
   g_return_val_if_fail (urls != NULL && build_id->size > 0, NULL);
 
@@ -208,20 +195,15 @@ ps_debuginfod_fetch (const char *urls,
 
   request = g_new (Request, 1);
   *request = (Request){
-    .n_references = 2,
     .urls = g_strdup (urls),
     .name = g_strdup (name),
     .kind = kind,
     .build_id = *build_id,
-    .done_fd = eventfd (0, EFD_CLOEXEC),
     .result = -ENOMEM,
   };
-  if (pthread_create (&thread, NULL, run_request, request) == 0)
-    pthread_detach (thread);
-  else
-    run_request (request);
+  work = ps_background_start (run_request, request, free_request);
 
-  if (!wait_for (request, progress, error))
+  if (!wait_for (work, request, progress, error))
     atomic_store (&request->abandoned, TRUE);
   else if (request->result >= 0)
     path = g_strdup (request->path);
@@ -237,6 +219,5 @@ ps_debuginfod_fetch (const char *urls,
                    _ ("Asking the debuginfod servers failed: %s."), g_strerror (code));
     }
 
-  request_unref (request);
   return path;
 }

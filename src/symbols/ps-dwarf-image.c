@@ -38,8 +38,18 @@ run_job (guint index, guint worker, gpointer data)
       ps_elf_file_read_relocated (job->image->file, job->section, &job->error);
 }
 
+guint64
+ps_dwarf_image_get_packed_size (const PsElfFile *file)
+{
+  const PsElfSection *info = ps_elf_file_find (file, ".debug_info");
+
+  return info != NULL && ((info->header.sh_flags & SHF_COMPRESSED) || info->name[1] == 'z')
+             ? info->header.sh_size
+             : 0;
+}
+
 static PsDwarfImage *
-plan (PsElfFile *file, gboolean is_split, GArray *jobs, guint64 *packed_size)
+plan (PsElfFile *file, gboolean is_split, GArray *jobs)
 {
   PsDwarfImage *self = g_new0 (PsDwarfImage, 1);
 
@@ -69,24 +79,18 @@ plan (PsElfFile *file, gboolean is_split, GArray *jobs, guint64 *packed_size)
           job.section = &file->sections[k];
 
       g_array_append_val (jobs, job);
-      if ((job.section->header.sh_flags & SHF_COMPRESSED) || job.section->name[1] == 'z')
-        *packed_size += job.section->header.sh_size;
     }
   return self;
 }
 
 PsDwarfImage *
-ps_dwarf_image_new (PsElfFile *file, PsElfFile *supplement, gboolean is_split, GError **error)
+ps_dwarf_image_new (PsElfFile *file, gboolean is_split, GError **error)
 {
   g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (Job));
-  guint64 packed_size = 0;
-  g_autoptr (PsDwarfImage) self = plan (file, is_split, jobs, &packed_size);
+  g_autoptr (PsDwarfImage) self = plan (file, is_split, jobs);
   gboolean failed = FALSE;
 
-  if (supplement != NULL)
-    self->supplement = plan (supplement, FALSE, jobs, &packed_size);
-
-  if (packed_size >= PARALLEL_FROM)
+  if (ps_dwarf_image_get_packed_size (file) >= PARALLEL_FROM)
     ps_parallel_for (jobs->len, run_job, jobs->data);
   else
     for (guint i = 0; i < jobs->len; i++)
@@ -103,6 +107,55 @@ ps_dwarf_image_new (PsElfFile *file, PsElfFile *supplement, gboolean is_split, G
   return failed ? NULL : g_steal_pointer (&self);
 }
 
+typedef struct
+{
+  PsElfFile *file;
+  PsDwarfImage *image;
+  GError *error;
+} Pending;
+
+static void
+run_pending (gpointer data)
+{
+  Pending *pending = data;
+
+  pending->image = ps_dwarf_image_new (pending->file, FALSE, &pending->error);
+}
+
+static void
+free_pending (gpointer data)
+{
+  Pending *pending = data;
+
+  g_clear_pointer (&pending->image, ps_dwarf_image_free);
+  g_clear_error (&pending->error);
+  ps_elf_file_unref (pending->file);
+  g_free (pending);
+}
+
+PsBackground *
+ps_dwarf_image_start (PsElfFile *file)
+{
+  Pending *pending = g_new0 (Pending, 1);
+
+  pending->file = ps_elf_file_ref (file);
+  return ps_background_start (run_pending, pending, free_pending);
+}
+
+PsDwarfImage *
+ps_dwarf_image_finish (PsBackground *work, const PsProgress *progress, GError **error)
+{
+  Pending *pending;
+
+  while ((pending = ps_background_poll (work)) == NULL)
+    if (ps_progress_cancelled (progress, error))
+      return NULL;
+
+  if (pending->error != NULL)
+    g_propagate_error (error, g_steal_pointer (&pending->error));
+  return g_steal_pointer (&pending->image);
+}
+
 PsDwarfImage *
 ps_dwarf_image_open (const char *path, const PsSymbolOptions *options, GError **error)
 {
@@ -112,6 +165,7 @@ ps_dwarf_image_open (const char *path, const PsSymbolOptions *options, GError **
   g_autoptr (PsElfFile) debug = NULL;
   g_autoptr (PsElfFile) supplement = NULL;
   PsBinaryStatus status = { 0 };
+  PsDwarfImage *self;
 
   if (code == NULL)
     return NULL;
@@ -131,7 +185,11 @@ ps_dwarf_image_open (const char *path, const PsSymbolOptions *options, GError **
                    _ ("“%s” has no debug information. Compile it with -g."), name);
       return NULL;
     }
-  return ps_dwarf_image_new (debug, supplement, FALSE, error);
+
+  self = ps_dwarf_image_new (debug, FALSE, error);
+  if (self != NULL && supplement != NULL)
+    self->supplement = ps_dwarf_image_new (supplement, FALSE, NULL);
+  return self;
 }
 
 static void

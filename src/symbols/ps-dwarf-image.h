@@ -2,6 +2,7 @@
 
 #include <elfutils/libdw.h>
 
+#include "ps-background.h"
 #include "ps-search.h"
 
 G_BEGIN_DECLS
@@ -35,9 +36,16 @@ struct _PsDwarfImage
   guint64 code_start, code_end;
 };
 
-/* @supplement may be NULL. */
+PsDwarfImage *ps_dwarf_image_new (PsElfFile *file, gboolean is_split, GError **error);
+
+/* The same in the background: a large section takes a second to inflate, and nothing can stop that
+ * or share it out. Release the result, whether or not it was finished. */
+PsBackground *ps_dwarf_image_start (PsElfFile *file);
 PsDwarfImage *
-ps_dwarf_image_new (PsElfFile *file, PsElfFile *supplement, gboolean is_split, GError **error);
+ps_dwarf_image_finish (PsBackground *work, const PsProgress *progress, GError **error);
+
+/* How many compressed bytes of units @file has. */
+guint64 ps_dwarf_image_get_packed_size (const PsElfFile *file);
 
 /* The DWARF of the ELF file at @path, be it there or in a separate debug file. For callers that
  * have no recording; @options may be NULL. */

@@ -6,17 +6,20 @@
 #include <glib/gi18n.h>
 #include <libdeflate.h>
 #include <lzma.h>
+#include <sys/mman.h>
 #include <zstd.h>
 
 #include "ps-dwarf-cursor.h"
 #include "ps-elf-file.h"
 #include "ps-file-bytes.h"
+#include "ps-parallel.h"
 #include "ps-text.h"
 
 #define COMPRESS_ZSTD 2 /* ELFCOMPRESS_ZSTD, which glibc 2.36 lacks */
 
 /* Deflate cannot do better than 1032 to 1, and no debug section comes near that with zstd. */
 #define MAX_RATIO 1100
+#define CLEAR_STEP (4 << 20)
 #define MAX_MINI_DEBUG_SIZE (256 << 20)
 
 static GBytes *
@@ -35,15 +38,43 @@ fail (const PsElfFile *self, const PsElfSection *section, PsError code, GError *
   return NULL;
 }
 
-static gboolean
-inflate_zlib (const guint8 *from, gsize from_size, guint8 *to, gsize size)
+typedef struct
 {
-  struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor ();
-  gboolean done = inflater != NULL && libdeflate_zlib_decompress (inflater, from, from_size, to,
-                                                                  size, NULL) == LIBDEFLATE_SUCCESS;
+  guint32 method;
+  const guint8 *from;
+  gsize from_size;
+  guint8 *to;
+  gsize size;
+  gboolean done;
+} Inflation;
 
-  libdeflate_free_decompressor (inflater);
-  return done;
+static void
+inflate (Inflation *self)
+{
+  struct libdeflate_decompressor *inflater;
+
+  if (self->method == COMPRESS_ZSTD)
+    self->done = ZSTD_decompress (self->to, self->size, self->from, self->from_size) == self->size;
+  else if ((inflater = libdeflate_alloc_decompressor ()) != NULL)
+    {
+      self->done = libdeflate_zlib_decompress (inflater, self->from, self->from_size, self->to,
+                                               self->size, NULL) == LIBDEFLATE_SUCCESS;
+      libdeflate_free_decompressor (inflater);
+    }
+}
+
+/* One stream cannot be shared out, but a second thread can have the kernel clear the pages ahead
+ * of the first, which is a fifth of the work. */
+static void
+inflate_or_clear (guint index, guint worker, gpointer data)
+{
+  Inflation *self = data;
+
+  if (index == 0)
+    inflate (self);
+  else
+    for (gsize at = 0; at < self->size; at += CLEAR_STEP)
+      madvise (self->to + at, MIN (self->size - at, CLEAR_STEP), MADV_POPULATE_WRITE);
 }
 
 GBytes *
@@ -60,6 +91,7 @@ ps_elf_file_read (const PsElfFile *self, const PsElfSection *section, GError **e
   PsCursor cursor;
   guint64 size;
   guint8 *to;
+  Inflation inflation;
 
   if (header->sh_offset <= file_size && header->sh_size <= file_size - header->sh_offset)
     stored = ps_file_bytes_new (self->fd, header->sh_offset, header->sh_size);
@@ -94,8 +126,11 @@ ps_elf_file_read (const PsElfFile *self, const PsElfSection *section, GError **e
   inflated = ps_file_bytes_allocate (size, &to);
   if (inflated == NULL)
     return fail (self, section, PS_ERROR_LIMIT, error);
-  if (method == COMPRESS_ZSTD ? ZSTD_decompress (to, size, from, from_size) != size
-                              : !inflate_zlib (from, from_size, to, size))
+
+  inflation = (Inflation){ method, from, from_size, to, size };
+  ps_parallel_for (size >= 2 * CLEAR_STEP && size / 8 < from_size ? 2 : 1, inflate_or_clear,
+                   &inflation);
+  if (!inflation.done)
     return fail (self, section, PS_ERROR_CORRUPT, error);
   return g_steal_pointer (&inflated);
 }

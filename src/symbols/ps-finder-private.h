@@ -17,7 +17,11 @@ const char *ps_finder_get_urls (PsFinder *self);
 char *ps_finder_download (
     PsFinder *self, PsDownloadKind kind, const PsBuildId *id, const char *name, GError **error);
 
-/* The files directly in @folder that have build id @id, whatever their names. */
+/* Whether @size more compressed bytes may be inflated ahead of their use. */
+gboolean ps_finder_reserve_early (PsFinder *self, guint64 size);
+
+/* The files directly in @folder that have build id @id, whatever their names. A file in place of a
+ * folder stands for itself. */
 GPtrArray *ps_finder_list_by_id (PsFinder *self, const char *folder, const PsBuildId *id);
 
 G_END_DECLS

@@ -11,6 +11,7 @@
 #include "ps-text.h"
 
 #define MAX_LISTED_FILES 4096
+#define MAX_EARLY_SIZE (256 << 20)
 #define WANTED_DESCRIPTORS 65536
 
 typedef struct
@@ -26,6 +27,7 @@ typedef struct
   char *urls;
 
   pthread_mutex_t lock;
+  guint64 early_size;
   GError *unreachable;
   GHashTable *listings; /* folder to GArray of Listed */
 } Private;
@@ -187,10 +189,38 @@ ps_finder_download (
   return NULL;
 }
 
+gboolean
+ps_finder_reserve_early (PsFinder *self, guint64 size)
+{
+  Private *private = (Private *) self;
+  gboolean granted;
+
+  pthread_mutex_lock (&private->lock);
+  granted = private->early_size == 0 || private->early_size + size <= MAX_EARLY_SIZE;
+  if (granted)
+  private->early_size += size;
+  pthread_mutex_unlock (&private->lock);
+  return granted;
+}
+
 static void
 clear_listed (gpointer data)
 {
   g_free (((Listed *) data)->path);
+}
+
+static void
+list_file (GArray *listing, const char *path)
+{
+  int fd = ps_finder_open_host_file (path, NULL);
+  g_autoptr (PsElfFile) file = fd >= 0 ? ps_elf_file_new (fd, path, NULL) : NULL;
+
+  if (file != NULL && file->build_id.size > 0)
+    {
+      Listed listed = { g_strdup (path), file->build_id };
+
+      g_array_append_val (listing, listed);
+    }
 }
 
 static GArray *
@@ -202,20 +232,16 @@ list_folder (PsFinder *self, const char *folder)
   const char *name;
 
   g_array_set_clear_func (listing, clear_listed);
+  if (dir == NULL)
+    list_file (listing, folder);
+
   for (guint n = 0; dir != NULL && n < MAX_LISTED_FILES && (name = g_dir_read_name (dir)) != NULL &&
                     !ps_progress_cancelled (&self->progress, NULL);
        n++)
     {
       g_autofree char *path = g_build_filename (folder, name, NULL);
-      int fd = ps_finder_open_host_file (path, NULL);
-      g_autoptr (PsElfFile) file = fd >= 0 ? ps_elf_file_new (fd, path, NULL) : NULL;
 
-      if (file != NULL && file->build_id.size > 0)
-        {
-          Listed listed = { g_steal_pointer (&path), file->build_id };
-
-          g_array_append_val (listing, listed);
-        }
+      list_file (listing, path);
     }
   return listing;
 }

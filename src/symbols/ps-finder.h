@@ -12,6 +12,10 @@ typedef struct
   char *recording_dir;    /* NULL for standard input */
   const PsFileInfo *info; /* borrowed; may be NULL */
   PsProgress progress; /* downloads report here, and all symbol work stops when it is cancelled */
+
+  /* Set this before anything is asked if inlined frames will be wanted. Large debug files are then
+   * inflated while stacks are still being unwound. */
+  gboolean expect_inlines;
 } PsFinder;
 
 /* @recording_path may be NULL. */

@@ -283,17 +283,46 @@ run_batch (Batch *self, PsBinaryStatus *status)
     }
 }
 
+static PsDwarfImage *
+load_image (PsFinder *finder,
+            PsElfFile *debug,
+            PsBackground *started,
+            PsBinaryStatus *status,
+            GError **error)
+{
+  g_autoptr (PsBackground) own =
+      started == NULL && ps_dwarf_image_get_packed_size (debug) >= PARALLEL_FROM
+          ? ps_dwarf_image_start (debug)
+          : NULL;
+  g_autoptr (PsElfFile) shared_file = ps_search_supplement (finder, debug, status);
+  g_autoptr (PsDwarfImage) shared = NULL;
+  g_autoptr (GError) shared_error = NULL;
+  PsDwarfImage *image;
+
+  if (shared_file != NULL &&
+      (shared = ps_dwarf_image_new (shared_file, FALSE, &shared_error)) == NULL)
+    ps_binary_status_add_problem (status, "%s", shared_error->message);
+
+  if (started != NULL || own != NULL)
+    image = ps_dwarf_image_finish (started != NULL ? started : own, &finder->progress, error);
+  else
+    image = ps_dwarf_image_new (debug, FALSE, error);
+  if (image != NULL)
+    image->supplement = g_steal_pointer (&shared);
+  return image;
+}
+
 PsInlines *
 ps_inlines_read (PsFinder *finder,
                  PsElfFile *debug,
+                 PsBackground *started,
                  const char *binary_path,
                  const PsAddresses *addresses,
                  gboolean with_lines,
                  PsBinaryStatus *status)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (PsElfFile) supplement = ps_search_supplement (finder, debug, status);
-  g_autoptr (PsDwarfImage) image = ps_dwarf_image_new (debug, supplement, FALSE, &error);
+  g_autoptr (PsDwarfImage) image = load_image (finder, debug, started, status, &error);
   g_autoptr (PsSplitFiles) split_files = ps_split_files_new (finder, image, binary_path);
   g_autofree Dwarf_Off *units = g_new (Dwarf_Off, addresses->n);
   g_autofree guint *order = g_new (guint, addresses->n);

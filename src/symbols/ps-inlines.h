@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ps-addresses.h"
+#include "ps-background.h"
 #include "ps-parallel.h"
 #include "ps-search.h"
 
@@ -39,10 +40,11 @@ typedef struct
   GStringChunk *strings[PS_MAX_WORKERS];
 } PsInlines;
 
-/* @binary_path says where to look for split DWARF. What cannot be read is told in @status. NULL
- * when there is nothing to be had. */
+/* @started is NULL, or what ps_dwarf_image_start() gave for @debug. @binary_path says where to look
+ * for split DWARF. What cannot be read is told in @status. NULL when there is nothing to be had. */
 PsInlines *ps_inlines_read (PsFinder *finder,
                             PsElfFile *debug,
+                            PsBackground *started,
                             const char *binary_path,
                             const PsAddresses *addresses,
                             gboolean with_lines,

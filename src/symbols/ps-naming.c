@@ -169,11 +169,9 @@ name_symbol (Naming *self, const PsPiece *piece, const PsSubprogram *origin)
   start_key (self, spelling);
   if (is_known_by_place (origin))
     append_place (self->key, origin);
-  else if (origin != NULL && origin->is_external)
-    ;
   else if (ps_symbol_is_rust (piece->name))
     g_string_append_len (self->key, piece->name, ps_symbol_stem_length (piece->name));
-  else if (piece->scope != 0)
+  else if (piece->scope != 0 && (origin == NULL || !origin->is_external))
     g_string_append_printf (self->key, "\n%u", piece->scope);
   id = intern_function (self, spelling, origin);
 

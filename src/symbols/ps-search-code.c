@@ -14,8 +14,6 @@
 #include "ps-search.h"
 #include "ps-text.h"
 
-#define DELETED " (deleted)"
-
 typedef struct
 {
   const char *path;
@@ -224,12 +222,14 @@ try_folders (PsSearch *search, gboolean has_path)
 }
 
 PsElfFile *
-ps_search_code (
-    PsFinder *finder, const char *path, const PsBuildId *id, guint64 inode, PsBinaryStatus *status)
+ps_search_code (PsFinder *finder,
+                const char *path,
+                const PsBuildId *id,
+                guint64 inode,
+                gboolean deleted,
+                PsBinaryStatus *status)
 {
-  gboolean deleted = g_str_has_suffix (path, DELETED);
-  g_autofree char *plain = g_strndup (path, strlen (path) - (deleted ? strlen (DELETED) : 0));
-  Wanted wanted = { .path = plain, .id = id, .inode = inode, .deleted = deleted };
+  Wanted wanted = { .path = path, .id = id, .inode = inode, .deleted = deleted };
   PsSearch search = { finder, status, accept_code, &wanted };
   gboolean is_vdso = g_str_has_prefix (path, "[vdso");
   gboolean has_path = path[0] != '[' && path[0] != '\0';
@@ -245,15 +245,15 @@ ps_search_code (
 
   wanted.chosen_by_user = TRUE;
   if (has_path)
-    ps_search_try_in_sysroot (&search, plain, NULL);
+    ps_search_try_in_sysroot (&search, path, NULL);
   try_folders (&search, has_path);
 
   wanted.chosen_by_user = FALSE;
-  if (has_path && sysroot_first && !is_system_file (plain))
+  if (has_path && sysroot_first && !is_system_file (path))
     try_recorded_path (&search);
   ps_search_try_cache (&search, "/usr/lib", id, "elf");
   ps_search_try_cache (&search, "/usr/lib/debug", id, "elf");
-  ps_search_try_servers (&search, PS_DOWNLOAD_CODE, id, plain);
+  ps_search_try_servers (&search, PS_DOWNLOAD_CODE, id, path);
 
   if (search.found == NULL)
     {

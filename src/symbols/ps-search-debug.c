@@ -172,7 +172,10 @@ ps_search_debug (PsFinder *finder,
       if (folders[i] != finder->recording_dir)
         {
           g_autofree char *linked = g_build_filename (folder, link, NULL);
+          g_autofree char *own_name = g_path_get_basename (folders[i]);
 
+          if (g_str_equal (own_name, link))
+            ps_search_try (&search, folders[i], NULL);
           ps_search_try_tails (&search, folders[i], linked);
           ps_search_try_tails (&search, folders[i], path);
           ps_search_try_listing (&search, folders[i], id);
@@ -250,6 +253,7 @@ ps_search_supplement (PsFinder *finder, const PsElfFile *debug, PsBinaryStatus *
       ps_search_try_tails (&search, folders[i], path);
       if (by_id != NULL)
         ps_search_try (&search, folders[i], by_id, NULL);
+      ps_search_try_listing (&search, folders[i], &id);
     }
   if (by_id != NULL)
     ps_search_try (&search, SYSTEM_FOLDER, by_id, NULL);

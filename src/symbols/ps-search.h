@@ -35,7 +35,7 @@ char *ps_search_id_path (const PsBuildId *id, const char *suffix);
 void
 ps_search_try_cache (PsSearch *self, const char *folder, const PsBuildId *id, const char *member);
 
-/* The files in @folder that have @id, under any name. */
+/* The files in @folder that have @id, under any name; or @folder itself, if it is such a file. */
 void ps_search_try_listing (PsSearch *self, const char *folder, const PsBuildId *id);
 void
 ps_search_try_servers (PsSearch *self, PsDownloadKind kind, const PsBuildId *id, const char *name);
@@ -47,9 +47,14 @@ const char **ps_search_get_folders (PsFinder *finder);
 void ps_binary_status_add_problem (PsBinaryStatus *self, const char *format, ...)
     G_GNUC_PRINTF (2, 3);
 
-/* The file that holds the code of a recorded binary, or NULL. Sets the state in @status. */
-PsElfFile *ps_search_code (
-    PsFinder *finder, const char *path, const PsBuildId *id, guint64 inode, PsBinaryStatus *status);
+/* The file that holds the code of a recorded binary, or NULL. Sets the state in @status. @deleted
+ * says that the file had lost its name when it was recorded. */
+PsElfFile *ps_search_code (PsFinder *finder,
+                           const char *path,
+                           const PsBuildId *id,
+                           guint64 inode,
+                           gboolean deleted,
+                           PsBinaryStatus *status);
 
 /* The separate debug file of @code, which is NULL when only @id is known. A file with symbols but
  * no DWARF is the last resort. Asks no server. */

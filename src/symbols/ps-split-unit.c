@@ -138,7 +138,7 @@ begin_unit (const Wanted *wanted, PsDwarfImage *image)
 static gboolean
 accept_object (PsSearch *search, PsElfFile *file)
 {
-  return begin_unit (search->data, ps_dwarf_image_new (file, NULL, TRUE, NULL));
+  return begin_unit (search->data, ps_dwarf_image_new (file, TRUE, NULL));
 }
 
 /* Only a unit's id can tell whether a package is the right one, so all that are found are kept. */
@@ -157,7 +157,7 @@ collect_package (PsSearch *search, PsElfFile *file)
     }
 
   package.index = ps_elf_file_read_named (file, ".debug_cu_index");
-  package.image = package.index != NULL ? ps_dwarf_image_new (file, NULL, TRUE, NULL) : NULL;
+  package.image = package.index != NULL ? ps_dwarf_image_new (file, TRUE, NULL) : NULL;
   if (package.image != NULL)
     g_ptr_array_add (packages, g_memdup2 (&package, sizeof package));
   else

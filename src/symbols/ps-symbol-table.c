@@ -173,7 +173,8 @@ is_nearer (const Symbol *a, const Symbol *b)
   return (a->size > 0) != (b->size > 0) ? a->size > 0 : compare_aliases (a, b) > 0;
 }
 
-/* A symbol of size zero reaches to the next symbol or the end of its section. */
+/* A symbol of size zero reaches to the next symbol or the end of its section, unless it is only a
+ * label inside one that has a size. */
 static void
 find_symbols (PsSymbolTable *self,
               const PsAddresses *addresses,
@@ -183,7 +184,9 @@ find_symbols (PsSymbolTable *self,
   g_autoptr (GPtrArray) hit = g_ptr_array_new ();
   g_autofree const Symbol **before = g_new0 (const Symbol *, addresses->n + 1);
   g_autofree guint64 *next_start = g_new (guint64, addresses->n + 1);
+  g_autofree guint64 *sized_end = g_new0 (guint64, addresses->n + 1);
   const Symbol *last = NULL;
+  guint64 last_end = 0;
 
   memset (next_start, 0xff, sizeof (guint64) * (addresses->n + 1));
   for (guint i = 0; i < self->symbols->len; i++)
@@ -195,6 +198,8 @@ find_symbols (PsSymbolTable *self,
         g_ptr_array_add (hit, symbol);
       if (is_nearer (symbol, before[at]))
         before[at] = symbol;
+      if (symbol->size > 0)
+        sized_end[at] = MAX (sized_end[at], symbol->start + symbol->size);
       next_start[at] = MIN (next_start[at], symbol->start);
     }
   for (guint i = addresses->n; i > 0; i--)
@@ -204,9 +209,11 @@ find_symbols (PsSymbolTable *self,
   for (guint i = 0; i < addresses->n; i++)
     {
       last = before[i] != NULL ? before[i] : last;
+      last_end = MAX (last_end, sized_end[i]);
       if (found[i] != NULL)
         pieces[i].size = found[i]->size;
-      else if (last != NULL && last->size == 0 && addresses->values[i] < last->section_end)
+      else if (last != NULL && last->size == 0 && last->start >= last_end &&
+               addresses->values[i] < last->section_end)
         {
           found[i] = last;
           pieces[i].size = MIN (next_start[i + 1], last->section_end) - last->start;
@@ -231,10 +238,24 @@ find_aliases (PsSymbolTable *self, const PsIdMap *starts)
   return best;
 }
 
+/* GCC's link-time optimiser has no source files in its table, and numbers static functions of one
+ * name instead. */
+#define RENAMED ".lto_priv."
+
+static guint32
+get_scope (const Symbol *symbol)
+{
+  const char *mark = strstr (symbol->name, RENAMED);
+
+  return mark != NULL ? G_MAXUINT32 - g_ascii_strtoull (mark + strlen (RENAMED), NULL, 10)
+                      : symbol->scope;
+}
+
 static gboolean
 is_piece (const Symbol *symbol)
 {
-  return symbol->name[ps_symbol_stem_length (symbol->name)] == '.';
+  return symbol->name[ps_symbol_stem_length (symbol->name)] == '.' &&
+         strstr (symbol->name, RENAMED) == NULL;
 }
 
 /* A piece is local even when its function is not, and may be named after a private alias of it.
@@ -359,6 +380,6 @@ ps_symbol_table_look_up (PsSymbolTable *self,
       {
         pieces[i].kind = PS_PIECE_SYMBOL;
         pieces[i].name = found[i]->name;
-        pieces[i].scope = found[i]->scope;
+        pieces[i].scope = get_scope (found[i]);
       }
 }
