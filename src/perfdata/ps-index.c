@@ -7,7 +7,6 @@
 
 #include "ps-walk-private.h"
 
-#define EXTENT_SIZE (256 * 1024)
 #define MAX_GAP (16 * 1024) /* of other records between two samples of an extent */
 
 /* Records of one sort that get a warning. */
@@ -58,28 +57,28 @@ close_extent (Index *self)
 }
 
 static gboolean
-add_sample (Index *self, const PsRecord *record, const PsRecordPlace *place, GError **error)
+add_slots (
+    Index *self, guint64 offset, guint64 position, guint32 size, guint32 n_slots, GError **error)
 {
   PsExtent *extent = &self->extent;
   PsFile *file = self->file;
-  guint32 n_slots = ps_file_count_slots (file, record);
 
-  if (extent->size >= EXTENT_SIZE || extent->stream != self->walk.stream ||
-      extent->part != self->walk.part || place->offset != self->run_end ||
-      place->offset - extent->offset > extent->size + MAX_GAP ||
-      place->offset - extent->offset != record->position - extent->position)
+  if (extent->size + size > PS_EXTENT_SIZE || extent->stream != self->walk.stream ||
+      extent->part != self->walk.part || offset != self->run_end ||
+      offset - extent->offset > extent->size + MAX_GAP ||
+      offset - extent->offset != position - extent->position)
     close_extent (self);
 
   if (extent->n_slots == 0)
     *extent = (PsExtent){
-      .position = record->position,
-      .offset = place->offset,
+      .position = position,
+      .offset = offset,
       .first_slot = file->n_slots,
       .part = self->walk.part,
       .stream = self->walk.stream,
     };
 
-  self->run_end = place->offset + record->size;
+  self->run_end = offset + size;
   extent->size = self->run_end - extent->offset;
   extent->n_slots += n_slots;
   file->n_slots += n_slots;
@@ -90,6 +89,12 @@ add_sample (Index *self, const PsRecord *record, const PsRecordPlace *place, GEr
                _ ("“%s” has more than four billion samples, which is over the limit"),
                file->display_name);
   return FALSE;
+}
+
+static gboolean
+add_run (const PsRun *run, guint64 position, gpointer data, GError **error)
+{
+  return add_slots (data, run->offset, position, run->size, run->n_samples, error);
 }
 
 static gboolean
@@ -271,7 +276,8 @@ add_record (const PsRecord *record, const PsRecordPlace *place, gpointer data, G
   PsSideBand band;
 
   if (G_LIKELY (record->type == PERF_RECORD_SAMPLE))
-    return add_sample (self, record, place, error);
+    return add_slots (self, place->offset, record->position, record->size,
+                      ps_file_count_slots (self->file, record), error);
 
   /* A payload or damage breaks the run, since the next record then starts somewhere else. */
   if (self->extent.stream == self->walk.stream)
@@ -364,9 +370,12 @@ ps_file_index (PsFile *self,
   for (guint i = 0; i < self->parts->len; i++)
     ps_part_take_fingerprint (ps_file_part (self, i));
 
-  index.walk = (PsWalk){
-    .file = self, .progress = progress, .func = add_record, .data = &index, .first = TRUE
-  };
+  index.walk = (PsWalk){ .file = self,
+                         .progress = progress,
+                         .func = add_record,
+                         .data = &index,
+                         .first = TRUE,
+                         .run_func = add_run };
   if (!ps_walk_run (&index.walk, error))
     return FALSE;
 

@@ -4,6 +4,17 @@
 
 G_BEGIN_DECLS
 
+#define PS_EXTENT_SIZE (256 * 1024)
+#define PS_BIG_SAMPLE_SIZE 4096 /* from here on, a system call is cheaper than copying a sample */
+
+/* Samples that follow each other in a part, with nothing between them. */
+typedef struct
+{
+  guint64 offset;
+  guint32 size, n_samples;
+  guint32 last_size;
+} PsRun;
+
 /* One trip through the records of a file, into its compressed ones and around its damage. */
 typedef struct
 {
@@ -16,12 +27,20 @@ typedef struct
    * the first PS_SAMPLE_HEAD_SIZE bytes of a sample. */
   gboolean first;
 
+  /* May be given a run of samples with one slot each, in place of `func`, on the first trip. */
+  gboolean (*run_func) (const PsRun *run, guint64 position, gpointer data, GError **error);
+
   /* Where the record that `func` is given lies. */
   guint part;
   guint32 stream;
 } PsWalk;
 
 gboolean ps_walk_run (PsWalk *self, GError **error);
+
+/* ps-scout.c */
+
+/* PsRuns that are probably in @part, by rising offset. A small part has none. */
+GArray *ps_scout_runs (const PsFile *file, const PsPart *part, const PsProgress *progress);
 
 /* ps-resync.c */
 

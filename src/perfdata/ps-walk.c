@@ -12,7 +12,6 @@
 #define WINDOW_SIZE (512 * 1024)
 #define READ_SIZE (128 * 1024)
 #define SMALL_READ_SIZE 256
-#define BIG_SAMPLE_SIZE 4096 /* from here on, a system call is cheaper than copying the sample */
 #define PROGRESS_STEP (4 << 20)
 #define MAX_DAMAGE_WARNINGS 10
 
@@ -34,6 +33,8 @@ typedef struct
 
   Window plain;
   gsize read_size;
+  GArray *runs; /* PsRun, or NULL before the first sample of the part */
+  guint next_run;
 
   guint64 base;     /* the position of offset 0 of this part */
   guint64 position; /* of the next record, once `counted` */
@@ -493,7 +494,7 @@ load_record (Walker *self, guint64 offset, PsRecord *record, PsRecordPlace *plac
   place->payload_size = 0;
   if (header.type == PERF_RECORD_SAMPLE && self->walk->first)
     {
-      if (header.size >= BIG_SAMPLE_SIZE)
+      if (header.size >= PS_BIG_SAMPLE_SIZE)
         self->read_size = SMALL_READ_SIZE;
       header.data = peek (self, offset, MIN (header.size, PS_SAMPLE_HEAD_SIZE), error);
     }
@@ -509,6 +510,28 @@ load_record (Walker *self, guint64 offset, PsRecord *record, PsRecordPlace *plac
   return header.data != NULL;
 }
 
+/* The scouted run that starts with the sample at @offset, or NULL. Scouting waits for a sample
+ * because the events of a pipe are not known before. */
+static inline const PsRun *
+find_run (Walker *self, guint64 offset)
+{
+  if (!self->walk->first || self->counted || self->file->any_reads)
+    return NULL;
+
+  if (G_UNLIKELY (self->runs == NULL))
+    self->runs = ps_scout_runs (self->file, self->part, self->walk->progress);
+
+  for (; self->next_run < self->runs->len; self->next_run++)
+    {
+      const PsRun *run = &g_array_index (self->runs, PsRun, self->next_run);
+
+      if (run->offset >= offset)
+        return run->offset == offset ? run : NULL;
+    }
+
+  return NULL;
+}
+
 static gboolean
 walk_part (Walker *self, GError **error)
 {
@@ -519,6 +542,7 @@ walk_part (Walker *self, GError **error)
 
   while (offset < part->end)
     {
+      const PsRun *run;
       PsRecord record;
 
       if (!load_record (self, offset, &record, &place, error))
@@ -532,6 +556,17 @@ walk_part (Walker *self, GError **error)
           last_damage = MAX (last_damage, offset);
           if (!recover (self, from, &offset, error))
             return FALSE;
+          continue;
+        }
+
+      if (record.type == PERF_RECORD_SAMPLE && (run = find_run (self, offset)) != NULL)
+        {
+          if (!self->walk->run_func (run, self->base + offset, self->walk->data, error))
+            return FALSE;
+
+          offset += run->size;
+          last_body = offset - run->last_size + PS_RECORD_HEADER_SIZE;
+          self->read_size = SMALL_READ_SIZE;
           continue;
         }
 
@@ -571,6 +606,8 @@ ps_walk_run (PsWalk *self, GError **error)
       walker.read_size = READ_SIZE;
       walker.counted = walker.stream_failed = FALSE;
       ok = ps_file_check_part (file, walker.part, error) && walk_part (&walker, error);
+      g_clear_pointer (&walker.runs, g_array_unref);
+      walker.next_run = 0;
       walker.done += walker.part->end - walker.part->start;
       walker.base = MAX (walker.base + walker.part->end, walker.position);
     }

@@ -174,6 +174,44 @@ test_much_damage (void)
   g_assert_cmpuint (salvage_written (writer, "in 4990 more places"), ==, 20000);
 }
 
+/* Big enough to be scouted, and its stack copies are full of what looks like samples. */
+static void
+test_decoys (void)
+{
+  g_autoptr (PsTestWriter) writer = ps_test_writer_new (PS_TEST_PLAIN);
+  g_autoptr (PsTestWriter) decoy = ps_test_writer_new (PS_TEST_UNFINISHED);
+  PsAttr attr = { .sample_type = PERF_SAMPLE_STACK_USER };
+  g_autoptr (GByteArray) stack = NULL;
+
+  ps_test_writer_add_event (writer, &attr);
+  ps_test_writer_add_event (decoy, &attr);
+  add_samples (decoy, 3500);
+  stack = g_bytes_unref_to_array (ps_test_writer_to_bytes (decoy));
+
+  for (guint i = 0; i < 700; i++)
+    {
+      ps_test_writer_add_sample (writer,
+                                 &(PsTestSample){ .stack = stack->data, .stack_size = stack->len });
+      if (i == 100)
+        ps_test_writer_add_record (writer, 50, 0, "");
+    }
+
+  g_assert_cmpuint (salvage_written (writer, "1 record of an unknown type"), ==, 700);
+}
+
+static void
+test_damage_in_big_file (void)
+{
+  g_autoptr (GByteArray) bytes = plain_recording (PS_TEST_PLAIN, 400000);
+  g_autoptr (PsFile) file = NULL;
+
+  bytes->data[DATA_OFFSET + 20000 * SAMPLE_SIZE + 6] = 0;
+  bytes->data[DATA_OFFSET + 380000 * SAMPLE_SIZE + 6] = 200;
+  file = ps_test_read_bytes (bytes->data, bytes->len, NULL);
+  g_assert_cmpuint (ps_file_get_n_slots (file), ==, 399999);
+  g_assert_cmpuint (ps_file_get_info (file)->warnings->len, ==, 2);
+}
+
 static void
 test_unknown_and_malformed (void)
 {
@@ -327,6 +365,8 @@ main (int argc, char **argv)
   g_test_add_func ("/salvage/bad-header", test_bad_header);
   g_test_add_func ("/salvage/junk", test_junk_between_records);
   g_test_add_func ("/salvage/much-damage", test_much_damage);
+  g_test_add_func ("/salvage/decoys", test_decoys);
+  g_test_add_func ("/salvage/big-file", test_damage_in_big_file);
   g_test_add_func ("/salvage/unknown-and-malformed", test_unknown_and_malformed);
   g_test_add_func ("/salvage/text-after-pipe", test_text_after_pipe);
   g_test_add_func ("/salvage/broken-compression", test_broken_compression);
