@@ -70,6 +70,8 @@ ps_list_file_read (int fd, const char *path, gsize *size, PsBinaryStatus *status
       if (n == 0)
         {
           text[*size] = '\0';
+          if (memchr (text, '\n', *size) == NULL)
+            g_strdelimit (text, "\r", '\n');
           return g_steal_pointer (&text);
         }
       if (n > 0)

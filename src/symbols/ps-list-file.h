@@ -13,7 +13,8 @@ G_BEGIN_DECLS
 int ps_list_file_open (const char *path, PsBinaryStatus *status);
 
 /* Reads @fd to its end, whatever size it claims, as files in /proc need. The result has a NUL after
- * its @size bytes. NULL, with a problem about @path in @status, on failure. */
+ * its @size bytes, and line feeds where the file ends its lines with CR alone. NULL, with a problem
+ * about @path in @status, on failure. */
 char *ps_list_file_read (int fd, const char *path, gsize *size, PsBinaryStatus *status);
 
 /* ps_binary_status_add_problem(), for arguments that are raw bytes. */

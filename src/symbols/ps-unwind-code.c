@@ -60,7 +60,7 @@ x86_get_shape (PsCursor code, const PsUnwindAbi *abi)
 
   /* ret; rep ret; a jump through the global offset table, with or without bnd; endbr */
   if (HAS (code, 0, "\xc3") || HAS (code, 0, "\xf3\xc3") || HAS (code, 0, "\xff\x25") ||
-      HAS (code, 0, "\xf2\xff\x25") || (HAS (code, 0, "\xf3\x0f\x1e") && HAS (code, 4, "\x55")))
+      HAS (code, 0, "\xf2\xff\x25") || HAS (code, 0, "\xf3\x0f\x1e"))
     return PS_CODE_NO_FRAME;
   if (HAS (code, 0, "\x55") && x86_sets_fp (code, abi, 1))
     return PS_CODE_NO_FRAME;
@@ -142,8 +142,9 @@ ps_unwind_code_may_make_frame (PsCursor code, const PsUnwindAbi *abi, gsize leng
 
       if (is_a64 ? A64_IS_FP_FROM_SP (word) || A64_IS_SUB_SP (word) || A64_IS_PUSH_PAIR (word) ||
                        A64_IS_PUSH (word)
-                 : x86_sets_fp (code, abi, at) || HAS (code, at, "\x83\xec") /* sub $n, %sp */
-                       || HAS (code, at, "\x81\xec"))
+                 : x86_sets_fp (code, abi, at) || HAS (code, at, "\x83\xec")       /* sub $n, %sp */
+                       || HAS (code, at, "\x81\xec") || HAS (code, at, "\x83\xe4") /* and $n, %sp */
+                       || HAS (code, at, "\x81\xe4"))
         return TRUE;
     }
   return FALSE;

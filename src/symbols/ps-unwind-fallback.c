@@ -84,7 +84,9 @@ was_called_from (PsWalk *self, guint64 return_address)
     return FALSE;
 
   length = pc - (return_address + (guint64) distance);
-  if (length > MAX_FRAMELESS_SIZE || !get_code (self, pc, &code))
+
+  /* When the call itself lies on the way, its target is some function before this one. */
+  if (length > MAX_FRAMELESS_SIZE || pc - return_address < length || !get_code (self, pc, &code))
     return FALSE;
   if (!ps_unwind_code_may_make_frame (code, abi, length))
     return TRUE;

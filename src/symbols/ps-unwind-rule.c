@@ -204,7 +204,7 @@ is_popped (const PsRecipe *recipe, const PsUnwindState *state, guint64 cfa, guin
                                        recipe->target == state->abi->fp && slot >= cfa);
 }
 
-static void
+G_NO_INLINE static void
 restore_registers (const PsUnwindRule *self,
                    PsUnwindState *state,
                    guint64 cfa,

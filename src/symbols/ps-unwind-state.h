@@ -53,7 +53,7 @@ ps_unwind_state_set (PsUnwindState *self, guint reg, guint64 value)
 }
 
 /* @size is 1, 2, 4 or 8. */
-static inline PsUnwindResult
+G_ALWAYS_INLINE static inline PsUnwindResult
 ps_unwind_state_read (const PsUnwindState *self, guint64 address, guint size, guint64 *value)
 {
   guint64 offset = address - self->stack_start;
@@ -70,10 +70,12 @@ ps_unwind_state_read (const PsUnwindState *self, guint64 address, guint size, gu
   return PS_UNWIND_OK;
 }
 
-static inline PsUnwindResult
+G_ALWAYS_INLINE static inline PsUnwindResult
 ps_unwind_state_read_word (const PsUnwindState *self, guint64 address, guint64 *value)
 {
-  return ps_unwind_state_read (self, address, self->abi->word_size, value);
+  /* With the size as a constant, each of these is a comparison and a load. */
+  return self->abi->word_size == 8 ? ps_unwind_state_read (self, address, 8, value)
+                                   : ps_unwind_state_read (self, address, 4, value);
 }
 
 G_END_DECLS

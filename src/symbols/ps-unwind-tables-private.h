@@ -9,7 +9,7 @@ typedef enum
 {
   PS_SITE_RULE,
   PS_SITE_NO_RULE,   /* in a binary that is at hand */
-  PS_SITE_STUB,      /* the same, in its procedure linkage table */
+  PS_SITE_STUB,      /* the same, in a PLT stub or at the start of .init or .fini */
   PS_SITE_ENTRY,     /* the same, where the kernel starts it */
   PS_SITE_NO_BINARY, /* in one that is missing, or is for another machine */
   PS_SITE_GENERATED, /* in no file */

@@ -65,6 +65,15 @@ table_open (Table *self)
   self->eh_frame = self->elf != NULL ? dwarf_getcfi_elf (self->elf) : NULL;
 }
 
+/* .init and .fini are each one function with no table, and often the first to touch their page. */
+static gboolean
+starts_section (const PsElfFile *file, const char *name, guint64 address)
+{
+  const PsElfSection *section = ps_elf_file_find (file, name);
+
+  return section != NULL && address == section->header.sh_addr;
+}
+
 static gboolean
 is_stub (const PsElfFile *file, guint64 address)
 {
@@ -77,7 +86,7 @@ is_stub (const PsElfFile *file, guint64 address)
       if (section != NULL && address - section->header.sh_addr < section->header.sh_size)
         return TRUE;
     }
-  return FALSE;
+  return starts_section (file, ".init", address) || starts_section (file, ".fini", address);
 }
 
 /* Old linkers gave every library the start of its code as an entry point. A program has a fixed

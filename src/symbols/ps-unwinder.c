@@ -25,7 +25,7 @@ ps_unwinder_free (PsUnwinder *self)
   g_free (self);
 }
 
-static G_GNUC_NO_INLINE PsSite *
+G_NO_INLINE static PsSite *
 fill_site (PsWalk *self, PsSite *site, guint64 address)
 {
   const PsUnwindAbi *abi = self->state.abi;
@@ -245,6 +245,12 @@ walk_frames (PsWalk *walk,
 
       if (G_UNLIKELY (site == NULL && *n_frames > 0))
         return *pc == 0 ? PS_STACK_END_COMPLETE : PS_STACK_END_BAD_FRAME;
+
+      /* Inside execve() the registers still point into the old program, whose code and stack are
+       * both gone. The kernel's frames are then all that there is. */
+      if (G_UNLIKELY (site == NULL && sample->stack_size == 0 &&
+                      sample->cpumode == PERF_RECORD_MISC_KERNEL))
+        return PS_STACK_END_COMPLETE;
       if (G_UNLIKELY (*n_frames == max_frames))
         return PS_STACK_END_CHAIN_FULL;
 

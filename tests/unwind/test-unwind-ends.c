@@ -80,14 +80,22 @@ test_case (gconstpointer data)
 }
 
 static void
-test_kernel_thread (void)
+test_no_user_side (void)
 {
   PsUnwindTables *tables = ps_unwind_tables_new (PS_ARCH_X86_64);
   PsUnwinder *unwinder = ps_unwinder_new (tables);
   PsRawSample sample = { .cpumode = PERF_RECORD_MISC_KERNEL };
+  const guint64 stale[] = { STACK, STACK, 0x999 };
   PsUnwoundFrame frame;
   guint n;
 
+  g_assert_cmpint (ps_unwinder_walk (unwinder, &sample, 1, lookup, NULL, &frame, 1, &n), ==,
+                   PS_STACK_END_COMPLETE);
+  g_assert_cmpuint (n, ==, 0);
+
+  /* Inside execve(), with registers that point at nothing. */
+  sample.user_regs =
+      (PsRegisters){ PERF_SAMPLE_REGS_ABI_64, X86_BP_SP_IP, { (const guint8 *) stale, 3 } };
   g_assert_cmpint (ps_unwinder_walk (unwinder, &sample, 1, lookup, NULL, &frame, 1, &n), ==,
                    PS_STACK_END_COMPLETE);
   g_assert_cmpuint (n, ==, 0);
@@ -150,6 +158,6 @@ main (int argc, char **argv)
 
       g_test_add_data_func (path, &cases[i].wanted, test_case);
     }
-  g_test_add_func ("/unwind/ends/kernel-thread", test_kernel_thread);
+  g_test_add_func ("/unwind/ends/no-user-side", test_no_user_side);
   return g_test_run ();
 }

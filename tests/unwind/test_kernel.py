@@ -70,7 +70,7 @@ class Lists(Kernel):
     def test_relocation_aliases_and_ends(self):
         wanted = {0: "startup_64", 0x1ff: "memcpy", 0x200: "__x64_sys_getpid", 0x390: "show", 0x500: "copy",
                   0x6ff: "copy", 0x700: UNKNOWN, 0x808: UNKNOWN}
-        for text in LIST, LIST.replace("\n", "\r\n"):
+        for text in LIST, LIST.replace("\n", "\r\n"), LIST.replace("\n", "\r"):
             for start in TEXT, TEXT + SHIFT, TEXT - SHIFT:
                 recording = self.record([start + offset for offset in wanted], start)
                 self.assertEqual(self.names(recording, "--kallsyms", self.write("list", text)), list(wanted.values()))
