@@ -1,0 +1,111 @@
+#include "config.h"
+
+#include "ps-flame-colors.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+/* Each kind is a range between two shades. The two commonest kinds are orange and blue, which stay
+ * apart in every common form of colour blindness. */
+static const struct
+{
+  const char *label;
+  guint32 light[2], dark[2];
+} kinds[PS_N_FLAME_KINDS] = {
+  [PS_FLAME_OWN] = { N_ ("Own code"), { 0xffa95e, 0xfbcf66 }, { 0xa8480f, 0x92600c } },
+  [PS_FLAME_LIBRARY] = { N_ ("Libraries"), { 0x8dbbf2, 0xa5d3f0 }, { 0x2459a6, 0x22688f } },
+  [PS_FLAME_KERNEL] = { N_ ("Kernel"), { 0xcfa3e6, 0xd3bdf2 }, { 0x7a3f96, 0x624aa3 } },
+  [PS_FLAME_JIT] = { N_ ("JIT"), { 0x7fd9a0, 0xb0e394 }, { 0x1c7048, 0x44722a } },
+  [PS_FLAME_PREEMPTED] = { N_ ("Preempted"), { 0xf8968c, 0xf8968c }, { 0xb02a30, 0xb02a30 } },
+  [PS_FLAME_BLOCKED] = { N_ ("Blocked"), { 0x9fb4bd, 0x9fb4bd }, { 0x45606b, 0x45606b } },
+  [PS_FLAME_UNKNOWN] = { N_ ("Unknown"), { 0xcfcdc9, 0xdad8d4 }, { 0x58565e, 0x626068 } },
+  [PS_FLAME_GROUP] = { N_ ("Group"), { 0xe6e5e3, 0xe6e5e3 }, { 0x414046, 0x414046 } },
+  [PS_FLAME_MATCH] = { N_ ("Match"), { 0xc2267d, 0xc2267d }, { 0xff8ac6, 0xff8ac6 } },
+};
+
+static PsColor
+from_hex (guint32 rgb)
+{
+  return (PsColor){ (float) (rgb >> 16) / 255, (float) (rgb >> 8 & 0xff) / 255,
+                    (float) (rgb & 0xff) / 255 };
+}
+
+PsFlameKind
+ps_flame_kind_of_function (const PsProfile *profile, guint32 function)
+{
+  if (function == PS_NONE)
+    return PS_FLAME_GROUP;
+  if (function == PS_FUNCTION_PREEMPTED)
+    return PS_FLAME_PREEMPTED;
+  if (function == PS_FUNCTION_BLOCKED)
+    return PS_FLAME_BLOCKED;
+
+  switch (profile->functions[function].origin)
+    {
+    case PS_ORIGIN_OWN:
+      return PS_FLAME_OWN;
+    case PS_ORIGIN_SYSTEM:
+      return PS_FLAME_LIBRARY;
+    case PS_ORIGIN_KERNEL:
+      return PS_FLAME_KERNEL;
+    case PS_ORIGIN_JIT:
+      return PS_FLAME_JIT;
+    default:
+      return PS_FLAME_UNKNOWN;
+    }
+}
+
+const char *
+ps_flame_kind_get_label (PsFlameKind kind)
+{
+  return _ (kinds[kind].label);
+}
+
+PsColor
+ps_color_mix (PsColor from, PsColor to, float share)
+{
+  return (PsColor){
+    from.red + (to.red - from.red) * share,
+    from.green + (to.green - from.green) * share,
+    from.blue + (to.blue - from.blue) * share,
+  };
+}
+
+PsColor
+ps_flame_color (PsFlameKind kind, const char *name, gboolean inlined, gboolean dark)
+{
+  const guint32 *shades = dark ? kinds[kind].dark : kinds[kind].light;
+  float shade = name != NULL ? (float) (ps_hash64 (g_str_hash (name)) & 0xff) / 255 : 0.4f;
+  PsColor color = ps_color_mix (from_hex (shades[0]), from_hex (shades[1]), shade);
+
+  return inlined ? ps_color_mix (color, from_hex (dark ? 0x1e1e1e : 0xffffff), 0.45f) : color;
+}
+
+static double
+to_linear (double value)
+{
+  return value <= 0.04045 ? value / 12.92 : pow ((value + 0.055) / 1.055, 2.4);
+}
+
+static double
+get_luminance (PsColor color)
+{
+  return 0.2126 * to_linear (color.red) + 0.7152 * to_linear (color.green) +
+         0.0722 * to_linear (color.blue);
+}
+
+double
+ps_color_contrast (PsColor a, PsColor b)
+{
+  double x = get_luminance (a) + 0.05, y = get_luminance (b) + 0.05;
+
+  return MAX (x, y) / MIN (x, y);
+}
+
+PsColor
+ps_flame_text_color (PsColor fill)
+{
+  PsColor black = from_hex (0x1a1a1a), white = from_hex (0xffffff);
+
+  return ps_color_contrast (fill, black) >= ps_color_contrast (fill, white) ? black : white;
+}

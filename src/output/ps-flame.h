@@ -1,0 +1,99 @@
+#pragma once
+
+#include "ps-flame-colors.h"
+#include "ps-tree.h"
+
+G_BEGIN_DECLS
+
+/* Flame graphs with no toolkit: a source is any tree, and a layout is its boxes that are wide
+ * enough to draw. The window and the picture exports paint the same layouts. */
+
+/* What a source says about one of its nodes. */
+typedef struct
+{
+  const char *name; /* lives as long as the source */
+  guint64 value;    /* its width; the children's add up to no more */
+  PsFlameKind kind;
+  gboolean inlined;
+} PsFlameFrame;
+
+/* Nodes are opaque, and stay where they are. Calls never overlap, but for `get_color`, which
+ * comes from any thread at any time. */
+typedef struct
+{
+  gpointer (*get_parent) (gpointer data, gpointer node);             /* NULL for the root */
+  gpointer (*get_child) (gpointer data, gpointer node, guint index); /* NULL after the last */
+  PsFlameFrame (*get_frame) (gpointer data, gpointer node);
+  PsColor (*get_color) (gpointer data, gpointer node, gboolean dark); /* NULL to go by kind */
+  GDestroyNotify free;
+} PsFlameSourceFuncs;
+
+typedef struct _PsFlameSource PsFlameSource;
+
+/* Takes @data. @funcs must stay valid. */
+PsFlameSource *ps_flame_source_new (const PsFlameSourceFuncs *funcs, gpointer data, gpointer root);
+
+/* Its nodes are the PsTreeNodes of @tree, whose children nobody else may ask for from now on. */
+PsFlameSource *ps_flame_source_new_for_tree (PsTree *tree);
+PsFlameSource *ps_flame_source_ref (PsFlameSource *self);
+void ps_flame_source_unref (PsFlameSource *self);
+
+typedef struct
+{
+  gpointer node;
+  PsFlameFrame frame;
+  guint64 start;  /* from the root's left edge, in the unit of `value` */
+  guint32 depth;  /* its row; the root's is 0 */
+  guint32 parent; /* a box, or PS_NONE */
+} PsFlameBox;
+
+typedef enum
+{
+  PS_FLAME_ORDER_SOURCE, /* for a PsTree, heaviest first */
+  PS_FLAME_ORDER_NAME,
+} PsFlameOrder;
+
+/* Immutable. Boxes come row by row, from left to right. The rows before `zoom` have one box each,
+ * its ancestors, so `zoom` is both a box and a row. */
+typedef struct
+{
+  PsFlameSource *source;
+  PsFlameBox *boxes;
+  guint32 *rows; /* the first box of each row, and then `n_boxes` */
+  guint32 n_boxes, n_rows;
+  guint32 zoom;
+} PsFlameLayout;
+
+/* Lays out @zoom, or the root with NULL, as @width pixels, and what is below it down to one pixel.
+ * It may be called from any thread, and can be slow while the source first unfolds. */
+PsFlameLayout *
+ps_flame_layout_new (PsFlameSource *source, gpointer zoom, double width, PsFlameOrder order);
+PsFlameLayout *ps_flame_layout_ref (PsFlameLayout *self);
+void ps_flame_layout_unref (PsFlameLayout *self);
+
+/* The box of @row that holds @position, or of @node; PS_NONE when there is none. */
+guint32 ps_flame_layout_find (const PsFlameLayout *self, guint32 row, double position);
+guint32 ps_flame_layout_find_node (const PsFlameLayout *self, gconstpointer node);
+
+/* Where @box starts and ends, from 0 to 1 across the zoomed box. */
+void
+ps_flame_layout_get_extent (const PsFlameLayout *self, guint32 box, double *start, double *end);
+PsColor ps_flame_layout_get_color (const PsFlameLayout *self, guint32 box, gboolean dark);
+
+/* A search among the frames of a selection. Its cost has each sample once, and includes the frames
+ * that are too narrow to draw. */
+typedef struct
+{
+  guint8 *functions; /* for each of the profile's, whether it matches */
+  PsCost cost;
+} PsFlameSearch;
+
+/* @text matches as a part of a name, in any letter case, or else as a regular expression. */
+PsFlameSearch *ps_flame_search_new (const PsSelection *selection, const char *text);
+void ps_flame_search_free (PsFlameSearch *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsFlameSource, ps_flame_source_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsFlameLayout, ps_flame_layout_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsFlameSearch, ps_flame_search_free)
+
+G_END_DECLS

@@ -1,0 +1,174 @@
+#include "config.h"
+
+#include "ps-annotation.h"
+
+#include <glib/gi18n.h>
+
+static void G_GNUC_PRINTF (2, 3) add_note (GString *notes, const char *format, ...)
+{
+  va_list arguments;
+
+  if (notes->len > 0)
+    g_string_append_c (notes, '\n');
+
+  va_start (arguments, format);
+  g_string_append_vprintf (notes, format, arguments);
+  va_end (arguments);
+}
+
+static char *
+finish_notes (GString *notes)
+{
+  return g_string_free (notes, notes->len == 0);
+}
+
+static gboolean
+in_same_folder (const char *a, const char *b)
+{
+  g_autofree char *first = g_path_get_dirname (a);
+  g_autofree char *second = g_path_get_dirname (b);
+
+  return g_str_equal (first, second);
+}
+
+static void
+explain_source (GString *notes,
+                const PsDso *dso,
+                const PsAnnotatedFile *file,
+                const PsSourceFile *source)
+{
+  g_autofree char *name = g_path_get_basename (source->name);
+
+  if (source->problem != NULL)
+    {
+      add_note (notes, "%s", source->problem);
+      return;
+    }
+
+  if (file != NULL &&
+      g_array_index (file->lines, PsAnnotatedLine, file->lines->len - 1).line > source->lines->len)
+    add_note (notes,
+              _ ("“%s” is shorter than the file that was compiled, so costs may be beside the "
+                 "wrong lines."),
+              name);
+  else if (source->newer)
+    add_note (notes,
+              _ ("“%s” is newer than the recorded binary, so costs may be beside the wrong lines."),
+              name);
+
+  /* A binary and its sources that travelled together need no warning. */
+  if (source->guessed &&
+      (dso->status.path == NULL || !in_same_folder (dso->status.path, source->path)))
+    add_note (notes,
+              _ ("“%s” was not found. This is the file of the same name beside the recording."),
+              source->name);
+
+  if (source->recoded)
+    add_note (notes, _ ("“%s” is not UTF-8, and was read as Latin-1."), name);
+}
+
+char *
+ps_annotation_explain_lines (const PsAnnotation *self, const PsSourceFile *source)
+{
+  const PsProfile *profile = self->selection->profile;
+  const PsDso *dso = &profile->dsos[profile->functions[self->function].dso];
+  GString *notes = g_string_new (NULL);
+
+  if (source != NULL)
+    explain_source (notes, dso, ps_annotation_find_file (self, source->name), source);
+
+  if (self->files->len > 0 || self->total.samples == 0)
+    return finish_notes (notes);
+
+  if (dso->kind == PS_DSO_KERNEL || dso->kind == PS_DSO_MODULE)
+    add_note (notes, "%s", _ ("Source lines of the kernel need its image with debug information."));
+  else if (dso->kind != PS_DSO_FILE)
+    add_note (notes, "%s",
+              _ ("The recording does not say which source lines this code came from."));
+  else if (dso->status.state == PS_BINARY_MISSING || dso->status.state == PS_BINARY_MISMATCHED)
+    add_note (notes,
+              _ ("The recorded build of “%s” was not found, so its source lines are unknown."),
+              dso->name);
+  else
+    add_note (notes,
+              _ ("“%s” has no line information for this function. Build it with -g, or install its "
+                 "debug package."),
+              dso->name);
+
+  return finish_notes (notes);
+}
+
+char *
+ps_annotation_explain_instructions (const PsAnnotation *self)
+{
+  const PsProfile *profile = self->selection->profile;
+  const PsDso *dso = &profile->dsos[profile->functions[self->function].dso];
+  GString *notes = g_string_new (NULL);
+  guint bare = 0;
+
+  if (self->listing == NULL)
+    return finish_notes (notes);
+
+  for (guint i = 0; i < self->instructions->len; i++)
+    bare += g_array_index (self->instructions, PsInstruction, i).text == NULL;
+
+  if (self->listing->problem != NULL)
+    add_note (notes, "%s", self->listing->problem);
+  else if (bare > 0)
+    add_note (notes,
+              ngettext ("%u sampled address is not disassembled: its symbol has no size, or is "
+                        "beyond the limit for one function.",
+                        "%u sampled addresses are not disassembled: their symbols have no size, or "
+                        "are beyond the limit for one function.",
+                        bare),
+              bare);
+
+  if (self->listing->instructions->len > 0 && dso->status.state == PS_BINARY_UNVERIFIED &&
+      dso->status.newer)
+    add_note (notes,
+              _ ("“%s” is newer than the recording and has no recorded build id, so these may not "
+                 "be the instructions that ran."),
+              dso->name);
+
+  return finish_notes (notes);
+}
+
+static const char *
+explain_event_skid (const PsAttr *attr)
+{
+  if (attr->type == PERF_TYPE_SOFTWARE &&
+      (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK))
+    return _ (
+        "Samples come from a timer, whose interrupt waits for the current instruction to end. "
+        "The cost of a slow instruction therefore shows on the one after it, and so at times "
+        "on the next line. For exact places, record a precise hardware event such as cycles:pp.");
+
+  /* These are raised by the very instruction that they are about. */
+  if (attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_TRACEPOINT ||
+      attr->type == PERF_TYPE_BREAKPOINT || attr->precise_ip >= 2 ||
+      g_strcmp0 (attr->pmu, "kprobe") == 0 || g_strcmp0 (attr->pmu, "uprobe") == 0 ||
+      g_strcmp0 (attr->pmu, "ibs_op") == 0)
+    return NULL;
+
+  if (attr->precise_ip == 1)
+    return _ ("This event has a constant skid: cost usually shows one instruction after the one "
+              "that caused it. For exact places, add :pp to the event when recording.");
+
+  return _ ("This event is not precise: the processor runs on for a while before it takes the "
+            "sample, so cost can skid several instructions or lines past its cause. For exact "
+            "places, add :pp to the event when recording.");
+}
+
+const char *
+ps_annotation_explain_skid (const PsAnnotation *self)
+{
+  const PsProfile *profile = self->selection->profile;
+  const char *text = NULL;
+
+  for (guint32 i = 0; i < profile->n_events && text == NULL; i++)
+    if (self->selection->event == i ||
+        (self->selection->event == PS_NONE && profile->events[i].total.samples > 0))
+      text = explain_event_skid (profile->events[i].attr);
+
+  return text;
+}

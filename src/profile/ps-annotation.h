@@ -1,0 +1,136 @@
+#pragma once
+
+#include "ps-disassembler.h"
+#include "ps-selection.h"
+#include "ps-source-file.h"
+
+G_BEGIN_DECLS
+
+/* The cost of one function by line and by instruction. Sums are quick and objdump is not, so the
+ * instructions are a value of their own that serves many queries:
+ *
+ *   annotation = ps_annotation_new (selection, function, NULL);     lines, and sampled addresses
+ *   listing = ps_listing_new (annotation, ...);                     runs objdump
+ *   annotation = ps_annotation_new (selection, function, listing);  every instruction
+ *
+ * Both are immutable, and both belong in a worker. */
+typedef struct _PsListing PsListing;
+
+/* From branch records. They cover only the moments before each sample, so the ratios mean more
+ * than the counts. */
+typedef struct
+{
+  guint64 taken, not_taken, mispredicted;
+} PsBranchCounts;
+
+/* `self` is the samples that were taken here. `total` adds those in code that is called or inlined
+ * from here, each of them once. */
+typedef struct
+{
+  guint32 line;
+  gboolean inlined; /* not the function's own line, but one of code that is inlined into it */
+  PsCost self, total;
+  PsBranchCounts branches;
+} PsAnnotatedLine;
+
+typedef struct
+{
+  const char *name;
+  GArray *lines; /* PsAnnotatedLine, rising; only those with cost or branches */
+  PsCost total;
+  gboolean inlined;     /* all its lines are */
+  guint32 hottest_line; /* by total cost, and of the function's own lines if it has any */
+} PsAnnotatedFile;
+
+typedef struct
+{
+  const char *file; /* NULL when unknown */
+  guint32 line;
+} PsSourceLine;
+
+typedef struct
+{
+  guint64 address; /* at link time */
+  const char
+      *text;      /* NULL when it is not disassembled; a caller's address is then inside its call */
+  guint64 target; /* of a direct jump or call, or zero */
+  guint64 piece;  /* the start of the symbol that holds it, or zero */
+  const char *host; /* that symbol's function */
+  PsSourceLine own; /* in the annotated function */
+  PsSourceLine innermost;
+  const char *inlined; /* the function that `innermost` is in, when that is another one */
+  gboolean after_gap;  /* instructions of the host that are not this function's come before it */
+  PsCost self, total;
+  PsBranchCounts branches;
+} PsInstruction;
+
+typedef struct
+{
+  PsSelection *selection;
+  PsListing *listing; /* may be NULL */
+  guint32 function;
+  GArray *functions;  /* guint32: it, and the instances that the query merges into it */
+  PsCost self, total; /* as in the list of functions, when no transform applies */
+  PsCost unplaced;    /* the part of `total` that is on no known line */
+  gboolean only_inlined;
+  gboolean has_branches;
+  GArray *files;        /* PsAnnotatedFile: the function's own first, then by cost */
+  GArray *instructions; /* PsInstruction, by address */
+  GArray *pieces;       /* PsCodeRange: the symbols that hold its cost, heaviest first */
+} PsAnnotation;
+
+PsAnnotation *ps_annotation_new (PsSelection *selection, guint32 function, PsListing *listing);
+PsAnnotation *ps_annotation_ref (PsAnnotation *self);
+void ps_annotation_unref (PsAnnotation *self);
+
+/* NULL, or PS_NONE, when there is none. */
+const PsAnnotatedFile *ps_annotation_find_file (const PsAnnotation *self, const char *name);
+const PsAnnotatedLine *ps_annotated_file_find_line (const PsAnnotatedFile *self, guint32 line);
+guint32 ps_annotation_find_instruction (const PsAnnotation *self, guint64 address);
+
+/* Finds and reads one of its files. It blocks, and never gives NULL. @options may be NULL. */
+PsSourceFile *ps_annotation_load_source (const PsAnnotation *self,
+                                         const char *name,
+                                         const PsSymbolOptions *options,
+                                         GCancellable *cancellable);
+
+/* What a reader should know about the lines, about the instructions, and about where samples land.
+ * They are translated sentences, one to a line, or NULL. @source may be NULL. */
+char *ps_annotation_explain_lines (const PsAnnotation *self, const PsSourceFile *source);
+char *ps_annotation_explain_instructions (const PsAnnotation *self);
+const char *ps_annotation_explain_skid (const PsAnnotation *self);
+
+/* Inlined code can be in thousands of symbols. Beyond these, addresses show with no text. */
+#define PS_LISTING_MAX_PIECES 24
+#define PS_LISTING_MAX_BYTES (1 << 20)
+
+struct _PsListing
+{
+  GArray *instructions; /* PsInstruction, by address, with no cost */
+  GArray *ends;         /* guint64: where each of them ends */
+  GArray *pieces;       /* PsCodeRange: those that were asked for */
+  char *problem;        /* why objdump gave nothing, as a translated sentence; or NULL */
+
+  /*< private >*/
+  GStringChunk *strings;
+};
+
+/* Disassembles the heaviest pieces of @annotation. NULL only when it is cancelled. @options and
+ * @objdump may be NULL. */
+PsListing *ps_listing_new (const PsAnnotation *annotation,
+                           const PsSymbolOptions *options,
+                           const char *objdump,
+                           GCancellable *cancellable);
+PsListing *ps_listing_ref (PsListing *self);
+void ps_listing_unref (PsListing *self);
+
+/* Whether a new listing for @annotation, of the same function, would add nothing. */
+gboolean ps_listing_covers (const PsListing *self, const PsAnnotation *annotation);
+
+/* The instruction that holds @address, or PS_NONE. */
+guint32 ps_listing_find (const PsListing *self, guint64 address);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsAnnotation, ps_annotation_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsListing, ps_listing_unref)
+
+G_END_DECLS

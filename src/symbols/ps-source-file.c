@@ -1,0 +1,305 @@
+#include "config.h"
+
+#include "ps-source-file.h"
+
+#include <gio/gunixinputstream.h>
+#include <glib/gi18n.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "ps-host-path.h"
+#include "ps-text.h"
+
+/* Files that were copied along with a recording get their times in no particular order. */
+#define COPY_SECONDS 5
+
+/* Undoes ps_text_sanitize(), for paths that are not UTF-8. */
+static char *
+to_raw_path (const char *name)
+{
+  GString *raw = g_string_new (NULL);
+
+  for (; *name != '\0'; name++)
+    {
+      if (name[0] == '\\' && name[1] == 'x' && g_ascii_isxdigit (name[2]) &&
+          g_ascii_isxdigit (name[3]))
+        {
+          g_string_append_c (raw,
+                             g_ascii_xdigit_value (name[2]) << 4 | g_ascii_xdigit_value (name[3]));
+          name += 3;
+        }
+      else
+        g_string_append_c (raw, *name);
+    }
+
+  return g_string_free (raw, FALSE);
+}
+
+/* FROM matches whole components only. An empty FROM matches every path. */
+static char *
+apply_map (const char *map, const char *path)
+{
+  const char *equals = strchr (map, '=');
+  gsize length;
+
+  if (equals == NULL)
+    return NULL;
+
+  length = equals - map;
+  while (length > 0 && map[length - 1] == '/')
+    length--;
+
+  if (strncmp (path, map, length) != 0 ||
+      (length > 0 && path[length] != '/' && path[length] != '\0'))
+    return NULL;
+
+  return g_build_filename (equals + 1, path + length, NULL);
+}
+
+static GPtrArray *
+list_candidates (PsFinder *finder, const char *path)
+{
+  GPtrArray *candidates = g_ptr_array_new_with_free_func (g_free);
+
+  for (char **map = finder->options.source_maps; map != NULL && *map != NULL; map++)
+    {
+      char *mapped = apply_map (*map, path);
+
+      if (mapped != NULL)
+        g_ptr_array_add (candidates, mapped);
+    }
+
+  if (finder->options.sysroot != NULL)
+    {
+      char *rooted = ps_host_resolve (ps_host_get_root (), finder->options.sysroot, path);
+
+      g_ptr_array_add (candidates, rooted != NULL
+                                       ? rooted
+                                       : g_build_filename (finder->options.sysroot, path, NULL));
+    }
+
+  g_ptr_array_add (candidates, g_strdup (path));
+
+  /* Reproducible builds leave the compilation folder out. */
+  if (!g_path_is_absolute (path))
+    {
+      for (char **dir = finder->options.search_dirs; dir != NULL && *dir != NULL; dir++)
+        g_ptr_array_add (candidates, g_build_filename (*dir, path, NULL));
+      if (finder->recording_dir != NULL)
+        g_ptr_array_add (candidates, g_build_filename (finder->recording_dir, path, NULL));
+    }
+
+  return candidates;
+}
+
+static char *
+clean_line (const char *start, const char *end, gboolean *recoded)
+{
+  GString *out = g_string_sized_new (end - start);
+  g_autofree char *converted = NULL;
+  gboolean cut;
+
+  if (end > start && end[-1] == '\r')
+    end--;
+
+  if (!g_utf8_validate_len (start, end - start, NULL))
+    {
+      gsize length;
+
+      converted = g_convert (start, end - start, "UTF-8", "ISO-8859-1", NULL, &length, NULL);
+      if (converted != NULL)
+        {
+          start = converted;
+          end = converted + length;
+          *recoded = TRUE;
+        }
+    }
+
+  cut = end - start > PS_SOURCE_FILE_MAX_LINE;
+  if (cut)
+    end = g_utf8_find_prev_char (start, start + PS_SOURCE_FILE_MAX_LINE + 1);
+
+  while (start < end)
+    {
+      const char *run = start;
+
+      while (start < end && *start != '\t' && *start != '\f')
+        start++;
+      ps_text_append_sanitized (out, run, start - run);
+      if (start < end)
+        g_string_append_c (out, *start++ == '\t' ? '\t' : ' ');
+    }
+
+  if (cut)
+    g_string_append (out, "…");
+  return g_string_free (out, FALSE);
+}
+
+static void
+split_lines (PsSourceFile *self, const char *text, gsize size)
+{
+  const char *end = text + size;
+
+  if (size >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0)
+    text += 3;
+
+  while (text < end)
+    {
+      const char *newline = memchr (text, '\n', end - text);
+
+      if (newline == NULL)
+        newline = end;
+      g_ptr_array_add (self->lines, clean_line (text, newline, &self->recoded));
+      text = newline + 1;
+    }
+}
+
+/* The first file that is there but of no use is the one to explain. */
+static void
+note_problem (PsSourceFile *self, char *problem)
+{
+  if (self->problem == NULL)
+    self->problem = problem;
+  else
+    g_free (problem);
+}
+
+static gboolean
+try_path (PsSourceFile *self, const char *path, gint64 built)
+{
+  char *shown = ps_text_sanitize (path, -1);
+  int fd = ps_finder_open_host_file (path, NULL);
+  g_autoptr (GInputStream) stream = NULL;
+  g_autofree char *text = NULL;
+  struct stat status;
+  gsize size = 0;
+
+  g_ptr_array_add (self->tried, shown);
+
+  if (fd < 0)
+    {
+      if (stat (path, &status) != 0)
+        return FALSE;
+
+      if (S_ISREG (status.st_mode))
+        note_problem (self, g_strdup_printf (_ ("“%s” cannot be read."), shown));
+      else
+        note_problem (self, g_strdup_printf (_ ("“%s” is not a regular file."), shown));
+      return FALSE;
+    }
+
+  stream = g_unix_input_stream_new (fd, TRUE);
+  if (fstat (fd, &status) != 0 || status.st_size > PS_SOURCE_FILE_MAX_BYTES)
+    {
+      note_problem (self, g_strdup_printf (_ ("“%s” is larger than the limit of %d MiB."), shown,
+                                           PS_SOURCE_FILE_MAX_BYTES >> 20));
+      return FALSE;
+    }
+
+  text = g_malloc (status.st_size + 1);
+  if (!g_input_stream_read_all (stream, text, status.st_size, &size, NULL, NULL))
+    {
+      note_problem (self, g_strdup_printf (_ ("“%s” cannot be read."), shown));
+      return FALSE;
+    }
+
+  if (memchr (text, '\0', size) != NULL)
+    {
+      note_problem (self, g_strdup_printf (_ ("“%s” is not a text file."), shown));
+      return FALSE;
+    }
+
+  g_clear_pointer (&self->problem, g_free);
+  g_ptr_array_set_size (self->lines, 0);
+  g_free (self->path);
+  self->path = g_strdup (shown);
+  self->newer = built > 0 && status.st_mtime > built;
+  self->recoded = FALSE;
+  split_lines (self, text, size);
+  return TRUE;
+}
+
+PsSourceFile *
+ps_source_file_load (PsFinder *finder, PsBinary *binary, const char *name, gint64 built)
+{
+  PsSourceFile *self = g_atomic_rc_box_new0 (PsSourceFile);
+  g_autofree char *raw = to_raw_path (name);
+  g_autoptr (GPtrArray) candidates = list_candidates (finder, raw);
+
+  self->name = g_strdup (name);
+  self->lines = g_ptr_array_new_with_free_func (g_free);
+  self->tried = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint i = 0; i < candidates->len && self->path == NULL; i++)
+    try_path (self, candidates->pdata[i], built);
+
+  /* A server's copy belongs to this very build, so it also beats a file that was edited since. */
+  if (binary != NULL && (self->path == NULL || self->newer))
+    {
+      g_autofree char *fetched = ps_binary_fetch_source (binary, raw, NULL);
+
+      if (fetched != NULL)
+        try_path (self, fetched, 0);
+    }
+
+  if (self->path == NULL && finder->recording_dir != NULL)
+    {
+      g_autofree char *base = g_path_get_basename (raw);
+      g_autofree char *beside = g_build_filename (finder->recording_dir, base, NULL);
+
+      self->guessed = try_path (self, beside, built > 0 ? built + COPY_SECONDS : 0);
+    }
+
+  if (self->path != NULL)
+    g_clear_pointer (&self->problem, g_free);
+  else
+    note_problem (self, g_strdup_printf (_ ("The source file “%s” was not found."), name));
+
+  return self;
+}
+
+PsSourceFile *
+ps_source_file_ref (PsSourceFile *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+source_file_clear (gpointer data)
+{
+  PsSourceFile *self = data;
+
+  g_free (self->name);
+  g_free (self->path);
+  g_free (self->problem);
+  g_ptr_array_unref (self->lines);
+  g_ptr_array_unref (self->tried);
+}
+
+void
+ps_source_file_unref (PsSourceFile *self)
+{
+  g_atomic_rc_box_release_full (self, source_file_clear);
+}
+
+char *
+ps_source_map_between (const char *name, const char *path)
+{
+  g_autofree char *from = to_raw_path (name);
+  gsize a = strlen (from), b = strlen (path);
+  gsize from_length = a, to_length = b;
+
+  /* FROM keeps at least one component: an empty one would send every path to TO. */
+  while (a > 1 && b > 1 && from[a - 1] == path[b - 1])
+    {
+      a--;
+      b--;
+      if (from[a] == '/')
+        {
+          from_length = a;
+          to_length = b;
+        }
+    }
+
+  return g_strdup_printf ("%.*s=%.*s", (int) from_length, from, (int) to_length, path);
+}

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "ps-binary.h"
+
+G_BEGIN_DECLS
+
+#define PS_SOURCE_FILE_MAX_BYTES (32 << 20)
+#define PS_SOURCE_FILE_MAX_LINE 2000 /* bytes; the rest of a longer line becomes an ellipsis */
+
+/* A source file, or the account of why it cannot be had. It is immutable. */
+typedef struct
+{
+  char *name;       /* as the debug information has it */
+  char *path;       /* where it was read, safe to show; NULL when it was not */
+  GPtrArray *lines; /* without their ends, and safe to show but for tabs; empty when not read */
+  GPtrArray *tried; /* paths, safe to show */
+  char *problem;    /* why it was not read, as a translated sentence; or NULL */
+  gboolean newer;   /* modified after the binary was built or the recording was made */
+  gboolean guessed; /* found by its base name alone, beside the recording */
+  gboolean recoded; /* not UTF-8, and read as Latin-1 */
+} PsSourceFile;
+
+/* Looks for @name, a sanitized path from debug information: through the source maps, under the
+ * sysroot, where it was compiled, on debuginfod by the build id of @binary, which may be NULL,
+ * and last beside the recording. @built is when the code was built at the latest, in seconds since
+ * 1970, or zero. It blocks, and never gives NULL. */
+PsSourceFile *
+ps_source_file_load (PsFinder *finder, PsBinary *binary, const char *name, gint64 built);
+PsSourceFile *ps_source_file_ref (PsSourceFile *self);
+void ps_source_file_unref (PsSourceFile *self);
+
+/* The "FROM=TO" mapping that leads from @name to @path: what differs before their common end. */
+char *ps_source_map_between (const char *name, const char *path);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsSourceFile, ps_source_file_unref)
+
+G_END_DECLS
