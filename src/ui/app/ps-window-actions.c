@@ -116,6 +116,19 @@ add_symbol_options (GPtrArray *words, const PsSymbolOptions *options)
     add_option (words, "--source-map", *map);
 }
 
+static void
+add_catalog_options (GPtrArray *words)
+{
+  const char *const *given = ps_application_get_events_files (PS_APPLICATION_DEFAULT);
+  g_auto (GStrv) saved = g_settings_get_strv (ps_settings_get (), "catalog-paths");
+
+  for (guint i = 0; given != NULL && given[i] != NULL; i++)
+    add_option (words, "--events-file", given[i]);
+  for (guint i = 0; saved[i] != NULL; i++)
+    add_option (words, "--events-file", saved[i]);
+  add_option (words, "--cpuid", ps_application_get_cpuid (PS_APPLICATION_DEFAULT));
+}
+
 /* The clipboard holds UTF-8, so other bytes are spelled in $'…', which bash and zsh read. */
 static void
 append_word (GString *line, const char *word)
@@ -164,6 +177,7 @@ activate_copy_command (GSimpleAction *action, GVariant *parameter, gpointer data
   for (char **option = options; *option != NULL; option++)
     g_ptr_array_add (words, g_strdup (*option));
   add_symbol_options (words, ps_session_get_symbol_options (self->session));
+  add_catalog_options (words);
   g_ptr_array_add (words, g_strdup (ps_session_get_path (self->session)));
 
   for (guint i = 0; i < words->len; i++)

@@ -185,6 +185,16 @@ new_row (PsWindow *self, guint index)
   return row;
 }
 
+static void
+on_extra_columns_changed (PsWindow *self)
+{
+  static const char *const names[] = { "call-graph", "functions" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    if (self->pages[find_page (names[i])].page != NULL)
+      ps_page_invalidate (ps_window_get_page (self, names[i]), PS_CHANGE_SELECTION);
+}
+
 void
 ps_window_init_pages (PsWindow *self)
 {
@@ -202,6 +212,8 @@ ps_window_init_pages (PsWindow *self)
     }
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
+  g_signal_connect_swapped (self->extra_columns, "items-changed",
+                            G_CALLBACK (on_extra_columns_changed), self);
   g_signal_connect_swapped (self->page_list, "row-selected", G_CALLBACK (on_row_selected), self);
   g_signal_connect_swapped (self->page_list, "row-activated", G_CALLBACK (focus_page), self);
   g_signal_connect_swapped (ps_settings_get (), "changed::details-pages", G_CALLBACK (sync_panes),

@@ -64,7 +64,4 @@ void ps_window_init_function_actions (PsWindow *self);
 /* Appends an item whose label is plain @text, with no mnemonic. */
 void ps_menu_append_text (GMenu *menu, const char *text, const char *action, const char *target);
 
-/* What to put in a query to mean @event of @profile. */
-char *ps_event_dup_key (const PsProfile *profile, guint32 event);
-
 G_END_DECLS

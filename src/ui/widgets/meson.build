@@ -1,5 +1,6 @@
 ui_sources += files(
   'ps-compat.c',
+  'ps-cost-columns.c',
   'ps-extra-column.c',
   'ps-page.c',
   'ps-table-cell.c',

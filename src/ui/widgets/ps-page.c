@@ -205,6 +205,12 @@ ps_page_compute (PsPage *self, const PsJob *job, gpointer input)
 }
 
 void
+ps_page_cancel (PsPage *self)
+{
+  ps_worker_cancel (((PsPagePrivate *) ps_page_get_instance_private (self))->worker);
+}
+
+void
 ps_page_show_empty (PsPage *self, const char *icon_name, const char *title, const char *description)
 {
   PsPagePrivate *priv = ps_page_get_instance_private (self);

@@ -48,6 +48,7 @@ void ps_page_invalidate (PsPage *self, PsChange changes);
  * for a profile that has gone is never applied. A page with two kinds of work needs a PsWorker of
  * its own for the second. */
 void ps_page_compute (PsPage *self, const PsJob *job, gpointer input);
+void ps_page_cancel (PsPage *self);
 
 /* Shows a message in place of the child, until ps_page_show_content(). The texts are plain;
  * @icon_name and @description may be NULL. */

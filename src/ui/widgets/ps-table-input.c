@@ -226,3 +226,9 @@ ps_table_view_add_input (PsTableView *self)
   gtk_widget_set_has_tooltip (widget, TRUE);
   g_signal_connect (self, "query-tooltip", G_CALLBACK (on_query_tooltip), NULL);
 }
+
+void
+ps_table_view_add_key_controller (PsTableView *self, GtkEventController *controller)
+{
+  gtk_widget_add_controller (self->scroller, controller);
+}

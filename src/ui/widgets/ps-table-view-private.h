@@ -11,6 +11,7 @@ typedef struct
   GtkColumnViewColumn *view_column;
   guint id;
   PsColumnKind kind;
+  gboolean optional;
 } PsTableColumn;
 
 struct _PsTableView
@@ -22,6 +23,8 @@ struct _PsTableView
   GtkSingleSelection *selection;
   PsRowList *rows; /* what the view has, which may still be growing towards n_rows */
   guint n_rows, grow_source;
+  guint wanted_row, settle_source; /* scrolling waits until the rows have their size */
+  int fitted_width;
   GListModel *model;
 
   PsCellFunc cell_func;

@@ -110,7 +110,7 @@ on_bind (GtkListItemFactory *factory, GtkListItem *item, PsTableView *self)
   cell->in_sight = FALSE;
   g_hash_table_add (self->cells, g_object_ref (cell));
   fill_cell (self, cell);
-  gtk_widget_queue_allocate (GTK_WIDGET (self));
+  ps_table_cell_place (cell, is_in_sight (self, cell->row), cell->content.depth * PS_CELL_INDENT);
 }
 
 static void
@@ -141,6 +141,12 @@ find_column (PsTableView *self, guint id)
     if (((PsTableColumn *) self->columns->pdata[i])->id == id)
       return self->columns->pdata[i];
   return NULL;
+}
+
+static gboolean
+is_offered (const PsTableColumn *column)
+{
+  return column->optional || gtk_column_view_column_get_visible (column->view_column);
 }
 
 static gboolean
@@ -239,13 +245,10 @@ ps_table_view_measure (GtkWidget *widget,
                       NULL, NULL);
 }
 
-static void
-ps_table_view_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+static gboolean
+has_focus (PsTableView *self)
 {
-  PsTableView *self = PS_TABLE_VIEW (widget);
-
-  gtk_widget_allocate (self->scroller, width, height, baseline, NULL);
-  place_cells (self);
+  return (gtk_widget_get_state_flags (self->scroller) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
 }
 
 static gboolean
@@ -257,13 +260,84 @@ focus_row (PsTableView *self, guint row)
          gtk_widget_grab_focus (gtk_widget_get_parent (gtk_widget_get_parent (GTK_WIDGET (cell))));
 }
 
+static void
+fit_columns (PsTableView *self)
+{
+  int missing = -gtk_widget_get_width (GTK_WIDGET (self));
+
+  self->fitted_width = -missing;
+  for (guint i = 0; i < self->columns->len; i++)
+    if (is_offered (self->columns->pdata[i]))
+      missing += gtk_column_view_column_get_fixed_width (
+          ((PsTableColumn *) self->columns->pdata[i])->view_column);
+
+  for (guint i = 0; i < self->columns->len; i++)
+    {
+      const PsTableColumn *column = self->columns->pdata[i];
+
+      if (column->optional)
+        {
+          gtk_column_view_column_set_visible (column->view_column, missing <= 0);
+          missing -= gtk_column_view_column_get_fixed_width (column->view_column);
+        }
+    }
+}
+
+/* A row next to those in sight comes just in; one from afar comes to the middle. */
+static void
+scroll_to_wanted (PsTableView *self)
+{
+  GtkAdjustment *scroll =
+      gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (self->scroller));
+  double value = gtk_adjustment_get_value (scroll), page = gtk_adjustment_get_page_size (scroll);
+  double height = gtk_adjustment_get_upper (scroll) / n_view_rows (self);
+  double top = self->wanted_row * height;
+
+  if (top < value - 2 * height || top > value + page + height)
+    gtk_adjustment_set_value (scroll, top - (page - height) / 2);
+  else if (top < value || top + height > value + page)
+    gtk_adjustment_clamp_page (scroll, top, top + height);
+
+  if (has_focus (self))
+    focus_row (self, self->wanted_row);
+}
+
+/* What follows from an allocation, but must not be changed during one. */
+static gboolean
+settle (gpointer data)
+{
+  PsTableView *self = data;
+
+  self->settle_source = 0;
+  if (self->fitted_width != gtk_widget_get_width (data) && gtk_widget_get_width (data) > 0)
+    fit_columns (self);
+  if (self->wanted_row < n_view_rows (self))
+    scroll_to_wanted (self);
+  self->wanted_row = GTK_INVALID_LIST_POSITION;
+  return G_SOURCE_REMOVE;
+}
+
+static void
+ps_table_view_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  PsTableView *self = PS_TABLE_VIEW (widget);
+
+  gtk_widget_allocate (self->scroller, width, height, baseline, NULL);
+  place_cells (self);
+  if (self->settle_source == 0 &&
+      (width != self->fitted_width || self->wanted_row != GTK_INVALID_LIST_POSITION))
+    self->settle_source = g_idle_add_full (G_PRIORITY_HIGH, settle, self, NULL);
+}
+
 static gboolean
 ps_table_view_grab_focus (GtkWidget *widget)
 {
   PsTableView *self = PS_TABLE_VIEW (widget);
 
+  /* An empty table takes the focus too, and hands it to a row when one is selected. */
   return focus_row (self, ps_table_view_get_selected (self)) ||
-         focus_row (self, self->first_in_sight > 0 ? self->first_in_sight + 3 : 0);
+         focus_row (self, self->first_in_sight > 0 ? self->first_in_sight + 3 : 0) ||
+         gtk_widget_grab_focus (self->scroller);
 }
 
 static void
@@ -274,6 +348,7 @@ ps_table_view_dispose (GObject *object)
   self->quiet++;
   self->cell_func = NULL;
   g_clear_handle_id (&self->grow_source, g_source_remove);
+  g_clear_handle_id (&self->settle_source, g_source_remove);
   replace_model (self, NULL);
   g_clear_pointer (&self->scroller, gtk_widget_unparent);
 
@@ -322,6 +397,7 @@ ps_table_view_init (PsTableView *self)
   self->columns = g_ptr_array_new_with_free_func (g_free);
   self->cells = g_hash_table_new_full (NULL, NULL, g_object_unref, NULL);
   self->sort_column = PS_NONE;
+  self->wanted_row = GTK_INVALID_LIST_POSITION;
 
   self->rows = ps_row_list_new ();
   self->selection = gtk_single_selection_new (G_LIST_MODEL (self->rows));
@@ -334,6 +410,9 @@ ps_table_view_init (PsTableView *self)
 
   g_signal_connect_object (self->selection, "notify::selected", G_CALLBACK (on_selected), self,
                            G_CONNECT_SWAPPED);
+  g_signal_connect_object (
+      gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (self->scroller)), "value-changed",
+      G_CALLBACK (place_cells), self, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   g_signal_connect_swapped (self->view, "activate", G_CALLBACK (on_activate), self);
   g_signal_connect_object (gtk_column_view_get_sorter (self->view), "changed",
                            G_CALLBACK (on_sorter_changed), self, 0);
@@ -392,7 +471,8 @@ ps_table_view_add_column (PsTableView *self,
   PsTableColumn *column = g_new (PsTableColumn, 1);
   int ten_digits, title_width;
 
-  *column = (PsTableColumn){ self, view_column, id, kind };
+  *column = (PsTableColumn){ self, view_column, id, kind, (flags & PS_COLUMN_OPTIONAL) != 0 };
+  self->fitted_width = 0;
   g_ptr_array_add (self->columns, column);
 
   g_signal_connect (factory, "setup", G_CALLBACK (on_setup), column);
@@ -445,6 +525,7 @@ ps_table_view_remove_column (PsTableView *self, guint id)
   gtk_column_view_remove_column (self->view, column->view_column);
   self->quiet--;
   g_ptr_array_remove (self->columns, column);
+  self->fitted_width = 0;
 
   g_hash_table_iter_init (&iter, self->cells);
   while (g_hash_table_iter_next (&iter, (gpointer *) &cell, NULL))
@@ -500,7 +581,7 @@ ps_table_view_select (PsTableView *self, guint row)
   gtk_single_selection_set_selected (self->selection, row);
   self->quiet--;
 
-  if (row < self->n_rows && gtk_widget_get_focus_child (GTK_WIDGET (self)) != NULL)
+  if (is_in_sight (self, row) && has_focus (self))
     focus_row (self, row);
 }
 
@@ -512,14 +593,8 @@ ps_table_view_scroll_to (PsTableView *self, guint row)
   if (row >= n_view_rows (self))
     show_rows (self, row + ROWS_PER_STEP);
 
-#if GTK_CHECK_VERSION(4, 12, 0)
-  gtk_column_view_scroll_to (self->view, row, NULL, GTK_LIST_SCROLL_NONE, NULL);
-#else
-  for (GtkWidget *child = gtk_widget_get_first_child (GTK_WIDGET (self->view)); child != NULL;
-       child = gtk_widget_get_next_sibling (child))
-    if (GTK_IS_LIST_VIEW (child))
-      gtk_widget_activate_action (child, "list.scroll-to-item", "u", row);
-#endif
+  self->wanted_row = row;
+  gtk_widget_queue_allocate (GTK_WIDGET (self));
 }
 
 guint
@@ -551,7 +626,7 @@ ps_table_view_dup_titles (PsTableView *self)
     {
       const PsTableColumn *column = self->columns->pdata[i];
 
-      if (gtk_column_view_column_get_visible (column->view_column))
+      if (is_offered (column))
         g_strv_builder_add (titles, gtk_column_view_column_get_title (column->view_column));
     }
   return g_strv_builder_end (titles);
@@ -566,9 +641,9 @@ ps_table_view_dup_row (PsTableView *self, guint row)
     {
       const PsTableColumn *column = self->columns->pdata[i];
       g_autofree char *text = NULL;
-      PsCell cell = { 0 };
+      PsCell cell = { .for_export = TRUE };
 
-      if (!gtk_column_view_column_get_visible (column->view_column))
+      if (!is_offered (column))
         continue;
 
       ps_table_view_fill (self, row, column->id, &cell);

@@ -20,6 +20,7 @@ typedef enum
 {
   PS_COLUMN_EXPANDS = 1 << 0,
   PS_COLUMN_SORTS = 1 << 1,
+  PS_COLUMN_OPTIONAL = 1 << 2, /* hidden, first to last, while the table is too narrow */
 } PsColumnFlags;
 
 /* What one cell shows. It starts out zeroed. Texts are plain, and the table frees them. */
@@ -34,6 +35,7 @@ typedef struct
   guint expandable : 1;
   guint expanded : 1;
   guint wants_tooltip : 1; /* set by the table */
+  guint for_export : 1;    /* set by the table when the text is copied, so it cannot come later */
 } PsCell;
 
 /* @item is the model's, or NULL in a table that has only a number of rows. */
@@ -67,6 +69,9 @@ void ps_table_view_setup (PsTableView *self, const char *label, PsCellFunc func,
  * ps_table_view_setup(). */
 void ps_table_view_set_function_func (PsTableView *self, PsRowFunctionFunc func, GMenuModel *first);
 
+/* Adds a controller for the keys of the rows, which leaves the context menu its own. */
+void ps_table_view_add_key_controller (PsTableView *self, GtkEventController *controller);
+
 /* @column is the owner's number for it. @width is in characters. The result is borrowed; hide a
  * column with gtk_column_view_column_set_visible(). */
 GtkColumnViewColumn *ps_table_view_add_column (PsTableView *self,
@@ -97,7 +102,8 @@ void ps_table_view_scroll_to (PsTableView *self, guint row);
 guint ps_table_view_get_sort (PsTableView *self, gboolean *descending);
 void ps_table_view_set_sort (PsTableView *self, guint column, gboolean descending);
 
-/* The visible columns' titles, and a row's whole texts in those columns. */
+/* The titles of the columns that the owner has not hidden, and a row's whole texts in those
+ * columns. */
 GStrv ps_table_view_dup_titles (PsTableView *self);
 GStrv ps_table_view_dup_row (PsTableView *self, guint row);
 

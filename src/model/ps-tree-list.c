@@ -1,0 +1,424 @@
+#include "ps-tree-list.h"
+
+#include "ps-sort.h"
+
+/* The hot path ends where no child has this part of the cost. */
+#define HOT_SHARE 0.1
+
+struct _PsTreeList
+{
+  GObject parent_instance;
+
+  PsTree *tree;
+  PsTreeDirection direction;
+  PsTreeNode *root; /* or NULL */
+  GPtrArray *rows;  /* PsTreeNode */
+  GHashTable *expanded;
+
+  GCompareDataFunc compare;
+  gpointer compare_data;
+  GHashTable *orders; /* from a node to a sorted GPtrArray of its children */
+};
+
+/* A tree of the nodes that matter, by number. The tree's own root is number 0. */
+struct _PsTreeState
+{
+  PsIdMap children; /* from a number and a step to a number */
+  GByteArray *expanded;
+  guint32 root, selected;
+};
+
+typedef struct
+{
+  PsTreeNode *node;
+  guint32 number;
+} Visit;
+
+G_DEFINE_FINAL_TYPE (PsTreeRow, ps_tree_row, G_TYPE_OBJECT)
+
+static void
+ps_tree_row_class_init (PsTreeRowClass *klass)
+{
+}
+
+static void
+ps_tree_row_init (PsTreeRow *self)
+{
+}
+
+static GType
+get_item_type (GListModel *model)
+{
+  return PS_TYPE_TREE_ROW;
+}
+
+static guint
+get_n_items (GListModel *model)
+{
+  return PS_TREE_LIST (model)->rows->len;
+}
+
+static gpointer
+get_item (GListModel *model, guint position)
+{
+  PsTreeList *self = PS_TREE_LIST (model);
+  PsTreeNode *node = ps_tree_list_get_node (self, position);
+  PsTreeRow *row;
+
+  if (node == NULL)
+    return NULL;
+
+  row = g_object_new (PS_TYPE_TREE_ROW, NULL);
+  row->node = node;
+  row->depth = node->depth - (self->root != NULL ? self->root->depth : 1);
+  row->expanded = ps_tree_list_is_expanded (self, node);
+  return row;
+}
+
+static void
+list_model_init (GListModelInterface *iface)
+{
+  iface->get_item_type = get_item_type;
+  iface->get_n_items = get_n_items;
+  iface->get_item = get_item;
+}
+
+G_DEFINE_FINAL_TYPE_WITH_CODE (PsTreeList,
+                               ps_tree_list,
+                               G_TYPE_OBJECT,
+                               G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
+
+static void
+ps_tree_list_finalize (GObject *object)
+{
+  PsTreeList *self = PS_TREE_LIST (object);
+
+  g_ptr_array_unref (self->rows);
+  g_hash_table_unref (self->expanded);
+  g_hash_table_unref (self->orders);
+  ps_tree_unref (self->tree);
+
+  G_OBJECT_CLASS (ps_tree_list_parent_class)->finalize (object);
+}
+
+static void
+ps_tree_list_class_init (PsTreeListClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = ps_tree_list_finalize;
+}
+
+static void
+ps_tree_list_init (PsTreeList *self)
+{
+  self->rows = g_ptr_array_new ();
+  self->expanded = g_hash_table_new (NULL, NULL);
+  self->orders = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_ptr_array_unref);
+}
+
+static PsTreeNode *
+get_top (PsTreeList *self)
+{
+  return self->root != NULL ? self->root : ps_tree_get_root (self->tree);
+}
+
+static guint64
+value_of (PsTreeList *self, PsCost cost)
+{
+  return ps_selection_value (ps_tree_get_selection (self->tree), cost);
+}
+
+static void
+push_children (PsTreeList *self, PsTreeNode *node, GPtrArray *stack)
+{
+  GPtrArray *order = g_hash_table_lookup (self->orders, node);
+  guint32 n;
+  PsTreeNode *children = ps_tree_get_children (self->tree, node, &n);
+
+  if (order == NULL && self->compare != NULL && n > 1)
+    {
+      order = g_ptr_array_sized_new (n);
+      for (guint32 i = 0; i < n; i++)
+        g_ptr_array_add (order, &children[i]);
+      ps_sort (order->pdata, n, sizeof (gpointer), self->compare, self->compare_data);
+      g_hash_table_insert (self->orders, node, order);
+    }
+
+  while (n-- > 0)
+    g_ptr_array_add (stack, order != NULL ? order->pdata[n] : &children[n]);
+}
+
+static void
+lay_out (PsTreeList *self)
+{
+  g_autoptr (GPtrArray) old = g_steal_pointer (&self->rows);
+  g_autoptr (GPtrArray) stack = g_ptr_array_new ();
+
+  self->rows = g_ptr_array_sized_new (old->len);
+  if (self->root != NULL)
+    g_ptr_array_add (stack, self->root);
+  else
+    push_children (self, get_top (self), stack);
+
+  while (stack->len > 0)
+    {
+      PsTreeNode *node = g_ptr_array_remove_index (stack, stack->len - 1);
+
+      g_ptr_array_add (self->rows, node);
+      if (ps_tree_list_is_expanded (self, node))
+        push_children (self, node, stack);
+    }
+
+  g_list_model_items_changed (G_LIST_MODEL (self), 0, old->len, self->rows->len);
+}
+
+PsTreeList *
+ps_tree_list_new (PsSelection *selection,
+                  PsTreeDirection direction,
+                  PsTreeGrouping grouping,
+                  GCompareDataFunc compare,
+                  gpointer data)
+{
+  PsTreeList *self = g_object_new (PS_TYPE_TREE_LIST, NULL);
+
+  self->tree = ps_tree_new (selection, direction, grouping);
+  self->direction = direction;
+  self->compare = compare;
+  self->compare_data = data;
+  lay_out (self);
+  return self;
+}
+
+PsTree *
+ps_tree_list_get_tree (PsTreeList *self)
+{
+  return self->tree;
+}
+
+PsTreeNode *
+ps_tree_list_get_node (PsTreeList *self, guint position)
+{
+  return position < self->rows->len ? self->rows->pdata[position] : NULL;
+}
+
+guint
+ps_tree_list_find (PsTreeList *self, const PsTreeNode *node)
+{
+  guint position;
+
+  return g_ptr_array_find (self->rows, node, &position) ? position : PS_NONE;
+}
+
+gboolean
+ps_tree_list_is_expanded (PsTreeList *self, const PsTreeNode *node)
+{
+  return node->has_children && g_hash_table_contains (self->expanded, node);
+}
+
+void
+ps_tree_list_set_expanded (PsTreeList *self, PsTreeNode *node, gboolean expanded)
+{
+  if (expanded)
+    g_hash_table_add (self->expanded, node);
+  else
+    g_hash_table_remove (self->expanded, node);
+  lay_out (self);
+}
+
+void
+ps_tree_list_collapse_all (PsTreeList *self)
+{
+  g_hash_table_remove_all (self->expanded);
+  lay_out (self);
+}
+
+gboolean
+ps_tree_list_expand_below (PsTreeList *self, PsTreeNode *node, guint limit)
+{
+  g_autoptr (GPtrArray) queue = g_ptr_array_new ();
+  guint next;
+
+  g_ptr_array_add (queue, node);
+  for (next = 0; next < queue->len && limit > 0; next++)
+    {
+      guint32 n;
+      PsTreeNode *children = ps_tree_get_children (self->tree, queue->pdata[next], &n);
+
+      limit -= g_hash_table_add (self->expanded, queue->pdata[next]);
+      for (guint32 i = 0; i < n; i++)
+        if (children[i].has_children)
+          g_ptr_array_add (queue, &children[i]);
+    }
+
+  lay_out (self);
+  return next == queue->len;
+}
+
+PsTreeNode *
+ps_tree_list_follow_hot_path (PsTreeList *self, PsTreeNode *from, guint limit)
+{
+  PsTreeNode *node = from != NULL ? from : get_top (self);
+
+  for (guint level = 0; level < limit && node->has_children; level++)
+    {
+      guint32 n;
+      PsTreeNode *heaviest = ps_tree_get_children (self->tree, node, &n);
+
+      if (n == 0)
+        break;
+      g_hash_table_add (self->expanded, node);
+      if (level > 0 && value_of (self, heaviest->total) < HOT_SHARE * value_of (self, node->total))
+        break;
+      node = heaviest;
+    }
+
+  lay_out (self);
+  return node->parent != NULL ? node : NULL;
+}
+
+PsTreeNode *
+ps_tree_list_reveal_function (PsTreeList *self, guint32 function)
+{
+  gboolean bottom_up = self->direction == PS_TREE_BOTTOM_UP;
+  PsTreeNode *top = get_top (self), *best = NULL;
+  gboolean descend = TRUE;
+
+  if (function == PS_NONE)
+    return NULL;
+
+  for (PsTreeNode *node = top; node != NULL; node = ps_tree_next (self->tree, top, node, descend))
+    {
+      /* No node is heavier than its parent. Bottom-up, a function's place is among the leaves. */
+      descend = best == NULL || value_of (self, node->total) > value_of (self, best->total);
+      if (descend && node->function == function)
+        best = node;
+      if (best == node || (bottom_up && node->function != PS_NONE))
+        descend = FALSE;
+    }
+
+  if (best == NULL)
+    return NULL;
+
+  for (PsTreeNode *node = best; node != top; node = node->parent)
+    g_hash_table_add (self->expanded, node->parent);
+  lay_out (self);
+  return best;
+}
+
+PsTreeNode *
+ps_tree_list_get_root (PsTreeList *self)
+{
+  return self->root;
+}
+
+void
+ps_tree_list_set_root (PsTreeList *self, PsTreeNode *node)
+{
+  /* The old root stays in sight. */
+  for (PsTreeNode *above = self->root; above != NULL; above = above->parent)
+    g_hash_table_add (self->expanded, above);
+
+  self->root = node;
+  if (node != NULL)
+    g_hash_table_add (self->expanded, node);
+  lay_out (self);
+}
+
+static guint64
+step_key (guint32 parent, const PsTreeNode *node)
+{
+  return ps_pair (parent, node->function != PS_NONE ? PS_PATH_ITEM (node->function, node->inlined)
+                                                    : ~node->thread);
+}
+
+/* Numbers @node and those above it. @numbers has the ones that are known. */
+static guint32
+add_to_state (PsTreeState *state, PsIdMap *numbers, const PsTreeNode *node)
+{
+  g_autoptr (GPtrArray) unknown = g_ptr_array_new ();
+  guint32 number = 0;
+
+  for (; node->parent != NULL; node = node->parent)
+    {
+      guint32 known = ps_id_map_get (numbers, (guintptr) node);
+
+      if (known != PS_NONE)
+        {
+          number = known;
+          break;
+        }
+      g_ptr_array_add (unknown, (gpointer) node);
+    }
+
+  for (guint i = unknown->len; i-- > 0;)
+    {
+      ps_id_map_set (&state->children, step_key (number, unknown->pdata[i]), state->expanded->len);
+      number = state->expanded->len;
+      ps_id_map_set (numbers, (guintptr) unknown->pdata[i], number);
+      g_byte_array_append (state->expanded, &(guint8){ FALSE }, 1);
+    }
+  return number;
+}
+
+PsTreeState *
+ps_tree_list_save (PsTreeList *self, const PsTreeNode *selected)
+{
+  PsTreeState *state = g_new0 (PsTreeState, 1);
+  g_auto (PsIdMap) numbers = { 0 };
+  GHashTableIter iter;
+  gpointer node;
+
+  state->expanded = g_byte_array_append (g_byte_array_new (), &(guint8){ TRUE }, 1);
+  state->root = add_to_state (state, &numbers, get_top (self));
+  state->selected = selected != NULL ? add_to_state (state, &numbers, selected) : PS_NONE;
+
+  g_hash_table_iter_init (&iter, self->expanded);
+  while (g_hash_table_iter_next (&iter, &node, NULL))
+    {
+      guint32 number = add_to_state (state, &numbers, node);
+
+      state->expanded->data[number] = TRUE;
+    }
+  return state;
+}
+
+void
+ps_tree_state_free (PsTreeState *self)
+{
+  ps_id_map_clear (&self->children);
+  g_byte_array_unref (self->expanded);
+  g_free (self);
+}
+
+PsTreeNode *
+ps_tree_list_restore (PsTreeList *self, const PsTreeState *state)
+{
+  g_autoptr (GArray) queue = g_array_new (FALSE, FALSE, sizeof (Visit));
+  PsTreeNode *selected = NULL;
+
+  g_array_append_vals (queue, &(Visit){ ps_tree_get_root (self->tree), 0 }, 1);
+  for (guint next = 0; next < queue->len; next++)
+    {
+      Visit visit = g_array_index (queue, Visit, next);
+      guint32 n;
+      PsTreeNode *children = ps_tree_get_children (self->tree, visit.node, &n);
+
+      if (state->expanded->data[visit.number])
+        g_hash_table_add (self->expanded, visit.node);
+      if (visit.number == state->selected)
+        selected = visit.node;
+      if (visit.number == state->root && visit.number != 0)
+        self->root = visit.node;
+
+      for (guint32 i = 0; i < n; i++)
+        {
+          Visit child = { &children[i],
+                          ps_id_map_get (&state->children, step_key (visit.number, &children[i])) };
+
+          if (child.number != PS_NONE)
+            g_array_append_val (queue, child);
+        }
+    }
+
+  lay_out (self);
+  return selected;
+}

@@ -1,0 +1,209 @@
+#include "config.h"
+
+#include "ps-cost-columns.h"
+
+#include "ps-format.h"
+#include "ps-sort.h"
+#include "ps-window.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+void
+ps_cost_columns_add_to_table (PsTableView *table, gboolean is_tree)
+{
+  const char *titles[] = {
+    [PS_COST_COLUMN_TOTAL] = _ ("Total"), [PS_COST_COLUMN_SELF] = _ ("Self")
+  };
+  guint first = is_tree ? PS_COST_COLUMN_TOTAL : PS_COST_COLUMN_SELF;
+  guint second = is_tree ? PS_COST_COLUMN_SELF : PS_COST_COLUMN_TOTAL;
+
+  ps_table_view_add_column (table, PS_COST_COLUMN_VALUE,
+                            is_tree ? _ ("Total Cost") : _ ("Self Cost"), PS_COLUMN_NUMBER, 12,
+                            PS_COLUMN_OPTIONAL);
+  ps_table_view_add_column (table, first, titles[first], PS_COLUMN_COST, 10, PS_COLUMN_SORTS);
+  ps_table_view_add_column (table, second, titles[second], PS_COLUMN_COST, 10, PS_COLUMN_SORTS);
+  ps_table_view_add_column (table, PS_COST_COLUMN_FUNCTION, _ ("Function"),
+                            is_tree ? PS_COLUMN_TREE : PS_COLUMN_FUNCTION, is_tree ? 32 : 22,
+                            PS_COLUMN_SORTS | PS_COLUMN_EXPANDS);
+  ps_table_view_add_column (table, PS_COST_COLUMN_BINARY, _ ("Binary"), PS_COLUMN_TEXT, 14,
+                            PS_COLUMN_SORTS | PS_COLUMN_OPTIONAL);
+  ps_table_view_set_sort (table, first, TRUE);
+}
+
+PsCostColumns *
+ps_cost_columns_new (PsTableView *table)
+{
+  PsWindow *window = ps_window_for_widget (GTK_WIDGET (table));
+  GListModel *extras = window != NULL ? G_LIST_MODEL (ps_window_get_extra_columns (window)) : NULL;
+  PsCostColumns *self = g_new0 (PsCostColumns, 1);
+
+  self->sort_column = ps_table_view_get_sort (table, &self->descending);
+  self->extras = g_ptr_array_new_with_free_func (g_object_unref);
+  self->prepared = g_ptr_array_new ();
+  for (guint i = 0; extras != NULL && i < g_list_model_get_n_items (extras); i++)
+    g_ptr_array_add (self->extras, g_list_model_get_item (extras, i));
+  return self;
+}
+
+void
+ps_cost_columns_free (PsCostColumns *self)
+{
+  for (guint i = 0; i < self->prepared->len; i++)
+    if (self->prepared->pdata[i] != NULL)
+      PS_EXTRA_COLUMN_GET_CLASS (self->extras->pdata[i])->free_prepared (self->prepared->pdata[i]);
+  g_ptr_array_unref (self->prepared);
+  g_ptr_array_unref (self->extras);
+  g_clear_pointer (&self->selection, ps_selection_unref);
+  g_free (self);
+}
+
+void
+ps_cost_columns_prepare (PsCostColumns *self,
+                         PsSelection *selection,
+                         const PsTreeShape *shape,
+                         GCancellable *cancellable)
+{
+  self->selection = ps_selection_ref (selection);
+  self->is_tree = shape != NULL;
+
+  for (guint i = 0; i < self->extras->len; i++)
+    {
+      PsExtraColumn *extra = self->extras->pdata[i];
+
+      g_ptr_array_add (self->prepared, PS_EXTRA_COLUMN_GET_CLASS (extra)->prepare (
+                                           extra, selection, shape, cancellable));
+    }
+}
+
+void
+ps_cost_columns_sync_table (const PsCostColumns *self, PsTableView *table)
+{
+  GtkColumnViewColumn *column;
+
+  for (guint i = 0; i < self->extras->len; i++)
+    {
+      const char *title = ps_extra_column_get_title (self->extras->pdata[i]);
+
+      column = ps_table_view_get_column (table, PS_COST_COLUMN_EXTRA + i);
+      if (column != NULL && g_str_equal (gtk_column_view_column_get_title (column), title))
+        continue;
+
+      for (guint id = PS_COST_COLUMN_EXTRA + i; ps_table_view_get_column (table, id) != NULL; id++)
+        ps_table_view_remove_column (table, id);
+      ps_table_view_add_column (table, PS_COST_COLUMN_EXTRA + i, title, PS_COLUMN_NUMBER, 8,
+                                PS_COLUMN_SORTS);
+    }
+
+  for (guint id = PS_COST_COLUMN_EXTRA + self->extras->len;
+       ps_table_view_get_column (table, id) != NULL; id++)
+    ps_table_view_remove_column (table, id);
+}
+
+void
+ps_cell_set_function (PsCell *cell, const PsProfile *profile, guint32 id, gboolean inlined)
+{
+  const PsFunction *function = &profile->functions[id];
+  const char *binary = profile->dsos[function->dso].name;
+
+  cell->text = g_strdup (function->name);
+  cell->inlined = inlined;
+  cell->dim = !function->named;
+
+  if (cell->wants_tooltip && function->file != PS_NONE)
+    cell->tooltip = g_strdup_printf ("%s\n%s\n%s:%u", function->signature, binary,
+                                     profile->files[function->file], function->line);
+  else if (cell->wants_tooltip && id >= PS_N_FIXED_FUNCTIONS)
+    cell->tooltip = g_strjoin ("\n", function->signature, binary, NULL);
+}
+
+static const char *
+binary_of (const PsCostColumns *self, const PsCostRow *row)
+{
+  const PsProfile *profile = self->selection->profile;
+
+  if (row->function == PS_NONE || row->function < PS_N_FIXED_FUNCTIONS)
+    return "";
+  return profile->dsos[profile->functions[row->function].dso].name;
+}
+
+static double
+evaluate (const PsCostColumns *self, const PsCostRow *row, guint column, PsCell *cell)
+{
+  guint i = column - PS_COST_COLUMN_EXTRA;
+
+  if (i >= self->prepared->len || self->prepared->pdata[i] == NULL)
+    return NAN;
+  return PS_EXTRA_COLUMN_GET_CLASS (self->extras->pdata[i])
+      ->evaluate (self->extras->pdata[i], self->prepared->pdata[i], row->function, row->node, cell);
+}
+
+void
+ps_cost_columns_fill (const PsCostColumns *self, const PsCostRow *row, guint column, PsCell *cell)
+{
+  PsCost cost = self->is_tree ? row->total : row->self;
+
+  switch (column)
+    {
+    case PS_COST_COLUMN_TOTAL:
+      ps_cell_set_cost (cell, self->selection, row->total);
+      break;
+    case PS_COST_COLUMN_SELF:
+      ps_cell_set_cost (cell, self->selection, row->self);
+      break;
+    case PS_COST_COLUMN_VALUE:
+      cell->text = ps_format_cost (self->selection, cost);
+      cell->dim = TRUE;
+      if (cell->wants_tooltip)
+        cell->tooltip = ps_format_value (cost.samples, PS_UNIT_SAMPLES);
+      break;
+    case PS_COST_COLUMN_FUNCTION:
+      if (row->function != PS_NONE)
+        ps_cell_set_function (cell, self->selection->profile, row->function, row->inlined);
+      else
+        cell->text = g_strdup (row->name);
+      break;
+    case PS_COST_COLUMN_BINARY:
+      cell->text = g_strdup (binary_of (self, row));
+      cell->dim = TRUE;
+      break;
+    default:
+      evaluate (self, row, column, cell);
+    }
+}
+
+int
+ps_cost_columns_compare (const PsCostColumns *self, const PsCostRow *a, const PsCostRow *b)
+{
+  const PsSelection *selection = self->selection;
+  double first, second;
+  int order;
+
+  switch (self->sort_column)
+    {
+    case PS_COST_COLUMN_TOTAL:
+      order = PS_COMPARE (ps_selection_value (selection, a->total),
+                          ps_selection_value (selection, b->total));
+      break;
+    case PS_COST_COLUMN_SELF:
+      order = PS_COMPARE (ps_selection_value (selection, a->self),
+                          ps_selection_value (selection, b->self));
+      break;
+    case PS_COST_COLUMN_FUNCTION:
+      order = g_ascii_strcasecmp (a->name, b->name);
+      break;
+    case PS_COST_COLUMN_BINARY:
+      order = g_ascii_strcasecmp (binary_of (self, a), binary_of (self, b));
+      break;
+    default:
+      first = evaluate (self, a, self->sort_column, NULL);
+      second = evaluate (self, b, self->sort_column, NULL);
+
+      /* Rows with no value come last, in either direction. */
+      if (isnan (first) || isnan (second))
+        return !!isnan (first) - !!isnan (second);
+      order = PS_COMPARE (first, second);
+    }
+
+  return self->descending ? -order : order;
+}

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "ps-extra-column.h"
+
+G_BEGIN_DECLS
+
+/* The columns that Functions and Call Graph share. */
+enum
+{
+  PS_COST_COLUMN_TOTAL,
+  PS_COST_COLUMN_SELF,
+  PS_COST_COLUMN_VALUE, /* the page's main cost in its unit */
+  PS_COST_COLUMN_FUNCTION,
+  PS_COST_COLUMN_BINARY,
+  PS_COST_COLUMN_EXTRA, /* the first PsExtraColumn */
+};
+
+/* A function's or a tree node's line. */
+typedef struct
+{
+  const char *name;
+  guint32 function; /* PS_NONE for a group */
+  PsCost self, total;
+  gboolean inlined;
+  const PsTreeNode *node; /* NULL in a flat list */
+} PsCostRow;
+
+/* What it takes to fill and sort those columns for one selection. It is made on the main thread,
+ * prepared in a worker, and used by one thread at a time. */
+typedef struct
+{
+  PsSelection *selection;
+  gboolean is_tree;
+  guint sort_column;
+  gboolean descending;
+  GPtrArray *extras;   /* PsExtraColumn */
+  GPtrArray *prepared; /* for each of them */
+} PsCostColumns;
+
+void ps_cost_columns_add_to_table (PsTableView *table, gboolean is_tree);
+
+/* Takes the order from @table, and the extra columns from its window. */
+PsCostColumns *ps_cost_columns_new (PsTableView *table);
+void ps_cost_columns_free (PsCostColumns *self);
+
+/* @shape is NULL for a flat list. */
+void ps_cost_columns_prepare (PsCostColumns *self,
+                              PsSelection *selection,
+                              const PsTreeShape *shape,
+                              GCancellable *cancellable);
+
+/* Gives @table the extra columns of @self. */
+void ps_cost_columns_sync_table (const PsCostColumns *self, PsTableView *table);
+
+void
+ps_cost_columns_fill (const PsCostColumns *self, const PsCostRow *row, guint column, PsCell *cell);
+int ps_cost_columns_compare (const PsCostColumns *self, const PsCostRow *a, const PsCostRow *b);
+
+/* Fills a FUNCTION cell, with the signature and the place as its tooltip. */
+void
+ps_cell_set_function (PsCell *cell, const PsProfile *profile, guint32 function, gboolean inlined);
+
+G_END_DECLS
