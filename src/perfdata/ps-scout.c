@@ -64,8 +64,8 @@ follow (Scout *self, guint64 offset, guint64 end, GArray *runs)
     {
       if (offset + PS_RECORD_HEADER_SIZE > self->offset + self->size)
         {
-          read_size =
-              record.size >= PS_BIG_SAMPLE_SIZE ? SMALL_READ_SIZE : MIN (read_size * 8, READ_SIZE);
+          read_size = record.size >= PS_BIG_SAMPLE_SIZE ? SMALL_READ_SIZE
+                                                        : CLAMP (read_size * 4, 2048, READ_SIZE);
           if (!fill (self, offset, read_size))
             break;
         }

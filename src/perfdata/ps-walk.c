@@ -532,6 +532,17 @@ find_run (Walker *self, guint64 offset)
   return NULL;
 }
 
+/* So that one read takes in the records between two runs, and the head of the second. */
+static gsize
+size_up_to_next_run (const Walker *self, guint64 offset)
+{
+  guint next = self->next_run + 1;
+  guint64 gap =
+      next < self->runs->len ? g_array_index (self->runs, PsRun, next).offset - offset : 0;
+
+  return MIN (gap, READ_SIZE) + PS_SAMPLE_HEAD_SIZE;
+}
+
 static gboolean
 walk_part (Walker *self, GError **error)
 {
@@ -566,7 +577,7 @@ walk_part (Walker *self, GError **error)
 
           offset += run->size;
           last_body = offset - run->last_size + PS_RECORD_HEADER_SIZE;
-          self->read_size = SMALL_READ_SIZE;
+          self->read_size = size_up_to_next_run (self, offset);
           continue;
         }
 
