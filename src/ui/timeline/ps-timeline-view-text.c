@@ -1,0 +1,211 @@
+/* What the timeline says in words: times, tooltips and the name that screen readers speak. */
+
+#include "config.h"
+
+#include "ps-timeline-view-private.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "ps-format.h"
+
+#define MARK_REACH 2 /* bins either side of the pointer */
+
+char *
+ps_timeline_format_time (double time, double step)
+{
+  int digits = CLAMP (9 - (int) floor (log10 (MAX (step, 1)) + 1e-9), 0, 9);
+
+  /* Translators: a time in seconds since the recording started. */
+  return g_strdup_printf (C_ ("timeline", "%.*f s"), digits, time / 1e9);
+}
+
+char *
+ps_timeline_describe_track (const PsTrack *track)
+{
+  if (track->kind == PS_TRACK_CPU)
+    return g_strdup_printf (_ ("CPU %d"), track->number);
+  if (track->kind == PS_TRACK_THREAD)
+    return g_strdup_printf (_ ("%s, thread %d"), track->name, track->number);
+  return g_strdup_printf (ngettext ("%s, process %d with %u thread",
+                                    "%s, process %d with %u threads", track->n_threads),
+                          track->name, track->number, track->n_threads);
+}
+
+char *
+ps_timeline_view_describe_range (PsTimelineView *self)
+{
+  g_autofree char *start = NULL, *end = NULL, *length = NULL;
+  double step;
+
+  if (!self->has_range)
+    return NULL;
+
+  step = (self->range_end - self->range_start) / 100;
+  start = ps_timeline_format_time (self->range_start, step);
+  end = ps_timeline_format_time (self->range_end, step);
+  length = ps_format_duration (self->range_end - self->range_start);
+  /* Translators: the start, the end and the length of a time range. */
+  return g_strdup_printf (_ ("%s – %s (%s)"), start, end, length);
+}
+
+static void G_GNUC_PRINTF (2, 3) add_line (GString *text, const char *format, ...)
+{
+  va_list arguments;
+
+  if (text->len > 0)
+    g_string_append_c (text, '\n');
+  va_start (arguments, format);
+  g_string_append_vprintf (text, format, arguments);
+  va_end (arguments);
+}
+
+static char *
+format_value (const PsBins *bins, const PsBin *bin, PsSeries series)
+{
+  if (bins->unit == PS_UNIT_NANOSECONDS || series >= PS_SERIES_PREEMPTED)
+    return ps_format_share (bin->values[series] / (double) bins->binning.step);
+  return ps_format_value (bin->values[series], bins->unit);
+}
+
+static void
+describe_activity (PsTimelineView *self, GString *text, const PsBin *bin)
+{
+  const PsBins *bins = self->bins;
+  g_autofree char *running = format_value (bins, bin, PS_SERIES_RUNNING);
+  g_autofree char *preempted = format_value (bins, bin, PS_SERIES_PREEMPTED);
+  g_autofree char *blocked = format_value (bins, bin, PS_SERIES_BLOCKED);
+  g_autofree char *function = format_value (bins, bin, PS_SERIES_FUNCTION);
+  g_autofree char *step = ps_format_duration (bins->binning.step);
+
+  if (bins->unit == PS_UNIT_NANOSECONDS)
+    add_line (text, _ ("Running: %s"), running);
+  else
+    /* Translators: a cost and a duration, as in "3.2 M cycles in 10 ms". */
+    add_line (text, C_ ("timeline", "%s in %s"), running, step);
+
+  if (bin->values[PS_SERIES_PREEMPTED] > 0)
+    add_line (text, _ ("Preempted: %s"), preempted);
+  if (bin->values[PS_SERIES_BLOCKED] > 0)
+    add_line (text, _ ("Blocked: %s"), blocked);
+
+  if (bin->values[PS_SERIES_FUNCTION] > 0)
+    {
+      g_autofree char *name = ps_format_short_name (
+          self->timeline->profile->functions[bins->binning.function].name, 40);
+
+      /* Translators: a function and its cost. */
+      add_line (text, _ ("In %s: %s"), name, function);
+    }
+}
+
+static void
+describe_marks (PsTimelineView *self, GString *text, const PsBin *bins, guint32 index)
+{
+  guint64 lost = 0, marks = 0;
+  gboolean throttled = FALSE;
+  guint16 event = 0;
+
+  for (guint32 i = index - MIN (index, MARK_REACH);
+       i <= index + MARK_REACH && i < self->bins->binning.n_bins; i++)
+    {
+      lost += bins[i].lost;
+      marks += bins[i].marks;
+      throttled |= bins[i].throttled;
+      event = bins[i].marks > 0 ? bins[i].mark_event : event;
+    }
+
+  if (marks > 0)
+    {
+      g_autofree char *count = ps_format_count (marks);
+
+      add_line (text, ngettext ("%s event: %s", "%s events, the last of them %s", marks), count,
+                self->timeline->profile->events[event].name);
+    }
+
+  if (lost > 0)
+    {
+      g_autofree char *count = ps_format_count (lost);
+
+      add_line (text,
+                ngettext ("%s record was lost before this point",
+                          "%s records were lost before this point", lost),
+                count);
+    }
+
+  if (throttled)
+    add_line (text, "%s", _ ("The kernel throttled sampling here"));
+}
+
+static void
+describe_moment (PsTimelineView *self, GString *text, guint row, double time)
+{
+  g_autofree char *when = ps_timeline_format_time (time, ps_timeline_view_get_round_step (self, 1));
+  const PsBin *bins;
+  double index;
+
+  add_line (text, _ ("At %s"), when);
+  if (self->bins == NULL)
+    return;
+
+  bins = row != PS_NONE ? ps_bins_get_track (self->bins, ps_timeline_view_get_track (self, row))
+                        : self->bins->losses;
+  index = (time - (double) (self->bins->binning.start - self->timeline->start)) /
+          (double) self->bins->binning.step;
+  if (bins == NULL || index < 0 || index >= self->bins->binning.n_bins)
+    return;
+
+  if (row != PS_NONE)
+    describe_activity (self, text, &bins[(guint32) index]);
+  describe_marks (self, text, bins, index);
+}
+
+char *
+ps_timeline_view_get_tooltip (PsTimelineView *self, double x, double y)
+{
+  guint row = ps_timeline_view_y_to_row (self, y);
+  GString *text = g_string_new (NULL);
+
+  if (row != PS_NONE)
+    {
+      const PsTrack *track = &self->timeline->tracks[ps_timeline_view_get_track (self, row)];
+      g_autofree char *title = ps_timeline_describe_track (track);
+      g_autofree char *samples = ps_format_value (track->samples, PS_UNIT_SAMPLES);
+
+      add_line (text, "%s", title);
+      if (x < self->label_width)
+        add_line (text, "%s\n%s", samples,
+                  _ ("Click to show only this; Ctrl+click to add or remove it"));
+    }
+
+  if (x >= self->label_width)
+    describe_moment (
+        self, text, row,
+        MIN (ps_timeline_view_x_to_time (self, x), ps_timeline_view_get_length (self)));
+  return g_string_free (text, text->len == 0);
+}
+
+void
+ps_timeline_view_announce (PsTimelineView *self)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autofree char *range = ps_timeline_view_describe_range (self);
+
+  if (self->cursor_row < self->rows->len)
+    {
+      guint32 track = ps_timeline_view_get_track (self, self->cursor_row);
+      g_autofree char *title = ps_timeline_describe_track (&self->timeline->tracks[track]);
+
+      add_line (text, self->has_picks && self->picked[track] ? _ ("%s, picked") : "%s", title);
+      if (range != NULL)
+        add_line (text, _ ("Selected: %s"), range);
+      describe_moment (self, text, self->cursor_row, self->cursor_time);
+    }
+
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  text->len > 0 ? text->str : _ ("Timeline"),
+                                  GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                  _ ("Timeline. The arrow keys move, Shift with Left or Right "
+                                     "selects time, and Space picks a thread."),
+                                  -1);
+}
