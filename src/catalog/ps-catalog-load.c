@@ -313,8 +313,12 @@ read_all (PsCatalogBuilder *builder, const PsCatalogOptions *options, GError **e
     ps_catalog_add_generic (builder);
 
   for (const char *const *path = options->paths; path != NULL && *path != NULL; path++)
-    if (!read_source (builder, *path, FALSE, error))
-      return FALSE;
+    {
+      if (options->flags & PS_CATALOG_TOLERANT)
+        read_optional (builder, *path, FALSE);
+      else if (!read_source (builder, *path, FALSE, error))
+        return FALSE;
+    }
   for (const char *const *path = options->optional_paths; path != NULL && *path != NULL; path++)
     read_optional (builder, *path, TRUE);
 

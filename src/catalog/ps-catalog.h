@@ -98,6 +98,7 @@ typedef enum
   PS_CATALOG_INSTALLED = 1 << 2, /* perfscope/catalogs under the XDG data folders */
   PS_CATALOG_PERF_LIST = 1 << 3, /* runs perf */
   PS_CATALOG_STRICT = 1 << 4,    /* no optional files that are plainly for another maker's CPU */
+  PS_CATALOG_TOLERANT = 1 << 5,  /* a bad one of `paths` is only a warning */
 } PsCatalogFlags;
 
 typedef struct

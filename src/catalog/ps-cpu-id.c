@@ -35,6 +35,13 @@ parse_midr (const char *text, guint64 *midr)
          (*midr >> 24) != 0;
 }
 
+/* Older mapfiles write a PVR with no "0x". */
+static gboolean
+is_bare_pvr (const char *text)
+{
+  return g_str_has_prefix (text, "00");
+}
+
 static char *
 normalize_x86 (const char *id, const char *vendor)
 {
@@ -162,7 +169,7 @@ ps_cpu_id_get_kind (const char *id)
     return PS_CPU_ARM64;
   if (g_str_has_prefix (id, "0x"))
     return strstr (id, "-0x") != NULL ? PS_CPU_RISCV : PS_CPU_POWER;
-  return PS_CPU_UNKNOWN;
+  return is_bare_pvr (id) ? PS_CPU_POWER : PS_CPU_UNKNOWN;
 }
 
 /* Those inside brackets make ranges, and part no fields. */
@@ -207,7 +214,7 @@ ps_cpu_id_matches (const char *pattern, const char *id)
   if (parse_midr (id, &midr) && parse_midr (pattern, &wanted))
     return (midr & ~version) == (wanted & ~version) && (midr & version) >= (wanted & version);
 
-  subject = g_strdup (id);
+  subject = g_strdup (is_bare_pvr (pattern) && g_str_has_prefix (id, "0x") ? id + 2 : id);
   if (find_vendor (id) >= 0 && count_hyphens (id) == 3 && count_hyphens (pattern) < 3)
     *strrchr (subject, '-') = '\0';
 

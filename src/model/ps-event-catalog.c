@@ -1,6 +1,5 @@
 #include "ps-event-catalog.h"
 
-#include "ps-text.h"
 #include "ps-worker.h"
 
 struct _PsEventItem
@@ -148,18 +147,10 @@ set_found (PsEventCatalog *self, GPtrArray *found)
 static gpointer
 run_load (PsSelection *selection, gpointer input, GCancellable *cancellable, GError **error)
 {
-  PsCatalogOptions options = *(PsCatalogOptions *) input;
-  g_autoptr (GError) problem = NULL;
-  PsCatalog *catalog = ps_catalog_load (&options, cancellable, &problem);
+  PsCatalogOptions *options = input;
 
-  if (catalog != NULL)
-    return catalog;
-
-  options.paths = NULL;
-  catalog = ps_catalog_load (&options, cancellable, error);
-  if (catalog != NULL)
-    g_ptr_array_insert (catalog->warnings, 0, ps_text_sanitize (problem->message, -1));
-  return catalog;
+  options->flags |= PS_CATALOG_TOLERANT;
+  return ps_catalog_load (options, cancellable, error);
 }
 
 static void

@@ -1,5 +1,6 @@
 #include "ps-session.h"
 
+#include "ps-event-names.h"
 #include "ps-loader.h"
 #include "ps-worker.h"
 
@@ -31,6 +32,7 @@ typedef struct
   char *path;
   PsSymbolOptions options;
   PsQuerySpec *spec;
+  PsCatalogOptions *catalogs;
   guint32 chosen;
 
   GMutex mutex;
@@ -47,6 +49,7 @@ struct _PsSession
   GError *error, *query_error;
   PsSymbolOptions options;
   PsQuery *query;
+  PsCatalogOptions *catalogs; /* may be NULL */
 
   PsWorker *loader, *selector;
   Load *load; /* the loader owns it */
@@ -148,6 +151,7 @@ load_free (gpointer data)
 
   g_free (load->path);
   ps_symbol_options_clear (&load->options);
+  ps_catalog_options_free (load->catalogs);
   ps_query_spec_free (load->spec);
   g_mutex_clear (&load->mutex);
   g_free (load->message);
@@ -205,6 +209,7 @@ run_load (PsSelection *before, gpointer input, GCancellable *cancellable, GError
   loaded->profile = ps_profile_load (load->path, &load->options, PS_DETAIL_LINES, &progress, error);
   if (loaded->profile != NULL)
     {
+      ps_profile_apply_catalog (loaded->profile, load->catalogs, cancellable, NULL);
       g_autoptr (PsQuerySpec) plain = ps_query_spec_new ();
 
       /* The query may name an event that the file has no longer. It is put again afterwards, and
@@ -358,6 +363,7 @@ ps_session_finalize (GObject *object)
   g_signal_handlers_disconnect_by_data (self->query, self);
   g_object_unref (self->query);
   ps_symbol_options_clear (&self->options);
+  g_clear_pointer (&self->catalogs, ps_catalog_options_free);
   g_clear_error (&self->error);
   g_clear_error (&self->query_error);
   g_free (self->path);
@@ -435,6 +441,8 @@ ps_session_reload (PsSession *self)
   self->load = load = g_new0 (Load, 1);
   load->path = g_strdup (self->path);
   ps_symbol_options_copy (&load->options, &self->options);
+  load->catalogs =
+      ps_catalog_options_copy (self->catalogs != NULL ? self->catalogs : &(PsCatalogOptions){ 0 });
   load->spec = ps_query_spec_copy (ps_query_get_spec (self->query));
   load->chosen = self->chosen;
   load->fraction = -1;
@@ -559,6 +567,21 @@ strv_equal (char **a, char **b)
 
   return g_strv_equal (a != NULL ? (const char *const *) a : empty,
                        b != NULL ? (const char *const *) b : empty);
+}
+
+void
+ps_session_set_catalog_options (PsSession *self, const PsCatalogOptions *options)
+{
+  const PsProfile *profile = ps_session_get_profile (self);
+
+  g_clear_pointer (&self->catalogs, ps_catalog_options_free);
+  self->catalogs = ps_catalog_options_copy (options);
+  self->catalogs->flags |= PS_CATALOG_TOLERANT;
+
+  /* Events get their names when the recording is read. */
+  if (profile != NULL && ps_profile_wants_catalog (profile, options) &&
+      g_strcmp0 (self->path, "-") != 0)
+    ps_session_reload (self);
 }
 
 void

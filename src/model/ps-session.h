@@ -78,4 +78,8 @@ void ps_session_select_function (PsSession *self, guint32 function);
 const PsSymbolOptions *ps_session_get_symbol_options (PsSession *self);
 void ps_session_set_symbol_options (PsSession *self, const PsSymbolOptions *options);
 
+/* Where the names of raw events and the metrics come from. A recording that needs those is read
+ * again. */
+void ps_session_set_catalog_options (PsSession *self, const PsCatalogOptions *options);
+
 G_END_DECLS

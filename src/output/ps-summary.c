@@ -195,6 +195,7 @@ write_json_totals (PsJson *json, const PsProfile *profile)
     {
       ps_json_begin_object (json, NULL);
       ps_json_string (json, "name", event->name);
+      ps_json_string (json, "recorded_name", event->attr->name);
       ps_json_uint (json, "samples", event->total.samples);
       ps_json_uint (json, "period", event->total.period);
       ps_json_string (json, "unit", ps_unit_to_string (event->unit));

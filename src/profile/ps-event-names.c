@@ -213,22 +213,28 @@ rename_event (PsProfile *self, PsEvent *event)
 }
 
 gboolean
+ps_profile_wants_catalog (const PsProfile *self, const PsCatalogOptions *options)
+{
+  return ps_profile_has_pmu_events (self) || (options->paths != NULL && options->paths[0] != NULL);
+}
+
+gboolean
 ps_profile_apply_catalog (PsProfile *self,
                           const PsCatalogOptions *options,
                           GCancellable *cancellable,
                           GError **error)
 {
-  gboolean has_pmu_events = ps_profile_has_pmu_events (self);
+
   PsCatalogOptions own = *options;
 
-  if (!has_pmu_events && (options->paths == NULL || options->paths[0] == NULL))
+  if (!ps_profile_wants_catalog (self, options))
     return TRUE;
 
   /* A recording that does not name its CPU is not to be taken for one of this machine. */
   if (own.cpu == NULL)
     own.cpu = self->info->cpuid != NULL ? self->info->cpuid : "unknown";
-  own.flags = PS_CATALOG_GENERIC | PS_CATALOG_STRICT;
-  if (has_pmu_events)
+  own.flags |= PS_CATALOG_GENERIC | PS_CATALOG_STRICT;
+  if (ps_profile_has_pmu_events (self))
     own.flags |= PS_CATALOG_INSTALLED | PS_CATALOG_SYSFS;
 
   self->catalog = ps_catalog_load (&own, cancellable, error);

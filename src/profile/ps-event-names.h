@@ -13,9 +13,11 @@ gboolean ps_attr_is_pmu_event (const PsAttr *attr);
 /* Whether it has samples of such events. */
 gboolean ps_profile_has_pmu_events (const PsProfile *self);
 
-/* Reads the catalogs for the recording's CPU into `catalog`, and renames events such as "r01a2".
- * It does nothing unless the recording has PMU events or @options has `paths`. Call it after
- * loading, before the profile is shared. The flags of @options have no effect. */
+/* Reading catalogs takes time, so it is done only for PMU events, or when @options has `paths`. */
+gboolean ps_profile_wants_catalog (const PsProfile *self, const PsCatalogOptions *options);
+
+/* If the profile wants them, reads the catalogs for its CPU into `catalog` and renames events such
+ * as "r01a2". Call it after loading, before the profile is shared. */
 gboolean ps_profile_apply_catalog (PsProfile *self,
                                    const PsCatalogOptions *options,
                                    GCancellable *cancellable,

@@ -1,0 +1,362 @@
+#include "config.h"
+
+#include "ps-event-list.h"
+
+#include <glib/gi18n.h>
+
+#include "ps-metric.h"
+
+/* GTK makes the widgets of some 200 rows anew whenever a model's items are replaced, which takes
+ * several frames. So the view shows a list of blanks, one for each position, and a search only
+ * changes its length and fills the same widgets again. */
+
+typedef struct
+{
+  PsEventList *list;
+  GtkListItem *item;
+  GtkCheckButton *check;
+  GtkInscription *name, *tags, *brief;
+} Row;
+
+struct _PsEventList
+{
+  AdwBin parent_instance;
+
+  PsEventCatalog *model;
+  GtkStringList *blanks;
+  GtkSingleSelection *selection;
+  GtkWidget *view;
+  GHashTable *rows; /* the Row that are bound */
+  GPtrArray *ticks;
+  gboolean filling;
+};
+
+G_DEFINE_FINAL_TYPE (PsEventList, ps_event_list, ADW_TYPE_BIN)
+
+static guint selection_changed_signal, ticks_changed_signal;
+
+static GPtrArray *
+list_uses (PsEventList *self, const PsCatalogEntry *entry)
+{
+  GPtrArray *uses = g_ptr_array_new_with_free_func ((GDestroyNotify) ps_event_use_free);
+
+  ps_catalog_entry_add_uses (entry, ps_event_catalog_get_catalog (self->model), uses);
+  return uses;
+}
+
+/* A metric is ticked when all of its events are. */
+static gboolean
+is_ticked (PsEventList *self, const PsCatalogEntry *entry)
+{
+  g_autoptr (GPtrArray) uses = self->ticks->len > 0 ? list_uses (self, entry) : NULL;
+
+  for (guint i = 0; uses != NULL && i < uses->len; i++)
+    if (!g_ptr_array_find_with_equal_func (self->ticks, uses->pdata[i], ps_event_use_equal, NULL))
+      return FALSE;
+  return uses != NULL && uses->len > 0;
+}
+
+static char *
+dup_tags (const PsCatalogEntry *entry)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) tags = NULL;
+
+  if (entry->deprecated)
+    g_strv_builder_add (builder, _ ("Deprecated"));
+  if (entry->is_metric)
+    g_strv_builder_add (builder, _ ("Metric"));
+  else if (((const PsPmuEvent *) entry)->precise != PS_PRECISE_NO && !entry->deprecated)
+    g_strv_builder_add (builder, _ ("Precise"));
+  g_strv_builder_add (builder, entry->pmu);
+
+  tags = g_strv_builder_end (builder);
+  return g_strjoinv (" · ", tags);
+}
+
+static void
+fill_row (Row *row)
+{
+  PsEventList *self = row->list;
+  const PsCatalogEntry *entry =
+      ps_event_catalog_get_entry (self->model, gtk_list_item_get_position (row->item));
+  g_autofree char *tags = NULL;
+  g_autofree char *brief = NULL;
+
+  if (entry == NULL)
+    return;
+
+  /* No row is wide enough for more, and laying text out is what takes the time. */
+  tags = dup_tags (entry);
+  brief = g_utf8_substring (entry->brief, 0, MIN (g_utf8_strlen (entry->brief, -1), 200));
+
+  gtk_inscription_set_text (row->name, entry->name);
+  gtk_inscription_set_text (row->tags, tags);
+  gtk_inscription_set_text (
+      row->brief, *brief != '\0' || entry->is_metric ? brief : ((const PsPmuEvent *) entry)->terms);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (row->check), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  entry->name, -1);
+
+  self->filling = TRUE;
+  gtk_check_button_set_active (row->check, is_ticked (self, entry));
+  self->filling = FALSE;
+}
+
+static void
+fill_rows (PsEventList *self)
+{
+  GHashTableIter iter;
+  gpointer row;
+
+  g_hash_table_iter_init (&iter, self->rows);
+  while (g_hash_table_iter_next (&iter, &row, NULL))
+    fill_row (row);
+}
+
+static void
+toggle (PsEventList *self, guint position)
+{
+  const PsCatalogEntry *entry = ps_event_catalog_get_entry (self->model, position);
+  g_autoptr (GPtrArray) uses = NULL;
+  gboolean was_ticked;
+
+  if (entry == NULL)
+    return;
+
+  was_ticked = is_ticked (self, entry);
+  uses = list_uses (self, entry);
+
+  while (uses->len > 0)
+    {
+      g_autoptr (PsEventUse) use = g_ptr_array_steal_index (uses, 0);
+      guint index;
+      gboolean has =
+          g_ptr_array_find_with_equal_func (self->ticks, use, ps_event_use_equal, &index);
+
+      use->event = NULL;
+      if (has && was_ticked)
+        g_ptr_array_remove_index (self->ticks, index);
+      else if (!has)
+        g_ptr_array_add (self->ticks, g_steal_pointer (&use));
+    }
+
+  fill_rows (self);
+  g_signal_emit (self, ticks_changed_signal, 0);
+}
+
+static void
+on_check_toggled (Row *row)
+{
+  if (!row->list->filling)
+    toggle (row->list, gtk_list_item_get_position (row->item));
+}
+
+static GtkInscription *
+new_text (const char *style, gboolean expands)
+{
+  GtkWidget *text = g_object_new (GTK_TYPE_INSCRIPTION, "hexpand", expands, "text-overflow",
+                                  GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
+
+  if (style != NULL)
+    {
+      gtk_widget_add_css_class (text, style);
+      gtk_widget_add_css_class (text, "dim-label");
+    }
+  return GTK_INSCRIPTION (text);
+}
+
+static void
+on_setup (PsEventList *self, GtkListItem *item)
+{
+  GtkWidget *grid = g_object_new (GTK_TYPE_GRID, "column-spacing", 8, "row-spacing", 2, NULL);
+  Row *row = g_new0 (Row, 1);
+
+  row->list = self;
+  row->item = item;
+  row->check =
+      g_object_new (GTK_TYPE_CHECK_BUTTON, "valign", GTK_ALIGN_CENTER, "focusable", FALSE, NULL);
+  row->name = new_text (NULL, TRUE);
+  row->tags = new_text ("caption", FALSE);
+  row->brief = new_text ("caption", TRUE);
+
+  gtk_inscription_set_text_overflow (row->name, GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE);
+  gtk_inscription_set_min_chars (row->tags, 20);
+  gtk_inscription_set_xalign (row->tags, 1);
+  g_signal_connect_swapped (row->check, "toggled", G_CALLBACK (on_check_toggled), row);
+
+  gtk_grid_attach (GTK_GRID (grid), GTK_WIDGET (row->check), 0, 0, 1, 2);
+  gtk_grid_attach (GTK_GRID (grid), GTK_WIDGET (row->name), 1, 0, 1, 1);
+  gtk_grid_attach (GTK_GRID (grid), GTK_WIDGET (row->tags), 2, 0, 1, 1);
+  gtk_grid_attach (GTK_GRID (grid), GTK_WIDGET (row->brief), 1, 1, 2, 1);
+  gtk_list_item_set_child (item, grid);
+  g_object_set_data_full (G_OBJECT (item), "row", row, g_free);
+}
+
+static void
+on_bind (PsEventList *self, GObject *item)
+{
+  g_hash_table_add (self->rows, g_object_get_data (item, "row"));
+  fill_row (g_object_get_data (item, "row"));
+}
+
+static void
+on_unbind (PsEventList *self, GObject *item)
+{
+  g_hash_table_remove (self->rows, g_object_get_data (item, "row"));
+}
+
+static void
+on_selected (PsEventList *self)
+{
+  g_signal_emit (self, selection_changed_signal, 0);
+}
+
+static void
+select_position (PsEventList *self, guint position)
+{
+  gtk_single_selection_set_selected (self->selection, position);
+  gtk_widget_activate_action (self->view, "list.scroll-to-item", "u", position);
+}
+
+static void
+on_items_changed (PsEventList *self)
+{
+  guint had = g_list_model_get_n_items (G_LIST_MODEL (self->blanks));
+  guint has = g_list_model_get_n_items (G_LIST_MODEL (self->model));
+  guint n_new = has - MIN (had, has);
+  g_autofree const char **blanks = g_new0 (const char *, n_new + 1);
+
+  for (guint i = 0; i < n_new; i++)
+    blanks[i] = "";
+
+  g_signal_handlers_block_by_func (self->selection, on_selected, self);
+  if (had > 0)
+    select_position (self, 0);
+  fill_rows (self);
+  gtk_string_list_splice (self->blanks, MIN (had, has), had - MIN (had, has), blanks);
+  g_signal_handlers_unblock_by_func (self->selection, on_selected, self);
+
+  on_selected (self);
+}
+
+static gboolean
+on_key_pressed (PsEventList *self, guint key, guint code, GdkModifierType modifiers)
+{
+  if (key != GDK_KEY_space || (modifiers & gtk_accelerator_get_default_mod_mask ()) != 0)
+    return GDK_EVENT_PROPAGATE;
+
+  ps_event_list_toggle_selected (self);
+  return GDK_EVENT_STOP;
+}
+
+static void
+ps_event_list_dispose (GObject *object)
+{
+  PsEventList *self = PS_EVENT_LIST (object);
+
+  /* First the view goes, whose rows refer to the rest. */
+  G_OBJECT_CLASS (ps_event_list_parent_class)->dispose (object);
+  g_hash_table_remove_all (self->rows);
+  g_clear_object (&self->model);
+}
+
+static void
+ps_event_list_finalize (GObject *object)
+{
+  PsEventList *self = PS_EVENT_LIST (object);
+
+  g_hash_table_unref (self->rows);
+  g_ptr_array_unref (self->ticks);
+  G_OBJECT_CLASS (ps_event_list_parent_class)->finalize (object);
+}
+
+static void
+ps_event_list_class_init (PsEventListClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = ps_event_list_dispose;
+  G_OBJECT_CLASS (klass)->finalize = ps_event_list_finalize;
+
+  selection_changed_signal = g_signal_new ("selection-changed", G_TYPE_FROM_CLASS (klass),
+                                           G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  ticks_changed_signal = g_signal_new ("ticks-changed", G_TYPE_FROM_CLASS (klass),
+                                       G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+static void
+ps_event_list_init (PsEventList *self)
+{
+  GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
+  GtkEventController *keys = gtk_event_controller_key_new ();
+
+  self->rows = g_hash_table_new (NULL, NULL);
+  self->ticks = g_ptr_array_new_with_free_func ((GDestroyNotify) ps_event_use_free);
+  self->blanks = gtk_string_list_new (NULL);
+  self->selection = gtk_single_selection_new (G_LIST_MODEL (self->blanks));
+  self->view = gtk_list_view_new (GTK_SELECTION_MODEL (self->selection), factory);
+
+  g_signal_connect_object (factory, "setup", G_CALLBACK (on_setup), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (factory, "bind", G_CALLBACK (on_bind), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (factory, "unbind", G_CALLBACK (on_unbind), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->selection, "notify::selected", G_CALLBACK (on_selected), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_swapped (self->view, "activate", G_CALLBACK (toggle), self);
+  g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (on_key_pressed), self);
+
+  gtk_event_controller_set_propagation_phase (keys, GTK_PHASE_CAPTURE);
+  gtk_widget_add_controller (self->view, keys);
+  gtk_widget_add_css_class (self->view, "event-list");
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->view), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  _ ("Events and Metrics"), -1);
+
+  adw_bin_set_child (ADW_BIN (self), g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->view,
+                                                   "hscrollbar-policy", GTK_POLICY_NEVER, NULL));
+}
+
+void
+ps_event_list_set_model (PsEventList *self, PsEventCatalog *model)
+{
+  self->model = g_object_ref (model);
+  g_signal_connect_object (model, "items-changed", G_CALLBACK (on_items_changed), self,
+                           G_CONNECT_SWAPPED);
+}
+
+const PsCatalogEntry *
+ps_event_list_get_selected (PsEventList *self)
+{
+  return ps_event_catalog_get_entry (self->model,
+                                     gtk_single_selection_get_selected (self->selection));
+}
+
+void
+ps_event_list_select (PsEventList *self, const PsCatalogEntry *entry)
+{
+  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->model)); i++)
+    if (ps_event_catalog_get_entry (self->model, i) == entry)
+      select_position (self, i);
+}
+
+void
+ps_event_list_focus (PsEventList *self)
+{
+  gtk_widget_child_focus (self->view, GTK_DIR_TAB_FORWARD);
+}
+
+void
+ps_event_list_toggle_selected (PsEventList *self)
+{
+  toggle (self, gtk_single_selection_get_selected (self->selection));
+}
+
+const GPtrArray *
+ps_event_list_get_ticks (PsEventList *self)
+{
+  return self->ticks;
+}
+
+void
+ps_event_list_clear_ticks (PsEventList *self)
+{
+  g_ptr_array_set_size (self->ticks, 0);
+  fill_rows (self);
+  g_signal_emit (self, ticks_changed_signal, 0);
+}
