@@ -38,6 +38,6 @@ ui_dep = declare_dependency(
 
 perfscope = executable('perfscope', 'main.c',
   dependencies: ui_dep,
-  link_depends: compiled_schema,
+  link_depends: [compiled_schema, example_files],
   install: true,
 )

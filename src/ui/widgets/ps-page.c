@@ -100,6 +100,20 @@ ps_page_compute_expand (GtkWidget *widget, gboolean *hexpand, gboolean *vexpand)
   *vexpand = priv->child && gtk_widget_compute_expand (priv->child, GTK_ORIENTATION_VERTICAL);
 }
 
+/* The default would end in grab_focus(), and trap the focus in the page. */
+static gboolean
+ps_page_focus (GtkWidget *widget, GtkDirectionType direction)
+{
+  if (gtk_widget_get_focusable (widget))
+    return GTK_WIDGET_CLASS (ps_page_parent_class)->focus (widget, direction);
+
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    if (gtk_widget_child_focus (child, direction))
+      return TRUE;
+  return FALSE;
+}
+
 static gboolean
 ps_page_grab_focus (GtkWidget *widget)
 {
@@ -107,8 +121,11 @@ ps_page_grab_focus (GtkWidget *widget)
 
   if (priv->table != NULL && gtk_widget_get_mapped (GTK_WIDGET (priv->table)))
     return gtk_widget_grab_focus (GTK_WIDGET (priv->table));
-  return GTK_WIDGET_CLASS (ps_page_parent_class)->grab_focus (widget) ||
-         gtk_widget_child_focus (widget, GTK_DIR_TAB_FORWARD);
+  if (GTK_WIDGET_CLASS (ps_page_parent_class)->grab_focus (widget))
+    return TRUE;
+  return priv->child != NULL && gtk_widget_get_mapped (priv->child) &&
+         (gtk_widget_grab_focus (priv->child) ||
+          gtk_widget_child_focus (priv->child, GTK_DIR_TAB_FORWARD));
 }
 
 static void
@@ -123,6 +140,7 @@ ps_page_class_init (PsPageClass *klass)
   object_class->finalize = ps_page_finalize;
   widget_class->map = ps_page_map;
   widget_class->compute_expand = ps_page_compute_expand;
+  widget_class->focus = ps_page_focus;
   widget_class->grab_focus = ps_page_grab_focus;
 
   g_object_class_install_property (

@@ -248,7 +248,11 @@ ps_table_view_measure (GtkWidget *widget,
 static gboolean
 has_focus (PsTableView *self)
 {
-  return (gtk_widget_get_state_flags (self->scroller) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
+  GtkRoot *root = gtk_widget_get_root (self->scroller);
+  GtkWidget *focus = root != NULL ? gtk_root_get_focus (root) : NULL;
+
+  return focus == self->scroller ||
+         (focus != NULL && gtk_widget_is_ancestor (focus, self->scroller));
 }
 
 static gboolean
@@ -329,6 +333,18 @@ ps_table_view_size_allocate (GtkWidget *widget, int width, int height, int basel
     self->settle_source = g_idle_add_full (G_PRIORITY_HIGH, settle, self, NULL);
 }
 
+/* Tab goes into the table and out again, rather than through millions of rows. */
+static gboolean
+ps_table_view_focus (GtkWidget *widget, GtkDirectionType direction)
+{
+  PsTableView *self = PS_TABLE_VIEW (widget);
+
+  if (!has_focus (self))
+    return gtk_widget_grab_focus (widget);
+  return direction != GTK_DIR_TAB_FORWARD && direction != GTK_DIR_TAB_BACKWARD &&
+         gtk_widget_child_focus (self->scroller, direction);
+}
+
 static gboolean
 ps_table_view_grab_focus (GtkWidget *widget)
 {
@@ -379,6 +395,7 @@ ps_table_view_class_init (PsTableViewClass *klass)
   object_class->finalize = ps_table_view_finalize;
   widget_class->measure = ps_table_view_measure;
   widget_class->size_allocate = ps_table_view_size_allocate;
+  widget_class->focus = ps_table_view_focus;
   widget_class->grab_focus = ps_table_view_grab_focus;
 
   for (guint i = 0; i < G_N_ELEMENTS (row_signals); i++)
