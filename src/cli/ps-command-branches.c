@@ -11,11 +11,6 @@
 
 #define MAX_NAME_CHARS 48
 
-/* In the order of PsBranchKey. */
-static const char *const key_names[] = {
-  "count", "from", "to", "mispredicted", "rate", "cycles", "mean-cycles", "type", "size", NULL,
-};
-
 static char *group;
 static char *sort;
 static gboolean blocks;
@@ -176,10 +171,11 @@ run (PsCli *cli, GError **error)
   PsBranchKey key = 0;
   guint n_rows;
 
-  while (sort != NULL && key_names[key] != NULL && strcmp (key_names[key], sort) != 0)
+  while (sort != NULL && ps_branch_key_names[key] != NULL &&
+         strcmp (ps_branch_key_names[key], sort) != 0)
     key++;
 
-  if (key_names[key] == NULL)
+  if (ps_branch_key_names[key] == NULL)
     return refuse (error,
                    _ ("--sort takes count, from, to, mispredicted, rate, cycles, mean-cycles, "
                       "type or size"));

@@ -6,6 +6,10 @@
 
 #include "ps-format.h"
 
+const char *const ps_branch_key_names[] = {
+  "count", "from", "to", "mispredicted", "rate", "cycles", "mean-cycles", "type", "size", NULL,
+};
+
 char *
 ps_branch_format_value (const PsBranchSums *sums, const PsBranchRow *row, PsBranchKey key)
 {
@@ -51,6 +55,19 @@ ps_site_format_place (const PsProfile *profile, guint32 site, gboolean inlines)
 
   file = g_path_get_basename (profile->files[frame->file]);
   return g_strdup_printf ("%s:%u", file, frame->line);
+}
+
+char *
+ps_site_describe (const PsProfile *profile, guint32 site, const PsFrame *frame)
+{
+  const PsDso *dso = &profile->dsos[ps_profile_site_location (profile, site)->dso];
+  GString *text = g_string_new (profile->functions[frame->function].signature);
+
+  if (frame->file != PS_NONE)
+    g_string_append_printf (text, "\n%s:%u", profile->files[frame->file], frame->line);
+  g_string_append_printf (text, "\n0x%" G_GINT64_MODIFIER "x  %s", profile->sites[site].address,
+                          dso->path != NULL ? dso->path : dso->name);
+  return g_string_free (text, FALSE);
 }
 
 const char *

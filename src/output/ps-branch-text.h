@@ -8,6 +8,9 @@ G_BEGIN_DECLS
  * dash, and never a zero. */
 #define PS_ABSENT "—"
 
+/* What --sort calls each PsBranchKey. It ends in NULL. */
+extern const char *const ps_branch_key_names[];
+
 char *ps_branch_format_value (const PsBranchSums *sums, const PsBranchRow *row, PsBranchKey key);
 
 /* Where in its function @site is: "parse.c:120", or else as ps_site_format_offset(). */
@@ -15,6 +18,9 @@ char *ps_site_format_place (const PsProfile *profile, guint32 site, gboolean inl
 
 /* "+0x1c" from the start of the symbol, or else the address. */
 char *ps_site_format_offset (const PsProfile *profile, guint32 site);
+
+/* Its signature, source line, address and binary, on lines of their own. */
+char *ps_site_describe (const PsProfile *profile, guint32 site, const PsFrame *frame);
 
 /* A translated sentence on what no entry of @sums has, or NULL. */
 const char *ps_branch_describe_absent (const PsBranchSums *sums);

@@ -123,40 +123,17 @@ find_kernel_symbols (const PsProfile *profile, PsTraceSetup *setup)
     }
 }
 
-/* Tracing data starts with its magic, version, byte order and the size of a long. After the formats
- * come a list of symbols, which perf leaves empty, and the kernel's constant strings. */
-static void
-describe_kernel (PsPayloadDecoder *self, GBytes *tracing_data, PsTraceSetup *setup)
-{
-  PsCursor cursor =
-      ps_cursor (g_bytes_get_data (tracing_data, NULL), g_bytes_get_size (tracing_data),
-                 setup->big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN));
-  const PsTracepoint *last;
-  PsCursor strings;
-
-  ps_cursor_string (&cursor);
-  ps_cursor_take (&cursor, 1);
-  setup->long_size = ps_cursor_u8 (&cursor) == 4 ? 4 : 8;
-  if (self->tracepoints->len == 0)
-    return;
-
-  last = &g_array_index (self->tracepoints, PsTracepoint, self->tracepoints->len - 1);
-  ps_cursor_seek (&cursor, (const guint8 *) last->format + last->format_size - cursor.data);
-  ps_cursor_take (&cursor, ps_cursor_u32 (&cursor));
-  strings = ps_cursor_sub (&cursor, ps_cursor_u32 (&cursor));
-  setup->strings = self->strings = g_strndup ((const char *) strings.data, strings.size);
-}
-
 static void
 read_formats (PsPayloadDecoder *self, GBytes *tracing_data)
 {
   g_auto (PsIdMap) by_id = { 0 };
   PsTraceSetup setup = {
     .tracepoints = self->tracepoints = ps_tracing_data_list (tracing_data),
+    .strings = self->strings = ps_tracing_data_dup_strings (tracing_data),
+    .long_size = ps_tracing_data_get_long_size (tracing_data) == 4 ? 4 : 8,
     .big_endian = self->profile->info->big_endian,
   };
 
-  describe_kernel (self, tracing_data, &setup);
   for (guint i = 0; i < self->tracepoints->len; i++)
     ps_id_map_intern (&by_id, g_array_index (self->tracepoints, PsTracepoint, i).id, i);
 
@@ -234,10 +211,9 @@ decode_payload (const PsPayloadDecoder *self, PsSampleRecord *record)
 
   /* Other events get four bytes of padding when a tracepoint beside them asks for payloads. */
   record->is_tracepoint = format != NULL;
-  if (format != NULL)
-    record->layout = format;
-  else if (ps_attr_is_bpf_output (sample->attr) || sample->raw_size > 4)
-    record->layout = self->type;
+  record->takes_type =
+      format == NULL && (ps_attr_is_bpf_output (sample->attr) || sample->raw_size > 4);
+  record->layout = record->takes_type ? self->type : format;
   if (record->layout == NULL)
     return;
 

@@ -14,6 +14,7 @@ typedef struct
 
   const PsTypeLayout *layout; /* NULL when the payload is only bytes; else the decoder's */
   gboolean is_tracepoint;     /* `layout` is its format, and not the user's type */
+  gboolean takes_type;        /* the user's type would apply to it */
   GArray *fields;             /* PsField */
   guint n_common;             /* the first fields, which every tracepoint has */
   PsFieldsEnd end;

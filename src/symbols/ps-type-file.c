@@ -356,13 +356,10 @@ ps_type_file_read_layout (PsTypeFile *self, guint index, GError **error)
                                error);
 }
 
-PsTypeLayout *
-ps_type_layout_new_for_option (const char *file_and_type, GError **error)
+char *
+ps_type_option_split (const char *file_and_type, const char **type)
 {
-  g_autoptr (PsTypeFile) file = NULL;
-  g_autofree char *path = NULL;
   const char *colon = NULL;
-  guint index;
 
   /* A path may have colons, and a type has them in pairs. */
   for (const char *at = file_and_type; *at != '\0'; at++)
@@ -372,15 +369,30 @@ ps_type_layout_new_for_option (const char *file_and_type, GError **error)
       colon = at;
 
   if (colon == NULL || colon == file_and_type || colon[1] == '\0')
+    return NULL;
+
+  if (type != NULL)
+    *type = colon + 1;
+  return g_strndup (file_and_type, colon - file_and_type);
+}
+
+PsTypeLayout *
+ps_type_layout_new_for_option (const char *file_and_type, GError **error)
+{
+  const char *type = NULL;
+  g_autofree char *path = ps_type_option_split (file_and_type, &type);
+  g_autoptr (PsTypeFile) file = NULL;
+  guint index;
+
+  if (path == NULL)
     {
       g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                            _ ("A payload type is given as FILE:TYPE, such as probe.bpf.o:event"));
       return NULL;
     }
 
-  path = g_strndup (file_and_type, colon - file_and_type);
   if ((file = ps_type_file_open (path, NULL, error)) == NULL ||
-      (index = ps_type_file_find (file, colon + 1, error)) == PS_NONE)
+      (index = ps_type_file_find (file, type, error)) == PS_NONE)
     return NULL;
 
   return ps_type_file_read_layout (file, index, error);

@@ -30,6 +30,9 @@ guint ps_type_file_find (const PsTypeFile *self, const char *name, GError **erro
 
 PsTypeLayout *ps_type_file_read_layout (PsTypeFile *self, guint index, GError **error);
 
+/* The FILE of "FILE:TYPE", or NULL when the text has another form. @type may be NULL. */
+char *ps_type_option_split (const char *file_and_type, const char **type);
+
 /* All of the above, for "FILE:TYPE". */
 PsTypeLayout *ps_type_layout_new_for_option (const char *file_and_type, GError **error);
 

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <adwaita.h>
+
+#include "ps-sample-details.h"
+
+G_BEGIN_DECLS
+
+#define PS_TYPE_PART_VIEW (ps_part_view_get_type ())
+
+/* One part of a sample: its lines above its bytes. Choosing in either selects in the other. */
+G_DECLARE_FINAL_TYPE (PsPartView, ps_part_view, PS, PART_VIEW, AdwBin)
+
+/* @bytes_title is NULL for a part that never has bytes. */
+GtkWidget *ps_part_view_new (const char *title, const char *bytes_title);
+
+/* @part is borrowed until the next call, and may be NULL. */
+void ps_part_view_set_part (PsPartView *self, const PsPart *part, gboolean big_endian);
+
+/* Puts @widget below the lines. */
+void ps_part_view_set_footer (PsPartView *self, GtkWidget *widget);
+
+G_END_DECLS
