@@ -38,7 +38,7 @@ def parse(output: str) -> Help:
         title, *rest = lines = block.splitlines()
         if title == "Usage:":
             result.usage = rest[0].strip()
-        elif rest and title.endswith((":", "Options")) and rest[0].lstrip().startswith("-"):
+        elif rest and title.lower().endswith((":", "options")) and rest[0].lstrip().startswith("-"):
             rows = [re.split(r"  +", row.strip() + "  ", maxsplit=1) for row in re.split(r"\n(?= +-)", "\n".join(rest))]
             if not title.startswith("Help"):
                 result.options[title.rstrip(":")] = [(name, " ".join(meaning.split())) for name, meaning in rows]
