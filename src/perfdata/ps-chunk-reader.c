@@ -152,7 +152,7 @@ count_slots (const PsFile *file, PsChunk chunk)
 static const PsExtent *
 claim (PsChunkReader *self, PsChunk *chunk, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   const PsExtent *extent;
 
   if (self->error == NULL && self->next < self->file->extents->len)
@@ -230,7 +230,7 @@ ps_file_recount_slots (PsFile *self, GError **error)
 static gboolean
 spill (PsFile *self, guint index, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->spill_lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->spill_lock);
   g_autoptr (GByteArray) buffer = g_byte_array_new ();
 
   if (self->spill_fd < 0)
