@@ -84,16 +84,16 @@ ps_finder_new (const PsSymbolOptions *options,
 void
 ps_finder_free (PsFinder *self)
 {
-  Private *private = (Private *) self;
+  Private *priv = (Private *) self;
 
   ps_symbol_options_clear (&self->options);
   g_clear_object (&self->progress.cancellable);
   g_free (self->recording_dir);
-  g_free (private->urls);
-  g_clear_error (&private->unreachable);
-  g_hash_table_unref (private->listings);
-  pthread_mutex_destroy (&private->lock);
-  g_free (private);
+  g_free (priv->urls);
+  g_clear_error (&priv->unreachable);
+  g_hash_table_unref (priv->listings);
+  pthread_mutex_destroy (&priv->lock);
+  g_free (priv);
 }
 
 static int
@@ -165,25 +165,25 @@ char *
 ps_finder_download (
     PsFinder *self, PsDownloadKind kind, const PsBuildId *id, const char *name, GError **error)
 {
-  Private *private = (Private *) self;
+  Private *priv = (Private *) self;
   GError *failure = NULL;
   char *path = NULL;
 
-  pthread_mutex_lock (&private->lock);
-  if (private->unreachable != NULL)
-    failure = g_error_copy (private->unreachable);
-  pthread_mutex_unlock (&private->lock);
+  pthread_mutex_lock (&priv->lock);
+  if (priv->unreachable != NULL)
+    failure = g_error_copy (priv->unreachable);
+  pthread_mutex_unlock (&priv->lock);
 
   if (failure == NULL)
-    path = ps_debuginfod_fetch (private->urls, kind, id, name, &self->progress, &failure);
+    path = ps_debuginfod_fetch (priv->urls, kind, id, name, &self->progress, &failure);
   if (path != NULL)
     return path;
 
-  pthread_mutex_lock (&private->lock);
-  if (private->unreachable == NULL &&
+  pthread_mutex_lock (&priv->lock);
+  if (priv->unreachable == NULL &&
       g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_HOST_UNREACHABLE))
-  private->unreachable = g_error_copy (failure);
-  pthread_mutex_unlock (&private->lock);
+    priv->unreachable = g_error_copy (failure);
+  pthread_mutex_unlock (&priv->lock);
 
   g_propagate_error (error, failure);
   return NULL;
@@ -192,14 +192,14 @@ ps_finder_download (
 gboolean
 ps_finder_reserve_early (PsFinder *self, guint64 size)
 {
-  Private *private = (Private *) self;
+  Private *priv = (Private *) self;
   gboolean granted;
 
-  pthread_mutex_lock (&private->lock);
-  granted = private->early_size == 0 || private->early_size + size <= MAX_EARLY_SIZE;
+  pthread_mutex_lock (&priv->lock);
+  granted = priv->early_size == 0 || priv->early_size + size <= MAX_EARLY_SIZE;
   if (granted)
-  private->early_size += size;
-  pthread_mutex_unlock (&private->lock);
+    priv->early_size += size;
+  pthread_mutex_unlock (&priv->lock);
   return granted;
 }
 
@@ -249,16 +249,15 @@ list_folder (PsFinder *self, const char *folder)
 GPtrArray *
 ps_finder_list_by_id (PsFinder *self, const char *folder, const PsBuildId *id)
 {
-  Private *private = (Private *) self;
+  Private *priv = (Private *) self;
   GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
   GArray *listing;
 
-  pthread_mutex_lock (&private->lock);
-  listing = g_hash_table_lookup (private->listings, folder);
+  pthread_mutex_lock (&priv->lock);
+  listing = g_hash_table_lookup (priv->listings, folder);
   if (listing == NULL)
-    g_hash_table_insert (private->listings, g_strdup (folder),
-                         listing = list_folder (self, folder));
-  pthread_mutex_unlock (&private->lock);
+    g_hash_table_insert (priv->listings, g_strdup (folder), listing = list_folder (self, folder));
+  pthread_mutex_unlock (&priv->lock);
 
   for (guint i = 0; i < listing->len; i++)
     if (ps_build_id_equal (&g_array_index (listing, Listed, i).build_id, id))

@@ -78,7 +78,7 @@ test_file_shrinks_under_its_mapping (void)
   g_autofree char *contents = g_strnfill (size, 'x');
   int fd = ps_file_bytes_to_fd (contents, size);
   g_autoptr (GBytes) bytes = ps_file_bytes_new (fd, 100, size - 100);
-  const volatile char *data = g_bytes_get_data (bytes, NULL);
+  const volatile guint8 *data = g_bytes_get_data (bytes, NULL);
 
   g_assert_cmpint (data[size / 2], ==, 'x');
   g_assert_no_errno (ftruncate (fd, 8192));
