@@ -177,6 +177,7 @@ symbolize (const char *path)
       g_array_append_val (addresses, address);
     }
 
+  finder->expect_inlines = detail >= PS_DETAIL_INLINES;
   if (truncated != NULL &&
       (!ps_binary_offset_to_address (binary, 0, &address) || truncate (truncated, 0) != 0))
     return EXIT_FAILURE;
