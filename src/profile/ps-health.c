@@ -286,7 +286,10 @@ check_names (Check *self)
                      _ ("No perf map or jitdump file covers it."),
                      _ ("Have the runtime write one: node --perf-basic-prof, python -X perf, "
                         "java -XX:+DumpPerfMapAtExit, or DOTNET_PerfMapEnabled=1."));
-    }
+ else if (dso->status.has_symbols && dso->status.problems != NULL && dso->status.problems->len > 0 && self->survey.dsos[id].total >= WRONG_SHARE)
+ add_for_dso (self, PS_HEALTH_BINARY_UNVERIFIED, id, self->survey.dsos[id].total,
+  g_strdup_printf (_ ("The names in %s may be wrong"), dso->name), _ ("Their source could not be fully checked."), NULL);
+ }
 
   check_kernel (self);
 

@@ -1,4 +1,4 @@
-/* From each object's answer to the profile's dsos, functions, files, frames and paths. */
+/* From each object's answer to the profile's dsos, functions, files and frames. */
 
 #include "ps-load-private.h"
 
@@ -198,35 +198,4 @@ ps_load_build_functions (PsLoad *self)
   profile->n_files = tables.files->len;
   profile->files = (const char **) g_ptr_array_free (tables.files, FALSE);
   ps_id_map_clear (&tables.file_ids);
-}
-
-void
-ps_load_build_paths (PsLoad *self)
-{
-  PsProfile *profile = self->profile;
-  g_autofree guint32 *paths = ps_ids_new (profile->stacks.n);
-
-  paths[PS_STACK_ROOT] = PS_STACK_ROOT;
-
-  for (guint32 i = 1; i < profile->stacks.n; i++)
-    {
-      const PsStackNode *node = &profile->stacks.nodes[i];
-      const PsLocation *location = ps_profile_site_location (profile, node->item);
-      const PsFrame *frames = &profile->frames[location->first_frame];
-      guint32 path = paths[node->parent];
-
-      if (i % 65536 == 0 && ps_progress_cancelled (&self->progress, NULL))
-        return;
-
-      for (guint32 n = location->n_frames; n > 0; n--)
-        path = ps_stack_table_push (&profile->paths, path,
-                                    PS_PATH_ITEM (frames[n - 1].function, n < location->n_frames));
-      paths[i] = path;
-    }
-
-  ps_stack_table_freeze (&profile->paths);
-  for (guint32 row = 0; row < profile->samples.n; row++)
-    profile->samples.path[row] = paths[profile->samples.stack[row]];
-  for (guint32 row = 0; row < profile->wall_clock.n; row++)
-    profile->wall_clock.path[row] = paths[profile->wall_clock.stack[row]];
 }

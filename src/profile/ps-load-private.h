@@ -66,8 +66,7 @@ void ps_load_order_samples (PsLoad *self);
 void ps_load_merge_shards (PsLoad *self);
 void ps_load_resolve (PsLoad *self, guint32 dso);
 void ps_load_build_functions (PsLoad *self);
-void ps_load_build_paths (PsLoad *self);
-void ps_load_describe_events (PsLoad *self);
+
 void ps_load_build_wall_clock (PsLoad *load);
 
 PsThread ps_load_describe_thread (PsLoad *self, gint32 pid, gint32 tid, guint32 comm);

@@ -5,13 +5,18 @@
 #include <glib/gi18n.h>
 #include <time.h>
 
+#include "ps-derive.h"
 #include "ps-load-private.h"
+#include "ps-pack.h"
 #include "ps-sort.h"
 #include "ps-text.h"
 
+/* perf sums off-CPU time in the kernel and writes it at the end, with times from here up. */
+#define OFF_CPU_TIME_BASE (G_MAXUINT64 << 32)
+
 typedef struct
 {
-  PsLoad *load;
+ PsLoad *load;
   guint32 *dsos; /* the largest first */
   gint n_done;
 } Naming;
@@ -121,6 +126,22 @@ merge_and_resolve (PsLoad *self)
   ps_parallel_for (n_dsos + 1, merge_or_resolve, &naming);
 }
 
+static void
+find_time_span (PsProfile *profile)
+{
+  PsSamples *samples = &profile->samples;
+  guint32 n_timed = ps_samples_find_time (samples, OFF_CPU_TIME_BASE);
+
+  if (n_timed > 0)
+    {
+      profile->totals.first_time = samples->time[0];
+      profile->totals.last_time = samples->time[n_timed - 1];
+    }
+
+  for (guint32 row = n_timed; row < samples->n; row++)
+    samples->time[row] = profile->totals.last_time;
+}
+
 static gboolean
 analyse (PsLoad *self, PsFinder *finder, GError **error)
 {
@@ -141,14 +162,14 @@ analyse (PsLoad *self, PsFinder *finder, GError **error)
 
   ps_progress_report (&self->progress, _ ("Building the call graph"), 0.95);
   ps_load_build_functions (self);
-  ps_load_describe_events (self);
+  find_time_span (self->profile);
+ ps_derive_events (self->profile);
   ps_load_build_wall_clock (self);
-  ps_load_build_paths (self);
-  return !ps_progress_cancelled (&self->progress, error);
+  return ps_derive_paths (self->profile, &self->progress, error);
 }
 
-PsProfile *
-ps_profile_load (const char *path,
+static PsProfile *
+load_recording (const char *path,
                  const PsSymbolOptions *symbols,
                  PsDetail detail,
                  const PsProgress *progress,
@@ -169,9 +190,18 @@ ps_profile_load (const char *path,
     {
       finder = ps_finder_new (symbols != NULL ? symbols : &no_options,
                               g_str_equal (path, "-") ? NULL : path, profile->info, &load.progress);
-      loaded = analyse (&load, finder, error);
+      finder->expect_inlines = detail >= PS_DETAIL_INLINES;
+ loaded = analyse (&load, finder, error);
     }
 
   load_clear (&load);
   return loaded ? g_steal_pointer (&profile) : NULL;
+}
+
+PsProfile *
+ps_profile_load (const char *path, const PsSymbolOptions *symbols, PsDetail detail, const PsProgress *progress, GError **error)
+{
+  int pack = ps_pack_open (path);
+
+  return pack >= 0 ? ps_pack_read (pack, path, progress, error) : load_recording (path, symbols, detail, progress, error);
 }

@@ -1,12 +1,18 @@
-/* What each event counts, and how much of it there is. */
+#include "config.h"
 
-#include "ps-load-private.h"
+#include "ps-derive.h"
+
+#include <glib/gi18n.h>
+
+/* Inlining makes paths longer than stacks, but no real code comes near this many times. */
+#define MAX_PATHS_PER_STACK 64
+#define PATH_ALLOWANCE (1 << 22)
+#define MAX_PATHS (1 << 30)
 
 /* The upper half of a hardware event's config names the PMU of a hybrid processor. */
 #define HARDWARE_EVENT(config) ((config) & 0xffffffff)
 
-/* perf sums off-CPU time in the kernel and writes it at the end, with times from here up. */
-#define OFF_CPU_TIME_BASE (G_MAXUINT64 << 32)
+
 
 static PsUnit
 unit_of (const PsEvent *event)
@@ -39,11 +45,10 @@ unit_of (const PsEvent *event)
 }
 
 void
-ps_load_describe_events (PsLoad *self)
+ps_derive_events (PsProfile *profile)
 {
-  PsProfile *profile = self->profile;
   PsSamples *samples = &profile->samples;
-  guint32 n_timed = ps_samples_find_time (samples, OFF_CPU_TIME_BASE);
+  
 
   profile->n_events = ps_file_get_n_attrs (profile->file);
   profile->events = g_new0 (PsEvent, profile->n_events);
@@ -65,13 +70,42 @@ ps_load_describe_events (PsLoad *self)
       event->name = event->attr->name;
       event->unit = unit_of (event);
     }
+}
 
-  if (n_timed > 0)
+gboolean
+ps_derive_paths (PsProfile *profile, const PsProgress *progress, GError **error)
+{
+ g_autofree guint32 *paths = g_new (guint32, profile->stacks.n);
+ guint32 limit = MIN ((guint64) profile->stacks.n * MAX_PATHS_PER_STACK + PATH_ALLOWANCE, MAX_PATHS);
+
+  paths[PS_STACK_ROOT] = PS_STACK_ROOT;
+
+  for (guint32 i = 1; i < profile->stacks.n; i++)
     {
-      profile->totals.first_time = samples->time[0];
-      profile->totals.last_time = samples->time[n_timed - 1];
+      const PsStackNode *node = &profile->stacks.nodes[i];
+      const PsLocation *location = ps_profile_site_location (profile, node->item);
+      const PsFrame *frames = &profile->frames[location->first_frame];
+      guint32 path = paths[node->parent];
+
+      if (i % 65536 == 1 && ps_progress_cancelled (progress, error))
+ return FALSE;
+
+ if (profile->paths.n > limit)
+ {
+ g_set_error (error, PS_ERROR, PS_ERROR_LIMIT, _ ("With inlined frames, the call graph is over the limit of %u nodes"), limit);
+ return FALSE;
+ }
+
+      for (guint32 n = location->n_frames; n > 0; n--)
+        path = ps_stack_table_push (&profile->paths, path,
+                                    PS_PATH_ITEM (frames[n - 1].function, n < location->n_frames));
+      paths[i] = path;
     }
 
-  for (guint32 row = n_timed; row < samples->n; row++)
-    samples->time[row] = profile->totals.last_time;
+  ps_stack_table_freeze (&profile->paths);
+  for (guint32 row = 0; row < profile->samples.n; row++)
+    profile->samples.path[row] = paths[profile->samples.stack[row]];
+  for (guint32 row = 0; row < profile->wall_clock.n; row++)
+    profile->wall_clock.path[row] = paths[profile->wall_clock.stack[row]];
+ return TRUE;
 }

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ps-codec.h"
+#include "ps-pack.h"
+
+G_BEGIN_DECLS
+
+#define PS_PACK_MAGIC "PSCOPE\r\n"
+#define PS_PACK_MAGIC_SIZE 8
+#define PS_PACK_ROWS_PER_BLOCK 256
+
+/* Tables may inflate to this many times their size, and this much more. */
+#define PS_PACK_MAX_INFLATION 256
+#define PS_PACK_INFLATION_ALLOWANCE (16 << 20)
+
+/* Reads or writes every table of @profile. What was read is safe to use unless the codec failed:
+ * every index is in range, and every promise of ps-profile.h holds. */
+void ps_pack_transfer_tables (PsCodec *codec, PsProfile *profile);
+
+G_END_DECLS

@@ -1,0 +1,344 @@
+/* The order of the fields here is the stored format, and so are the values of the enumerations. To
+ * change either takes a new PS_PACK_VERSION, with this one still read. */
+
+#include "ps-pack-private.h"
+
+#include "ps-file-codec.h"
+#include "ps-stack-builder.h"
+
+G_STATIC_ASSERT (PS_UNIT_EVENTS == 4 && PS_DSO_OTHER == 6 && PS_ORIGIN_JIT == 4);
+G_STATIC_ASSERT (PS_BINARY_VERIFIED == 3 && PS_STACK_END_UNSUPPORTED == 10 && PS_N_FIXED_FUNCTIONS == 4);
+
+#define MAX_FRAMES_AT_ONE_ADDRESS 4096
+
+/* The count of a table, which reading then allocates. @least is the fewest bytes of one entry. */
+#define TABLE(codec, table, n, least)                                                              \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    PS_CODEC_FIELD (codec, n, ps_codec_count (codec, n, least));                                   \
+    if (ps_codec_reads (codec))                                                                    \
+      (table) = g_malloc0_n ((n) + 1, sizeof *(table));                                            \
+  }                                                                                                \
+  G_STMT_END
+
+static void
+transfer_name (PsCodec *codec, PsProfile *profile, const char **name, gboolean is_text)
+{
+  char *string = (char *) *name;
+
+  ps_codec_string (codec, &string, is_text);
+  ps_codec_require (codec, string != NULL);
+  if (!ps_codec_reads (codec))
+    return;
+
+  *name = g_string_chunk_insert_const (profile->strings, string != NULL ? string : "");
+  g_free (string);
+}
+
+static void
+transfer_totals (PsCodec *codec, PsTotals *totals)
+{
+  PS_CODEC_NUMBER (codec, totals->callchain_entries);
+  PS_CODEC_NUMBER (codec, totals->branch_entries);
+  PS_CODEC_NUMBER (codec, totals->branch_mispredicted);
+  PS_CODEC_NUMBER (codec, totals->lost_samples);
+  PS_CODEC_NUMBER (codec, totals->lost_events);
+  PS_CODEC_NUMBER (codec, totals->throttles);
+  PS_CODEC_NUMBER (codec, totals->first_time);
+  PS_CODEC_NUMBER (codec, totals->last_time);
+  PS_CODEC_NUMBER (codec, totals->n_tids);
+  ps_codec_require (codec, totals->first_time <= totals->last_time);
+}
+
+static void
+transfer_threads (PsCodec *codec, PsProfile *profile)
+{
+  TABLE (codec, profile->threads, profile->n_threads, 6);
+  for (PsThread *it = profile->threads; it != NULL && it < profile->threads + profile->n_threads; it++)
+    {
+      PS_CODEC_SIGNED (codec, it->pid);
+      PS_CODEC_SIGNED (codec, it->tid);
+      transfer_name (codec, profile, &it->comm, TRUE);
+      transfer_name (codec, profile, &it->process, TRUE);
+    }
+}
+
+static void
+transfer_status (PsCodec *codec, PsBinaryStatus *status)
+{
+  PS_CODEC_INDEX (codec, status->state, PS_BINARY_VERIFIED + 1);
+  PS_CODEC_FLAG (codec, status->has_symbols);
+  PS_CODEC_FLAG (codec, status->has_debug_info);
+  PS_CODEC_FLAG (codec, status->newer);
+  ps_codec_strings (codec, &status->problems, TRUE);
+}
+
+static void
+transfer_dsos (PsCodec *codec, PsProfile *profile)
+{
+  TABLE (codec, profile->dsos, profile->n_dsos, 15);
+  ps_codec_require (codec, profile->n_dsos > 0);
+
+  for (PsDso *it = profile->dsos; it < profile->dsos + profile->n_dsos; it++)
+    {
+      gsize size = it->build_id.size;
+      const guint8 *build_id;
+
+      transfer_name (codec, profile, &it->name, TRUE);
+      transfer_name (codec, profile, &it->path, TRUE);
+      transfer_name (codec, profile, &it->recorded_path, FALSE);
+      build_id = ps_codec_bytes (codec, it->build_id.bytes, &size);
+      PS_CODEC_FIELD (codec, it->build_id, ps_build_id (build_id, size));
+      PS_CODEC_INDEX (codec, it->kind, PS_DSO_OTHER + 1);
+      PS_CODEC_INDEX (codec, it->origin, PS_ORIGIN_JIT + 1);
+      PS_CODEC_NUMBER (codec, it->function);
+      transfer_status (codec, &it->status);
+    }
+}
+
+static void
+transfer_functions (PsCodec *codec, PsProfile *profile)
+{
+  TABLE (codec, profile->files, profile->n_files, 2);
+  for (guint32 i = 0; i < profile->n_files; i++)
+    transfer_name (codec, profile, &profile->files[i], TRUE);
+
+  TABLE (codec, profile->functions, profile->n_functions, 10);
+  ps_codec_require (codec, profile->n_functions >= PS_N_FIXED_FUNCTIONS);
+
+  for (PsFunction *it = profile->functions; it < profile->functions + profile->n_functions; it++)
+    {
+      transfer_name (codec, profile, &it->name, TRUE);
+      transfer_name (codec, profile, &it->signature, TRUE);
+      PS_CODEC_INDEX (codec, it->dso, profile->n_dsos);
+      PS_CODEC_OPTIONAL (codec, it->file, profile->n_files);
+      PS_CODEC_NUMBER (codec, it->line);
+      PS_CODEC_INDEX (codec, it->family, profile->n_functions);
+      PS_CODEC_INDEX (codec, it->origin, PS_ORIGIN_JIT + 1);
+      PS_CODEC_FLAG (codec, it->named);
+    }
+
+  for (guint32 i = 0; i < profile->n_dsos; i++)
+    ps_codec_require (codec, profile->dsos[i].function < profile->n_functions);
+}
+
+static void
+transfer_places (PsCodec *codec, PsProfile *profile)
+{
+  guint64 first_frame = 0, offset = 0, address = 0, start = 0;
+
+  TABLE (codec, profile->frames, profile->n_frames, 3);
+  for (PsFrame *it = profile->frames; it < profile->frames + profile->n_frames; it++)
+    {
+      PS_CODEC_INDEX (codec, it->function, profile->n_functions);
+      PS_CODEC_OPTIONAL (codec, it->file, profile->n_files);
+      PS_CODEC_NUMBER (codec, it->line);
+    }
+
+  TABLE (codec, profile->locations, profile->n_locations, 7);
+  for (PsLocation *it = profile->locations; it < profile->locations + profile->n_locations; it++)
+    {
+      PS_CODEC_INDEX (codec, it->dso, profile->n_dsos);
+      PS_CODEC_DELTA (codec, it->first_frame, &first_frame);
+      PS_CODEC_INDEX (codec, it->n_frames, MAX_FRAMES_AT_ONE_ADDRESS + 1);
+      PS_CODEC_DELTA (codec, it->offset, &offset);
+      PS_CODEC_DELTA (codec, it->address, &address);
+      PS_CODEC_DELTA (codec, it->symbol_start, &start);
+      PS_CODEC_NUMBER (codec, it->symbol_size);
+      ps_codec_require (codec, it->n_frames > 0 &&
+                                   (guint64) it->first_frame + it->n_frames <= profile->n_frames);
+    }
+
+  TABLE (codec, profile->sites, profile->n_sites, 3);
+  ps_codec_require (codec, profile->n_sites >= PS_N_FIXED_FUNCTIONS);
+  address = 0;
+  for (PsSite *it = profile->sites; it < profile->sites + profile->n_sites; it++)
+    {
+      PS_CODEC_DELTA (codec, it->address, &address);
+      PS_CODEC_INDEX (codec, it->location, profile->n_locations);
+      PS_CODEC_FLAG (codec, it->is_return);
+    }
+}
+
+/* The root is not stored, and a parent is stored as the distance back to it, less one. */
+static void
+transfer_stacks (PsCodec *codec, PsProfile *profile)
+{
+  PsStackTable *table = &profile->stacks;
+  guint32 n = ps_codec_count (codec, table->n - 1, 2) + 1;
+  g_autofree guint16 *depths = g_new0 (guint16, n);
+
+  if (ps_codec_reads (codec))
+    {
+      table->nodes = g_renew (PsStackNode, table->nodes, n);
+      memset (table->nodes + 1, 0, (n - 1) * sizeof *table->nodes);
+      table->n = n;
+    }
+
+  for (guint32 i = 1; i < n && !codec->failed; i++)
+    {
+      PsStackNode *node = &table->nodes[i];
+
+      PS_CODEC_FIELD (codec, node->parent, i - 1 - ps_codec_index (codec, i - 1 - node->parent, i));
+      PS_CODEC_INDEX (codec, node->item, profile->n_sites);
+      depths[i] = depths[node->parent] + 1;
+      ps_codec_require (codec, depths[i] <= PS_MAX_STACK_DEPTH + 2);
+    }
+}
+
+static void
+transfer_branches (PsCodec *codec, PsProfile *profile)
+{
+  TABLE (codec, profile->branches, profile->n_branches, 10);
+  for (guint32 i = 0; i < profile->n_branches; i++)
+    {
+      PsBranch *it = &profile->branches[i];
+
+      PS_CODEC_INDEX (codec, it->from, profile->n_sites);
+      PS_CODEC_INDEX (codec, it->to, profile->n_sites);
+      PS_CODEC_FLAG (codec, it->mispredicted);
+      PS_CODEC_FLAG (codec, it->predicted);
+      PS_CODEC_FLAG (codec, it->in_transaction);
+      PS_CODEC_FLAG (codec, it->abort);
+      PS_CODEC_INDEX (codec, it->cycles, 1 << 16);
+      PS_CODEC_INDEX (codec, it->type, 16);
+      PS_CODEC_INDEX (codec, it->speculation, 4);
+      PS_CODEC_INDEX (codec, it->new_type, 16);
+    }
+}
+
+static void
+transfer_times (PsCodec *codec, PsProfile *profile)
+{
+  guint64 time = 0;
+
+  TABLE (codec, profile->losses, profile->n_losses, 4);
+  for (guint32 i = 0; i < profile->n_losses; i++)
+    {
+      PsLoss *it = &profile->losses[i];
+
+      PS_CODEC_DELTA (codec, it->time, &time);
+      PS_CODEC_NUMBER (codec, it->count);
+      PS_CODEC_SIGNED (codec, it->tid);
+      PS_CODEC_SIGNED (codec, it->cpu);
+      ps_codec_require (codec, i == 0 || it[-1].time <= it->time);
+    }
+
+  time = 0;
+  TABLE (codec, profile->switches, profile->n_switches, 6);
+  for (guint32 i = 0; i < profile->n_switches; i++)
+    {
+      PsSwitch *it = &profile->switches[i];
+
+      PS_CODEC_DELTA (codec, it->time, &time);
+      PS_CODEC_SIGNED (codec, it->pid);
+      PS_CODEC_SIGNED (codec, it->tid);
+      PS_CODEC_SIGNED (codec, it->cpu);
+      PS_CODEC_FLAG (codec, it->out);
+      PS_CODEC_FLAG (codec, it->preempted);
+      ps_codec_require (codec, i == 0 || it[-1].time <= it->time);
+    }
+}
+
+/* Columns are stored one after the other, since each compresses far better than rows do. */
+#define EACH_ROW(samples) for (guint32 row = 0; row < (samples)->n; row++)
+#define OLD(codec, value) (ps_codec_reads (codec) ? 0 : (value))
+
+static void
+transfer_words (PsCodec *codec, const PsSamples *samples, guint64 *column)
+{
+  guint64 last = 0;
+
+  EACH_ROW (samples)
+    PS_CODEC_FIELD (codec, column[row], ps_codec_delta (codec, OLD (codec, column[row]), &last));
+}
+
+#define INDEX_COLUMN(codec, samples, column, limit)                                                \
+  EACH_ROW (samples)                                                                               \
+  PS_CODEC_FIELD (codec, (samples)->column[row],                                                   \
+                  ps_codec_index (codec, OLD (codec, (samples)->column[row]), limit))
+
+static void
+transfer_optional_columns (PsCodec *codec, PsProfile *profile, PsSamples *samples)
+{
+  guint64 **words[] = { &samples->weight, &samples->data_src };
+  guint64 last = 0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (words); i++)
+    if (ps_codec_index (codec, *words[i] != NULL, 2))
+      {
+        PS_CODEC_FIELD (codec, *words[i], ps_codec_reads (codec) ? g_new (guint64, samples->n) : NULL);
+        transfer_words (codec, samples, *words[i]);
+      }
+
+  if (!ps_codec_index (codec, samples->first_branch != NULL, 2))
+    {
+      ps_codec_require (codec, samples != &profile->samples || profile->n_branches == 0);
+      return;
+    }
+
+  if (ps_codec_reads (codec))
+    {
+      samples->first_branch = g_new0 (guint32, samples->n);
+      samples->n_branches = g_new0 (guint16, samples->n);
+    }
+
+  EACH_ROW (samples)
+    {
+      PS_CODEC_DELTA (codec, samples->first_branch[row], &last);
+      PS_CODEC_INDEX (codec, samples->n_branches[row], 1 << 16);
+      ps_codec_require (codec, (guint64) samples->first_branch[row] + samples->n_branches[row] <=
+                                   profile->n_branches);
+    }
+}
+
+static void
+transfer_samples (PsCodec *codec, PsProfile *profile, PsSamples *samples)
+{
+  guint32 n = ps_codec_count (codec, samples->n, 8);
+
+  if (ps_codec_reads (codec))
+    ps_samples_allocate (samples, n);
+
+  transfer_words (codec, samples, samples->time);
+  transfer_words (codec, samples, samples->period);
+  transfer_words (codec, samples, samples->position);
+  INDEX_COLUMN (codec, samples, thread, profile->n_threads);
+  INDEX_COLUMN (codec, samples, stack, profile->stacks.n);
+  INDEX_COLUMN (codec, samples, event, ps_file_get_n_attrs (profile->file));
+  INDEX_COLUMN (codec, samples, stack_end, PS_N_STACK_ENDS);
+
+  EACH_ROW (samples)
+    {
+      PS_CODEC_FIELD (codec, samples->cpu[row],
+                      (gint16) ps_codec_optional (codec, OLD (codec, samples->cpu[row]), G_MAXINT16 + 1));
+      ps_codec_require (codec, samples->stack[row] != PS_STACK_ROOT &&
+                                   (row == 0 || samples->time[row - 1] <= samples->time[row]));
+    }
+
+  transfer_optional_columns (codec, profile, samples);
+}
+
+void
+ps_pack_transfer_tables (PsCodec *codec, PsProfile *profile)
+{
+  if (ps_codec_reads (codec))
+    {
+      profile->file = ps_file_decode (codec, profile->path);
+      profile->info = ps_file_get_info (profile->file);
+    }
+  else
+    ps_file_encode (profile->file, codec);
+
+  ps_codec_strings (codec, &profile->warnings, TRUE);
+  transfer_totals (codec, &profile->totals);
+  transfer_threads (codec, profile);
+  transfer_dsos (codec, profile);
+  transfer_functions (codec, profile);
+  transfer_places (codec, profile);
+  transfer_stacks (codec, profile);
+  transfer_branches (codec, profile);
+  transfer_times (codec, profile);
+  transfer_samples (codec, profile, &profile->samples);
+  transfer_samples (codec, profile, &profile->wall_clock);
+}
