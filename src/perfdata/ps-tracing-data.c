@@ -1,4 +1,4 @@
-/* The layout is that of trace-cmd.dat.v6(5), up to the event formats. */
+/* The layout is that of trace-cmd.dat.v6(5). */
 
 #include "ps-tracing-data.h"
 
@@ -44,6 +44,9 @@ take_system (PsCursor *cursor, const char *system, GArray *tracepoints)
       if (cursor->overrun)
         return;
 
+      if (tracepoints == NULL)
+        continue;
+
       name = find_value (&format, "name: ");
       id = find_value (&format, "\nID: ");
       if (name != NULL && id != NULL)
@@ -61,21 +64,30 @@ take_system (PsCursor *cursor, const char *system, GArray *tracepoints)
     }
 }
 
-GArray *
-ps_tracing_data_list (GBytes *tracing_data)
+/* A cursor that stands after the fixed fields, or has overrun. */
+static PsCursor
+take_head (GBytes *tracing_data, guint *long_size)
 {
-  GArray *tracepoints = g_array_new (FALSE, FALSE, sizeof (PsTracepoint));
   PsCursor cursor =
       ps_cursor (g_bytes_get_data (tracing_data, NULL), g_bytes_get_size (tracing_data), FALSE);
   const guint8 *magic = ps_cursor_take (&cursor, strlen (MAGIC));
 
-  g_array_set_clear_func (tracepoints, clear_tracepoint);
-  if (magic == NULL || memcmp (magic, MAGIC, strlen (MAGIC)) != 0)
-    return tracepoints;
+  if (magic != NULL && memcmp (magic, MAGIC, strlen (MAGIC)) != 0)
+    ps_cursor_take (&cursor, G_MAXUINT64);
 
   ps_cursor_string (&cursor); /* version */
   cursor.swap = (ps_cursor_u8 (&cursor) != 0) != (G_BYTE_ORDER == G_BIG_ENDIAN);
-  ps_cursor_take (&cursor, 1 + 4); /* the sizes of a long and of a page */
+  *long_size = ps_cursor_u8 (&cursor) == 4 ? 4 : 8;
+  ps_cursor_take (&cursor, 4); /* page size */
+  return cursor;
+}
+
+/* A cursor that stands after the formats, which are added to @tracepoints unless that is NULL. */
+static PsCursor
+take_formats (GBytes *tracing_data, GArray *tracepoints)
+{
+  guint long_size;
+  PsCursor cursor = take_head (tracing_data, &long_size);
 
   /* header_page and header_event */
   for (guint i = 0; i < 2; i++)
@@ -92,5 +104,35 @@ ps_tracing_data_list (GBytes *tracing_data)
       take_system (&cursor, system, tracepoints);
     }
 
+  return cursor;
+}
+
+GArray *
+ps_tracing_data_list (GBytes *tracing_data)
+{
+  GArray *tracepoints = g_array_new (FALSE, FALSE, sizeof (PsTracepoint));
+
+  g_array_set_clear_func (tracepoints, clear_tracepoint);
+  take_formats (tracing_data, tracepoints);
   return tracepoints;
+}
+
+guint
+ps_tracing_data_get_long_size (GBytes *tracing_data)
+{
+  guint long_size;
+
+  take_head (tracing_data, &long_size);
+  return long_size;
+}
+
+char *
+ps_tracing_data_dup_strings (GBytes *tracing_data)
+{
+  PsCursor cursor = take_formats (tracing_data, NULL);
+  PsCursor strings;
+
+  ps_cursor_take (&cursor, ps_cursor_u32 (&cursor)); /* kallsyms */
+  strings = ps_cursor_sub (&cursor, ps_cursor_u32 (&cursor));
+  return strings.size > 0 ? g_strndup ((const char *) strings.data, strings.size) : NULL;
 }

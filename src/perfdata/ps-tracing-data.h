@@ -17,4 +17,11 @@ typedef struct
  * @tracing_data. */
 GArray *ps_tracing_data_list (GBytes *tracing_data);
 
+/* The size of a long in the kernel that recorded: 4 or 8. */
+guint ps_tracing_data_get_long_size (GBytes *tracing_data);
+
+/* The kernel's printk_formats file, which gives the constant strings that fields point to, or NULL.
+ */
+char *ps_tracing_data_dup_strings (GBytes *tracing_data);
+
 G_END_DECLS

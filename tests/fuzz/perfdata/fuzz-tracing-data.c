@@ -17,6 +17,9 @@ ps_fuzz_run (const guint8 *data, gsize size)
 
       g_assert_nonnull (memmem (tracepoint->format, tracepoint->format_size, "ID: ", 4));
     }
+
+  g_assert_cmpuint (ps_tracing_data_get_long_size (bytes) % 4, ==, 0);
+  g_free (ps_tracing_data_dup_strings (bytes));
 }
 
 void
