@@ -2,7 +2,7 @@
 
 #include "ps-sort.h"
 
-/* The hot path ends where no child has this part of the cost. */
+/* The hot path ends where no child has this part of the cost that it started with. */
 #define HOT_SHARE 0.1
 
 struct _PsTreeList
@@ -257,17 +257,16 @@ PsTreeNode *
 ps_tree_list_follow_hot_path (PsTreeList *self, PsTreeNode *from, guint limit)
 {
   PsTreeNode *node = from != NULL ? from : get_top (self);
+  double least = HOT_SHARE * value_of (self, node->total);
 
   for (guint level = 0; level < limit && node->has_children; level++)
     {
       guint32 n;
       PsTreeNode *heaviest = ps_tree_get_children (self->tree, node, &n);
 
-      if (n == 0)
+      if (n == 0 || (level > 0 && value_of (self, heaviest->total) < least))
         break;
       g_hash_table_add (self->expanded, node);
-      if (level > 0 && value_of (self, heaviest->total) < HOT_SHARE * value_of (self, node->total))
-        break;
       node = heaviest;
     }
 

@@ -28,6 +28,8 @@ typedef struct
   GDestroyNotify destroy;
 } Garbage;
 
+static guint n_running;
+
 static void
 release_garbage (gpointer data, gpointer unused)
 {
@@ -82,6 +84,7 @@ start_waiting (PsWorker *self)
   if (self->running == NULL)
     return;
 
+  n_running++;
   self->running->started = g_get_monotonic_time ();
   task = g_task_new (NULL, NULL, on_work_done, self->running);
   g_task_set_task_data (task, self->running, NULL);
@@ -93,6 +96,8 @@ on_work_done (GObject *source, GAsyncResult *result, gpointer data)
 {
   Work *work = data;
   PsWorker *self = work->worker;
+
+  n_running--;
 
   if (self != NULL)
     {
@@ -177,4 +182,10 @@ ps_worker_is_busy (PsWorker *self)
 {
   return self->waiting != NULL ||
          (self->running != NULL && !g_cancellable_is_cancelled (self->running->cancellable));
+}
+
+gboolean
+ps_workers_are_idle (void)
+{
+  return n_running == 0;
 }

@@ -34,6 +34,9 @@ void ps_worker_submit (PsWorker *self, const PsJob *job, PsSelection *selection,
 void ps_worker_cancel (PsWorker *self);
 gboolean ps_worker_is_busy (PsWorker *self);
 
+/* Whether no worker has a job running, for tests and benchmarks to wait on. */
+gboolean ps_workers_are_idle (void);
+
 /* Calls @destroy on another thread, for what is too large to free on the main loop. @data may be
  * NULL. */
 void ps_release_later (gpointer data, GDestroyNotify destroy);

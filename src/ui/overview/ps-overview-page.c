@@ -348,6 +348,7 @@ static void
 ps_overview_page_init (PsOverviewPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_set_direction (GTK_WIDGET (self->command), GTK_TEXT_DIR_LTR);
   gtk_widget_set_visible (self->tops, FALSE);
   ps_top_list_offer_function_menu (self->functions);
 

@@ -179,12 +179,13 @@ ps_table_cell_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   contrast = adw_style_manager_get_high_contrast (adw_style_manager_get_default ());
   ps_widget_get_color (widget, &color);
 
-  if (self->kind == PS_COLUMN_COST && content->share > 0)
+  if (self->kind == PS_COLUMN_COST)
     {
-      float length = roundf ((end - start + 8) * MIN (content->share, 1));
+      float length = roundf ((end - start + 8) * CLAMP (content->share, 0, 1));
       GdkRGBA accent;
 
       ps_widget_get_accent (widget, &accent);
+      draw_box (self, snapshot, start - 4, end - start + 8, 3, faded (color, 0.04));
       if (length >= 1)
         draw_box (self, snapshot, start - 4, length, 3, faded (accent, contrast ? 0.45 : 0.3));
     }

@@ -12,6 +12,7 @@ typedef struct
   guint id;
   PsColumnKind kind;
   gboolean optional;
+  int hidden_width; /* its width, while it is hidden */
 } PsTableColumn;
 
 struct _PsTableView

@@ -149,6 +149,25 @@ is_offered (const PsTableColumn *column)
   return column->optional || gtk_column_view_column_get_visible (column->view_column);
 }
 
+static int
+width_of (const PsTableColumn *column)
+{
+  return MAX (gtk_column_view_column_get_fixed_width (column->view_column), column->hidden_width);
+}
+
+/* GTK 4.8 leaves room for the fixed width of a hidden column. */
+static void
+on_column_visible (GtkColumnViewColumn *view_column, GParamSpec *pspec, PsTableColumn *column)
+{
+  gboolean visible = gtk_column_view_column_get_visible (view_column);
+  int width = width_of (column);
+
+  column->hidden_width = visible ? 0 : width;
+  gtk_column_view_column_set_fixed_width (view_column, visible ? width : 0);
+  if (!column->optional)
+    column->table->fitted_width = 0;
+}
+
 static gboolean
 is_numeric (PsColumnKind kind)
 {
@@ -272,8 +291,7 @@ fit_columns (PsTableView *self)
   self->fitted_width = -missing;
   for (guint i = 0; i < self->columns->len; i++)
     if (is_offered (self->columns->pdata[i]))
-      missing += gtk_column_view_column_get_fixed_width (
-          ((PsTableColumn *) self->columns->pdata[i])->view_column);
+      missing += width_of (self->columns->pdata[i]);
 
   for (guint i = 0; i < self->columns->len; i++)
     {
@@ -282,7 +300,7 @@ fit_columns (PsTableView *self)
       if (column->optional)
         {
           gtk_column_view_column_set_visible (column->view_column, missing <= 0);
-          missing -= gtk_column_view_column_get_fixed_width (column->view_column);
+          missing -= width_of (column);
         }
     }
 }
@@ -492,6 +510,7 @@ ps_table_view_add_column (PsTableView *self,
   self->fitted_width = 0;
   g_ptr_array_add (self->columns, column);
 
+  g_signal_connect (view_column, "notify::visible", G_CALLBACK (on_column_visible), column);
   g_signal_connect (factory, "setup", G_CALLBACK (on_setup), column);
   g_signal_connect_object (factory, "bind", G_CALLBACK (on_bind), self, 0);
   g_signal_connect_object (factory, "unbind", G_CALLBACK (on_unbind), self, 0);
