@@ -64,7 +64,7 @@ ps_paths_find_data (const char *name)
 char *
 ps_paths_find_example (void)
 {
-  return ps_paths_find_data ("example/example.data");
+  return ps_paths_find_data ("example/example.perfscope");
 }
 
 void

@@ -3,13 +3,18 @@ import re
 
 import harness
 
-EXAMPLE = harness.BUILD_ROOT / "data/example/example.data"
+EXAMPLE = harness.BUILD_ROOT / "data/example/example.perfscope"
 
 
 class Example(harness.TestCase):
     def test_it_opens_without_a_warning(self):
         info = harness.cli_json("info", EXAMPLE)
         self.assertEqual((info["warnings"], info["lost_samples"], info["threads"]), ([], 0, 5))
+
+    def test_it_is_the_pack_of_the_recording(self):
+        folded = [harness.cli_text("export", "--format", "folded", path)
+                  for path in (EXAMPLE, harness.SOURCE_ROOT / "data/example/example.data")]
+        self.assertEqual(*folded)
 
     def test_every_frame_is_named(self):
         rows = harness.cli_json("report", EXAMPLE)["rows"]
@@ -31,8 +36,10 @@ class Example(harness.TestCase):
 
     def test_it_names_no_real_machine(self):
         self.assertRegex(harness.cli_text("info", EXAMPLE), r"Host.* example\b")
-        for path in EXAMPLE, EXAMPLE.parent / "marbles":
-            self.assertEqual(re.findall(rb"/(?:home|root|tmp)/[ -~]*", path.read_bytes()), [])
+        for content in (harness.cli("info", "--json", EXAMPLE, text=False).stdout,
+                        harness.cli("script", "--json", EXAMPLE, text=False).stdout,
+                        (EXAMPLE.parent / "marbles").read_bytes()):
+            self.assertEqual(re.findall(rb"/(?:home|root|tmp)/[ -~]*", content), [])
 
 
 if __name__ == "__main__":

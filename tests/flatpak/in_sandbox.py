@@ -60,7 +60,7 @@ class Sandbox(harness.TestCase):
             app.wait_for_text(HOST_FUNCTION)
 
     def test_the_example_is_there(self):
-        self.assertIn("intersect_box", self.symbols("/app/share/perfscope/example/example.data"))
+        self.assertIn("intersect_box", self.symbols("/app/share/perfscope/example/example.perfscope"))
 
     def test_intel_events_are_there(self):
         events = sandboxed("perfscope-cli", "events", "--json", "--cpuid", "GenuineIntel-6-4E-3", "l1d.replacement")

@@ -50,7 +50,7 @@ class Install(harness.TestCase):
             return max(json.loads(report.stdout)["rows"], key=lambda row: row["self_period"])["symbol"]
 
         self.assertNotIn("libgtk", harness.run(["ldd", prefix / "bin/perfscope-cli"]).stdout)
-        self.assertTrue(hottest(prefix / "share/perfscope/example/example.data").isidentifier())
+        self.assertTrue(hottest(prefix / "share/perfscope/example/example.perfscope").isidentifier())
         recording = harness.record(self.folder, [harness.compile_program(self.folder, PROGRAM)])
         self.assertEqual(hottest(recording), "hot_spot")
 

@@ -84,6 +84,15 @@ class Pack(harness.TestCase):
         self.assertEqual({s["fields"]["prev_comm"] for s in samples if "fields" in s}, {"nap"})
         self.assertIn(("count", 5, True), {(f["symbol"], f["line"], f["inlined"]) for s in samples for f in s["frames"]})
 
+    def test_version_1_keeps_branches_payloads_and_memory_levels(self):
+        path = HERE / "version-1-branches.perfscope"
+        rows = harness.cli_json("branches", path)["rows"]
+        self.assertEqual({(r["from_symbol"], r["to_symbol"], r["count"], r["mispredicted"], r["cycles"]) for r in rows},
+                         {("main", "count", 12, 12, 150), ("count", "count", 12, 0, 36), ("main", "rest", 4, 0, 160)})
+        self.assertEqual({(s["weight"], s["data_src"], s["raw"]) for s in harness.cli_json_lines("script", path)},
+                         {(weight, source, b"hello pack\0\0".hex())
+                          for weight, source in ((5, "0x142"), (200, "0x1042"), (14, "0x442"))})
+
     def test_newer_version_is_refused(self):
         content = self.pack(EXAMPLE).read_bytes()
         (self.folder / "new").write_bytes(content[:8] + struct.pack("<I", 2) + content[12:])
