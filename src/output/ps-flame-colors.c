@@ -12,13 +12,13 @@ static const struct
   const char *label;
   guint32 light[2], dark[2];
 } kinds[PS_N_FLAME_KINDS] = {
-  [PS_FLAME_OWN] = { N_ ("Own code"), { 0xffa95e, 0xfbcf66 }, { 0xa8480f, 0x92600c } },
-  [PS_FLAME_LIBRARY] = { N_ ("Libraries"), { 0x8dbbf2, 0xa5d3f0 }, { 0x2459a6, 0x22688f } },
-  [PS_FLAME_KERNEL] = { N_ ("Kernel"), { 0xcfa3e6, 0xd3bdf2 }, { 0x7a3f96, 0x624aa3 } },
-  [PS_FLAME_JIT] = { N_ ("JIT"), { 0x7fd9a0, 0xb0e394 }, { 0x1c7048, 0x44722a } },
-  [PS_FLAME_PREEMPTED] = { N_ ("Preempted"), { 0xf8968c, 0xf8968c }, { 0xb02a30, 0xb02a30 } },
-  [PS_FLAME_BLOCKED] = { N_ ("Blocked"), { 0x9fb4bd, 0x9fb4bd }, { 0x45606b, 0x45606b } },
-  [PS_FLAME_UNKNOWN] = { N_ ("Unknown"), { 0xcfcdc9, 0xdad8d4 }, { 0x58565e, 0x626068 } },
+  [PS_FLAME_OWN] = { N_ ("Own code"), { 0xffa95e, 0xfbcf66 }, { 0xe88d43, 0xdfae4a } },
+  [PS_FLAME_LIBRARY] = { N_ ("Libraries"), { 0x8dbbf2, 0xa5d3f0 }, { 0x6a9fe0, 0x74b3d6 } },
+  [PS_FLAME_KERNEL] = { N_ ("Kernel"), { 0xcfa3e6, 0xd3bdf2 }, { 0xb783d4, 0xab92de } },
+  [PS_FLAME_JIT] = { N_ ("JIT"), { 0x7fd9a0, 0xb0e394 }, { 0x55b87c, 0x86bf68 } },
+  [PS_FLAME_PREEMPTED] = { N_ ("Preempted"), { 0xf8968c, 0xf8968c }, { 0xe8776c, 0xe8776c } },
+  [PS_FLAME_BLOCKED] = { N_ ("Blocked"), { 0x9fb4bd, 0x9fb4bd }, { 0x7f98a3, 0x7f98a3 } },
+  [PS_FLAME_UNKNOWN] = { N_ ("Unknown"), { 0xcfcdc9, 0xdad8d4 }, { 0x96949a, 0xa3a1a6 } },
   [PS_FLAME_GROUP] = { N_ ("Group"), { 0xe6e5e3, 0xe6e5e3 }, { 0x414046, 0x414046 } },
   [PS_FLAME_MATCH] = { N_ ("Match"), { 0xc2267d, 0xc2267d }, { 0xff8ac6, 0xff8ac6 } },
 };
@@ -78,7 +78,7 @@ ps_flame_color (PsFlameKind kind, const char *name, gboolean inlined, gboolean d
   float shade = name != NULL ? (float) (ps_hash64 (g_str_hash (name)) & 0xff) / 255 : 0.4f;
   PsColor color = ps_color_mix (from_hex (shades[0]), from_hex (shades[1]), shade);
 
-  return inlined ? ps_color_mix (color, from_hex (dark ? 0x1e1e1e : 0xffffff), 0.45f) : color;
+  return inlined ? ps_color_mix (color, from_hex (dark ? 0xdedad6 : 0xffffff), 0.45f) : color;
 }
 
 static double

@@ -32,7 +32,7 @@ PsFlameKind ps_flame_kind_of_function (const PsProfile *profile, guint32 functio
 const char *ps_flame_kind_get_label (PsFlameKind kind);
 
 /* @name shifts the shade a little, so that neighbours differ and a function keeps its colour; it
- * may be NULL. Inlined frames are closer to the background. */
+ * may be NULL. Inlined frames are paler. */
 PsColor ps_flame_color (PsFlameKind kind, const char *name, gboolean inlined, gboolean dark);
 
 /* Near black or white, whichever reads better on @fill. */

@@ -67,6 +67,10 @@ list_candidates (PsFinder *finder, const char *path)
 
       if (mapped != NULL)
         g_ptr_array_add (candidates, mapped);
+
+      /* "build/../src/a.c" is also there in a tree that was never built. */
+      if (mapped != NULL && strstr (mapped, "/../") != NULL)
+        g_ptr_array_add (candidates, g_canonicalize_filename (mapped, NULL));
     }
 
   if (finder->options.sysroot != NULL)

@@ -177,6 +177,14 @@ class Annotate(harness.TestCase):
         self.assertEqual([(row["address"], row.get("target"), row["total_samples"]) for row in ours["instructions"]],
                          [(row["address"], row.get("target"), row["total_samples"]) for row in theirs["instructions"]])
 
+    def test_another_build_is_not_disassembled(self):
+        self.set_aside(self.program)
+        other = harness.compile_program(harness.scratch(), SOURCE.replace("60000000", "7"), f"-I{self.build}")
+        shutil.copy(other, self.program)
+        result = self.annotate("[unknown]", "--binary", "program")
+        self.assertIn("no longer the build", result["notes"][-1])
+        self.assertFalse(any(row["text"] for row in result["instructions"]))
+
     def test_the_example_is_disassembled_on_any_machine(self):
         if platform.machine() != "x86_64":
             harness.require_tool("llvm-objdump")

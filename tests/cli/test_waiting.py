@@ -36,7 +36,7 @@ int main(void) {
 class Waiting(harness.TestCase):
     def test_known_times(self):
         program = harness.compile_program(self.folder, PROGRAM, "-pthread")
-        recording = harness.record(self.folder, [program], "-e", "cpu-clock/period=1000000/", "-m", "16M",
+        recording = harness.record(self.folder, [program], "-e", "cpu-clock/period=1000000/", "-m", "8M",
                                    "-e", "sched:sched_switch", "--switch-events", "--call-graph", "dwarf")
         took = {name: int(time) for name, time in map(str.split, (self.folder / "times").read_text().splitlines())}
 

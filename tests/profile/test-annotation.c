@@ -1,3 +1,5 @@
+#include <glib/gstdio.h>
+
 #include "ps-annotation.h"
 #include "ps-loader.h"
 #include "ps-sums.h"
@@ -204,6 +206,55 @@ test_branches (void)
 }
 
 static void
+test_other_architecture (void)
+{
+  g_autofree char *compiler = g_find_program_in_path ("aarch64-linux-gnu-gcc");
+  g_autofree char *folder = NULL, *source = NULL, *program = NULL;
+  g_autoptr (PsTestWriter) writer = ps_test_writer_new (PS_TEST_PLAIN);
+  g_autoptr (PsQuerySpec) spec = ps_query_spec_new ();
+  g_autoptr (PsProfile) profile = NULL;
+  g_autoptr (PsSelection) selection = NULL;
+  g_autoptr (PsAnnotation) annotation = NULL;
+  const PsInstruction *last;
+  int status;
+
+  if (compiler == NULL && g_getenv ("CI") == NULL)
+    {
+      g_test_skip ("no compiler for aarch64");
+      return;
+    }
+
+  folder = g_dir_make_tmp ("perfscope-test-XXXXXX", NULL);
+  source = g_build_filename (folder, "twice.c", NULL);
+  program = g_build_filename (folder, "twice", NULL);
+  g_assert_true (g_file_set_contents (source, "int twice (int x) { return 2 * x; }\n", -1, NULL));
+  g_assert_true (g_spawn_sync (NULL,
+                               (char *[]){ compiler, "-O2", "-g", "-nostdlib", "-shared",
+                                           "-Wl,-Ttext=0x1000", source, "-o", program, NULL },
+                               NULL, G_SPAWN_DEFAULT, NULL, NULL, NULL, NULL, &status, NULL));
+  g_assert_cmpint (status, ==, 0);
+
+  ps_test_writer_add_section (writer, PS_HEADER_ARCH, "S", "aarch64");
+  ps_test_writer_add_event (writer, &(PsAttr){ .name = "cycles", .sample_type = PS_TEST_USUAL });
+  ps_test_writer_add_mmap (writer, 1, 7, BASE, 1 << 20, 0, program);
+  ps_test_writer_add_sample (writer, &(PsTestSample){ .time = 2, .pid = 7, .ip = BASE + 0x1004 });
+  profile = ps_profile_load (ps_test_writer_save (writer), NULL, PS_DETAIL_LINES, NULL, NULL);
+  selection = ps_selection_new (profile, spec, NULL, NULL);
+  annotation =
+      annotate (selection, PS_PATH_FUNCTION (profile->paths.nodes[profile->samples.path[0]].item));
+
+  g_assert_cmpuint (annotation->instructions->len, ==, 2);
+  last = &g_array_index (annotation->instructions, PsInstruction, 1);
+  g_assert_cmpstr (last->text, ==, "ret");
+  g_assert_cmpuint (last->self.samples, ==, 1);
+  g_assert_nonnull (strstr (ps_annotation_explain_skid (annotation), "not precise"));
+
+  g_remove (source);
+  g_remove (program);
+  g_rmdir (folder);
+}
+
+static void
 test_source_map_between (void)
 {
   static const char *const cases[][3] = {
@@ -235,6 +286,7 @@ main (int argc, char **argv)
 
   g_test_add_func ("/annotation/agrees-with-samples", test_agrees_with_samples);
   g_test_add_func ("/annotation/branches", test_branches);
+  g_test_add_func ("/annotation/other-architecture", test_other_architecture);
   g_test_add_func ("/annotation/source-map-between", test_source_map_between);
 
   status = g_test_run ();

@@ -127,7 +127,7 @@ draw_box (
   /* The ancestors of the zoomed frame are not to scale. */
   if (!(emphasis & PS_EMPHASIS_MATCH) &&
       ((emphasis & PS_EMPHASIS_FADED) || box < self->layout->zoom))
-    fill = ps_color_mix (fill, background, 0.62f);
+    fill = ps_color_mix (fill, background, dark ? 0.7f : 0.62f);
 
   draw_fill (snapshot, &bounds, ps_color_to_rgba (fill));
   if (emphasis & PS_EMPHASIS_SELECTED)

@@ -26,7 +26,7 @@ struct _PsCodeView
   GtkTextBuffer *buffer;
   GPtrArray *lines;
   guint n_inserted;
-  guint fill_source, scroll_tick;
+  guint fill_source, scrollbar_source, scroll_tick;
   GArray *linked; /* guint32 */
   guint32 row;
   gboolean moving; /* the cursor's moves are ours */
@@ -360,6 +360,56 @@ ps_code_view_map (GtkWidget *widget)
   start_scrolling (PS_CODE_VIEW (widget));
 }
 
+static gboolean
+update_scrollbars (gpointer data)
+{
+  PsCodeView *self = data;
+
+  self->scrollbar_source = 0;
+  g_signal_emit_by_name (gtk_scrolled_window_get_hadjustment (self->scroller), "changed");
+  g_signal_emit_by_name (gtk_scrolled_window_get_vadjustment (self->scroller), "changed");
+  return G_SOURCE_REMOVE;
+}
+
+static double
+sum_adjustment (GtkAdjustment *adjustment)
+{
+  return gtk_adjustment_get_value (adjustment) + gtk_adjustment_get_upper (adjustment);
+}
+
+/* GtkSourceView highlights and measures lines while it draws them. A scrollbar that heard of it
+ * then would need a new allocation in the middle of the frame, and be left out with a warning. So
+ * the scrollbars hear of it afterwards. */
+static void
+ps_code_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
+{
+  PsCodeView *self = PS_CODE_VIEW (widget);
+  GtkWidget *bars[] = { gtk_scrolled_window_get_hscrollbar (self->scroller),
+                        gtk_scrolled_window_get_vscrollbar (self->scroller) };
+  double before[G_N_ELEMENTS (bars)];
+
+  for (guint i = 0; i < G_N_ELEMENTS (bars); i++)
+    {
+      GtkAdjustment *adjustment = gtk_scrollbar_get_adjustment (GTK_SCROLLBAR (bars[i]));
+
+      before[i] = sum_adjustment (adjustment);
+      g_signal_handlers_block_matched (adjustment, G_SIGNAL_MATCH_DATA, 0, 0, NULL, NULL,
+                                       gtk_widget_get_first_child (bars[i]));
+    }
+
+  GTK_WIDGET_CLASS (ps_code_view_parent_class)->snapshot (widget, snapshot);
+
+  for (guint i = 0; i < G_N_ELEMENTS (bars); i++)
+    {
+      GtkAdjustment *adjustment = gtk_scrollbar_get_adjustment (GTK_SCROLLBAR (bars[i]));
+
+      g_signal_handlers_unblock_matched (adjustment, G_SIGNAL_MATCH_DATA, 0, 0, NULL, NULL,
+                                         gtk_widget_get_first_child (bars[i]));
+      if (before[i] != sum_adjustment (adjustment) && self->scrollbar_source == 0)
+        self->scrollbar_source = g_idle_add (update_scrollbars, self);
+    }
+}
+
 static void
 ps_code_view_dispose (GObject *object)
 {
@@ -367,6 +417,7 @@ ps_code_view_dispose (GObject *object)
   GtkWidget *child;
 
   g_clear_handle_id (&self->fill_source, g_source_remove);
+  g_clear_handle_id (&self->scrollbar_source, g_source_remove);
   g_signal_handlers_disconnect_by_data (adw_style_manager_get_default (), self);
   while ((child = gtk_widget_get_first_child (GTK_WIDGET (self))) != NULL)
     gtk_widget_unparent (child);
@@ -385,6 +436,7 @@ ps_code_view_class_init (PsCodeViewClass *klass)
   G_OBJECT_CLASS (klass)->dispose = ps_code_view_dispose;
   widget_class->grab_focus = ps_code_view_grab_focus;
   widget_class->map = ps_code_view_map;
+  widget_class->snapshot = ps_code_view_snapshot;
 
   g_signal_new ("row-changed", PS_TYPE_CODE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 0);

@@ -14,6 +14,7 @@
 #include "ps-worker.h"
 
 #define CELL_PADDING 6
+#define FAINT_FILL 0.02 /* of the heaviest row */
 
 struct _PsCostGutter
 {
@@ -133,8 +134,9 @@ draw_cell (PsCostGutter *self,
   GdkRGBA color = ps_color_to_rgba (ps_flame_color (kind, NULL, FALSE, ps_style_is_dark ()));
   int text_width, text_height;
 
-  color.alpha = 0.55f + 0.45f * (float) MIN (fill, 1);
-  if (length > 0)
+  /* Light text has to stay legible on a bar in the dark. */
+  color.alpha = (0.55f + 0.45f * (float) MIN (fill, 1)) * (ps_style_is_dark () ? 0.55f : 1);
+  if (length > 1)
     {
       GskRoundedRect bar;
 
@@ -148,6 +150,8 @@ draw_cell (PsCostGutter *self,
 
   /* The gutter's own colour is the faint one of line numbers. */
   gdk_rgba_parse (&color, ps_style_is_dark () ? "#f6f5f4" : "#2e2e2e");
+  if (kind == PS_FLAME_OWN && fill < FAINT_FILL)
+    color.alpha = 0.6f;
   pango_layout_set_text (self->layout, text, -1);
   pango_layout_get_pixel_size (self->layout, &text_width, &text_height);
   gtk_snapshot_save (snapshot);

@@ -394,7 +394,8 @@ get_active_view (PsSourcePage *self)
   GtkWidget *assembly = GTK_WIDGET (self->assembly_view);
 
   if (gtk_widget_get_visible (assembly) &&
-      (gtk_widget_get_focus_child (assembly) != NULL || self->place.file == NULL ||
+      (gtk_widget_get_focus_child (assembly) != NULL ||
+       (self->annotation != NULL && self->place.file == NULL) ||
        !gtk_widget_get_visible (GTK_WIDGET (self->source_view))))
     return self->assembly_view;
   return self->source_view;
