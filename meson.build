@@ -19,6 +19,7 @@ config.set_quoted('APP_ID', app_id)
 config.set_quoted('PACKAGE_VERSION', meson.project_version())
 config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
 config.set_quoted('LOCALEDIR', prefix / get_option('localedir'))
+config.set_quoted('HELPDIR', prefix / get_option('datadir') / 'help')
 config.set_quoted('PKGDATADIR', pkgdatadir)
 configure_file(output: 'config.h', configuration: config)
 
@@ -55,4 +56,4 @@ if get_option('tests')
 endif
 
 # What it takes to run from the build folder.
-alias_target('programs', perfscope, perfscope_cli, example_files, translations)
+alias_target('programs', perfscope, perfscope_cli, example_files, help_files, translations)

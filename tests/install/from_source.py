@@ -15,7 +15,7 @@ FILES = f"""
     share/applications/{APP_ID}.desktop share/metainfo/{APP_ID}.metainfo.xml share/mime/packages/{APP_ID}.xml
     share/icons/hicolor/scalable/apps/{APP_ID}.svg share/icons/hicolor/symbolic/apps/{APP_ID}-symbolic.svg
     share/glib-2.0/schemas/gschemas.compiled share/mime/magic share/applications/mimeinfo.cache
-    share/man/man1/perfscope.1 share/man/man1/perfscope-cli.1
+    share/man/man1/perfscope.1 share/man/man1/perfscope-cli.1 share/help/C/perfscope/index.page
     share/bash-completion/completions/perfscope share/bash-completion/completions/perfscope-cli
 """.split()
 PROGRAM = """

@@ -1,0 +1,2 @@
+ui_features += 'help'
+ui_sources += files('ps-help-feature.c')
