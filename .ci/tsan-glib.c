@@ -7,12 +7,12 @@
 #include <sanitizer/tsan_interface.h>
 
 /* The real function. This file is not instrumented, and threads that race here store one value. */
-#define REAL(name)                     \
-  ({                                   \
-    static __typeof__ (&(name)) real;  \
-    if (real == NULL)                  \
-      real = dlsym (RTLD_NEXT, #name); \
-    real;                              \
+#define REAL(name)                                                                                 \
+  ({                                                                                               \
+    static __typeof__ (&(name)) real;                                                              \
+    if (real == NULL)                                                                              \
+      real = dlsym (RTLD_NEXT, #name);                                                             \
+    real;                                                                                          \
   })
 
 void

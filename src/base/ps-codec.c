@@ -27,7 +27,8 @@ ps_codec_number (PsCodec *self, guint64 value)
     }
 
   value = 0;
-  for (guint shift = 0; ps_codec_require (self, shift < 64 && ps_cursor_left (&self->in) > 0); shift += 7)
+  for (guint shift = 0; ps_codec_require (self, shift < 64 && ps_cursor_left (&self->in) > 0);
+       shift += 7)
     {
       guint8 byte = ps_cursor_u8 (&self->in);
 
@@ -42,7 +43,8 @@ ps_codec_number (PsCodec *self, guint64 value)
 gint64
 ps_codec_signed (PsCodec *self, gint64 value)
 {
-  guint64 folded = ps_codec_number (self, value < 0 ? ~((guint64) value << 1) : (guint64) value << 1);
+  guint64 folded =
+      ps_codec_number (self, value < 0 ? ~((guint64) value << 1) : (guint64) value << 1);
 
   return (gint64) (folded & 1 ? ~(folded >> 1) : folded >> 1);
 }
@@ -72,7 +74,8 @@ ps_codec_count (PsCodec *self, guint32 value, guint item_size)
 {
   guint32 count = ps_codec_index (self, value, 1u << 30);
 
-  if (ps_codec_reads (self) && !ps_codec_require (self, count <= ps_cursor_left (&self->in) / item_size))
+  if (ps_codec_reads (self) &&
+      !ps_codec_require (self, count <= ps_cursor_left (&self->in) / item_size))
     return 0;
   return count;
 }

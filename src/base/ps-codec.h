@@ -10,8 +10,8 @@ G_BEGIN_DECLS
  *
  *   PS_CODEC_NUMBER (codec, thread->pid);
  *
- * Writing changes nothing. Reading checks each value against the bound that it is given; after a bad
- * one `failed` stays set and every value is zero, so read everything and check once. */
+ * Writing changes nothing. Reading checks each value against the bound that it is given; after a
+ * bad one `failed` stays set and every value is zero, so read everything and check once. */
 typedef struct
 {
   GByteArray *out; /* NULL when reading */
@@ -70,9 +70,13 @@ void ps_codec_strings (PsCodec *self, GPtrArray **strings, gboolean is_text);
 
 #define PS_CODEC_NUMBER(codec, field) PS_CODEC_FIELD (codec, field, ps_codec_number (codec, field))
 #define PS_CODEC_SIGNED(codec, field) PS_CODEC_FIELD (codec, field, ps_codec_signed (codec, field))
-#define PS_CODEC_FLAG(codec, field) PS_CODEC_FIELD (codec, field, ps_codec_index (codec, (field) != 0, 2))
-#define PS_CODEC_INDEX(codec, field, limit) PS_CODEC_FIELD (codec, field, ps_codec_index (codec, field, limit))
-#define PS_CODEC_OPTIONAL(codec, field, limit) PS_CODEC_FIELD (codec, field, ps_codec_optional (codec, field, limit))
-#define PS_CODEC_DELTA(codec, field, last) PS_CODEC_FIELD (codec, field, ps_codec_delta (codec, field, last))
+#define PS_CODEC_FLAG(codec, field)                                                                \
+  PS_CODEC_FIELD (codec, field, ps_codec_index (codec, (field) != 0, 2))
+#define PS_CODEC_INDEX(codec, field, limit)                                                        \
+  PS_CODEC_FIELD (codec, field, ps_codec_index (codec, field, limit))
+#define PS_CODEC_OPTIONAL(codec, field, limit)                                                     \
+  PS_CODEC_FIELD (codec, field, ps_codec_optional (codec, field, limit))
+#define PS_CODEC_DELTA(codec, field, last)                                                         \
+  PS_CODEC_FIELD (codec, field, ps_codec_delta (codec, field, last))
 
 G_END_DECLS

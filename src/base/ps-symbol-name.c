@@ -13,7 +13,8 @@ token_length (const char *name, const char *at)
   if (at[0] == '-' && at[1] == '>')
     return 2;
 
-  if (at[0] == 'o' && g_str_has_prefix (at, "operator") && (at == name || !g_ascii_isalnum (at[-1])))
+  if (at[0] == 'o' && g_str_has_prefix (at, "operator") &&
+      (at == name || !g_ascii_isalnum (at[-1])))
     for (guint i = 0; i < G_N_ELEMENTS (signs); i++)
       if (g_str_has_prefix (at + strlen ("operator"), signs[i]))
         return strlen ("operator") + strlen (signs[i]);
@@ -45,7 +46,7 @@ skip_arguments (const char *name, const char *at)
 char *
 ps_symbol_name_replace_arguments (const char *name, const char *replacement)
 {
-  g_autoptr(GString) out = NULL;
+  g_autoptr (GString) out = NULL;
   gboolean replaced = FALSE;
 
   if (strchr (name, '<') == NULL)

@@ -22,7 +22,7 @@ write_pack (FILE *out, gpointer profile, GError **error)
 static gboolean
 run (PsCli *cli, GError **error)
 {
-  g_autoptr(PsProfile) profile = NULL;
+  g_autoptr (PsProfile) profile = NULL;
 
   if (output == NULL)
     {
@@ -37,13 +37,15 @@ run (PsCli *cli, GError **error)
   /* A name that is missing now will be missing for good. */
   ps_cli_warn_of_doubts (profile);
 
-  if (g_str_equal (output, "-") ? !write_pack (cli->out, profile, error)
-                                : !ps_output_file_write (output, cli->input, write_pack, profile, error))
+  if (g_str_equal (output, "-")
+          ? !write_pack (cli->out, profile, error)
+          : !ps_output_file_write (output, cli->input, write_pack, profile, error))
     return FALSE;
 
   if (ps_pack_drops_stack_copies (profile))
-    ps_cli_warn ("%s", _ ("Copies of the stack, which can hold secrets, were left out. The pack still has "
-                          "the command line, paths, registers and payloads."));
+    ps_cli_warn (
+        "%s", _ ("Copies of the stack, which can hold secrets, were left out. The pack still has "
+                 "the command line, paths, registers and payloads."));
   return TRUE;
 }
 

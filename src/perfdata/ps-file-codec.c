@@ -10,7 +10,7 @@ G_STATIC_ASSERT (PS_ARCH_LOONGARCH == 9);
 static void
 transfer_command_line (PsCodec *codec, PsFileInfo *info)
 {
-  g_autoptr(GPtrArray) arguments = g_ptr_array_new ();
+  g_autoptr (GPtrArray) arguments = g_ptr_array_new ();
 
   for (char **argument = info->command_line; argument != NULL && *argument != NULL; argument++)
     g_ptr_array_add (arguments, *argument);
@@ -27,7 +27,8 @@ static void
 transfer_info (PsCodec *codec, PsFileInfo *info)
 {
   gsize size = 0;
-  const guint8 *formats = info->tracing_data != NULL ? g_bytes_get_data (info->tracing_data, &size) : NULL;
+  const guint8 *formats =
+      info->tracing_data != NULL ? g_bytes_get_data (info->tracing_data, &size) : NULL;
 
   ps_codec_string (codec, &info->hostname, TRUE);
   ps_codec_string (codec, &info->os_release, TRUE);
@@ -97,7 +98,7 @@ compare_ids (gconstpointer a, gconstpointer b, gpointer data)
 void
 ps_file_encode (PsFile *self, PsCodec *codec)
 {
-  g_autoptr(GArray) ids = g_array_new (FALSE, FALSE, sizeof (PsIdMapSlot));
+  g_autoptr (GArray) ids = g_array_new (FALSE, FALSE, sizeof (PsIdMapSlot));
   guint64 last = 0;
 
   transfer_info (codec, &self->info);

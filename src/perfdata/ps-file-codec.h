@@ -13,6 +13,7 @@ void ps_file_encode (PsFile *self, PsCodec *codec);
 PsFile *ps_file_decode (PsCodec *codec, const char *display_name);
 
 /* Appends @record, which decodes as @sample, with its copy of the stack left out. */
-void ps_sample_append_without_stack (const PsRawSample *sample, const PsRecord *record, GByteArray *out);
+void
+ps_sample_append_without_stack (const PsRawSample *sample, const PsRecord *record, GByteArray *out);
 
 G_END_DECLS

@@ -10,9 +10,7 @@
 #define MAX_PATHS (1 << 30)
 
 /* The upper half of a hardware event's config names the PMU of a hybrid processor. */
-#define HARDWARE_EVENT(config) ((config) & 0xffffffff)
-
-
+#define HARDWARE_EVENT(config) ((config) &0xffffffff)
 
 static PsUnit
 unit_of (const PsEvent *event)
@@ -48,7 +46,6 @@ void
 ps_derive_events (PsProfile *profile)
 {
   PsSamples *samples = &profile->samples;
-  
 
   profile->n_events = ps_file_get_n_attrs (profile->file);
   profile->events = g_new0 (PsEvent, profile->n_events);
@@ -75,8 +72,9 @@ ps_derive_events (PsProfile *profile)
 gboolean
 ps_derive_paths (PsProfile *profile, const PsProgress *progress, GError **error)
 {
- g_autofree guint32 *paths = g_new (guint32, profile->stacks.n);
- guint32 limit = MIN ((guint64) profile->stacks.n * MAX_PATHS_PER_STACK + PATH_ALLOWANCE, MAX_PATHS);
+  g_autofree guint32 *paths = g_new (guint32, profile->stacks.n);
+  guint32 limit =
+      MIN ((guint64) profile->stacks.n * MAX_PATHS_PER_STACK + PATH_ALLOWANCE, MAX_PATHS);
 
   paths[PS_STACK_ROOT] = PS_STACK_ROOT;
 
@@ -88,13 +86,15 @@ ps_derive_paths (PsProfile *profile, const PsProgress *progress, GError **error)
       guint32 path = paths[node->parent];
 
       if (i % 65536 == 1 && ps_progress_cancelled (progress, error))
- return FALSE;
+        return FALSE;
 
- if (profile->paths.n > limit)
- {
- g_set_error (error, PS_ERROR, PS_ERROR_LIMIT, _ ("With inlined frames, the call graph is over the limit of %u nodes"), limit);
- return FALSE;
- }
+      if (profile->paths.n > limit)
+        {
+          g_set_error (error, PS_ERROR, PS_ERROR_LIMIT,
+                       _ ("With inlined frames, the call graph is over the limit of %u nodes"),
+                       limit);
+          return FALSE;
+        }
 
       for (guint32 n = location->n_frames; n > 0; n--)
         path = ps_stack_table_push (&profile->paths, path,
@@ -107,5 +107,5 @@ ps_derive_paths (PsProfile *profile, const PsProgress *progress, GError **error)
     profile->samples.path[row] = paths[profile->samples.stack[row]];
   for (guint32 row = 0; row < profile->wall_clock.n; row++)
     profile->wall_clock.path[row] = paths[profile->wall_clock.stack[row]];
- return TRUE;
+  return TRUE;
 }

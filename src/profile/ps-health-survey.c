@@ -30,9 +30,9 @@ looks_broken (const PsProfile *profile, const Chain *chain)
 {
   if (chain->n_mapped == 0 || chain->has_start)
     return FALSE;
-  return chain->n_mapped == 1 ||
-         (profile->dsos[chain->outermost_dso].origin == PS_ORIGIN_SYSTEM ? chain->n_mapped < 3 && !chain->has_stray
-                                                                         : chain->has_stray);
+  return chain->n_mapped == 1 || (profile->dsos[chain->outermost_dso].origin == PS_ORIGIN_SYSTEM
+                                      ? chain->n_mapped < 3 && !chain->has_stray
+                                      : chain->has_stray);
 }
 
 static void
@@ -76,11 +76,12 @@ survey_dsos (PsHealthSurvey *self, const PsProfile *profile, const PsCost *costs
   g_autofree guint32 *dsos = g_new (guint32, profile->paths.n);
   g_autofree PsCost *selves = g_new0 (PsCost, profile->n_dsos);
   g_autofree PsCost *totals = g_new0 (PsCost, profile->n_dsos);
-  g_auto(PsOutline) outline = { 0 };
+  g_auto (PsOutline) outline = { 0 };
 
   for (guint32 i = 1; i < profile->paths.n; i++)
     {
-      const PsFunction *function = &profile->functions[PS_PATH_FUNCTION (profile->paths.nodes[i].item)];
+      const PsFunction *function =
+          &profile->functions[PS_PATH_FUNCTION (profile->paths.nodes[i].item)];
 
       dsos[i] = function->dso;
       if (!function->named)

@@ -69,8 +69,10 @@ add (Check *self,
      const char *detail,
      const char *remedy)
 {
-  PsHealthItem item = { kind, TRUE, MIN (share, 1), g_strdup (title), g_strdup (detail),
-                        g_strdup (remedy), .dso = PS_NONE };
+  PsHealthItem item = {
+    kind,          TRUE, MIN (share, 1), g_strdup (title), g_strdup (detail), g_strdup (remedy),
+    .dso = PS_NONE
+  };
 
   g_array_append_val (self->items, item);
   return &g_array_index (self->items, PsHealthItem, self->items->len - 1);
@@ -87,7 +89,7 @@ add_for_dso (Check *self,
              const char *remedy)
 {
   const GPtrArray *problems = self->profile->dsos[dso].status.problems;
-  g_autoptr(GString) text = g_string_new (detail);
+  g_autoptr (GString) text = g_string_new (detail);
   PsHealthItem *item;
 
   for (guint i = 0; problems != NULL && i < problems->len; i++)
@@ -137,10 +139,11 @@ check_samples (Check *self)
   /* Where every occurrence is recorded, few samples are still an exact count. */
   if (profile->samples.n < FEW_SAMPLES && !counts_each)
     {
-      g_autofree char *detail = g_strdup_printf (
-          ngettext ("With %u sample, shares can be off by ten points or more.",
-                    "With %u samples, shares can be off by ten points or more.", profile->samples.n),
-          profile->samples.n);
+      g_autofree char *detail =
+          g_strdup_printf (ngettext ("With %u sample, shares can be off by ten points or more.",
+                                     "With %u samples, shares can be off by ten points or more.",
+                                     profile->samples.n),
+                           profile->samples.n);
 
       add (self, PS_HEALTH_FEW_SAMPLES, 1, _ ("Too few samples to judge"), detail,
            _ ("Record for longer, or at a higher frequency."))
@@ -212,13 +215,15 @@ check_binary (Check *self, guint32 id)
                  g_strdup_printf (_ ("%s is not the build that was recorded"), dso->name),
                  _ ("Its names would be wrong, so they are not used."),
                  _ ("Add the folder that holds the recorded build, or record again."));
-  else if (status->state == PS_BINARY_UNVERIFIED && (status->newer || (!is_system && share >= DETAIL_SHARE)))
+  else if (status->state == PS_BINARY_UNVERIFIED &&
+           (status->newer || (!is_system && share >= DETAIL_SHARE)))
     add_for_dso (self, PS_HEALTH_BINARY_UNVERIFIED, id, share,
                  g_strdup_printf (_ ("%s cannot be verified"), dso->name),
-                 status->newer ? _ ("There is no build ID to check it by, and the file is newer than "
-                                    "the recording. If it was rebuilt, its names are wrong.")
-                               : _ ("There is no build ID to check it by. If it was rebuilt, its "
-                                    "names are wrong."),
+                 status->newer
+                     ? _ ("There is no build ID to check it by, and the file is newer than "
+                          "the recording. If it was rebuilt, its names are wrong.")
+                     : _ ("There is no build ID to check it by. If it was rebuilt, its "
+                          "names are wrong."),
                  _ ("Link with -Wl,--build-id, and record with --buildid-mmap."))
         ->serious = status->newer;
 
@@ -232,12 +237,13 @@ check_binary (Check *self, guint32 id)
                  _ ("Some inlined functions and source lines may be missing."), NULL)
         ->serious = FALSE;
   else if (!status->has_debug_info && (!is_system || shares->unnamed >= DETAIL_SHARE))
-    add_for_dso (self, PS_HEALTH_NO_DEBUG_INFO, id, share,
-                 g_strdup_printf (_ ("%s has no debug information"), dso->name),
-                 shares->unnamed >= WRONG_SHARE
-                     ? _ ("Some of its functions have no names, and none has lines or inlined frames.")
-                     : _ ("Its inlined functions count as their callers, and it has no source lines."),
-                 _ ("Build it with -g, install its debug package, or set a debuginfod server."))
+    add_for_dso (
+        self, PS_HEALTH_NO_DEBUG_INFO, id, share,
+        g_strdup_printf (_ ("%s has no debug information"), dso->name),
+        shares->unnamed >= WRONG_SHARE
+            ? _ ("Some of its functions have no names, and none has lines or inlined frames.")
+            : _ ("Its inlined functions count as their callers, and it has no source lines."),
+        _ ("Build it with -g, install its debug package, or set a debuginfod server."))
         ->serious = FALSE;
 }
 
@@ -286,18 +292,23 @@ check_names (Check *self)
                      _ ("No perf map or jitdump file covers it."),
                      _ ("Have the runtime write one: node --perf-basic-prof, python -X perf, "
                         "java -XX:+DumpPerfMapAtExit, or DOTNET_PerfMapEnabled=1."));
- else if (dso->status.has_symbols && dso->status.problems != NULL && dso->status.problems->len > 0 && self->survey.dsos[id].total >= WRONG_SHARE)
- add_for_dso (self, PS_HEALTH_BINARY_UNVERIFIED, id, self->survey.dsos[id].total,
-  g_strdup_printf (_ ("The names in %s may be wrong"), dso->name), _ ("Their source could not be fully checked."), NULL);
- }
+      else if (dso->status.has_symbols && dso->status.problems != NULL &&
+               dso->status.problems->len > 0 && self->survey.dsos[id].total >= WRONG_SHARE)
+        add_for_dso (self, PS_HEALTH_BINARY_UNVERIFIED, id, self->survey.dsos[id].total,
+                     g_strdup_printf (_ ("The names in %s may be wrong"), dso->name),
+                     _ ("Their source could not be fully checked."), NULL);
+    }
 
   check_kernel (self);
 
   if (self->survey.dsos[0].self >= WRONG_SHARE)
-    add (self, PS_HEALTH_UNMAPPED, self->survey.dsos[0].self, _ ("Some samples are in no known mapping"),
-         _ ("The recording does not say what code was at their addresses. They may be a guest’s or a "
+    add (self, PS_HEALTH_UNMAPPED, self->survey.dsos[0].self,
+         _ ("Some samples are in no known mapping"),
+         _ ("The recording does not say what code was at their addresses. They may be a guest’s or "
+            "a "
             "hidden kernel’s, or the records of their mappings were lost."),
-         _ ("Record as root, with a larger buffer, and with --proc-map-timeout for large processes."));
+         _ ("Record as root, with a larger buffer, and with --proc-map-timeout for large "
+            "processes."));
 
   if (unnamed >= WRONG_SHARE && g_file_test ("/.flatpak-info", G_FILE_TEST_EXISTS))
     add (self, PS_HEALTH_SANDBOX, unnamed, _ ("The sandbox hides some files"),
@@ -318,10 +329,10 @@ check_cut_stacks (Check *self)
 
   if (ends[PS_STACK_END_COPY_FULL] >= WRONG_SHARE)
     {
-      g_autofree char *detail = g_strdup_printf (
-          _ ("Their copies of %u bytes ran out. They start at [truncated], and their outer functions "
-             "count for too little."),
-          size);
+      g_autofree char *detail = g_strdup_printf (_ ("Their copies of %u bytes ran out. They start "
+                                                    "at [truncated], and their outer functions "
+                                                    "count for too little."),
+                                                 size);
       gboolean can_grow = size < LARGEST_STACK_COPY;
 
       add (self, PS_HEALTH_STACKS_CUT, ends[PS_STACK_END_COPY_FULL], title, detail,
@@ -363,8 +374,8 @@ check_broken_stacks (Check *self)
     }
 
   if (failed >= DETAIL_SHARE)
-    add (self, PS_HEALTH_STACKS_BROKEN, failed, _ ("Some stacks could not be unwound to their start"),
-         ps_stack_end_describe (commonest),
+    add (self, PS_HEALTH_STACKS_BROKEN, failed,
+         _ ("Some stacks could not be unwound to their start"), ps_stack_end_describe (commonest),
          commonest == PS_STACK_END_NO_BINARY ? _ ("Add the folders that hold the missing binaries.")
          : commonest == PS_STACK_END_NO_RULE
              ? _ ("Build with -fasynchronous-unwind-tables or -fno-omit-frame-pointer.")

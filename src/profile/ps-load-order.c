@@ -106,8 +106,8 @@ static guint32
 weigh_counters (PsLoad *self, guint32 *order, guint32 n)
 {
   guint64 *periods = self->profile->samples.period;
-  g_autoptr(GArray) readings = g_array_new (FALSE, TRUE, sizeof (guint64));
-  g_auto(PsIdMap) ids = { 0 };
+  g_autoptr (GArray) readings = g_array_new (FALSE, TRUE, sizeof (guint64));
+  g_auto (PsIdMap) ids = { 0 };
   guint32 n_kept = 0;
 
   for (guint32 i = 0; i < n; i++)
@@ -149,7 +149,7 @@ void
 ps_load_order_samples (PsLoad *self)
 {
   PsSamples *samples = &self->profile->samples;
-  g_autoptr(GArray) runs = find_runs (samples);
+  g_autoptr (GArray) runs = find_runs (samples);
   g_autofree guint32 *order = g_new (guint32, samples->n + 1);
   g_autofree void *scratch = NULL;
   guint32 n = merge_runs (samples, runs, order);

@@ -16,7 +16,7 @@
 
 typedef struct
 {
- PsLoad *load;
+  PsLoad *load;
   guint32 *dsos; /* the largest first */
   gint n_done;
 } Naming;
@@ -163,17 +163,17 @@ analyse (PsLoad *self, PsFinder *finder, GError **error)
   ps_progress_report (&self->progress, _ ("Building the call graph"), 0.95);
   ps_load_build_functions (self);
   find_time_span (self->profile);
- ps_derive_events (self->profile);
+  ps_derive_events (self->profile);
   ps_load_build_wall_clock (self);
   return ps_derive_paths (self->profile, &self->progress, error);
 }
 
 static PsProfile *
 load_recording (const char *path,
-                 const PsSymbolOptions *symbols,
-                 PsDetail detail,
-                 const PsProgress *progress,
-                 GError **error)
+                const PsSymbolOptions *symbols,
+                PsDetail detail,
+                const PsProgress *progress,
+                GError **error)
 {
   static const PsSymbolOptions no_options = { 0 };
   g_autoptr (PsProfile) profile = ps_profile_new (path);
@@ -191,7 +191,7 @@ load_recording (const char *path,
       finder = ps_finder_new (symbols != NULL ? symbols : &no_options,
                               g_str_equal (path, "-") ? NULL : path, profile->info, &load.progress);
       finder->expect_inlines = detail >= PS_DETAIL_INLINES;
- loaded = analyse (&load, finder, error);
+      loaded = analyse (&load, finder, error);
     }
 
   load_clear (&load);
@@ -199,9 +199,14 @@ load_recording (const char *path,
 }
 
 PsProfile *
-ps_profile_load (const char *path, const PsSymbolOptions *symbols, PsDetail detail, const PsProgress *progress, GError **error)
+ps_profile_load (const char *path,
+                 const PsSymbolOptions *symbols,
+                 PsDetail detail,
+                 const PsProgress *progress,
+                 GError **error)
 {
   int pack = ps_pack_open (path);
 
-  return pack >= 0 ? ps_pack_read (pack, path, progress, error) : load_recording (path, symbols, detail, progress, error);
+  return pack >= 0 ? ps_pack_read (pack, path, progress, error)
+                   : load_recording (path, symbols, detail, progress, error);
 }

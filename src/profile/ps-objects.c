@@ -8,11 +8,11 @@ struct _PsObjects
 {
   PsFinder *finder;
   GArray *objects;
-  GStringChunk *strings;  /* interned, so that a string is known by its address */
-  PsKeyTable identities;  /* in step with `objects` */
-  GHashTable *build_ids;  /* recorded path -> PsBuildId, or NULL where the header has several */
-  GHashTable *jit_dumps;  /* pid -> path */
-  PsKernelMapping image;  /* its path is NULL when none was seen */
+  GStringChunk *strings; /* interned, so that a string is known by its address */
+  PsKeyTable identities; /* in step with `objects` */
+  GHashTable *build_ids; /* recorded path -> PsBuildId, or NULL where the header has several */
+  GHashTable *jit_dumps; /* pid -> path */
+  PsKernelMapping image; /* its path is NULL when none was seen */
   PsKernel *kernel;
 };
 
@@ -137,8 +137,8 @@ module_name (PsObjects *self, const char *path)
 static guint32
 add_kernel_object (PsObjects *self, const PsSideBand *record)
 {
-  PsKernelMapping place = { record->name, find_build_id (self, record, record->name),
-                            record->start, record->length, record->page_offset };
+  PsKernelMapping place = { record->name, find_build_id (self, record, record->name), record->start,
+                            record->length, record->page_offset };
 
   if (g_str_has_prefix (record->name, "[kernel.kallsyms"))
     {
@@ -244,9 +244,10 @@ ps_objects_finish (PsObjects *self, gboolean clock_is_monotonic)
       if (object->kind == PS_DSO_KERNEL)
         object->build_id = self->image.build_id;
       else if (object->kind == PS_DSO_JIT)
-        object->jit = ps_jit_new (
-            self->finder, object->pid,
-            g_hash_table_lookup (self->jit_dumps, GINT_TO_POINTER (object->pid)), clock_is_monotonic);
+        object->jit =
+            ps_jit_new (self->finder, object->pid,
+                        g_hash_table_lookup (self->jit_dumps, GINT_TO_POINTER (object->pid)),
+                        clock_is_monotonic);
     }
 }
 

@@ -19,8 +19,8 @@ is_system_library (const char *path)
   };
   static const char *const trees[] = { "/system/", "/apex/", "/vendor/", "/usr/lib/gcc/", NULL };
   static const char *const runtimes[] = {
-    "libc.so",   "libc-2.",   "libm.so", "libm-2.",  "ld-linux", "ld-musl", "ld-2.",
-    "libpthread", "libstdc++", "libc++", "libgcc_s", "[vdso",    NULL,
+    "libc.so",    "libc-2.",   "libm.so", "libm-2.",  "ld-linux", "ld-musl", "ld-2.",
+    "libpthread", "libstdc++", "libc++",  "libgcc_s", "[vdso",    NULL,
   };
   g_autofree char *folder = g_path_get_dirname (path);
   g_autofree char *name = g_path_get_basename (path);
@@ -82,9 +82,20 @@ gboolean
 ps_is_start_up_function (const char *name)
 {
   static const char *const names[] = {
-    "_start",  "start_thread", "clone",        "__clone",   "clone3",         "__clone3",
-    "__start_thread", "_dl_start_user", "_dl_start", "runtime.goexit", "runtime.goexit.abi0",
-    "execute_native_thread_routine", "__libc_init", NULL,
+    "_start",
+    "start_thread",
+    "clone",
+    "__clone",
+    "clone3",
+    "__clone3",
+    "__start_thread",
+    "_dl_start_user",
+    "_dl_start",
+    "runtime.goexit",
+    "runtime.goexit.abi0",
+    "execute_native_thread_routine",
+    "__libc_init",
+    NULL,
   };
 
   return g_str_has_prefix (name, "__libc_start_") || g_strv_contains (names, name);

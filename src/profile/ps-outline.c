@@ -29,11 +29,8 @@ ps_outline_clear (PsOutline *self)
 }
 
 void
-ps_outline_sum (const PsOutline *self,
-                const guint32 *keys,
-                guint32 n_keys,
-                PsCost *selves,
-                PsCost *totals)
+ps_outline_sum (
+    const PsOutline *self, const guint32 *keys, guint32 n_keys, PsCost *selves, PsCost *totals)
 {
   g_autofree guint32 *open = g_new0 (guint32, n_keys + 1); /* how often each is on the stack */
   guint32 at = self->first_child[PS_STACK_ROOT];

@@ -19,12 +19,10 @@ void ps_outline_init (PsOutline *self, const PsStackTable *table, const PsCost *
 void ps_outline_clear (PsOutline *self);
 
 /* Adds each stack's cost to its key's entries: to @totals once for each distinct key on the stack,
- * and to @selves for the key of its leaf. @keys has a key below @n_keys, or PS_NONE, for each stack. */
-void ps_outline_sum (const PsOutline *self,
-                     const guint32 *keys,
-                     guint32 n_keys,
-                     PsCost *selves,
-                     PsCost *totals);
+ * and to @selves for the key of its leaf. @keys has a key below @n_keys, or PS_NONE, for each
+ * stack. */
+void ps_outline_sum (
+    const PsOutline *self, const guint32 *keys, guint32 n_keys, PsCost *selves, PsCost *totals);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PsOutline, ps_outline_clear)
 

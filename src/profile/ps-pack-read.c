@@ -73,9 +73,11 @@ ps_pack_open (const char *path)
   if (g_str_equal (path, "-"))
     fd = fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
   else /* Opening a pipe just to look would cut its writer off. */
-    fd = stat (path, &status) == 0 && S_ISREG (status.st_mode) ? open (path, O_RDONLY | O_CLOEXEC) : -1;
+    fd = stat (path, &status) == 0 && S_ISREG (status.st_mode) ? open (path, O_RDONLY | O_CLOEXEC)
+                                                               : -1;
 
-  if (fd < 0 || (read_at (fd, magic, sizeof magic, 0) && memcmp (magic, PS_PACK_MAGIC, sizeof magic) == 0))
+  if (fd < 0 ||
+      (read_at (fd, magic, sizeof magic, 0) && memcmp (magic, PS_PACK_MAGIC, sizeof magic) == 0))
     return fd;
 
   close (fd);
@@ -97,7 +99,8 @@ static gboolean
 find_frame (const PsPack *self, guint64 offset, Frame *frame)
 {
   frame->offset = offset + 4;
-  return read_u32 (self, offset, &frame->size) && frame->size > 0 && frame->offset + frame->size <= self->size;
+  return read_u32 (self, offset, &frame->size) && frame->size > 0 &&
+         frame->offset + frame->size <= self->size;
 }
 
 static GBytes *
@@ -123,7 +126,7 @@ inflate_frame (const PsPack *self, Frame frame, guint64 limit)
 static gboolean
 read_tables (PsPack *self, PsProfile *profile, Frame *frame, GError **error)
 {
-  g_autoptr(GBytes) tables = NULL;
+  g_autoptr (GBytes) tables = NULL;
   PsCodec codec = { NULL };
   guint32 version = 0;
 
@@ -139,12 +142,15 @@ read_tables (PsPack *self, PsProfile *profile, Frame *frame, GError **error)
   if (!find_frame (self, HEADER_SIZE, frame))
     {
       g_set_error (error, PS_ERROR, PS_ERROR_TRUNCATED,
-                   _ ("“%s” is a Perfscope pack that is cut short before the end of its tables"), self->name);
+                   _ ("“%s” is a Perfscope pack that is cut short before the end of its tables"),
+                   self->name);
       return FALSE;
     }
 
-  tables = inflate_frame (self, *frame,
-                          MIN ((guint64) frame->size * PS_PACK_MAX_INFLATION + PS_PACK_INFLATION_ALLOWANCE, G_MAXUINT32));
+  tables = inflate_frame (
+      self, *frame,
+      MIN ((guint64) frame->size * PS_PACK_MAX_INFLATION + PS_PACK_INFLATION_ALLOWANCE,
+           G_MAXUINT32));
   if (tables != NULL)
     {
       codec.in = ps_cursor (g_bytes_get_data (tables, NULL), g_bytes_get_size (tables), FALSE);
@@ -153,8 +159,8 @@ read_tables (PsPack *self, PsProfile *profile, Frame *frame, GError **error)
 
   if (version == 0 || tables == NULL || codec.failed || ps_cursor_left (&codec.in) > 0)
     {
-      g_set_error (error, PS_ERROR, PS_ERROR_CORRUPT, _ ("“%s” is a Perfscope pack whose tables are damaged"),
-                   self->name);
+      g_set_error (error, PS_ERROR, PS_ERROR_CORRUPT,
+                   _ ("“%s” is a Perfscope pack whose tables are damaged"), self->name);
       return FALSE;
     }
 
@@ -174,17 +180,18 @@ find_blocks (PsPack *self, PsProfile *profile, Frame frame)
     {
       g_autofree char *offset = g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", frame.offset - 4);
 
-      g_ptr_array_add (profile->warnings,
-                       g_strdup_printf (_ ("The pack is cut short or damaged at offset %s. All costs and "
-                                           "stacks are whole, but the later samples’ own records are lost."),
-                                        offset));
+      g_ptr_array_add (
+          profile->warnings,
+          g_strdup_printf (_ ("The pack is cut short or damaged at offset %s. All costs and "
+                              "stacks are whole, but the later samples’ own records are lost."),
+                           offset));
     }
 }
 
 PsProfile *
 ps_pack_read (int fd, const char *path, const PsProgress *progress, GError **error)
 {
-  g_autoptr(PsProfile) profile = ps_profile_new (path);
+  g_autoptr (PsProfile) profile = ps_profile_new (path);
   PsPack *self = profile->pack = g_new0 (PsPack, 1);
   struct stat status;
   Frame tables;
@@ -212,7 +219,8 @@ record_at (const PsPack *self, guint32 start, PsCursor *cursor)
 {
   PsRecord record = { .swap = self->swap };
 
-  *cursor = ps_cursor (g_bytes_get_data (self->cached, NULL), g_bytes_get_size (self->cached), self->swap);
+  *cursor = ps_cursor (g_bytes_get_data (self->cached, NULL), g_bytes_get_size (self->cached),
+                       self->swap);
   ps_cursor_seek (cursor, start);
   record.type = ps_cursor_u32 (cursor);
   record.misc = ps_cursor_u16 (cursor);
@@ -247,7 +255,7 @@ cache_block (PsPack *self, guint32 block)
 GBytes *
 ps_pack_read_record (PsPack *self, guint32 row, PsRecord *record, GError **error)
 {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   guint index = row % PS_PACK_ROWS_PER_BLOCK;
   PsCursor cursor;
 
@@ -256,9 +264,10 @@ ps_pack_read_record (PsPack *self, guint32 row, PsRecord *record, GError **error
 
   if (index >= self->n_cached)
     {
-      g_set_error (error, PS_ERROR, PS_ERROR_CORRUPT,
-                   _ ("This sample’s record is in a part of “%s” that is missing, damaged or has changed"),
-                   self->name);
+      g_set_error (
+          error, PS_ERROR, PS_ERROR_CORRUPT,
+          _ ("This sample’s record is in a part of “%s” that is missing, damaged or has changed"),
+          self->name);
       return NULL;
     }
 

@@ -7,7 +7,8 @@
 #include "ps-stack-builder.h"
 
 G_STATIC_ASSERT (PS_UNIT_EVENTS == 4 && PS_DSO_OTHER == 6 && PS_ORIGIN_JIT == 4);
-G_STATIC_ASSERT (PS_BINARY_VERIFIED == 3 && PS_STACK_END_UNSUPPORTED == 10 && PS_N_FIXED_FUNCTIONS == 4);
+G_STATIC_ASSERT (PS_BINARY_VERIFIED == 3 && PS_STACK_END_UNSUPPORTED == 10 &&
+                 PS_N_FIXED_FUNCTIONS == 4);
 
 #define MAX_FRAMES_AT_ONE_ADDRESS 4096
 
@@ -54,7 +55,8 @@ static void
 transfer_threads (PsCodec *codec, PsProfile *profile)
 {
   TABLE (codec, profile->threads, profile->n_threads, 6);
-  for (PsThread *it = profile->threads; it != NULL && it < profile->threads + profile->n_threads; it++)
+  for (PsThread *it = profile->threads; it != NULL && it < profile->threads + profile->n_threads;
+       it++)
     {
       PS_CODEC_SIGNED (codec, it->pid);
       PS_CODEC_SIGNED (codec, it->tid);
@@ -267,7 +269,8 @@ transfer_optional_columns (PsCodec *codec, PsProfile *profile, PsSamples *sample
   for (guint i = 0; i < G_N_ELEMENTS (words); i++)
     if (ps_codec_index (codec, *words[i] != NULL, 2))
       {
-        PS_CODEC_FIELD (codec, *words[i], ps_codec_reads (codec) ? g_new (guint64, samples->n) : NULL);
+        PS_CODEC_FIELD (codec, *words[i],
+                        ps_codec_reads (codec) ? g_new (guint64, samples->n) : NULL);
         transfer_words (codec, samples, *words[i]);
       }
 
@@ -310,8 +313,9 @@ transfer_samples (PsCodec *codec, PsProfile *profile, PsSamples *samples)
 
   EACH_ROW (samples)
     {
-      PS_CODEC_FIELD (codec, samples->cpu[row],
-                      (gint16) ps_codec_optional (codec, OLD (codec, samples->cpu[row]), G_MAXINT16 + 1));
+      PS_CODEC_FIELD (
+          codec, samples->cpu[row],
+          (gint16) ps_codec_optional (codec, OLD (codec, samples->cpu[row]), G_MAXINT16 + 1));
       ps_codec_require (codec, samples->stack[row] != PS_STACK_ROOT &&
                                    (row == 0 || samples->time[row - 1] <= samples->time[row]));
     }

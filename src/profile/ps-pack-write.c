@@ -34,7 +34,8 @@ compress (ZSTD_CCtx *context, const GByteArray *bytes, int level, GError **error
 
   if (ZSTD_isError (size))
     {
-      g_set_error (error, PS_ERROR, PS_ERROR_FAILED, _ ("Compression failed: %s"), ZSTD_getErrorName (size));
+      g_set_error (error, PS_ERROR, PS_ERROR_FAILED, _ ("Compression failed: %s"),
+                   ZSTD_getErrorName (size));
       return NULL;
     }
 
@@ -61,16 +62,17 @@ write_frame (FILE *out, GBytes *frame, gsize padding)
 static gboolean
 write_tables (FILE *out, PsProfile *profile, ZSTD_CCtx *context, GError **error)
 {
-  g_autoptr(GByteArray) tables = g_byte_array_new ();
-  g_autoptr(GBytes) frame = NULL;
+  g_autoptr (GByteArray) tables = g_byte_array_new ();
+  g_autoptr (GBytes) frame = NULL;
   PsCodec codec = { tables };
   gsize least;
 
   ps_pack_transfer_tables (&codec, profile);
   if (codec.failed || ZSTD_compressBound (tables->len) > G_MAXUINT32)
     {
-      g_set_error_literal (error, PS_ERROR, PS_ERROR_LIMIT,
-                           _ ("The recording is too large to pack: its tables are over the limit of 4 GB"));
+      g_set_error_literal (
+          error, PS_ERROR, PS_ERROR_LIMIT,
+          _ ("The recording is too large to pack: its tables are over the limit of 4 GB"));
       return FALSE;
     }
 
@@ -89,14 +91,14 @@ pack_block (guint index, guint worker, gpointer data)
   Batch *batch = data;
   guint32 first = (batch->first_block + index) * PS_PACK_ROWS_PER_BLOCK;
   guint32 end = MIN (first + PS_PACK_ROWS_PER_BLOCK, batch->profile->samples.n);
-  g_autoptr(GByteArray) records = g_byte_array_new ();
+  g_autoptr (GByteArray) records = g_byte_array_new ();
 
   for (guint32 row = first; row < end; row++)
     {
       PsRawSample sample;
       PsRecord record;
-      g_autoptr(GBytes) bytes = ps_profile_read_sample (batch->profile, row, &record, &sample,
-                                                        batch->cancellable, &batch->errors[index]);
+      g_autoptr (GBytes) bytes = ps_profile_read_sample (batch->profile, row, &record, &sample,
+                                                         batch->cancellable, &batch->errors[index]);
 
       if (bytes == NULL)
         return;
@@ -105,7 +107,8 @@ pack_block (guint index, guint worker, gpointer data)
 
   if (batch->contexts[worker] == NULL)
     batch->contexts[worker] = ZSTD_createCCtx ();
-  batch->frames[index] = compress (batch->contexts[worker], records, RECORDS_LEVEL, &batch->errors[index]);
+  batch->frames[index] =
+      compress (batch->contexts[worker], records, RECORDS_LEVEL, &batch->errors[index]);
 }
 
 static gboolean
@@ -136,7 +139,9 @@ gboolean
 ps_pack_write (FILE *out, PsProfile *profile, const PsProgress *progress, GError **error)
 {
   guint n_blocks = (profile->samples.n + PS_PACK_ROWS_PER_BLOCK - 1) / PS_PACK_ROWS_PER_BLOCK;
-  Batch batch = { profile, progress != NULL ? progress->cancellable : NULL, 0, { ZSTD_createCCtx () } };
+  Batch batch = {
+    profile, progress != NULL ? progress->cancellable : NULL, 0, { ZSTD_createCCtx () }
+  };
   gboolean written;
 
   fputs (PS_PACK_MAGIC, out);
@@ -144,11 +149,13 @@ ps_pack_write (FILE *out, PsProfile *profile, const PsProgress *progress, GError
   written = write_tables (out, profile, batch.contexts[0], error);
 
   /* The caller reports a stream that has failed. */
-  for (; written && batch.first_block < n_blocks && !ferror (out); batch.first_block += BLOCKS_AT_ONCE)
+  for (; written && batch.first_block < n_blocks && !ferror (out);
+       batch.first_block += BLOCKS_AT_ONCE)
     {
       ps_progress_report (progress, NULL, (double) batch.first_block / n_blocks);
-      written = !ps_progress_cancelled (progress, error) &&
-                write_blocks (out, &batch, MIN (BLOCKS_AT_ONCE, n_blocks - batch.first_block), error);
+      written =
+          !ps_progress_cancelled (progress, error) &&
+          write_blocks (out, &batch, MIN (BLOCKS_AT_ONCE, n_blocks - batch.first_block), error);
     }
 
   for (guint i = 0; i < PS_MAX_WORKERS; i++)

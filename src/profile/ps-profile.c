@@ -85,7 +85,7 @@ profile_clear (gpointer data)
   g_ptr_array_unref (self->warnings);
   g_clear_pointer (&self->catalog, ps_catalog_unref);
   g_clear_pointer (&self->pack, ps_pack_free);
- g_clear_pointer (&self->file, ps_file_free);
+  g_clear_pointer (&self->file, ps_file_free);
   g_free (self->path);
 }
 
@@ -137,11 +137,13 @@ ps_profile_read_sample (const PsProfile *self,
 
   g_return_val_if_fail (row < self->samples.n, NULL);
 
-  bytes = self->pack != NULL ? ps_pack_read_record (self->pack, row, record, error) : ps_file_read_record (self->file, self->samples.position[row], record, cancellable, error);
- if (bytes == NULL)
- return NULL;
+  bytes = self->pack != NULL ? ps_pack_read_record (self->pack, row, record, error)
+                             : ps_file_read_record (self->file, self->samples.position[row], record,
+                                                    cancellable, error);
+  if (bytes == NULL)
+    return NULL;
 
- record->position = self->samples.position[row];
+  record->position = self->samples.position[row];
 
   if (record->type != PERF_RECORD_SAMPLE || !ps_file_decode_sample (self->file, record, sample))
     {

@@ -192,9 +192,9 @@ typedef struct _PsPack PsPack;
 
 typedef struct
 {
- char *path; /* raw bytes; "-" for standard input */
- PsFile *file; /* of a pack, it has no records: use ps_profile_read_sample() */
- PsPack *pack; /* NULL for a recording */
+  char *path;   /* raw bytes; "-" for standard input */
+  PsFile *file; /* of a pack, it has no records: use ps_profile_read_sample() */
+  PsPack *pack; /* NULL for a recording */
   const PsFileInfo *info;
   PsDetail detail;
   GPtrArray *warnings; /* the file's, then the loader's */

@@ -19,12 +19,18 @@ static const struct
   const char *option;
   PsFilterKind kind;
 } filter_options[] = {
-  { "--filter", PS_FILTER_KEEP }, { "--symbol-filter", PS_FILTER_KEEP },
-  { "--exclude", PS_FILTER_EXCLUDE }, { "--comm", PS_FILTER_COMM },
-  { "--comms", PS_FILTER_COMM },  { "-c", PS_FILTER_COMM },
-  { "--dso", PS_FILTER_DSO },     { "--dsos", PS_FILTER_DSO },
-  { "-d", PS_FILTER_DSO },        { "--pid", PS_FILTER_PID },
-  { "--tid", PS_FILTER_TID },     { "--cpu", PS_FILTER_CPU },
+  { "--filter", PS_FILTER_KEEP },
+  { "--symbol-filter", PS_FILTER_KEEP },
+  { "--exclude", PS_FILTER_EXCLUDE },
+  { "--comm", PS_FILTER_COMM },
+  { "--comms", PS_FILTER_COMM },
+  { "-c", PS_FILTER_COMM },
+  { "--dso", PS_FILTER_DSO },
+  { "--dsos", PS_FILTER_DSO },
+  { "-d", PS_FILTER_DSO },
+  { "--pid", PS_FILTER_PID },
+  { "--tid", PS_FILTER_TID },
+  { "--cpu", PS_FILTER_CPU },
   { "-C", PS_FILTER_CPU },
 };
 
@@ -58,7 +64,7 @@ parse_symbol (const char *option, const char *value, gpointer data, GError **err
 static gboolean
 parse_names (const char *option, const char *value, gpointer data, GError **error)
 {
-  g_auto(GStrv) names = g_strsplit (value, ",", -1);
+  g_auto (GStrv) names = g_strsplit (value, ",", -1);
 
   for (guint i = 0; names[i] != NULL; i++)
     parse_symbol (option, names[i], data, error);
@@ -68,7 +74,7 @@ parse_names (const char *option, const char *value, gpointer data, GError **erro
 static gboolean
 parse_numbers (const char *option, const char *value, gpointer data, GError **error)
 {
-  g_auto(GStrv) items = g_strsplit (*value != '\0' ? value : " ", ",", -1);
+  g_auto (GStrv) items = g_strsplit (*value != '\0' ? value : " ", ",", -1);
   PsFilterKind kind = filter_kind (option);
 
   for (guint i = 0; items[i] != NULL; i++)
@@ -80,7 +86,8 @@ parse_numbers (const char *option, const char *value, gpointer data, GError **er
         *dash = '\0';
 
       if (!g_ascii_string_to_signed (items[i], 10, -1, most, &first, NULL) ||
-          !g_ascii_string_to_signed (dash != NULL ? dash + 1 : items[i], 10, first, most, &last, NULL))
+          !g_ascii_string_to_signed (dash != NULL ? dash + 1 : items[i], 10, first, most, &last,
+                                     NULL))
         {
           g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                        _ ("%s takes numbers separated by commas, not “%s”"), option, value);
@@ -98,7 +105,7 @@ parse_numbers (const char *option, const char *value, gpointer data, GError **er
 static gboolean
 parse_seconds (const char *text, guint64 *time)
 {
-  g_auto(GStrv) parts = g_strsplit (text, ".", 2);
+  g_auto (GStrv) parts = g_strsplit (text, ".", 2);
   guint64 seconds = 0, fraction = 0;
 
   if (parts[0] == NULL)
@@ -125,7 +132,7 @@ static gboolean
 parse_time (const char *option, const char *value, gpointer data, GError **error)
 {
   PsQuerySpec *spec = ((Parser *) data)->spec;
-  g_auto(GStrv) ends = g_strsplit (value, ",", -1);
+  g_auto (GStrv) ends = g_strsplit (value, ",", -1);
 
   spec->time_start = 0;
   spec->time_end = G_MAXUINT64;
@@ -134,7 +141,8 @@ parse_time (const char *option, const char *value, gpointer data, GError **error
       !parse_seconds (ends[1], &spec->time_end) || spec->time_start > spec->time_end)
     {
       g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                   _ ("--time takes START,END in seconds, as “script” prints them, not “%s”"), value);
+                   _ ("--time takes START,END in seconds, as “script” prints them, not “%s”"),
+                   value);
       return FALSE;
     }
 
@@ -228,7 +236,8 @@ ps_query_options_group_new (PsQuerySpec *spec)
       N_ ("FUNCTION") },
     { "collapse", 0, raw, call, parse_transform, N_ ("Charge a function with all that it calls"),
       N_ ("FUNCTION") },
-    { "collapse-dso", 0, raw, call, parse_transform, N_ ("Show a binary as one frame"), N_ ("NAME") },
+    { "collapse-dso", 0, raw, call, parse_transform, N_ ("Show a binary as one frame"),
+      N_ ("NAME") },
     { "collapse-recursion", 0, G_OPTION_FLAG_NO_ARG, call, parse_transform,
       N_ ("Fold every recursive call into the outermost one") },
     { "collapse-recursion-of", 0, raw, call, parse_transform,
@@ -237,9 +246,9 @@ ps_query_options_group_new (PsQuerySpec *spec)
       N_ ("Count the instances of a template as one function") },
     { NULL },
   };
-  GOptionGroup *group = g_option_group_new (
-      "query", _ ("Which samples, and how they are counted:"),
-      _ ("Show the options for filters and transforms"), parser, g_free);
+  GOptionGroup *group =
+      g_option_group_new ("query", _ ("Which samples, and how they are counted:"),
+                          _ ("Show the options for filters and transforms"), parser, g_free);
 
   parser->spec = spec;
   g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
@@ -303,7 +312,7 @@ ps_query_options_from_spec (const PsQuerySpec *spec)
 
   if (spec->time_start != 0 || spec->time_end != G_MAXUINT64)
     {
-      g_autoptr(GString) span = g_string_new (NULL);
+      g_autoptr (GString) span = g_string_new (NULL);
 
       append_seconds (span, spec->time_start);
       g_string_append_c (span, ',');

@@ -16,7 +16,8 @@ typedef struct
 } Pass;
 
 #define NODE(pass, path) (&(pass)->from->nodes[path])
-#define FUNCTION(pass, path) (&(pass)->profile->functions[PS_PATH_FUNCTION (NODE (pass, path)->item)])
+#define FUNCTION(pass, path)                                                                       \
+  (&(pass)->profile->functions[PS_PATH_FUNCTION (NODE (pass, path)->item)])
 #define IS_TARGET(pass, item) ((pass)->targets[PS_PATH_FUNCTION (item)])
 
 static gboolean
@@ -29,8 +30,8 @@ is_wait (guint32 item)
 static guint8 *
 match_names (const PsProfile *profile, const PsFilter *filter, GError **error)
 {
-  g_autoptr(GRegex) regex = NULL;
-  g_autoptr(GError) problem = NULL;
+  g_autoptr (GRegex) regex = NULL;
+  g_autoptr (GError) problem = NULL;
   guint8 *matches;
 
   if (filter->regex && !g_utf8_validate (filter->text, -1, NULL))
@@ -252,7 +253,8 @@ collapse_dso (Pass *self)
 
       if (inside)
         item = PS_PATH_ITEM (self->profile->dsos[FUNCTION (self, i)->dso].function, FALSE);
-      self->map[i] = inside && self->to.nodes[parent].item == item ? parent : push (self, parent, item);
+      self->map[i] =
+          inside && self->to.nodes[parent].item == item ? parent : push (self, parent, item);
     }
 }
 
@@ -261,7 +263,7 @@ collapse_dso (Pass *self)
 static void
 collapse_recursion (Pass *self)
 {
-  g_auto(PsIdMap) known = { 0 };
+  g_auto (PsIdMap) known = { 0 };
 
   for (guint32 i = 1; i < self->from->n; i++)
     {

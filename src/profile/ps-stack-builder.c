@@ -350,7 +350,8 @@ ps_stack_builder_add (PsStackBuilder *self,
   self->frames.n = 0;
 
   *end = add_chain (self, sample, &first_user);
-  if (self->info->arch == PS_ARCH_AARCH64 && *end != PS_STACK_END_NO_CHAIN && first_user < self->frames.n)
+  if (self->info->arch == PS_ARCH_AARCH64 && *end != PS_STACK_END_NO_CHAIN &&
+      first_user < self->frames.n)
     mend_chain (self, sample, first_user);
 
   if (!is_guest && (attr->sample_type & PERF_SAMPLE_BRANCH_STACK) &&

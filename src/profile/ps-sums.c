@@ -70,7 +70,7 @@ sum_paths (const PsSelection *selection, Key key, guint32 neighbour)
   g_autofree PsCost *selves = g_new0 (PsCost, n);
   g_autofree PsCost *totals = g_new0 (PsCost, n);
   g_autofree guint8 *called = g_new0 (guint8, n);
-  g_auto(PsOutline) outline = { 0 };
+  g_auto (PsOutline) outline = { 0 };
 
   ps_outline_init (&outline, paths, selection->self);
 
@@ -130,7 +130,7 @@ ps_sum_threads (const PsSelection *selection)
 {
   const PsProfile *profile = selection->profile;
   g_autofree PsCost *costs = g_new0 (PsCost, profile->n_threads + 1);
-  g_auto(PsIdMap) last_entries = { 0 };
+  g_auto (PsIdMap) last_entries = { 0 };
 
   for (guint32 row = selection->first_row; row < selection->end_row; row++)
     if (ps_selection_keeps (selection, row))

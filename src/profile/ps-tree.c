@@ -36,8 +36,8 @@ static guint32 *
 find_groups (const PsProfile *profile, PsTreeGrouping grouping)
 {
   guint32 *groups = g_new (guint32, profile->n_threads + 1);
-  g_autoptr(GHashTable) comms = g_hash_table_new (g_str_hash, g_str_equal);
-  g_auto(PsIdMap) known = { 0 };
+  g_autoptr (GHashTable) comms = g_hash_table_new (g_str_hash, g_str_equal);
+  g_auto (PsIdMap) known = { 0 };
 
   for (guint32 i = profile->n_threads; i-- > 0;)
     {
@@ -63,7 +63,8 @@ add_grouped_path (PsTree *self, PsIdMap *known, GArray *pending, guint32 group, 
   const PsStackNode *nodes = self->selection->paths->nodes;
   guint32 grouped;
 
-  while ((grouped = ps_id_map_get (known, ps_pair (group, path))) == PS_NONE && path != PS_STACK_ROOT)
+  while ((grouped = ps_id_map_get (known, ps_pair (group, path))) == PS_NONE &&
+         path != PS_STACK_ROOT)
     {
       g_array_append_val (pending, path);
       path = nodes[path].parent;
@@ -92,8 +93,8 @@ group_paths (PsTree *self)
   const PsSelection *selection = self->selection;
   const PsSamples *samples = selection->samples;
   g_autofree guint32 *groups = find_groups (selection->profile, self->grouping);
-  g_autoptr(GArray) pending = g_array_new (FALSE, FALSE, sizeof (guint32));
-  g_auto(PsIdMap) known = { 0 };
+  g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_auto (PsIdMap) known = { 0 };
 
   ps_stack_table_init (&self->grouped_paths);
   self->grouped_costs = g_array_new (FALSE, TRUE, sizeof (PsCost));
@@ -251,7 +252,7 @@ list_callers (PsTree *self, PsTreeNode *node, GArray *children)
   Climber *climbers = self->climbers + node->first;
   g_autofree Climber *moved = g_new (Climber, node->count);
   g_autofree guint32 *places = g_new (guint32, node->count);
-  g_auto(PsIdMap) by_item = { 0 };
+  g_auto (PsIdMap) by_item = { 0 };
   guint32 n_moved = 0, next = node->first;
 
   for (guint32 i = 0; i < node->count; i++)
@@ -310,8 +311,9 @@ compare_nodes (gconstpointer first, gconstpointer second, gpointer data)
 
   if (order == 0)
     order = strcmp (ps_tree_get_name (self, a), ps_tree_get_name (self, b));
-  return order != 0 ? order
-                    : PS_COMPARE (ps_pair (a->function, a->inlined), ps_pair (b->function, b->inlined));
+  return order != 0
+             ? order
+             : PS_COMPARE (ps_pair (a->function, a->inlined), ps_pair (b->function, b->inlined));
 }
 
 PsTreeNode *
@@ -319,7 +321,7 @@ ps_tree_get_children (PsTree *self, PsTreeNode *node, guint32 *n_children)
 {
   if (node->has_children && node->children == NULL)
     {
-      g_autoptr(GArray) children = g_array_new (FALSE, FALSE, sizeof (PsTreeNode));
+      g_autoptr (GArray) children = g_array_new (FALSE, FALSE, sizeof (PsTreeNode));
 
       if (self->direction == PS_TREE_TOP_DOWN)
         list_callees (self, node, children);

@@ -170,7 +170,8 @@ class Finding(Case):
             metric("rate", r"cpu@DEMO.MISS\,cmask\=1@ / CLKS", MetricGroup="Mem;Top", ScaleUnit="100%")])
 
     def test_search(self):
-        for words, wanted in {"DEMO_MISS": ["demo.miss", "demo.cycles"], "r0151": ["demo.miss"], "0x3c": ["demo.cycles"],
+        for words, wanted in {"DEMO_MISS": ["demo.miss", "demo.cycles"], "r0151": ["demo.miss"],
+                              "0x3c": ["demo.cycles"],
                               "umask=0x01,event=81": ["demo.miss"], "ticks clock": ["demo.cycles"],
                               "unc*s": ["unc_reads"], "--precise": ["demo.miss"], "event=0x5": []}.items():
             self.assertEqual(self.names(self.path, "--cpuid", INTEL, *words.split()), wanted, words)

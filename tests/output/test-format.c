@@ -38,7 +38,8 @@ test_short_names (void)
   assert_taken (ps_format_short_name (name, 21), "…Cart<…>::operator<<");
   assert_taken (ps_format_short_name (name, 12), "…operator<<");
   assert_taken (ps_format_short_name (name, 5), "oper…");
-  assert_taken (ps_symbol_name_replace_arguments ("<a::B<T> as c::D>::run", ""), "<a::B as c::D>::run");
+  assert_taken (ps_symbol_name_replace_arguments ("<a::B<T> as c::D>::run", ""),
+                "<a::B as c::D>::run");
   assert_taken (ps_symbol_name_replace_arguments ("f<(1>2)>::operator->", ""), "f::operator->");
   assert_taken (ps_symbol_name_replace_arguments ("a::operator<", ""), NULL);
   assert_taken (ps_symbol_name_replace_arguments ("Main.<init>", ""), NULL);
@@ -72,8 +73,9 @@ test_json (void)
   ps_json_end_object (&json);
   fclose (json.out);
 
-  assert_taken (text, "{\"k\\\"\":\"é\\\\\\u000a\\ufffd\",\"a\":[-9223372036854775808,18446744073709551615,"
-                      "\"0xffffffffffffffff\",null,0.5]}\n");
+  assert_taken (
+      text, "{\"k\\\"\":\"é\\\\\\u000a\\ufffd\",\"a\":[-9223372036854775808,18446744073709551615,"
+            "\"0xffffffffffffffff\",null,0.5]}\n");
 }
 
 int

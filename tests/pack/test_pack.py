@@ -82,7 +82,8 @@ class Pack(harness.TestCase):
                              (HERE / f"version-1.{event}.folded").read_text())
         samples = harness.cli_json_lines("script", path)
         self.assertEqual({s["fields"]["prev_comm"] for s in samples if "fields" in s}, {"nap"})
-        self.assertIn(("count", 5, True), {(f["symbol"], f["line"], f["inlined"]) for s in samples for f in s["frames"]})
+        self.assertIn(("count", 5, True),
+                      {(f["symbol"], f["line"], f["inlined"]) for s in samples for f in s["frames"]})
 
     def test_version_1_keeps_branches_payloads_and_memory_levels(self):
         path = HERE / "version-1-branches.perfscope"

@@ -4,15 +4,16 @@
 static void
 assert_kinds (Sketch *sketch, const char *expected)
 {
-  g_autoptr(PsProfile) profile = sketch_load (sketch);
-  g_autoptr(GArray) items = ps_health_check (profile);
-  g_autoptr(GString) text = g_string_new (NULL);
+  g_autoptr (PsProfile) profile = sketch_load (sketch);
+  g_autoptr (GArray) items = ps_health_check (profile);
+  g_autoptr (GString) text = g_string_new (NULL);
 
   for (guint i = 0; i < items->len; i++)
     {
       const PsHealthItem *item = &g_array_index (items, PsHealthItem, i);
 
-      g_string_append_printf (text, "%s %.0f,", ps_health_kind_to_string (item->kind), item->share * 100);
+      g_string_append_printf (text, "%s %.0f,", ps_health_kind_to_string (item->kind),
+                              item->share * 100);
     }
 
   g_assert_cmpstr (text->str, ==, expected);
@@ -36,7 +37,7 @@ test_sample_counts (void)
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
-      g_auto(Sketch) sketch = sketch_new ();
+      g_auto (Sketch) sketch = sketch_new ();
 
       sketch_start (&sketch);
       add_many (&sketch, cases[i].n, "main;work");
@@ -47,7 +48,7 @@ test_sample_counts (void)
 static void
 test_ranked_by_share (void)
 {
-  g_auto(Sketch) sketch = sketch_new ();
+  g_auto (Sketch) sketch = sketch_new ();
 
   sketch_start (&sketch);
   ps_test_writer_add_mmap (sketch.writer, 0, SKETCH_PID, 0x7000000, 0x1000, 0, "/none/gone.so");
@@ -60,11 +61,15 @@ test_ranked_by_share (void)
 
       ps_test_writer_add_sample (
           sketch.writer,
-          &(PsTestSample){ .pid = SKETCH_PID, .ip = ip, .period = 1000,
-                           .callchain = PS_TEST_WORDS (PERF_CONTEXT_USER, ip, sketch_address (&sketch, "main")) });
+          &(PsTestSample){ .pid = SKETCH_PID,
+                           .ip = ip,
+                           .period = 1000,
+                           .callchain = PS_TEST_WORDS (PERF_CONTEXT_USER, ip,
+                                                       sketch_address (&sketch, "main")) });
     }
 
-  ps_test_writer_add_side_band (sketch.writer, &(PsSideBand){ PS_SIDE_BAND_LOST, .time = 5, .count = 50 });
+  ps_test_writer_add_side_band (sketch.writer,
+                                &(PsSideBand){ PS_SIDE_BAND_LOST, .time = 5, .count = 50 });
   for (guint i = 0; i < 4; i++)
     ps_test_writer_add_side_band (sketch.writer, &(PsSideBand){ PS_SIDE_BAND_THROTTLE, .time = 6 });
 

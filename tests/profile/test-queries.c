@@ -6,12 +6,14 @@
 static PsProfile *
 load_sketch (void)
 {
-  g_auto(Sketch) sketch = sketch_new ();
+  g_auto (Sketch) sketch = sketch_new ();
 
   sketch_start (&sketch);
   ps_test_writer_add_comm (sketch.writer, 0, SKETCH_PID, 8, "aid");
-  sketch_add (&sketch, "main;parse;next;parse;scan", (PsTestSample){ .time = 1000000001, .period = 1 });
-  sketch_add (&sketch, "main;parse;k_read;k_copy", (PsTestSample){ .time = 1000000002, .period = 2, .cpu = 1 });
+  sketch_add (&sketch, "main;parse;next;parse;scan",
+              (PsTestSample){ .time = 1000000001, .period = 1 });
+  sketch_add (&sketch, "main;parse;k_read;k_copy",
+              (PsTestSample){ .time = 1000000002, .period = 2, .cpu = 1 });
   sketch_add (&sketch, "main;sort<int>", (PsTestSample){ .time = 1000000003, .period = 4 });
   sketch_add (&sketch, "main;sort<char>", (PsTestSample){ .time = 1000000004, .period = 8 });
   sketch_add (&sketch, "k_copy", (PsTestSample){ .time = 1000000005, .period = 16, .tid = 8 });
@@ -25,7 +27,7 @@ load_sketch (void)
 static void
 test_filters (void)
 {
-  g_autoptr(PsProfile) profile = load_sketch ();
+  g_autoptr (PsProfile) profile = load_sketch ();
 
   assert_folded (profile, "", "aid;k_copy 16|" READING "|" RECURSIVE "|" SORTS);
   assert_folded (profile, "--filter ars", READING "|" RECURSIVE);
@@ -44,7 +46,7 @@ test_filters (void)
 static void
 test_transforms (void)
 {
-  g_autoptr(PsProfile) profile = load_sketch ();
+  g_autoptr (PsProfile) profile = load_sketch ();
 
   assert_folded (profile, "--focus parse", "app;parse;k_read;k_copy 2|app;parse;next;parse;scan 1");
   assert_folded (profile, "--filter scan --merge parse", "app;main;next;scan 1");
@@ -71,14 +73,14 @@ find_function (const PsProfile *profile, const char *name)
 static void
 assert_sums (const PsProfile *profile, GArray *sums, const char *expected)
 {
-  g_autoptr(GString) text = g_string_new (NULL);
+  g_autoptr (GString) text = g_string_new (NULL);
 
   for (guint i = 0; i < sums->len; i++)
     {
       const PsSum *sum = &g_array_index (sums, PsSum, i);
 
-      g_string_append_printf (text, "%s %u/%u,", profile->functions[sum->id].name, (guint) sum->self.period,
-                              (guint) sum->total.period);
+      g_string_append_printf (text, "%s %u/%u,", profile->functions[sum->id].name,
+                              (guint) sum->self.period, (guint) sum->total.period);
     }
 
   g_assert_cmpstr (text->str, ==, expected);
@@ -88,12 +90,13 @@ assert_sums (const PsProfile *profile, GArray *sums, const char *expected)
 static void
 test_recursion_counts_once (void)
 {
-  g_autoptr(PsProfile) profile = load_sketch ();
-  g_autoptr(PsSelection) selection = select_with (profile, "--filter parse");
-  g_autoptr(PsSelection) relative = select_with (profile, "--filter parse --percentage relative");
+  g_autoptr (PsProfile) profile = load_sketch ();
+  g_autoptr (PsSelection) selection = select_with (profile, "--filter parse");
+  g_autoptr (PsSelection) relative = select_with (profile, "--filter parse --percentage relative");
   guint32 parse = find_function (profile, "parse");
 
-  assert_sums (profile, ps_sum_functions (selection), "k_copy 2/2,scan 1/1,main 0/3,parse 0/3,k_read 0/2,next 0/1,");
+  assert_sums (profile, ps_sum_functions (selection),
+               "k_copy 2/2,scan 1/1,main 0/3,parse 0/3,k_read 0/2,next 0/1,");
   assert_sums (profile, ps_sum_callers (selection, parse), "main 0/3,next 0/1,");
   assert_sums (profile, ps_sum_callees (selection, parse), "k_read 0/2,scan 1/1,next 0/1,");
   g_assert_cmpfloat (ps_selection_share (selection, selection->matched), ==, 3.0 / 31);
@@ -113,12 +116,12 @@ test_options_round_trip (void)
 
   for (guint i = 0; i < G_N_ELEMENTS (lines); i++)
     {
-      g_autoptr(PsQuerySpec) spec = parse_query (lines[i]);
-      g_auto(GStrv) arguments = ps_query_options_from_spec (spec);
+      g_autoptr (PsQuerySpec) spec = parse_query (lines[i]);
+      g_auto (GStrv) arguments = ps_query_options_from_spec (spec);
       g_autofree char *joined = g_strjoinv ("' '", arguments);
       g_autofree char *line = g_strdup_printf ("'%s'", joined);
-      g_autoptr(PsQuerySpec) again = parse_query (line);
-      g_autoptr(PsQuerySpec) plain = ps_query_spec_new ();
+      g_autoptr (PsQuerySpec) again = parse_query (line);
+      g_autoptr (PsQuerySpec) plain = ps_query_spec_new ();
 
       g_assert_true (ps_query_spec_equal (spec, again));
       g_assert_cmpint (ps_query_spec_equal (spec, plain), ==, i == 0);
@@ -143,9 +146,12 @@ repeats_a_caller (const PsTreeNode *node)
 
 /* Sums each function over a tree, the slow way, and compares with the function list. */
 static void
-check_tree (PsSelection *selection, GArray *sums, PsTreeDirection direction, PsTreeGrouping grouping)
+check_tree (PsSelection *selection,
+            GArray *sums,
+            PsTreeDirection direction,
+            PsTreeGrouping grouping)
 {
-  g_autoptr(PsTree) tree = ps_tree_new (selection, direction, grouping);
+  g_autoptr (PsTree) tree = ps_tree_new (selection, direction, grouping);
   g_autofree PsCost *selves = g_new0 (PsCost, selection->profile->n_functions);
   g_autofree PsCost *totals = g_new0 (PsCost, selection->profile->n_functions);
   PsTreeNode *root = ps_tree_get_root (tree);
@@ -175,14 +181,15 @@ check_tree (PsSelection *selection, GArray *sums, PsTreeDirection direction, PsT
 static void
 check_breakdown (PsSelection *selection, GArray *sums)
 {
-  g_autoptr(GArray) rows = ps_breakdown (selection, PS_KEY_SYMBOL | PS_KEY_TID | PS_KEY_CPU);
+  g_autoptr (GArray) rows = ps_breakdown (selection, PS_KEY_SYMBOL | PS_KEY_TID | PS_KEY_CPU);
   g_autofree PsCost *totals = g_new0 (PsCost, selection->profile->n_functions);
 
   for (guint i = 0; i < rows->len; i++)
     ps_cost_add (&totals[g_array_index (rows, PsBreakdownRow, i).function],
                  g_array_index (rows, PsBreakdownRow, i).total);
   for (guint i = 0; i < sums->len; i++)
-    assert_same_cost (totals[g_array_index (sums, PsSum, i).id], g_array_index (sums, PsSum, i).total);
+    assert_same_cost (totals[g_array_index (sums, PsSum, i).id],
+                      g_array_index (sums, PsSum, i).total);
 }
 
 static void
@@ -193,14 +200,16 @@ add_random_transforms (PsQuerySpec *spec, const PsProfile *profile, GRand *dice)
 
   for (int n = g_rand_int_range (dice, 0, 4); n > 0; n--)
     {
-      PsTransformKind kind = g_rand_int_range (dice, PS_TRANSFORM_MERGE, PS_TRANSFORM_MERGE_TEMPLATES + 1);
-      const PsFunction *target = &profile->functions[g_rand_int_range (dice, 0, profile->n_functions)];
+      PsTransformKind kind =
+          g_rand_int_range (dice, PS_TRANSFORM_MERGE, PS_TRANSFORM_MERGE_TEMPLATES + 1);
+      const PsFunction *target =
+          &profile->functions[g_rand_int_range (dice, 0, profile->n_functions)];
 
-      ps_query_spec_add_transform (spec, kind,
-                                   kind == PS_TRANSFORM_COLLAPSE_DSO ? profile->dsos[target->dso].name
-                                   : kind >= PS_TRANSFORM_COLLAPSE_RECURSION && g_rand_boolean (dice)
-                                       ? NULL
-                                       : target->name);
+      ps_query_spec_add_transform (
+          spec, kind,
+          kind == PS_TRANSFORM_COLLAPSE_DSO ? profile->dsos[target->dso].name
+          : kind >= PS_TRANSFORM_COLLAPSE_RECURSION && g_rand_boolean (dice) ? NULL
+                                                                             : target->name);
     }
 }
 
@@ -209,18 +218,18 @@ static void
 test_views_agree (void)
 {
   g_autofree char *path = g_test_build_filename (G_TEST_DIST, "../data/example/example.data", NULL);
-  g_autoptr(PsProfile) profile = ps_profile_load (path, NULL, PS_DETAIL_LINES, NULL, NULL);
-  g_autoptr(GRand) dice = g_rand_new_with_seed (7);
+  g_autoptr (PsProfile) profile = ps_profile_load (path, NULL, PS_DETAIL_LINES, NULL, NULL);
+  g_autoptr (GRand) dice = g_rand_new_with_seed (7);
 
   g_assert_nonnull (profile);
 
   for (int round = 0; round < 40; round++)
     {
-      g_autoptr(PsQuerySpec) spec = parse_query (round % 2 ? "--filter shade" : "--event all");
-      g_autoptr(PsSelection) before = NULL;
-      g_autoptr(PsSelection) after = NULL;
-      g_autoptr(GArray) sums = NULL;
-      g_autoptr(GArray) rows = NULL;
+      g_autoptr (PsQuerySpec) spec = parse_query (round % 2 ? "--filter shade" : "--event all");
+      g_autoptr (PsSelection) before = NULL;
+      g_autoptr (PsSelection) after = NULL;
+      g_autoptr (GArray) sums = NULL;
+      g_autoptr (GArray) rows = NULL;
 
       if (round % 5 == 0)
         ps_query_spec_add_transform (spec, PS_TRANSFORM_FOCUS, "find_nearest_hit");

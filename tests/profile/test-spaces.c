@@ -7,8 +7,8 @@
 static void
 test_versions_match_a_model (void)
 {
-  g_autoptr(GRand) dice = g_rand_new_with_seed (1);
-  g_autoptr(PsSpaces) spaces = ps_spaces_new ();
+  g_autoptr (GRand) dice = g_rand_new_with_seed (1);
+  g_autoptr (PsSpaces) spaces = ps_spaces_new ();
   static guint32 owners[N_VERSIONS][N_ADDRESSES];
   guint32 versions[N_VERSIONS] = { PS_SPACE_EMPTY }, object = 0;
 

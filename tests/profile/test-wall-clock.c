@@ -16,11 +16,12 @@ start (const char *second_event)
   Sketch sketch = sketch_new ();
   gboolean traced = g_str_has_prefix (second_event, "sched:");
 
-  ps_test_writer_add_event (sketch.writer,
-                            &(PsAttr){ .name = (char *) second_event,
-                                       .type = traced ? PERF_TYPE_TRACEPOINT : PERF_TYPE_SOFTWARE,
-                                       .config = traced ? 9 : PERF_COUNT_SW_BPF_OUTPUT,
-                                       .sample_type = PS_TEST_USUAL | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW });
+  ps_test_writer_add_event (
+      sketch.writer,
+      &(PsAttr){ .name = (char *) second_event,
+                 .type = traced ? PERF_TYPE_TRACEPOINT : PERF_TYPE_SOFTWARE,
+                 .config = traced ? 9 : PERF_COUNT_SW_BPF_OUTPUT,
+                 .sample_type = PS_TEST_USUAL | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW });
   ps_test_writer_add_tracepoint (sketch.writer, "sched", FORMAT);
   sketch_start (&sketch);
   return sketch;
@@ -37,29 +38,33 @@ leave (Sketch *sketch, guint64 time, gint32 tid, const char *stack, guint32 stat
 {
   guint32 payload[] = { GUINT32_TO_LE (tid), GUINT32_TO_LE (state), GUINT32_TO_LE (next) };
 
-  sketch_add (sketch, stack,
-              (PsTestSample){ .event = 1, .time = time, .tid = tid, .raw = payload, .raw_size = sizeof payload });
+  sketch_add (
+      sketch, stack,
+      (PsTestSample){
+          .event = 1, .time = time, .tid = tid, .raw = payload, .raw_size = sizeof payload });
 }
 
 static void
 record_switch (Sketch *sketch, guint64 time, gint32 tid, guint16 misc)
 {
   ps_test_writer_add_side_band (
-      sketch->writer, &(PsSideBand){ PS_SIDE_BAND_SWITCH, misc, .time = time, .pid = SKETCH_PID, .tid = tid });
+      sketch->writer,
+      &(PsSideBand){ PS_SIDE_BAND_SWITCH, misc, .time = time, .pid = SKETCH_PID, .tid = tid });
 }
 
 static void
 test_switch_records (void)
 {
-  g_auto(Sketch) sketch = start ("sched:sched_switch");
-  g_autoptr(PsProfile) profile = NULL;
+  g_auto (Sketch) sketch = start ("sched:sched_switch");
+  g_autoptr (PsProfile) profile = NULL;
 
   run (&sketch, 100, 10);
   leave (&sketch, 110, SKETCH_PID, "main;sleep", SLEEPING, 0);
   record_switch (&sketch, 111, SKETCH_PID, PERF_RECORD_MISC_SWITCH_OUT);
   record_switch (&sketch, 611, SKETCH_PID, 0);
   leave (&sketch, 620, SKETCH_PID, "main;work", RUNNABLE, 0);
-  record_switch (&sketch, 621, SKETCH_PID, PERF_RECORD_MISC_SWITCH_OUT | PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
+  record_switch (&sketch, 621, SKETCH_PID,
+                 PERF_RECORD_MISC_SWITCH_OUT | PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
   record_switch (&sketch, 651, SKETCH_PID, 0);
   /* This thread has no samples at all, and still waits when the recording ends. */
   ps_test_writer_add_comm (sketch.writer, 0, SKETCH_PID, OTHER, "idler");
@@ -67,8 +72,10 @@ test_switch_records (void)
   profile = sketch_load (&sketch);
 
   assert_folded (profile, "--event wall-clock",
-                 "app;main;sleep;[blocked] 500|app;main;work 10|app;main;work;[preempted] 30|idler;[blocked] 51");
-  assert_folded (profile, "--event wall-clock --time 0.0000002,0.0000003", "app;main;sleep;[blocked] 100");
+                 "app;main;sleep;[blocked] 500|app;main;work 10|app;main;work;[preempted] "
+                 "30|idler;[blocked] 51");
+  assert_folded (profile, "--event wall-clock --time 0.0000002,0.0000003",
+                 "app;main;sleep;[blocked] 100");
   assert_folded (profile, "", "app;main;work 10");
   g_assert_cmpuint (profile->totals.n_tids, ==, 1);
 }
@@ -76,32 +83,34 @@ test_switch_records (void)
 static void
 test_sched_switch_alone (void)
 {
-  g_auto(Sketch) sketch = start ("sched:sched_switch");
-  g_autoptr(PsProfile) profile = NULL;
+  g_auto (Sketch) sketch = start ("sched:sched_switch");
+  g_autoptr (PsProfile) profile = NULL;
 
   ps_test_writer_add_comm (sketch.writer, 0, SKETCH_PID, OTHER, "aid");
   leave (&sketch, 100, SKETCH_PID, "main;lock", SLEEPING, OTHER);
   leave (&sketch, 400, OTHER, "hold", RUNNABLE, SKETCH_PID);
-  ps_test_writer_add_side_band (sketch.writer,
-                                &(PsSideBand){ PS_SIDE_BAND_EXIT, .time = 450, .pid = SKETCH_PID, .tid = OTHER });
+  ps_test_writer_add_side_band (sketch.writer, &(PsSideBand){ PS_SIDE_BAND_EXIT, .time = 450,
+                                                              .pid = SKETCH_PID, .tid = OTHER });
   /* Its return is not seen, so this wait ends where the next sample's period starts. */
   leave (&sketch, 500, SKETCH_PID, "main;sleep", SLEEPING, 0);
   run (&sketch, 900, 10);
   profile = sketch_load (&sketch);
 
   assert_folded (profile, "--event wall-clock",
-                 "aid;hold;[preempted] 50|app;main;lock;[blocked] 300|app;main;sleep;[blocked] 390|app;main;work 10");
+                 "aid;hold;[preempted] 50|app;main;lock;[blocked] 300|app;main;sleep;[blocked] "
+                 "390|app;main;work 10");
 }
 
 static void
 test_off_cpu_samples (void)
 {
-  g_auto(Sketch) sketch = start ("offcpu-time");
-  g_autoptr(PsProfile) profile = NULL;
+  g_auto (Sketch) sketch = start ("offcpu-time");
+  g_autoptr (PsProfile) profile = NULL;
 
   run (&sketch, 100, 10);
   run (&sketch, 900, 10);
-  sketch_add (&sketch, "main;sleep", (PsTestSample){ .event = 1, .time = G_MAXUINT64 << 32, .period = 700 });
+  sketch_add (&sketch, "main;sleep",
+              (PsTestSample){ .event = 1, .time = G_MAXUINT64 << 32, .period = 700 });
   profile = sketch_load (&sketch);
 
   g_assert_cmpuint (profile->totals.last_time, ==, 900);

@@ -32,8 +32,8 @@ open_as_tables (const guint8 *data, gsize size)
 static void
 ask (PsProfile *profile, const PsQuerySpec *spec, FILE *out)
 {
-  g_autoptr(PsSelection) selection = ps_selection_new (profile, spec, NULL, NULL);
-  g_autoptr(PsTree) tree = NULL;
+  g_autoptr (PsSelection) selection = ps_selection_new (profile, spec, NULL, NULL);
+  g_autoptr (PsTree) tree = NULL;
 
   if (selection == NULL)
     return;
@@ -49,10 +49,11 @@ ask (PsProfile *profile, const PsQuerySpec *spec, FILE *out)
 void
 ps_fuzz_run (const guint8 *data, gsize size)
 {
-  gboolean whole = size >= PS_PACK_MAGIC_SIZE && memcmp (data, PS_PACK_MAGIC, PS_PACK_MAGIC_SIZE) == 0;
-  g_autoptr(PsProfile) profile =
-      ps_pack_read (whole ? ps_test_open_bytes (data, size) : open_as_tables (data, size), "input", NULL, NULL);
-  g_autoptr(PsQuerySpec) spec = ps_query_spec_new ();
+  gboolean whole =
+      size >= PS_PACK_MAGIC_SIZE && memcmp (data, PS_PACK_MAGIC, PS_PACK_MAGIC_SIZE) == 0;
+  g_autoptr (PsProfile) profile = ps_pack_read (
+      whole ? ps_test_open_bytes (data, size) : open_as_tables (data, size), "input", NULL, NULL);
+  g_autoptr (PsQuerySpec) spec = ps_query_spec_new ();
   FILE *out;
 
   if (profile == NULL)
@@ -83,10 +84,10 @@ ps_fuzz_add_seeds (GPtrArray *seeds)
 {
   for (guint32 seed = 0; seed < 8; seed++)
     {
-      g_autoptr(PsTestRecording) recording =
+      g_autoptr (PsTestRecording) recording =
           ps_test_recording_new (seed, seed % 2 ? PS_TEST_BIG_ENDIAN : PS_TEST_PLAIN, 25);
-      g_autoptr(PsProfile) profile =
-          ps_profile_load (ps_test_writer_save (recording->writer), NULL, PS_DETAIL_LINES, NULL, NULL);
+      g_autoptr (PsProfile) profile = ps_profile_load (ps_test_writer_save (recording->writer),
+                                                       NULL, PS_DETAIL_LINES, NULL, NULL);
       PsCodec codec = { g_byte_array_new () };
       char *bytes = NULL;
       size_t size;
