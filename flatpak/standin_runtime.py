@@ -12,7 +12,7 @@ PLATFORM, SDK, VERSION = "org.example.Standin.Platform", "org.example.Standin.Sd
 PLATFORM_PACKAGES = """
     bash dash coreutils libc-bin libglib2.0-bin libgtk-4-1 libadwaita-1-0 libgtksourceview-5-0 libjson-glib-1.0-0
     libdw1 libelf1 libzstd1 liblzma5 libtraceevent1 libcurl3-gnutls
-    fonts-cantarell fonts-dejavu-core adwaita-icon-theme shared-mime-info librsvg2-common xkb-data
+    fonts-cantarell fonts-dejavu-core adwaita-icon-theme shared-mime-info librsvg2-common xkb-data yelp
 """.split()
 SDK_PACKAGES = PLATFORM_PACKAGES + """
     libgtk-4-dev libadwaita-1-dev libgtksourceview-5-dev libjson-glib-dev libdw-dev libelf-dev libzstd-dev liblzma-dev
@@ -77,17 +77,20 @@ def lay_out(root: Path, name: str, packages: list[str]) -> None:
         if (usr / "bin" / program).exists():
             (usr / "bin" / link).symlink_to(program)
 
+    subprocess.check_call(["update-desktop-database", usr / "share/applications"])
+
     (root / "files").mkdir()
     branch = f"{platform.machine()}/{VERSION}"
     (root / "metadata").write_text(f"[Runtime]\nname={name}\nruntime={PLATFORM}/{branch}\nsdk={SDK}/{branch}\n")
 
 
 def install(work: Path) -> None:
-    """Installs the pair into the installation that FLATPAK_USER_DIR names, unless it is there."""
-    if subprocess.run(["flatpak", "--user", "info", SDK], capture_output=True).returncode == 0:
+    """Installs the pair into the installation that FLATPAK_USER_DIR names, unless this file has made it there."""
+    scratch = work / "runtime"
+    made_by = scratch / "made-by"
+    if made_by.exists() and made_by.read_bytes() == Path(__file__).read_bytes():
         return
 
-    scratch = work / "runtime"
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir()
     repo = scratch / "repo"
@@ -100,5 +103,6 @@ def install(work: Path) -> None:
 
     subprocess.check_call(
         ["flatpak", "--user", "remote-add", "--if-not-exists", "--no-gpg-verify", "standin", repo.as_uri()])
-    subprocess.check_call(["flatpak", "--user", "install", "-y", "--noninteractive", "--no-related", "standin",
-                           f"{PLATFORM}//{VERSION}", f"{SDK}//{VERSION}"])
+    subprocess.check_call(["flatpak", "--user", "install", "-y", "--noninteractive", "--no-related", "--reinstall",
+                           "standin", f"{PLATFORM}//{VERSION}", f"{SDK}//{VERSION}"])
+    shutil.copy(__file__, made_by)

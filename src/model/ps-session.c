@@ -162,7 +162,7 @@ static void
 note_progress (const char *message, double fraction, gpointer data)
 {
   Load *load = data;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&load->mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&load->mutex);
 
   if (message != NULL)
     {

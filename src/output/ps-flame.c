@@ -129,7 +129,7 @@ PsFlameLayout *
 ps_flame_layout_new (PsFlameSource *source, gpointer zoom, double width, PsFlameOrder order)
 {
   PsFlameLayout *self = g_atomic_rc_box_new0 (PsFlameLayout);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->mutex);
   g_autoptr (GArray) children = g_array_new (FALSE, FALSE, sizeof (PsFlameBox));
   g_autoptr (GPtrArray) ancestors = g_ptr_array_new (); /* from @zoom to just before the root */
   GArray *boxes = g_array_new (FALSE, FALSE, sizeof (PsFlameBox));

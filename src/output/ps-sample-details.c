@@ -126,7 +126,7 @@ join_flags (const PsRawBranch *branch)
 
   for (guint i = 0; i < G_N_ELEMENTS (flags); i++)
     if (flags[i] != NULL)
-      g_string_append (g_string_append (text, text->len > 0 ? " · " : ""), flags[i]);
+      g_string_append_printf (text, "%s%s", text->len > 0 ? " · " : "", flags[i]);
   return g_string_free (text, FALSE);
 }
 
@@ -417,7 +417,7 @@ ps_part_to_text (const PsPart *self, guint first, guint n)
       for (guint c = 0; c < G_N_ELEMENTS (cells); c++)
         if (cells[c] != NULL && *cells[c] != '\0')
           {
-            g_string_append (g_string_append (text, separator), cells[c]);
+            g_string_append_printf (text, "%s%s", separator, cells[c]);
             separator = "\t";
           }
     }

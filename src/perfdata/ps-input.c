@@ -304,7 +304,12 @@ fail_open (PsFile *self, const char *path, int code, GError **error)
   g_autofree char *name = ps_text_sanitize (path, -1);
   struct stat status;
 
-  if (code == ENOENT)
+  if (code == ENOENT && g_file_test ("/.flatpak-info", G_FILE_TEST_EXISTS))
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                 _ ("“%s” does not exist, or is in a folder that the sandbox hides, such as /tmp. "
+                    "Recordings in your home folder can be opened."),
+                 name);
+  else if (code == ENOENT)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("“%s” does not exist"), name);
   else if (code == EACCES && stat (path, &status) == 0 && status.st_uid == 0)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,

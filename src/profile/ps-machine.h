@@ -37,7 +37,7 @@ PsMachine *ps_machine_new (void);
 void ps_machine_free (PsMachine *self);
 
 /* A PsSideBandFunc. */
-void ps_machine_collect (const PsSideBand *record, gpointer self);
+void ps_machine_collect (const PsSideBand *record, gpointer data);
 
 /* Adds what is mapped to @objects, and gives @profile its losses and switches. */
 gboolean ps_machine_replay (PsMachine *self,

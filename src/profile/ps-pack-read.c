@@ -255,7 +255,7 @@ cache_block (PsPack *self, guint32 block)
 GBytes *
 ps_pack_read_record (PsPack *self, guint32 row, PsRecord *record, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   guint index = row % PS_PACK_ROWS_PER_BLOCK;
   PsCursor cursor;
 

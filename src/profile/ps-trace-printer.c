@@ -335,7 +335,7 @@ print_batch (PsTracePrinter *self, const PsTraceRequest *requests, guint n)
 void
 ps_trace_printer_print (PsTracePrinter *self, const PsTraceRequest *requests, guint n)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
   for (guint done = 0; done < n && self->n_deaths < MAX_DEATHS;)
     if (self->socket >= 0 || start_child (self))

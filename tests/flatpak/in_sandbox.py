@@ -1,6 +1,8 @@
 """Opens recordings of host programs in the installed Flatpak. flatpak/standin.py builds it and runs this."""
 import json
+import os
 import shlex
+import shutil
 from unittest import mock
 
 import harness
@@ -15,11 +17,16 @@ int main(void) { caller(); return 0; }
 RUN = ["flatpak", "run", "--user", "--die-with-parent"]
 # A program of the host's /usr that the runtime lacks, and a function of it.
 HOST_PROGRAM, HOST_FUNCTION = "/usr/bin/python3", "_PyEval_EvalFrameDefault"
+HOST_LOOP = "for i in range(5000000): i + i"
+
+
+def run_sandboxed(command, *args, **options):
+    return harness.run([*RUN, f"--command={command}", window.APP_ID, *args], env=window.display(), cwd=harness.HOME,
+                       **options)
 
 
 def sandboxed(command, *args, **options):
-    return harness.run([*RUN, f"--command={command}", window.APP_ID, *args], env=window.display(), cwd=harness.HOME,
-                       **options).stdout
+    return run_sandboxed(command, *args, **options).stdout
 
 
 class SandboxedApp(window.App):
@@ -36,7 +43,7 @@ class Sandbox(harness.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.own = harness.record(harness.HOME, [harness.compile_program(harness.HOME, PROGRAM)], name="own.data")
-        cls.system = harness.record(harness.HOME, [HOST_PROGRAM, "-c", "for i in range(5000000): i + i"],
+        cls.system = harness.record(harness.HOME, [HOST_PROGRAM, "-c", HOST_LOOP],
                                     "-e", "cpu-clock:u", "-F", "500", "--call-graph", "dwarf", name="system.data")
 
     def symbols(self, recording):
@@ -52,12 +59,44 @@ class Sandbox(harness.TestCase):
     def test_the_cli_expands_inlined_frames_in_the_home_folder(self):
         self.assertLessEqual({"hot_spot", "caller"}, self.symbols(self.own))
 
-    def test_the_window_names_a_host_program(self):
+    def test_an_absolute_link_leads_into_the_host(self):
+        program = harness.HOME / "linked"
+        shutil.copy(HOST_PROGRAM, program)
+        recording = harness.record(harness.HOME, [program, "-c", HOST_LOOP], name="linked.data")
+        program.unlink()
+        program.symlink_to(HOST_PROGRAM)
+        self.assertIn(HOST_FUNCTION, self.symbols(recording))
+
+    def test_health_explains_a_hidden_program_and_its_remedy_works(self):
+        program = harness.compile_program(self.folder, PROGRAM, "-O1", name="hidden")
+        recording = harness.record(harness.HOME, [program], name="hidden.data")
+        self.assertIn("The sandbox hides", sandboxed("perfscope-cli", "info", recording))
+        shutil.copy(program, harness.HOME)
+        self.assertIn("hot_spot", self.symbols(recording))
+
+    def test_a_hidden_recording_is_not_said_to_be_absent(self):
+        hidden = shutil.copy(self.own, self.folder)
+        self.assertIn("sandbox", run_sandboxed("perfscope-cli", "info", hidden, status=1).stderr)
+
+    def test_a_file_marked_as_by_the_portal_finds_what_lies_beside_its_original(self):
+        original, exported = harness.HOME / "original", harness.HOME / "exported"
+        original.mkdir()
+        exported.mkdir()
+        program = harness.compile_program(self.folder, PROGRAM, "-O3", name="beside")
+        recording = shutil.copy(harness.record(original, [program]), exported)
+        shutil.move(program, original)
+        self.assertNotIn("hot_spot", self.symbols(recording))
+        os.setxattr(recording, "user.document-portal.host-path", bytes(original / "perf.data"))
+        self.assertIn("hot_spot", self.symbols(recording))
+
+    def test_the_window_names_a_host_program_and_opens_the_manual(self):
         launcher = self.folder / "perfscope"
         launcher.write_text(f'#!/bin/sh\nexec {shlex.join(RUN)} {window.APP_ID} "$@"\n')
         launcher.chmod(0o755)
         with mock.patch.object(harness, "APP", launcher), SandboxedApp(self.system) as app:
             app.wait_for_text(HOST_FUNCTION)
+            app.activate("app.help-page", "record-stacks")
+            app.wait(lambda: app.x_windows("Record good call stacks"), "the help viewer")
 
     def test_the_example_is_there(self):
         self.assertIn("intersect_box", self.symbols("/app/share/perfscope/example/example.perfscope"))
