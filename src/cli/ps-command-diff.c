@@ -1,0 +1,258 @@
+#include "config.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "ps-cli.h"
+#include "ps-diff-format.h"
+#include "ps-diff-output.h"
+#include "ps-health.h"
+#include "ps-rewrite.h"
+
+#define STATUS_REGRESSED 3
+#define SEPARATOR "vs"
+#define TREE_PERCENT_LIMIT 0.5
+#define GATE_PERCENT_LIMIT 1.0
+#define MOST_CULPRITS 10
+
+static gboolean shares, by_total, with_noise, as_tree, bottom_up, ignore_binaries;
+static double fail_above = -1, percent_limit = -1, noise = PS_DIFF_DEFAULT_NOISE * 100;
+static int limit = -1;
+
+/* GOption's own numbers follow the locale, and let “nan” through. */
+static gboolean
+parse_percent (const char *option, const char *value, gpointer data, GError **error)
+{
+  char *end;
+  double number = g_ascii_strtod (value, &end);
+
+  if (end == value || (*end != '\0' && !g_str_equal (end, "%")) || !isfinite (number) || number < 0)
+    {
+      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                   _ ("%s takes a percentage such as 5 or 2.5, not “%s”"), option, value);
+      return FALSE;
+    }
+
+  *(g_str_equal (option, "--fail-above") ? &fail_above
+    : g_str_equal (option, "--noise")    ? &noise
+                                         : &percent_limit) = number;
+  return TRUE;
+}
+
+static const GOptionEntry entries[] = {
+  { "share", 0, 0, G_OPTION_ARG_NONE, &shares,
+    N_ ("Compare shares of the cost, in place of costs") },
+  { "children", 0, 0, G_OPTION_ARG_NONE, &by_total,
+    N_ ("List total costs, in place of self costs") },
+  { "all", 0, 0, G_OPTION_ARG_NONE, &with_noise, N_ ("Also print the changes that are noise") },
+  { "tree", 0, 0, G_OPTION_ARG_NONE, &as_tree, N_ ("Compare the call graphs") },
+  { "bottom-up", 0, 0, G_OPTION_ARG_NONE, &bottom_up,
+    N_ ("Compare the call graphs, from the sampled functions to their callers") },
+  { "limit", 0, 0, G_OPTION_ARG_INT, &limit, N_ ("Print the first N functions only"), "N" },
+  { "percent-limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_percent,
+    N_ ("Leave out what has a smaller share of the kept cost on both sides"), N_ ("PERCENT") },
+  { "noise", 0, 0, G_OPTION_ARG_CALLBACK, parse_percent,
+    N_ ("Take two runs of one program to differ by up to this much (10)"), N_ ("PERCENT") },
+  { "ignore-binaries", 0, 0, G_OPTION_ARG_NONE, &ignore_binaries,
+    N_ ("Match functions by name alone, for a binary that was renamed") },
+  { "fail-above", 0, 0, G_OPTION_ARG_CALLBACK, parse_percent,
+    N_ ("Exit with status 3 if a cost grew beyond the noise, and by more than this"),
+    N_ ("PERCENT") },
+  { NULL },
+};
+
+static gboolean
+bad_usage (GError **error, const char *message)
+{
+  g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
+  return FALSE;
+}
+
+static gboolean
+split_arguments (char **arguments, GPtrArray *before, GPtrArray *after, GError **error)
+{
+  static char *defaults[] = { "perf.data.old", "perf.data", NULL };
+  guint n_separators = 0, n_piped = 0;
+
+  for (char **at = *arguments != NULL ? arguments : defaults; *at != NULL; at++)
+    {
+      n_piped += g_str_equal (*at, "-");
+      if (g_str_equal (*at, SEPARATOR))
+        n_separators++;
+      else
+        g_ptr_array_add (n_separators == 0 ? before : after, *at);
+    }
+
+  if (n_separators == 0 && before->len == 2)
+    g_ptr_array_add (after, g_ptr_array_remove_index (before, 1));
+
+  if (n_separators > 1 || before->len == 0 || after->len == 0)
+    return bad_usage (error,
+                      _ ("Give two recordings, before and after. For several a side, put the "
+                         "word “vs” between the sides."));
+  if (n_piped > 1)
+    return bad_usage (error, _ ("Only one recording can come from standard input"));
+  return TRUE;
+}
+
+/* Recordings of one program mostly share their troubles, so each is told once. */
+static void
+warn_of_doubts (const PsProfile *profile, GHashTable *told)
+{
+  g_autoptr (GArray) items = ps_health_check (profile);
+
+  for (guint i = 0; i < items->len; i++)
+    {
+      const PsHealthItem *item = &g_array_index (items, PsHealthItem, i);
+
+      if (item->serious && item->kind != PS_HEALTH_DAMAGED && item->kind != PS_HEALTH_NO_SAMPLES &&
+          g_hash_table_add (told, GUINT_TO_POINTER (item->kind)))
+        ps_cli_warn ("%s: %s", profile->path, item->title);
+    }
+}
+
+static GPtrArray *
+load_side (PsCli *cli, const GPtrArray *paths, GError **error)
+{
+  g_autoptr (GPtrArray) profiles =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) ps_profile_unref);
+  g_autoptr (GHashTable) told = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < paths->len; i++)
+    {
+      PsProfile *profile = ps_cli_load (cli, paths->pdata[i], PS_DETAIL_INLINES, error);
+
+      if (profile == NULL)
+        return NULL;
+      g_ptr_array_add (profiles, profile);
+      warn_of_doubts (profile, told);
+    }
+
+  return g_steal_pointer (&profiles);
+}
+
+static void
+warn_of_notes (const PsDiff *diff, const PsQuerySpec *spec)
+{
+  for (guint i = 0; i < spec->transforms->len; i++)
+    {
+      const PsTransform *transform = &g_array_index (spec->transforms, PsTransform, i);
+
+      if (!ps_rewrite_has_target (ps_diff_get_selection (diff, PS_BEFORE, 0)->profile, transform) &&
+          !ps_rewrite_has_target (ps_diff_get_selection (diff, PS_AFTER, 0)->profile, transform))
+        ps_cli_warn (_ ("Nothing in the recordings is named “%s”."), transform->target);
+    }
+
+  for (guint i = 0; i < diff->notes->len; i++)
+    ps_cli_warn ("%s", g_array_index (diff->notes, PsDiffNote, i).text);
+}
+
+static gboolean
+is_regression (const PsDelta *delta)
+{
+  return delta->verdict == PS_VERDICT_MORE && ps_delta_relative (delta) * 100 > fail_above;
+}
+
+/* Names what grew too much, and returns whether anything did. */
+static gboolean
+report_regressions (const PsDiff *diff)
+{
+  g_autoptr (GPtrArray) functions = ps_diff_list_functions (diff, FALSE);
+  double least = (percent_limit >= 0 ? percent_limit : GATE_PERCENT_LIMIT) / 100;
+  guint n = 0;
+
+  if (!shares && is_regression (&diff->overall))
+    {
+      g_autofree char *text = ps_diff_format_delta (diff, &diff->overall);
+
+      ps_cli_warn (_ ("The overall cost is above the limit: %s"), text);
+      n++;
+    }
+
+  for (guint i = 0; i < functions->len && n < MOST_CULPRITS; i++)
+    for (int total = FALSE; total <= TRUE; total++)
+      {
+        const PsDiffFunction *function = functions->pdata[i];
+        const PsDelta *delta = ps_diff_function_delta (function, total);
+        g_autofree char *text = NULL;
+
+        if (!is_regression (delta) || ps_diff_get_weight (diff, delta) < least)
+          continue;
+
+        text = ps_diff_format_delta (diff, delta);
+        ps_cli_warn (total ? _ ("The total cost of %s is above the limit: %s")
+                           : _ ("The self cost of %s is above the limit: %s"),
+                     function->name, text);
+        n++;
+        break;
+      }
+
+  return n > 0;
+}
+
+static void
+write_answer (PsCli *cli, PsDiff *diff)
+{
+  g_autoptr (PsDiffTree) tree = NULL;
+  PsDiffOutputOptions options = { by_total, with_noise, MAX (percent_limit, 0) / 100,
+                                  limit >= 0 ? (guint) limit : G_MAXUINT, ps_cli_get_width (cli) };
+
+  if (as_tree || bottom_up)
+    tree = ps_diff_tree_new (diff, bottom_up ? PS_TREE_BOTTOM_UP : PS_TREE_TOP_DOWN);
+  if (tree != NULL && with_noise && !cli->json && percent_limit < 0)
+    options.least_weight = TREE_PERCENT_LIMIT / 100;
+
+  if (cli->json)
+    ps_diff_output_json (cli->out, diff, tree, &options);
+  else
+    ps_diff_output_text (cli->out, diff, tree, &options);
+}
+
+static gboolean
+run (PsCli *cli, GError **error)
+{
+  g_autoptr (GPtrArray) before_paths = g_ptr_array_new ();
+  g_autoptr (GPtrArray) after_paths = g_ptr_array_new ();
+  g_autoptr (GPtrArray) before = NULL;
+  g_autoptr (GPtrArray) after = NULL;
+  g_autoptr (PsDiff) diff = NULL;
+  PsDiffOptions options = { shares, ignore_binaries, noise / 100 };
+
+  if (limit < -1)
+    return bad_usage (error, _ ("--limit cannot be negative"));
+
+  if (!split_arguments (cli->arguments, before_paths, after_paths, error) ||
+      (before = load_side (cli, before_paths, error)) == NULL ||
+      (after = load_side (cli, after_paths, error)) == NULL ||
+      (diff = ps_diff_new (before, after, cli->spec, &options, NULL, error)) == NULL)
+    return FALSE;
+
+  warn_of_notes (diff, cli->spec);
+  write_answer (cli, diff);
+  if (fail_above < 0)
+    return TRUE;
+
+  /* A mistyped filter would otherwise pass every build. */
+  if (diff->n_functions == 0)
+    return bad_usage (error,
+                      _ ("The filters keep no samples, so --fail-above has nothing to check"));
+
+  fflush (cli->out);
+  if (report_regressions (diff))
+    cli->status = STATUS_REGRESSED;
+  return TRUE;
+}
+
+const PsCommand ps_command_diff = {
+  .name = "diff",
+  .parameters = "[BEFORE AFTER | BEFORE… vs AFTER…]",
+  .summary = N_ ("Compare recordings, and tell changes from noise"),
+  .description =
+      N_ ("With no files, perf.data.old is compared with perf.data. Several recordings a side "
+          "measure\nhow much runs vary: perfscope-cli diff old*.data vs new*.data\n\n"
+          "--fail-above checks the overall cost, and each function with 1 percent of it or more."),
+  .flags = PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY | PS_CLI_CATALOG,
+  .max_arguments = G_MAXUINT,
+  .entries = entries,
+  .run = run,
+};

@@ -1,0 +1,161 @@
+#include "config.h"
+
+#include "ps-diff-format.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "ps-format.h"
+
+#define LARGEST_VALUE 1.8e19
+
+const char *
+ps_diff_field_get_title (PsDiffField field)
+{
+  static const char *const titles[PS_N_DIFF_FIELDS] = {
+    N_ ("Before"), N_ ("After"), N_ ("Change"), N_ ("Noise"), N_ ("Relative"), N_ ("Result"),
+  };
+
+  return _ (titles[field]);
+}
+
+static char *
+format_value (const PsDiff *diff, double value)
+{
+  return ps_format_value ((guint64) MIN (value + 0.5, LARGEST_VALUE), diff->unit);
+}
+
+static char *
+format_difference (const PsDiff *diff, gboolean shares, const char *sign, double size)
+{
+  g_autofree char *text = NULL;
+
+  if (shares)
+    {
+      g_autofree char *number = g_strdup_printf ("%.*f", size < 0.01 ? 2 : 1, size * 100);
+
+      /* Translators: percentage points, as in “3.9 pp”. */
+      text = g_strdup_printf (_ ("%s pp"), number);
+    }
+  else
+    text = format_value (diff, size);
+  return g_strconcat (sign, text, NULL);
+}
+
+static const char *
+sign_of (double change)
+{
+  return change > 0 ? "+" : change < 0 ? "−" : "";
+}
+
+static char *
+format_relative (const PsDelta *delta)
+{
+  double relative = ps_delta_relative (delta);
+  g_autofree char *number = NULL;
+
+  if (delta->cost[PS_BEFORE] == 0 && delta->cost[PS_AFTER] > 0)
+    return g_strdup (C_ ("a cost that was not there before", "new"));
+  if (delta->cost[PS_AFTER] == 0 && delta->cost[PS_BEFORE] > 0)
+    return g_strdup (C_ ("a cost that is no longer there", "gone"));
+
+  number =
+      g_strdup_printf ("%s%.*f", sign_of (relative), relative < 1 ? 1 : 0, fabs (relative) * 100);
+  return g_strdup_printf (_ ("%s %%"), number);
+}
+
+static char *
+format_field (const PsDiff *diff, gboolean shares, const PsDelta *delta, PsDiffField field)
+{
+  double change = ps_delta_change (delta);
+  double cost = delta->cost[field == PS_DIFF_FIELD_BEFORE ? PS_BEFORE : PS_AFTER];
+
+  switch (field)
+    {
+    case PS_DIFF_FIELD_BEFORE:
+    case PS_DIFF_FIELD_AFTER:
+      return shares ? ps_format_share (cost) : format_value (diff, cost);
+    case PS_DIFF_FIELD_CHANGE:
+      return format_difference (diff, shares, sign_of (change), fabs (change));
+    case PS_DIFF_FIELD_MARGIN:
+      return format_difference (diff, shares, "±", delta->margin);
+    case PS_DIFF_FIELD_RELATIVE:
+      return format_relative (delta);
+    default:
+      return g_strdup (delta->verdict == PS_VERDICT_MORE   ? C_ ("change in cost", "▲ More")
+                       : delta->verdict == PS_VERDICT_LESS ? C_ ("change in cost", "▼ Less")
+                                                           : C_ ("change in cost", "Noise"));
+    }
+}
+
+char *
+ps_diff_format_field (const PsDiff *diff, const PsDelta *delta, PsDiffField field)
+{
+  if (delta->samples[PS_BEFORE] + delta->samples[PS_AFTER] == 0)
+    return g_strdup ("");
+  return format_field (diff, diff->options.shares, delta, field);
+}
+
+static char *
+format_delta (const PsDiff *diff, gboolean shares, const PsDelta *delta)
+{
+  g_autofree char *before = format_field (diff, shares, delta, PS_DIFF_FIELD_BEFORE);
+  g_autofree char *after = format_field (diff, shares, delta, PS_DIFF_FIELD_AFTER);
+  g_autofree char *relative = format_field (diff, shares, delta, PS_DIFF_FIELD_RELATIVE);
+  g_autofree char *change = format_field (diff, shares, delta, PS_DIFF_FIELD_CHANGE);
+  g_autofree char *margin = format_field (diff, shares, delta, PS_DIFF_FIELD_MARGIN);
+
+  return g_strdup_printf (delta->verdict == PS_VERDICT_NOISE
+                              /* Translators: two costs, a percentage and two differences. */
+                              ? _ ("%s → %s, %s (%s, within the noise of %s)")
+                              /* Translators: two costs, a percentage and two differences. */
+                              : _ ("%s → %s, %s (%s, beyond the noise of %s)"),
+                          before, after, relative, change, margin);
+}
+
+char *
+ps_diff_format_delta (const PsDiff *diff, const PsDelta *delta)
+{
+  return format_delta (diff, diff->options.shares, delta);
+}
+
+char *
+ps_diff_format_overall (const PsDiff *diff)
+{
+  g_autofree char *text = format_delta (diff, FALSE, &diff->overall);
+
+  return g_strdup_printf (_ ("Overall: %s"), text);
+}
+
+char *
+ps_diff_format_findings (const PsDiff *diff, gboolean total)
+{
+  guint n = ps_diff_count_changes (diff, total);
+  g_autofree char *count = ps_format_count (n);
+
+  if (n > 0)
+    return g_strdup_printf (ngettext ("%s function changed beyond the noise",
+                                      "%s functions changed beyond the noise", n),
+                            count);
+  if (ps_diff_count_changes (diff, !total) == 0)
+    return g_strdup (_ ("No function changed beyond the noise"));
+  return g_strdup (total ? _ ("Only self costs changed beyond the noise")
+                         : _ ("Only total costs changed beyond the noise"));
+}
+
+char *
+ps_diff_format_method (const PsDiff *diff)
+{
+  g_autofree char *noise = ps_format_share (diff->options.noise);
+
+  if (diff->n_runs[PS_BEFORE] == 1 && diff->n_runs[PS_AFTER] == 1)
+    return g_strdup_printf (
+        _ ("Noise is sampling error, and an assumed %s between runs. Give three "
+           "recordings or more a side to measure that."),
+        noise);
+  if (diff->n_runs[PS_BEFORE] + diff->n_runs[PS_AFTER] < 6)
+    return g_strdup (
+        _ ("Noise is sampling error, and the variation between runs. So few recordings "
+           "measure that only roughly; give three or more a side."));
+  return g_strdup (_ ("Noise is sampling error, and the variation measured between runs."));
+}

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "ps-diff.h"
+
+G_BEGIN_DECLS
+
+/* A comparison in words for people: translated, and in the locale's notation. */
+
+typedef enum
+{
+  PS_DIFF_FIELD_BEFORE,   /* "387 ms", or "29.8 %" when shares are compared */
+  PS_DIFF_FIELD_AFTER,    /* the same */
+  PS_DIFF_FIELD_CHANGE,   /* "+77.0 ms", or "+3.9 pp" */
+  PS_DIFF_FIELD_MARGIN,   /* "±51.2 ms", or "±2.4 pp" */
+  PS_DIFF_FIELD_RELATIVE, /* "+19.9 %", "new" or "gone" */
+  PS_DIFF_FIELD_VERDICT,  /* "▲ More", "▼ Less" or "Noise" */
+  PS_N_DIFF_FIELDS,
+} PsDiffField;
+
+const char *ps_diff_field_get_title (PsDiffField field);
+
+/* Empty for a cost that has no samples. */
+char *ps_diff_format_field (const PsDiff *diff, const PsDelta *delta, PsDiffField field);
+
+/* "387 ms → 464 ms, +19.9 % (+77.0 ms, beyond the noise of ±51.2 ms)" */
+char *ps_diff_format_delta (const PsDiff *diff, const PsDelta *delta);
+
+/* The same for the overall cost, with "Overall: " in front. */
+char *ps_diff_format_overall (const PsDiff *diff);
+
+/* "2 functions changed beyond the noise" */
+char *ps_diff_format_findings (const PsDiff *diff, gboolean total);
+
+/* What the margins allow for between runs, in whole sentences. */
+char *ps_diff_format_method (const PsDiff *diff);
+
+G_END_DECLS

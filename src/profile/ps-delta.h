@@ -1,0 +1,76 @@
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+/* Whether a cost has changed between two sets of recordings. docs/compare.md has the reasoning. */
+
+typedef enum
+{
+  PS_BEFORE,
+  PS_AFTER,
+  PS_N_SIDES,
+} PsSide;
+
+/* Some samples of one recording: how many, and the sums of their costs and of their squares. */
+typedef struct
+{
+  guint64 samples;
+  double sum, squares;
+} PsMoments;
+
+static inline void
+ps_moments_add (PsMoments *self, PsMoments more)
+{
+  self->samples += more.samples;
+  self->sum += more.sum;
+  self->squares += more.squares;
+}
+
+typedef struct
+{
+  guint n_runs[PS_N_SIDES];
+  const PsMoments *wholes; /* for each recording, before's first: what its shares are of */
+  gboolean shares;         /* compare shares of those, in place of costs */
+  double noise;            /* the part by which one run may differ from another, at least */
+} PsDeltaModel;
+
+typedef enum
+{
+  PS_VERDICT_NOISE,
+  PS_VERDICT_MORE,
+  PS_VERDICT_LESS,
+} PsVerdict;
+
+/* Costs are means over a side's recordings: in the event's unit, or shares from 0 to 1. */
+typedef struct
+{
+  double cost[PS_N_SIDES];
+  guint64 samples[PS_N_SIDES]; /* in all of a side's recordings */
+  double margin;               /* a change of up to this much is noise */
+  double sampling_margin;      /* what the margin would be if runs never varied */
+  PsVerdict verdict;
+} PsDelta;
+
+/* @parts has an entry for each recording. @level is the chance of a false alarm to allow. */
+PsDelta ps_delta_measure (const PsDeltaModel *model, const PsMoments *parts, double level);
+
+static inline double
+ps_delta_change (const PsDelta *self)
+{
+  return self->cost[PS_AFTER] - self->cost[PS_BEFORE];
+}
+
+/* The change as a part of the cost before: 0.2 for a fifth more. Infinite for a new cost. */
+double ps_delta_relative (const PsDelta *self);
+
+/* Orders changes beyond the noise first, and then larger before smaller. */
+int ps_delta_compare (const PsDelta *a, const PsDelta *b);
+
+/* What a normal variable, and Student's with @freedom of 4 or more, exceed in size with
+ * probability @level. The second is an approximation that errs upward in the far tail. */
+double ps_normal_critical (double level);
+double ps_student_critical (double level, guint freedom);
+
+G_END_DECLS

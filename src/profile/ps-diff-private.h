@@ -1,0 +1,60 @@
+#pragma once
+
+#include "ps-diff.h"
+#include "ps-outline.h"
+
+G_BEGIN_DECLS
+
+/* One recording of a comparison. */
+struct _PsDiffRun
+{
+  PsSelection *selection;
+  PsSide side;
+  PsOutline outline;
+  double *self_squares, *total_squares; /* for each of the selection's paths */
+  guint32 *functions; /* from the profile's to the comparison's; PS_NONE with no samples */
+};
+
+/* Gives each run its selection of the same event, or says why there is none. */
+gboolean ps_diff_select (PsDiff *self,
+                         PsProfile *const *profiles,
+                         const PsQuerySpec *spec,
+                         GCancellable *cancellable,
+                         GError **error);
+
+/* Fills `functions` of the comparison, but for their costs, and of each run. */
+void ps_diff_match (PsDiff *self);
+
+void ps_diff_add_notes (PsDiff *self);
+
+/* What to call a recording in a message. */
+char *ps_diff_dup_label (const PsProfile *profile);
+
+/* Sums over the recordings of what part of the kept cost some samples are. */
+double ps_diff_weigh (const PsDiff *self, const PsMoments *parts);
+
+/* Measures one entry of a list or a tree. @all_totals is the sum of ps_diff_weigh() over the total
+ * costs of all of its entries. */
+void ps_diff_measure (const PsDiff *self,
+                      const PsMoments *selves,
+                      const PsMoments *totals,
+                      double all_totals,
+                      PsDelta *self_delta,
+                      PsDelta *total_delta);
+
+static inline PsMoments
+ps_diff_run_moments (const PsDiffRun *run, guint32 path, gboolean total)
+{
+  PsCost cost = total ? run->outline.total[path] : run->outline.self[path];
+
+  return (PsMoments){ cost.samples, (double) ps_selection_value (run->selection, cost),
+                      total ? run->total_squares[path] : run->self_squares[path] };
+}
+
+static inline guint32
+ps_diff_run_function (const PsDiffRun *run, guint32 path)
+{
+  return run->functions[PS_PATH_FUNCTION (run->selection->paths->nodes[path].item)];
+}
+
+G_END_DECLS

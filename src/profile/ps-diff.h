@@ -1,0 +1,91 @@
+#pragma once
+
+#include "ps-delta.h"
+#include "ps-selection.h"
+
+G_BEGIN_DECLS
+
+#define PS_DIFF_DEFAULT_NOISE 0.1
+
+typedef struct
+{
+  gboolean shares;          /* compare shares, in place of costs */
+  gboolean ignore_binaries; /* match functions by name alone */
+  double noise;             /* see PsDeltaModel */
+} PsDiffOptions;
+
+/* A function of any of the recordings. The strings live as long as the comparison. */
+typedef struct
+{
+  const char *name, *signature, *dso;
+  gboolean inlined;    /* wherever it was sampled */
+  gboolean overloaded; /* only its signature tells it from others */
+  PsDelta self, total;
+} PsDiffFunction;
+
+/* A reason to doubt the comparison. */
+typedef struct
+{
+  const char *kind; /* a word for machine output */
+  char *text;       /* translated sentences */
+} PsDiffNote;
+
+typedef struct _PsDiffRun PsDiffRun;
+
+/* One query put to recordings from before and after a change. It is immutable, so any thread may
+ * read it. */
+typedef struct
+{
+  PsDiffOptions options;
+  PsUnit unit;
+  guint n_runs[PS_N_SIDES];
+  PsDelta overall; /* of all that the query keeps; a cost even when shares are compared */
+
+  PsDiffFunction *functions; /* those with samples, in no order */
+  guint32 n_functions;
+  GArray *notes; /* PsDiffNote */
+
+  /*< private >*/
+  PsDiffRun *runs; /* before's first */
+  guint n_all_runs;
+  PsMoments *wholes;
+  PsDeltaModel model;
+  gboolean flat; /* only the sampled functions count, as some recordings have no stacks */
+} PsDiff;
+
+/* @before and @after hold one PsProfile or more. The event and the times of @spec are those of the
+ * first profile of @after. Fails with PS_ERROR_UNSUPPORTED, and the reason, for recordings that
+ * cannot be compared, and as ps_selection_new() does. */
+PsDiff *ps_diff_new (GPtrArray *before,
+                     GPtrArray *after,
+                     const PsQuerySpec *spec,
+                     const PsDiffOptions *options,
+                     GCancellable *cancellable,
+                     GError **error);
+PsDiff *ps_diff_ref (PsDiff *self);
+void ps_diff_unref (PsDiff *self);
+
+PsSelection *ps_diff_get_selection (const PsDiff *self, PsSide side, guint index);
+
+/* From an id in @profile to one in `functions`, and back; or PS_NONE. */
+guint32 ps_diff_find_function (const PsDiff *self, const PsProfile *profile, guint32 function);
+guint32 ps_diff_find_in_profile (const PsDiff *self, const PsProfile *profile, guint32 function);
+
+static inline const PsDelta *
+ps_diff_function_delta (const PsDiffFunction *function, gboolean total)
+{
+  return total ? &function->total : &function->self;
+}
+
+/* Pointers into `functions`, as ps_delta_compare() orders their self or @total costs. */
+GPtrArray *ps_diff_list_functions (const PsDiff *self, gboolean total);
+
+/* How many functions have a self or @total cost that changed beyond the noise. */
+guint ps_diff_count_changes (const PsDiff *self, gboolean total);
+
+/* The larger of the two costs of @delta, as a part of what the query keeps on that side. */
+double ps_diff_get_weight (const PsDiff *self, const PsDelta *delta);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsDiff, ps_diff_unref)
+
+G_END_DECLS
