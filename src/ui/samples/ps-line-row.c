@@ -1,5 +1,7 @@
 #include "ps-line-row.h"
 
+#include "ps-compat.h"
+
 #include "ps-format.h"
 
 #define INDENT 14
@@ -24,7 +26,7 @@ static GtkWidget *
 add_label (GtkWidget *box, gboolean at_end)
 {
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "xalign", at_end ? 1.0 : 0.0, "hexpand", at_end,
-                                   "valign", GTK_ALIGN_BASELINE, "ellipsize", PANGO_ELLIPSIZE_END,
+                                   "valign", PS_ALIGN_BASELINE, "ellipsize", PANGO_ELLIPSIZE_END,
                                    "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
 
   gtk_box_append (GTK_BOX (box), label);

@@ -178,8 +178,7 @@ ps_cost_gutter_snapshot_line (GtkSourceGutterRenderer *renderer,
     return;
 
   selection = self->annotation->selection;
-  gtk_source_gutter_lines_get_line_yrange (
-      lines, row, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL, &y, &height);
+  ps_gutter_lines_get_cell (lines, row, &y, &height);
 
   for (guint column = 0; column < 2; column++)
     {

@@ -293,6 +293,22 @@ ps_widget_get_accent (GtkWidget *widget, GdkRGBA *color)
 #endif
 }
 
+void
+ps_gutter_lines_get_cell (GtkSourceGutterLines *lines, guint line, int *y, int *height)
+{
+  GtkSourceGutterRendererAlignmentMode mode = GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL;
+
+#if GTK_SOURCE_CHECK_VERSION(5, 18, 0)
+  double exact_y, exact_height;
+
+  gtk_source_gutter_lines_get_line_extent (lines, line, mode, &exact_y, &exact_height);
+  *y = exact_y;
+  *height = exact_height;
+#else
+  gtk_source_gutter_lines_get_line_yrange (lines, line, mode, y, height);
+#endif
+}
+
 static gboolean
 drop_popover (gpointer popover)
 {

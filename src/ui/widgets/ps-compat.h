@@ -1,10 +1,17 @@
 #pragma once
 
 #include <adwaita.h>
+#include <gtksourceview/gtksource.h>
 
 G_BEGIN_DECLS
 
 /* What is spelled differently in GTK 4.8 with libadwaita 1.2 and in current versions. */
+
+#if GTK_CHECK_VERSION(4, 12, 0)
+#define PS_ALIGN_BASELINE GTK_ALIGN_BASELINE_FILL
+#else
+#define PS_ALIGN_BASELINE GTK_ALIGN_BASELINE
+#endif
 
 typedef enum
 {
@@ -55,6 +62,9 @@ void ps_show_uri (GtkWidget *parent, const char *uri);
 
 void ps_widget_get_color (GtkWidget *widget, GdkRGBA *color);
 void ps_widget_get_accent (GtkWidget *widget, GdkRGBA *color);
+
+/* The top and the height of the whole of @line. */
+void ps_gutter_lines_get_cell (GtkSourceGutterLines *lines, guint line, int *y, int *height);
 
 /* Shows @menu at a point of any @widget. */
 void ps_popup_menu (GtkWidget *widget, GMenuModel *menu, double x, double y);
