@@ -52,6 +52,7 @@ typedef struct
   PsProgress progress;
   PsMachine *machine;
   PsObjects *objects;
+  PsBackground *running_list;
   PsShard shards[PS_MAX_WORKERS];
   guint n_shards;
   PsSchedSwitch sched_switch;

@@ -49,6 +49,7 @@ load_clear (PsLoad *self)
   g_free (self->hits);
   g_free (self->counters);
   g_clear_pointer (&self->objects, ps_objects_free);
+  g_clear_pointer (&self->running_list, ps_background_release);
   ps_machine_free (self->machine);
 }
 
@@ -58,6 +59,20 @@ report_opening (const char *message, double fraction, gpointer data)
   ps_progress_report (data, message, fraction < 0 ? fraction : 0.2 * fraction);
 }
 
+static void
+collect (const PsSideBand *record, gpointer data)
+{
+  PsLoad *self = data;
+
+  if (G_UNLIKELY (self->running_list == NULL) && record->kind == PS_SIDE_BAND_MMAP &&
+      (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL &&
+      (record->attr == NULL || !record->attr->exclude_kernel) &&
+      self->profile->detail > PS_DETAIL_NONE && ps_n_workers () > 1)
+    self->running_list = ps_kernel_read_running_list ();
+
+  ps_machine_collect (record, self->machine);
+}
+
 static gboolean
 open_file (PsLoad *self, GError **error)
 {
@@ -65,7 +80,7 @@ open_file (PsLoad *self, GError **error)
   PsProgress progress = { self->progress.cancellable, report_opening, &self->progress };
 
   ps_progress_report (&self->progress, _ ("Reading records"), 0);
-  profile->file = ps_file_open (profile->path, ps_machine_collect, self->machine, &progress, error);
+  profile->file = ps_file_open (profile->path, collect, self, &progress, error);
   if (profile->file == NULL)
     return FALSE;
 
@@ -191,6 +206,7 @@ load_recording (const char *path,
       finder = ps_finder_new (symbols != NULL ? symbols : &no_options,
                               g_str_equal (path, "-") ? NULL : path, profile->info, &load.progress);
       finder->expect_inlines = detail >= PS_DETAIL_INLINES;
+      finder->running_list = load.running_list;
       loaded = analyse (&load, finder, error);
     }
 

@@ -10,6 +10,7 @@ struct _PsObjects
   GArray *objects;
   GStringChunk *strings; /* interned, so that a string is known by its address */
   PsKeyTable identities; /* in step with `objects` */
+  PsKeyTable seen_build_ids;
   GHashTable *build_ids; /* recorded path -> PsBuildId, or NULL where the header has several */
   GHashTable *jit_dumps; /* pid -> path */
   PsKernelMapping image; /* its path is NULL when none was seen */
@@ -39,18 +40,29 @@ base_name (const char *path)
   return slash != NULL && slash[1] != '\0' ? slash + 1 : path;
 }
 
+static guint32
+number_build_id (PsObjects *self, const PsBuildId *id)
+{
+  PsKey key = { .d = id->size };
+
+  G_STATIC_ASSERT (G_STRUCT_OFFSET (PsKey, d) >= PS_BUILD_ID_MAX);
+  memcpy (&key, id->bytes, id->size);
+  return ps_key_table_intern (&self->seen_build_ids, key);
+}
+
 /* Objects are the same when their path, build id and @variant are. */
 static guint32
 add_object (PsObjects *self, PsObject object, guint64 variant)
 {
-  g_autofree char *hex = ps_build_id_to_string (&object.build_id);
-  g_autofree char *identity = g_strconcat (hex, ":", object.path, NULL);
-  guint32 id = ps_key_table_intern (
-      &self->identities, (PsKey){ (guintptr) intern (self, identity), variant, object.kind });
+  guint32 id;
+
+  object.path = intern (self, object.path);
+  id =
+      ps_key_table_intern (&self->identities, (PsKey){ (guintptr) object.path, variant, object.kind,
+                                                       number_build_id (self, &object.build_id) });
 
   if (id == self->objects->len)
     {
-      object.path = intern (self, object.path);
       object.name = intern (self, object.name);
       object.module.path = object.path;
       if (object.kind == PS_DSO_FILE)
@@ -107,6 +119,7 @@ ps_objects_free (PsObjects *self)
   g_array_unref (self->objects);
   g_string_chunk_free (self->strings);
   ps_key_table_clear (&self->identities);
+  ps_key_table_clear (&self->seen_build_ids);
   g_hash_table_unref (self->build_ids);
   g_hash_table_unref (self->jit_dumps);
   g_free (self);

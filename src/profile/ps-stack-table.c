@@ -19,30 +19,43 @@ void
 ps_stack_table_reserve (PsStackTable *self, guint32 n)
 {
   guint32 capacity = MAX (self->capacity, 64);
-  gsize mask;
 
   /* The loader refuses recordings long before this. */
   g_assert (n <= 1u << 31);
 
   while (capacity < MAX (n, self->n))
     capacity *= 2;
-  if (capacity == self->capacity)
-    return;
-
-  g_free (self->index);
   self->capacity = capacity;
   self->nodes = g_renew (PsStackNode, self->nodes, capacity);
-  self->index = g_new0 (guint32, (gsize) capacity * 2);
-  mask = (gsize) capacity * 2 - 1;
+}
+
+void
+ps_stack_table_grow_index (PsStackTable *self)
+{
+  gsize mask;
+
+  self->n_indexed = 0;
+  for (guint32 i = 1; i < self->n; i++)
+    self->n_indexed += self->nodes[i].parent + 1 != i;
+
+  /* Growing with the nodes too keeps these passes linear. */
+  self->index_size = 64;
+  while (self->index_size < MAX (self->n_indexed * 4, self->n / 8))
+    self->index_size *= 2;
+
+  g_free (self->index);
+  self->index = g_new0 (guint32, self->index_size);
+  mask = self->index_size - 1;
 
   for (guint32 i = 1; i < self->n; i++)
-    {
-      gsize at = ps_hash64 (ps_pair (self->nodes[i].parent, self->nodes[i].item)) & mask;
+    if (self->nodes[i].parent + 1 != i)
+      {
+        gsize at = ps_hash64 (ps_pair (self->nodes[i].parent, self->nodes[i].item)) & mask;
 
-      while (self->index[at] != PS_STACK_ROOT)
-        at = (at + 1) & mask;
-      self->index[at] = i;
-    }
+        while (self->index[at] != PS_STACK_ROOT)
+          at = (at + 1) & mask;
+        self->index[at] = i;
+      }
 }
 
 void
@@ -51,4 +64,5 @@ ps_stack_table_freeze (PsStackTable *self)
   g_clear_pointer (&self->index, g_free);
   self->nodes = g_renew (PsStackNode, self->nodes, self->n);
   self->capacity = 0;
+  self->index_size = self->n_indexed = 0;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ps-background.h"
 #include "ps-file.h"
 #include "ps-symbol-options.h"
 
@@ -16,6 +17,9 @@ typedef struct
   /* Set this before anything is asked if inlined frames will be wanted. Large debug files are then
    * inflated while stacks are still being unwound. */
   gboolean expect_inlines;
+
+  /* Borrowed, and may be NULL. It is used only if the running kernel is the recorded one. */
+  PsBackground *running_list;
 } PsFinder;
 
 /* @recording_path may be NULL. */

@@ -117,13 +117,62 @@ place_list (const PsKernelIdentity *kernel,
   return TRUE;
 }
 
+static PsKallsyms *
+read_list (int fd, const char *path, PsBinaryStatus *status)
+{
+  gsize size;
+  char *text = ps_list_file_read (fd, path, &size, status);
+
+  return text != NULL ? ps_kallsyms_new (text, size) : NULL;
+}
+
+/* Failures are left for the second try to report. */
+static void
+read_early_list (gpointer data)
+{
+  PsBinaryStatus status = { 0 };
+  int fd = ps_list_file_open (RUNNING_LIST, &status);
+
+  if (fd >= 0)
+    {
+      *(PsKallsyms **) data = read_list (fd, RUNNING_LIST, &status);
+      close (fd);
+    }
+  ps_binary_status_clear (&status);
+}
+
+static void
+free_early_list (gpointer data)
+{
+  g_clear_pointer ((PsKallsyms **) data, ps_kallsyms_free);
+  g_free (data);
+}
+
+PsBackground *
+ps_kernel_read_running_list (void)
+{
+  return ps_background_start (read_early_list, g_new0 (PsKallsyms *, 1), free_early_list);
+}
+
+static PsKallsyms *
+take_early_list (const PsFinder *finder)
+{
+  PsKallsyms **list;
+
+  if (finder->running_list == NULL)
+    return NULL;
+
+  do
+    list = ps_background_poll (finder->running_list);
+  while (list == NULL);
+  return g_steal_pointer (list);
+}
+
 static gboolean
 try_list (const PsKernelIdentity *kernel, const char *path, Trust trust, PsKernelSource *source)
 {
   PsBinaryStatus *status = &source->status;
   g_autoptr (PsKallsyms) list = NULL;
-  char *text;
-  gsize size;
   int fd = ps_list_file_open (path, status);
 
   if (fd < 0)
@@ -134,12 +183,14 @@ try_list (const PsKernelIdentity *kernel, const char *path, Trust trust, PsKerne
       return FALSE;
     }
 
-  text = ps_list_file_read (fd, path, &size, status);
+  if (g_str_equal (path, RUNNING_LIST))
+    list = take_early_list (kernel->finder);
+  if (list == NULL)
+    list = read_list (fd, path, status);
   close (fd);
-  if (text == NULL)
+  if (list == NULL)
     return FALSE;
 
-  list = ps_kallsyms_new (text, size);
   if (ps_kallsyms_is_hidden (list))
     ps_list_file_add_problem (status,
                               _ ("The kernel hides its addresses in “%s”. Read it as root, or set "

@@ -98,12 +98,6 @@ get_image (PsKernel *self)
   return &self->image;
 }
 
-void
-ps_kernel_prepare (PsKernel *self)
-{
-  get_list (self);
-}
-
 PsNames *
 ps_kernel_resolve_in_binary (
     PsBinary *binary, guint64 shift, const guint64 *addresses, guint n, PsDetail detail)

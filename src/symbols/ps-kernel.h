@@ -23,8 +23,9 @@ typedef struct
 PsKernel *ps_kernel_new (PsFinder *finder, const PsKernelMapping *image);
 void ps_kernel_free (PsKernel *self);
 
-/* Does ahead of time the slow reading that ps_kernel_resolve() would do. */
-void ps_kernel_prepare (PsKernel *self);
+/* Starts reading the running kernel's symbols, for PsFinder.running_list. The kernel takes longer
+ * to print them than a small recording takes to load. */
+PsBackground *ps_kernel_read_running_list (void);
 
 /* Names @n distinct, rising run-time addresses in @module, or in the kernel itself when that is
  * NULL, and fills @status. Never NULL. */
