@@ -1,42 +1,237 @@
 #include "config.h"
 
 #include <glib/gi18n.h>
+#include <unistd.h>
 
 #include "ps-cli.h"
-#include "ps-folded.h"
+#include "ps-export.h"
+#include "ps-output-file.h"
+#include "ps-report.h"
 
-static char *format, *weight;
+#define FORMATS "svg|png|pprof|speedscope|folded|csv"
+#define WEIGHTS "samples|period"
+#define TABLES "functions|tree|samples|branches|blocks"
+#define GROUPS "process|thread|comm"
+#define BRANCH_GROUPS "address|function"
+#define ORDERS "cost|name"
+
+static char *format, *output, *weight, *title, *group_by, *order, *table, *sort_keys, *width;
+static gboolean bottom_up, dark;
 
 static const GOptionEntry entries[] = {
-  { "format", 0, 0, G_OPTION_ARG_STRING, &format, N_ ("The format to write"), "folded" },
-  { "weight", 0, 0, G_OPTION_ARG_STRING, &weight, N_ ("What folded stacks count"),
-    "samples|period" },
+  { "format", 0, 0, G_OPTION_ARG_STRING, &format,
+    N_ ("The format to write, if the name after -o does not tell"), FORMATS },
+  { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+    N_ ("The file to write, in place of standard output"), N_ ("FILE") },
+  { "weight", 0, 0, G_OPTION_ARG_STRING, &weight,
+    N_ ("What a stack counts for: by default its samples in folded stacks, else their period"),
+    WEIGHTS },
+  { "title", 0, 0, G_OPTION_ARG_FILENAME, &title,
+    N_ ("What to call the profile, in place of the recording’s name"), N_ ("TEXT") },
+  { "bottom-up", 0, 0, G_OPTION_ARG_NONE, &bottom_up,
+    N_ ("Start a flame graph or tree at the sampled functions") },
+  { "group-by", 0, 0, G_OPTION_ARG_STRING, &group_by,
+    N_ ("Split a flame graph or tree by the first three, or sum branches by the last two"),
+    GROUPS "|" BRANCH_GROUPS },
+  { "order", 0, 0, G_OPTION_ARG_STRING, &order, N_ ("The order of a flame graph’s frames"),
+    ORDERS },
+  { "width", 0, 0, G_OPTION_ARG_STRING, &width, N_ ("The width of a flame graph (1200)"),
+    N_ ("PIXELS") },
+  { "dark", 0, 0, G_OPTION_ARG_NONE, &dark, N_ ("Draw a flame graph on a dark background") },
+  { "table", 0, 0, G_OPTION_ARG_STRING, &table, N_ ("The table to write as CSV"), TABLES },
+  { "sort", 's', 0, G_OPTION_ARG_STRING, &sort_keys,
+    N_ ("What a row of the functions table is, as in the command “report”"), N_ ("KEYS") },
   { NULL },
 };
+
+/* Sets @index to @first plus the place of @value in @choices, unless @value is NULL. */
+static gboolean
+choose (const char *option,
+        const char *value,
+        const char *choices,
+        guint first,
+        guint *index,
+        GError **error)
+{
+  g_auto (GStrv) words = g_strsplit (choices, "|", -1);
+  g_autofree char *list = g_strjoinv (", ", words);
+
+  if (value == NULL)
+    return TRUE;
+
+  for (guint i = 0; words[i] != NULL; i++)
+    if (g_str_equal (words[i], value))
+      {
+        *index = first + i;
+        return TRUE;
+      }
+
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+               _ ("%s cannot be “%s” here. It is one of: %s"), option, value, list);
+  return FALSE;
+}
+
+static gboolean
+parse_format (PsExportOptions *options, GError **error)
+{
+  if (format != NULL)
+    return choose ("--format", format, FORMATS, 0, &options->format, error);
+  if (output != NULL && ps_export_format_guess (output, &options->format))
+    return TRUE;
+
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, _ ("Choose a format with --format %s"),
+               FORMATS);
+  return FALSE;
+}
+
+static gboolean
+parse_table (PsExportOptions *options, GError **error)
+{
+  PsReportOptions report = { 0 };
+
+  if (g_strcmp0 (table, "blocks") == 0)
+    {
+      options->table = PS_TABLE_BRANCHES;
+      options->branch_grouping = PS_BRANCHES_BLOCKS;
+    }
+  else if (!choose ("--table", table, TABLES, 0, &options->table, error))
+    return FALSE;
+
+  if (sort_keys != NULL && !ps_report_options_set_keys (&report, sort_keys, error))
+    return FALSE;
+
+  options->keys = report.keys;
+  return TRUE;
+}
+
+static gboolean
+parse_width (PsExportOptions *options, GError **error)
+{
+  guint64 pixels = 0;
+
+  if (width != NULL && !g_ascii_string_to_unsigned (width, 10, PS_EXPORT_MIN_WIDTH,
+                                                    PS_EXPORT_MAX_WIDTH, &pixels, NULL))
+    {
+      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                   _ ("--width takes a number from %d to %d"), PS_EXPORT_MIN_WIDTH,
+                   PS_EXPORT_MAX_WIDTH);
+      return FALSE;
+    }
+
+  options->width = pixels;
+  return TRUE;
+}
+
+/* An option that did nothing would give another answer than the one asked for. */
+static gboolean
+check_options_apply (const PsExportOptions *options, GError **error)
+{
+  gboolean picture = options->format == PS_EXPORT_SVG || options->format == PS_EXPORT_PNG;
+  gboolean csv = options->format == PS_EXPORT_CSV;
+  gboolean tree = picture || (csv && options->table == PS_TABLE_TREE);
+  const struct
+  {
+    const char *name;
+    gboolean given, applies;
+  } uses[] = {
+    { "--table", table != NULL, csv },
+    { "--sort", sort_keys != NULL, csv && options->table == PS_TABLE_FUNCTIONS },
+    { "--weight", weight != NULL, !csv },
+    { "--title", title != NULL, !csv && options->format != PS_EXPORT_FOLDED },
+    { "--bottom-up", bottom_up, tree },
+    { "--group-by", group_by != NULL, tree || g_strcmp0 (table, "branches") == 0 },
+    { "--order", order != NULL, picture },
+    { "--width", width != NULL, picture },
+    { "--dark", dark, picture },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (uses); i++)
+    if (uses[i].given && !uses[i].applies)
+      {
+        g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+                     csv ? _ ("%s does not apply to the table “%s”")
+                         : _ ("%s does not apply to the format “%s”"),
+                     uses[i].name,
+                     !csv            ? ps_export_format_names[options->format]
+                     : table != NULL ? table
+                                     : "functions");
+        return FALSE;
+      }
+
+  return TRUE;
+}
+
+static gboolean
+parse_options (PsExportOptions *options, GError **error)
+{
+  options->title = title;
+  options->direction = bottom_up ? PS_TREE_BOTTOM_UP : PS_TREE_TOP_DOWN;
+  options->dark = dark;
+
+  return parse_format (options, error) && parse_table (options, error) &&
+         check_options_apply (options, error) && parse_width (options, error) &&
+         choose ("--weight", weight, WEIGHTS, PS_WEIGHT_SAMPLES, &options->weight, error) &&
+         choose ("--order", order, ORDERS, 0, &options->order, error) &&
+         (options->table == PS_TABLE_BRANCHES
+              ? choose ("--group-by", group_by, BRANCH_GROUPS, 0, &options->branch_grouping, error)
+              : choose ("--group-by", group_by, GROUPS, PS_TREE_BY_PROCESS, &options->grouping,
+                        error));
+}
+
+typedef struct
+{
+  PsSelection *selection;
+  PsExportOptions options;
+} Request;
+
+static gboolean
+write_export (FILE *out, gpointer data, GError **error)
+{
+  Request *request = data;
+
+  return ps_export_write (out, request->selection, &request->options, NULL, error);
+}
 
 static gboolean
 run (PsCli *cli, GError **error)
 {
+  gboolean to_file = output != NULL && !g_str_equal (output, "-");
   g_autoptr (PsSelection) selection = NULL;
+  Request request = { 0 };
 
-  if (g_strcmp0 (format, "folded") != 0)
+  if (!parse_options (&request.options, error))
+    return FALSE;
+
+  if (!to_file && isatty (fileno (cli->out)) &&
+      (request.options.format == PS_EXPORT_PNG || request.options.format == PS_EXPORT_PPROF))
     {
-      g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                           _ ("Choose a format with --format folded"));
+      g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+                           _ ("This format is not text. Name a file with -o, or use a pipe."));
       return FALSE;
     }
 
-  if ((selection = ps_cli_select (cli, PS_DETAIL_INLINES, error)) == NULL)
+  request.selection = selection =
+      ps_cli_select (cli, ps_export_get_detail (&request.options), error);
+  if (selection == NULL)
     return FALSE;
 
-  ps_folded_write (cli->out, selection, g_strcmp0 (weight, "period") == 0);
-  return TRUE;
+  if (selection->matched.samples == 0 && selection->total.samples > 0)
+    ps_cli_warn ("%s", _ ("The filters keep no samples, so the export is empty."));
+  else if (request.options.table == PS_TABLE_BRANCHES &&
+           !ps_profile_has_branch_history (selection->profile))
+    ps_cli_warn ("%s", _ ("The recording has no branches. Record with “perf record -b”."));
+
+  return to_file ? ps_output_file_write (output, cli->input, write_export, &request, error)
+                 : write_export (cli->out, &request, error);
 }
 
 const PsCommand ps_command_export = {
   .name = "export",
   .parameters = "[FILE]",
-  .summary = N_ ("Write the profile in a format that other tools read"),
+  .summary = N_ ("Write a flame graph, a table, or a profile that other tools read"),
+  .description =
+      N_ ("svg is a flame graph that zooms and searches in a browser, and png a still one.\n"
+          "A file is written whole or not at all."),
   .flags = PS_CLI_INPUT | PS_CLI_SYMBOLS | PS_CLI_QUERY | PS_CLI_CATALOG,
   .entries = entries,
   .run = run,

@@ -89,6 +89,28 @@ ps_flame_source_new_for_tree (PsTree *tree)
   return ps_flame_source_new (&funcs, ps_tree_ref (tree), ps_tree_get_root (tree));
 }
 
+static PsFlameFrame
+tree_get_counted_frame (gpointer tree, gpointer node)
+{
+  PsFlameFrame frame = tree_get_frame (tree, node);
+
+  frame.value = ((const PsTreeNode *) node)->total.samples;
+  return frame;
+}
+
+PsFlameSource *
+ps_flame_source_new_for_counts (PsTree *tree)
+{
+  static const PsFlameSourceFuncs funcs = {
+    .get_parent = tree_get_parent,
+    .get_child = tree_get_child,
+    .get_frame = tree_get_counted_frame,
+    .free = (GDestroyNotify) ps_tree_unref,
+  };
+
+  return ps_flame_source_new (&funcs, ps_tree_ref (tree), ps_tree_get_root (tree));
+}
+
 static int
 compare_names (gconstpointer a, gconstpointer b)
 {
@@ -162,6 +184,8 @@ ps_flame_layout_new (PsFlameSource *source, gpointer zoom, double width, PsFlame
 
           if (shown)
             g_array_append_val (boxes, *child);
+          else if (parent >= self->zoom && child->frame.value > 0)
+            self->partial = TRUE;
         }
     }
 

@@ -35,6 +35,10 @@ PsFlameSource *ps_flame_source_new (const PsFlameSourceFuncs *funcs, gpointer da
 
 /* Its nodes are the PsTreeNodes of @tree, whose children nobody else may ask for from now on. */
 PsFlameSource *ps_flame_source_new_for_tree (PsTree *tree);
+
+/* The same, with samples for values in place of the selection's. */
+PsFlameSource *ps_flame_source_new_for_counts (PsTree *tree);
+
 PsFlameSource *ps_flame_source_ref (PsFlameSource *self);
 void ps_flame_source_unref (PsFlameSource *self);
 
@@ -62,6 +66,7 @@ typedef struct
   guint32 *rows; /* the first box of each row, and then `n_boxes` */
   guint32 n_boxes, n_rows;
   guint32 zoom;
+  gboolean partial; /* some frames below `zoom` were too narrow */
 } PsFlameLayout;
 
 /* Lays out @zoom, or the root with NULL, as @width pixels, and what is below it down to one pixel.

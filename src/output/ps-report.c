@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "ps-cost-output.h"
+#include "ps-csv.h"
 #include "ps-data-source.h"
 #include "ps-format.h"
 #include "ps-sort.h"
@@ -277,4 +278,46 @@ ps_report_write_json (FILE *out, PsSelection *selection, const PsReportOptions *
 
   ps_json_end_array (&json);
   ps_json_end_object (&json);
+}
+
+void
+ps_report_write_csv (FILE *out, PsSelection *selection, const PsReportOptions *options)
+{
+  const PsProfile *profile = selection->profile;
+  g_autoptr (GArray) rows = list_rows (selection, options);
+  PsBreakdownKeys shown = shown_keys (options->keys);
+  PsCsv csv = { out };
+
+  for (guint i = G_N_ELEMENTS (columns); i-- > 0;)
+    if (shown & columns[i].key)
+      ps_csv_literal (&csv, columns[i].name);
+  ps_csv_literal (&csv, PS_CSV_COST_TITLES);
+  if (shown & PS_KEY_SYMBOL)
+    ps_csv_literal (&csv, "inlined,signature");
+  if (shown & PS_KEY_SRCLINE)
+    ps_csv_literal (&csv, "file");
+  ps_csv_end_row (&csv);
+
+  for (guint n = 0; n < rows->len; n++)
+    {
+      const PsBreakdownRow *row = &g_array_index (rows, PsBreakdownRow, n);
+
+      for (guint i = G_N_ELEMENTS (columns); i-- > 0;)
+        if (shown & columns[i].key)
+          {
+            g_autofree char *text = get_text (profile, row, columns[i].key, options->keys);
+
+            (is_number (columns[i].key) ? ps_csv_literal : ps_csv_text) (&csv, text);
+          }
+
+      ps_csv_costs (&csv, selection, row->self, row->total);
+      if (shown & PS_KEY_SYMBOL)
+        {
+          ps_csv_bool (&csv, row->inlined);
+          ps_csv_text (&csv, profile->functions[row->function].signature);
+        }
+      if (shown & PS_KEY_SRCLINE)
+        ps_csv_text (&csv, row->file != PS_NONE ? profile->files[row->file] : NULL);
+      ps_csv_end_row (&csv);
+    }
 }

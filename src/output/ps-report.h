@@ -20,5 +20,6 @@ gboolean ps_report_options_set_keys (PsReportOptions *self, const char *names, G
 
 void ps_report_write_text (FILE *out, PsSelection *selection, const PsReportOptions *options);
 void ps_report_write_json (FILE *out, PsSelection *selection, const PsReportOptions *options);
+void ps_report_write_csv (FILE *out, PsSelection *selection, const PsReportOptions *options);
 
 G_END_DECLS

@@ -1,0 +1,116 @@
+#include "config.h"
+
+#include "ps-export-private.h"
+
+#include <glib/gi18n.h>
+
+#include "ps-cost-output.h"
+#include "ps-folded.h"
+#include "ps-format.h"
+#include "ps-text.h"
+
+#define STEPS_PER_REPORT 1024
+
+const char *const ps_export_format_names[] = {
+  [PS_EXPORT_SVG] = "svg",       [PS_EXPORT_PNG] = "png",
+  [PS_EXPORT_PPROF] = "pprof",   [PS_EXPORT_SPEEDSCOPE] = "speedscope",
+  [PS_EXPORT_FOLDED] = "folded", [PS_EXPORT_CSV] = "csv",
+  [PS_N_EXPORT_FORMATS] = NULL,
+};
+
+static gboolean
+write_folded (const PsExport *self, GError **error)
+{
+  ps_folded_write (self->out, self->selection, self->options->weight == PS_WEIGHT_PERIOD);
+  return TRUE;
+}
+
+static const struct
+{
+  gboolean (*write) (const PsExport *self, GError **error);
+  const char *suffixes[2];
+} formats[PS_N_EXPORT_FORMATS] = {
+  [PS_EXPORT_SVG] = { ps_export_write_svg, { ".svg" } },
+  [PS_EXPORT_PNG] = { ps_export_write_png, { ".png" } },
+  [PS_EXPORT_PPROF] = { ps_export_write_pprof, { ".pb.gz", ".pprof" } },
+  [PS_EXPORT_SPEEDSCOPE] = { ps_export_write_speedscope, { ".speedscope.json", ".json" } },
+  [PS_EXPORT_FOLDED] = { write_folded, { ".folded", ".collapsed" } },
+  [PS_EXPORT_CSV] = { ps_export_write_csv, { ".csv" } },
+};
+
+const char *
+ps_export_format_get_suffix (PsExportFormat format)
+{
+  return formats[format].suffixes[0];
+}
+
+gboolean
+ps_export_format_guess (const char *path, PsExportFormat *format)
+{
+  g_autofree char *name = g_ascii_strdown (path, -1);
+
+  for (guint i = 0; i < PS_N_EXPORT_FORMATS; i++)
+    for (guint j = 0; j < G_N_ELEMENTS (formats[i].suffixes); j++)
+      if (formats[i].suffixes[j] != NULL && g_str_has_suffix (name, formats[i].suffixes[j]))
+        {
+          *format = i;
+          return TRUE;
+        }
+
+  return FALSE;
+}
+
+PsDetail
+ps_export_get_detail (const PsExportOptions *options)
+{
+  if (options->format == PS_EXPORT_FOLDED)
+    return PS_DETAIL_INLINES;
+  if (options->format != PS_EXPORT_CSV)
+    return PS_DETAIL_LINES; /* the colours of a picture go by the files of its functions */
+
+  if (options->table == PS_TABLE_FUNCTIONS)
+    return options->keys & PS_KEY_SRCLINE ? PS_DETAIL_LINES : PS_DETAIL_INLINES;
+  return options->table == PS_TABLE_TREE ? PS_DETAIL_INLINES : PS_DETAIL_LINES;
+}
+
+gboolean
+ps_export_step (const PsExport *self, guint64 index, guint64 n)
+{
+  if (index % STEPS_PER_REPORT != 0)
+    return TRUE;
+
+  ps_progress_report (self->progress, NULL, n > 0 ? (double) index / (double) n : -1);
+  return !ferror (self->out) && !ps_progress_cancelled (self->progress, NULL);
+}
+
+gboolean
+ps_export_write (FILE *out,
+                 PsSelection *selection,
+                 const PsExportOptions *options,
+                 const PsProgress *progress,
+                 GError **error)
+{
+  const char *path = selection->profile->path;
+  g_autofree char *name =
+      g_str_equal (path, "-") ? g_strdup (_ ("Standard Input")) : g_path_get_basename (path);
+  g_autofree char *title = ps_text_sanitize (options->title != NULL ? options->title : name, -1);
+  PsExport self = { out, selection, options, progress, title };
+
+  self.by_period = selection->unit != PS_UNIT_SAMPLES && options->weight != PS_WEIGHT_SAMPLES;
+  return formats[options->format].write (&self, error) && !ps_progress_cancelled (progress, error);
+}
+
+char *
+ps_export_describe (const PsSelection *selection)
+{
+  const char *event = ps_cost_output_event_name (selection);
+  g_autofree char *total = ps_format_cost (selection, selection->total);
+  g_autofree char *kept = ps_format_cost (selection, selection->matched);
+
+  if (selection->matched.samples == selection->total.samples)
+    /* Translators: an event and its cost, as in "cpu-clock: 1.75 s". */
+    return g_strdup_printf (C_ ("export", "%s: %s"), event, total);
+
+  /* Translators: as in "cpu-clock: the filters keep 320 ms of 1.75 s". */
+  return g_strdup_printf (_ ("%s: the filters keep %s of %s"), event, kept, total);
+}

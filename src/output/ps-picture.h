@@ -1,0 +1,57 @@
+#pragma once
+
+#include "ps-export-private.h"
+
+G_BEGIN_DECLS
+
+/* A flame graph as a page, for SVG and PNG alike: a heading, the rows and a legend. Lengths are in
+ * pixels, and a line of text is placed by its baseline. */
+
+#define PS_PICTURE_MARGIN 12
+#define PS_PICTURE_ROW 18
+#define PS_PICTURE_BASELINE 13 /* below the top of a row */
+#define PS_PICTURE_INSET 4     /* of a label in its box */
+#define PS_PICTURE_FONT_SIZE 12
+#define PS_PICTURE_TITLE_SIZE 17
+#define PS_PICTURE_TITLE_Y 27
+#define PS_PICTURE_SUBTITLE_Y 46
+#define PS_PICTURE_SWATCH 12
+#define PS_PICTURE_FADE 0.62f /* of what is not to scale, towards the background */
+
+typedef struct
+{
+  const char *label;
+  PsColor color;
+  gboolean italic;
+} PsPictureKey;
+
+typedef struct
+{
+  PsFlameLayout *layout;
+  guint32 n_rows; /* of the layout's, those that are drawn */
+  gboolean hanging, dark;
+  PsUnit unit;   /* of the frames' values */
+  guint64 whole; /* what shares are of */
+
+  int width, height;
+  int legend_y; /* the top of its row */
+  char *subtitle;
+  PsPictureKey keys[PS_N_FLAME_KINDS + 1];
+  guint n_keys;
+  PsColor background, foreground, dim;
+} PsPicture;
+
+/* It has the frames that are at least 1 / @detail of a pixel wide, in at most @max_rows rows. */
+void ps_picture_init (PsPicture *self, const PsExport *export, double detail, guint32 max_rows);
+void ps_picture_clear (PsPicture *self);
+
+typedef struct
+{
+  double x, y, width, height;
+} PsPictureBounds;
+
+PsPictureBounds ps_picture_get_bounds (const PsPicture *self, guint32 box);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PsPicture, ps_picture_clear)
+
+G_END_DECLS
