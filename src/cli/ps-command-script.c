@@ -44,7 +44,8 @@ run (PsCli *cli, GError **error)
                              : cli->spec->inlines ? PS_DETAIL_INLINES
                                                   : PS_DETAIL_SYMBOLS,
                              error);
-  if (selection == NULL)
+  if (selection == NULL ||
+      (type != NULL && !ps_profile_accepts_type (selection->profile, type, error)))
     return FALSE;
 
   if (type != NULL && !ps_profile_has_payloads (selection->profile))
@@ -61,8 +62,8 @@ const PsCommand ps_command_script = {
   .summary = N_ ("Print every sample in time order, as perf script does"),
   .description =
       N_ ("The fields are comm, pid, tid, cpu, time, period, event, trace, addr, data_src,\n"
-          "weight, ip, sym, symoff, dso, srcline, brstack, brstacksym and bpf-output.\n"
-          "With --json each sample is one object on one line, and has all of its parts."),
+          "weight, ip, sym, symoff, dso, srcline, iregs, uregs, brstack, brstacksym and\n"
+          "bpf-output. With --json each sample is one object on one line."),
   .flags = PS_CLI_INPUT | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY | PS_CLI_ALL_EVENTS,
   .entries = entries,
   .run = run,

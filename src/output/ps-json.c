@@ -158,6 +158,12 @@ ps_json_double (PsJson *self, const char *key, double value)
 }
 
 void
+ps_json_number (PsJson *self, const char *key, const char *digits)
+{
+  write_token (self, key, digits);
+}
+
+void
 ps_json_bool (PsJson *self, const char *key, gboolean value)
 {
   write_token (self, key, value ? "true" : "false");

@@ -26,6 +26,7 @@ void ps_json_uint (PsJson *self, const char *key, guint64 value);
 void ps_json_int (PsJson *self, const char *key, gint64 value);
 /* What is not finite is written as null. */
 void ps_json_double (PsJson *self, const char *key, double value);
+void ps_json_number (PsJson *self, const char *key, const char *digits);
 void ps_json_bool (PsJson *self, const char *key, gboolean value);
 /* As a "0x…" string. */
 void ps_json_address (PsJson *self, const char *key, guint64 value);

@@ -1,5 +1,6 @@
 #include "ps-script-private.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "ps-data-source.h"
@@ -124,6 +125,7 @@ static void
 write_field (Writer *self, const PsField *field)
 {
   PsJson *json = &self->json;
+  char buffer[G_ASCII_DTOSTR_BUF_SIZE];
 
   switch (field->kind)
     {
@@ -140,7 +142,8 @@ write_field (Writer *self, const PsField *field)
       ps_json_address (json, field->name, field->number);
       break;
     case PS_FIELD_FLOAT:
-      ps_json_double (json, field->name, field->real);
+      (isfinite (field->real) ? ps_json_number : ps_json_string) (
+          json, field->name, ps_real_to_string (buffer, field->real, field->size));
       break;
     case PS_FIELD_ENUMERATOR:
     case PS_FIELD_STRING:

@@ -50,6 +50,8 @@ choose_form (const PsScriptOptions *options, const PsEvent *event)
     { PERF_SAMPLE_DATA_SRC, PS_SCRIPT_DATA_SRC },
     { PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT, PS_SCRIPT_WEIGHT },
     { PERF_SAMPLE_BRANCH_STACK, BRANCH_FIELDS },
+    { PERF_SAMPLE_REGS_INTR, PS_SCRIPT_IREGS },
+    { PERF_SAMPLE_REGS_USER, PS_SCRIPT_UREGS },
   };
   const PsAttr *attr = event->attr;
   PsScriptFields usual = PS_SCRIPT_COMM | PS_SCRIPT_TID | PS_SCRIPT_CPU | PS_SCRIPT_TIME |
@@ -270,6 +272,25 @@ append_memory (GString *text, PsScriptFields fields, const PsRawSample *sample)
 }
 
 static void
+append_registers (GString *text, PsArch arch, const PsRegisters *set)
+{
+  guint n = 0;
+
+  if (set->values.n == 0)
+    return;
+
+  g_string_append_printf (text, " ABI:%u ", (guint) set->abi);
+  for (guint bit = 0; bit < 64; bit++)
+    if ((set->mask >> bit & 1) != 0)
+      {
+        const char *name = ps_arch_register_name (arch, bit);
+
+        g_string_append_printf (text, "%5s:0x%" G_GINT64_MODIFIER "x ",
+                                name != NULL ? name : "unknown", ps_words_get (&set->values, n++));
+      }
+}
+
+static void
 append_branch_end (Writer *self, PsScriptFields fields, gboolean named, guint32 site)
 {
   const PsProfile *profile = self->profile;
@@ -294,16 +315,18 @@ append_branches (Writer *self, PsScriptFields fields, guint32 row)
   for (guint i = 0; samples->n_branches != NULL && i < samples->n_branches[row]; i++)
     {
       const PsBranch *branch = &self->profile->branches[samples->first_branch[row] + i];
+      const char *type = ps_branch_get_type_name (
+          &(PsRawBranch){ .type = branch->type, .new_type = branch->new_type });
 
       g_string_append_c (self->text, ' ');
       append_branch_end (self, fields, named, branch->from);
       append_branch_end (self, fields, named, branch->to);
-      g_string_append_printf (self->text, "%c/%c/%c/%u/ ",
+      g_string_append_printf (self->text, "%c/%c/%c/%u/%s ",
                               branch->predicted      ? 'P'
                               : branch->mispredicted ? 'M'
                                                      : '-',
                               branch->in_transaction ? 'X' : '-', branch->abort ? 'A' : '-',
-                              branch->cycles);
+                              branch->cycles, type != NULL ? type : "");
     }
 }
 
@@ -375,6 +398,10 @@ write_sample (guint32 row, const PsSampleRecord *record, gpointer data)
   else if ((form.fields & PS_SCRIPT_IP) != 0)
     append_leaf (self, form.fields, samples->stack[row]);
 
+  if ((form.fields & PS_SCRIPT_IREGS) != 0)
+    append_registers (self->text, self->profile->info->arch, &record->sample.intr_regs);
+  if ((form.fields & PS_SCRIPT_UREGS) != 0)
+    append_registers (self->text, self->profile->info->arch, &record->sample.user_regs);
   if ((form.fields & BRANCH_FIELDS) != 0)
     append_branches (self, form.fields, row);
   if (record->bytes != NULL)
@@ -401,7 +428,7 @@ ps_script_write_text (const PsSelection *selection,
     {
       forms[i] = choose_form (options, &profile->events[i]);
       self.event_width = MAX (self.event_width, (int) strlen (profile->events[i].name));
-      if ((forms[i].fields & MEMORY_FIELDS) != 0)
+      if ((forms[i].fields & (MEMORY_FIELDS | PS_SCRIPT_IREGS | PS_SCRIPT_UREGS)) != 0)
         flags |= PS_READ_ALL;
     }
 

@@ -8,9 +8,9 @@
 
 /* In the order of PsScriptFields. */
 static const char *const field_names[] = {
-  "comm",  "pid",     "tid",      "cpu",        "time",       "period", "event",
-  "trace", "addr",    "data_src", "weight",     "ip",         "sym",    "symoff",
-  "dso",   "srcline", "brstack",  "brstacksym", "bpf-output", NULL,
+  "comm",    "pid",        "tid",        "cpu",   "time",  "period", "event", "trace",
+  "addr",    "data_src",   "weight",     "ip",    "sym",   "symoff", "dso",   "srcline",
+  "brstack", "brstacksym", "bpf-output", "iregs", "uregs", NULL,
 };
 
 gboolean

@@ -30,6 +30,8 @@ typedef enum
   PS_SCRIPT_BRSTACK = 1 << 16,
   PS_SCRIPT_BRSTACKSYM = 1 << 17,
   PS_SCRIPT_BPF_OUTPUT = 1 << 18,
+  PS_SCRIPT_IREGS = 1 << 19,
+  PS_SCRIPT_UREGS = 1 << 20,
 } PsScriptFields;
 
 typedef struct

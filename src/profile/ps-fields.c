@@ -48,6 +48,24 @@ ps_read_float (const guint8 *data, guint size, gboolean big_endian)
   return size == sizeof narrow ? narrow : wide;
 }
 
+char *
+ps_real_to_string (char buffer[G_ASCII_DTOSTR_BUF_SIZE], double real, guint size)
+{
+  for (guint digits = size == 4 ? 6 : 15; digits <= 17; digits++)
+    {
+      char format[8];
+      double again;
+
+      g_snprintf (format, sizeof format, "%%.%ug", digits);
+      again =
+          g_ascii_strtod (g_ascii_formatd (buffer, G_ASCII_DTOSTR_BUF_SIZE, format, real), NULL);
+      if ((size == 4 ? (float) again : again) == real)
+        break;
+    }
+
+  return buffer;
+}
+
 static guint64
 read_bits (const Decoder *self, guint64 bit_offset, guint n_bits)
 {
@@ -153,6 +171,15 @@ add_container (Decoder *self, const PsType *type, guint64 size, gboolean is_memb
   g_array_append_val (self->fields, field);
 }
 
+/* An array of no length takes the rest of the bytes at the end of a struct, and none elsewhere. */
+static gboolean
+is_at_end (const Decoder *self)
+{
+  const Level *level = &self->levels[self->n_levels - 1];
+
+  return level->next == level->n;
+}
+
 static void
 add_value (Decoder *self, const PsMember *member, guint64 base, gboolean is_member, PsField field)
 {
@@ -171,7 +198,8 @@ add_value (Decoder *self, const PsMember *member, guint64 base, gboolean is_memb
     }
   else if (member->place != PS_MEMBER_IN_PLACE)
     offset = G_MAXUINT64;
-  else if (type->kind == PS_TYPE_KIND_ARRAY && size == 0 && offset <= self->size)
+  else if (type->kind == PS_TYPE_KIND_ARRAY && size == 0 && offset <= self->size &&
+           is_at_end (self))
     size = self->size - offset;
 
   if (offset > self->size)
@@ -279,8 +307,7 @@ ps_field_append_value (const PsField *self, GString *out)
       g_string_append_printf (out, "0x%" G_GINT64_MODIFIER "x", self->number);
       break;
     case PS_FIELD_FLOAT:
-      g_string_append (out, g_ascii_formatd (buffer, sizeof buffer,
-                                             self->size == 4 ? "%.7g" : "%.15g", self->real));
+      g_string_append (out, ps_real_to_string (buffer, self->real, self->size));
       break;
     case PS_FIELD_ENUMERATOR:
       g_string_append (out, self->text);

@@ -57,6 +57,9 @@ guint64 ps_read_number (const guint8 *data, guint size, gboolean big_endian);
 /* A float of four or eight bytes. */
 double ps_read_float (const guint8 *data, guint size, gboolean big_endian);
 
+/* The fewest digits that give the same float of @size bytes back. Returns @buffer. */
+char *ps_real_to_string (char buffer[G_ASCII_DTOSTR_BUF_SIZE], double real, guint size);
+
 /* Text that is safe to show, and the same in every locale. An array or struct has no value. */
 void ps_field_append_value (const PsField *self, GString *out);
 

@@ -103,6 +103,17 @@ ps_profile_has_payloads (const PsProfile *profile)
   return FALSE;
 }
 
+gboolean
+ps_profile_accepts_type (const PsProfile *profile, const PsTypeLayout *type, GError **error)
+{
+  if (!type->big_endian == !profile->info->big_endian)
+    return TRUE;
+
+  g_set_error_literal (error, PS_ERROR, PS_ERROR_FAILED,
+                       _ ("The type was compiled for another byte order than the recording’s"));
+  return FALSE;
+}
+
 /* Offers the list that named the kernel's frames, with one of those frames to test it by. */
 static void
 find_kernel_symbols (const PsProfile *profile, PsTraceSetup *setup)
@@ -203,7 +214,7 @@ decode_payload (const PsPayloadDecoder *self, PsSampleRecord *record)
   const PsRawSample *sample = &record->sample;
   const PsTypeLayout *format = self->formats[sample->attr->index].layout;
 
-  if (sample->raw_size == 0)
+  if (sample->raw_size == 0 && format == NULL && !ps_attr_is_bpf_output (sample->attr))
     return;
 
   if (ps_attr_is_bpf_output (sample->attr) && ps_payload_is_string (sample->raw, sample->raw_size))

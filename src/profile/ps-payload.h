@@ -37,6 +37,10 @@ gboolean ps_payload_is_string (const guint8 *data, gsize size);
 
 gboolean ps_profile_has_payloads (const PsProfile *profile);
 
+/* Fails when @type was compiled for another byte order, where its bit-fields lie elsewhere. */
+gboolean
+ps_profile_accepts_type (const PsProfile *profile, const PsTypeLayout *type, GError **error);
+
 /* Reads and decodes the samples of one profile. Any thread may use it, but it reads the file, so
  * keep it off the main loop. */
 typedef struct _PsPayloadDecoder PsPayloadDecoder;

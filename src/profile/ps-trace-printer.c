@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <event-parse.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -17,7 +19,9 @@
 #define MAX_PAYLOAD 65536
 #define MAX_LINE 65536
 #define AREA_SIZE (1 << 20)
-#define MAX_SECONDS 3 /* of CPU time, for one batch */
+#define MAX_SECONDS 1     /* of CPU time, for 64 lines */
+#define MAX_WAIT_MS 60000 /* for a child that is stuck without using any */
+#define MAX_GROWTH (256 << 20)
 #define MAX_DEATHS_EACH 2
 #define MAX_DEATHS 8
 #define CHILD_SOCKET 3
@@ -87,6 +91,12 @@ child_load_symbols (Child *self)
   fclose (file);
 }
 
+static void
+child_allow_seconds (guint seconds)
+{
+  setitimer (ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = seconds }, NULL);
+}
+
 static gboolean
 names_functions (const char *format)
 {
@@ -113,24 +123,30 @@ child_print (Child *self, guint index, guint32 size)
     return FALSE;
 
   if (!self->tried_symbols && names_functions (event->print_fmt.format))
-    child_load_symbols (self);
+    {
+      child_allow_seconds (10 * MAX_SECONDS);
+      child_load_symbols (self);
+      child_allow_seconds (MAX_SECONDS);
+    }
 
   trace_seq_reset (&self->text);
   tep_print_event (self->tep, &self->text, &record, "%s", TEP_PRINT_INFO);
+  if (self->text.state != TRACE_SEQ__GOOD)
+    _exit (1);
   return (event->flags & TEP_EVENT_FL_FAILED) == 0 && self->text.len <= MAX_LINE;
 }
 
 static void
 child_answer (Child *self, Exchange *exchange)
 {
-  const struct itimerval limit = { .it_value.tv_sec = MAX_SECONDS };
   guint32 used = 0;
-
-  setitimer (ITIMER_PROF, &limit, NULL);
 
   for (; exchange->n_done < exchange->n_slots && used + MAX_LINE <= AREA_SIZE; exchange->n_done++)
     {
       Slot *slot = &exchange->slots[exchange->n_done];
+
+      if (exchange->n_done % 64 == 0)
+        child_allow_seconds (MAX_SECONDS);
 
       memcpy (self->payload, exchange->payloads + slot->payload_start, slot->payload_size);
       slot->printed = child_print (self, slot->tracepoint, slot->payload_size);
@@ -167,6 +183,25 @@ child_detach (int socket)
   sigprocmask (SIG_SETMASK, &none, NULL);
 }
 
+/* A width in a format, as in "%2000000000d", is memory that libtraceevent asks for. */
+static void
+child_limit_memory (void)
+{
+  int fd = open ("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+  char pages[32] = "";
+
+  if (fd < 0)
+    return;
+
+  if (read (fd, pages, sizeof pages - 1) > 0)
+    {
+      rlim_t most = strtoull (pages, NULL, 10) * getpagesize () + MAX_GROWTH;
+
+      setrlimit (RLIMIT_AS, &(struct rlimit){ most, most });
+    }
+  close (fd);
+}
+
 static gboolean
 pass_turn (int socket)
 {
@@ -176,11 +211,13 @@ pass_turn (int socket)
 }
 
 static gboolean
-await_turn (int socket)
+await_turn (int socket, int timeout_ms)
 {
+  struct pollfd readable = { socket, POLLIN };
   char byte;
 
-  return TEMP_FAILURE_RETRY (read (socket, &byte, 1)) == 1;
+  return TEMP_FAILURE_RETRY (poll (&readable, 1, timeout_ms)) == 1 &&
+         TEMP_FAILURE_RETRY (read (socket, &byte, 1)) == 1;
 }
 
 G_GNUC_NORETURN static void
@@ -189,6 +226,7 @@ child_run (const PsTraceSetup *setup, Exchange *exchange, int socket)
   Child self = { setup };
 
   child_detach (socket);
+  child_limit_memory ();
   self.tep = tep_alloc ();
   self.parsed = calloc (setup->tracepoints->len, 1);
   self.payload = calloc (3, MAX_PAYLOAD);
@@ -200,7 +238,7 @@ child_run (const PsTraceSetup *setup, Exchange *exchange, int socket)
   if (setup->strings != NULL)
     tep_parse_printk_formats (self.tep, setup->strings);
 
-  while (await_turn (CHILD_SOCKET))
+  while (await_turn (CHILD_SOCKET, -1))
     {
       child_answer (&self, exchange);
       pass_turn (CHILD_SOCKET);
@@ -228,7 +266,7 @@ stop_child (PsTracePrinter *self)
 {
   if (self->socket >= 0)
     {
-      shutdown (self->socket, SHUT_RDWR);
+      kill (self->child, SIGKILL);
       close (self->socket);
       TEMP_FAILURE_RETRY (waitpid (self->child, NULL, 0));
     }
@@ -305,7 +343,7 @@ print_batch (PsTracePrinter *self, const PsTraceRequest *requests, guint n)
 
   exchange->n_slots = n_sent;
   exchange->n_done = 0;
-  alive = pass_turn (self->socket) && await_turn (self->socket);
+  alive = pass_turn (self->socket) && await_turn (self->socket, MAX_WAIT_MS);
   n_done = MIN (exchange->n_done, n_sent);
 
   for (guint i = 0; i < n_done; i++)
@@ -317,8 +355,9 @@ print_batch (PsTracePrinter *self, const PsTraceRequest *requests, guint n)
 
       while (slot.line_size > 0 && exchange->lines[slot.line_start + slot.line_size - 1] == '\n')
         slot.line_size--;
-      *requests[sent[i]].line =
-          ps_text_sanitize (exchange->lines + slot.line_start, slot.line_size);
+      if (slot.line_size > 0)
+        *requests[sent[i]].line =
+            ps_text_sanitize (exchange->lines + slot.line_start, slot.line_size);
     }
 
   if (!alive || (n_done == 0 && n_sent > 0))

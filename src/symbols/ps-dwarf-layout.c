@@ -335,6 +335,7 @@ ps_dwarf_read_layout (Dwarf_Die *die, gboolean big_endian, GError **error)
   Reader reader = { .layout = layout, .big_endian = big_endian, .pending = pending };
   gboolean fits = TRUE;
 
+  layout->big_endian = big_endian;
   intern_type (&reader, die);
 
   for (guint i = 0; fits && i < pending->len; i++)

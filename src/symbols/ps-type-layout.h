@@ -60,6 +60,7 @@ typedef struct
   GArray *members;     /* PsMember */
   GArray *enumerators; /* PsEnumerator */
   GStringChunk *strings;
+  gboolean big_endian; /* of the file that the DWARF was in */
 } PsTypeLayout;
 
 PsTypeLayout *ps_type_layout_new (void);

@@ -54,13 +54,14 @@ static char *
 read_as (PsHexPanel *self, guint index, const guint8 *data, gsize left, gsize selected)
 {
   guint size = readings[index].size;
+  char buffer[G_ASCII_DTOSTR_BUF_SIZE];
   guint64 number, sign = G_GUINT64_CONSTANT (1) << (size * 8 - 1);
 
   if (size > left)
     return g_strdup ("—");
   if (readings[index].kind == READ_FLOAT)
-    return g_strdup_printf ("%.*g", size == 4 ? 7 : 15,
-                            ps_read_float (data, size, self->big_endian));
+    return g_strdup (
+        ps_real_to_string (buffer, ps_read_float (data, size, self->big_endian), size));
   if (readings[index].kind == READ_STRING)
     return ps_text_sanitize (
         (const char *) data,

@@ -116,7 +116,7 @@ ps_sample_columns_fill (
       break;
     case PS_SAMPLE_KEY_PAYLOAD:
     default:
-      cell->text = ps_payload_cache_dup (payloads, row, FALSE);
+      cell->text = ps_payload_cache_dup (payloads, row, cell->for_export);
       break;
     }
 }

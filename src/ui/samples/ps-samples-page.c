@@ -380,6 +380,14 @@ static void
 set_type (GtkWidget *widget, PsTypeLayout *type, const char *option)
 {
   PsSamplesPage *self = PS_SAMPLES_PAGE (widget);
+  const PsProfile *profile = ps_session_get_profile (get_session (self));
+  g_autoptr (GError) error = NULL;
+
+  if (type != NULL && profile != NULL && !ps_profile_accepts_type (profile, type, &error))
+    {
+      ps_toast (widget, error->message);
+      return;
+    }
 
   g_clear_pointer (&self->type, ps_type_layout_unref);
   g_free (self->type_option);
