@@ -14,6 +14,7 @@ typedef struct
   GCancellable *cancellable;
   PsProgressFunc func;
   gpointer data;
+  int *n_downloads; /* counts, atomically, the downloads that the work is waiting for */
 } PsProgress;
 
 static inline void

@@ -4,6 +4,8 @@
 #include "ps-loader.h"
 #include "ps-worker.h"
 
+#include <glib/gstdio.h>
+
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -38,6 +40,7 @@ typedef struct
   GMutex mutex;
   char *message;
   double fraction;
+  int n_downloads; /* atomic */
 } Load;
 
 struct _PsSession
@@ -46,6 +49,7 @@ struct _PsSession
 
   PsSessionState state;
   char *path;
+  gboolean is_stream;
   GError *error, *query_error;
   PsSymbolOptions options;
   PsQuery *query;
@@ -56,6 +60,10 @@ struct _PsSession
   guint progress_source;
   char *message;
   double fraction;
+
+  GFileMonitor *monitor;
+  gboolean written;  /* since the newest load began */
+  gboolean outdated; /* since the load of `loaded` began */
 
   Loaded *loaded;
   guint32 function, chosen;
@@ -69,6 +77,7 @@ enum
   PROGRESS,
   CHANGED,
   QUERY_ANSWERED,
+  OUTDATED,
   N_SIGNALS
 };
 
@@ -203,14 +212,15 @@ static gpointer
 run_load (PsSelection *before, gpointer input, GCancellable *cancellable, GError **error)
 {
   Load *load = input;
-  PsProgress progress = { cancellable, note_progress, load };
+  PsProgress progress = { cancellable, note_progress, load, &load->n_downloads };
   Loaded *loaded = g_new0 (Loaded, 1);
 
   loaded->profile = ps_profile_load (load->path, &load->options, PS_DETAIL_LINES, &progress, error);
   if (loaded->profile != NULL)
     {
-      ps_profile_apply_catalog (loaded->profile, load->catalogs, cancellable, NULL);
       g_autoptr (PsQuerySpec) plain = ps_query_spec_new ();
+
+      ps_profile_apply_catalog (loaded->profile, load->catalogs, cancellable, NULL);
 
       /* The query may name an event that the file has no longer. It is put again afterwards, and
        * its error is shown then. */
@@ -248,6 +258,45 @@ stop_loading (PsSession *self)
   g_clear_pointer (&self->message, g_free);
   self->fraction = -1;
   self->load = NULL;
+}
+
+static void
+on_file_changed (PsSession *self, GFile *file, GFile *other, GFileMonitorEvent event)
+{
+  if (event != G_FILE_MONITOR_EVENT_CHANGED && event != G_FILE_MONITOR_EVENT_CREATED &&
+      event != G_FILE_MONITOR_EVENT_DELETED)
+    return;
+
+  self->written = TRUE;
+  if (self->loaded != NULL && !self->outdated)
+    {
+      self->outdated = TRUE;
+      g_signal_emit (self, signals[OUTDATED], 0);
+    }
+}
+
+static void
+stop_watching (PsSession *self)
+{
+  if (self->monitor != NULL)
+    g_signal_handlers_disconnect_by_data (self->monitor, self);
+  g_clear_object (&self->monitor);
+}
+
+/* Each load has a new monitor, since an old one may still report writes from before. */
+static void
+watch_file (PsSession *self)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (self->path);
+
+  stop_watching (self);
+  self->written = FALSE;
+  if (!ps_session_can_reload (self))
+    return;
+
+  self->monitor = g_file_monitor (file, G_FILE_MONITOR_NONE, NULL, NULL);
+  if (self->monitor != NULL)
+    g_signal_connect_swapped (self->monitor, "changed", G_CALLBACK (on_file_changed), self);
 }
 
 static guint32
@@ -328,6 +377,7 @@ replace_loaded (PsSession *self, Loaded *loaded)
   ps_worker_cancel (self->selector);
   g_clear_error (&self->query_error);
   self->loaded = loaded;
+  self->outdated = loaded != NULL && self->written;
   self->function = pick_function (self);
   g_signal_emit (self, signals[CHANGED], 0, PS_CHANGE_ALL);
 
@@ -357,6 +407,7 @@ ps_session_finalize (GObject *object)
   PsSession *self = PS_SESSION (object);
 
   stop_loading (self);
+  stop_watching (self);
   ps_worker_free (self->loader);
   ps_worker_free (self->selector);
   ps_release_later (self->loaded, loaded_free);
@@ -385,6 +436,7 @@ ps_session_class_init (PsSessionClass *klass)
 
   signals[STATE_CHANGED] = new_signal ("state-changed");
   signals[PROGRESS] = new_signal ("progress");
+  signals[OUTDATED] = new_signal ("outdated");
   signals[QUERY_ANSWERED] = new_signal ("query-answered");
   signals[CHANGED] = g_signal_new ("changed", PS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                    NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
@@ -406,33 +458,14 @@ ps_session_new (void)
   return g_object_new (PS_TYPE_SESSION, NULL);
 }
 
-void
-ps_session_load (PsSession *self, const char *path)
-{
-  g_autoptr (PsQuerySpec) spec = ps_query_spec_new ();
-  g_autofree char *old_path = self->path;
-
-  self->path = g_strdup (path);
-  if (self->loaded != NULL)
-    replace_loaded (self, NULL);
-  if (old_path != NULL)
-    {
-      ps_query_set_spec (self->query, spec, NULL);
-      ps_query_forget_history (self->query);
-    }
-  ps_session_reload (self);
-}
-
-void
-ps_session_reload (PsSession *self)
+static void
+start_loading (PsSession *self, gboolean downloads)
 {
   Load *load;
 
-  if (self->path == NULL)
-    return;
-
   stop_loading (self);
   g_clear_error (&self->error);
+  watch_file (self);
 
   /* A load that is stuck, say on a dead network mount, must not hold up the next. */
   ps_worker_free (self->loader);
@@ -441,6 +474,11 @@ ps_session_reload (PsSession *self)
   self->load = load = g_new0 (Load, 1);
   load->path = g_strdup (self->path);
   ps_symbol_options_copy (&load->options, &self->options);
+  if (!downloads)
+    {
+      g_free (load->options.debuginfod_urls);
+      load->options.debuginfod_urls = g_strdup ("");
+    }
   load->catalogs =
       ps_catalog_options_copy (self->catalogs != NULL ? self->catalogs : &(PsCatalogOptions){ 0 });
   load->spec = ps_query_spec_copy (ps_query_get_spec (self->query));
@@ -451,6 +489,64 @@ ps_session_reload (PsSession *self)
   self->progress_source = g_timeout_add (PROGRESS_INTERVAL_MS, poll_progress, self);
   ps_worker_submit (self->loader, &load_job, ps_session_get_selection (self), load);
   set_state (self, PS_SESSION_LOADING);
+}
+
+static gboolean
+is_stream (const char *path)
+{
+  GStatBuf status;
+
+  return g_str_equal (path, "-") || (g_stat (path, &status) == 0 && S_ISFIFO (status.st_mode));
+}
+
+void
+ps_session_load (PsSession *self, const char *path)
+{
+  g_autoptr (PsQuerySpec) spec = ps_query_spec_new ();
+  g_autofree char *old_path = self->path;
+
+  self->path = g_strdup (path);
+  self->is_stream = is_stream (path);
+  if (self->loaded != NULL)
+    replace_loaded (self, NULL);
+  if (old_path != NULL)
+    {
+      ps_query_set_spec (self->query, spec, NULL);
+      ps_query_forget_history (self->query);
+    }
+  start_loading (self, TRUE);
+}
+
+gboolean
+ps_session_can_reload (PsSession *self)
+{
+  return self->path != NULL && !self->is_stream;
+}
+
+void
+ps_session_reload (PsSession *self)
+{
+  if (ps_session_can_reload (self))
+    start_loading (self, TRUE);
+}
+
+gboolean
+ps_session_is_downloading (PsSession *self)
+{
+  return self->load != NULL && g_atomic_int_get (&self->load->n_downloads) > 0;
+}
+
+void
+ps_session_skip_downloads (PsSession *self)
+{
+  if (self->state == PS_SESSION_LOADING && ps_session_can_reload (self))
+    start_loading (self, FALSE);
+}
+
+gboolean
+ps_session_is_outdated (PsSession *self)
+{
+  return self->outdated;
 }
 
 void
@@ -543,6 +639,7 @@ void
 ps_session_select_function (PsSession *self, guint32 function)
 {
   guint32 old = self->function;
+  gboolean was_chosen = ps_session_is_function_chosen (self);
 
   if (self->loaded == NULL)
     return;
@@ -550,7 +647,7 @@ ps_session_select_function (PsSession *self, guint32 function)
 
   self->chosen = function;
   self->function = function != PS_NONE ? function : pick_function (self);
-  if (self->function != old)
+  if (self->function != old || ps_session_is_function_chosen (self) != was_chosen)
     g_signal_emit (self, signals[CHANGED], 0, PS_CHANGE_FUNCTION);
 }
 
@@ -579,8 +676,7 @@ ps_session_set_catalog_options (PsSession *self, const PsCatalogOptions *options
   self->catalogs->flags |= PS_CATALOG_TOLERANT;
 
   /* Events get their names when the recording is read. */
-  if (profile != NULL && ps_profile_wants_catalog (profile, options) &&
-      g_strcmp0 (self->path, "-") != 0)
+  if (profile != NULL && ps_profile_wants_catalog (profile, options))
     ps_session_reload (self);
 }
 
@@ -593,17 +689,13 @@ ps_session_set_symbol_options (PsSession *self, const PsSymbolOptions *options)
   ps_symbol_options_copy (&self->options, options == &self->options ? &old : options);
   options = &self->options;
 
-  /* Source maps change no name, so the views only need to look again. Standard input cannot be
-   * read twice. */
+  /* Source maps change no name, so the views only need to look again. */
   if (g_strcmp0 (old.sysroot, options->sysroot) != 0 ||
       g_strcmp0 (old.kallsyms, options->kallsyms) != 0 ||
       g_strcmp0 (old.vmlinux, options->vmlinux) != 0 ||
       g_strcmp0 (old.debuginfod_urls, options->debuginfod_urls) != 0 ||
       !strv_equal (old.search_dirs, options->search_dirs))
-    {
-      if (g_strcmp0 (self->path, "-") != 0)
-        ps_session_reload (self);
-    }
+    ps_session_reload (self);
   else if (!strv_equal (old.source_maps, options->source_maps) && self->loaded != NULL)
     g_signal_emit (self, signals[CHANGED], 0, PS_CHANGE_ALL);
 }

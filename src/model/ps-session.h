@@ -31,6 +31,7 @@ typedef enum
  *   progress ()
  *   changed (guint changes)   PsChange bits
  *   query-answered ()         the newest query has a selection, or an error
+ *   outdated ()               see ps_session_is_outdated()
  */
 G_DECLARE_FINAL_TYPE (PsSession, ps_session, PS, SESSION, GObject)
 
@@ -43,6 +44,17 @@ void ps_session_load (PsSession *self, const char *path);
  * cancelled, the profile from before stays. */
 void ps_session_reload (PsSession *self);
 void ps_session_cancel (PsSession *self);
+
+/* FALSE with no file, and for standard input and pipes, which cannot be read twice. */
+gboolean ps_session_can_reload (PsSession *self);
+
+/* Whether the file has been written, replaced or removed since the profile was read from it. */
+gboolean ps_session_is_outdated (PsSession *self);
+
+/* Whether the load waits for a debuginfod server. Skipping starts it again with no servers; later
+ * loads ask them as before. */
+gboolean ps_session_is_downloading (PsSession *self);
+void ps_session_skip_downloads (PsSession *self);
 
 PsSessionState ps_session_get_state (PsSession *self);
 const char *ps_session_get_path (PsSession *self);

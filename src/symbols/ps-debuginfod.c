@@ -142,6 +142,13 @@ run_request (gpointer data)
     close (self->result);
 }
 
+static void
+count_download (const PsProgress *progress, int change)
+{
+  if (progress != NULL && progress->n_downloads != NULL)
+    g_atomic_int_add (progress->n_downloads, change);
+}
+
 static gboolean
 wait_for (PsBackground *work, Request *request, const PsProgress *progress, GError **error)
 {
@@ -176,6 +183,7 @@ ps_debuginfod_fetch (const char *urls,
 {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   char *path = NULL;
+  gboolean answered;
   Request *request;
   g_autoptr (PsBackground) work = NULL;
 
@@ -203,7 +211,11 @@ ps_debuginfod_fetch (const char *urls,
   };
   work = ps_background_start (run_request, request, free_request);
 
-  if (!wait_for (work, request, progress, error))
+  count_download (progress, 1);
+  answered = wait_for (work, request, progress, error);
+  count_download (progress, -1);
+
+  if (!answered)
     atomic_store (&request->abandoned, TRUE);
   else if (request->result >= 0)
     path = g_strdup (request->path);

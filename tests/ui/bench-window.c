@@ -1,8 +1,8 @@
 /* How long the real window takes to answer, and the longest that its main loop is away.
  *
- *   bench-window [RECORDING]
+ *   bench-window [RECORDING [PAGE]...]
  *
- * The recording may also be named by PERFSCOPE_BENCH_RECORDING; the default is the example. */
+ * The default is fp-10x.data in the folder PERFSCOPE_BENCH_DIR, or without that the example. */
 
 #include "ps-feature.h"
 #include "ps-paths.h"
@@ -10,7 +10,16 @@
 #include <stdio.h>
 #include <time.h>
 
-static double woke_wall, woke_cpu, worst_wall, worst_cpu, started_wall, started_cpu;
+#define N_SCROLLS 60
+#define WHEEL_STEP 80
+
+/* In milliseconds. CPU time says what a busy machine would take when idle. */
+typedef struct
+{
+  double wall, cpu;
+} Time;
+
+static Time started, woke, stall;
 
 static double
 now (clockid_t clock)
@@ -21,32 +30,42 @@ now (clockid_t clock)
   return (double) time.tv_sec * 1e3 + (double) time.tv_nsec / 1e6;
 }
 
+static Time
+since (Time start, clockid_t cpu_clock)
+{
+  return (Time){ now (CLOCK_MONOTONIC) - start.wall, now (cpu_clock) - start.cpu };
+}
+
 static int
 timed_poll (GPollFD *fds, guint n, int timeout)
 {
-  int result;
+  Time away = since (woke, CLOCK_THREAD_CPUTIME_ID);
+  int result = g_poll (fds, n, timeout);
 
-  worst_wall = MAX (worst_wall, now (CLOCK_MONOTONIC) - woke_wall);
-  worst_cpu = MAX (worst_cpu, now (CLOCK_THREAD_CPUTIME_ID) - woke_cpu);
-  result = g_poll (fds, n, timeout);
-  woke_wall = now (CLOCK_MONOTONIC);
-  woke_cpu = now (CLOCK_THREAD_CPUTIME_ID);
+  stall = (Time){ MAX (stall.wall, away.wall), MAX (stall.cpu, away.cpu) };
+  woke = since ((Time){ 0 }, CLOCK_THREAD_CPUTIME_ID);
   return result;
 }
 
 static void
 begin (void)
 {
-  started_wall = woke_wall = now (CLOCK_MONOTONIC);
-  started_cpu = now (CLOCK_PROCESS_CPUTIME_ID);
-  woke_cpu = now (CLOCK_THREAD_CPUTIME_ID);
-  worst_wall = worst_cpu = 0;
+  started = since ((Time){ 0 }, CLOCK_PROCESS_CPUTIME_ID);
+  woke = since ((Time){ 0 }, CLOCK_THREAD_CPUTIME_ID);
+  stall = (Time){ 0 };
 }
 
 static void
 raise_flag (gboolean *flag)
 {
   *flag = TRUE;
+}
+
+static gboolean
+on_timeout (gpointer flag)
+{
+  raise_flag (flag);
+  return G_SOURCE_REMOVE;
 }
 
 static void
@@ -68,26 +87,36 @@ rest (guint milliseconds)
 {
   gboolean over = FALSE;
 
-  g_timeout_add_once (milliseconds, (GSourceOnceFunc) raise_flag, &over);
+  g_timeout_add (milliseconds, on_timeout, &over);
   while (!over)
     g_main_context_iteration (NULL, TRUE);
 }
 
-static guint64
-resident_megabytes (void)
+static guint
+megabytes (const char *field)
 {
   g_autofree char *status = NULL;
 
   g_file_get_contents ("/proc/self/status", &status, NULL, NULL);
-  return g_ascii_strtoull (strstr (status, "VmRSS:") + strlen ("VmRSS:"), NULL, 10) / 1024;
+  return g_ascii_strtoull (strstr (status, field) + strlen (field), NULL, 10) * 1024 / 1000000;
 }
 
-/* The answer is there with the first frame after the workers are done. Stalls count for a while
- * longer, since tables go on making rows. */
+/* Stalls count for a while after the answer, since tables go on making rows. */
 static void
+report (const char *page, const char *step, Time answer)
+{
+  rest (400);
+  printf ("%-12s %-20s %7.0f %7.0f %7.0f %7.0f %7u\n", page, step, answer.wall, answer.cpu,
+          stall.wall, stall.cpu, megabytes ("VmRSS:"));
+  fflush (stdout);
+  begin ();
+}
+
+/* The answer is there with the first frame after all workers, the timeline's too, are done. */
+static Time
 end (GtkWidget *window, const char *page, const char *step)
 {
-  double wall, cpu;
+  Time answer;
 
   do
     {
@@ -98,13 +127,94 @@ end (GtkWidget *window, const char *page, const char *step)
     }
   while (!ps_workers_are_idle ());
 
-  wall = now (CLOCK_MONOTONIC) - started_wall;
-  cpu = now (CLOCK_PROCESS_CPUTIME_ID) - started_cpu;
-  rest (500);
-  printf ("%-12s %-14s %9.0f %9.0f %9.0f %9.0f %7u\n", page, step, wall, cpu, worst_wall, worst_cpu,
-          (guint) resident_megabytes ());
-  fflush (stdout);
-  begin ();
+  answer = since (started, CLOCK_PROCESS_CPUTIME_ID);
+  report (page, step, answer);
+  return answer;
+}
+
+/* The vertical adjustment of the first thing in @page that has more than it shows, or NULL. */
+static GtkAdjustment *
+find_scroll (GtkWidget *page)
+{
+  g_autoptr (GPtrArray) queue = g_ptr_array_new ();
+
+  g_ptr_array_add (queue, page);
+  for (guint i = 0; i < queue->len; i++)
+    {
+      GtkAdjustment *scroll = GTK_IS_SCROLLED_WINDOW (queue->pdata[i])
+                                  ? gtk_scrolled_window_get_vadjustment (queue->pdata[i])
+                                  : NULL;
+
+      if (scroll != NULL &&
+          gtk_adjustment_get_upper (scroll) > gtk_adjustment_get_page_size (scroll))
+        return scroll;
+
+      for (GtkWidget *child = gtk_widget_get_first_child (queue->pdata[i]); child != NULL;
+           child = gtk_widget_get_next_sibling (child))
+        if (gtk_widget_get_mapped (child))
+          g_ptr_array_add (queue, child);
+    }
+  return NULL;
+}
+
+/* The figures are for one frame. No step is shorter than a notch of the wheel, and at the end they
+ * turn back. */
+static void
+measure_scrolling (PsWindow *window, const char *name, gboolean jumps)
+{
+  GtkAdjustment *scroll = find_scroll (GTK_WIDGET (ps_window_get_visible_page (window)));
+  double room, step;
+  Time all;
+
+  if (scroll == NULL)
+    return;
+
+  room = gtk_adjustment_get_upper (scroll) - gtk_adjustment_get_page_size (scroll);
+  step = jumps ? MAX (room / N_SCROLLS, gtk_adjustment_get_page_size (scroll)) : WHEEL_STEP;
+  for (guint i = 0; i < N_SCROLLS; i++)
+    {
+      double value = gtk_adjustment_get_value (scroll);
+
+      if (step > 0 ? value >= room - 1 : value < 1)
+        step = -step;
+      gtk_adjustment_set_value (scroll, value + step);
+      wait_for_frame (GTK_WIDGET (window));
+    }
+
+  all = since (started, CLOCK_PROCESS_CPUTIME_ID);
+  report (name, jumps ? "frame of a drag" : "frame of the wheel",
+          (Time){ all.wall / N_SCROLLS, all.cpu / N_SCROLLS });
+}
+
+static void
+measure_action (PsWindow *window, const char *step, const char *action, const char *word)
+{
+  g_action_group_activate_action (G_ACTION_GROUP (window), action,
+                                  word != NULL ? g_variant_new_string (word) : NULL);
+  end (GTK_WIDGET (window), ps_window_get_visible_page_name (window), step);
+}
+
+static void
+measure_sorting (PsWindow *window, const char *name)
+{
+  PsTableView *table = ps_page_get_table (ps_window_get_visible_page (window));
+  guint first = table != NULL ? ps_table_view_get_sort (table, NULL) : PS_NONE, column;
+
+  if (first == PS_NONE)
+    return;
+
+  do
+    {
+      g_autofree char *step = NULL;
+
+      gtk_widget_activate_action (GTK_WIDGET (table), "table.sort-next", NULL);
+      column = ps_table_view_get_sort (table, NULL);
+      step = g_strconcat (
+          "sort by ", gtk_column_view_column_get_title (ps_table_view_get_column (table, column)),
+          NULL);
+      end (GTK_WIDGET (window), name, step);
+    }
+  while (column != first);
 }
 
 static void
@@ -116,50 +226,85 @@ measure_page (PsWindow *window, const char *name)
   const PsTotals *totals = &profile->totals;
   const PsFunction *hottest = &profile->functions[ps_session_get_function (session)];
   PsQuery *query = ps_session_get_query (session);
-  PsTableView *table;
 
   ps_window_show_page (window, name);
   end (widget, name, "show");
+
   ps_query_add_filter (query, PS_FILTER_EXCLUDE, hottest->name, FALSE);
   end (widget, name, "filter");
+  measure_action (window, "undo", "undo", NULL);
   ps_query_set_time_range (query, totals->first_time,
-                           totals->first_time / 2 + totals->last_time / 2, NULL);
+                           totals->last_time - (totals->last_time - totals->first_time) / 4, NULL);
   end (widget, name, "time range");
-  ps_query_add_transform (query, PS_TRANSFORM_COLLAPSE_RECURSION, NULL);
-  end (widget, name, "transform");
-  ps_query_clear (query);
-  end (widget, name, "clear");
+  ps_query_set_numbers (query, PS_FILTER_TID, &profile->threads[profile->n_threads - 1].tid, 1);
+  end (widget, name, "thread");
+  measure_action (window, "clear", "clear-filters", NULL);
+  measure_action (window, "merge", "merge-function", NULL);
+  measure_action (window, "collapse recursion", "collapse-all-recursion", NULL);
+  measure_action (window, "my code", "my-code", NULL);
+  g_action_group_activate_action (G_ACTION_GROUP (window), "my-code", NULL);
+  measure_action (window, "clear", "clear-filters", NULL);
 
-  table = ps_page_get_table (ps_window_get_visible_page (window));
-  if (table == NULL)
-    return;
+  measure_sorting (window, name);
+  measure_scrolling (window, name, FALSE);
+  measure_scrolling (window, name, TRUE);
 
-  gtk_widget_activate_action (GTK_WIDGET (table), "table.sort-next", NULL);
-  end (widget, name, "sort");
-  for (guint i = 1; i <= 10; i++)
+  if (g_str_equal (name, "call-graph"))
     {
-      ps_table_view_scroll_to (table, (guint64) (ps_table_view_get_n_rows (table) - 1) * i / 10);
-      wait_for_frame (widget);
+      measure_action (window, "bottom-up", "call-graph-direction", "bottom-up");
+      measure_action (window, "top-down", "call-graph-direction", "top-down");
+      measure_action (window, "by thread", "call-graph-grouping", "thread");
+      measure_action (window, "not grouped", "call-graph-grouping", "none");
     }
-  end (widget, name, "10 jumps");
+}
+
+/* Until the loading thread has ended; the window itself goes back at once. */
+static void
+measure_cancel (GtkWidget *window, const char *path, double load_time)
+{
+  PsSession *session = ps_window_get_session (PS_WINDOW (window));
+
+  for (guint percent = 10; percent < 100; percent += 20)
+    {
+      g_autofree char *step = g_strdup_printf ("cancel at %u %%", percent);
+
+      ps_session_load (session, path);
+      rest ((guint) (load_time * percent / 100));
+      begin ();
+      ps_session_cancel (session);
+      end (window, "window", step);
+    }
+}
+
+static char *
+choose_recording (const char *given)
+{
+  const char *folder = g_getenv ("PERFSCOPE_BENCH_DIR");
+
+  if (given != NULL)
+    return g_strdup (given);
+  return folder != NULL ? g_build_filename (folder, "fp-10x.data", NULL) : ps_paths_find_example ();
 }
 
 int
 main (int argc, char **argv)
 {
-  static const char *const pages[] = { "call-graph", "functions", "flame-graph", "samples",
-                                       "overview" };
-  const char *given = argc > 1 ? argv[1] : g_getenv ("PERFSCOPE_BENCH_RECORDING");
-  g_autofree char *path = given != NULL ? g_strdup (given) : ps_paths_find_example ();
-  g_autoptr (PsApplication) application = ps_application_new ();
+  static char *usual[] = { "call-graph", "functions", "flame-graph", "samples", "overview", NULL };
+  g_autofree char *path = choose_recording (argv[1]);
+  g_autoptr (PsApplication) application = NULL;
   PsSession *session;
   GtkWidget *window;
+  guint n_samples;
+  Time load;
 
-  printf ("%-27s %9s %9s %9s %9s %7s\n", "milliseconds", "answer", "its CPU", "stall", "its CPU",
-          "RSS MB");
+  printf ("%s\n%-33s %7s %7s %7s %7s %7s\n", path, "milliseconds", "answer", "its CPU", "stall",
+          "its CPU", "RSS MB");
   g_main_context_set_poll_func (NULL, timed_poll);
+
+  /* What came before main(), the dynamic linker's work, counts as the CPU time that it took. */
   begin ();
-  started_cpu = 0;
+  started = (Time){ started.wall - started.cpu, 0 };
+  application = ps_application_new ();
   g_application_register (G_APPLICATION (application), NULL, NULL);
   g_application_activate (G_APPLICATION (application));
   window = gtk_application_get_windows (GTK_APPLICATION (application))->data;
@@ -167,26 +312,29 @@ main (int argc, char **argv)
   end (window, "window", "empty");
 
   ps_session_load (session, path);
-  rest (300);
-  begin ();
-  ps_session_cancel (session);
-  end (window, "window", "cancel");
-
-  ps_session_load (session, path);
-  end (window, "window", "load");
+  load = end (window, "window", "load");
   if (ps_session_get_function (session) == PS_NONE)
     {
       fprintf (stderr, "%s has no samples, or cannot be read\n", path);
       return 1;
     }
+  n_samples = ps_session_get_profile (session)->samples.n;
+  printf ("%u samples, peak RSS %u MB\n", n_samples, megabytes ("VmHWM:"));
 
-  for (guint i = 0; i < G_N_ELEMENTS (pages); i++)
-    measure_page (PS_WINDOW (window), pages[i]);
+  for (char **page = argc > 2 ? argv + 2 : usual; *page != NULL; page++)
+    measure_page (PS_WINDOW (window), *page);
+  printf ("%u samples, peak RSS %u MB\n", n_samples, megabytes ("VmHWM:"));
 
-  gtk_window_destroy (GTK_WINDOW (window));
-  end (NULL, "window", "close");
-  rest (1000);
+  /* Another window stays open, or there would be no process to give memory back. */
+  g_action_group_activate_action (G_ACTION_GROUP (application), "new-window", NULL);
+  rest (500);
   begin ();
-  end (NULL, "window", "1 s later");
+  gtk_window_destroy (GTK_WINDOW (window));
+  window = gtk_application_get_windows (GTK_APPLICATION (application))->data;
+  end (window, "window", "close");
+  rest (1000);
+  report ("window", "a second later", (Time){ 0 });
+
+  measure_cancel (window, path, load.wall);
   return 0;
 }

@@ -119,10 +119,12 @@ ps_application_handle_local_options (GApplication *application, GVariantDict *op
       return 0;
     }
 
-  /* Only this process can read its standard input. */
-  if (local->files != NULL && g_strv_contains ((const char *const *) local->files, "-"))
-    g_application_set_flags (application,
-                             g_application_get_flags (application) | G_APPLICATION_NON_UNIQUE);
+  /* Only this process can read its standard input, or what a shell's <(…) has given it. */
+  for (char **name = local->files; name != NULL && *name != NULL; name++)
+    if (g_str_equal (*name, "-") || g_str_equal (*name, "/dev/stdin") ||
+        g_str_has_prefix (*name, "/dev/fd/") || g_str_has_prefix (*name, "/proc/self/"))
+      g_application_set_flags (application,
+                               g_application_get_flags (application) | G_APPLICATION_NON_UNIQUE);
 
   invocation_to_dict (local, options);
   return -1;

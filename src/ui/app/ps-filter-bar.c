@@ -4,6 +4,8 @@
 
 #include "ps-application.h"
 #include "ps-format.h"
+#include "ps-window.h"
+#include "ps-wrap-layout.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -121,6 +123,15 @@ on_remove_chip (GtkWidget *button, PsFilterBar *self)
         }
     }
 
+  /* The last button is about to be hidden, and would take the keyboard focus with it. */
+  if (gtk_widget_is_focus (button) &&
+      button == g_array_index (self->chip_list, Chip, self->n_chips - 1).button)
+    {
+      if (self->n_chips > 1)
+        gtk_widget_grab_focus (g_array_index (self->chip_list, Chip, self->n_chips - 2).button);
+      else
+        ps_window_focus_page (ps_window_for_widget (button));
+    }
   ps_query_set_spec (get_query (self), spec, NULL);
 }
 
@@ -138,6 +149,7 @@ add_chip (PsFilterBar *self, ChipKind kind, guint index, char *text, const char 
                     .label = gtk_label_new (NULL),
                     .button = gtk_button_new_from_icon_name ("window-close-symbolic") };
 
+      gtk_label_set_ellipsize (GTK_LABEL (made.label), PANGO_ELLIPSIZE_MIDDLE);
       gtk_widget_add_css_class (made.box, "chip");
       gtk_widget_add_css_class (made.label, "numeric");
       gtk_widget_add_css_class (made.button, "flat");
@@ -146,7 +158,7 @@ add_chip (PsFilterBar *self, ChipKind kind, guint index, char *text, const char 
       g_signal_connect (made.button, "clicked", G_CALLBACK (on_remove_chip), self);
       gtk_box_append (GTK_BOX (made.box), made.label);
       gtk_box_append (GTK_BOX (made.box), made.button);
-      gtk_box_append (GTK_BOX (self->chips), made.box);
+      gtk_widget_set_parent (made.box, self->chips);
       g_array_append_val (self->chip_list, made);
     }
 
@@ -386,6 +398,19 @@ on_stop_search (PsFilterBar *self)
 }
 
 static void
+ps_filter_bar_dispose (GObject *object)
+{
+  PsFilterBar *self = PS_FILTER_BAR (object);
+
+  for (guint i = 0; i < self->chip_list->len; i++)
+    gtk_widget_unparent (g_array_index (self->chip_list, Chip, i).box);
+  g_array_set_size (self->chip_list, 0);
+  self->n_chips = 0;
+
+  G_OBJECT_CLASS (ps_filter_bar_parent_class)->dispose (object);
+}
+
+static void
 ps_filter_bar_finalize (GObject *object)
 {
   PsFilterBar *self = PS_FILTER_BAR (object);
@@ -403,6 +428,7 @@ ps_filter_bar_class_init (PsFilterBarClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->dispose = ps_filter_bar_dispose;
   G_OBJECT_CLASS (klass)->finalize = ps_filter_bar_finalize;
   g_signal_new ("searching-changed", PS_TYPE_FILTER_BAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 1, G_TYPE_BOOLEAN);
@@ -426,6 +452,7 @@ ps_filter_bar_init (PsFilterBar *self)
 {
   self->chip_list = g_array_new (FALSE, FALSE, sizeof (Chip));
   gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_set_layout_manager (self->chips, ps_wrap_layout_new ());
 }
 
 void

@@ -115,11 +115,9 @@ change_show_search (GSimpleAction *action, GVariant *value, gpointer data)
 static void
 on_searching_changed (PsWindow *self, gboolean searching)
 {
-  PsPage *page = ps_window_get_visible_page (self);
-
   ps_window_set_action_state (self, "show-search", g_variant_new_boolean (searching));
-  if (!searching && page != NULL)
-    gtk_widget_grab_focus (GTK_WIDGET (page));
+  if (!searching)
+    ps_window_focus_page (self);
 }
 
 static void

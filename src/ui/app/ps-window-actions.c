@@ -71,6 +71,12 @@ activate_cancel (GSimpleAction *action, GVariant *parameter, gpointer data)
   ps_session_cancel (PS_WINDOW (data)->session);
 }
 
+static void
+activate_skip_downloads (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  ps_session_skip_downloads (PS_WINDOW (data)->session);
+}
+
 static PsTableView *
 get_table (PsWindow *self)
 {
@@ -238,12 +244,10 @@ ps_window_set_action_state (PsWindow *self, const char *name, GVariant *state)
 void
 ps_window_sync_actions (PsWindow *self)
 {
-  const char *path = ps_session_get_path (self->session);
-
   for (guint i = 0; i < self->profile_actions->len; i++)
     g_simple_action_set_enabled (self->profile_actions->pdata[i],
                                  ps_session_get_profile (self->session) != NULL);
-  ps_window_enable_action (self, "reload", path != NULL && !g_str_equal (path, "-"));
+  ps_window_enable_action (self, "reload", ps_session_can_reload (self->session));
   ps_window_enable_action (self, "cancel",
                            ps_session_get_state (self->session) == PS_SESSION_LOADING);
 }
@@ -275,6 +279,7 @@ ps_window_init_actions (PsWindow *self)
     { "clear-recent", activate_clear_recent },
     { "reload", activate_reload },
     { "cancel", activate_cancel },
+    { "skip-downloads", activate_skip_downloads },
   };
   static const GActionEntry profile_entries[] = {
     { "copy-table", activate_copy_table },

@@ -124,8 +124,8 @@ on_row_selected (PsWindow *self, GtkListBoxRow *row)
     ps_window_show_page (self, pages[gtk_list_box_row_get_index (row)].name);
 }
 
-static void
-focus_page (PsWindow *self)
+void
+ps_window_focus_page (PsWindow *self)
 {
   PsPage *page = ps_window_get_visible_page (self);
 
@@ -137,7 +137,7 @@ static void
 change_page (GSimpleAction *action, GVariant *value, gpointer data)
 {
   ps_window_show_page (data, g_variant_get_string (value, NULL));
-  focus_page (data);
+  ps_window_focus_page (data);
 }
 
 static void
@@ -215,7 +215,8 @@ ps_window_init_pages (PsWindow *self)
   g_signal_connect_swapped (self->extra_columns, "items-changed",
                             G_CALLBACK (on_extra_columns_changed), self);
   g_signal_connect_swapped (self->page_list, "row-selected", G_CALLBACK (on_row_selected), self);
-  g_signal_connect_swapped (self->page_list, "row-activated", G_CALLBACK (focus_page), self);
+  g_signal_connect_swapped (self->page_list, "row-activated", G_CALLBACK (ps_window_focus_page),
+                            self);
   g_signal_connect_swapped (ps_settings_get (), "changed::details-pages", G_CALLBACK (sync_panes),
                             self);
   g_signal_connect_swapped (ps_settings_get (), "changed::show-timeline", G_CALLBACK (sync_panes),

@@ -36,6 +36,7 @@ struct _PsWindow
   GtkStack *states, *page_stack;
   GtkListBox *page_list;
   GtkWidget *sidebar, *welcome, *details, *details_box, *bottom_bin, *event_button, *reload_bar;
+  GtkWidget *outdated_bar, *skip_button;
   GtkLabel *event_label, *loading_label, *reload_label;
   GtkProgressBar *loading_progress, *reload_progress;
   AdwStatusPage *loading_page, *failure_page;

@@ -54,6 +54,9 @@ dup_subtitle (const PsProfile *profile)
           program = NULL;
     }
 
+  if (program != NULL && program[0] == '/')
+    program = strrchr (program, '/') + 1;
+
   if (profile->totals.last_time == profile->totals.first_time)
     return g_strdup (program != NULL ? program : "");
   return program != NULL ? g_strdup_printf ("%s · %s", program, duration)
@@ -74,6 +77,18 @@ on_progress (PsWindow *self)
     gtk_progress_bar_pulse (bar);
   else
     gtk_progress_bar_set_fraction (bar, fraction);
+
+  /* The offer stays for the rest of the load, so that it does not flicker between downloads. */
+  if (ps_session_is_downloading (self->session) && ps_session_can_reload (self->session))
+    gtk_widget_set_visible (self->skip_button, TRUE);
+}
+
+static void
+sync_outdated (PsWindow *self)
+{
+  gtk_widget_set_visible (self->outdated_bar,
+                          ps_session_is_outdated (self->session) &&
+                              ps_session_get_state (self->session) == PS_SESSION_READY);
 }
 
 static void
@@ -104,6 +119,8 @@ on_state_changed (PsWindow *self)
   gtk_window_set_title (GTK_WINDOW (self), name);
   adw_window_title_set_title (self->title, name);
   adw_window_title_set_subtitle (self->title, subtitle);
+  gtk_widget_set_visible (self->skip_button, FALSE);
+  sync_outdated (self);
 
   if (state == PS_SESSION_LOADING)
     {
@@ -132,6 +149,8 @@ on_state_changed (PsWindow *self)
       remember_file (ps_session_get_path (self->session));
       gtk_widget_grab_focus (self->pages[self->visible_page].row);
     }
+  else if (profile == NULL && state != PS_SESSION_EMPTY)
+    gtk_widget_child_focus (gtk_stack_get_visible_child (self->states), GTK_DIR_TAB_FORWARD);
 }
 
 static void
@@ -255,6 +274,8 @@ ps_window_class_init (PsWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsWindow, bottom_bin);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, event_button);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, reload_bar);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, outdated_bar);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, skip_button);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, event_label);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, loading_label);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, reload_label);
@@ -295,6 +316,7 @@ ps_window_init (PsWindow *self)
 
   g_signal_connect_swapped (self->session, "state-changed", G_CALLBACK (on_state_changed), self);
   g_signal_connect_swapped (self->session, "progress", G_CALLBACK (on_progress), self);
+  g_signal_connect_swapped (self->session, "outdated", G_CALLBACK (sync_outdated), self);
   /* After the pages, which must drop an old profile before any of them is shown. */
   g_signal_connect_data (self->session, "changed", G_CALLBACK (on_session_changed), self, NULL,
                          G_CONNECT_SWAPPED | G_CONNECT_AFTER);

@@ -49,6 +49,7 @@ const char *ps_window_get_visible_page_name (PsWindow *self);
 
 /* A page that does not apply to the recording is listed only while it is shown. */
 void ps_window_show_page (PsWindow *self, const char *name);
+void ps_window_focus_page (PsWindow *self);
 
 /* Adds win. actions that are enabled only while there is a profile. Add any others with
  * g_action_map_add_action_entries(). */

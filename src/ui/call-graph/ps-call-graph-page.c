@@ -22,9 +22,11 @@ typedef struct
   PsCostColumns *columns;
   PsTreeState *state; /* NULL to start from the hot path */
   guint32 function;
+  gboolean chosen; /* by the user, rather than for being the hottest */
 
   PsTreeList *list;
   PsTreeNode *selected;
+
 } Graph;
 
 struct _PsCallGraphPage
@@ -92,6 +94,7 @@ build_graph (PsSelection *selection, gpointer input, GCancellable *cancellable, 
 {
   Graph *graph = g_memdup2 (input, sizeof (Graph));
   const PsTreeShape *shape = &graph->shape;
+  gboolean fresh;
   gboolean heaviest_first =
       graph->columns->sort_column == PS_COST_COLUMN_TOTAL && graph->columns->descending;
 
@@ -106,9 +109,17 @@ build_graph (PsSelection *selection, gpointer input, GCancellable *cancellable, 
     ps_tree_list_follow_hot_path (graph->list, NULL,
                                   shape->direction == PS_TREE_TOP_DOWN ? G_MAXUINT
                                                                        : FIRST_LEVELS_BOTTOM_UP);
+  fresh = graph->selected == NULL && !graph->chosen;
+
   if (graph->selected == NULL ||
       (graph->selected->function != graph->function && graph->function != PS_NONE))
     graph->selected = ps_tree_list_reveal_function (graph->list, graph->function);
+
+  /* The hottest function is often spread over light paths. Going to one of those would take the
+   * hot path out of sight, so until the user chooses, it is opened but not selected. */
+  if (fresh && graph->selected != NULL &&
+      ps_tree_list_find (graph->list, graph->selected) >= graph->selected->depth)
+    graph->selected = NULL;
   return graph;
 }
 
@@ -144,6 +155,8 @@ apply_graph (gpointer owner, gpointer result, const GError *error)
   ps_table_view_set_model (self->table, G_LIST_MODEL (self->graph->list));
   ps_cost_columns_sync_table (self->graph->columns, self->table);
   show_selected (self, self->graph->selected);
+  if (self->graph->selected == NULL)
+    ps_table_view_scroll_to (self->table, 0);
   ps_release_later (old, graph_free);
 }
 
@@ -158,12 +171,16 @@ ps_call_graph_page_update (PsPage *page, PsChange changes)
   Graph *graph;
 
   if (changes == PS_CHANGE_FUNCTION && selected != NULL && selected->function == function)
-    return;
+    {
+      show_selected (self, self->graph->selected);
+      return;
+    }
 
   graph = g_new0 (Graph, 1);
   graph->shape = self->shape;
   graph->columns = ps_cost_columns_new (self->table);
   graph->function = function;
+  graph->chosen = ps_session_is_function_chosen (ps_page_get_session (page));
   if (self->arranged && old != NULL && old->shape.direction == self->shape.direction &&
       old->shape.grouping == self->shape.grouping)
     {

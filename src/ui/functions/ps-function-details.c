@@ -66,6 +66,9 @@ show_list (PsTableView *table, GtkWidget *empty, PsSumList *list)
   ps_table_view_set_model (table, G_LIST_MODEL (list));
   ps_table_view_scroll_to (table, 0);
   gtk_widget_set_visible (empty, ps_table_view_get_n_rows (table) == 0);
+
+  /* A list that fits in its least height leaves the room to the other. */
+  gtk_widget_set_vexpand (gtk_widget_get_parent (empty), ps_table_view_get_n_rows (table) > 2);
 }
 
 static void
@@ -103,6 +106,8 @@ apply_details (gpointer owner, gpointer result, const GError *error)
   show_heading (self, ps_sum_list_get_selection (self->details->callers));
   show_list (self->callers, self->callers_empty, self->details->callers);
   show_list (self->callees, self->callees_empty, self->details->callees);
+  if (!gtk_widget_get_vexpand (gtk_widget_get_parent (self->callers_empty)))
+    gtk_widget_set_vexpand (gtk_widget_get_parent (self->callees_empty), TRUE);
   ps_release_later (old, details_free);
 }
 

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "ps-cost-columns.h"
 #include "ps-feature.h"
 #include "ps-format.h"
 #include "ps-health-view.h"
@@ -10,7 +11,7 @@
 #include <glib/gi18n.h>
 
 #define N_FUNCTIONS 10
-#define N_OTHERS 4
+#define N_OTHERS 5
 #define N_EVENTS 24
 
 #define PS_TYPE_OVERVIEW_PAGE (ps_overview_page_get_type ())
@@ -79,34 +80,32 @@ show_top (
       double share = ps_selection_share (selection, sum->self);
       g_autofree char *value = ps_format_share (share);
       g_autofree char *cost = ps_format_cost (selection, sum->self);
-      g_autofree char *name = NULL;
-      g_autofree char *detail = NULL;
-      g_autofree char *tooltip = NULL;
+      PsCell name = { 0 };
       const char *whole;
 
       if (list == self->functions)
         {
           const PsFunction *function = &profile->functions[sum->id];
 
-          name = ps_format_short_name (function->name, 32);
+          ps_cell_set_function (&name, profile, sum->id, sum->inlined);
           whole = function->signature;
           if (sum->id >= PS_N_FIXED_FUNCTIONS)
-            detail = g_strdup (sum->inlined ? _ ("inlined") : profile->dsos[function->dso].name);
+            name.detail = g_strdup (profile->dsos[function->dso].name);
         }
       else if (list == self->binaries)
         {
-          name = g_strdup (profile->dsos[sum->id].name);
+          name.text = g_strdup (profile->dsos[sum->id].name);
           whole = profile->dsos[sum->id].path;
         }
       else
         {
-          name = g_strdup (profile->threads[sum->id].comm);
-          detail = g_strdup_printf ("%d", profile->threads[sum->id].tid);
-          whole = name;
+          name.text = g_strdup (profile->threads[sum->id].comm);
+          name.detail = g_strdup_printf ("%d", profile->threads[sum->id].tid);
+          whole = name.text;
         }
 
-      tooltip = g_strjoin ("\n", whole != NULL ? whole : name, cost, NULL);
-      ps_top_list_set_row (list, i, sum->id, name, detail, value, share, tooltip);
+      name.tooltip = g_strjoin ("\n", whole != NULL ? whole : name.text, cost, NULL);
+      ps_top_list_set_row (list, i, sum->id, &name, value, share);
     }
 
   ps_top_list_set_length (list, i);
@@ -213,12 +212,16 @@ show_events (PsOverviewPage *self, const PsProfile *profile)
     {
       const PsEvent *event = &profile->events[i];
       g_autofree char *samples = ps_format_value (event->total.samples, PS_UNIT_SAMPLES);
-      g_autofree char *cost = event->unit != PS_UNIT_SAMPLES
-                                  ? ps_format_value (event->total.period, event->unit)
-                                  : NULL;
+      PsCell name = { 0 };
 
-      if (event->total.samples > 0 || profile->n_events <= N_EVENTS)
-        ps_top_list_set_row (self->events, n++, i, event->name, cost, samples, -1, event->name);
+      if (event->total.samples == 0 && profile->n_events > N_EVENTS)
+        continue;
+
+      name.text = g_strdup (event->name);
+      name.tooltip = g_strdup (event->name);
+      if (event->unit != PS_UNIT_SAMPLES)
+        name.detail = ps_format_value (event->total.period, event->unit);
+      ps_top_list_set_row (self->events, n++, i, &name, samples, -1);
     }
   ps_top_list_set_length (self->events, n);
 }

@@ -1,11 +1,13 @@
 #include "ps-top-list.h"
 
+#include "ps-table-cell-private.h"
 #include "ps-window.h"
 
 typedef struct
 {
   guint32 id;
-  GtkWidget *row, *name, *detail, *bar, *value;
+  PsTableCell *name;
+  GtkWidget *row, *bar, *value;
 } Row;
 
 struct _PsTopList
@@ -123,21 +125,19 @@ ps_top_list_offer_function_menu (PsTopList *self)
 static void
 add_row (PsTopList *self)
 {
-  GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 9));
+  GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6));
   Row row = {
     .row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, NULL),
-    .name = g_object_new (GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, NULL),
-    .detail = g_object_new (GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, "xalign", 0.0,
-                            "hexpand", TRUE, "max-width-chars", 1, NULL),
+    .name = ps_table_cell_new (0, PS_COLUMN_FUNCTION),
     .bar = g_object_new (GTK_TYPE_PROGRESS_BAR, "valign", GTK_ALIGN_CENTER, "accessible-role",
                          GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL),
     .value = g_object_new (GTK_TYPE_LABEL, "xalign", 1.0, "width-chars", 7, NULL),
   };
 
-  gtk_widget_add_css_class (row.detail, "dim-label");
+  gtk_widget_set_hexpand (GTK_WIDGET (row.name), TRUE);
+  ps_table_cell_place (row.name, TRUE, 0);
   gtk_widget_add_css_class (row.value, "numeric");
-  gtk_box_append (box, row.name);
-  gtk_box_append (box, row.detail);
+  gtk_box_append (box, GTK_WIDGET (row.name));
   gtk_box_append (box, row.bar);
   gtk_box_append (box, row.value);
   gtk_box_append (box,
@@ -148,16 +148,11 @@ add_row (PsTopList *self)
 }
 
 void
-ps_top_list_set_row (PsTopList *self,
-                     guint index,
-                     guint32 id,
-                     const char *name,
-                     const char *detail,
-                     const char *value,
-                     double share,
-                     const char *tooltip)
+ps_top_list_set_row (
+    PsTopList *self, guint index, guint32 id, PsCell *name, const char *value, double share)
 {
-  g_autofree char *label = g_strjoin (", ", name, value, NULL);
+  g_autofree char *text = ps_cell_to_text (name);
+  g_autofree char *label = g_strjoin (", ", text, value, NULL);
   Row *row;
 
   if (index == self->rows->len)
@@ -165,12 +160,11 @@ ps_top_list_set_row (PsTopList *self,
 
   row = &g_array_index (self->rows, Row, index);
   row->id = id;
-  gtk_label_set_text (GTK_LABEL (row->name), name);
-  gtk_label_set_text (GTK_LABEL (row->detail), detail != NULL ? detail : "");
+  ps_table_cell_take (row->name, name);
   gtk_label_set_text (GTK_LABEL (row->value), value);
   gtk_progress_bar_set_fraction (GTK_PROGRESS_BAR (row->bar), CLAMP (share, 0, 1));
   gtk_widget_set_visible (row->bar, share >= 0);
-  gtk_widget_set_tooltip_text (row->row, tooltip);
+  gtk_widget_set_tooltip_text (row->row, name->tooltip);
   gtk_accessible_update_property (GTK_ACCESSIBLE (row->row), GTK_ACCESSIBLE_PROPERTY_LABEL, label,
                                   -1);
 }

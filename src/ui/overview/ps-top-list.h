@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gtk/gtk.h>
+#include "ps-table-view.h"
 
 G_BEGIN_DECLS
 
@@ -12,16 +12,10 @@ G_DECLARE_FINAL_TYPE (PsTopList, ps_top_list, PS, TOP_LIST, GtkBox)
 /* The ids are functions, so the rows get the function context menu. */
 void ps_top_list_offer_function_menu (PsTopList *self);
 
-/* Rows are kept and filled again: set each from 0 up, then say how many there are. @detail and
- * @tooltip may be NULL. A negative @share has no bar. */
-void ps_top_list_set_row (PsTopList *self,
-                          guint index,
-                          guint32 id,
-                          const char *name,
-                          const char *detail,
-                          const char *value,
-                          double share,
-                          const char *tooltip);
+/* Rows are kept and filled again: set each from 0 up, then say how many there are. It takes the
+ * texts of @name. A negative @share has no bar. */
+void ps_top_list_set_row (
+    PsTopList *self, guint index, guint32 id, PsCell *name, const char *value, double share);
 void ps_top_list_set_length (PsTopList *self, guint length);
 
 G_END_DECLS

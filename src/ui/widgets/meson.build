@@ -6,4 +6,5 @@ ui_sources += files(
   'ps-table-cell.c',
   'ps-table-input.c',
   'ps-table-view.c',
+  'ps-wrap-layout.c',
 )

@@ -26,7 +26,7 @@ ps_cost_columns_add_to_table (PsTableView *table, gboolean is_tree)
   ps_table_view_add_column (table, PS_COST_COLUMN_FUNCTION, _ ("Function"),
                             is_tree ? PS_COLUMN_TREE : PS_COLUMN_FUNCTION, is_tree ? 32 : 22,
                             PS_COLUMN_SORTS | PS_COLUMN_EXPANDS);
-  ps_table_view_add_column (table, PS_COST_COLUMN_BINARY, _ ("Binary"), PS_COLUMN_TEXT, 14,
+  ps_table_view_add_column (table, PS_COST_COLUMN_BINARY, _ ("Binary"), PS_COLUMN_TEXT, 15,
                             PS_COLUMN_SORTS | PS_COLUMN_OPTIONAL);
   ps_table_view_set_sort (table, first, TRUE);
 }

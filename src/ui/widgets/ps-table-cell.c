@@ -18,6 +18,7 @@ ps_cell_clear (PsCell *cell)
 {
   g_free (cell->text);
   g_free (cell->tooltip);
+  g_free (cell->detail);
   *cell = (PsCell){ 0 };
 }
 
@@ -215,6 +216,14 @@ ps_table_cell_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
       draw_box (self, snapshot, start, layout_width (tag) + 10, 5, faded (color, 0.1));
       draw_layout (self, snapshot, tag, start + 5, faded (color, contrast ? 1 : 0.8));
     }
+  else if (content->detail != NULL)
+    {
+      start += layout_width (layout) + 9;
+      pango_layout_set_width (layout, -1);
+      pango_layout_set_text (layout, content->detail, -1);
+      if (start + layout_width (layout) <= end)
+        draw_layout (self, snapshot, layout, start, faded (color, contrast ? 1 : 0.6));
+    }
 }
 
 static void
@@ -278,8 +287,8 @@ ps_table_cell_take (PsTableCell *self, PsCell *content)
   else if (toggled)
     gtk_accessible_reset_state (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_STATE_EXPANDED);
 
-  if (self->in_sight &&
-      (renamed || toggled || old.share != content->share || old.dim != content->dim))
+  if (self->in_sight && (renamed || toggled || old.share != content->share ||
+                         old.dim != content->dim || g_strcmp0 (old.detail, content->detail) != 0))
     gtk_widget_queue_draw (GTK_WIDGET (self));
   ps_cell_clear (&old);
 }

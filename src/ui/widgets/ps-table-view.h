@@ -28,6 +28,7 @@ typedef struct
 {
   char *text;
   char *tooltip; /* wanted only when `wants_tooltip`; a text that is cut is its own tooltip */
+  char *detail;  /* follows the text, faintly, where there is room for both */
   double share;
   guint depth;
   guint inlined : 1;
