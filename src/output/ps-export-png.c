@@ -82,10 +82,18 @@ make_layout (cairo_t *cr, const char *font_name)
   return layout;
 }
 
+/* Rounded as in the SVG; cairo would cut the fraction off. */
+static void
+set_color (Painter *self, PsColor color)
+{
+  lib.cairo_set_source_rgb (self->cr, roundf (color.red * 255) / 255,
+                            roundf (color.green * 255) / 255, roundf (color.blue * 255) / 255);
+}
+
 static void
 fill (Painter *self, PsColor color, PsPictureBounds bounds)
 {
-  lib.cairo_set_source_rgb (self->cr, color.red, color.green, color.blue);
+  set_color (self, color);
   lib.cairo_rectangle (self->cr, bounds.x, bounds.y, bounds.width, bounds.height);
   lib.cairo_fill (self->cr);
 }
@@ -109,7 +117,7 @@ draw_text (Painter *self,
       lib.pango_layout_get_pixel_size (layout, &width, NULL);
       if (width <= room)
         {
-          lib.cairo_set_source_rgb (self->cr, color.red, color.green, color.blue);
+          set_color (self, color);
           lib.cairo_move_to (self->cr, x,
                              y - PANGO_PIXELS (lib.pango_layout_get_baseline (layout)));
           lib.pango_cairo_show_layout (self->cr, layout);
