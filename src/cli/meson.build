@@ -1,7 +1,7 @@
 cli_sources = run_command('find', '.', '-name', '*.c', check: true).stdout().split()
 
 cli_commands = []
-foreach name : ['info', 'report', 'tree', 'script', 'annotate', 'branches', 'diff', 'export', 'pack', 'dump', 'events']
+foreach name : ['info', 'report', 'tree', 'script', 'annotate', 'branches', 'memory', 'diff', 'export', 'pack', 'dump', 'events']
   if fs.exists('ps-command-@0@.c'.format(name))
     cli_commands += 'X(@0@)'.format(name)
   endif

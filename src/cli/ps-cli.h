@@ -55,6 +55,13 @@ void ps_cli_warn_of_doubts (const PsProfile *profile);
 /* Loads the input, puts the query to it, and warns of doubts. */
 PsSelection *ps_cli_select (PsCli *self, PsDetail detail, GError **error);
 
+/* The heaviest function with samples that has @symbol as its name, with or without scope, or as its
+ * signature. @binary may be NULL. PS_NONE comes with an error that names similar ones. */
+guint32 ps_cli_choose_function (PsSelection *selection,
+                                const char *symbol,
+                                const char *binary,
+                                GError **error);
+
 /* The columns of the terminal that output goes to, or zero when it goes to none. */
 guint ps_cli_get_width (const PsCli *self);
 

@@ -43,7 +43,9 @@ ps_cost_output_heading (FILE *out, const PsSelection *selection)
 {
   g_autofree char *total = describe_cost (selection, selection->total);
 
-  fprintf (out, "%s: %s\n", ps_cost_output_event_name (selection), total);
+  /* Translators: an event and its cost. */
+  fprintf (out, selection->spec->by_weight ? _ ("%s by latency weight: %s\n") : "%s: %s\n",
+           ps_cost_output_event_name (selection), total);
 
   if (selection->matched.samples != selection->total.samples)
     {

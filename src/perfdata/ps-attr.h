@@ -40,4 +40,12 @@ typedef struct
   guint context_switch : 1;
 } PsAttr;
 
+/* Whether it is the event of `perf record --off-cpu`, whose periods are time spent blocked. */
+static inline gboolean
+ps_attr_is_off_cpu (const PsAttr *self)
+{
+  return self->type == PERF_TYPE_SOFTWARE && self->config == PERF_COUNT_SW_BPF_OUTPUT &&
+         g_str_has_prefix (self->name, "offcpu-time");
+}
+
 G_END_DECLS

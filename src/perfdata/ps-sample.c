@@ -254,10 +254,29 @@ decode (const PsFile *self, const PsRecord *record, PsRawSample *sample)
   return cursor.overrun ? -1 : (gssize) ps_cursor_left (&cursor);
 }
 
+/* Newer versions of perf write an off-CPU sample from BPF, while some other thread is the current
+ * one. The thread that waited, its time and its chain are then in the payload. */
+static gboolean
+unwrap_off_cpu (const PsRecord *record, PsRawSample *sample)
+{
+  PsCursor cursor = ps_cursor (sample->raw, sample->raw_size, ps_record_body (record).swap);
+
+  sample->pid = (gint32) ps_cursor_u32 (&cursor);
+  sample->tid = (gint32) ps_cursor_u32 (&cursor);
+  sample->period = ps_cursor_u64 (&cursor);
+  sample->callchain = ps_cursor_words (&cursor, ps_cursor_u64 (&cursor));
+  sample->cgroup = ps_cursor_u64 (&cursor);
+  sample->cpumode = PERF_RECORD_MISC_USER;
+  sample->ip = sample->callchain.n > 1 ? ps_words_get (&sample->callchain, 1) : 0;
+  return !cursor.overrun;
+}
+
 gboolean
 ps_file_decode_sample (const PsFile *self, const PsRecord *record, PsRawSample *sample)
 {
-  return decode (self, record, sample) >= 0;
+  return decode (self, record, sample) >= 0 &&
+         (sample->raw == NULL || !ps_attr_is_off_cpu (sample->attr) ||
+          unwrap_off_cpu (record, sample));
 }
 
 /* Whether the fields fill the record, which bytes that only look like a sample rarely do. */

@@ -20,7 +20,7 @@ unit_of (const PsEvent *event)
   if (event->total.samples > 0 && event->total.period == 0)
     return PS_UNIT_SAMPLES;
 
-  if (g_str_has_prefix (event->name, "offcpu-time"))
+  if (ps_attr_is_off_cpu (attr))
     return PS_UNIT_NANOSECONDS;
 
   if (attr->type == PERF_TYPE_SOFTWARE)

@@ -57,6 +57,7 @@ typedef struct
   guint n_shards;
   PsSchedSwitch sched_switch;
   gboolean has_switch_records;
+  guint32 n_timed;   /* the rows after these are perf's sums of off-CPU time */
   guint64 *counters; /* for each row, which counter `period` is a reading of; zero for none */
   PsHitObject *hits; /* in step with the profile's dsos */
 } PsLoad;

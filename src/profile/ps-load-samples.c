@@ -137,6 +137,20 @@ add_sample (Worker *self, const PsRawSample *sample, guint64 position)
     }
 }
 
+/* Several releases of perf give the off-CPU samples of long waits the two ids the wrong way round.
+ */
+static void
+mend_off_cpu_ids (const PsMachine *machine, PsRawSample *sample)
+{
+  gint32 pid = sample->tid;
+
+  if (!ps_machine_has_process (machine, sample->pid) && ps_machine_has_process (machine, pid))
+    {
+      sample->tid = sample->pid;
+      sample->pid = pid;
+    }
+}
+
 static void
 read_chunk (Worker *self, PsChunk *chunk)
 {
@@ -153,10 +167,15 @@ read_chunk (Worker *self, PsChunk *chunk)
       if (record.type != PERF_RECORD_SAMPLE)
         continue;
 
-      if (ps_file_decode_sample (profile->file, &record, &sample))
-        add_sample (self, &sample, record.position);
-      else
-        self->shard->n_malformed++;
+      if (!ps_file_decode_sample (profile->file, &record, &sample))
+        {
+          self->shard->n_malformed++;
+          continue;
+        }
+
+      if (sample.raw != NULL && ps_attr_is_off_cpu (sample.attr))
+        mend_off_cpu_ids (self->load->machine, &sample);
+      add_sample (self, &sample, record.position);
     }
 
   while (self->row < self->end_row)

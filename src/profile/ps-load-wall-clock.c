@@ -65,7 +65,7 @@ assign_roles (Clock *self)
       if (event->total.samples == 0)
         continue;
 
-      if (g_str_has_prefix (event->name, "offcpu-time"))
+      if (ps_attr_is_off_cpu (event->attr))
         self->roles[i] = ROLE_WAITED;
       else if (ps_sched_switch_matches (&self->load->sched_switch, event->attr) ||
                is_software (event->attr, PERF_COUNT_SW_CONTEXT_SWITCHES))
@@ -219,8 +219,8 @@ see_sample (Clock *self, guint32 index)
       break;
 
     case ROLE_WAITED:
-      /* These are sums over the whole recording, with no time of their own. */
-      row.time -= MIN (row.period, row.time - MIN (row.time, profile->totals.first_time));
+      /* A long wait is sampled as it ends. The others are summed, and have no time. */
+      row.time = index < self->load->n_timed ? row.time - MIN (row.period, row.time) : 0;
       add_row (self, row, PS_FUNCTION_BLOCKED);
       break;
 

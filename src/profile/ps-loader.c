@@ -142,10 +142,11 @@ merge_and_resolve (PsLoad *self)
 }
 
 static void
-find_time_span (PsProfile *profile)
+find_time_span (PsLoad *self)
 {
+  PsProfile *profile = self->profile;
   PsSamples *samples = &profile->samples;
-  guint32 n_timed = ps_samples_find_time (samples, OFF_CPU_TIME_BASE);
+  guint32 n_timed = self->n_timed = ps_samples_find_time (samples, OFF_CPU_TIME_BASE);
 
   if (n_timed > 0)
     {
@@ -154,7 +155,10 @@ find_time_span (PsProfile *profile)
     }
 
   for (guint32 row = n_timed; row < samples->n; row++)
-    samples->time[row] = profile->totals.last_time;
+    {
+      samples->time[row] = profile->totals.last_time;
+      samples->cpu[row] = -1;
+    }
 }
 
 static gboolean
@@ -177,7 +181,7 @@ analyse (PsLoad *self, PsFinder *finder, GError **error)
 
   ps_progress_report (&self->progress, _ ("Building the call graph"), 0.95);
   ps_load_build_functions (self);
-  find_time_span (self->profile);
+  find_time_span (self);
   ps_derive_events (self->profile);
   ps_load_build_wall_clock (self);
   return ps_derive_paths (self->profile, &self->progress, error);

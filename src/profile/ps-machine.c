@@ -410,6 +410,12 @@ ps_machine_find_kernel (const PsMachine *self, guint32 space, guint64 address)
   return mapping;
 }
 
+gboolean
+ps_machine_has_process (const PsMachine *self, gint32 pid)
+{
+  return get_history (self, SUBJECT_USER_SPACE, pid) != NULL;
+}
+
 guint64
 ps_machine_get_exit_time (const PsMachine *self, gint32 tid)
 {

@@ -54,6 +54,9 @@ const PsMapping *ps_machine_find (const PsMachine *self, guint32 space, guint64 
 /* The same, in a kernel space: the kernel's image lies under the modules. */
 const PsMapping *ps_machine_find_kernel (const PsMachine *self, guint32 space, guint64 address);
 
+/* Whether a process of this number ever had mappings. */
+gboolean ps_machine_has_process (const PsMachine *self, gint32 pid);
+
 /* When the last thread of this number ended; G_MAXUINT64 when it outlived the recording. */
 guint64 ps_machine_get_exit_time (const PsMachine *self, gint32 tid);
 

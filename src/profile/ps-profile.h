@@ -204,7 +204,7 @@ typedef struct
   PsSamples samples;
   /* Wall-clock time, when the recording shows threads leaving the CPU; else empty. It has the CPU
    * samples, and a row for each wait, whose leaf is PS_FUNCTION_PREEMPTED or _BLOCKED. A row
-   * starts at `time` and lasts `period` nanoseconds. */
+   * starts at `time` and lasts `period` nanoseconds. A `time` of zero is not known. */
   PsSamples wall_clock;
 
   PsStackTable stacks; /* of sites */

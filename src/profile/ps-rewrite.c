@@ -236,7 +236,9 @@ collapse (Pass *self)
     {
       guint32 parent = self->map[NODE (self, i)->parent];
 
-      if (parent != PS_STACK_ROOT && IS_TARGET (self, self->to.nodes[parent].item))
+      /* A wait stays apart from running time. */
+      if (parent != PS_STACK_ROOT && IS_TARGET (self, self->to.nodes[parent].item) &&
+          !is_wait (NODE (self, i)->item))
         self->map[i] = parent;
       else
         self->map[i] = push (self, parent, NODE (self, i)->item);

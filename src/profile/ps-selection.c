@@ -121,6 +121,13 @@ choose_event (PsSelection *self, GError **error)
           return FALSE;
         }
 
+      if (self->spec->by_weight)
+        {
+          g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                               _ ("Wall-clock time has no latency weights."));
+          return FALSE;
+        }
+
       self->samples = &profile->wall_clock;
       self->periods = self->samples->period;
       self->unit = PS_UNIT_NANOSECONDS;
@@ -145,15 +152,17 @@ choose_event (PsSelection *self, GError **error)
   if (!self->spec->by_weight)
     return TRUE;
 
-  if (self->periods == NULL)
+  if (self->periods != NULL)
+    self->total = sum_rows (self);
+  if (self->periods == NULL || (self->total.samples > 0 && self->total.period == 0))
     {
       g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                           _ ("The samples have no weights. Record with “perf mem record”."));
+                           _ ("The samples of this event have no latency weights. “perf mem "
+                              "record” gives them to loads."));
       return FALSE;
     }
 
   self->unit = PS_UNIT_CYCLES;
-  self->total = sum_rows (self);
   return TRUE;
 }
 
@@ -205,7 +214,7 @@ clip_to_time_range (PsSelection *self)
   self->first_row = 0;
   self->periods = self->clipped = g_new0 (guint64, samples->n);
 
-  for (guint32 row = 0; row < self->end_row; row++)
+  for (guint32 row = ps_samples_find_time (samples, 1); row < self->end_row; row++)
     {
       guint64 start = MAX (samples->time[row], self->spec->time_start);
       guint64 end = MIN (samples->time[row] + samples->period[row], self->spec->time_end);

@@ -168,7 +168,7 @@ find_extent (PsTimeline *self)
       self->end = samples->time[samples->n - 1];
     }
 
-  for (guint32 row = 0; row < wall->n; row++)
+  for (guint32 row = ps_samples_find_time (wall, 1); row < wall->n; row++)
     self->end = MAX (self->end, add_saturating (wall->time[row], wall->period[row]));
   self->end = MAX (self->end, self->start + 1);
 }
@@ -178,7 +178,7 @@ ps_timeline_is_mark (const PsEvent *event)
 {
   return event->attr->type == PERF_TYPE_TRACEPOINT ||
          (event->attr->type == PERF_TYPE_SOFTWARE &&
-          event->attr->config == PERF_COUNT_SW_BPF_OUTPUT);
+          event->attr->config == PERF_COUNT_SW_BPF_OUTPUT && !ps_attr_is_off_cpu (event->attr));
 }
 
 PsTimeline *
@@ -348,7 +348,9 @@ bin_samples (const Binner *self)
             bin->mark_event = event;
           }
 
-      if (!has_cost || (selection->event != PS_NONE && selection->event != event))
+      /* Off-CPU samples are drawn as the waits that they stand for. */
+      if (!has_cost || (selection->event != PS_NONE && selection->event != event) ||
+          ps_attr_is_off_cpu (profile->events[event].attr))
         continue;
 
       if (spread)
@@ -369,8 +371,8 @@ bin_wall_clock (const Binner *self)
   const PsSamples *wall = &profile->wall_clock;
   gboolean has_cost = self->selection->samples == wall;
 
-  for (guint32 row = 0; row < wall->n && wall->time[row] < self->end && !should_stop (self, row);
-       row++)
+  for (guint32 row = ps_samples_find_time (wall, 1);
+       row < wall->n && wall->time[row] < self->end && !should_stop (self, row); row++)
     {
       guint64 from = wall->time[row], to = add_saturating (from, wall->period[row]);
       guint32 track = self->timeline->thread_tracks[wall->thread[row]];

@@ -15,7 +15,7 @@ ui_folders = ['.']
 # Features are started in this order, which is that of their menu items and sections. See
 # app/ps-feature.h.
 foreach folder : ['widgets', 'app', 'overview', 'call-graph', 'functions', 'flame', 'timeline', 'source',
-                  'samples', 'branches', 'memory', 'record', 'compare', 'share', 'events', 'help']
+                  'samples', 'branches', 'waiting', 'memory', 'record', 'compare', 'share', 'events', 'help']
   if fs.exists(folder / 'meson.build')
     ui_folders += folder
     subdir(folder)

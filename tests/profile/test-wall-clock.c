@@ -1,4 +1,6 @@
 #include "ps-sketch.h"
+#include "ps-splits.h"
+#include "ps-timeline.h"
 
 #define FORMAT                                                                                     \
   "name: sched_switch\nID: 9\nformat:\n"                                                           \
@@ -11,17 +13,16 @@
 #define RUNNABLE 0x100
 
 static Sketch
-start (const char *second_event)
+start (const char *second_event, guint64 fields)
 {
   Sketch sketch = sketch_new ();
   gboolean traced = g_str_has_prefix (second_event, "sched:");
 
-  ps_test_writer_add_event (
-      sketch.writer,
-      &(PsAttr){ .name = (char *) second_event,
-                 .type = traced ? PERF_TYPE_TRACEPOINT : PERF_TYPE_SOFTWARE,
-                 .config = traced ? 9 : PERF_COUNT_SW_BPF_OUTPUT,
-                 .sample_type = PS_TEST_USUAL | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW });
+  ps_test_writer_add_event (sketch.writer,
+                            &(PsAttr){ .name = (char *) second_event,
+                                       .type = traced ? PERF_TYPE_TRACEPOINT : PERF_TYPE_SOFTWARE,
+                                       .config = traced ? 9 : PERF_COUNT_SW_BPF_OUTPUT,
+                                       .sample_type = PS_TEST_USUAL | fields });
   ps_test_writer_add_tracepoint (sketch.writer, "sched", FORMAT);
   sketch_start (&sketch);
   return sketch;
@@ -53,9 +54,35 @@ record_switch (Sketch *sketch, guint64 time, gint32 tid, guint16 misc)
 }
 
 static void
+assert_states (
+    PsProfile *profile, const char *options, guint64 running, guint64 preempted, guint64 blocked)
+{
+  g_autoptr (PsSelection) selection = select_with (profile, options);
+  PsStateSplit split = ps_split_by_state (selection, PS_NONE, NULL);
+
+  g_assert_cmpuint (split.states[PS_STATE_RUNNING].period, ==, running);
+  g_assert_cmpuint (split.states[PS_STATE_PREEMPTED].period, ==, preempted);
+  g_assert_cmpuint (split.states[PS_STATE_BLOCKED].period, ==, blocked);
+}
+
+/* The blocked time that the timeline draws for the busiest thread. */
+static double
+sum_drawn_waits (PsProfile *profile)
+{
+  g_autoptr (PsSelection) selection = select_with (profile, "");
+  g_autoptr (PsTimeline) timeline = ps_timeline_new (profile);
+  guint32 track = timeline->tracks[0].kind == PS_TRACK_PROCESS;
+  g_autoptr (PsBins) bins =
+      ps_bins_new (timeline, selection, (PsBinning){ 0, 10000, 1, PS_NONE }, &track, 1, NULL);
+
+  g_assert_false (timeline->has_marks);
+  return ps_bins_get_track (bins, track)->values[PS_SERIES_BLOCKED];
+}
+
+static void
 test_switch_records (void)
 {
-  g_auto (Sketch) sketch = start ("sched:sched_switch");
+  g_auto (Sketch) sketch = start ("sched:sched_switch", PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW);
   g_autoptr (PsProfile) profile = NULL;
 
   run (&sketch, 100, 10);
@@ -78,12 +105,19 @@ test_switch_records (void)
                  "app;main;sleep;[blocked] 100");
   assert_folded (profile, "", "app;main;work 10");
   g_assert_cmpuint (profile->totals.n_tids, ==, 1);
+
+  assert_folded (profile, "--event wall-clock --filter main --collapse main",
+                 "app;main 10|app;main;[blocked] 500|app;main;[preempted] 30");
+  assert_states (profile, "", 10, 30, 551);
+  assert_states (profile, "--filter work", 10, 30, 0);
+  assert_states (profile, "--event wall-clock --merge [blocked] --time 0.0000002,0.0000003", 0, 0,
+                 100);
 }
 
 static void
 test_sched_switch_alone (void)
 {
-  g_auto (Sketch) sketch = start ("sched:sched_switch");
+  g_auto (Sketch) sketch = start ("sched:sched_switch", PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW);
   g_autoptr (PsProfile) profile = NULL;
 
   ps_test_writer_add_comm (sketch.writer, 0, SKETCH_PID, OTHER, "aid");
@@ -104,7 +138,7 @@ test_sched_switch_alone (void)
 static void
 test_off_cpu_samples (void)
 {
-  g_auto (Sketch) sketch = start ("offcpu-time");
+  g_auto (Sketch) sketch = start ("offcpu-time", PERF_SAMPLE_CALLCHAIN);
   g_autoptr (PsProfile) profile = NULL;
 
   run (&sketch, 100, 10);
@@ -116,6 +150,63 @@ test_off_cpu_samples (void)
   g_assert_cmpuint (profile->totals.last_time, ==, 900);
   g_assert_cmpint (profile->events[1].unit, ==, PS_UNIT_NANOSECONDS);
   assert_folded (profile, "--event wall-clock", "app;main;sleep;[blocked] 700|app;main;work 20");
+
+  /* A sum belongs to no moment. */
+  assert_states (profile, "--time 0,0.000001", 20, 0, 0);
+  g_assert_cmpfloat (sum_drawn_waits (profile), ==, 0);
+}
+
+static void
+add_off_cpu_payload (Sketch *sketch,
+                     guint64 time,
+                     guint32 pid,
+                     guint32 tid,
+                     guint64 length,
+                     const char *leaf,
+                     guint n_words)
+{
+  guint64 payload[] = {
+    (guint64) tid << 32 | pid,       length, 3, PERF_CONTEXT_USER, sketch_address (sketch, leaf),
+    sketch_address (sketch, "main"), 1
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (payload); i++)
+    payload[i] = GUINT64_TO_LE (payload[i]);
+  ps_test_writer_add_sample (sketch->writer, &(PsTestSample){ .event = 1,
+                                                              .misc = PERF_RECORD_MISC_KERNEL,
+                                                              .time = time,
+                                                              .raw = payload,
+                                                              .raw_size = n_words * 8 });
+}
+
+static void
+test_off_cpu_payloads (void)
+{
+  g_auto (Sketch) sketch = start ("offcpu-time", PERF_SAMPLE_RAW);
+  g_autoptr (PsProfile) profile = NULL;
+  g_autoptr (PsSelection) selection = NULL;
+
+  ps_test_writer_add_comm (sketch.writer, 0, SKETCH_PID, OTHER, "aid");
+  run (&sketch, 100, 10);
+  add_off_cpu_payload (&sketch, 700, SKETCH_PID, SKETCH_PID, 500, "sleep", 7);
+  add_off_cpu_payload (&sketch, 750, SKETCH_PID, OTHER, 200, "lock", 7);
+  /* With its ids exchanged, and then cut short. */
+  add_off_cpu_payload (&sketch, 850, OTHER, SKETCH_PID, 90, "lock", 7);
+  add_off_cpu_payload (&sketch, 860, SKETCH_PID, OTHER, 1, "lock", 5);
+  run (&sketch, 900, 10);
+  add_off_cpu_payload (&sketch, G_MAXUINT64 << 32, SKETCH_PID, SKETCH_PID, 40, "read", 7);
+  profile = sketch_load (&sketch);
+
+  assert_folded (profile, "--event offcpu-time",
+                 "aid;main;lock 290|app;main;read 40|app;main;sleep 500");
+  assert_folded (profile, "--event wall-clock --time 0.00000015,0.0000003",
+                 "app;main;sleep;[blocked] 100");
+  assert_states (profile, "", 20, 0, 830);
+  g_assert_cmpfloat (sum_drawn_waits (profile), ==, 500);
+  g_assert_cmpuint (profile->warnings->len, ==, 1);
+
+  selection = select_with (profile, "");
+  g_assert_cmpuint (ps_split_by_state (selection, PS_NONE, NULL).untimed, ==, 40);
 }
 
 int
@@ -125,5 +216,6 @@ main (int argc, char **argv)
   g_test_add_func ("/wall-clock/switch-records", test_switch_records);
   g_test_add_func ("/wall-clock/sched-switch-alone", test_sched_switch_alone);
   g_test_add_func ("/wall-clock/off-cpu-samples", test_off_cpu_samples);
+  g_test_add_func ("/wall-clock/off-cpu-payloads", test_off_cpu_payloads);
   return g_test_run ();
 }

@@ -3,6 +3,7 @@ ui_sources += files(
   'ps-cost-columns.c',
   'ps-extra-column.c',
   'ps-page.c',
+  'ps-split-section.c',
   'ps-table-cell.c',
   'ps-table-input.c',
   'ps-table-view.c',

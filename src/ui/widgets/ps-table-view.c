@@ -590,6 +590,13 @@ ps_table_view_get_n_rows (PsTableView *self)
 }
 
 void
+ps_table_view_show_all_rows (PsTableView *self)
+{
+  gtk_scrolled_window_set_policy (GTK_SCROLLED_WINDOW (self->scroller), GTK_POLICY_EXTERNAL,
+                                  GTK_POLICY_NEVER);
+}
+
+void
 ps_table_view_refresh (PsTableView *self)
 {
   GHashTableIter iter;

@@ -90,6 +90,9 @@ void ps_table_view_set_model (PsTableView *self, GListModel *model);
 void ps_table_view_set_n_rows (PsTableView *self, guint n_rows);
 guint ps_table_view_get_n_rows (PsTableView *self);
 
+/* For a few rows among other widgets: it is as high as they are, and does not scroll. */
+void ps_table_view_show_all_rows (PsTableView *self);
+
 /* Asks for the cells again. */
 void ps_table_view_refresh (PsTableView *self);
 

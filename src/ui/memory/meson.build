@@ -1,0 +1,2 @@
+ui_features += 'memory'
+ui_sources += files('ps-memory-section.c')

@@ -1,0 +1,2 @@
+ui_features += 'waiting'
+ui_sources += files('ps-waiting-section.c')
