@@ -1,5 +1,13 @@
 #include "ps-id-map.h"
 
+#include <string.h>
+
+gpointer
+ps_new_zeroed (gsize n, gsize size)
+{
+  return memset (g_malloc_n (n, size), 0, n * size);
+}
+
 void
 ps_id_map_clear (PsIdMap *self)
 {
@@ -19,7 +27,7 @@ ps_id_map_reserve (PsIdMap *self, gsize n)
     return;
 
   self->capacity = capacity;
-  self->slots = g_new0 (PsIdMapSlot, capacity);
+  self->slots = ps_new_zeroed (capacity, sizeof *self->slots);
 
   for (gsize i = 0; i < old.capacity; i++)
     if (old.slots[i].id_plus_one != 0)

@@ -23,6 +23,10 @@ typedef struct
   gsize n;
 } PsIdMap;
 
+/* Zeros for a table that is read before it is written. A fresh page from calloc() would fault for
+ * each of the two, and the second fault interrupts every core. */
+gpointer ps_new_zeroed (gsize n, gsize size) G_GNUC_MALLOC;
+
 void ps_id_map_clear (PsIdMap *self);
 void ps_id_map_reserve (PsIdMap *self, gsize n);
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <glib/gi18n.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include "ps-cli.h"
@@ -207,6 +208,12 @@ main (int argc, char **argv)
 {
   static char buffer[1 << 16];
   int status;
+
+#ifdef __GLIBC__
+  /* One stage of a load frees what the next one needs, and pages are dear to get back. */
+  mallopt (M_MMAP_THRESHOLD, 32 << 20);
+  mallopt (M_TRIM_THRESHOLD, 256 << 20);
+#endif
 
   ps_paths_init_i18n ();
   if (!isatty (STDOUT_FILENO))

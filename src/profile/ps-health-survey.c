@@ -102,8 +102,8 @@ void
 ps_health_survey_init (PsHealthSurvey *self, const PsProfile *profile)
 {
   const PsSamples *samples = &profile->samples;
-  g_autofree PsCost *costs = g_new0 (PsCost, profile->paths.n);
-  g_autofree double *chained = g_new0 (double, profile->paths.n);
+  g_autofree PsCost *costs = ps_new_zeroed (profile->paths.n, sizeof *costs);
+  g_autofree double *chained = ps_new_zeroed (profile->paths.n, sizeof *chained);
   g_autofree double *scales = g_new0 (double, profile->n_events + 1);
   g_autofree guint8 *is_chained = g_new0 (guint8, profile->n_events + 1);
 

@@ -10,7 +10,8 @@ struct _PsObjects
   GArray *objects;
   GStringChunk *strings; /* interned, so that a string is known by its address */
   PsKeyTable identities; /* in step with `objects` */
-  PsKeyTable seen_build_ids;
+  PsKeyTable seen_build_ids, mappings;
+  PsIdMap file_of_mapping;
   GHashTable *build_ids; /* recorded path -> PsBuildId, or NULL where the header has several */
   GHashTable *jit_dumps; /* pid -> path */
   PsKernelMapping image; /* its path is NULL when none was seen */
@@ -120,6 +121,8 @@ ps_objects_free (PsObjects *self)
   g_string_chunk_free (self->strings);
   ps_key_table_clear (&self->identities);
   ps_key_table_clear (&self->seen_build_ids);
+  ps_key_table_clear (&self->mappings);
+  ps_id_map_clear (&self->file_of_mapping);
   g_hash_table_unref (self->build_ids);
   g_hash_table_unref (self->jit_dumps);
   g_free (self);
@@ -221,6 +224,23 @@ add_user_object (PsObjects *self, const PsSideBand *record)
   return add_object (self, object, object.kind == PS_DSO_FILE ? record->inode : 0);
 }
 
+/* Short processes map the same few files again and again. */
+static guint32
+add_user_mapping (PsObjects *self, const PsSideBand *record)
+{
+  guint32 id = ps_key_table_intern (
+      &self->mappings, (PsKey){ (guintptr) record->name, record->inode, record->executable,
+                                number_build_id (self, &record->build_id) });
+  guint32 object = ps_id_map_get (&self->file_of_mapping, id);
+  if (object != PS_NONE)
+    return object;
+
+  object = add_user_object (self, record);
+  if (ps_objects_get (self, object)->kind == PS_DSO_FILE)
+    ps_id_map_set (&self->file_of_mapping, id, object);
+  return object;
+}
+
 guint32
 ps_objects_add (PsObjects *self, const PsSideBand *record)
 {
@@ -242,7 +262,7 @@ ps_objects_add (PsObjects *self, const PsSideBand *record)
     }
 
   return cpumode == PERF_RECORD_MISC_KERNEL ? add_kernel_object (self, record)
-                                            : add_user_object (self, record);
+                                            : add_user_mapping (self, record);
 }
 
 void

@@ -25,7 +25,7 @@ typedef struct _PsObjects PsObjects;
 PsObjects *ps_objects_new (PsFinder *finder);
 void ps_objects_free (PsObjects *self);
 
-/* The object that an MMAP or KSYMBOL record maps. */
+/* The object that an MMAP or KSYMBOL record maps. Its name must stay where it is, unchanged. */
 guint32 ps_objects_add (PsObjects *self, const PsSideBand *record);
 
 /* Ends the adding. From here on any thread may use @self. */

@@ -1,6 +1,8 @@
 #include "ps-stack-builder.h"
 
 #define CACHE_BITS 14
+#define RUN_CACHE_BITS 14
+#define RUN_LENGTH 13
 #define DEFAULT_MAX_STACK 127
 #define DEEPEST_LBR 32
 
@@ -22,7 +24,14 @@ typedef struct
   guint32 site; /* zero marks a gap, since site 0 is fixed */
 } CachedSite;
 
-/* A run of frames, leaf first. */
+/* Several pushes at once, in the size of a cache line. */
+typedef struct
+{
+  guint32 parent, stack, n;
+  guint32 sites[RUN_LENGTH];
+} CachedRun;
+
+/* A sample's frames, leaf first. */
 typedef struct
 {
   guint32 sites[PS_MAX_STACK_DEPTH + 2];
@@ -31,6 +40,7 @@ typedef struct
 
 struct _PsStackBuilder
 {
+  CachedRun runs[1 << RUN_CACHE_BITS];
   const PsMachine *machine;
   const PsObjects *objects;
   const PsFileInfo *info;
@@ -43,10 +53,6 @@ struct _PsStackBuilder
   Frames frames;
   CachedSite cache[1 << CACHE_BITS];
   PsUnwoundFrame unwound[PS_MAX_STACK_DEPTH / 2];
-
-  /* The last stack, outermost first. The next one mostly starts the same way. */
-  PsStackNode last[PS_MAX_STACK_DEPTH + 2];
-  guint n_last;
 };
 
 PsStackBuilder *
@@ -56,7 +62,7 @@ ps_stack_builder_new (const PsMachine *machine,
                       const PsFileInfo *info,
                       PsLocalStacks *out)
 {
-  PsStackBuilder *self = g_new0 (PsStackBuilder, 1);
+  PsStackBuilder *self = g_aligned_alloc0 (1, sizeof *self, sizeof (CachedRun));
 
   self->machine = machine;
   self->objects = objects;
@@ -74,7 +80,7 @@ void
 ps_stack_builder_free (PsStackBuilder *self)
 {
   ps_unwinder_free (self->unwinder);
-  g_free (self);
+  g_aligned_free (self);
 }
 
 static Mode
@@ -313,25 +319,51 @@ mend_chain (PsStackBuilder *self, const PsRawSample *sample, guint first_user)
     add_frame (self, MODE_USER, self->unwound[i].address, !self->unwound[i].exact);
 }
 
+/* The stack that is @parent and then the @n frames of @sites, of which the last is the outermost.
+ */
+static inline guint32
+push_run (PsStackBuilder *self, guint32 parent, const guint32 *sites, guint n)
+{
+  guint64 hash = parent;
+  guint32 difference;
+  CachedRun *run;
+
+  for (guint i = 0; i < n; i++)
+    hash = (hash + sites[i]) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+
+  run = &self->runs[hash >> (64 - RUN_CACHE_BITS)];
+  difference = (run->parent ^ parent) | (run->n ^ n);
+  for (guint i = 0; i < n; i++)
+    difference |= run->sites[i] ^ sites[i];
+  if (difference == 0)
+    return run->stack;
+
+  run->parent = run->stack = parent;
+  run->n = n;
+  while (n-- > 0)
+    {
+      run->sites[n] = sites[n];
+      run->stack = ps_stack_table_push (&self->out->stacks, run->stack, sites[n]);
+    }
+  return run->stack;
+}
+
+/* Leaves vary, but their callers repeat. */
 static guint32
 intern_frames (PsStackBuilder *self)
 {
   const guint32 *sites = self->frames.sites;
-  guint n = self->frames.n, depth = 0;
   guint32 stack = PS_STACK_ROOT;
 
-  /* In `last`, a node's `parent` is the stack that ends with it. */
-  for (; depth < MIN (n, self->n_last) && self->last[depth].item == sites[n - 1 - depth]; depth++)
-    stack = self->last[depth].parent;
-
-  for (; depth < n; depth++)
+  for (guint end = self->frames.n; end > 1;)
     {
-      stack = ps_stack_table_push (&self->out->stacks, stack, sites[n - 1 - depth]);
-      self->last[depth] = (PsStackNode){ stack, sites[n - 1 - depth] };
+      guint n = MIN (end - 1, RUN_LENGTH);
+
+      end -= n;
+      stack = push_run (self, stack, sites + end, n);
     }
 
-  self->n_last = n;
-  return stack;
+  return ps_stack_table_push (&self->out->stacks, stack, sites[0]);
 }
 
 guint32

@@ -44,7 +44,7 @@ ps_stack_table_grow_index (PsStackTable *self)
     self->index_size *= 2;
 
   g_free (self->index);
-  self->index = g_new0 (guint32, self->index_size);
+  self->index = ps_new_zeroed (self->index_size, sizeof *self->index);
   mask = self->index_size - 1;
 
   for (guint32 i = 1; i < self->n; i++)

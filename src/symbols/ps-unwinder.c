@@ -1,3 +1,4 @@
+#include "ps-id-map.h"
 #include "ps-unwind-walk-private.h"
 
 #define CACHE_BITS 14
@@ -14,7 +15,7 @@ ps_unwinder_new (PsUnwindTables *tables)
   PsUnwinder *self = g_new (PsUnwinder, 1);
 
   self->tables = tables;
-  self->cache = g_new0 (PsSite, 1 << CACHE_BITS);
+  self->cache = ps_new_zeroed (1 << CACHE_BITS, sizeof *self->cache);
   return self;
 }
 
