@@ -36,7 +36,7 @@ def with_dependencies(names: list[str]) -> set[str]:
 
     for line in listing.splitlines():
         status, package, provides, depends = line.split("|", 3)
-        if status == "installed":
+        if status not in ("not-installed", "config-files"):
             needs[package] = depends
             provider[package] = package
             for virtual in filter(None, map(bare, provides.split(","))):

@@ -110,8 +110,8 @@ test_options_round_trip (void)
     "",
     "--event 1 --filter=-x --exclude 'a b' --comm a,b --dso c --pid 1,2 --tid=-1 --cpu 0-2",
     "--regex --filter 'a|b' --time 12345678.000000001, --percentage relative --cost weight",
-    "--no-inline --my-code --focus a --merge b --collapse c --collapse-dso d --collapse-recursion "
-    "--collapse-recursion-of e --merge-templates --time .5,7",
+    ("--no-inline --my-code --focus a --merge b --collapse c --collapse-dso d --collapse-recursion "
+     "--collapse-recursion-of e --merge-templates --time .5,7"),
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (lines); i++)

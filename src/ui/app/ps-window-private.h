@@ -40,6 +40,7 @@ struct _PsWindow
   GtkLabel *event_label, *loading_label, *reload_label;
   GtkProgressBar *loading_progress, *reload_progress;
   AdwStatusPage *loading_page, *failure_page;
+  AdwSplitButton *open_button;
   PsFilterBar *filter_bar;
 };
 

@@ -284,6 +284,7 @@ ps_window_class_init (PsWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsWindow, loading_page);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, failure_page);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, filter_bar);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, open_button);
 
   for (guint i = 0; i < G_N_ELEMENTS (menu_sections); i++)
     gtk_widget_class_bind_template_child_full (widget_class, menu_sections[i], FALSE,
@@ -303,6 +304,7 @@ ps_window_init (PsWindow *self)
   self->details_sections = g_array_new (FALSE, TRUE, sizeof (PsSlot));
 
   gtk_widget_init_template (GTK_WIDGET (self));
+  ps_split_button_name_dropdown (self->open_button);
   ps_filter_bar_set_session (self->filter_bar, self->session);
   restore_size (self);
 

@@ -58,9 +58,9 @@ draw_label (PsFlameView *self,
         {
           gtk_snapshot_save (snapshot);
           gtk_snapshot_translate (
-              snapshot,
-              &GRAPHENE_POINT_INIT (bounds->origin.x + LABEL_INSET,
-                                    bounds->origin.y + floor ((bounds->size.height - height) / 2)));
+              snapshot, &GRAPHENE_POINT_INIT (bounds->origin.x + LABEL_INSET,
+                                              bounds->origin.y +
+                                                  floorf ((bounds->size.height - height) / 2)));
           gtk_snapshot_append_layout (snapshot, label, color);
           gtk_snapshot_restore (snapshot);
           return;

@@ -41,7 +41,7 @@ struct _PsFlameView
 void ps_flame_view_init_input (PsFlameView *self);
 void ps_flame_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot);
 
-graphene_rect_t ps_flame_view_get_bounds (PsFlameView *self, guint32 box);
+graphene_rect_t ps_flame_view_get_bounds (PsFlameView *self, guint32 index);
 guint32 ps_flame_view_pick (PsFlameView *self, double x, double y);
 gboolean ps_flame_view_is_drawn (PsFlameView *self, guint32 box);
 PsEmphasis ps_flame_view_get_emphasis (PsFlameView *self, guint32 box);

@@ -599,7 +599,7 @@ ps_hex_view_init (PsHexView *self)
 void
 ps_hex_view_set_bytes (PsHexView *self, GBytes *bytes)
 {
-  g_autoptr (GBytes) old = self->bytes;
+  G_GNUC_UNUSED g_autoptr (GBytes) old = self->bytes;
 
   self->bytes = bytes != NULL ? g_bytes_ref (bytes) : g_bytes_new (NULL, 0);
   self->data = g_bytes_get_data (self->bytes, &self->size);

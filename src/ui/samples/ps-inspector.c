@@ -120,7 +120,7 @@ ps_inspector_init (PsInspector *self)
 void
 ps_inspector_set_details (PsInspector *self, PsSampleDetails *details)
 {
-  g_autoptr (PsSampleDetails) old = self->details;
+  G_GNUC_UNUSED g_autoptr (PsSampleDetails) old = self->details;
 
   self->details = details;
   for (PsPartKind i = 0; i < PS_N_PARTS; i++)

@@ -294,6 +294,16 @@ ps_widget_get_accent (GtkWidget *widget, GdkRGBA *color)
 }
 
 void
+ps_split_button_name_dropdown (AdwSplitButton *button)
+{
+  for (GtkWidget *part = gtk_widget_get_first_child (GTK_WIDGET (button)); part != NULL;
+       part = gtk_widget_get_next_sibling (part))
+    if (GTK_IS_MENU_BUTTON (part))
+      gtk_accessible_update_property (GTK_ACCESSIBLE (part), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                      adw_split_button_get_dropdown_tooltip (button), -1);
+}
+
+void
 ps_gutter_lines_get_cell (GtkSourceGutterLines *lines, guint line, int *y, int *height)
 {
   GtkSourceGutterRendererAlignmentMode mode = GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL;

@@ -63,6 +63,9 @@ void ps_show_uri (GtkWidget *parent, const char *uri);
 void ps_widget_get_color (GtkWidget *widget, GdkRGBA *color);
 void ps_widget_get_accent (GtkWidget *widget, GdkRGBA *color);
 
+/* Gives screen readers the tooltip of the arrow, which old versions leave without a name. */
+void ps_split_button_name_dropdown (AdwSplitButton *button);
+
 /* The top and the height of the whole of @line. */
 void ps_gutter_lines_get_cell (GtkSourceGutterLines *lines, guint line, int *y, int *height);
 

@@ -57,7 +57,6 @@ ps_cost_columns_fill (const PsCostColumns *self, const PsCostRow *row, guint col
 int ps_cost_columns_compare (const PsCostColumns *self, const PsCostRow *a, const PsCostRow *b);
 
 /* Fills a FUNCTION cell, with the signature and the place as its tooltip. */
-void
-ps_cell_set_function (PsCell *cell, const PsProfile *profile, guint32 function, gboolean inlined);
+void ps_cell_set_function (PsCell *cell, const PsProfile *profile, guint32 id, gboolean inlined);
 
 G_END_DECLS

@@ -73,16 +73,16 @@ void ps_table_view_set_function_func (PsTableView *self, PsRowFunctionFunc func,
 /* Adds a controller for the keys of the rows, which leaves the context menu its own. */
 void ps_table_view_add_key_controller (PsTableView *self, GtkEventController *controller);
 
-/* @column is the owner's number for it. @width is in characters. The result is borrowed; hide a
+/* @id is the owner's number for it. @width is in characters. The result is borrowed; hide a
  * column with gtk_column_view_column_set_visible(). */
 GtkColumnViewColumn *ps_table_view_add_column (PsTableView *self,
-                                               guint column,
+                                               guint id,
                                                const char *title,
                                                PsColumnKind kind,
                                                guint width,
                                                PsColumnFlags flags);
-GtkColumnViewColumn *ps_table_view_get_column (PsTableView *self, guint column);
-void ps_table_view_remove_column (PsTableView *self, guint column);
+GtkColumnViewColumn *ps_table_view_get_column (PsTableView *self, guint id);
+void ps_table_view_remove_column (PsTableView *self, guint id);
 
 /* Give it either a model, which may be NULL, or a number of rows. Both clear the selection and
  * leave the scroll position where it is. */

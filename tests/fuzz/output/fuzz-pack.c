@@ -22,9 +22,10 @@ open_as_tables (const guint8 *data, gsize size)
   gsize capacity = ZSTD_compressBound (size);
   g_autofree guint8 *file = g_malloc (16 + capacity);
   gsize packed = ZSTD_compress (file + 16, capacity, data, size, 1);
+  const char magic[PS_PACK_MAGIC_SIZE] = PS_PACK_MAGIC;
   guint32 words[] = { GUINT32_TO_LE (PS_PACK_VERSION), GUINT32_TO_LE (packed) };
 
-  memcpy (file, PS_PACK_MAGIC, PS_PACK_MAGIC_SIZE);
+  memcpy (file, magic, sizeof magic);
   memcpy (file + PS_PACK_MAGIC_SIZE, words, sizeof words);
   return ps_test_open_bytes (file, 16 + packed);
 }
