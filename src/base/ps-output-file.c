@@ -72,6 +72,21 @@ is_input (const char *path, const char *input)
   return S_ISREG (status.st_mode) && is_same_file (path, &status);
 }
 
+gboolean
+ps_output_file_check (const char *path, const char *input, GError **error)
+{
+  g_autofree char *real = realpath (path, NULL);
+  g_autofree char *name = NULL;
+
+  if (!is_input (real != NULL ? real : path, input))
+    return TRUE;
+
+  name = ps_text_sanitize (path, -1);
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+               _ ("“%s” is the recording itself, which is never written to"), name);
+  return FALSE;
+}
+
 /* Closes @fd. */
 static gboolean
 write_and_close (
@@ -106,14 +121,8 @@ ps_output_file_write (
   gboolean exists = stat (path, &old) == 0;
   int fd;
 
-  if (is_input (target, input))
-    {
-      g_autofree char *name = ps_text_sanitize (path, -1);
-
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
-                   _ ("“%s” is the recording itself, which is never written to"), name);
-      return FALSE;
-    }
+  if (!ps_output_file_check (path, input, error))
+    return FALSE;
 
   if (exists && !S_ISREG (old.st_mode))
     {

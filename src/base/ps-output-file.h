@@ -14,4 +14,7 @@ typedef gboolean (*PsWriteFunc) (FILE *out, gpointer data, GError **error);
 gboolean ps_output_file_write (
     const char *path, const char *input, PsWriteFunc func, gpointer data, GError **error);
 
+/* Fails when writing @path would harm the recording at @input, which may be NULL. */
+gboolean ps_output_file_check (const char *path, const char *input, GError **error);
+
 G_END_DECLS

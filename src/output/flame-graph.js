@@ -2,7 +2,7 @@
 (() => {
   'use strict';
 
-  const MARGIN = 12, INSET = 4, COLUMN_WIDTH = 7.25, MIN_LABEL_CHARS = 4, STATUS_HEIGHT = 22;
+  const MARGIN = 12, INSET = 4, COLUMN_WIDTH = 7.25, MIN_LABEL_CHARS = 4, HEADER_HEIGHT = 54, STATUS_HEIGHT = 22;
 
   const graph = document.getElementById('frames'), facts = graph.dataset;
   const svg = graph.ownerSVGElement, standalone = svg === document.documentElement;
@@ -32,13 +32,19 @@
 
   const html = 'http://www.w3.org/1999/xhtml';
   const dim = document.getElementById('subtitle').getAttribute('fill');
-  const tools = add(add(svg, 'foreignObject', {x: '50%', y: 8, width: '50%', height: 28}), 'div', {
+  const paper = document.getElementById('background').getAttribute('fill');
+  const header = add(svg, 'g', {}), footer = add(svg, 'g', {});
+  add(header, 'rect', {width: '100%', height: HEADER_HEIGHT, fill: paper});
+  add(footer, 'rect', {y: height - 4, width: '100%', height: STATUS_HEIGHT + 4, fill: paper});
+  header.append(document.getElementById('title'), document.getElementById('subtitle'));
+
+  const tools = add(add(header, 'foreignObject', {x: '50%', y: 8, width: '50%', height: 28}), 'div', {
     style: `display: flex; justify-content: flex-end; gap: 8px; padding: 2px ${MARGIN}px; color-scheme: ${facts.scheme}`,
   }, html);
   const reset = add(tools, 'button', {}, html);
   const entry = add(tools, 'input', {type: 'search', placeholder: facts.search, 'aria-label': facts.search}, html);
-  const matched = add(svg, 'text', {id: 'matched', x: '100%', dx: -MARGIN, y: 48, fill: dim, 'text-anchor': 'end'});
-  const status = add(svg, 'text', {id: 'status', x: MARGIN, y: height + 10, fill: dim, 'aria-live': 'polite'});
+  const matched = add(header, 'text', {id: 'matched', x: '100%', dx: -MARGIN, y: 48, fill: dim, 'text-anchor': 'end'});
+  const status = add(footer, 'text', {id: 'status', x: MARGIN, y: height + 10, fill: dim, 'aria-live': 'polite'});
 
   // A name loses its template arguments, then its scopes, and only then its own end.
   function shorten(name, room) {
@@ -81,6 +87,14 @@
     }
 
     reset.style.visibility = zoom === base ? 'hidden' : '';
+  }
+
+  // The heading and the status line stay in sight of a graph that is taller than the window.
+  function pin() {
+    const box = svg.getBoundingClientRect();
+
+    header.setAttribute('transform', `translate(0 ${Math.max(-box.top, 0)})`);
+    footer.setAttribute('transform', `translate(0 ${Math.min(window.innerHeight - box.bottom, 0)})`);
   }
 
   function zoomTo(frame) {
@@ -168,8 +182,15 @@
   svg.setAttribute('height', height + STATUS_HEIGHT);
   if (standalone) {
     svg.setAttribute('width', '100%');
-    svg.style.background = document.getElementById('background').getAttribute('fill');
+    svg.style.background = paper;
+    svg.style.scrollPadding = `${HEADER_HEIGHT}px 0 ${STATUS_HEIGHT}px`;
     window.addEventListener('resize', draw);
+    window.addEventListener('resize', pin);
+    window.addEventListener('scroll', pin);
+    window.addEventListener('load', () => {
+      window.scrollTo(0, 'hanging' in facts ? 0 : height);
+      pin();
+    });
     window.addEventListener('keydown', onKey);
   }
 

@@ -153,7 +153,7 @@ write_heading (FILE *out, const PsPicture *picture, const char *title)
            "#title { font-size: %dpx; font-weight: bold }\n"
            "#frames { font-family: monospace; cursor: pointer }\n"
            ".inlined { font-style: italic }\n"
-           ".faded { opacity: 0.4 }\n"
+           ".faded rect { opacity: 0.4 }\n"
            ".match rect { fill: #%06x }\n"
            ".match text { fill: #%06x; font-weight: bold }\n"
            "#frames g:hover rect, #frames .cursor rect { stroke: #%06x }\n"

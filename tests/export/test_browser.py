@@ -10,7 +10,7 @@ from pathlib import Path
 
 import browser
 import harness
-from exporting import EXAMPLE, PID, export, write_hostile, write_known
+from exporting import EXAMPLE, PID, export, write_hostile, write_known, write_recording
 
 SPEEDSCOPE = "1.25.0"
 SPEEDSCOPE_SHA512 = "cpf9HWTZf1ijLXBJrk87Ve/54tnYx6rlf0gUThvn3ook6h63hLXVOQiMf44PT+XoV503cPfvfiT5gP5vojp6Ag=="
@@ -94,6 +94,11 @@ class FlameGraph(InBrowser):
         self.assertEqual(self.widths(), [("All", 999), ("work", 999), ("draw", 999)])
         self.page.key("Escape")
         self.assertEqual(len(self.widths()), 8)
+
+    def test_a_tall_graph_opens_at_its_root_with_the_controls_in_sight(self):
+        self.open(write_recording(self.folder, [(["ping", "pong"] * 100, 1000)]))
+        self.page.wait("""['#frames rect', 'input', '#status'].map(query => document.querySelector(query))
+          .map(node => node.getBoundingClientRect()).every(box => box.top >= 0 && box.bottom <= innerHeight)""")
 
     def test_search_counts_each_sample_once(self):
         self.open(write_known(self.folder))

@@ -287,6 +287,12 @@ ps_flame_view_set_layout (PsFlameView *self,
   announce_cursor (self);
 }
 
+PsFlameOrder
+ps_flame_view_get_order (PsFlameView *self)
+{
+  return self->order;
+}
+
 PsFlameLayout *
 ps_flame_view_get_layout (PsFlameView *self)
 {

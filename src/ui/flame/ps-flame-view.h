@@ -47,6 +47,7 @@ void ps_flame_view_set_layout (PsFlameView *self,
                                PsFlameOrder order,
                                gboolean hanging);
 PsFlameLayout *ps_flame_view_get_layout (PsFlameView *self);
+PsFlameOrder ps_flame_view_get_order (PsFlameView *self);
 
 /* Asks for emphasis and descriptions again. */
 void ps_flame_view_refresh (PsFlameView *self);

@@ -2,6 +2,7 @@
 
 #include "ps-cost-columns.h"
 
+#include "ps-cost-output.h"
 #include "ps-format.h"
 #include "ps-sort.h"
 #include "ps-window.h"
@@ -153,6 +154,10 @@ ps_cost_columns_fill (const PsCostColumns *self, const PsCostRow *row, guint col
       break;
     case PS_COST_COLUMN_VALUE:
       cell->text = ps_format_cost (self->selection, cost);
+      cell->unit = ps_unit_to_string (self->selection->unit);
+      if (cell->for_export)
+        cell->exact =
+            g_strdup_printf ("%" G_GUINT64_FORMAT, ps_selection_value (self->selection, cost));
       cell->dim = TRUE;
       if (cell->wants_tooltip)
         cell->tooltip = ps_format_value (cost.samples, PS_UNIT_SAMPLES);

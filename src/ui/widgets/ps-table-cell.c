@@ -18,6 +18,7 @@ ps_cell_clear (PsCell *cell)
 {
   g_free (cell->text);
   g_free (cell->tooltip);
+  g_free (cell->exact);
   g_free (cell->detail);
   *cell = (PsCell){ 0 };
 }
@@ -28,6 +29,14 @@ ps_cell_set_cost (PsCell *cell, const PsSelection *selection, PsCost cost)
   cell->share = ps_selection_share (selection, cost);
   cell->text = ps_format_share (cell->share);
   cell->dim = cost.samples == 0;
+
+  if (cell->for_export)
+    {
+      char number[G_ASCII_DTOSTR_BUF_SIZE];
+
+      g_ascii_formatd (number, sizeof number, "%.6f", 100 * cell->share);
+      cell->exact = g_strconcat (number, "%", NULL);
+    }
 
   if (cell->wants_tooltip)
     {

@@ -25,6 +25,7 @@ struct _PsTableView
   PsRowList *rows; /* what the view has, which may still be growing towards n_rows */
   guint n_rows, grow_source;
   guint wanted_row, settle_source; /* scrolling waits until the rows have their size */
+  guint version;
   int fitted_width;
   GListModel *model;
 

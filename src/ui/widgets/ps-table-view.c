@@ -228,6 +228,7 @@ static void
 change_rows (PsTableView *self, guint n_rows)
 {
   self->n_rows = n_rows;
+  self->version++;
   ps_table_view_select (self, GTK_INVALID_LIST_POSITION);
   ps_table_view_refresh (self);
   show_rows (self, MAX (n_view_rows (self), FIRST_ROWS));
@@ -673,6 +674,36 @@ ps_table_view_dup_titles (PsTableView *self)
         g_strv_builder_add (titles, gtk_column_view_column_get_title (column->view_column));
     }
   return g_strv_builder_end (titles);
+}
+
+GArray *
+ps_table_view_dup_kinds (PsTableView *self)
+{
+  GArray *kinds = g_array_new (FALSE, FALSE, sizeof (PsColumnKind));
+
+  for (guint i = 0; i < self->columns->len; i++)
+    if (is_offered (self->columns->pdata[i]))
+      g_array_append_val (kinds, ((PsTableColumn *) self->columns->pdata[i])->kind);
+  return kinds;
+}
+
+void
+ps_table_view_append_cells (PsTableView *self, guint row, GArray *cells)
+{
+  for (guint i = 0; i < self->columns->len; i++)
+    if (is_offered (self->columns->pdata[i]))
+      {
+        PsCell cell = { .for_export = TRUE };
+
+        ps_table_view_fill (self, row, ((PsTableColumn *) self->columns->pdata[i])->id, &cell);
+        g_array_append_val (cells, cell);
+      }
+}
+
+guint
+ps_table_view_get_version (PsTableView *self)
+{
+  return self->version;
 }
 
 GStrv

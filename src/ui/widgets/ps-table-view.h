@@ -27,8 +27,10 @@ typedef enum
 typedef struct
 {
   char *text;
-  char *tooltip; /* wanted only when `wants_tooltip`; a text that is cut is its own tooltip */
-  char *detail;  /* follows the text, faintly, where there is room for both */
+  char *tooltip;    /* wanted only when `wants_tooltip`; a text that is cut is its own tooltip */
+  char *detail;     /* follows the text, faintly, where there is room for both */
+  char *exact;      /* wanted only `for_export`: a number that `text` rounds, in the C locale */
+  const char *unit; /* of `exact`, when the column's title does not say; it is not freed */
   double share;
   guint depth;
   guint inlined : 1;
@@ -110,6 +112,13 @@ void ps_table_view_set_sort (PsTableView *self, guint column, gboolean descendin
  * columns. */
 GStrv ps_table_view_dup_titles (PsTableView *self);
 GStrv ps_table_view_dup_row (PsTableView *self, guint row);
+
+/* For the same columns: an array of PsColumnKind, and a PsCell each, which the caller clears. */
+GArray *ps_table_view_dup_kinds (PsTableView *self);
+void ps_table_view_append_cells (PsTableView *self, guint row, GArray *cells);
+
+/* It changes whenever the rows do. */
+guint ps_table_view_get_version (PsTableView *self);
 
 /* The titles and at most @max_rows rows, with tabs between the cells. */
 char *ps_table_view_to_text (PsTableView *self, guint max_rows);

@@ -1,0 +1,168 @@
+#include "config.h"
+
+#include "ps-export-request.h"
+
+#include <glib/gi18n.h>
+
+#include "ps-file-job.h"
+#include "ps-flame-view.h"
+#include "ps-table-export.h"
+
+/* What the user chose. */
+typedef struct
+{
+  PsExportOptions options;
+  gboolean of_table;
+  PsTableView *table; /* weak */
+} Wish;
+
+/* What another thread writes. */
+typedef struct
+{
+  PsExportOptions options;
+  PsSelection *selection;
+  PsFlameLayout *layout;
+  PsTableExport *table;
+} Snapshot;
+
+static void
+wish_free (gpointer data)
+{
+  g_clear_weak_pointer (&((Wish *) data)->table);
+  g_free (data);
+}
+
+static void
+snapshot_free (gpointer data)
+{
+  Snapshot *self = data;
+
+  ps_clear_later (&self->selection, ps_selection_unref);
+  ps_clear_later (&self->layout, ps_flame_layout_unref);
+  g_clear_pointer (&self->table, ps_table_export_free);
+  g_free (self);
+}
+
+/* The first widget of @type on screen below @top. */
+static gpointer
+find_shown (GtkWidget *top, GType type)
+{
+  g_autoptr (GPtrArray) queue = g_ptr_array_new ();
+
+  g_ptr_array_add (queue, top);
+  for (guint i = 0; i < queue->len; i++)
+    for (GtkWidget *child = gtk_widget_get_first_child (queue->pdata[i]); child != NULL;
+         child = gtk_widget_get_next_sibling (child))
+      if (gtk_widget_get_mapped (child) && G_TYPE_CHECK_INSTANCE_TYPE (child, type))
+        return child;
+      else if (gtk_widget_get_mapped (child))
+        g_ptr_array_add (queue, child);
+
+  return NULL;
+}
+
+PsTableView *
+ps_export_find_table (PsWindow *window)
+{
+  GtkWidget *focus = gtk_window_get_focus (GTK_WINDOW (window));
+  GtkWidget *table = focus != NULL ? gtk_widget_get_ancestor (focus, PS_TYPE_TABLE_VIEW) : NULL;
+  PsPage *page = ps_window_get_visible_page (window);
+
+  if (table == NULL && page != NULL)
+    table = GTK_WIDGET (ps_page_get_table (page));
+  return table != NULL && gtk_widget_get_mapped (table) ? PS_TABLE_VIEW (table) : NULL;
+}
+
+/* A page's command line says how it arranges its tree or its branches. */
+static void
+take_arrangement (PsExportOptions *options, PsPage *page)
+{
+  g_autoptr (GPtrArray) words = g_ptr_array_new_with_free_func (g_free);
+
+  if (PS_PAGE_GET_CLASS (page)->add_command != NULL)
+    PS_PAGE_GET_CLASS (page)->add_command (page, words);
+
+  for (guint i = 0; i < words->len; i++)
+    if (g_str_equal (words->pdata[i], "--bottom-up"))
+      options->direction = PS_TREE_BOTTOM_UP;
+    else if (g_str_equal (words->pdata[i], "--group-by=process"))
+      options->grouping = PS_TREE_BY_PROCESS;
+    else if (g_str_equal (words->pdata[i], "--group-by=thread"))
+      options->grouping = PS_TREE_BY_THREAD;
+    else if (g_str_equal (words->pdata[i], "--group-by=comm"))
+      options->grouping = PS_TREE_BY_COMM;
+    else if (g_str_equal (words->pdata[i], "--group-by=function"))
+      options->branch_grouping = PS_BRANCHES_BY_FUNCTION;
+    else if (g_str_equal (words->pdata[i], "--blocks"))
+      options->branch_grouping = PS_BRANCHES_BLOCKS;
+}
+
+static void
+take_flame_graph (Snapshot *self, PsFlameView *view)
+{
+  PsFlameLayout *layout = ps_flame_view_get_layout (view);
+
+  self->options.order = ps_flame_view_get_order (view);
+
+  /* A graph that lags behind the selection would get the wrong heading. */
+  if (layout != NULL && layout->boxes[0].frame.value ==
+                            ps_selection_value (self->selection, self->selection->matched))
+    self->options.shown = self->layout = ps_flame_layout_ref (layout);
+}
+
+static gboolean
+write_snapshot (FILE *out, gpointer data, const PsProgress *progress, GError **error)
+{
+  Snapshot *self = data;
+
+  return self->table != NULL
+             ? ps_table_export_write (out, self->table, progress, error)
+             : ps_export_write (out, self->selection, &self->options, progress, error);
+}
+
+static void
+on_file_chosen (GtkWidget *widget, GFile *file, gpointer data)
+{
+  const Wish *wish = data;
+  PsWindow *window = PS_WINDOW (widget);
+  PsPage *page = ps_window_get_visible_page (window);
+  PsFlameView *view = page != NULL ? find_shown (GTK_WIDGET (page), PS_TYPE_FLAME_VIEW) : NULL;
+  g_autofree char *name = ps_file_dup_shown_name (file);
+  /* Translators: %s is the name of a file */
+  g_autofree char *done = g_strdup_printf (_ ("Exported “%s”"), name);
+  Snapshot *snapshot;
+
+  if (wish->of_table && wish->table == NULL)
+    {
+      ps_alert (widget, _ ("Could Not Export"), _ ("The table is no longer there."));
+      return;
+    }
+
+  snapshot = g_new0 (Snapshot, 1);
+  snapshot->selection =
+      ps_selection_ref (ps_session_get_selection (ps_window_get_session (window)));
+  snapshot->options = wish->options;
+  snapshot->options.dark = adw_style_manager_get_dark (adw_style_manager_get_default ());
+
+  if (page != NULL)
+    take_arrangement (&snapshot->options, page);
+  if (view != NULL)
+    take_flame_graph (snapshot, view);
+  if (wish->of_table)
+    snapshot->table = ps_table_export_new (wish->table);
+
+  ps_file_job_start (window, file, done, _ ("Could Not Export"), write_snapshot, snapshot,
+                     snapshot_free);
+}
+
+void
+ps_export_request (PsWindow *window, const PsExportOptions *options, PsTableView *table)
+{
+  Wish *wish = g_new0 (Wish, 1);
+
+  wish->options = *options;
+  wish->of_table = table != NULL;
+  g_set_weak_pointer (&wish->table, table);
+  ps_file_job_choose (window, _ ("Export To"), ps_export_format_get_suffix (options->format),
+                      on_file_chosen, wish, wish_free);
+}

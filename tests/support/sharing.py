@@ -1,0 +1,58 @@
+"""Goes through the window's Export… and Save As… by keyboard."""
+import window
+
+
+class Sharing(window.TestCase):
+    def open(self, recording, page="overview", **options):
+        self.recording = recording
+        self.app = self.start(recording, size=(1024, 600), **options)
+        self.app.show_page(page)
+        return self.app
+
+    def has_state(self, state, top):
+        return any(node.getState().contains(state) for node in window.walk(top))
+
+    def choose_file(self, title, path, replace=False):
+        """With `replace`, it agrees to the chooser's question."""
+        app = self.app
+        app.focus(f"^{title}$")
+        app.key("ctrl+a")
+        app.type(str(path))
+        app.key("Return")
+        if replace:
+            app.wait_for_text("already exists")
+            app.wait(lambda: [node for node in window.walk(app.root()) if node.name.replace("_", "") == "Replace"
+                              and "button" in node.getRoleName()])[0].queryAction().doAction(0)
+        app.wait(lambda: not app.x_windows(f"^{title}$"), "the chooser to go")
+
+    def begin_export(self, mnemonic, path, table=None, replace=False):
+        app = self.app
+        app.activate("win.export")
+        row = app.find("Format")["vnpsft".index(mnemonic)]
+        app.focus()
+        app.key("alt+" + mnemonic)
+        app.wait(lambda: self.has_state(app.atspi.STATE_CHECKED, row), "the format")
+        if table:
+            tables = app.find("Table to export", top=row)
+            app.click(tables)
+            app.wait_for_text("Samples", tables)
+            app.key(*["Down"] * ["As on Screen", "Functions", "Call Graph", "Samples"].index(table), "Return")
+            app.wait_for_no_text("As on Screen", tables)
+        app.key("alt+e")
+        self.choose_file("Export To", path, replace)
+
+    def export(self, mnemonic, name, table=None):
+        """The content of the file `name`, exported in the format with this mnemonic."""
+        self.begin_export(mnemonic, self.folder / name, table)
+        self.app.wait((self.folder / name).exists, name)
+        self.app.wait_for_no_text("Writing “")
+        return (self.folder / name).read_bytes()
+
+    def begin_saving(self, path, replace=False):
+        self.app.focus()
+        self.app.key("ctrl+shift+s")
+        self.app.wait_for_text("can hold secrets")
+        self.notice = " ".join(self.app.texts())
+        self.app.focus()
+        self.app.key("alt+s")
+        self.choose_file("Save As", path, replace)
