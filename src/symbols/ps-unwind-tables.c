@@ -5,6 +5,8 @@
 /* Start-up code often has no unwind table, and makes its calls within this many bytes. */
 #define ENTRY_CODE_SIZE 96
 
+#define SPIN_MICROSECONDS 5
+
 /* An answer is the kind of a site without a rule, or this plus the index of the rule. */
 #define FIRST_RULE (PS_SITE_GENERATED + 1)
 
@@ -170,13 +172,28 @@ table_make_answer (Table *self, guint64 offset)
   return is_entry_code (self->file, address) ? PS_SITE_ENTRY : PS_SITE_NO_RULE;
 }
 
+/* The locks are held for about a microsecond, and going to sleep takes several. */
+static void
+lock_briefly (GMutex *lock)
+{
+  gint64 deadline;
+
+  if (g_mutex_trylock (lock))
+    return;
+
+  for (deadline = g_get_monotonic_time () + SPIN_MICROSECONDS; g_get_monotonic_time () < deadline;)
+    if (g_mutex_trylock (lock))
+      return;
+  g_mutex_lock (lock);
+}
+
 /* The table of @binary, opened and locked. */
 static Table *
 lock_table (PsUnwindTables *self, PsBinary *binary)
 {
   Table *table;
 
-  g_mutex_lock (&self->lock);
+  lock_briefly (&self->lock);
   table = g_hash_table_lookup (self->tables, binary);
   if (table == NULL)
     {
@@ -189,7 +206,7 @@ lock_table (PsUnwindTables *self, PsBinary *binary)
     }
   g_mutex_unlock (&self->lock);
 
-  g_mutex_lock (&table->lock);
+  lock_briefly (&table->lock);
   if (!table->opened)
     table_open (table);
   return table;

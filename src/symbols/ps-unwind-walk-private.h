@@ -29,7 +29,7 @@ typedef enum
 typedef struct
 {
   PsUnwindTables *tables;
-  PsSite *cache;
+  PsUnwinder *unwinder;
   guint32 space;
   PsUnwindLookup lookup;
   gpointer data;

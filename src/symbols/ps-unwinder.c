@@ -3,26 +3,36 @@
 
 #define CACHE_BITS 14
 
+/* What the shared tables said, which holds for every process that maps the binary. */
+typedef struct
+{
+  const PsBinary *binary;
+  guint64 offset;
+  const PsUnwindRule *rule;
+  guint8 word_size, kind;
+} Answer;
+
 struct _PsUnwinder
 {
   PsUnwindTables *tables;
-  PsSite *cache; /* direct-mapped */
+
+  /* Both are direct-mapped. */
+  PsSite sites[1 << CACHE_BITS];
+  Answer answers[1 << CACHE_BITS];
 };
 
 PsUnwinder *
 ps_unwinder_new (PsUnwindTables *tables)
 {
-  PsUnwinder *self = g_new (PsUnwinder, 1);
+  PsUnwinder *self = ps_new_zeroed (1, sizeof *self);
 
   self->tables = tables;
-  self->cache = ps_new_zeroed (1 << CACHE_BITS, sizeof *self->cache);
   return self;
 }
 
 void
 ps_unwinder_free (PsUnwinder *self)
 {
-  g_free (self->cache);
   g_free (self);
 }
 
@@ -31,14 +41,25 @@ fill_site (PsWalk *self, PsSite *site, guint64 address)
 {
   const PsUnwindAbi *abi = self->state.abi;
   PsBinary *binary = NULL;
+  Answer *answer;
   guint64 offset;
 
   if (!self->lookup (self->data, address, &binary, &offset))
     return NULL;
 
   *site = (PsSite){ address, NULL, self->space, abi->word_size, PS_SITE_GENERATED };
-  if (binary != NULL)
-    site->kind = ps_unwind_tables_find (self->tables, binary, abi, offset, &site->rule);
+  if (binary == NULL)
+    return site;
+
+  answer = &self->unwinder->answers[ps_hash64 ((guintptr) binary + offset) >> (64 - CACHE_BITS)];
+  if (answer->binary != binary || answer->offset != offset || answer->word_size != abi->word_size)
+    {
+      *answer = (Answer){ binary, offset, .word_size = abi->word_size };
+      answer->kind = ps_unwind_tables_find (self->tables, binary, abi, offset, &answer->rule);
+    }
+
+  site->rule = answer->rule;
+  site->kind = answer->kind;
   return site;
 }
 
@@ -47,7 +68,7 @@ find_site (PsWalk *self, guint64 address)
 {
   guint64 hash =
       (address + ((guint64) self->space << 24)) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
-  PsSite *site = &self->cache[hash >> (64 - CACHE_BITS)];
+  PsSite *site = &self->unwinder->sites[hash >> (64 - CACHE_BITS)];
 
   if (G_LIKELY (site->address == address && site->space == self->space &&
                 site->word_size == self->state.abi->word_size))
@@ -118,7 +139,7 @@ start_walk (PsWalk *walk,
   if (abi == NULL)
     return FALSE;
 
-  *walk = (PsWalk){ self->tables, self->cache, space, lookup, data, .interrupted = TRUE };
+  *walk = (PsWalk){ self->tables, self, space, lookup, data, .interrupted = TRUE };
   walk->state.abi = abi;
   for (guint32 i = 0; mask != 0 && i < recorded->values.n; mask &= mask - 1, i++)
     {
