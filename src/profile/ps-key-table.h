@@ -23,6 +23,7 @@ typedef struct
 } PsKeyTable;
 
 guint32 ps_key_table_intern (PsKeyTable *self, PsKey key);
+void ps_key_table_reserve (PsKeyTable *self, guint32 n);
 void ps_key_table_clear (PsKeyTable *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PsKeyTable, ps_key_table_clear)

@@ -216,7 +216,7 @@ ps_load_merge_shards (PsLoad *self)
   PsSamples *samples = &profile->samples;
   g_autofree Merge *merge = g_new0 (Merge, 1);
   Renumbering all_ids[PS_MAX_WORKERS];
-  guint32 largest = 0;
+  guint32 most_stacks = 0, most_sites = 0;
 
   merge->profile = profile;
   profile->branches = g_new (PsBranch, profile->totals.branch_entries);
@@ -231,10 +231,12 @@ ps_load_merge_shards (PsLoad *self)
       all_ids[i].stacks[PS_STACK_ROOT] = PS_STACK_ROOT;
       for (guint32 site = 0; site < PS_N_FIXED_FUNCTIONS; site++)
         merge_site (merge, &all_ids[i], site);
-      largest = MAX (largest, shard->local.stacks.n);
+      most_stacks = MAX (most_stacks, shard->local.stacks.n);
+      most_sites = MAX (most_sites, shard->local.sites.n);
     }
 
-  ps_stack_table_reserve (&profile->stacks, largest);
+  ps_stack_table_reserve (&profile->stacks, most_stacks);
+  ps_key_table_reserve (&merge->sites, most_sites + most_sites / 2);
 
   for (guint32 row = 0; row < samples->n; row++)
     {

@@ -305,6 +305,7 @@ ps_machine_replay (PsMachine *self,
       return FALSE;
     }
 
+  ps_spaces_reserve (self->spaces, self->n_mappings);
   self->timed = side_band_is_timed (profile->file);
   if (self->timed)
     ps_sort (self->records->data, self->records->len, sizeof (PsSideBand), compare_records, NULL);

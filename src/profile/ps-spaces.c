@@ -1,5 +1,7 @@
 #include "ps-spaces.h"
 
+#define USUAL_NODES_PER_MAPPING 8
+
 /* A treap, keyed by `start`. A node gives the addresses from `start` up to the next node to its
  * mapping, as far as that reaches; a mapping that was cut in two has two nodes. */
 typedef struct __attribute__ ((packed, aligned (4)))
@@ -24,23 +26,24 @@ typedef struct
 
 struct _PsSpaces
 {
-  GArray *nodes;
+  Node *nodes;
+  gsize n_nodes, capacity;
   GArray *mappings;
   guint32 n_sealed;
   guint64 salt; /* so that no file can choose the shape of the trees */
 };
 
-#define NODE(self, index) (&g_array_index ((self)->nodes, Node, index))
+#define NODE(self, index) (&(self)->nodes[index])
 
 PsSpaces *
 ps_spaces_new (void)
 {
   PsSpaces *self = g_new (PsSpaces, 1);
 
-  self->nodes = g_array_new (FALSE, TRUE, sizeof (Node));
+  self->nodes = g_new0 (Node, 1);
+  self->n_nodes = self->capacity = 1;
   self->mappings = g_array_new (FALSE, FALSE, sizeof (PsMapping));
   self->salt = ps_hash64 (g_get_monotonic_time ());
-  g_array_set_size (self->nodes, 1);
   ps_spaces_seal (self);
   return self;
 }
@@ -48,7 +51,7 @@ ps_spaces_new (void)
 void
 ps_spaces_free (PsSpaces *self)
 {
-  g_array_unref (self->nodes);
+  g_free (self->nodes);
   g_array_unref (self->mappings);
   g_free (self);
 }
@@ -56,14 +59,27 @@ ps_spaces_free (PsSpaces *self)
 void
 ps_spaces_seal (PsSpaces *self)
 {
-  self->n_sealed = self->nodes->len;
+  self->n_sealed = self->n_nodes;
 }
 
-static guint32
+void
+ps_spaces_reserve (PsSpaces *self, gsize n_mappings)
+{
+  self->capacity = MAX (self->capacity, n_mappings * USUAL_NODES_PER_MAPPING);
+  self->nodes = g_renew (Node, self->nodes, self->capacity);
+}
+
+static inline guint32
 add_node (PsSpaces *self, Node node)
 {
-  g_array_append_val (self->nodes, node);
-  return self->nodes->len - 1;
+  if (G_UNLIKELY (self->n_nodes == self->capacity))
+    {
+      self->capacity *= 2;
+      self->nodes = g_renew (Node, self->nodes, self->capacity);
+    }
+
+  self->nodes[self->n_nodes] = node;
+  return self->n_nodes++;
 }
 
 /* Hangs @tree on @link, copying its root if that is sealed, and moves @link down to that root's
