@@ -98,6 +98,11 @@ def text_of(node):
     return text or node.name or ""
 
 
+def _is_named(node, name):
+    """GTK 4.8 names a button with a mnemonic twice over, as in "_Open Open"."""
+    return name == node.name or ("_" in node.name and node.name.replace("_", "", 1) == f"{name} {name}")
+
+
 def walk(top):
     """`top` and all below it, depth first. GTK 4.8 also exposes widgets that are hidden; they are left out."""
     stack = [top]
@@ -279,7 +284,7 @@ class App:
     def press(self, name, role=None):
         """Activates the button with this accessible name, wherever it is."""
         def search():
-            return [node for node in walk(self.root()) if node.name == name and "Action" in node.get_interfaces()
+            return [node for node in walk(self.root()) if _is_named(node, name) and "Action" in node.get_interfaces()
                     and (node.getRoleName() == role if role else "button" in node.getRoleName())]
         self.wait(search, f"the button {name!r}")[-1].queryAction().doAction(0)
 

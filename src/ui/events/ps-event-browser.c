@@ -343,10 +343,10 @@ focus_search (GtkWidget *widget, const char *action, GVariant *parameter)
 static gboolean
 on_search_key (PsEventBrowser *self, guint key)
 {
-  if (key != GDK_KEY_Down)
+  if (key != GDK_KEY_Down && key != GDK_KEY_Up)
     return GDK_EVENT_PROPAGATE;
 
-  ps_event_list_focus (self->list);
+  ps_event_list_step (self->list, key == GDK_KEY_Down ? 1 : -1);
   return GDK_EVENT_STOP;
 }
 

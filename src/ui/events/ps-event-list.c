@@ -336,9 +336,12 @@ ps_event_list_select (PsEventList *self, const PsCatalogEntry *entry)
 }
 
 void
-ps_event_list_focus (PsEventList *self)
+ps_event_list_step (PsEventList *self, int rows)
 {
-  gtk_widget_child_focus (self->view, GTK_DIR_TAB_FORWARD);
+  guint position = gtk_single_selection_get_selected (self->selection) + rows;
+
+  if (ps_event_catalog_get_entry (self->model, position) != NULL)
+    select_position (self, position);
 }
 
 void

@@ -22,7 +22,9 @@ void ps_event_list_set_model (PsEventList *self, PsEventCatalog *model);
 /* NULL when the list is empty. */
 const PsCatalogEntry *ps_event_list_get_selected (PsEventList *self);
 void ps_event_list_select (PsEventList *self, const PsCatalogEntry *entry);
-void ps_event_list_focus (PsEventList *self);
+
+/* Moves the selection by @rows, where the list goes that far. */
+void ps_event_list_step (PsEventList *self, int rows);
 
 /* Ticks the selected entry, or takes its ticks away. */
 void ps_event_list_toggle_selected (PsEventList *self);
