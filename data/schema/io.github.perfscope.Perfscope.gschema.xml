@@ -1,5 +1,12 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <schemalist gettext-domain="perfscope">
+  <enum id="io.github.perfscope.Perfscope.StackMethod">
+    <value nick="dwarf" value="0"/>
+    <value nick="dwarf-deep" value="1"/>
+    <value nick="frame-pointers" value="2"/>
+    <value nick="lbr" value="3"/>
+    <value nick="none" value="4"/>
+  </enum>
   <schema id="io.github.perfscope.Perfscope" path="/io/github/perfscope/Perfscope/">
     <key name="window-width" type="i">
       <default>1280</default>
@@ -57,6 +64,31 @@
     <key name="catalog-paths" type="as">
       <default>[]</default>
       <summary>Event catalog files and folders</summary>
+    </key>
+    <key name="record-command" type="s">
+      <default>''</default>
+      <summary>The command that was last recorded</summary>
+    </key>
+    <key name="record-folder" type="s">
+      <default>''</default>
+      <summary>The folder that it ran in</summary>
+    </key>
+    <key name="record-events" type="s">
+      <default>''</default>
+      <summary>Events to record, as for perf’s -e</summary>
+    </key>
+    <key name="record-frequency" type="i">
+      <range min="1" max="100000"/>
+      <default>999</default>
+      <summary>Samples to record per second</summary>
+    </key>
+    <key name="record-stacks" enum="io.github.perfscope.Perfscope.StackMethod">
+      <default>'dwarf'</default>
+      <summary>How call stacks are recorded</summary>
+    </key>
+    <key name="record-waits" type="b">
+      <default>false</default>
+      <summary>Whether waiting time is recorded</summary>
     </key>
   </schema>
 </schemalist>

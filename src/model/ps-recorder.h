@@ -1,0 +1,52 @@
+#pragma once
+
+#include <gio/gio.h>
+
+#include "ps-record-problem.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  PS_RECORDER_RUNNING,
+  PS_RECORDER_STOPPING,
+  PS_RECORDER_DONE,
+} PsRecorderState;
+
+#define PS_TYPE_RECORDER (ps_recorder_get_type ())
+
+/* One run of `perf record`, which keeps itself alive until perf has ended. Main thread only.
+ * Signals:
+ *
+ *   output ()          there is more text
+ *   state-changed ()
+ */
+G_DECLARE_FINAL_TYPE (PsRecorder, ps_recorder, PS, RECORDER, GObject)
+
+/* Takes @plan. The result is already done, with a problem, when perf could not be started.
+ *
+ * A file at the plan's output is such a problem unless @replace is set. Even then it comes back if
+ * nothing is recorded. */
+PsRecorder *ps_recorder_start (PsRecordPlan *plan, gboolean replace);
+
+/* Does what Ctrl+C does in a terminal. A process that perf attached to goes on. */
+void ps_recorder_stop (PsRecorder *self);
+
+/* Kills the launched program, which perf would wait for. perf itself can then finish the file. */
+void ps_recorder_kill_program (PsRecorder *self);
+
+PsRecorderState ps_recorder_get_state (PsRecorder *self);
+const PsRecordPlan *ps_recorder_get_plan (PsRecorder *self);
+
+/* In seconds, and in bytes written so far. */
+double ps_recorder_get_elapsed (PsRecorder *self);
+guint64 ps_recorder_get_size (PsRecorder *self);
+
+/* What the program and perf printed; see PsTranscript. */
+char *ps_recorder_dup_output (PsRecorder *self);
+
+/* When it is done. There can be both: a recording of a program that failed, or a part of one. */
+gboolean ps_recorder_has_recording (PsRecorder *self);
+const PsRecordProblem *ps_recorder_get_problem (PsRecorder *self);
+
+G_END_DECLS

@@ -1,0 +1,236 @@
+/* The perf command for a set of options, and the advice for what perf answers. */
+
+#include "ps-record-problem.h"
+#include "ps-transcript.h"
+
+static const PsRecordHost root = { .has_perf = TRUE, .privileged = TRUE, .paranoid = 2 };
+static const PsRecordHost user = { .has_perf = TRUE, .paranoid = 2, .install = "get perf" };
+static const PsRecordHost barred = { .has_perf = TRUE, .paranoid = 4 };
+
+static PsRecordPlan *
+new_plan (PsRecordOptions options, const PsRecordHost *host, GError **error)
+{
+  options.folder = options.folder != NULL ? options.folder : "/w";
+  options.output = options.output != NULL ? options.output : "p.data";
+  options.frequency = 99;
+  return ps_record_plan_new (&options, host, error);
+}
+
+static void
+assert_command (PsRecordOptions options, const PsRecordHost *host, const char *wanted)
+{
+  g_autoptr (PsRecordPlan) plan = new_plan (options, host, NULL);
+  g_autofree char *line = ps_record_plan_spell (plan, "");
+  g_auto (GStrv) words = NULL;
+
+  g_assert_cmpstr (strstr (line, "-F 99 ") + strlen ("-F 99 "), ==, wanted);
+
+  /* What is shown is what is run. */
+  g_assert_true (g_shell_parse_argv (line, NULL, &words, NULL));
+  g_assert_cmpstrv (words + 3, plan->argv);
+}
+
+static void
+test_commands (void)
+{
+  static const char *const cases[][2] = {
+    { " ./a  -n 3 ", "-- ./a -n 3" },
+    { "'my app' \"it's\" '' a\\ b", "-- 'my app' 'it'\\''s' '' 'a b'" },
+    { "grep '$x|*' \"a;b\" \\$y", "-- grep '$x|*' 'a;b' '$y'" },
+    { "a --size=3", "-- a --size=3" },
+    { "-x", "-- -x" },
+    { "a | b > c", "-- sh -c 'a | b > c'" },
+    { "N=2 a", "-- sh -c 'N=2 a'" },
+    { "a \"$HOME\"", "-- sh -c 'a \"$HOME\"'" },
+    { "~/a *.txt", "-- sh -c '~/a *.txt'" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    assert_command ((PsRecordOptions){ .command = cases[i][0], .stacks = PS_STACKS_NONE }, &root,
+                    cases[i][1]);
+}
+
+static void
+test_options (void)
+{
+  PsRecordOptions options = { .command = "a" };
+
+  assert_command (options, &root, "--call-graph dwarf -- a");
+  assert_command (options, &user, "--call-graph dwarf --user-callchains -- a");
+
+  options = (PsRecordOptions){
+    .attach = TRUE, .pids = "7, 8", .events = "{a,b}:S", .stacks = PS_STACKS_LBR
+  };
+  assert_command (options, &root, "-e '{a,b}:S' --call-graph lbr -p 7,8");
+
+  options = (PsRecordOptions){ .command = "a", .waits = TRUE, .stacks = PS_STACKS_NONE };
+  assert_command (options, &root,
+                  "-e cpu-clock -e context-switches/period=1/ --switch-events -- a");
+  options.events = "page-faults,cycles:u";
+  assert_command (options, &user, "-e page-faults,cycles:u --switch-events -- a");
+  options.events = "bus-cycles";
+  assert_command (options, &user, "-e bus-cycles -e cpu-clock --switch-events -- a");
+}
+
+static void
+test_paths (void)
+{
+  g_autoptr (PsRecordPlan) dash =
+      new_plan ((PsRecordOptions){ .command = "a", .output = "-" }, &root, NULL);
+  g_autoptr (PsRecordPlan) home = new_plan (
+      (PsRecordOptions){ .command = "a", .folder = "~/x y", .output = "../o" }, &root, NULL);
+  g_autofree char *line = ps_record_plan_spell (home, "");
+  g_autofree char *output = g_build_filename (g_get_home_dir (), "o", NULL);
+
+  g_assert_cmpstr (dash->argv[3], ==, "/w/-");
+  g_assert_cmpstr (home->output, ==, output);
+  g_assert_true (g_str_has_prefix (line, "cd ~/'x y' && perf record -o "));
+}
+
+static void
+test_refusals (void)
+{
+  const PsRecordOptions cases[] = {
+    { .command = " " },
+    { .command = "a 'b" },
+    { .command = "a", .output = "" },
+    { .command = "a", .output = "folder/" },
+    { .command = "a", .waits = TRUE, .stacks = PS_STACKS_LBR },
+    { .attach = TRUE, .command = "a" },
+    { .attach = TRUE, .pids = "-1" },
+    { .attach = TRUE, .pids = "1,firefox" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (GError) error = NULL;
+
+      g_assert_null (new_plan (cases[i], &root, &error));
+      g_assert_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE);
+    }
+}
+
+static void
+test_host (void)
+{
+  g_autoptr (PsRecordProblem) sandbox =
+      ps_record_problem_for_host (&(PsRecordHost){ .sandboxed = TRUE });
+  g_autoptr (PsRecordProblem) missing =
+      ps_record_problem_for_host (&(PsRecordHost){ .install = "get perf" });
+
+  g_assert_null (ps_record_problem_for_host (&user));
+  g_assert_cmpint (sandbox->kind, ==, PS_RECORD_PROBLEM_SANDBOX);
+  g_assert_cmpint (missing->kind, ==, PS_RECORD_PROBLEM_NO_PERF);
+  g_assert_cmpstr (missing->command, ==, "get perf");
+}
+
+static void
+test_failures (void)
+{
+  static const char limited[] =
+      "Error:\nAccess to performance monitoring and observability operations is limited.";
+  const struct
+  {
+    const PsRecordHost *host;
+    const char *output;
+    PsRecordProblemKind kind;
+    const char *said; /* in the advice or the command */
+  } cases[] = {
+    { &barred, limited, PS_RECORD_PROBLEM_PERMISSION, "perf_event_paranoid=2" },
+    { &user, limited, PS_RECORD_PROBLEM_PERMISSION, "perf_event_paranoid=1" },
+    { &root, limited, PS_RECORD_PROBLEM_PERMISSION, "CAP_PERFMON" },
+    { &user, "event syntax error: 'a:b'\nError:  No permissions to read /sys",
+      PS_RECORD_PROBLEM_PERMISSION, "&& sudo perf record" },
+    { &user, "WARNING: perf not found for kernel 6.8", PS_RECORD_PROBLEM_NO_PERF, "get perf" },
+    { &user, "Error:\nThe cache-misses event is not supported.", PS_RECORD_PROBLEM_EVENT,
+      "sample “cache-misses”" },
+    { &user, "Error:\nr1:pp: PMU Hardware doesn't support sampling", PS_RECORD_PROBLEM_EVENT,
+      "sample “r1:pp”" },
+    { &user, "returned with 22 (Invalid argument) for event (r2).", PS_RECORD_PROBLEM_EVENT,
+      "sample “r2”" },
+    { &user, "event syntax error: 'cpu/x/'\n \\___ Cannot find PMU `cpu'.", PS_RECORD_PROBLEM_EVENT,
+      "sample “cpu/x/”" },
+    { &user, "event syntax error: '%s'\n \\___ parser error", PS_RECORD_PROBLEM_EVENT,
+      "understand “%s”" },
+    { &user, "Permission error mapping pages.", PS_RECORD_PROBLEM_RESOURCES,
+      "perf_event_mlock_kb" },
+    { &user, "failed to write perf data, error: File too large", PS_RECORD_PROBLEM_OUTPUT, "disk" },
+    { &user, "Couldn't create thread/CPU maps: No such process", PS_RECORD_PROBLEM_TARGET,
+      "ended" },
+    { &user, "", PS_RECORD_PROBLEM_OTHER, "output" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (PsRecordPlan) plan =
+          new_plan ((PsRecordOptions){ .command = "a" }, cases[i].host, NULL);
+      g_autoptr (PsRecordProblem) problem = ps_record_problem_for_failure (plan, cases[i].output);
+      g_autofree char *text = g_strjoin (" ", problem->advice, problem->command, NULL);
+
+      if (problem->kind != cases[i].kind || strstr (text, cases[i].said) == NULL)
+        g_test_fail_printf ("%s gave: %s", cases[i].output, text);
+    }
+}
+
+static void
+test_partial_success (void)
+{
+  g_autoptr (PsRecordPlan) plan =
+      new_plan ((PsRecordOptions){ .command = "a", .stacks = PS_STACKS_LBR }, &user, NULL);
+  g_autoptr (PsRecordProblem) lbr =
+      ps_record_problem_for_failure (plan, "cycles: PMU Hardware doesn't support");
+  g_autoptr (PsRecordProblem) dropped = ps_record_problem_for_success (
+      "Failure to open event 'r1' on PMU 'cpu' which will be removed.", 0);
+
+  g_assert_cmpint (lbr->kind, ==, PS_RECORD_PROBLEM_STACKS);
+  g_assert_nonnull (strstr (dropped->advice, "“r1”"));
+  g_assert_null (
+      ps_record_problem_for_success ("The x event is not supported, says the program", 0));
+}
+
+static void
+test_transcript (void)
+{
+  static const char bytes[] = "\033[1;31mred\033(B\033[m\r\n10%\r99%\n\033]0;title\aé\tb\xff\001";
+  g_autoptr (PsTranscript) transcript = ps_transcript_new ();
+  g_autofree char *text = NULL;
+
+  for (gsize i = 0; i < strlen (bytes); i++)
+    ps_transcript_append (transcript, bytes + i, 1);
+
+  text = ps_transcript_dup_text (transcript);
+  g_assert_true (g_regex_match_simple ("^red\n99%\né +b\\\\xff\\\\x01$", text, 0, 0));
+}
+
+static void
+test_transcript_flood (void)
+{
+  g_autoptr (PsTranscript) transcript = ps_transcript_new ();
+  g_autofree char *text = NULL;
+
+  for (guint i = 0; i < 1000000; i++)
+    ps_transcript_append (transcript, "€", strlen ("€"));
+  ps_transcript_append (transcript, "\nend", 4);
+
+  text = ps_transcript_dup_text (transcript);
+  g_assert_cmpuint (strlen (text), <,
+                    PS_TRANSCRIPT_MAX_LINES * (PS_TRANSCRIPT_MAX_LINE_LENGTH + 5));
+  g_assert_true (g_str_has_prefix (text, "…\n€") && g_str_has_suffix (text, "€\nend"));
+  g_assert_null (strchr (text, '\\'));
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_add_func ("/record-plan/commands", test_commands);
+  g_test_add_func ("/record-plan/options", test_options);
+  g_test_add_func ("/record-plan/paths", test_paths);
+  g_test_add_func ("/record-plan/refusals", test_refusals);
+  g_test_add_func ("/record-problem/host", test_host);
+  g_test_add_func ("/record-problem/failures", test_failures);
+  g_test_add_func ("/record-problem/partial-success", test_partial_success);
+  g_test_add_func ("/transcript/terminal", test_transcript);
+  g_test_add_func ("/transcript/flood", test_transcript_flood);
+  return g_test_run ();
+}
