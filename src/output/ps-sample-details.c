@@ -199,6 +199,15 @@ cut (char *text)
   return text;
 }
 
+/* BPF programs often declare names as __u8 comm[16]. */
+static gboolean
+holds_text (const PsField *array, guint n_inside)
+{
+  return n_inside > 0 && array[1].size == 1 && array[1].kind <= PS_FIELD_SIGNED &&
+         ps_payload_is_string ((const guint8 *) array->text, array->size) &&
+         strlen (array->text) > 2;
+}
+
 static void
 add_fields (PsPart *part, const PsField *fields, guint n)
 {
@@ -213,7 +222,9 @@ add_fields (PsPart *part, const PsField *fields, guint n)
         n_inside++;
 
       ps_field_append_value (field, value);
-      if (n_inside > 0 && n_inside <= MAX_PREVIEW_FIELDS && field[1].kind < PS_FIELD_ARRAY)
+      if (holds_text (field, n_inside))
+        g_string_printf (value, "\"%s\"", field->text);
+      else if (n_inside > 0 && n_inside <= MAX_PREVIEW_FIELDS && field[1].kind < PS_FIELD_ARRAY)
         ps_fields_append_line (field + 1, n_inside, value);
 
       /* Large numbers are mostly addresses and masks. */
@@ -242,6 +253,12 @@ add_payload (PsPart *part, const PsSampleRecord *record)
     return;
 
   part->bytes = g_bytes_new (sample->raw, sample->raw_size);
+  if (sample->raw_size == 0)
+    {
+      ps_part_add (part, PS_LINE_REMARK, _ ("The payload is empty."), NULL);
+      return;
+    }
+
   if (record->string != NULL)
     ps_part_add (part, PS_LINE_TEXT, NULL, cut (g_strconcat ("\"", record->string, "\"", NULL)))
         ->size = strlen (record->string);

@@ -274,6 +274,7 @@ append_memory (GString *text, PsScriptFields fields, const PsRawSample *sample)
 static void
 append_registers (GString *text, PsArch arch, const PsRegisters *set)
 {
+  gboolean x86 = arch == PS_ARCH_X86_64 || arch == PS_ARCH_I386;
   guint n = 0;
 
   if (set->values.n == 0)
@@ -284,9 +285,13 @@ append_registers (GString *text, PsArch arch, const PsRegisters *set)
     if ((set->mask >> bit & 1) != 0)
       {
         const char *name = ps_arch_register_name (arch, bit);
+        g_autofree char *upper = name != NULL && x86 ? g_ascii_strup (name, -1) : NULL;
 
         g_string_append_printf (text, "%5s:0x%" G_GINT64_MODIFIER "x ",
-                                name != NULL ? name : "unknown", ps_words_get (&set->values, n++));
+                                upper != NULL  ? upper
+                                : name != NULL ? name
+                                               : "unknown",
+                                ps_words_get (&set->values, n++));
       }
 }
 
@@ -318,7 +323,8 @@ append_branches (Writer *self, PsScriptFields fields, guint32 row)
       const char *type = ps_branch_get_type_name (
           &(PsRawBranch){ .type = branch->type, .new_type = branch->new_type });
 
-      g_string_append_c (self->text, ' ');
+      if (!named)
+        g_string_append_c (self->text, ' ');
       append_branch_end (self, fields, named, branch->from);
       append_branch_end (self, fields, named, branch->to);
       g_string_append_printf (self->text, "%c/%c/%c/%u/%s ",

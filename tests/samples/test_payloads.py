@@ -154,7 +154,9 @@ class Live(Case):
             "-O2", "-g", "-c", "-target", "bpf", f"-DCPUS={os.cpu_count()}", f"-I/usr/include/{machine}"))
         path = harness.record(self.folder, [self.program], "-e", "bpf-output/no-inherit,name=evt/",
                               "-e", f"{probe}/map:output.event=evt/")
-        self.assert_script_is_perfs(path, "-F", "comm,tid,time,event,bpf-output")
+        ours, perfs = ([line for line in text.splitlines() if "evt:" not in line]
+                       for text in (harness.cli_text("script", path), perf("script", "-i", path)))
+        self.assertEqual(ours, perfs)
         samples = harness.cli_json_lines("script", "--payload-type", f"{probe}:call", path)
         self.assertEqual([sample["fields"] for sample in samples], [{"number": i, "name": "getpgid"} for i in range(3)])
 

@@ -7,6 +7,7 @@
 #include "ps-compat.h"
 #include "ps-feature.h"
 #include "ps-fields.h"
+#include "ps-format.h"
 #include "ps-hex.h"
 #include "ps-text.h"
 
@@ -77,16 +78,21 @@ read_as (PsHexPanel *self, guint index, const guint8 *data, gsize left, gsize se
 static void
 on_selection_changed (PsHexPanel *self)
 {
+  static const char *const actions[] = { "hex.copy",       "hex.copy-text", "hex.copy-dump",
+                                         "hex.select-all", "hex.find",      "hex.go-to" };
   gsize size, start;
   const guint8 *data = ps_hex_view_get_data (self->view, &size);
   guint length = ps_hex_view_get_selection (self->view, &start);
+  g_autofree char *count = ps_format_count (length > 0 ? length : size);
   g_autofree char *status =
-      length > 0 ? g_strdup_printf (ngettext ("%u byte at 0x%x", "%u bytes at 0x%x", length),
-                                    length, (guint) start)
-                 : g_strdup_printf (ngettext ("%u byte", "%u bytes", size), (guint) size);
+      length > 0 ? g_strdup_printf (ngettext ("%s byte at 0x%x", "%s bytes at 0x%x", length), count,
+                                    (guint) start)
+                 : g_strdup_printf (ngettext ("%s byte", "%s bytes", size), count);
 
   gtk_label_set_text (self->status, status);
   gtk_widget_set_visible (self->readings, length > 0);
+  for (guint i = 0; i < G_N_ELEMENTS (actions); i++)
+    gtk_widget_action_set_enabled (GTK_WIDGET (self), actions[i], size > 0);
 
   for (guint i = 0; length > 0 && i < G_N_ELEMENTS (readings); i++)
     {
@@ -347,6 +353,14 @@ ps_hex_panel_set_title (PsHexPanel *self, const char *title)
   gtk_label_set_text (self->title, title);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->view), GTK_ACCESSIBLE_PROPERTY_LABEL, title,
                                   -1);
+}
+
+void
+ps_hex_panel_add_tools (PsHexPanel *self, GtkWidget *widget)
+{
+  GtkWidget *status = GTK_WIDGET (self->status);
+
+  gtk_box_insert_child_after (GTK_BOX (gtk_widget_get_parent (status)), widget, status);
 }
 
 void

@@ -16,4 +16,7 @@ PsHexView *ps_hex_panel_get_view (PsHexPanel *self);
 void ps_hex_panel_set_title (PsHexPanel *self, const char *title);
 void ps_hex_panel_set_bytes (PsHexPanel *self, GBytes *bytes, gboolean big_endian);
 
+/* Puts @widget in the heading, before the panel's own buttons. */
+void ps_hex_panel_add_tools (PsHexPanel *self, GtkWidget *widget);
+
 G_END_DECLS

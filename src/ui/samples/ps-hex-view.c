@@ -10,7 +10,7 @@
 
 #define MIN_PER_LINE 8
 #define MAX_PER_LINE 32
-#define MARGIN 8
+#define MARGIN 12
 #define LEADING 2
 #define RADIUS 3
 #define NATURAL_LINES 8
@@ -286,15 +286,7 @@ ps_hex_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   dim.alpha *= adw_style_manager_get_high_contrast (adw_style_manager_get_default ()) ? 0.9f : 0.6f;
 
   if (self->size == 0)
-    {
-      int text_width, text_height;
-
-      pango_layout_set_text (text, _ ("No bytes"), -1);
-      pango_layout_get_pixel_size (text, &text_width, &text_height);
-      draw_text (snapshot, text, floor ((gtk_widget_get_width (widget) - text_width) / 2.0),
-                 floor ((height - text_height) / 2.0), &dim);
-      return;
-    }
+    return;
 
   for (gsize line = byte_at (self, 0, 0, FALSE) / self->layout.bytes_per_line;
        line < count_lines (self) && line_y (self, line) < height; line++)
@@ -605,6 +597,7 @@ ps_hex_view_set_bytes (PsHexView *self, GBytes *bytes)
   self->data = g_bytes_get_data (self->bytes, &self->size);
   self->layout = ps_hex_layout (self->size, self->layout.bytes_per_line);
   self->reveal_pending = FALSE;
+  gtk_widget_set_focusable (GTK_WIDGET (self), self->size > 0);
   set_selection (self, FALSE, 0, 0, FALSE);
   gtk_widget_queue_resize (GTK_WIDGET (self));
 }

@@ -55,10 +55,11 @@ sync_tabs (PsInspector *self)
   PsPartKind shown = has_part (self, self->preferred) ? self->preferred : PS_PART_STACK;
 
   self->switching = TRUE;
-  gtk_widget_set_visible (self->views[shown], TRUE);
+  gtk_stack_page_set_visible (gtk_stack_get_page (self->tabs, self->views[shown]), TRUE);
   gtk_stack_set_visible_child (self->tabs, self->views[shown]);
   for (PsPartKind i = 0; i < PS_N_PARTS; i++)
-    gtk_widget_set_visible (self->views[i], has_part (self, i));
+    gtk_stack_page_set_visible (gtk_stack_get_page (self->tabs, self->views[i]),
+                                has_part (self, i));
   self->switching = FALSE;
 }
 
@@ -95,6 +96,7 @@ ps_inspector_class_init (PsInspectorClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsInspector, type_buttons);
   gtk_widget_class_bind_template_child (widget_class, PsInspector, clear_button);
   gtk_widget_class_bind_template_callback (widget_class, on_tab_changed);
+  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
 }
 
 static void
@@ -113,7 +115,7 @@ ps_inspector_init (PsInspector *self)
       gtk_stack_add_titled (self->tabs, self->views[i], NULL, title);
     }
 
-  ps_part_view_set_footer (PS_PART_VIEW (self->views[PS_PART_PAYLOAD]), self->type_buttons);
+  ps_part_view_add_tools (PS_PART_VIEW (self->views[PS_PART_PAYLOAD]), self->type_buttons);
   self->switching = FALSE;
 }
 

@@ -8,12 +8,15 @@
 /* GtkListView makes up to 200 rows at once, which would take several frames. */
 #define ROWS_PER_STEP 30
 #define ROWS_ALIVE 210
+#define BRIEF_CHARS 40
+#define BRIEF_HEIGHT 38
+#define LIST_HEIGHT 100
 
 struct _PsPartView
 {
   AdwBin parent_instance;
 
-  GtkWidget *paned, *upper, *list;
+  GtkWidget *paned, *list;
   PsHexPanel *hex;
   GMenuModel *menu;
 
@@ -110,6 +113,15 @@ on_bytes_selected (PsPartView *self, gboolean by_user, PsHexView *view)
   self->syncing = FALSE;
 }
 
+/* A sentence or a short string leaves the rest of the height to the bytes. */
+static gboolean
+is_brief (PsPartView *self)
+{
+  const PsLine *first = get_line (self, 0);
+
+  return count_lines (self) == 1 && (first->value == NULL || strlen (first->value) <= BRIEF_CHARS);
+}
+
 static void
 refresh (PsPartView *self)
 {
@@ -119,6 +131,10 @@ refresh (PsPartView *self)
   g_clear_handle_id (&self->grow_source, g_source_remove);
   ps_hex_panel_set_bytes (self->hex, bytes, self->big_endian);
   gtk_widget_set_visible (GTK_WIDGET (self->hex), bytes != NULL);
+  gtk_paned_set_resize_start_child (GTK_PANED (self->paned), !is_brief (self));
+  gtk_scrolled_window_set_min_content_height (
+      GTK_SCROLLED_WINDOW (gtk_widget_get_parent (self->list)),
+      is_brief (self) ? BRIEF_HEIGHT : LIST_HEIGHT);
 
   g_ptr_array_foreach (self->bound, fill_item, self);
   if (grow (self))
@@ -261,7 +277,6 @@ ps_part_view_class_init (PsPartViewClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class,
                                                PS_RESOURCE_PATH "/samples/ps-part-view.ui");
   gtk_widget_class_bind_template_child (widget_class, PsPartView, paned);
-  gtk_widget_class_bind_template_child (widget_class, PsPartView, upper);
   gtk_widget_class_bind_template_child (widget_class, PsPartView, list);
   gtk_widget_class_bind_template_child (widget_class, PsPartView, hex);
   gtk_widget_class_bind_template_child (widget_class, PsPartView, menu);
@@ -323,7 +338,7 @@ ps_part_view_set_part (PsPartView *self, const PsPart *part, gboolean big_endian
 }
 
 void
-ps_part_view_set_footer (PsPartView *self, GtkWidget *widget)
+ps_part_view_add_tools (PsPartView *self, GtkWidget *widget)
 {
-  gtk_box_append (GTK_BOX (self->upper), widget);
+  ps_hex_panel_add_tools (self->hex, widget);
 }

@@ -17,7 +17,7 @@ GtkWidget *ps_part_view_new (const char *title, const char *bytes_title);
 /* @part is borrowed until the next call, and may be NULL. */
 void ps_part_view_set_part (PsPartView *self, const PsPart *part, gboolean big_endian);
 
-/* Puts @widget below the lines. */
-void ps_part_view_set_footer (PsPartView *self, GtkWidget *widget);
+/* Puts @widget in the heading of the bytes. */
+void ps_part_view_add_tools (PsPartView *self, GtkWidget *widget);
 
 G_END_DECLS

@@ -8,12 +8,14 @@
 #include "ps-sample-details.h"
 
 static void
-add (PsTableView *table, PsSampleKey key, const char *title, PsColumnKind kind, gsize width)
+add (PsTableView *table,
+     PsSampleKey key,
+     const char *title,
+     PsColumnKind kind,
+     gsize width,
+     PsColumnFlags flags)
 {
-  gboolean expands = key == PS_SAMPLE_KEY_PAYLOAD || key == PS_SAMPLE_KEY_FUNCTION;
-
-  ps_table_view_add_column (table, key, title, kind, width,
-                            PS_COLUMN_SORTS | (expands ? PS_COLUMN_EXPANDS : 0));
+  ps_table_view_add_column (table, key, title, kind, width, PS_COLUMN_SORTS | flags);
 }
 
 void
@@ -22,7 +24,7 @@ ps_sample_columns_set_up (PsTableView *table, const PsProfile *profile)
   g_autofree char *last_time = ps_format_timestamp (profile->totals.last_time);
   gsize event_width = 0, thread_width = 0;
   guint n_events = 0;
-  gboolean has_cpus = FALSE;
+  gboolean has_cpus = FALSE, has_payloads = ps_profile_has_payloads (profile);
 
   for (guint32 i = 0; i < profile->n_events; i++)
     if (profile->events[i].total.samples > 0)
@@ -38,22 +40,22 @@ ps_sample_columns_set_up (PsTableView *table, const PsProfile *profile)
     if (ps_table_view_get_column (table, key) != NULL)
       ps_table_view_remove_column (table, key);
 
-  /* What tells samples apart comes first, since a narrow window shows only that. */
-  add (table, PS_SAMPLE_KEY_TIME, _ ("Time"), PS_COLUMN_NUMBER, strlen (last_time));
-  add (table, PS_SAMPLE_KEY_THREAD, _ ("Thread"), PS_COLUMN_TEXT, thread_width + 7);
-  if (n_events > 1)
-    add (table, PS_SAMPLE_KEY_EVENT, _ ("Event"), PS_COLUMN_TEXT, event_width);
-  if (ps_profile_has_payloads (profile))
-    add (table, PS_SAMPLE_KEY_PAYLOAD, _ ("Payload"), PS_COLUMN_TEXT, 44);
-  add (table, PS_SAMPLE_KEY_FUNCTION, _ ("Function"), PS_COLUMN_FUNCTION, 22);
-  if (profile->samples.weight != NULL)
-    add (table, PS_SAMPLE_KEY_WEIGHT, _ ("Weight"), PS_COLUMN_NUMBER, 6);
-  add (table, PS_SAMPLE_KEY_DSO, _ ("Binary"), PS_COLUMN_TEXT, 13);
-  if (n_events <= 1)
-    add (table, PS_SAMPLE_KEY_EVENT, _ ("Event"), PS_COLUMN_TEXT, event_width);
+  /* A narrow window keeps what tells samples apart. The inspector has the rest. */
+  add (table, PS_SAMPLE_KEY_TIME, _ ("Time"), PS_COLUMN_NUMBER, strlen (last_time), 0);
+  add (table, PS_SAMPLE_KEY_THREAD, _ ("Thread"), PS_COLUMN_TEXT, thread_width + 7,
+       PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST);
+  add (table, PS_SAMPLE_KEY_EVENT, _ ("Event"), PS_COLUMN_TEXT, event_width,
+       n_events > 1 ? 0 : PS_COLUMN_OPTIONAL);
   if (has_cpus)
-    add (table, PS_SAMPLE_KEY_CPU, _ ("CPU"), PS_COLUMN_NUMBER, 3);
-  add (table, PS_SAMPLE_KEY_PERIOD, _ ("Period"), PS_COLUMN_NUMBER, 8);
+    add (table, PS_SAMPLE_KEY_CPU, _ ("CPU"), PS_COLUMN_NUMBER, 3, PS_COLUMN_OPTIONAL);
+  add (table, PS_SAMPLE_KEY_PERIOD, _ ("Period"), PS_COLUMN_NUMBER, 8, PS_COLUMN_OPTIONAL);
+  if (profile->samples.weight != NULL)
+    add (table, PS_SAMPLE_KEY_WEIGHT, _ ("Weight"), PS_COLUMN_NUMBER, 6, 0);
+  add (table, PS_SAMPLE_KEY_DSO, _ ("Binary"), PS_COLUMN_TEXT, 13, PS_COLUMN_OPTIONAL);
+  add (table, PS_SAMPLE_KEY_FUNCTION, _ ("Function"), PS_COLUMN_FUNCTION, 18,
+       has_payloads ? PS_COLUMN_OPTIONAL : PS_COLUMN_EXPANDS);
+  if (has_payloads)
+    add (table, PS_SAMPLE_KEY_PAYLOAD, _ ("Payload"), PS_COLUMN_TEXT, 38, PS_COLUMN_EXPANDS);
 }
 
 guint32

@@ -14,6 +14,7 @@
 #include "ps-type-file.h"
 
 #define SPINNER_DELAY_MS 200
+#define INSPECTOR_SHARE 0.36
 
 struct _PsSamplesPage
 {
@@ -461,6 +462,19 @@ ps_samples_page_choose_type (PsSamplesPage *self)
 
 /* The page */
 
+/* Done once, when the width is first known. From then on both sides grow in proportion. */
+static void
+on_width_known (GtkPaned *paned, GParamSpec *pspec, PsSamplesPage *self)
+{
+  int width = gtk_widget_get_width (GTK_WIDGET (paned));
+
+  if (width == 0)
+    return;
+
+  g_signal_handlers_disconnect_by_func (paned, on_width_known, self);
+  gtk_paned_set_position (paned, (int) (width * (1 - INSPECTOR_SHARE)));
+}
+
 static void
 set_up_event_label (GtkListItemFactory *factory, GtkListItem *item)
 {
@@ -611,6 +625,7 @@ ps_samples_page_class_init (PsSamplesPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsSamplesPage, inspector);
   gtk_widget_class_bind_template_callback (widget_class, on_event_chosen);
   gtk_widget_class_bind_template_callback (widget_class, relist);
+  gtk_widget_class_bind_template_callback (widget_class, on_width_known);
   gtk_widget_class_bind_template_callback (widget_class, on_stop_search);
   gtk_widget_class_bind_template_callback (widget_class, on_time_entered);
   gtk_widget_class_bind_template_callback (widget_class, on_row_selected);

@@ -11,7 +11,7 @@ typedef struct
   GtkColumnViewColumn *view_column;
   guint id;
   PsColumnKind kind;
-  gboolean optional;
+  gboolean optional, goes_last;
   int hidden_width; /* its width, while it is hidden */
 } PsTableColumn;
 

@@ -294,11 +294,11 @@ fit_columns (PsTableView *self)
     if (is_offered (self->columns->pdata[i]))
       missing += width_of (self->columns->pdata[i]);
 
-  for (guint i = 0; i < self->columns->len; i++)
+  for (guint i = 0, n = self->columns->len; i < 2 * n; i++)
     {
-      const PsTableColumn *column = self->columns->pdata[i];
+      const PsTableColumn *column = self->columns->pdata[i % n];
 
-      if (column->optional)
+      if (column->optional && column->goes_last == (i >= n))
         {
           gtk_column_view_column_set_visible (column->view_column, missing <= 0);
           missing -= width_of (column);
@@ -507,7 +507,12 @@ ps_table_view_add_column (PsTableView *self,
   PsTableColumn *column = g_new (PsTableColumn, 1);
   int ten_digits, title_width;
 
-  *column = (PsTableColumn){ self, view_column, id, kind, (flags & PS_COLUMN_OPTIONAL) != 0 };
+  *column = (PsTableColumn){ self,
+                             view_column,
+                             id,
+                             kind,
+                             (flags & PS_COLUMN_OPTIONAL) != 0,
+                             (flags & PS_COLUMN_GOES_LAST) != 0 };
   self->fitted_width = 0;
   g_ptr_array_add (self->columns, column);
 

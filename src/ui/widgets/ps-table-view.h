@@ -20,7 +20,8 @@ typedef enum
 {
   PS_COLUMN_EXPANDS = 1 << 0,
   PS_COLUMN_SORTS = 1 << 1,
-  PS_COLUMN_OPTIONAL = 1 << 2, /* hidden, first to last, while the table is too narrow */
+  PS_COLUMN_OPTIONAL = 1 << 2,  /* hidden, first to last, while the table is too narrow */
+  PS_COLUMN_GOES_LAST = 1 << 3, /* optional, but only after the others */
 } PsColumnFlags;
 
 /* What one cell shows. It starts out zeroed. Texts are plain, and the table frees them. */
