@@ -15,7 +15,7 @@
 #define GATE_PERCENT_LIMIT 1.0
 #define MOST_CULPRITS 10
 
-static gboolean shares, by_total, with_noise, as_tree, bottom_up, ignore_binaries;
+static gboolean shares, by_total, with_noise, as_tree, bottom_up, ignore_binaries, reverse;
 static double fail_above = -1, percent_limit = -1, noise = PS_DIFF_DEFAULT_NOISE * 100;
 static int limit = -1;
 
@@ -55,6 +55,7 @@ static const GOptionEntry entries[] = {
     N_ ("Take two runs of one program to differ by up to this much (10)"), N_ ("PERCENT") },
   { "ignore-binaries", 0, 0, G_OPTION_ARG_NONE, &ignore_binaries,
     N_ ("Match functions by name alone, for a binary that was renamed") },
+  { "reverse", 'R', 0, G_OPTION_ARG_NONE, &reverse, N_ ("Swap before and after") },
   { "fail-above", 0, 0, G_OPTION_ARG_CALLBACK, parse_percent,
     N_ ("Exit with status 3 if a cost grew beyond the noise, and by more than this"),
     N_ ("PERCENT") },
@@ -216,7 +217,7 @@ run (PsCli *cli, GError **error)
   g_autoptr (GPtrArray) before = NULL;
   g_autoptr (GPtrArray) after = NULL;
   g_autoptr (PsDiff) diff = NULL;
-  PsDiffOptions options = { shares, ignore_binaries, noise / 100 };
+  PsDiffOptions options = { shares, ignore_binaries, noise / 100, reverse };
 
   if (limit < -1)
     return bad_usage (error, _ ("--limit cannot be negative"));

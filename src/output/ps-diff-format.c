@@ -9,6 +9,13 @@
 
 #define LARGEST_VALUE 1.8e19
 
+typedef enum
+{
+  STYLE_SHARES,
+  STYLE_COSTS,
+  STYLE_BRIEF_COSTS, /* for columns, which have no room for “instructions” */
+} Style;
+
 const char *
 ps_diff_field_get_title (PsDiffField field)
 {
@@ -19,18 +26,30 @@ ps_diff_field_get_title (PsDiffField field)
   return _ (titles[field]);
 }
 
-static char *
-format_value (const PsDiff *diff, double value)
+const char *
+ps_verdict_get_label (PsVerdict verdict)
 {
-  return ps_format_value ((guint64) MIN (value + 0.5, LARGEST_VALUE), diff->unit);
+  return verdict == PS_VERDICT_MORE   ? C_ ("change in cost", "▲ More")
+         : verdict == PS_VERDICT_LESS ? C_ ("change in cost", "▼ Less")
+                                      : C_ ("change in cost", "Noise");
 }
 
 static char *
-format_difference (const PsDiff *diff, gboolean shares, const char *sign, double size)
+format_value (const PsDiff *diff, Style style, double value)
+{
+  guint64 whole = (guint64) MIN (value + 0.5, LARGEST_VALUE);
+
+  if (style == STYLE_BRIEF_COSTS && diff->unit != PS_UNIT_NANOSECONDS)
+    return ps_format_amount (whole);
+  return ps_format_value (whole, diff->unit);
+}
+
+static char *
+format_difference (const PsDiff *diff, Style style, const char *sign, double size)
 {
   g_autofree char *text = NULL;
 
-  if (shares)
+  if (style == STYLE_SHARES)
     {
       g_autofree char *number = g_strdup_printf ("%.*f", size < 0.01 ? 2 : 1, size * 100);
 
@@ -38,7 +57,7 @@ format_difference (const PsDiff *diff, gboolean shares, const char *sign, double
       text = g_strdup_printf (_ ("%s pp"), number);
     }
   else
-    text = format_value (diff, size);
+    text = format_value (diff, style, size);
   return g_strconcat (sign, text, NULL);
 }
 
@@ -65,7 +84,7 @@ format_relative (const PsDelta *delta)
 }
 
 static char *
-format_field (const PsDiff *diff, gboolean shares, const PsDelta *delta, PsDiffField field)
+format_field (const PsDiff *diff, Style style, const PsDelta *delta, PsDiffField field)
 {
   double change = ps_delta_change (delta);
   double cost = delta->cost[field == PS_DIFF_FIELD_BEFORE ? PS_BEFORE : PS_AFTER];
@@ -74,17 +93,15 @@ format_field (const PsDiff *diff, gboolean shares, const PsDelta *delta, PsDiffF
     {
     case PS_DIFF_FIELD_BEFORE:
     case PS_DIFF_FIELD_AFTER:
-      return shares ? ps_format_share (cost) : format_value (diff, cost);
+      return style == STYLE_SHARES ? ps_format_share (cost) : format_value (diff, style, cost);
     case PS_DIFF_FIELD_CHANGE:
-      return format_difference (diff, shares, sign_of (change), fabs (change));
+      return format_difference (diff, style, sign_of (change), fabs (change));
     case PS_DIFF_FIELD_MARGIN:
-      return format_difference (diff, shares, "±", delta->margin);
+      return format_difference (diff, style, "±", delta->margin);
     case PS_DIFF_FIELD_RELATIVE:
       return format_relative (delta);
     default:
-      return g_strdup (delta->verdict == PS_VERDICT_MORE   ? C_ ("change in cost", "▲ More")
-                       : delta->verdict == PS_VERDICT_LESS ? C_ ("change in cost", "▼ Less")
-                                                           : C_ ("change in cost", "Noise"));
+      return g_strdup (ps_verdict_get_label (delta->verdict));
     }
 }
 
@@ -93,17 +110,17 @@ ps_diff_format_field (const PsDiff *diff, const PsDelta *delta, PsDiffField fiel
 {
   if (delta->samples[PS_BEFORE] + delta->samples[PS_AFTER] == 0)
     return g_strdup ("");
-  return format_field (diff, diff->options.shares, delta, field);
+  return format_field (diff, diff->options.shares ? STYLE_SHARES : STYLE_BRIEF_COSTS, delta, field);
 }
 
 static char *
-format_delta (const PsDiff *diff, gboolean shares, const PsDelta *delta)
+format_delta (const PsDiff *diff, Style style, const PsDelta *delta)
 {
-  g_autofree char *before = format_field (diff, shares, delta, PS_DIFF_FIELD_BEFORE);
-  g_autofree char *after = format_field (diff, shares, delta, PS_DIFF_FIELD_AFTER);
-  g_autofree char *relative = format_field (diff, shares, delta, PS_DIFF_FIELD_RELATIVE);
-  g_autofree char *change = format_field (diff, shares, delta, PS_DIFF_FIELD_CHANGE);
-  g_autofree char *margin = format_field (diff, shares, delta, PS_DIFF_FIELD_MARGIN);
+  g_autofree char *before = format_field (diff, style, delta, PS_DIFF_FIELD_BEFORE);
+  g_autofree char *after = format_field (diff, style, delta, PS_DIFF_FIELD_AFTER);
+  g_autofree char *relative = format_field (diff, style, delta, PS_DIFF_FIELD_RELATIVE);
+  g_autofree char *change = format_field (diff, style, delta, PS_DIFF_FIELD_CHANGE);
+  g_autofree char *margin = format_field (diff, style, delta, PS_DIFF_FIELD_MARGIN);
 
   return g_strdup_printf (delta->verdict == PS_VERDICT_NOISE
                               /* Translators: two costs, a percentage and two differences. */
@@ -116,13 +133,13 @@ format_delta (const PsDiff *diff, gboolean shares, const PsDelta *delta)
 char *
 ps_diff_format_delta (const PsDiff *diff, const PsDelta *delta)
 {
-  return format_delta (diff, diff->options.shares, delta);
+  return format_delta (diff, diff->options.shares ? STYLE_SHARES : STYLE_COSTS, delta);
 }
 
 char *
 ps_diff_format_overall (const PsDiff *diff)
 {
-  g_autofree char *text = format_delta (diff, FALSE, &diff->overall);
+  g_autofree char *text = format_delta (diff, STYLE_COSTS, &diff->overall);
 
   return g_strdup_printf (_ ("Overall: %s"), text);
 }
@@ -149,13 +166,12 @@ ps_diff_format_method (const PsDiff *diff)
   g_autofree char *noise = ps_format_share (diff->options.noise);
 
   if (diff->n_runs[PS_BEFORE] == 1 && diff->n_runs[PS_AFTER] == 1)
-    return g_strdup_printf (
-        _ ("Noise is sampling error, and an assumed %s between runs. Give three "
-           "recordings or more a side to measure that."),
-        noise);
+    return g_strdup_printf (_ ("Runs are assumed to differ by up to %s. Give three or more "
+                               "recordings a side to measure that."),
+                            noise);
   if (diff->n_runs[PS_BEFORE] + diff->n_runs[PS_AFTER] < 6)
     return g_strdup (
-        _ ("Noise is sampling error, and the variation between runs. So few recordings "
-           "measure that only roughly; give three or more a side."));
-  return g_strdup (_ ("Noise is sampling error, and the variation measured between runs."));
+        _ ("Variation between runs is measured only roughly. Give three or more recordings "
+           "a side."));
+  return g_strdup (_ ("Noise includes the variation measured between runs."));
 }

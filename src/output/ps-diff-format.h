@@ -18,6 +18,7 @@ typedef enum
 } PsDiffField;
 
 const char *ps_diff_field_get_title (PsDiffField field);
+const char *ps_verdict_get_label (PsVerdict verdict);
 
 /* Empty for a cost that has no samples. */
 char *ps_diff_format_field (const PsDiff *diff, const PsDelta *delta, PsDiffField field);

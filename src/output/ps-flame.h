@@ -15,6 +15,7 @@ typedef struct
   guint64 value;    /* its width; the children's add up to no more */
   PsFlameKind kind;
   gboolean inlined;
+  const char *mark; /* static text to put before the name, which is never cut; may be NULL */
 } PsFlameFrame;
 
 /* Nodes are opaque, and stay where they are. Calls never overlap, but for `get_color`, which

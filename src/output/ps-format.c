@@ -51,8 +51,8 @@ ps_format_duration (guint64 nanoseconds)
                           number);
 }
 
-static char *
-format_amount (guint64 count)
+char *
+ps_format_amount (guint64 count)
 {
   static const char prefixes[] = "kMGTPE";
   g_autofree char *number = NULL;
@@ -78,7 +78,7 @@ ps_format_value (guint64 value, PsUnit unit)
   if (unit == PS_UNIT_NANOSECONDS)
     return ps_format_duration (value);
 
-  amount = unit == PS_UNIT_SAMPLES ? ps_format_count (value) : format_amount (value);
+  amount = unit == PS_UNIT_SAMPLES ? ps_format_count (value) : ps_format_amount (value);
 
   switch (unit)
     {

@@ -14,6 +14,9 @@ char *ps_format_duration (guint64 nanoseconds);
 /* "61.2 %", from a share between 0 and 1. A share that is not zero never reads as zero. */
 char *ps_format_share (double share);
 
+/* "3.2 M" */
+char *ps_format_amount (guint64 count);
+
 /* "1,234,567" */
 char *ps_format_count (guint64 count);
 

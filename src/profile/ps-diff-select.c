@@ -322,7 +322,7 @@ ps_diff_select (PsDiff *self,
                 GCancellable *cancellable,
                 GError **error)
 {
-  guint n = self->n_all_runs, lead = self->n_runs[PS_BEFORE];
+  guint n = self->n_all_runs, lead = (self->options.reverse ? self->n_runs[PS_BEFORE] : n) - 1;
   PsSelection *first;
 
   for (guint i = 0; i < n; i++)

@@ -163,8 +163,8 @@ note_clear (gpointer note)
 }
 
 PsDiff *
-ps_diff_new (GPtrArray *before,
-             GPtrArray *after,
+ps_diff_new (GPtrArray *first,
+             GPtrArray *second,
              const PsQuerySpec *spec,
              const PsDiffOptions *options,
              GCancellable *cancellable,
@@ -172,6 +172,7 @@ ps_diff_new (GPtrArray *before,
 {
   g_autoptr (PsDiff) self = NULL;
   g_autofree PsProfile **profiles = NULL;
+  GPtrArray *before = options->reverse ? second : first, *after = options->reverse ? first : second;
   guint n = before->len + after->len;
 
   g_return_val_if_fail (before->len > 0 && after->len > 0, NULL);

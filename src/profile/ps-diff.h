@@ -12,6 +12,7 @@ typedef struct
   gboolean shares;          /* compare shares, in place of costs */
   gboolean ignore_binaries; /* match functions by name alone */
   double noise;             /* see PsDeltaModel */
+  gboolean reverse;         /* the first set of recordings is the one after */
 } PsDiffOptions;
 
 /* A function of any of the recordings. The strings live as long as the comparison. */
@@ -53,11 +54,11 @@ typedef struct
   gboolean flat; /* only the sampled functions count, as some recordings have no stacks */
 } PsDiff;
 
-/* @before and @after hold one PsProfile or more. The event and the times of @spec are those of the
- * first profile of @after. Fails with PS_ERROR_UNSUPPORTED, and the reason, for recordings that
+/* @first and @second hold one PsProfile or more. The event and the times of @spec are those of the
+ * last profile of @second. Fails with PS_ERROR_UNSUPPORTED, and the reason, for recordings that
  * cannot be compared, and as ps_selection_new() does. */
-PsDiff *ps_diff_new (GPtrArray *before,
-                     GPtrArray *after,
+PsDiff *ps_diff_new (GPtrArray *first,
+                     GPtrArray *second,
                      const PsQuerySpec *spec,
                      const PsDiffOptions *options,
                      GCancellable *cancellable,

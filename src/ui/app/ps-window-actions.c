@@ -16,10 +16,15 @@ open_file (GtkWidget *window, GFile *file, gpointer data)
   ps_application_open (PS_APPLICATION_DEFAULT, file, GTK_WINDOW (window));
 }
 
-static void
-activate_open (GSimpleAction *action, GVariant *parameter, gpointer data)
+void
+ps_window_choose_recording (PsWindow *self,
+                            PsChooseMode mode,
+                            const char *title,
+                            PsFileChosenFunc func,
+                            gpointer data,
+                            GDestroyNotify destroy)
 {
-  const char *path = ps_session_get_path (PS_WINDOW (data)->session);
+  const char *path = ps_session_get_path (self->session);
   g_autoptr (GFile) file = g_file_new_for_path (path != NULL ? path : "perf.data");
   g_autoptr (GFile) folder = g_file_get_parent (file);
   g_autoptr (GtkFileFilter) filter = gtk_file_filter_new ();
@@ -29,8 +34,13 @@ activate_open (GSimpleAction *action, GVariant *parameter, gpointer data)
   gtk_file_filter_add_pattern (filter, "*.data.*");
   gtk_file_filter_add_pattern (filter, "*.perfscope");
   gtk_file_filter_add_mime_type (filter, "application/x-perf-data");
-  ps_choose_file (data, PS_CHOOSE_OPEN, _ ("Open Recording"), folder, NULL, filter, open_file, NULL,
-                  NULL);
+  ps_choose_file (GTK_WIDGET (self), mode, title, folder, NULL, filter, func, data, destroy);
+}
+
+static void
+activate_open (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  ps_window_choose_recording (data, PS_CHOOSE_OPEN, _ ("Open Recording"), open_file, NULL, NULL);
 }
 
 static void

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ps-compat.h"
 #include "ps-page.h"
 
 G_BEGIN_DECLS
@@ -57,6 +58,14 @@ void ps_window_add_profile_actions (PsWindow *self,
                                     const GActionEntry *entries,
                                     guint n_entries,
                                     gpointer data);
+
+/* ps_choose_file() for recordings, starting beside the open one. */
+void ps_window_choose_recording (PsWindow *self,
+                                 PsChooseMode mode,
+                                 const char *title,
+                                 PsFileChosenFunc func,
+                                 gpointer data,
+                                 GDestroyNotify destroy);
 
 /* A section to append items to. */
 GMenu *ps_window_get_menu (PsWindow *self, PsMenu menu);

@@ -17,7 +17,10 @@
 static PangoLayout *
 get_label (PsFlameView *self, const PsFlameFrame *frame, guint max_chars)
 {
-  g_autofree char *text = ps_format_short_name (frame->name, max_chars);
+  const char *mark = frame->mark != NULL ? frame->mark : "";
+  g_autofree char *name =
+      ps_format_short_name (frame->name, max_chars - MIN (g_utf8_strlen (mark, -1), max_chars));
+  g_autofree char *text = g_strconcat (mark, name, NULL);
   g_autofree char *key = g_strconcat (frame->inlined ? "i" : "p", text, NULL);
   PangoLayout *label = g_hash_table_lookup (self->labels, key);
 

@@ -48,14 +48,28 @@ window_of (GtkWidget *widget)
 }
 
 static void
-answer_with_file (Question *question, GFile *file)
+answer_with_files (Question *question, GListModel *files)
 {
-  if (file != NULL && question_is_wanted (question))
-    ((PsFileChosenFunc) question->func) (question->parent, file, question->data);
+  for (guint i = 0;
+       files != NULL && i < g_list_model_get_n_items (files) && question_is_wanted (question); i++)
+    {
+      g_autoptr (GFile) file = g_list_model_get_item (files, i);
+
+      ((PsFileChosenFunc) question->func) (question->parent, file, question->data);
+    }
   question_free (question);
 }
 
 #if GTK_CHECK_VERSION(4, 10, 0)
+static void
+on_files_chosen (GObject *source, GAsyncResult *result, gpointer question)
+{
+  g_autoptr (GListModel) files =
+      gtk_file_dialog_open_multiple_finish (GTK_FILE_DIALOG (source), result, NULL);
+
+  answer_with_files (question, files);
+}
+
 static void
 on_file_chosen (GObject *source, GAsyncResult *result, gpointer data)
 {
@@ -69,7 +83,10 @@ on_file_chosen (GObject *source, GAsyncResult *result, gpointer data)
     file = gtk_file_dialog_save_finish (dialog, result, NULL);
   else
     file = gtk_file_dialog_select_folder_finish (dialog, result, NULL);
-  answer_with_file (question, file);
+
+  if (file != NULL && question_is_wanted (question))
+    ((PsFileChosenFunc) question->func) (question->parent, file, question->data);
+  question_free (question);
 }
 
 static void
@@ -83,6 +100,8 @@ ask_for_file (
 
   if (question->mode == PS_CHOOSE_OPEN)
     gtk_file_dialog_open (dialog, window, NULL, on_file_chosen, question);
+  else if (question->mode == PS_CHOOSE_SEVERAL)
+    gtk_file_dialog_open_multiple (dialog, window, NULL, on_files_chosen, question);
   else if (question->mode == PS_CHOOSE_SAVE)
     gtk_file_dialog_save (dialog, window, NULL, on_file_chosen, question);
   else
@@ -92,11 +111,11 @@ ask_for_file (
 static void
 on_file_chosen (GtkNativeDialog *dialog, int response, Question *question)
 {
-  g_autoptr (GFile) file = NULL;
+  g_autoptr (GListModel) files = NULL;
 
   if (response == GTK_RESPONSE_ACCEPT)
-    file = gtk_file_chooser_get_file (GTK_FILE_CHOOSER (dialog));
-  answer_with_file (question, file);
+    files = gtk_file_chooser_get_files (GTK_FILE_CHOOSER (dialog));
+  answer_with_files (question, files);
   g_object_unref (dialog);
 }
 
@@ -106,12 +125,15 @@ ask_for_file (
 {
   static const GtkFileChooserAction actions[] = {
     [PS_CHOOSE_OPEN] = GTK_FILE_CHOOSER_ACTION_OPEN,
+    [PS_CHOOSE_SEVERAL] = GTK_FILE_CHOOSER_ACTION_OPEN,
     [PS_CHOOSE_SAVE] = GTK_FILE_CHOOSER_ACTION_SAVE,
     [PS_CHOOSE_FOLDER] = GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER,
   };
   GtkFileChooserNative *dialog = gtk_file_chooser_native_new (title, window_of (question->parent),
                                                               actions[question->mode], NULL, NULL);
 
+  if (question->mode == PS_CHOOSE_SEVERAL)
+    gtk_file_chooser_set_select_multiple (GTK_FILE_CHOOSER (dialog), TRUE);
   if (folder != NULL)
     gtk_file_chooser_set_current_folder (GTK_FILE_CHOOSER (dialog), folder, NULL);
   if (name != NULL && question->mode == PS_CHOOSE_SAVE)

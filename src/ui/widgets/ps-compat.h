@@ -18,6 +18,7 @@ typedef enum
   PS_CHOOSE_OPEN,
   PS_CHOOSE_SAVE,
   PS_CHOOSE_FOLDER,
+  PS_CHOOSE_SEVERAL, /* to open; the function is called for each */
 } PsChooseMode;
 
 /* Called only when the user chose a file and @parent is still in a window. */

@@ -195,6 +195,8 @@ ps_table_cell_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
       GdkRGBA accent;
 
       ps_widget_get_accent (widget, &accent);
+      if (content->tint.alpha > 0)
+        accent = content->tint;
       draw_box (self, snapshot, start - 4, end - start + 8, 3, faded (color, 0.04));
       if (length >= 1)
         draw_box (self, snapshot, start - 4, length, 3, faded (accent, contrast ? 0.45 : 0.3));
@@ -296,8 +298,9 @@ ps_table_cell_take (PsTableCell *self, PsCell *content)
   else if (toggled)
     gtk_accessible_reset_state (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_STATE_EXPANDED);
 
-  if (self->in_sight && (renamed || toggled || old.share != content->share ||
-                         old.dim != content->dim || g_strcmp0 (old.detail, content->detail) != 0))
+  if (self->in_sight &&
+      (renamed || toggled || old.share != content->share || old.dim != content->dim ||
+       g_strcmp0 (old.detail, content->detail) != 0 || !gdk_rgba_equal (&old.tint, &content->tint)))
     gtk_widget_queue_draw (GTK_WIDGET (self));
   ps_cell_clear (&old);
 }

@@ -33,6 +33,7 @@ typedef struct
   char *exact;      /* wanted only `for_export`: a number that `text` rounds, in the C locale */
   const char *unit; /* of `exact`, when the column's title does not say; it is not freed */
   double share;
+  GdkRGBA tint; /* of a COST cell's bar, unless transparent; else that has the accent colour */
   guint depth;
   guint inlined : 1;
   guint dim : 1;

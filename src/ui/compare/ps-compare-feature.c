@@ -1,0 +1,188 @@
+#include "config.h"
+
+#include "ps-feature.h"
+
+#include <glib/gi18n.h>
+
+#include "ps-compare-page.h"
+
+#define MOST_NOISE 1000
+
+/* The answer that a file chooser is waiting for. */
+typedef struct
+{
+  gboolean with_open;
+  gboolean replaces; /* the first file starts a new comparison */
+} Choice;
+
+static PsComparePage *
+get_page (gpointer window)
+{
+  return PS_COMPARE_PAGE (ps_window_get_page (window, "compare"));
+}
+
+static void
+add_file (GtkWidget *window, GFile *file, gpointer data)
+{
+  PsComparison *comparison = ps_compare_page_get_comparison (get_page (window));
+  const char *path = g_file_peek_path (file);
+  Choice *choice = data;
+
+  if (path == NULL)
+    {
+      ps_alert (window, _ ("Cannot Read the Recording"), _ ("Only local files can be compared."));
+      return;
+    }
+
+  if (choice->replaces)
+    ps_comparison_clear (comparison);
+  choice->replaces = FALSE;
+  ps_comparison_add (comparison, path, choice->with_open);
+  ps_window_show_page (PS_WINDOW (window), "compare");
+}
+
+static gboolean
+is_open_side (gpointer window, gboolean after)
+{
+  return after != ps_compare_page_get_choices (get_page (window))->options.reverse;
+}
+
+static void
+choose_files (PsWindow *window, const char *title, Choice choice)
+{
+  ps_window_choose_recording (window, PS_CHOOSE_SEVERAL, title, add_file,
+                              g_memdup2 (&choice, sizeof choice), g_free);
+}
+
+static void
+activate_compare_with (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  choose_files (window, _ ("Compare With"), (Choice){ .replaces = TRUE });
+}
+
+static void
+activate_choose (GSimpleAction *action, GVariant *side, gpointer window)
+{
+  gboolean after = g_str_equal (g_variant_get_string (side, NULL), "after");
+
+  choose_files (window, after ? _ ("Add Recordings From After") : _ ("Add Recordings From Before"),
+                (Choice){ is_open_side (window, after) });
+}
+
+static void
+activate_add (GSimpleAction *action, GVariant *location, gpointer window)
+{
+  g_autoptr (GFile) file = g_file_new_for_commandline_arg (g_variant_get_string (location, NULL));
+  gboolean after = g_str_has_suffix (g_action_get_name (G_ACTION (action)), "after");
+
+  add_file (window, file, &(Choice){ is_open_side (window, after) });
+}
+
+static void
+activate_remove (GSimpleAction *action, GVariant *id, gpointer window)
+{
+  ps_comparison_remove (ps_compare_page_get_comparison (get_page (window)),
+                        g_variant_get_uint32 (id));
+}
+
+static void
+activate_cancel (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  PsComparison *comparison = ps_compare_page_get_comparison (get_page (window));
+  const PsCompared *loading;
+
+  while ((loading = ps_comparison_get_loading (comparison)) != NULL)
+    ps_comparison_remove (comparison, loading->id);
+}
+
+static void
+activate_clear (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  ps_comparison_clear (ps_compare_page_get_comparison (get_page (window)));
+  g_action_group_change_action_state (window, "compare-reverse", g_variant_new_boolean (FALSE));
+}
+
+/* Sets what the action @name stands for. FALSE when @word is none of its values. */
+static gboolean
+choose_word (PsCompareChoices *choices, const char *name, const char *word)
+{
+  static const char *const words[][4] = {
+    { "compare-view", "functions", "call-graph", "flame-graph" },
+    { "compare-basis", "cost", "share" },
+    { "compare-costs", "self", "total" },
+    { "compare-direction", "top-down", "bottom-up" },
+    { "compare-widths", "before", "after" },
+  };
+  int *const targets[] = {
+    (int *) &choices->view,      &choices->options.shares, &choices->total,
+    (int *) &choices->direction, (int *) &choices->widths,
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (words); i++)
+    for (int value = 0; value < 3 && g_str_equal (name, words[i][0]); value++)
+      if (g_strcmp0 (word, words[i][value + 1]) == 0)
+        {
+          *targets[i] = value;
+          return TRUE;
+        }
+
+  return FALSE;
+}
+
+static void
+change_choice (GSimpleAction *action, GVariant *state, gpointer window)
+{
+  PsCompareChoices choices = *ps_compare_page_get_choices (get_page (window));
+  const char *name = g_action_get_name (G_ACTION (action));
+
+  if (g_str_equal (name, "compare-reverse"))
+    choices.options.reverse = g_variant_get_boolean (state);
+  else if (g_str_equal (name, "compare-ignore-binaries"))
+    choices.options.ignore_binaries = g_variant_get_boolean (state);
+  else if (g_str_equal (name, "compare-noise"))
+    choices.options.noise = CLAMP (g_variant_get_int32 (state), 0, MOST_NOISE) / 100.0;
+  else if (!choose_word (&choices, name, g_variant_get_string (state, NULL)))
+    return;
+
+  g_simple_action_set_state (action, state);
+  ps_compare_page_set_choices (get_page (window), &choices);
+}
+
+static void
+startup (PsApplication *application)
+{
+  const char *group = _ ("Comparison");
+
+  ps_application_add_shortcut (application, group, _ ("Compare with other recordings"),
+                               "<Control>d", "win.compare-with");
+  ps_application_add_shortcut (application, group, _ ("Next change in the call graph"), "n", NULL);
+}
+
+static void
+window_added (PsWindow *window)
+{
+  static const GActionEntry entries[] = {
+    { "compare-with", activate_compare_with },
+    { "compare-choose", activate_choose, "s" },
+    { "compare-add-before", activate_add, "s" },
+    { "compare-add-after", activate_add, "s" },
+    { "compare-remove", activate_remove, "u" },
+    { "compare-cancel", activate_cancel },
+    { "compare-clear", activate_clear },
+    { "compare-view", NULL, "s", "'functions'", change_choice },
+    { "compare-basis", NULL, "s", "'cost'", change_choice },
+    { "compare-costs", NULL, "s", "'self'", change_choice },
+    { "compare-direction", NULL, "s", "'top-down'", change_choice },
+    { "compare-widths", NULL, "s", "'after'", change_choice },
+    { "compare-noise", NULL, "i", "10", change_choice },
+    { "compare-reverse", NULL, NULL, "false", change_choice },
+    { "compare-ignore-binaries", NULL, NULL, "false", change_choice },
+  };
+
+  ps_window_add_page (window, "compare", PS_TYPE_COMPARE_PAGE);
+  ps_window_add_profile_actions (window, entries, G_N_ELEMENTS (entries), window);
+  g_menu_append (ps_window_get_menu (window, PS_MENU_OPEN), _ ("_Compare With…"),
+                 "win.compare-with");
+}
+
+const PsFeature ps_feature_compare = { startup, window_added };
