@@ -122,7 +122,7 @@ class App:
     """
 
     def __init__(self, *args, size=(1280, 800), dark=False, settings=None, config=None, env=None, cwd=None,
-                 accessible=True):
+                 accessible=True, text_scale=1):
         self.atspi = _atspi() if accessible else None
         self.config = config or harness.scratch()
         self.log = harness.scratch() / "log"
@@ -131,7 +131,7 @@ class App:
                     "ADW_DEBUG_COLOR_SCHEME": "prefer-dark" if dark else "prefer-light", **(env or {})}
         self.settings_file = self.config / "glib-2.0/settings/keyfile"
         if config is None:
-            self._write_config({"window-width": size[0], "window-height": size[1], **(settings or {})})
+            self._write_config({"window-width": size[0], "window-height": size[1], **(settings or {})}, text_scale)
 
         with self.log.open("w") as log:
             self.process = subprocess.Popen([harness.APP, *args], env=harness.environment(**self.env), cwd=cwd,
@@ -143,14 +143,15 @@ class App:
             _stop(self.process)
             raise
 
-    def _write_config(self, settings):
+    def _write_config(self, settings, text_scale):
         self.settings_file.parent.mkdir(parents=True)
         self.settings_file.write_text(f"[{APP_PATH[1:]}]\n"
                                       + "".join(f"{key}={_variant(value)}\n" for key, value in settings.items()))
         (self.config / "gtk-4.0").mkdir()
         (self.config / "gtk-4.0/settings.ini").write_text(
             "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\ngtk-font-name=Cantarell 11\n"
-            "gtk-decoration-layout=:close\ngtk-hint-font-metrics=true\n")
+            "gtk-decoration-layout=:close\ngtk-hint-font-metrics=true\n"
+            + (f"gtk-xft-dpi={round(96 * 1024 * text_scale)}\n" if text_scale != 1 else ""))
 
     def __enter__(self):
         return self

@@ -6,6 +6,7 @@
 #include "ps-extra-column.h"
 #include "ps-format.h"
 #include "ps-settings.h"
+#include "ps-tab-stop.h"
 #include "ps-text.h"
 #include "ps-welcome.h"
 
@@ -259,6 +260,7 @@ ps_window_class_init (PsWindowClass *klass)
   GTK_WINDOW_CLASS (klass)->close_request = ps_window_close_request;
 
   g_type_ensure (PS_TYPE_FILTER_BAR);
+  g_type_ensure (PS_TYPE_TAB_STOP);
   g_type_ensure (PS_TYPE_WELCOME);
   gtk_widget_class_set_template_from_resource (widget_class, PS_RESOURCE_PATH "/app/ps-window.ui");
   gtk_widget_class_bind_template_child (widget_class, PsWindow, recent_menu);

@@ -4,6 +4,7 @@ ui_sources += files(
   'ps-extra-column.c',
   'ps-page.c',
   'ps-split-section.c',
+  'ps-tab-stop.c',
   'ps-table-cell.c',
   'ps-table-input.c',
   'ps-table-view.c',
