@@ -34,8 +34,10 @@ class Help(harness.TestCase):
 
     def test_the_window_links_to_pages_that_exist(self):
         # A detailed action name, a name with its parameter in C, and the same in a template.
-        link = re.compile(r"""app\.help-page(?:::|\('|",\s+"s",\s+"|</\w+>\s*<\w+ name="[a-z-]*target">'?)([\w-]+)""")
+        link = re.compile(r"""app\.help-page (?: :: | \(' | ",\s+"s",\s+"
+                                               | <(?:(?!</object|</item).)*?target">'? ) ([\w-]+)""", re.S | re.X)
         named = [page for source in sources("*.c", "*.ui") for page in link.findall(source)]
+        self.assertIn("compare", named)
         self.assertEqual({"index", *named} - set(PAGES), set())
 
     def test_every_label_that_it_names_is_in_the_source(self):
