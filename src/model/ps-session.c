@@ -11,6 +11,7 @@
 #endif
 
 #define PROGRESS_INTERVAL_MS 80
+#define TRIM_DELAY_MS 500
 
 /* A selection, and what the selected function needs to follow it. */
 typedef struct
@@ -148,9 +149,30 @@ loaded_free (gpointer data)
   g_clear_pointer (&loaded->health, g_array_unref);
   g_clear_pointer (&loaded->profile, ps_profile_unref);
   g_free (loaded);
+}
+
+static void
+trim_heap (gpointer unused)
+{
 #ifdef __GLIBC__
   malloc_trim (0);
 #endif
+}
+
+static gboolean
+on_trim_due (gpointer data)
+{
+  ps_release_later (data, trim_heap);
+  return G_SOURCE_REMOVE;
+}
+
+/* The views and their workers hold the profile a moment longer, so the heap is trimmed after that.
+ */
+static void
+release_loaded (Loaded *loaded)
+{
+  ps_release_later (loaded, loaded_free);
+  g_timeout_add (TRIM_DELAY_MS, on_trim_due, GINT_TO_POINTER (TRUE));
 }
 
 static void
@@ -196,6 +218,12 @@ poll_progress (gpointer data)
   return G_SOURCE_CONTINUE;
 }
 
+static gboolean
+stands_for_binary (const PsProfile *profile, guint32 function)
+{
+  return profile->dsos[profile->functions[function].dso].function == function;
+}
+
 static guint32
 find_same_function (const PsProfile *profile, const PsProfile *before, guint32 function)
 {
@@ -203,6 +231,7 @@ find_same_function (const PsProfile *profile, const PsProfile *before, guint32 f
 
   for (guint32 i = 0; i < profile->n_functions; i++)
     if (g_str_equal (profile->functions[i].signature, wanted->signature) &&
+        stands_for_binary (profile, i) == stands_for_binary (before, function) &&
         g_str_equal (profile->dsos[profile->functions[i].dso].name, before->dsos[wanted->dso].name))
       return i;
   return PS_NONE;
@@ -381,8 +410,7 @@ replace_loaded (PsSession *self, Loaded *loaded)
   self->function = pick_function (self);
   g_signal_emit (self, signals[CHANGED], 0, PS_CHANGE_ALL);
 
-  /* The views have let go by now, so the last reference is dropped off the main loop. */
-  ps_release_later (old, loaded_free);
+  release_loaded (old);
   put_query (self);
 }
 
@@ -410,7 +438,7 @@ ps_session_finalize (GObject *object)
   stop_watching (self);
   ps_worker_free (self->loader);
   ps_worker_free (self->selector);
-  ps_release_later (self->loaded, loaded_free);
+  release_loaded (self->loaded);
   g_signal_handlers_disconnect_by_data (self->query, self);
   g_object_unref (self->query);
   ps_symbol_options_clear (&self->options);

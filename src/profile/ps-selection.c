@@ -8,6 +8,7 @@
 #include "ps-rewrite.h"
 
 #define ROWS_PER_BLOCK (1 << 18)
+#define ROWS_PER_BATCH (1 << 13)
 
 typedef struct
 {
@@ -330,17 +331,67 @@ ps_selection_unref (PsSelection *self)
   g_atomic_rc_box_release_full (self, selection_clear);
 }
 
+/* Puts the kept rows from @first to @end in @rows, and returns how many there are. It has no branch
+ * that depends on the row, and may write one entry past the last. */
+static guint
+list_kept (const PsSelection *selection, guint32 first, guint32 end, guint32 *rows)
+{
+  /* Copies, which writing to @rows cannot change, stay in registers. */
+  const PsSelection self = *selection;
+  const PsSamples samples = *self.samples;
+  guint n = 0;
+
+  if (self.matched.samples == self.end_row - self.first_row)
+    {
+      for (guint32 row = first; row < end; row++)
+        rows[n++] = row;
+      return n;
+    }
+
+  for (guint32 row = first; row < end; row++)
+    {
+      rows[n] = row;
+      n += (self.path_map[samples.path[row]] != PS_NONE) &
+           (self.event == PS_NONE || samples.event[row] == self.event) &
+           (self.thread_kept == NULL || self.thread_kept[samples.thread[row]]) &
+           (self.cpu_kept == NULL || self.cpu_kept[(guint16) samples.cpu[row]]) &
+           (self.clipped == NULL || self.clipped[row] > 0);
+    }
+  return n;
+}
+
 GArray *
 ps_selection_list_rows (const PsSelection *self)
 {
-  GArray *rows = g_array_sized_new (FALSE, FALSE, sizeof (guint32), self->matched.samples);
-  guint n = 0;
+  GArray *rows = g_array_sized_new (FALSE, FALSE, sizeof (guint32), self->matched.samples + 1);
 
-  g_array_set_size (rows, self->matched.samples);
-  for (guint32 row = self->first_row; row < self->end_row; row++)
-    if (ps_selection_keeps (self, row))
-      g_array_index (rows, guint32, n++) = row;
-  return rows;
+  return g_array_set_size (
+      rows, list_kept (self, self->first_row, self->end_row, (guint32 *) rows->data));
+}
+
+typedef struct
+{
+  const PsSelection *selection;
+  PsRowsFunc func;
+  gpointer data;
+} Visit;
+
+static void
+visit_block (guint index, guint worker, gpointer data)
+{
+  const Visit *visit = data;
+  guint32 first = visit->selection->first_row + index * ROWS_PER_BATCH;
+  guint32 end = first + MIN (ROWS_PER_BATCH, visit->selection->end_row - first);
+  guint32 rows[ROWS_PER_BATCH];
+
+  visit->func (rows, list_kept (visit->selection, first, end, rows), worker, visit->data);
+}
+
+void
+ps_selection_foreach_rows (const PsSelection *self, PsRowsFunc func, gpointer data)
+{
+  ps_parallel_for ((self->end_row - self->first_row + ROWS_PER_BATCH - 1) / ROWS_PER_BATCH,
+                   visit_block, &(Visit){ self, func, data });
 }
 
 double

@@ -56,6 +56,12 @@ ps_selection_keeps (const PsSelection *self, guint32 row)
 /* The kept rows, as rising guint32. */
 GArray *ps_selection_list_rows (const PsSelection *self);
 
+/* Gives all kept rows to @func, a batch at a time, on several threads and in no order. @worker is
+ * as in ps_parallel_for(). */
+typedef void (*PsRowsFunc) (const guint32 *rows, guint n, guint worker, gpointer data);
+
+void ps_selection_foreach_rows (const PsSelection *self, PsRowsFunc func, gpointer data);
+
 static inline void
 ps_cost_add (PsCost *sum, PsCost more)
 {

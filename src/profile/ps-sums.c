@@ -1,6 +1,7 @@
 #include "ps-sums.h"
 
 #include "ps-outline.h"
+#include "ps-parallel.h"
 #include "ps-sort.h"
 
 typedef enum
@@ -125,16 +126,52 @@ ps_sum_callees (const PsSelection *selection, guint32 function)
   return sum_paths (selection, KEY_CALLEE, function);
 }
 
+/* Sums by the ids in one column of the samples. */
+typedef struct
+{
+  const guint32 *ids;
+  const guint64 *periods;
+  guint32 n_ids;
+  PsCost *costs[PS_MAX_WORKERS];
+} ColumnSums;
+
+static void
+add_rows (const guint32 *rows, guint n, guint worker, gpointer data)
+{
+  ColumnSums *sums = data;
+  const guint32 *ids = sums->ids;
+  const guint64 *periods = sums->periods;
+  PsCost *costs = sums->costs[worker];
+
+  if (costs == NULL)
+    costs = sums->costs[worker] = g_new0 (PsCost, sums->n_ids);
+  for (guint i = 0; i < n; i++)
+    ps_cost_add (&costs[ids[rows[i]]], (PsCost){ 1, periods[rows[i]] });
+}
+
+static PsCost *
+sum_column (const PsSelection *selection, const guint32 *ids, guint32 n_ids)
+{
+  ColumnSums sums = { ids, selection->periods, n_ids, { g_new0 (PsCost, n_ids) } };
+
+  ps_selection_foreach_rows (selection, add_rows, &sums);
+  for (guint worker = 1; worker < PS_MAX_WORKERS; worker++)
+    {
+      g_autofree PsCost *costs = sums.costs[worker];
+
+      for (guint32 id = 0; costs != NULL && id < n_ids; id++)
+        ps_cost_add (&sums.costs[0][id], costs[id]);
+    }
+  return sums.costs[0];
+}
+
 GArray *
 ps_sum_threads (const PsSelection *selection)
 {
   const PsProfile *profile = selection->profile;
-  g_autofree PsCost *costs = g_new0 (PsCost, profile->n_threads + 1);
+  g_autofree PsCost *costs =
+      sum_column (selection, selection->samples->thread, profile->n_threads + 1);
   g_auto (PsIdMap) last_entries = { 0 };
-
-  for (guint32 row = selection->first_row; row < selection->end_row; row++)
-    if (ps_selection_keeps (selection, row))
-      ps_cost_add (&costs[selection->samples->thread[row]], ps_selection_row_cost (selection, row));
 
   /* Entries are in the order of their first samples. */
   for (guint32 i = profile->n_threads; i-- > 0;)
@@ -155,10 +192,5 @@ ps_sum_threads (const PsSelection *selection)
 PsCost *
 ps_sum_stacks (const PsSelection *selection)
 {
-  PsCost *costs = g_new0 (PsCost, selection->profile->stacks.n);
-
-  for (guint32 row = selection->first_row; row < selection->end_row; row++)
-    if (ps_selection_keeps (selection, row))
-      ps_cost_add (&costs[selection->samples->stack[row]], ps_selection_row_cost (selection, row));
-  return costs;
+  return sum_column (selection, selection->samples->stack, selection->profile->stacks.n);
 }

@@ -1,9 +1,11 @@
 #include "ps-timeline.h"
 
+#include "ps-parallel.h"
 #include "ps-sort.h"
 
 #define N_CPU_SLOTS (G_MAXUINT16 + 1)
 #define CANCEL_CHECK_MASK 0x3ffff
+#define N_SLICES 64
 
 /* A thread under all its names. */
 typedef struct
@@ -312,13 +314,176 @@ should_stop (const Binner *self, guint32 row)
 }
 
 static void
-bin_samples (const Binner *self)
+bin_sample (const Binner *self, guint32 row)
 {
   const PsProfile *profile = self->timeline->profile;
   const PsSelection *selection = self->selection;
   const PsSamples *samples = &profile->samples;
   gboolean has_cost = selection->samples == samples;
   gboolean spread = has_cost && selection->unit == PS_UNIT_NANOSECONDS;
+  Targets targets =
+      find_targets (self, self->timeline->thread_tracks[samples->thread[row]], samples->cpu[row]);
+  guint64 time = samples->time[row];
+  guint16 event = samples->event[row];
+
+  if (targets.n == 0)
+    return;
+
+  if (self->timeline->has_marks && time < self->end &&
+      ps_timeline_is_mark (&profile->events[event]))
+    for (guint i = 0; i < targets.n; i++)
+      {
+        PsBin *bin = &targets.rows[i][(time - self->start) / self->step];
+
+        bin->marks++;
+        bin->mark_event = event;
+      }
+
+  /* Off-CPU samples are drawn as the waits that they stand for. */
+  if (!has_cost || (selection->event != PS_NONE && selection->event != event) ||
+      ps_attr_is_off_cpu (profile->events[event].attr))
+    return;
+
+  if (spread)
+    add_span (self, &targets, time - MIN (time, selection->periods[row]), time, PS_SERIES_RUNNING,
+              classify (self, row));
+  else
+    add_to_bin (&targets, (time - self->start) / self->step, PS_SERIES_RUNNING,
+                classify (self, row),
+                (double) ps_selection_value (selection, ps_selection_row_cost (selection, row)));
+}
+
+/* Most samples lie within one bin, among many others. Those are summed by thread or by CPU first,
+ * for several slices of the bins at once. The rest are left to bin_sample(). */
+typedef struct
+{
+  const Binner *binner;
+  gboolean by_cpu;
+  const guint8 *series; /* for each of the profile's paths, what classify() makes of it */
+  GArray *left[N_SLICES];
+} Slices;
+
+typedef struct
+{
+  guint64 costs[PS_SERIES_FUNCTION + 1]; /* by the last series that they are in */
+  gboolean used;
+} Sum;
+
+/* Returns how many of @sums it has used, and lists those in @used. */
+static guint
+sum_bin (const Slices *slices, guint64 from, guint64 to, Sum *sums, guint32 *used, GArray *left)
+{
+  const PsSelection selection = *slices->binner->selection;
+  const PsSamples samples = *selection.samples;
+  const guint8 *series = slices->series;
+  gboolean spread = selection.unit == PS_UNIT_NANOSECONDS, by_cpu = slices->by_cpu;
+  gboolean has_marks = slices->binner->timeline->has_marks;
+  guint32 end = ps_samples_find_time (selection.samples, to);
+  guint n_used = 0;
+
+  for (guint32 row = ps_samples_find_time (selection.samples, from); row < end; row++)
+    {
+      guint64 cost = selection.unit == PS_UNIT_SAMPLES ? 1 : selection.periods[row];
+      guint32 id = by_cpu ? (guint16) samples.cpu[row] : samples.thread[row];
+      gsize kept;
+
+      /* The limit on the cost keeps the sums from wrapping. */
+      if (G_UNLIKELY (samples.event[row] != selection.event || cost > G_MAXUINT32 ||
+                      (spread && samples.time[row] - from < cost)))
+        {
+          if (samples.event[row] == selection.event || has_marks)
+            g_array_append_vals (left, &(guint32){ row }, 1);
+          continue;
+        }
+
+      if (G_UNLIKELY (!sums[id].used))
+        {
+          sums[id].used = TRUE;
+          used[n_used++] = id;
+        }
+
+      kept = (row >= selection.first_row && row < selection.end_row) &
+             (selection.thread_kept == NULL || selection.thread_kept[samples.thread[row]]) &
+             (selection.cpu_kept == NULL || selection.cpu_kept[(guint16) samples.cpu[row]]);
+      sums[id].costs[kept * series[samples.path[row]]] += cost;
+    }
+  return n_used;
+}
+
+static void
+sum_slice (guint index, guint worker, gpointer data)
+{
+  Slices *slices = data;
+  const Binner *self = slices->binner;
+  guint64 n_bins = self->result->binning.n_bins;
+  guint32 n_ids = slices->by_cpu ? N_CPU_SLOTS : self->timeline->profile->n_threads;
+  g_autofree Sum *sums = g_new0 (Sum, n_ids);
+  g_autofree guint32 *used = g_new (guint32, n_ids);
+
+  slices->left[index] = g_array_new (FALSE, FALSE, sizeof (guint32));
+  for (guint64 bin = n_bins * index / N_SLICES;
+       bin < n_bins * (index + 1) / N_SLICES && !g_cancellable_is_cancelled (self->cancellable);
+       bin++)
+    {
+      guint64 from = self->start + bin * self->step;
+      guint n = sum_bin (slices, from, from + self->step, sums, used, slices->left[index]);
+
+      for (const guint32 *id = used; id < used + n; id++)
+        {
+          Targets targets = slices->by_cpu
+                                ? find_targets (self, PS_NONE, (gint32) *id)
+                                : find_targets (self, self->timeline->thread_tracks[*id], -1);
+
+          for (PsSeries last = PS_SERIES_RUNNING; last <= PS_SERIES_FUNCTION; last++)
+            add_to_bin (&targets, bin, PS_SERIES_RUNNING, last, (double) sums[*id].costs[last]);
+          sums[*id] = (Sum){ 0 };
+        }
+    }
+}
+
+/* Bins the samples before `end`, when they are plain ones and the tracks are of one kind. */
+static gboolean
+bin_in_slices (const Binner *self)
+{
+  const PsTimeline *timeline = self->timeline;
+  const PsProfile *profile = timeline->profile;
+  const PsSelection *selection = self->selection;
+  g_autofree guint8 *series = NULL;
+  Slices slices = { self };
+  gboolean by_thread = FALSE;
+
+  for (guint32 i = 0; i < timeline->n_tracks; i++)
+    *(i < timeline->first_cpu ? &by_thread : &slices.by_cpu) |= self->result->tracks[i] != NULL;
+
+  if (by_thread == slices.by_cpu || selection->event == PS_NONE || self->end == G_MAXUINT64 ||
+      ps_timeline_is_mark (&profile->events[selection->event]) ||
+      ps_attr_is_off_cpu (profile->events[selection->event].attr))
+    return FALSE;
+
+  slices.series = series = g_new (guint8, profile->paths.n);
+  for (guint32 i = 0; i < profile->paths.n; i++)
+    series[i] = selection->path_map[i] == PS_NONE ? PS_SERIES_RUNNING
+                : self->has_function != NULL && self->has_function[selection->path_map[i]]
+                    ? PS_SERIES_FUNCTION
+                    : PS_SERIES_KEPT;
+
+  ps_parallel_for (N_SLICES, sum_slice, &slices);
+  for (guint i = 0; i < N_SLICES; i++)
+    {
+      g_autoptr (GArray) left = slices.left[i];
+
+      for (guint k = 0; k < left->len && !should_stop (self, k); k++)
+        bin_sample (self, g_array_index (left, guint32, k));
+    }
+  return TRUE;
+}
+
+static void
+bin_samples (const Binner *self)
+{
+  const PsSamples *samples = &self->timeline->profile->samples;
+  gboolean has_cost = self->selection->samples == samples;
+  gboolean spread = has_cost && self->selection->unit == PS_UNIT_NANOSECONDS;
   /* A clock sample stands for the time before it, so one just past the end still reaches in. */
   guint64 reach =
       spread ? add_saturating (self->end, G_USEC_PER_SEC * G_GUINT64_CONSTANT (1000)) : self->end;
@@ -327,40 +492,9 @@ bin_samples (const Binner *self)
   if (!has_cost && !self->timeline->has_marks)
     return;
 
-  for (guint32 row = ps_samples_find_time (samples, self->start);
+  for (guint32 row = ps_samples_find_time (samples, bin_in_slices (self) ? self->end : self->start);
        row < end && !should_stop (self, row); row++)
-    {
-      Targets targets = find_targets (self, self->timeline->thread_tracks[samples->thread[row]],
-                                      samples->cpu[row]);
-      guint64 time = samples->time[row];
-      guint16 event = samples->event[row];
-
-      if (targets.n == 0)
-        continue;
-
-      if (self->timeline->has_marks && time < self->end &&
-          ps_timeline_is_mark (&profile->events[event]))
-        for (guint i = 0; i < targets.n; i++)
-          {
-            PsBin *bin = &targets.rows[i][(time - self->start) / self->step];
-
-            bin->marks++;
-            bin->mark_event = event;
-          }
-
-      /* Off-CPU samples are drawn as the waits that they stand for. */
-      if (!has_cost || (selection->event != PS_NONE && selection->event != event) ||
-          ps_attr_is_off_cpu (profile->events[event].attr))
-        continue;
-
-      if (spread)
-        add_span (self, &targets, time - MIN (time, selection->periods[row]), time,
-                  PS_SERIES_RUNNING, classify (self, row));
-      else
-        add_to_bin (
-            &targets, (time - self->start) / self->step, PS_SERIES_RUNNING, classify (self, row),
-            (double) ps_selection_value (selection, ps_selection_row_cost (selection, row)));
-    }
+    bin_sample (self, row);
 }
 
 /* A wait that began long before the first bin may still last, so this starts at the first row. */

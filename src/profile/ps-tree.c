@@ -1,6 +1,7 @@
 #include "ps-tree.h"
 
 #include "ps-outline.h"
+#include "ps-parallel.h"
 #include "ps-sort.h"
 
 /* A grouped tree has paths of its own, which start with a group: this bit and a thread. */
@@ -87,30 +88,99 @@ add_grouped_path (PsTree *self, PsIdMap *known, GArray *pending, guint32 group, 
   return grouped;
 }
 
+/* The cost of one of the profile's paths in one group. */
+typedef struct
+{
+  guint32 group, path;
+  PsCost cost;
+} Tally;
+
+/* Few pairs of group and path have most of the samples. Each worker counts them in a small table,
+ * and takes an entry to the tree only when another needs its place. */
+typedef struct
+{
+  PsTree *tree;
+  const guint32 *groups;
+  guint32 n_tallies; /* a power of two */
+  Tally *tallies[PS_MAX_WORKERS];
+
+  GMutex mutex; /* for the tree, and these: */
+  PsIdMap known;
+  GArray *pending;
+} Grouper;
+
+static void
+add_tallies (Grouper *grouper, const Tally *tallies, guint n)
+{
+  PsTree *self = grouper->tree;
+
+  g_mutex_lock (&grouper->mutex);
+  for (const Tally *tally = tallies; tally < tallies + n; tally++)
+    if (tally->cost.samples > 0)
+      {
+        guint32 path = add_grouped_path (self, &grouper->known, grouper->pending, tally->group,
+                                         self->selection->path_map[tally->path]);
+
+        if (self->grouped_costs->len < self->grouped_paths.n)
+          g_array_set_size (self->grouped_costs, self->grouped_paths.n);
+        ps_cost_add (&g_array_index (self->grouped_costs, PsCost, path), tally->cost);
+      }
+  g_mutex_unlock (&grouper->mutex);
+}
+
+static void
+tally_rows (const guint32 *rows, guint n, guint worker, gpointer data)
+{
+  Grouper *grouper = data;
+  const PsSamples samples = *grouper->tree->selection->samples;
+  const guint64 *periods = grouper->tree->selection->periods;
+  const guint32 *groups = grouper->groups, mask = grouper->n_tallies - 1;
+  Tally *tallies = grouper->tallies[worker];
+  g_autofree Tally *displaced = g_new (Tally, n + 1);
+  guint n_displaced = 0;
+
+  if (tallies == NULL)
+    tallies = grouper->tallies[worker] = g_new0 (Tally, grouper->n_tallies);
+
+  for (guint i = 0; i < n; i++)
+    {
+      guint32 group = groups[samples.thread[rows[i]]], path = samples.path[rows[i]];
+      Tally *tally = &tallies[(path + group * 0x9e3779b1u) & mask];
+
+      if (tally->path != path || tally->group != group)
+        {
+          displaced[n_displaced++] = *tally;
+          *tally = (Tally){ group, path };
+        }
+      ps_cost_add (&tally->cost, (PsCost){ 1, periods[rows[i]] });
+    }
+  add_tallies (grouper, displaced, n_displaced);
+}
+
 static void
 group_paths (PsTree *self)
 {
-  const PsSelection *selection = self->selection;
-  const PsSamples *samples = selection->samples;
-  g_autofree guint32 *groups = find_groups (selection->profile, self->grouping);
+  g_autofree guint32 *groups = find_groups (self->selection->profile, self->grouping);
   g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (guint32));
-  g_auto (PsIdMap) known = { 0 };
+  Grouper grouper = { self, groups,
+                      1u << MIN (g_bit_storage (self->selection->matched.samples / 16), 17),
+                      .pending = pending };
 
   ps_stack_table_init (&self->grouped_paths);
   self->grouped_costs = g_array_new (FALSE, TRUE, sizeof (PsCost));
   g_array_set_size (self->grouped_costs, 1);
 
-  for (guint32 row = selection->first_row; row < selection->end_row; row++)
-    if (ps_selection_keeps (selection, row))
-      {
-        guint32 path = add_grouped_path (self, &known, pending, groups[samples->thread[row]],
-                                         selection->path_map[samples->path[row]]);
+  g_mutex_init (&grouper.mutex);
+  ps_selection_foreach_rows (self->selection, tally_rows, &grouper);
+  for (guint worker = 0; worker < PS_MAX_WORKERS; worker++)
+    {
+      g_autofree Tally *tallies = grouper.tallies[worker];
 
-        if (self->grouped_costs->len < self->grouped_paths.n)
-          g_array_set_size (self->grouped_costs, self->grouped_paths.n);
-        ps_cost_add (&g_array_index (self->grouped_costs, PsCost, path),
-                     ps_selection_row_cost (selection, row));
-      }
+      if (tallies != NULL)
+        add_tallies (&grouper, tallies, grouper.n_tallies);
+    }
+  g_mutex_clear (&grouper.mutex);
+  ps_id_map_clear (&grouper.known);
 
   ps_stack_table_freeze (&self->grouped_paths);
   self->paths = &self->grouped_paths;
@@ -311,6 +381,8 @@ compare_nodes (gconstpointer first, gconstpointer second, gpointer data)
 
   if (order == 0)
     order = strcmp (ps_tree_get_name (self, a), ps_tree_get_name (self, b));
+  if (order == 0)
+    order = PS_COMPARE (a->thread, b->thread);
   return order != 0
              ? order
              : PS_COMPARE (ps_pair (a->function, a->inlined), ps_pair (b->function, b->inlined));
