@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ps-rewrite.h"
 #include "ps-sort.h"
 #include "ps-sums.h"
 
@@ -118,17 +119,32 @@ find_instruction_tally (Builder *self, const PsLocation *location)
   return intern_tally (self, &self->unlisted, location->address, PS_NONE, 0);
 }
 
+/* With My Code, the innermost frame of the user's own at @location; otherwise PS_NONE. */
+static guint32
+find_charged_frame (Builder *self, const PsLocation *location)
+{
+  guint32 end = location->first_frame + location->n_frames;
+
+  for (guint32 i = self->inlines ? location->first_frame : end - 1;
+       self->result->selection->spec->my_code && i < end; i++)
+    if (ps_function_is_own (&self->profile->functions[self->profile->frames[i].function]))
+      return i;
+  return PS_NONE;
+}
+
 static void
 add_place (Builder *self, guint32 id, guint32 innermost, guint32 outermost)
 {
   const PsLocation *location = &self->profile->locations[id];
   const PsFrame *frames = self->profile->frames;
+  guint32 charged = find_charged_frame (self, location);
+  guint32 leaf = charged != PS_NONE ? charged : innermost;
   Place place = {
     .location = id,
     .first_tally = self->place_tallies->len,
     .instruction = find_instruction_tally (self, location),
     .line = PS_NONE,
-    .is_self = self->wanted[frames[innermost].function],
+    .is_self = self->wanted[frames[leaf].function],
     .is_physical = outermost == location->first_frame + location->n_frames - 1,
   };
   guint32 tally = TALLY_FUNCTION;
@@ -155,7 +171,7 @@ add_place (Builder *self, guint32 id, guint32 innermost, guint32 outermost)
       get_tally (self, ids[0])->own |= own;
       get_tally (self, ids[1])->own |= own;
       g_array_append_vals (self->place_tallies, ids, own ? 3 : 2);
-      if (i == innermost)
+      if (i == leaf)
         place.line = ids[1];
     }
 
@@ -185,12 +201,36 @@ find_places (Builder *self)
     }
 }
 
+/* My Code makes a sample self cost of the nearest frame of the user's own, if its stack has one. */
+static PsCost *
+charge_own_frames (Builder *self, const PsCost *costs)
+{
+  const PsProfile *profile = self->profile;
+  g_autofree guint32 *owners = g_new0 (guint32, profile->stacks.n);
+  PsCost *charged = g_new0 (PsCost, profile->stacks.n);
+
+  for (guint32 stack = 1; stack < profile->stacks.n; stack++)
+    {
+      const PsStackNode *node = &profile->stacks.nodes[stack];
+      gboolean own =
+          find_charged_frame (self, ps_profile_site_location (profile, node->item)) != PS_NONE;
+
+      owners[stack] = own ? stack : owners[node->parent];
+      ps_cost_add (&charged[owners[stack] != PS_STACK_ROOT ? owners[stack] : stack], costs[stack]);
+    }
+
+  return charged;
+}
+
 /* Call 0 is the root. Self cost is charged on the way. */
 static GArray *
 reduce_stacks (Builder *self)
 {
   const PsStackTable *stacks = &self->profile->stacks;
   g_autofree PsCost *costs = ps_sum_stacks (self->result->selection);
+  g_autofree PsCost *charged =
+      self->result->selection->spec->my_code ? charge_own_frames (self, costs) : NULL;
+  const PsCost *selves = charged != NULL ? charged : costs;
   g_autofree guint32 *nearest = g_new0 (guint32, stacks->n);
   GArray *calls = g_array_new (FALSE, TRUE, sizeof (Call));
 
@@ -214,11 +254,11 @@ reduce_stacks (Builder *self)
           g_array_append_val (calls, call);
 
           if (place->is_self)
-            ps_cost_add (&get_tally (self, TALLY_FUNCTION)->self, costs[stack]);
+            ps_cost_add (&get_tally (self, TALLY_FUNCTION)->self, selves[stack]);
           if (place->line != PS_NONE)
-            ps_cost_add (&get_tally (self, place->line)->self, costs[stack]);
+            ps_cost_add (&get_tally (self, place->line)->self, selves[stack]);
           if (place->instruction != PS_NONE)
-            ps_cost_add (&get_tally (self, place->instruction)->self, costs[stack]);
+            ps_cost_add (&get_tally (self, place->instruction)->self, selves[stack]);
         }
 
       ps_cost_add (&g_array_index (calls, Call, nearest[stack]).total, costs[stack]);

@@ -2,6 +2,7 @@
 
 #include "ps-data-source.h"
 #include "ps-key-table.h"
+#include "ps-rewrite.h"
 #include "ps-sort.h"
 #include "ps-sums.h"
 
@@ -130,6 +131,26 @@ count_frame (Breakdown *self, guint32 index, PsFrame frame, gboolean inlined, gb
   g_array_index (self->last_bundles, guint32, id) = index;
 }
 
+/* My Code charges a sample to the nearest line of the user's own, if its stack has one. */
+static void
+count_lines (Breakdown *self, guint32 index, guint32 stack)
+{
+  const PsProfile *profile = self->selection->profile;
+  const PsQuerySpec *spec = self->selection->spec;
+  gboolean is_leaf = TRUE, only_own = FALSE;
+
+  for (PsFrameIter it = ps_frame_iter (profile, stack, spec->inlines);
+       spec->my_code && !only_own && ps_frame_iter_next (&it);)
+    only_own = ps_function_is_own (&profile->functions[it.frame->function]);
+
+  for (PsFrameIter it = ps_frame_iter (profile, stack, spec->inlines); ps_frame_iter_next (&it);)
+    if (!only_own || ps_function_is_own (&profile->functions[it.frame->function]))
+      {
+        count_frame (self, index, *it.frame, it.inlined, is_leaf);
+        is_leaf = FALSE;
+      }
+}
+
 static void
 count_bundle (Breakdown *self, guint32 index)
 {
@@ -138,9 +159,7 @@ count_bundle (Breakdown *self, guint32 index)
   gboolean is_leaf = TRUE;
 
   if (self->keys & PS_KEY_SRCLINE)
-    for (PsFrameIter it = ps_frame_iter (selection->profile, stack, selection->spec->inlines);
-         ps_frame_iter_next (&it); is_leaf = FALSE)
-      count_frame (self, index, *it.frame, it.inlined, is_leaf);
+    count_lines (self, index, stack);
   else if (self->keys & FRAME_KEYS)
     for (; stack != PS_STACK_ROOT; stack = selection->paths->nodes[stack].parent, is_leaf = FALSE)
       {

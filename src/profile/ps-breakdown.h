@@ -9,7 +9,7 @@ typedef enum
 {
   PS_KEY_SYMBOL = 1 << 0,
   PS_KEY_DSO = 1 << 1,
-  PS_KEY_SRCLINE = 1 << 2, /* of the stacks as recorded: transforms do not apply */
+  PS_KEY_SRCLINE = 1 << 2, /* of the stacks as recorded: My Code applies, transforms do not */
   PS_KEY_COMM = 1 << 3,
   PS_KEY_PID = 1 << 4,
   PS_KEY_TID = 1 << 5,

@@ -178,7 +178,7 @@ keep_own_code (Pass *self)
     {
       const PsFunction *function = FUNCTION (self, i);
       guint32 parent = NODE (self, i)->parent, item = NODE (self, i)->item;
-      gboolean is_own = function->origin == PS_ORIGIN_OWN || function->origin == PS_ORIGIN_JIT;
+      gboolean is_own = ps_function_is_own (function);
 
       has_own[i] = has_own[parent] || is_own;
       own[i] = is_own || PS_PATH_FUNCTION (item) == PS_FUNCTION_TRUNCATED

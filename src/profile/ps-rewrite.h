@@ -21,4 +21,11 @@ gboolean ps_rewrite_paths (const PsProfile *profile,
 /* Whether @transform's target is in @profile. One with no target always is. */
 gboolean ps_rewrite_has_target (const PsProfile *profile, const PsTransform *transform);
 
+/* Whether My Code keeps it. */
+static inline gboolean
+ps_function_is_own (const PsFunction *self)
+{
+  return self->origin == PS_ORIGIN_OWN || self->origin == PS_ORIGIN_JIT;
+}
+
 G_END_DECLS

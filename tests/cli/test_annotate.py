@@ -177,6 +177,28 @@ class Annotate(harness.TestCase):
         self.assertEqual([(row["address"], row.get("target"), row["total_samples"]) for row in ours["instructions"]],
                          [(row["address"], row.get("target"), row["total_samples"]) for row in theirs["instructions"]])
 
+    def test_my_code_charges_the_calling_line(self):
+        source = """#include <stdlib.h>
+void *volatile block;
+__attribute__((noinline)) void spend(void) {
+  for (int i = 0; i < 10000000; i++) {
+    block = malloc(2000); /* allocation */
+    free(block);
+  }
+}
+int main(void) { spend(); return 0; }
+"""
+        recording = harness.record(self.folder, [harness.compile_program(self.folder, source)],
+                                   "-e", "cpu-clock:u", "-F", "1000", "--call-graph", "dwarf,2048")
+        query = ("--my-code", "--filter", "malloc", recording)
+        function = harness.cli_json("report", *query)["rows"][0]
+        hottest = harness.cli_json("report", "--sort", "srcline", *query)["rows"][0]
+        result = harness.cli_json("annotate", "spend", *query)
+        self.assertEqual((function["symbol"], hottest["line"]), ("spend", line_of("allocation", source)))
+        self.assertEqual(result["self_samples"], function["self_samples"])
+        self.assertEqual(lines(result, "program.c")[hottest["line"]]["self_samples"], hottest["self_samples"])
+        self.assertEqual(sum(row["self_samples"] for row in result["instructions"]), function["self_samples"])
+
     def test_another_build_is_not_disassembled(self):
         self.set_aside(self.program)
         other = harness.compile_program(harness.scratch(), SOURCE.replace("60000000", "7"), f"-I{self.build}")

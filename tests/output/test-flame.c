@@ -6,18 +6,48 @@
 
 static PsProfile *example;
 
+/* Their targets are on the stack of one sample, so that each of them changes something. */
+static void
+add_random_transforms (PsQuerySpec *spec, guint32 seed)
+{
+  g_autoptr (GRand) dice = g_rand_new_with_seed (seed);
+  guint32 leaf = example->samples.path[g_rand_int_range (dice, 0, example->samples.n / 4)];
+
+  for (int n = 0; n < 3; n++)
+    {
+      PsTransformKind kind =
+          (seed + n * g_rand_int_range (dice, 0, 6)) % (PS_TRANSFORM_MERGE_TEMPLATES + 1);
+      const PsStackNode *node = &example->paths.nodes[leaf];
+      const PsFunction *target;
+
+      while (node->parent != PS_STACK_ROOT && g_rand_boolean (dice))
+        node = &example->paths.nodes[node->parent];
+
+      target = &example->functions[PS_PATH_FUNCTION (node->item)];
+      if (kind != PS_TRANSFORM_FOCUS || n == 0)
+        ps_query_spec_add_transform (spec, kind,
+                                     kind == PS_TRANSFORM_MERGE_TEMPLATES ? NULL
+                                     : kind == PS_TRANSFORM_COLLAPSE_DSO
+                                         ? example->dsos[target->dso].name
+                                         : target->name);
+    }
+}
+
 static PsSelection *
 select_variant (guint variant)
 {
   g_autoptr (PsQuerySpec) spec = ps_query_spec_new ();
   guint64 length = example->totals.last_time - example->totals.first_time;
 
-  spec->inlines = (variant & 1) == 0;
+  spec->inlines = (variant & 1) == 0 || variant >= 32;
   spec->my_code = (variant & 2) != 0;
   if (variant & 4)
     ps_query_spec_add_transform (spec, PS_TRANSFORM_COLLAPSE_RECURSION, NULL);
   if (variant & 8)
     spec->time_end = example->totals.first_time + length / 2;
+
+  if (variant >= 32)
+    add_random_transforms (spec, variant);
 
   return ps_selection_new (example, spec, NULL, NULL);
 }
@@ -89,7 +119,7 @@ measure_leaf (const PsFlameLayout *inverted, guint32 function)
 static void
 test_agrees_with_sums (void)
 {
-  for (guint variant = 0; variant < 32; variant++)
+  for (guint variant = 0; variant < 96; variant++)
     {
       PsFlameOrder order = variant & 16 ? PS_FLAME_ORDER_NAME : PS_FLAME_ORDER_SOURCE;
       g_autoptr (PsSelection) selection = select_variant (variant);
@@ -110,7 +140,7 @@ test_agrees_with_sums (void)
         n_nodes++;
       g_assert_cmpuint (graph->n_boxes, ==, n_nodes);
 
-      g_assert_cmpuint (sums->len, >, 5);
+      g_assert_cmpuint (sums->len, >, variant < 32 ? 5 : 0);
       for (guint i = 0; i < sums->len; i++)
         {
           const PsSum *sum = &g_array_index (sums, PsSum, i);

@@ -104,6 +104,22 @@ test_recursion_counts_once (void)
 }
 
 static void
+test_my_code_by_line (void)
+{
+  g_autoptr (PsProfile) profile = load_sketch ();
+  g_autoptr (PsSelection) selection = select_with (profile, "--filter copy --my-code");
+  g_autoptr (GArray) rows = ps_breakdown (selection, PS_KEY_SRCLINE | PS_KEY_SYMBOL);
+  const PsBreakdownRow *row = &g_array_index (rows, PsBreakdownRow, 0);
+
+  /* The heaviest stack has no frame of the user's own. */
+  g_assert_cmpuint (rows->len, ==, 3);
+  g_assert_cmpstr (profile->functions[row[0].function].name, ==, "k_copy");
+  g_assert_cmpuint (row[0].self.period, ==, 16);
+  g_assert_cmpstr (profile->functions[row[1].function].name, ==, "parse");
+  g_assert_cmpuint (row[1].self.period, ==, 2);
+}
+
+static void
 test_options_round_trip (void)
 {
   static const char *const lines[] = {
@@ -261,5 +277,6 @@ main (int argc, char **argv)
   g_test_add_func ("/queries/recursion-counts-once", test_recursion_counts_once);
   g_test_add_func ("/queries/options-round-trip", test_options_round_trip);
   g_test_add_func ("/queries/views-agree", test_views_agree);
+  g_test_add_func ("/queries/my-code-by-line", test_my_code_by_line);
   return g_test_run ();
 }

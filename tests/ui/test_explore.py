@@ -155,6 +155,18 @@ class Source(window.TestCase):
             return text.getText(text.caretOffset, -1).split()[0]
         app.wait(lambda: "0x" + current_instruction() == best["address"])
 
+    def test_hot_lines_lead_to_other_functions(self):
+        rows = harness.cli_json("report", "--sort", "srcline,symbol", window.EXAMPLE)["rows"]
+        index = next(i for i, row in enumerate(rows) if row["symbol"] != self.annotation["symbol"])
+        app = self.start(window.EXAMPLE)
+        app.show_page("source")
+        app.wait_for_text(" · Total")
+        app.key("alt+h")
+        app.wait(lambda: [row[1] for row in app.rows("Hot Lines")[:index + 1]]
+                 == [row["srcline"] for row in rows[:index + 1]])
+        app.key("Home", *["Down"] * index, "Return")
+        app.wait_for_text(rows[index]["srcline"] + " · Total")
+
     def test_missing_source_and_objdump_are_stated(self):
         for name in ("example.data", "marbles"):
             shutil.copy(window.EXAMPLE.with_name(name), self.folder)

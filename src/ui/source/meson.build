@@ -3,6 +3,7 @@ ui_sources += files(
   'ps-assembly-text.c',
   'ps-code-view.c',
   'ps-cost-gutter.c',
+  'ps-hot-lines.c',
   'ps-source-page.c',
   'ps-source-page-links.c',
 )

@@ -120,8 +120,9 @@ scroll_to_row (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
     {
       gtk_text_view_scroll_to_mark (self->view, gtk_text_buffer_get_insert (self->buffer), 0, TRUE,
                                     1, 0.4);
-      /* Or the view would scroll while it is being drawn, too late for its scrollbars. */
-      gtk_widget_queue_allocate (GTK_WIDGET (self->view));
+      /* Or the view would scroll while it is being drawn, too late for its scrollbars. It
+       * asks for a resize as it scrolls, which only an allocation from the top answers. */
+      gtk_widget_queue_resize (GTK_WIDGET (self->view));
       return G_SOURCE_CONTINUE;
     }
 

@@ -16,6 +16,7 @@ struct _PsSourcePage
   PsCodeView *source_view, *assembly_view;
   GtkWidget *file_button, *locate_button, *function_button, *skid_button, *assembly_title;
   GtkLabel *file_label, *binary_label, *function_label, *summary, *skid, *status;
+  GtkMenuButton *lines_button;
   GtkSpinner *spinner;
 
   GSimpleActionGroup *actions;
@@ -28,7 +29,9 @@ struct _PsSourcePage
   PsListing *listing;
   PsSourceFile *source;
 
-  PsSourceLine place;     /* the file to show and the line to be at; the name is interned */
+  PsSourceLine place;  /* the file to show and the line to be at; the name is interned */
+  PsSourceLine wanted; /* where to open `wanted_function`, in place of its hottest line */
+  guint32 wanted_function;
   GArray *stand_in_lines; /* guint32: with no source text, the line that each row stands for */
 };
 

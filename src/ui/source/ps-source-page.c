@@ -7,6 +7,7 @@
 #include "ps-compat.h"
 #include "ps-feature.h"
 #include "ps-format.h"
+#include "ps-hot-lines.h"
 #include "ps-settings.h"
 
 #define TITLE_CHARS 48
@@ -270,6 +271,9 @@ apply_annotation (gpointer owner, gpointer data, const GError *error)
   if (files->len > 0)
     hottest = (PsSourceLine){ g_array_index (files, PsAnnotatedFile, 0).name,
                               g_array_index (files, PsAnnotatedFile, 0).hottest_line };
+  if (self->wanted.file != NULL && self->wanted_function == self->function)
+    hottest = self->wanted;
+  self->wanted.file = NULL;
   if (first || self->place.file == NULL)
     ps_source_page_open (self, hottest);
   ps_source_page_show_source (self);
@@ -357,6 +361,44 @@ ps_source_page_add_command (PsPage *page, GPtrArray *arguments)
           g_strconcat ("--binary=", profile->dsos[profile->functions[function].dso].name, NULL));
       g_ptr_array_add (arguments, g_strdup (profile->functions[function].signature));
     }
+}
+
+static void
+on_line_chosen (PsSourcePage *self, guint function, guint file, guint line)
+{
+  PsSession *session = ps_page_get_session (PS_PAGE (self));
+  PsSourceLine place = { g_intern_string (ps_session_get_profile (session)->files[file]), line };
+
+  if (self->annotation != NULL && function == self->function)
+    {
+      ps_source_page_open (self, place);
+      ps_source_page_link_assembly (self, TRUE);
+      ps_source_page_update_status (self, self->source_view);
+    }
+  else
+    {
+      self->wanted = place;
+      self->wanted_function = function;
+    }
+
+  ps_session_select_function (session, function);
+}
+
+static void
+on_lines_opening (GtkMenuButton *button, gpointer data)
+{
+  GtkWidget *popover;
+  PsPage *lines;
+
+  if (gtk_menu_button_get_popover (button) != NULL)
+    return;
+
+  lines = ps_page_new (PS_TYPE_HOT_LINES, ps_page_get_session (data));
+  popover = g_object_new (GTK_TYPE_POPOVER, "child", lines, "halign", GTK_ALIGN_END, NULL);
+  gtk_widget_add_css_class (popover, "hot-lines");
+  g_signal_connect_swapped (lines, "line-chosen", G_CALLBACK (on_line_chosen), data);
+  g_signal_connect_swapped (lines, "done", G_CALLBACK (gtk_popover_popdown), popover);
+  gtk_menu_button_set_popover (button, popover);
 }
 
 static void
@@ -514,6 +556,7 @@ ps_source_page_class_init (PsSourcePageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsSourcePage, summary);
   gtk_widget_class_bind_template_child (widget_class, PsSourcePage, skid);
   gtk_widget_class_bind_template_child (widget_class, PsSourcePage, status);
+  gtk_widget_class_bind_template_child (widget_class, PsSourcePage, lines_button);
   gtk_widget_class_bind_template_child (widget_class, PsSourcePage, spinner);
   gtk_widget_class_bind_template_callback_full (widget_class, "on_row_changed",
                                                 G_CALLBACK (ps_source_page_follow_cursor));
@@ -557,6 +600,7 @@ ps_source_page_init (PsSourcePage *self)
   ps_code_view_setup (self->assembly_view, _ ("Disassembly"), self->assembly_title, NULL);
   gtk_menu_button_set_create_popup_func (GTK_MENU_BUTTON (self->file_button), on_file_menu_opening,
                                          self, NULL);
+  gtk_menu_button_set_create_popup_func (self->lines_button, on_lines_opening, self, NULL);
 }
 
 static void

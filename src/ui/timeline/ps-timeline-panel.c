@@ -54,6 +54,8 @@ on_view_changed (PsTimelinePanel *self)
   gboolean zoomed = ps_timeline_view_is_zoomed (self->view);
 
   gtk_label_set_text (self->range, range != NULL ? range : _ ("Drag to select a time range"));
+  /* The hint takes only the room that the legend leaves. */
+  gtk_label_set_max_width_chars (self->range, range != NULL ? -1 : 1);
   if (range != NULL)
     gtk_widget_remove_css_class (GTK_WIDGET (self->range), "dim-label");
   else
