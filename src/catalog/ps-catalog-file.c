@@ -322,6 +322,17 @@ read_json (Reader *self, JsonNode *root, GError **error)
   return is_catalog || self->n_known > 0 || refuse (self->context.source, error);
 }
 
+/* JSON under a comment or in a Markdown fence is indented much as `perf list` is. */
+static gboolean
+is_meant_as_json (const char *text)
+{
+  char first = text[strspn (text, " \t\n")];
+
+  return first == '[' || first == '{' ||
+         g_regex_match_simple ("\"(EventName|MetricName|ArchStdEvent)\"\\s*:", text,
+                               G_REGEX_CASELESS, 0);
+}
+
 gboolean
 ps_catalog_read_text (PsCatalogBuilder *self,
                       const PsCatalogFile *file,
@@ -329,7 +340,7 @@ ps_catalog_read_text (PsCatalogBuilder *self,
                       GError **error)
 {
   g_autofree char *name = g_filename_display_name (file->path);
-  char first = text[strspn (text, " \t\n")];
+
   Reader reader = { .builder = self, .file = file, .context.pmu = file->pmu };
   g_autoptr (JsonNode) root = NULL;
   gboolean ok;
@@ -337,7 +348,7 @@ ps_catalog_read_text (PsCatalogBuilder *self,
   reader.context.source = ps_catalog_builder_string (self, name);
   reader.context.topic = topic_of_file (self, file->path);
 
-  if (first != '[' && first != '{')
+  if (!is_meant_as_json (text))
     ok = ps_catalog_read_perf_list (self, text, reader.context.source) || refuse (name, error);
   else
     {

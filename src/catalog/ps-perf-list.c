@@ -212,7 +212,7 @@ end_entry (Lines *self)
     add_one_line_event (self, title);
   else if (*title != '\0' && strchr (title, ' ') == NULL && self->in_metrics)
     add_metric (self, title, self->body->str);
-  else if (*title != '\0' && strchr (title, ' ') == NULL && self->body->len > 0)
+  else if (g_ascii_isalnum (*title) && strpbrk (title, " \"{}") == NULL && self->body->len > 0)
     add_described_event (self, title, self->body->str);
 
   g_string_truncate (self->title, 0);

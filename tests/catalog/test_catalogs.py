@@ -198,8 +198,13 @@ class BadInput(Case):
         for text in ('[\n{"EventName": "A",\n}]', '[\n\n{"EventName": "A}\n]', '[\n{}\n{}]', '[\n{},\n', "[]\n\nx"):
             self.assertIn("bad.json:3: Syntax error", self.refusal(text), text)
 
+    def test_text_around_json_is_a_syntax_error(self):
+        text = json.dumps([MISS, CYCLES], indent=2)
+        for content in (f"// exported\n{text}", f"```json\n{text}\n```"):
+            self.assertIn("bad.json:1: Syntax error", self.refusal(content))
+
     def test_other_files(self):
-        for content in ("", "hello\n", '{"name": "x"}', "[1, 2]", '[{"a": 1}]', b"\x7fELF\0\0\0\0"):
+        for content in ("", "hello\n", "x = [\n  {\n    [1]\n  }\n]", '{"name": "x"}', "[1, 2]", '[{"a": 1}]', b"\x7fELF\0\0\0\0"):
             self.assertIn("is not an event catalog", self.refusal(content), content)
 
     def test_bad_entries_are_counted(self):

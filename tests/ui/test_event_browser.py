@@ -65,7 +65,7 @@ class Browser(window.TestCase):
         wanted = ("" if metric["self_reliable"] else "~") + f"{metric['self']:.2f}"
         app.wait(lambda: wanted in app.rows("Functions")[0], wanted)
         app.activate("win.metric-0")
-        app.wait_for_no_text("faults_per_ms")
+        app.wait(lambda: wanted not in app.rows("Functions")[0], "the column to go")
 
 
 if __name__ == "__main__":
