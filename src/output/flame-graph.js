@@ -14,7 +14,7 @@
     const [name, cost] = title.textContent.split('\n');
     const start = Number(node.dataset.start), value = Number(node.dataset.value);
     return {node, rect, text, name, cost, start, value, end: start + value,
-            depth: Number(node.dataset.depth), shown: true};
+            depth: Number(node.dataset.depth), mark: node.dataset.mark ?? '', shown: true};
   });
   const frameOf = new Map(frames.map(frame => [frame.node, frame]));
   const base = frames[Math.min(Number(facts.zoom), frames.length - 1)];
@@ -48,9 +48,6 @@
 
   // A name loses its template arguments, then its scopes, and only then its own end.
   function shorten(name, room) {
-    if (room < MIN_LABEL_CHARS)
-      return '';
-
     let rest = name;
     if (rest.length > room) {
       for (let before; before !== rest;)
@@ -78,12 +75,13 @@
 
       const x = MARGIN + (above ? 0 : (frame.start - zoom.start) / zoom.value * span);
       const width = Math.max(above ? span : frame.value / zoom.value * span, 0);
+      const room = Math.floor((width - INSET - 2) / COLUMN_WIDTH);
 
       frame.node.classList.toggle('faded', frame.depth >= base.depth && frame.depth < zoom.depth);
       frame.rect.setAttribute('x', x);
       frame.rect.setAttribute('width', width > 2 ? width - 1 : width);
       frame.text.setAttribute('x', x + INSET);
-      frame.text.textContent = shorten(frame.name, Math.floor((width - INSET - 2) / COLUMN_WIDTH));
+      frame.text.textContent = room < MIN_LABEL_CHARS ? '' : frame.mark + shorten(frame.name, room - frame.mark.length);
     }
 
     reset.style.visibility = zoom === base ? 'hidden' : '';

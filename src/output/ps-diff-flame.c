@@ -80,11 +80,22 @@ source_free (gpointer data)
   g_free (data);
 }
 
+static const PsFlameSourceFuncs funcs = { get_parent, get_child, get_frame, get_color,
+                                          source_free };
+
+const PsDiff *
+ps_flame_source_get_diff (const PsFlameSource *self, PsSide *widths)
+{
+  const Source *source = ps_flame_source_get_data (self, &funcs);
+
+  if (source != NULL && widths != NULL)
+    *widths = source->widths;
+  return source != NULL ? ps_diff_tree_get_diff (source->tree) : NULL;
+}
+
 PsFlameSource *
 ps_flame_source_new_for_diff (PsDiffTree *tree, PsSide widths)
 {
-  static const PsFlameSourceFuncs funcs = { get_parent, get_child, get_frame, get_color,
-                                            source_free };
   PsDiffNode *root = ps_diff_tree_get_root (tree);
   double whole = root->total.cost[widths];
   Source source = { ps_diff_tree_ref (tree), widths, whole > 0 ? ROOT_WIDTH / whole : 0 };

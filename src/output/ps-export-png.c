@@ -8,7 +8,6 @@
 #include <pango/pangocairo.h>
 
 #include "ps-error.h"
-#include "ps-format.h"
 
 /* Linking Pango and cairo would more than double the time that every command takes to start, so
  * they are loaded for the first PNG. */
@@ -102,6 +101,7 @@ fill (Painter *self, PsColor color, PsPictureBounds bounds)
 static int
 draw_text (Painter *self,
            PangoLayout *layout,
+           const char *mark,
            const char *name,
            PsColor color,
            double x,
@@ -110,7 +110,7 @@ draw_text (Painter *self,
 {
   for (guint chars = MAX (room, 0) / LEAST_CHAR_WIDTH; chars >= MIN_LABEL_CHARS;)
     {
-      g_autofree char *text = ps_format_short_name (name, chars);
+      g_autofree char *text = ps_picture_shorten (mark, name, chars);
       int width;
 
       lib.pango_layout_set_text (layout, text, -1);
@@ -146,7 +146,7 @@ draw_box (Painter *self, const PsPicture *picture, guint32 box)
 
   fill (self, color, bounds);
   if (bounds.width >= MIN_LABEL_WIDTH)
-    draw_text (self, frame->inlined ? self->italic : self->plain, frame->name,
+    draw_text (self, frame->inlined ? self->italic : self->plain, frame->mark, frame->name,
                ps_flame_text_color (color), bounds.x + PS_PICTURE_INSET,
                bounds.y + PS_PICTURE_BASELINE, bounds.width - PS_PICTURE_INSET - 1);
 }
@@ -158,9 +158,9 @@ draw (Painter *self, const PsPicture *picture, const PsExport *export)
   double x = PS_PICTURE_MARGIN, right = picture->width - PS_PICTURE_MARGIN;
 
   fill (self, picture->background, (PsPictureBounds){ 0, 0, picture->width, picture->height });
-  draw_text (self, self->title, export->title, picture->foreground, x, PS_PICTURE_TITLE_Y,
+  draw_text (self, self->title, NULL, picture->title, picture->foreground, x, PS_PICTURE_TITLE_Y,
              right - x);
-  draw_text (self, self->plain, picture->subtitle, picture->dim, x, PS_PICTURE_SUBTITLE_Y,
+  draw_text (self, self->plain, NULL, picture->subtitle, picture->dim, x, PS_PICTURE_SUBTITLE_Y,
              right - x);
 
   for (guint32 box = 0; box < n_boxes && ps_export_step (export, box, n_boxes); box++)
@@ -172,7 +172,7 @@ draw (Painter *self, const PsPicture *picture, const PsExport *export)
             (PsPictureBounds){ x, picture->legend_y + 3, PS_PICTURE_SWATCH, PS_PICTURE_SWATCH });
       x += PS_PICTURE_SWATCH + PS_PICTURE_INSET;
       x +=
-          KEY_GAP + draw_text (self, key->italic ? self->italic : self->plain, key->label,
+          KEY_GAP + draw_text (self, key->italic ? self->italic : self->plain, NULL, key->label,
                                picture->dim, x, picture->legend_y + PS_PICTURE_BASELINE, right - x);
     }
 }

@@ -6,7 +6,6 @@
 #include <math.h>
 
 #include "ps-export-resources.h"
-#include "ps-format.h"
 #include "ps-text.h"
 
 /* The file is a whole picture without its script, for viewers that run none. Text from the
@@ -82,13 +81,13 @@ write_text (FILE *out, const char *attributes, double x, double y, PsColor color
 }
 
 static char *
-fit_label (const char *name, double width)
+fit_label (const PsFlameFrame *frame, double width)
 {
   guint columns = MAX (width - PS_PICTURE_INSET - 1, 0) / COLUMN_WIDTH;
 
   for (guint chars = columns; chars >= MIN_LABEL_CHARS;)
     {
-      g_autofree char *label = ps_format_short_name (name, chars);
+      g_autofree char *label = ps_picture_shorten (frame->mark, frame->name, chars);
       guint taken = ps_text_width (label);
 
       if (taken <= columns)
@@ -107,10 +106,7 @@ write_box (FILE *out, const PsPicture *picture, guint32 index)
   const PsFlameFrame *frame = &box->frame;
   PsPictureBounds bounds = ps_picture_get_bounds (picture, index);
   PsColor color = ps_flame_layout_get_color (picture->layout, index, picture->dark);
-  g_autofree char *share =
-      ps_format_share ((double) frame->value / (double) MAX (picture->whole, 1));
-  g_autofree char *value = ps_format_value (frame->value, picture->unit);
-  g_autofree char *amount = g_strdup_printf (C_ ("share and cost", "%s (%s)"), share, value);
+  g_autofree char *amount = ps_picture_describe_box (picture, index);
   g_autofree char *label = NULL;
 
   if (index < picture->layout->zoom)
@@ -120,25 +116,29 @@ write_box (FILE *out, const PsPicture *picture, guint32 index)
 
   fprintf (out,
            "<g%s data-depth=\"%u\" data-start=\"%" G_GUINT64_FORMAT
-           "\" data-value=\"%" G_GUINT64_FORMAT "\"><title>",
+           "\" data-value=\"%" G_GUINT64_FORMAT "\"",
            frame->inlined                  ? " class=\"inlined\""
            : frame->kind == PS_FLAME_GROUP ? " class=\"group\""
                                            : "",
            box->depth, box->start, frame->value);
+  if (frame->mark != NULL)
+    write_attribute (out, "data-mark", frame->mark);
+
+  fputs ("><title>", out);
   write_escaped (out, frame->name);
   putc_unlocked ('\n', out);
   write_escaped (out, amount);
   fputs ("</title>", out);
 
   write_rect (out, bounds, color);
-  label = fit_label (frame->name, bounds.width);
+  label = fit_label (frame, bounds.width);
   write_text (out, "", bounds.x + PS_PICTURE_INSET, bounds.y + PS_PICTURE_BASELINE,
               ps_flame_text_color (color), label != NULL ? label : "");
   fputs ("</g>\n", out);
 }
 
 static void
-write_heading (FILE *out, const PsPicture *picture, const char *title)
+write_heading (FILE *out, const PsPicture *picture)
 {
   PsColor match = ps_flame_color (PS_FLAME_MATCH, NULL, FALSE, picture->dark);
 
@@ -147,7 +147,7 @@ write_heading (FILE *out, const PsPicture *picture, const char *title)
            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
            "viewBox=\"0 0 %d %d\" font-family=\"sans-serif\" font-size=\"%d\">\n<title>",
            picture->width, picture->height, picture->width, picture->height, PS_PICTURE_FONT_SIZE);
-  write_escaped (out, title);
+  write_escaped (out, picture->title);
   fprintf (out,
            "</title>\n<style>\n"
            "#title { font-size: %dpx; font-weight: bold }\n"
@@ -163,7 +163,7 @@ write_heading (FILE *out, const PsPicture *picture, const char *title)
            to_hex (picture->foreground), to_hex (picture->background));
 
   write_text (out, " id=\"title\"", PS_PICTURE_MARGIN, PS_PICTURE_TITLE_Y, picture->foreground,
-              title);
+              picture->title);
   write_text (out, " id=\"subtitle\"", PS_PICTURE_MARGIN, PS_PICTURE_SUBTITLE_Y, picture->dim,
               picture->subtitle);
 }
@@ -223,7 +223,7 @@ ps_export_write_svg (const PsExport *export, GError **error)
   ps_picture_init (&picture, export, DETAIL, MAX_ROWS);
   n_boxes = picture.layout->rows[picture.n_rows];
 
-  write_heading (out, &picture, export->title);
+  write_heading (out, &picture);
   begin_frames (out, &picture);
   for (guint32 box = 0; box < n_boxes && ps_export_step (export, box, n_boxes); box++)
     write_box (out, &picture, box);

@@ -30,6 +30,12 @@ ps_flame_source_ref (PsFlameSource *self)
   return g_atomic_rc_box_acquire (self);
 }
 
+gpointer
+ps_flame_source_get_data (const PsFlameSource *self, const PsFlameSourceFuncs *funcs)
+{
+  return self->funcs == funcs ? self->data : NULL;
+}
+
 static void
 source_clear (gpointer data)
 {

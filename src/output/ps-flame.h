@@ -43,6 +43,9 @@ PsFlameSource *ps_flame_source_new_for_counts (PsTree *tree);
 PsFlameSource *ps_flame_source_ref (PsFlameSource *self);
 void ps_flame_source_unref (PsFlameSource *self);
 
+/* The data of a source that was made with @funcs; else NULL. */
+gpointer ps_flame_source_get_data (const PsFlameSource *self, const PsFlameSourceFuncs *funcs);
+
 typedef struct
 {
   gpointer node;

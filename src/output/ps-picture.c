@@ -4,7 +4,10 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-diff-flame.h"
+#include "ps-diff-format.h"
 #include "ps-format.h"
+#include "ps-text.h"
 
 #define DEFAULT_WIDTH 1200
 #define HEADING_HEIGHT 58
@@ -55,17 +58,61 @@ list_keys (PsPicture *self)
     };
 }
 
-static char *
-describe (const PsPicture *self, const PsExport *export)
+static void
+head_profile (PsPicture *self, const PsExport *export, GString *text)
 {
   g_autofree char *cost = ps_export_describe (export->selection);
-  guint32 n_cut = self->layout->n_rows - self->n_rows;
-  GString *text = g_string_new (cost);
 
+  self->title = g_strdup (export->title);
+  list_keys (self);
+
+  g_string_append (text, cost);
   if (self->unit != export->selection->unit)
     g_string_append_printf (text, " · %s", _ ("Widths count samples"));
   if (self->hanging)
     g_string_append_printf (text, " · %s", _ ("Callers are below what they call"));
+}
+
+static void
+head_comparison (PsPicture *self, PsSide widths, GString *text)
+{
+  static const PsVerdict verdicts[] = { PS_VERDICT_MORE, PS_VERDICT_LESS, PS_VERDICT_NOISE };
+  g_autofree char *overall = ps_diff_format_overall (self->diff);
+  GString *title = g_string_new (NULL);
+
+  for (PsSide side = 0; side < PS_N_SIDES; side++)
+    for (guint i = 0; i < self->diff->n_runs[side]; i++)
+      {
+        g_autofree char *name =
+            g_path_get_basename (ps_diff_get_selection (self->diff, side, i)->profile->path);
+
+        g_string_append (title, i > 0 ? ", " : side > 0 ? " → " : "");
+        ps_text_append_sanitized (title, name, -1);
+      }
+
+  for (guint i = 0; i < G_N_ELEMENTS (verdicts); i++)
+    self->keys[self->n_keys++] = (PsPictureKey){ ps_verdict_get_label (verdicts[i]),
+                                                 ps_diff_color (verdicts[i], 0.5f, self->dark) };
+
+  self->title = g_string_free (title, FALSE);
+  self->whole = self->layout->boxes[0].frame.value;
+  self->hanging = FALSE;
+  g_string_append_printf (text, "%s · %s", overall,
+                          widths == PS_BEFORE ? _ ("Widths are the costs before")
+                                              : _ ("Widths are the costs after"));
+}
+
+static void
+add_heading_and_legend (PsPicture *self, const PsExport *export)
+{
+  guint32 n_cut = self->layout->n_rows - self->n_rows;
+  GString *text = g_string_new (NULL);
+  PsSide widths;
+
+  if ((self->diff = ps_flame_source_get_diff (self->layout->source, &widths)) != NULL)
+    head_comparison (self, widths, text);
+  else
+    head_profile (self, export, text);
 
   if (n_cut > 0)
     {
@@ -77,7 +124,7 @@ describe (const PsPicture *self, const PsExport *export)
           count);
     }
 
-  return g_string_free (text, FALSE);
+  self->subtitle = g_string_free (text, FALSE);
 }
 
 void
@@ -102,14 +149,14 @@ ps_picture_init (PsPicture *self, const PsExport *export, double detail, guint32
   self->n_rows = MIN (self->layout->n_rows, max_rows);
   self->legend_y = HEADING_HEIGHT + (int) self->n_rows * PS_PICTURE_ROW + LEGEND_GAP;
   self->height = self->legend_y + PS_PICTURE_ROW + LEGEND_GAP;
-  self->subtitle = describe (self, export);
-  list_keys (self);
+  add_heading_and_legend (self, export);
 }
 
 void
 ps_picture_clear (PsPicture *self)
 {
   g_clear_pointer (&self->layout, ps_flame_layout_unref);
+  g_clear_pointer (&self->title, g_free);
   g_clear_pointer (&self->subtitle, g_free);
 }
 
@@ -124,4 +171,36 @@ ps_picture_get_bounds (const PsPicture *self, guint32 box)
   return (PsPictureBounds){ PS_PICTURE_MARGIN + start * span,
                             HEADING_HEIGHT + (double) row * PS_PICTURE_ROW, (end - start) * span,
                             PS_PICTURE_ROW - 1 };
+}
+
+char *
+ps_picture_describe_box (const PsPicture *self, guint32 box)
+{
+  guint64 value = self->layout->boxes[box].frame.value;
+  g_autofree char *share = NULL;
+  g_autofree char *amount = NULL;
+
+  if (self->diff != NULL)
+    {
+      const PsDiffNode *node = self->layout->boxes[box].node;
+      const PsDelta *delta = ps_diff_node_delta (node);
+
+      amount = ps_diff_format_delta (self->diff, delta);
+      return delta == &node->self ? g_strdup_printf (_ ("Self: %s"), amount)
+                                  : g_steal_pointer (&amount);
+    }
+
+  share = ps_format_share ((double) value / (double) MAX (self->whole, 1));
+  amount = ps_format_value (value, self->unit);
+  return g_strdup_printf (C_ ("share and cost", "%s (%s)"), share, amount);
+}
+
+char *
+ps_picture_shorten (const char *mark, const char *name, guint max_chars)
+{
+  const char *start = mark != NULL ? mark : "";
+  g_autofree char *rest =
+      ps_format_short_name (name, max_chars - MIN (g_utf8_strlen (start, -1), max_chars));
+
+  return g_strconcat (start, rest, NULL);
 }

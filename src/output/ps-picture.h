@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ps-diff.h"
 #include "ps-export-private.h"
 
 G_BEGIN_DECLS
@@ -28,14 +29,15 @@ typedef struct
 typedef struct
 {
   PsFlameLayout *layout;
-  guint32 n_rows; /* of the layout's, those that are drawn */
+  const PsDiff *diff; /* NULL unless it shows a comparison */
+  guint32 n_rows;     /* of the layout's, those that are drawn */
   gboolean hanging, dark;
   PsUnit unit;   /* of the frames' values */
   guint64 whole; /* what shares are of */
 
   int width, height;
   int legend_y; /* the top of its row */
-  char *subtitle;
+  char *title, *subtitle;
   PsPictureKey keys[PS_N_FLAME_KINDS + 1];
   guint n_keys;
   PsColor background, foreground, dim;
@@ -51,6 +53,12 @@ typedef struct
 } PsPictureBounds;
 
 PsPictureBounds ps_picture_get_bounds (const PsPicture *self, guint32 box);
+
+/* The cost of @box, or its change, on one line. */
+char *ps_picture_describe_box (const PsPicture *self, guint32 box);
+
+/* A mark, which may be NULL, and as much of @name as makes @max_chars in all. */
+char *ps_picture_shorten (const char *mark, const char *name, guint max_chars);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PsPicture, ps_picture_clear)
 

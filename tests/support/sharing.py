@@ -20,15 +20,13 @@ class Sharing(window.TestCase):
         app.type(str(path))
         app.key("Return")
         if replace:
-            app.wait_for_text("already exists")
-            app.wait(lambda: [node for node in window.walk(app.root()) if node.name.replace("_", "") == "Replace"
-                              and "button" in node.getRoleName()])[0].queryAction().doAction(0)
+            app.press("Replace")
         app.wait(lambda: not app.x_windows(f"^{title}$"), "the chooser to go")
 
     def begin_export(self, mnemonic, path, table=None, replace=False):
         app = self.app
         app.activate("win.export")
-        row = app.find("Format")["vnpsft".index(mnemonic)]
+        row = app.find("Format")["vnpsot".index(mnemonic)]
         app.focus()
         app.key("alt+" + mnemonic)
         app.wait(lambda: self.has_state(app.atspi.STATE_CHECKED, row), "the format")

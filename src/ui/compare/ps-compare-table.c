@@ -5,6 +5,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "ps-cost-output.h"
+
 struct _PsCompareTable
 {
   PsPage parent_instance;
@@ -190,6 +192,22 @@ fill_verdict (const PsCompareRow *row, PsCell *cell)
 }
 
 static void
+fill_exact (const PsDiff *diff, const PsDelta *delta, PsDiffField field, PsCell *cell)
+{
+  const double values[] = {
+    [PS_DIFF_FIELD_BEFORE] = delta->cost[PS_BEFORE],
+    [PS_DIFF_FIELD_AFTER] = delta->cost[PS_AFTER],
+    [PS_DIFF_FIELD_CHANGE] = ps_delta_change (delta),
+    [PS_DIFF_FIELD_MARGIN] = delta->margin,
+  };
+  char number[G_ASCII_DTOSTR_BUF_SIZE];
+
+  cell->unit = diff->options.shares ? "%" : ps_unit_to_string (diff->unit);
+  cell->exact = g_strdup (g_ascii_formatd (number, sizeof number, "%.15g",
+                                           values[field] * (diff->options.shares ? 100 : 1)));
+}
+
+static void
 fill_cell (gpointer item, guint position, guint column, PsCell *cell, gpointer data)
 {
   static const GdkRGBA tints[] = {
@@ -216,6 +234,8 @@ fill_cell (gpointer item, guint position, guint column, PsCell *cell, gpointer d
       cell->share =
           rows->largest_change > 0 ? fabs (ps_delta_change (delta)) / rows->largest_change : 0;
       cell->tint = tints[delta->verdict];
+      if (cell->for_export && column <= PS_DIFF_FIELD_MARGIN)
+        fill_exact (rows->diff, delta, column, cell);
       if (column == PS_DIFF_FIELD_VERDICT)
         fill_verdict (row, cell);
     }

@@ -38,7 +38,7 @@ static const struct
   [PS_EXPORT_PNG] = { N_ ("P_NG Flame Graph"), N_ ("A picture for slides and bug reports") },
   [PS_EXPORT_PPROF] = { N_ ("_pprof"), N_ ("For go tool pprof and profile stores") },
   [PS_EXPORT_SPEEDSCOPE] = { N_ ("_speedscope"), N_ ("Each thread in time order, as JSON") },
-  [PS_EXPORT_FOLDED] = { N_ ("_Folded Stacks"), N_ ("Text with a line for each stack") },
+  [PS_EXPORT_FOLDED] = { N_ ("F_olded Stacks"), N_ ("Text with a line for each stack") },
   [PS_EXPORT_CSV] = { N_ ("CSV _Table"), N_ ("For spreadsheets and scripts") },
 };
 

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-diff-flame.h"
 #include "ps-file-job.h"
 #include "ps-flame-view.h"
 #include "ps-table-export.h"
@@ -105,8 +106,9 @@ take_flame_graph (Snapshot *self, PsFlameView *view)
   self->options.order = ps_flame_view_get_order (view);
 
   /* A graph that lags behind the selection would get the wrong heading. */
-  if (layout != NULL && layout->boxes[0].frame.value ==
-                            ps_selection_value (self->selection, self->selection->matched))
+  if (layout != NULL && (ps_flame_source_get_diff (layout->source, NULL) != NULL ||
+                         layout->boxes[0].frame.value ==
+                             ps_selection_value (self->selection, self->selection->matched)))
     self->options.shown = self->layout = ps_flame_layout_ref (layout);
 }
 

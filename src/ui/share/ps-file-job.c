@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "ps-application.h"
+#include "ps-compare-page.h"
 #include "ps-output-file.h"
 #include "ps-pack.h"
 #include "ps-paths.h"
@@ -234,7 +235,15 @@ list_open_recordings (void)
   for (GList *link = gtk_application_get_windows (GTK_APPLICATION (PS_APPLICATION_DEFAULT));
        link != NULL; link = link->next)
     if (PS_IS_WINDOW (link->data))
-      g_ptr_array_add (paths, g_strdup (ps_session_get_path (ps_window_get_session (link->data))));
+      {
+        PsComparePage *page = PS_COMPARE_PAGE (ps_window_get_page (link->data, "compare"));
+        const GArray *others = ps_comparison_get_recordings (ps_compare_page_get_comparison (page));
+
+        g_ptr_array_add (paths,
+                         g_strdup (ps_session_get_path (ps_window_get_session (link->data))));
+        for (guint i = 0; i < others->len; i++)
+          g_ptr_array_add (paths, g_strdup (g_array_index (others, PsCompared, i).path));
+      }
   return paths;
 }
 
