@@ -101,13 +101,15 @@ format_end (const PsBranchSums *sums, guint32 site)
 {
   const PsProfile *profile = sums->selection->profile;
   guint32 function = ps_branch_sums_get_frame (sums, site)->function;
-  g_autofree char *name = ps_format_short_name (profile->functions[function].name, MAX_NAME_CHARS);
+  gboolean exact = sums->grouping != PS_BRANCHES_BY_FUNCTION;
+  g_autofree char *name =
+      ps_format_short_name (exact ? ps_site_get_name (profile, site, sums->selection->spec->inlines)
+                                  : profile->functions[function].name,
+                            MAX_NAME_CHARS);
   g_autofree char *place = ps_site_format_place (profile, site, sums->selection->spec->inlines);
   const char *dso = profile->dsos[ps_profile_site_location (profile, site)->dso].name;
 
-  if (sums->grouping == PS_BRANCHES_BY_FUNCTION)
-    return g_strdup_printf ("%s (%s)", name, dso);
-  return g_strdup_printf ("%s %s", profile->functions[function].named ? name : dso, place);
+  return exact ? g_strdup_printf ("%s %s", name, place) : g_strdup_printf ("%s (%s)", name, dso);
 }
 
 static void

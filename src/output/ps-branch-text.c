@@ -33,15 +33,34 @@ ps_branch_format_value (const PsBranchSums *sums, const PsBranchRow *row, PsBran
   return g_strdup (key == PS_BRANCH_KEY_TYPE && type != NULL ? type : PS_ABSENT);
 }
 
+static gboolean
+has_start (const PsLocation *location)
+{
+  return location->symbol_start != 0 || location->symbol_size != 0;
+}
+
+const char *
+ps_site_get_name (const PsProfile *profile, guint32 site, gboolean inlines)
+{
+  const PsLocation *location = ps_profile_site_location (profile, site);
+  const PsFunction *function =
+      &profile->functions[ps_profile_site_frame (profile, site, inlines)->function];
+
+  return function->named || has_start (location) ? function->name
+                                                 : profile->dsos[location->dso].name;
+}
+
 char *
 ps_site_format_offset (const PsProfile *profile, guint32 site)
 {
   const PsLocation *location = ps_profile_site_location (profile, site);
-  guint64 address = location->address + (profile->sites[site].is_return ? 1 : 0);
+  guint64 offset =
+      has_start (location) ? location->address - location->symbol_start : location->offset;
 
-  if (location->symbol_start == 0 && location->symbol_size == 0)
+  if (!has_start (location) && profile->dsos[location->dso].kind != PS_DSO_FILE)
     return g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", profile->sites[site].address);
-  return g_strdup_printf ("+0x%" G_GINT64_MODIFIER "x", address - location->symbol_start);
+  return g_strdup_printf ("+0x%" G_GINT64_MODIFIER "x",
+                          offset + (profile->sites[site].is_return ? 1 : 0));
 }
 
 char *

@@ -16,7 +16,10 @@ char *ps_branch_format_value (const PsBranchSums *sums, const PsBranchRow *row, 
 /* Where in its function @site is: "parse.c:120", or else as ps_site_format_offset(). */
 char *ps_site_format_place (const PsProfile *profile, guint32 site, gboolean inlines);
 
-/* "+0x1c" from the start of the symbol, or else the address. */
+/* What ps_site_format_offset() counts from: the function, or the binary when none is known. */
+const char *ps_site_get_name (const PsProfile *profile, guint32 site, gboolean inlines);
+
+/* "+0x1c" into the function or else the file. With neither, the run-time address. */
 char *ps_site_format_offset (const PsProfile *profile, guint32 site);
 
 /* Its signature, source line, address and binary, on lines of their own. */

@@ -101,10 +101,7 @@ add_stack (PsPart *part, const PsProfile *profile, guint32 row, gboolean inlines
 static char *
 name_branch_end (const PsProfile *profile, const char *prefix, guint32 site, gboolean inlines)
 {
-  const PsFunction *function =
-      &profile->functions[ps_profile_site_frame (profile, site, inlines)->function];
-  const char *dso = profile->dsos[ps_profile_site_location (profile, site)->dso].name;
-  g_autofree char *name = ps_format_short_name (function->named ? function->name : dso, 60);
+  g_autofree char *name = ps_format_short_name (ps_site_get_name (profile, site, inlines), 60);
   g_autofree char *place = ps_site_format_place (profile, site, inlines);
 
   return g_strconcat (prefix, name, " ", place, NULL);

@@ -2,8 +2,8 @@
 import re
 
 import harness
-from sample_writer import (BRANCH_ANY, BRANCH_ANY_CALL, BRANCH_USER, CALL_STACK, CALLCHAIN, CONTEXT_USER, HW_INDEX, PID,
-                           Branching, branch, perf)
+from sample_writer import (BASE, BRANCH_ANY, BRANCH_ANY_CALL, BRANCH_USER, CALL_STACK, CALLCHAIN, CONTEXT_USER,
+                           HW_INDEX, PID, Branching, Recording, branch, perf)
 
 
 def setUpModule():
@@ -65,6 +65,18 @@ class History(Case):
         self.assertEqual(pick(rows, "from_symbol", "to_symbol", "count", "mispredicted", "type")[0],
                          ("leaf", "leaf", 30, 20, "mixed"))
         self.assertEqual(len(rows), 3)
+
+    def test_code_without_names_is_placed_by_an_offset_from_what_is_shown(self):
+        program = self.folder / "app"
+        harness.run([harness.require_tool("strip"), "-o", program, code.program])
+        recording = Recording()
+        recording.map_program(program)
+        recording.sample(recording.event("cycles", branches=BRANCH_ANY), code.loop_start, branches=code.history()[1:2])
+        path = recording.write(self.folder / "perf.data")
+        self.assertIn(f" app+{code.leaf - BASE:#x} +{code.loop_end - code.leaf:#x} ",
+                      harness.cli_text("branches", path))
+        program.unlink()
+        self.assertIn(f" app +{code.loop_end - BASE:#x} ", harness.cli_text("branches", path))
 
     def test_sorting_and_limit(self):
         path = self.write(BRANCH_ANY, code.history())

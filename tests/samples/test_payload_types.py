@@ -65,7 +65,8 @@ class Types(harness.TestCase):
 
     def test_text_has_the_fields_on_one_line(self):
         path = self.compile(EVENT, "-c")
-        text = harness.cli_text("script", "--payload-type", f"{path}:struct event", self.write(self.initial_bytes(path)))
+        recording = self.write(self.initial_bytes(path))
+        text = harness.cli_text("script", "--payload-type", f"{path}:struct event", recording)
         self.assertIn('      BPF fields: started=18446744073709551614 state=FAILED odd=7 comm="worker" '
                       "corners=[{x=1 y=-2} {x=3 y=4}] grid=[[1 2 3] [4 5 255]] either={word=327685 halves=[5 5]} "
                       "tiny=-128 ok=true low=5 wide=99999 negative=-9 ratio=0.30000000000000004 pointer=0xabc0\n", text)

@@ -33,7 +33,8 @@ class BpfOutput(Case):
 
     def test_text_is_perfs(self):
         self.assert_script_is_perfs(self.write_payloads(
-            b"Raise a BPF event!\0\0", b"full", bytes(4), b"two\0strings\0", b"12345678\1\2\3\4", b"x" * 65000 + bytes(4)))
+            b"Raise a BPF event!\0\0", b"full", bytes(4), b"two\0strings\0", b"12345678\1\2\3\4",
+            b"x" * 65000 + bytes(4)))
 
     def test_only_text_and_then_nuls_is_a_string(self):
         cases = {b"abc\0": "abc", b"a\0\0\0": "a", bytes(4): "", b"full": None, b"a\0b\0": None, b"ab\n\0": None,
@@ -99,7 +100,8 @@ class Tracepoints(Case):
 
     def test_fields_that_point_outside_the_payload_are_left_out(self):
         recording = Recording()
-        event = recording.tracepoint("wild", [("int n", 4, 1), ("__data_loc char[] text", 4, 0)], '"%s", __get_str(text)')
+        event = recording.tracepoint("wild", [("int n", 4, 1), ("__data_loc char[] text", 4, 0)],
+                                     '"%s", __get_str(text)')
         recording.trace(event, struct.pack("<iI", 3, 0xFFFFFFF0))
         sample, = harness.cli_json_lines("script", self.write(recording))
         self.assertEqual((sample["fields"], sample["fields_incomplete"]), ({"n": 3}, True))
@@ -145,7 +147,8 @@ class Live(Case):
         self.addCleanup(harness.run, [*probe, "-d", name])
         path = harness.record(self.folder, [self.program], "-e", name)
         self.assert_script_is_perfs(path)
-        self.assertEqual([(s["fields"]["id"], s["fields"]["path_string"]) for s in harness.cli_json_lines("script", path)],
+        fields = [sample["fields"] for sample in harness.cli_json_lines("script", path)]
+        self.assertEqual([(field["id"], field["path_string"]) for field in fields],
                          [(i, "GET /index") for i in range(3)])
 
     def test_bpf_output(self):

@@ -62,7 +62,7 @@ fill_end (const PsBranchSums *sums, guint32 site, gboolean place, PsCell *cell)
   if (place)
     cell->text = exact ? ps_site_format_place (profile, site, inlines) : g_strdup (dso);
   else
-    cell->text = g_strdup (exact && frame->function < PS_N_FIXED_FUNCTIONS ? dso : function->name);
+    cell->text = g_strdup (exact ? ps_site_get_name (profile, site, inlines) : function->name);
 
   cell->dim = place;
   cell->inlined = !place && exact && inlines && location->n_frames > 1;
@@ -297,18 +297,18 @@ ps_branches_page_init (PsBranchesPage *self)
     PsColumnFlags flags;
   } columns[] = {
     { COLUMN_SHARE, N_ ("Share"), PS_COLUMN_COST, 7, PS_COLUMN_OPTIONAL },
-    { PS_BRANCH_KEY_COUNT, N_ ("Count"), PS_COLUMN_NUMBER, 7, PS_COLUMN_SORTS },
-    { PS_BRANCH_KEY_FROM, N_ ("From"), PS_COLUMN_FUNCTION, 10,
+    { PS_BRANCH_KEY_COUNT, N_ ("Count"), PS_COLUMN_NUMBER, 6, PS_COLUMN_SORTS },
+    { PS_BRANCH_KEY_FROM, N_ ("From"), PS_COLUMN_FUNCTION, 12,
       PS_COLUMN_SORTS | PS_COLUMN_EXPANDS },
-    { COLUMN_FROM_PLACE, N_ ("At"), PS_COLUMN_TEXT, 8, PS_COLUMN_EXPANDS },
-    { PS_BRANCH_KEY_TO, N_ ("To"), PS_COLUMN_FUNCTION, 10, PS_COLUMN_SORTS | PS_COLUMN_EXPANDS },
-    { COLUMN_TO_PLACE, N_ ("At"), PS_COLUMN_TEXT, 8, PS_COLUMN_EXPANDS },
+    { COLUMN_FROM_PLACE, N_ ("At"), PS_COLUMN_TEXT, 7, PS_COLUMN_EXPANDS },
+    { PS_BRANCH_KEY_TO, N_ ("To"), PS_COLUMN_FUNCTION, 12, PS_COLUMN_SORTS | PS_COLUMN_EXPANDS },
+    { COLUMN_TO_PLACE, N_ ("At"), PS_COLUMN_TEXT, 7, PS_COLUMN_EXPANDS },
     { PS_BRANCH_KEY_MISPREDICTED, N_ ("Mispredicted"), PS_COLUMN_NUMBER, 7, PS_COLUMN_SORTS },
     { PS_BRANCH_KEY_RATE, N_ ("Rate"), PS_COLUMN_NUMBER, 6, PS_COLUMN_SORTS },
     { PS_BRANCH_KEY_CYCLES, N_ ("Cycles"), PS_COLUMN_NUMBER, 9, PS_COLUMN_SORTS },
     { PS_BRANCH_KEY_MEAN_CYCLES, N_ ("Mean Cycles"), PS_COLUMN_NUMBER, 7, PS_COLUMN_SORTS },
     { PS_BRANCH_KEY_SIZE, N_ ("Bytes"), PS_COLUMN_NUMBER, 5, PS_COLUMN_SORTS },
-    { PS_BRANCH_KEY_TYPE, N_ ("Type"), PS_COLUMN_TEXT, 7, PS_COLUMN_SORTS },
+    { PS_BRANCH_KEY_TYPE, N_ ("Type"), PS_COLUMN_TEXT, 6, PS_COLUMN_SORTS },
   };
 
   gtk_widget_init_template (GTK_WIDGET (self));

@@ -6,6 +6,7 @@
 
 #define INDENT 14
 #define MAX_NAME_CHARS 56
+#define SHORT_VALUE_CHARS 18
 
 struct _PsLineRow
 {
@@ -78,6 +79,8 @@ ps_line_row_set_line (PsLineRow *self, const PsLine *line)
   GtkWidget *widget = GTK_WIDGET (self);
   gboolean is_place = line->kind == PS_LINE_PLACE, is_remark = line->kind == PS_LINE_REMARK;
   gboolean is_text = line->kind == PS_LINE_TEXT;
+  gboolean may_be_cut = line->kind == PS_LINE_VALUE && line->value != NULL &&
+                        strlen (line->value) > SHORT_VALUE_CHARS;
   g_autofree char *short_name = is_place ? ps_format_short_name (line->name, MAX_NAME_CHARS) : NULL;
 
   set_text (self->name, is_place ? short_name : line->name, is_remark);
@@ -88,7 +91,7 @@ ps_line_row_set_line (PsLineRow *self, const PsLine *line)
   gtk_label_set_xalign (GTK_LABEL (self->value), is_text ? 0 : 1);
   gtk_widget_set_visible (self->lower, line->below != NULL);
   gtk_widget_set_margin_start (widget, (int) MIN (line->depth, 8) * INDENT);
-  gtk_widget_set_tooltip_text (widget, line->kind == PS_LINE_VALUE ? line->value : line->tooltip);
+  gtk_widget_set_tooltip_text (widget, may_be_cut ? line->value : line->tooltip);
 
   set_style (widget, "title", line->kind == PS_LINE_HEADING);
   set_style (widget, "prose", is_remark || is_text);

@@ -21,7 +21,7 @@ struct _PsPartView
   GMenuModel *menu;
 
   const PsPart *part;
-  gboolean big_endian, stale, syncing;
+  gboolean big_endian, stale, syncing, brief;
 
   /* Items stand for positions only, so that rows, the selection and the scroll position are kept
    * from one sample to the next. */
@@ -98,7 +98,12 @@ static void
 on_bytes_selected (PsPartView *self, gboolean by_user, PsHexView *view)
 {
   gsize start, length = ps_hex_view_get_selection (view, &start);
+  GtkPaned *paned = GTK_PANED (self->paned);
   guint position;
+
+  /* The readings of a selection make the lower side taller, which must not move the lines. */
+  if (length > 0 && !self->stale && gtk_paned_get_position (paned) > 0)
+    gtk_paned_set_position (paned, gtk_paned_get_position (paned));
 
   if (!by_user || self->part == NULL)
     return;
@@ -127,19 +132,22 @@ refresh (PsPartView *self)
 {
   GBytes *bytes = self->part != NULL ? self->part->bytes : NULL;
 
-  self->stale = FALSE;
   g_clear_handle_id (&self->grow_source, g_source_remove);
   ps_hex_panel_set_bytes (self->hex, bytes, self->big_endian);
   gtk_widget_set_visible (GTK_WIDGET (self->hex), bytes != NULL);
-  gtk_paned_set_resize_start_child (GTK_PANED (self->paned), !is_brief (self));
+  if (self->brief != is_brief (self))
+    gtk_paned_set_position (GTK_PANED (self->paned), -1);
+  self->brief = is_brief (self);
+  gtk_paned_set_resize_start_child (GTK_PANED (self->paned), !self->brief);
   gtk_scrolled_window_set_min_content_height (
       GTK_SCROLLED_WINDOW (gtk_widget_get_parent (self->list)),
-      is_brief (self) ? BRIEF_HEIGHT : LIST_HEIGHT);
+      self->brief ? BRIEF_HEIGHT : LIST_HEIGHT);
 
   g_ptr_array_foreach (self->bound, fill_item, self);
   if (grow (self))
     self->grow_source = g_idle_add (grow, self);
   on_line_selected (self);
+  self->stale = FALSE;
 }
 
 static void

@@ -30,7 +30,7 @@ ps_sample_columns_set_up (PsTableView *table, const PsProfile *profile)
     if (profile->events[i].total.samples > 0)
       {
         n_events++;
-        event_width = MAX (event_width, MIN (strlen (profile->events[i].name), 20));
+        event_width = MAX (event_width, MIN (strlen (profile->events[i].name), 18));
         has_cpus |= (profile->events[i].attr->sample_type & PERF_SAMPLE_CPU) != 0;
       }
   for (guint32 i = 0; i < profile->n_threads; i++)
@@ -52,7 +52,7 @@ ps_sample_columns_set_up (PsTableView *table, const PsProfile *profile)
   if (profile->samples.weight != NULL)
     add (table, PS_SAMPLE_KEY_WEIGHT, _ ("Weight"), PS_COLUMN_NUMBER, 6, 0);
   add (table, PS_SAMPLE_KEY_DSO, _ ("Binary"), PS_COLUMN_TEXT, 13, PS_COLUMN_OPTIONAL);
-  add (table, PS_SAMPLE_KEY_FUNCTION, _ ("Function"), PS_COLUMN_FUNCTION, 18,
+  add (table, PS_SAMPLE_KEY_FUNCTION, _ ("Function"), PS_COLUMN_FUNCTION, has_payloads ? 18 : 15,
        has_payloads ? PS_COLUMN_OPTIONAL : PS_COLUMN_EXPANDS);
   if (has_payloads)
     add (table, PS_SAMPLE_KEY_PAYLOAD, _ ("Payload"), PS_COLUMN_TEXT, 38, PS_COLUMN_EXPANDS);

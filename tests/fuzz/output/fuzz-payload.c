@@ -1,5 +1,5 @@
-/* A tracepoint's format, a NUL, and a payload. They go into a recording, and from there through all
- * that shows a sample. libtraceevent may crash on them, but only in its own process. */
+/* A tracepoint's format, a NUL, and a payload. Some also go into a recording, and from there
+ * through all that shows a sample. libtraceevent may crash on them, but only in its own process. */
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -9,6 +9,7 @@
 #include "ps-sample-details.h"
 #include "ps-script.h"
 #include "ps-test-writer.h"
+#include "ps-trace-format.h"
 
 #define MAX_PAYLOAD 60000
 
@@ -80,32 +81,68 @@ check_script (PsProfile *profile, gboolean json)
   free (text);
 }
 
-void
-ps_fuzz_run (const guint8 *data, gsize size)
+static void
+check_fields (const char *format, const guint8 *payload, guint32 size, gboolean big_endian)
 {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  g_autofree char *format = g_strndup (size > 0 ? (const char *) data : "", size);
-  gsize start = MIN (strlen (format) + 1, size);
-  g_autoptr (PsTestWriter) writer = ps_test_writer_new (
-      size > start + 1 && data[start] == 0 ? PS_TEST_BIG_ENDIAN : PS_TEST_PLAIN);
-  g_autoptr (PsProfile) profile = NULL;
-  g_autoptr (PsPayloadDecoder) decoder = NULL;
+  g_autoptr (PsTypeLayout) layout = ps_trace_format_parse (format, strlen (format), 8);
+  g_autoptr (GArray) fields = g_array_new (FALSE, FALSE, sizeof (PsField));
+  g_autoptr (GString) line = g_string_new (NULL);
 
-  pthread_once (&once, watch_forks);
+  if (layout == NULL)
+    return;
+
+  ps_fields_decode (fields, layout, payload, size, big_endian);
+  for (guint i = 0; i < fields->len; i++)
+    {
+      const PsField *field = &g_array_index (fields, PsField, i);
+
+      g_assert_cmpuint ((gsize) field->offset + field->size, <=, size);
+    }
+
+  ps_fields_append_line ((const PsField *) fields->data, fields->len, line);
+  check_text (line->str);
+}
+
+static PsProfile *
+load (const char *format, const guint8 *payload, guint32 size, gboolean big_endian)
+{
+  g_autoptr (PsTestWriter) writer =
+      ps_test_writer_new (big_endian ? PS_TEST_BIG_ENDIAN : PS_TEST_PLAIN);
+
   ps_test_writer_add_event (writer, &(PsAttr){ .type = PERF_TYPE_TRACEPOINT,
                                                .config = 7,
                                                .sample_type = PS_TEST_USUAL | PERF_SAMPLE_RAW });
   ps_test_writer_add_tracepoint (writer, "demo", format);
-  ps_test_writer_add_sample (
-      writer, &(PsTestSample){
-                  .pid = 1, .raw = data + start, .raw_size = MIN (size - start, MAX_PAYLOAD) });
+  ps_test_writer_add_sample (writer, &(PsTestSample){ .pid = 1, .raw = payload, .raw_size = size });
+  return ps_profile_load (ps_test_writer_save (writer), NULL, PS_DETAIL_SYMBOLS, NULL, NULL);
+}
 
-  profile = ps_profile_load (ps_test_writer_save (writer), NULL, PS_DETAIL_SYMBOLS, NULL, NULL);
+void
+ps_fuzz_run (const guint8 *data, gsize size)
+{
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  g_autoptr (GBytes) input = g_bytes_new_static (data, size);
+  g_autofree char *format = g_strndup (size > 0 ? (const char *) data : "", size);
+  gsize start = MIN (strlen (format) + 1, size);
+  const guint8 *payload = start < size ? data + start : NULL;
+  guint32 payload_size = MIN (size - start, MAX_PAYLOAD);
+  gboolean big_endian = payload != NULL && payload[0] == 0;
+  guint way = g_bytes_hash (input) % 31;
+  g_autoptr (PsProfile) profile = NULL;
+  g_autoptr (PsPayloadDecoder) decoder = NULL;
+
+  check_fields (format, payload, payload_size, big_endian);
+
+  /* A file and a process cost far more than the fields, so only some inputs get them. */
+  if (way > 2)
+    return;
+
+  pthread_once (&once, watch_forks);
+  profile = load (format, payload, payload_size, big_endian);
   g_assert_nonnull (profile);
 
-  /* One of the three, since each starts a process. */
-  if (size % 3 != 0)
-    check_script (profile, size % 3 == 1);
+  if (way < 2)
+    check_script (profile, way == 1);
   else
     check_details (profile, decoder = ps_payload_decoder_new (profile, NULL), 0);
 }
