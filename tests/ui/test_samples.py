@@ -5,7 +5,7 @@ import struct
 import harness
 import window
 from sample_writer import (BPF_OUTPUT, BRANCH_ANY, BRANCH_USER, CALL_STACK, CALLCHAIN, CONTEXT_USER, DATA_SRC, RAW,
-                           SOFTWARE, WEIGHT, Branching, Recording, branch)
+                           READ, SOFTWARE, WEIGHT, Branching, Recording, branch)
 
 LARGE = bytes(range(256)) * 255 + b"the end\0" + bytes(4)
 
@@ -159,11 +159,11 @@ class Branches(Case):
 
     def test_a_sample_shows_its_call_stack_registers_and_stack_copy(self):
         recording = self.code.recording()
-        event = recording.event("cycles", fields=CALLCHAIN | WEIGHT | DATA_SRC,
+        event = recording.event("cycles", fields=CALLCHAIN | READ | WEIGHT | DATA_SRC,
                                 branches=BRANCH_USER | CALL_STACK, registers=0b110000001, copy=64)
         recording.sample(event, self.code.loop_start, chain=[CONTEXT_USER, self.code.loop_start],
                          branches=self.code.open_calls(), registers=[0xABC, 0x7FF0, self.code.loop_start],
-                         stack=b"stacked!", weight=225, data_src=0x2 | 0x0A << 5)
+                         stack=b"stacked!", counter=77, weight=225, data_src=0x2 | 0x0A << 5)
         app = self.open(recording)
         for title, texts in (("Stack", ["wrapper", "inlined", "app.c:6", "main"]),
                              ("Branches", ["LBR Call Stack, Innermost First", "main app.c:8"]),
@@ -173,9 +173,15 @@ class Branches(Case):
             for text in texts:
                 self.see(text)
         app.click(self.find("Instruction", "label"))
-        app.key("End")
-        for text in ("Latency in cycles", "225", "L1"):
-            self.see(text)
+        self.see("8 bytes at 0x10")
+        app.key("Menu")
+        app.wait_for_text("Copy All Lines")
+        app.key("a")
+        record = app.wait(lambda: "Record type" in app.clipboard() and app.clipboard(), "the copied lines")
+        for text in ("Counters\t1 entry\n  cycles\t77\n", f"  [1]\t{self.code.loop_start:#x}\n",
+                     "Latency in cycles\t225\n", "L1"):
+            self.assertIn(text, record)
+        self.assertNotIn("Unknown fields", record)
 
     def test_groupings_and_filters(self):
         recording = self.code.recording()
