@@ -121,6 +121,6 @@ ps_catalog_entry_list_facts (const PsCatalogEntry *self, const PsCatalog *catalo
 
   add (facts, _ ("PMU"), self->pmu, FALSE);
   add (facts, _ ("Topic"), self->topic, FALSE);
-  add (facts, _ ("Source"), self->source, FALSE);
+  add (facts, C_ ("where an event is described", "Source"), self->source, FALSE);
   return facts;
 }

@@ -51,7 +51,7 @@ print_usage (FILE *out)
 static GOptionContext *
 make_context (const PsCommand *command, PsCli *cli)
 {
-  GOptionContext *context = g_option_context_new (command->parameters);
+  GOptionContext *context = g_option_context_new (_ (command->parameters));
   const GOptionEntry input[] = {
     { "input", 'i', 0, G_OPTION_ARG_FILENAME, &cli->input, N_ ("The recording to read"),
       N_ ("FILE") },
@@ -112,7 +112,7 @@ take_arguments (const PsCommand *command, PsCli *cli, char **rest, GError **erro
                    arguments->len < command->min_arguments
                        ? _ ("Too few arguments. The form is: %s %s")
                        : _ ("Too many arguments. The form is: %s %s"),
-                   g_get_prgname (), command->parameters);
+                   g_get_prgname (), _ (command->parameters));
       return FALSE;
     }
 

@@ -217,7 +217,7 @@ run (PsCli *cli, GError **error)
 
 const PsCommand ps_command_branches = {
   .name = "branches",
-  .parameters = "[FILE]",
+  .parameters = N_ ("[FILE]"),
   .summary = N_ ("List the taken branches of a perf record -b recording"),
   .description =
       N_ ("Cycles are those since the branch before. What the hardware did not report is\n"

@@ -246,7 +246,7 @@ run (PsCli *cli, GError **error)
 
 const PsCommand ps_command_diff = {
   .name = "diff",
-  .parameters = "[BEFORE AFTER | BEFORE… vs AFTER…]",
+  .parameters = N_ ("[BEFORE AFTER | BEFORE… vs AFTER…]"),
   .summary = N_ ("Compare recordings, and tell changes from noise"),
   .description =
       N_ ("With no files, perf.data.old is compared with perf.data. Several recordings a side "

@@ -67,7 +67,7 @@ run (PsCli *cli, GError **error)
 
 const PsCommand ps_command_dump = {
   .name = "dump",
-  .parameters = "[FILE]",
+  .parameters = N_ ("[FILE]"),
   .summary = N_ ("Print every record with its fields and its bytes"),
   .description =
       N_ ("The form is that of “perf report -D”, but records come in file order. Offsets of "

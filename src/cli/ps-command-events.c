@@ -351,7 +351,7 @@ run (PsCli *cli, GError **error)
 
 const PsCommand ps_command_events = {
   .name = "events",
-  .parameters = "[PATTERN]...",
+  .parameters = N_ ("[PATTERN]..."),
   .summary = N_ ("List and search PMU events and metrics"),
   .description =
       N_ ("Each PATTERN must match: a word of the name or description, a name with * and ?,\n"

@@ -227,7 +227,7 @@ run (PsCli *cli, GError **error)
 
 const PsCommand ps_command_export = {
   .name = "export",
-  .parameters = "[FILE]",
+  .parameters = N_ ("[FILE]"),
   .summary = N_ ("Write a flame graph, a table, or a profile that other tools read"),
   .description =
       N_ ("svg is a flame graph that zooms and searches in a browser, and png a still one.\n"

@@ -22,7 +22,7 @@ run (PsCli *cli, GError **error)
 
 const PsCommand ps_command_info = {
   .name = "info",
-  .parameters = "[FILE]",
+  .parameters = N_ ("[FILE]"),
   .summary = N_ ("Show what was recorded, and whether it can be trusted"),
   .flags = PS_CLI_INPUT | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_CATALOG,
   .run = run,

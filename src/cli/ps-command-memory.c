@@ -55,7 +55,7 @@ run (PsCli *cli, GError **error)
 
 const PsCommand ps_command_memory = {
   .name = "memory",
-  .parameters = "[FILE]",
+  .parameters = N_ ("[FILE]"),
   .summary = N_ ("Split memory accesses and their latency by the level that served them"),
   .description = N_ ("It needs a recording from “perf mem record”. To rank functions by latency, "
                      "use “report --cost weight”."),

@@ -51,7 +51,7 @@ run (PsCli *cli, GError **error)
 
 const PsCommand ps_command_pack = {
   .name = "pack",
-  .parameters = "-o PACK [FILE]",
+  .parameters = N_ ("-o PACK [FILE]"),
   .summary = N_ ("Save one compact file that opens anywhere, with no binaries"),
   .description = N_ ("A pack has the recording’s numbers, names, lines, payloads and branches.\n"
                      "It leaves out copies of the stack, which can hold secrets."),

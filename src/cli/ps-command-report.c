@@ -64,7 +64,7 @@ run (PsCli *cli, GError **error)
 
 const PsCommand ps_command_report = {
   .name = "report",
-  .parameters = "[FILE]",
+  .parameters = N_ ("[FILE]"),
   .summary = N_ ("List the functions, binaries, threads or lines that cost most"),
   .flags = PS_CLI_INPUT | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY | PS_CLI_CATALOG,
   .entries = entries,

@@ -58,7 +58,7 @@ run (PsCli *cli, GError **error)
 
 const PsCommand ps_command_script = {
   .name = "script",
-  .parameters = "[FILE]",
+  .parameters = N_ ("[FILE]"),
   .summary = N_ ("Print every sample in time order, as perf script does"),
   .description =
       N_ ("The fields are comm, pid, tid, cpu, time, period, event, trace, addr, data_src,\n"

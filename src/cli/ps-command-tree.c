@@ -71,7 +71,7 @@ run (PsCli *cli, GError **error)
 
 const PsCommand ps_command_tree = {
   .name = "tree",
-  .parameters = "[FILE]",
+  .parameters = N_ ("[FILE]"),
   .summary = N_ ("Print the call graph"),
   .flags = PS_CLI_INPUT | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY | PS_CLI_CATALOG,
   .entries = entries,

@@ -60,12 +60,14 @@ find_like (const PsProfile *profile, const PsEvent *event)
   return best;
 }
 
-static const char *
-describe_coverage (const PsAttr *attr)
+static char *
+describe_coverage (const PsEvent *event, const char *label)
 {
-  return attr->exclude_kernel ? _ ("user code only")
-         : attr->exclude_user ? _ ("the kernel only")
-                              : _ ("user code and the kernel");
+  return g_strdup_printf (event->attr->exclude_kernel ? _ ("%s in “%s” covers user code only.")
+                          : event->attr->exclude_user
+                              ? _ ("%s in “%s” covers the kernel only.")
+                              : _ ("%s in “%s” covers user code and the kernel."),
+                          event->name, label);
 }
 
 static gboolean
@@ -85,14 +87,14 @@ refuse_unlike (const PsProfile *profile,
 
       if (counts_the_same (event->attr, found->attr))
         {
-          g_set_error (
-              error, PS_ERROR, PS_ERROR_UNSUPPORTED,
-              /* Translators: an event, a file, and words such as “user code only”; twice. */
-              _ ("The events cover different code, so their costs cannot be compared: %s "
-                 "in “%s” covers %s, and %s in “%s” covers %s. Record both with the same "
-                 "-e option and permissions."),
-              found->name, other_label, describe_coverage (found->attr), event->name, label,
-              describe_coverage (event->attr));
+          g_autofree char *first = describe_coverage (found, other_label);
+          g_autofree char *second = describe_coverage (event, label);
+
+          g_set_error (error, PS_ERROR, PS_ERROR_UNSUPPORTED,
+                       /* Translators: each %s is a sentence that says what one event covers. */
+                       _ ("The events cover different code, so their costs cannot be compared. %s "
+                          "%s Record both with the same -e option and permissions."),
+                       first, second);
           return FALSE;
         }
 

@@ -186,6 +186,8 @@ ps_table_cell_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   if (!self->in_sight || content->text == NULL)
     return;
 
+  /* Text without letters, such as “−3.9” or “<0.1 %”, would take the layout's direction. */
+  pango_context_set_base_dir (gtk_widget_get_pango_context (widget), PANGO_DIRECTION_LTR);
   contrast = adw_style_manager_get_high_contrast (adw_style_manager_get_default ());
   ps_widget_get_color (widget, &color);
 
