@@ -197,6 +197,22 @@ test_attach (void)
 }
 
 static void
+test_perf_dies (void)
+{
+  g_autoptr (PsRecorder) recorder = NULL;
+
+  if (!can_record ())
+    return;
+
+  recorder = finish (start (
+      (PsRecordOptions){
+          .command = "while [ $(stat -c %s perf.data) -lt 100000 ]; do :; done; kill -KILL $PPID" },
+      FALSE));
+  g_assert_cmpint (ps_recorder_get_problem (recorder)->kind, ==, PS_RECORD_PROBLEM_OTHER);
+  ps_profile_unref (load (recorder));
+}
+
+static void
 test_existing_files (void)
 {
   g_autoptr (PsRecorder) unasked = NULL;
@@ -277,6 +293,7 @@ main (int argc, char **argv)
   g_test_add_func ("/recorder/stop", test_stop);
   g_test_add_func ("/recorder/kill", test_kill);
   g_test_add_func ("/recorder/attach", test_attach);
+  g_test_add_func ("/recorder/perf-dies", test_perf_dies);
   g_test_add_func ("/recorder/existing-files", test_existing_files);
   g_test_add_func ("/recorder/failures", test_failures);
   return g_test_run ();

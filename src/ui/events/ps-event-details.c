@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-code-label.h"
 #include "ps-event-facts.h"
 #include "ps-metric.h"
 
@@ -58,7 +59,7 @@ new_facts (const PsCatalogEntry *entry, const PsCatalog *catalog)
 
       value = new_label (text->str, fact->is_code ? "monospace" : NULL);
       if (fact->is_code)
-        gtk_widget_set_direction (value, GTK_TEXT_DIR_LTR);
+        ps_label_wrap_as_code (GTK_LABEL (value));
       add_fact (grid, i, fact->title, value);
     }
 

@@ -6,6 +6,8 @@
 
 #include "ps-metric.h"
 
+#define MAX_TAGS_WIDTH 24
+
 /* GTK makes the widgets of some 200 rows anew whenever a model's items are replaced, which takes
  * several frames. So the view shows a list of blanks, one for each position, and a search only
  * changes its length and fills the same widgets again. */
@@ -92,6 +94,7 @@ fill_row (Row *row)
 
   gtk_inscription_set_text (row->name, entry->name);
   gtk_inscription_set_text (row->tags, tags);
+  gtk_inscription_set_min_chars (row->tags, MIN (g_utf8_strlen (tags, -1) + 1, MAX_TAGS_WIDTH));
   gtk_inscription_set_text (
       row->brief, *brief != '\0' || entry->is_metric ? brief : ((const PsPmuEvent *) entry)->terms);
   gtk_accessible_update_property (GTK_ACCESSIBLE (row->check), GTK_ACCESSIBLE_PROPERTY_LABEL,
@@ -180,7 +183,7 @@ on_setup (PsEventList *self, GtkListItem *item)
   row->brief = new_text ("caption", TRUE);
 
   gtk_inscription_set_text_overflow (row->name, GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE);
-  gtk_inscription_set_min_chars (row->tags, 20);
+
   gtk_inscription_set_xalign (row->tags, 1);
   g_signal_connect_swapped (row->check, "toggled", G_CALLBACK (on_check_toggled), row);
 

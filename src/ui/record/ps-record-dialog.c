@@ -11,7 +11,7 @@
 #include "ps-text.h"
 
 #define WIDTH 680
-#define HEIGHT 580
+#define HEIGHT 560
 #define TICK_MS 200
 /* How long a program may take to end, once nobody is there to kill it. */
 #define GRACE_SECONDS 5
@@ -157,6 +157,23 @@ on_output_scrolled (PsRecordDialog *self, GtkAdjustment *scroll)
   self->top = top;
 }
 
+static gboolean
+follow_output (gpointer data)
+{
+  PsRecordDialog *self = data;
+
+  if (self->follows && self->recorder != NULL)
+    gtk_text_view_scroll_mark_onscreen (
+        self->output, gtk_text_buffer_get_mark (gtk_text_view_get_buffer (self->output), "end"));
+  return G_SOURCE_REMOVE;
+}
+
+static void
+on_output_resized (PsRecordDialog *self)
+{
+  g_idle_add_full (G_PRIORITY_DEFAULT_IDLE, follow_output, g_object_ref (self), g_object_unref);
+}
+
 /* Where the text has only grown, what is there stays, and with it the selection. */
 static void
 update_output (PsRecordDialog *self)
@@ -176,8 +193,7 @@ update_output (PsRecordDialog *self)
   else
     return; /* The lines that the user is reading would scroll away. */
 
-  if (self->follows)
-    gtk_text_view_scroll_mark_onscreen (self->output, gtk_text_buffer_get_mark (buffer, "end"));
+  follow_output (self);
   self->has_new_output = FALSE;
   gtk_widget_set_visible (self->output_box, *text != '\0' || is_recording (self));
 }
@@ -479,6 +495,8 @@ ps_record_dialog_init (PsRecordDialog *self)
 
   scroll = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->output));
   g_signal_connect_object (scroll, "value-changed", G_CALLBACK (on_output_scrolled), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (scroll, "notify::page-size", G_CALLBACK (on_output_resized), self,
                            G_CONNECT_SWAPPED);
   gtk_text_buffer_get_end_iter (gtk_text_view_get_buffer (self->output), &end);
   gtk_text_buffer_create_mark (gtk_text_view_get_buffer (self->output), "end", &end, FALSE);

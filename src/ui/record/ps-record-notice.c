@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-code-label.h"
 #include "ps-text.h"
 #include "ps-window.h"
 
@@ -30,18 +31,14 @@ GtkWidget *
 ps_command_line_new (const char *command, const char *copy_label)
 {
   g_autofree char *shown = ps_text_sanitize (command, -1);
-  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
   GtkWidget *label = new_label (shown, "record-command");
   GtkWidget *button =
       g_object_new (GTK_TYPE_BUTTON, "icon-name", "edit-copy-symbolic", "has-frame", FALSE,
                     "valign", GTK_ALIGN_CENTER, "tooltip-text", copy_label, NULL);
 
-  /* A hyphen at the end of a line would read as part of the command. */
-  pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
-  g_object_set (label, "attributes", attributes, "lines", MAX_COMMAND_LINES, "ellipsize",
-                PANGO_ELLIPSIZE_END, NULL);
-  gtk_widget_set_direction (label, GTK_TEXT_DIR_LTR);
+  g_object_set (label, "lines", MAX_COMMAND_LINES, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+  ps_label_wrap_as_code (GTK_LABEL (label));
 
   gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   copy_label, -1);

@@ -1,4 +1,5 @@
 ui_sources += files(
+  'ps-code-label.c',
   'ps-compat.c',
   'ps-cost-columns.c',
   'ps-extra-column.c',

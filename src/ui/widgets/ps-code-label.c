@@ -1,0 +1,35 @@
+#include "ps-code-label.h"
+
+/* A longer piece must be allowed to break, or it would set the label's width. */
+#define MAX_PIECE 24
+
+void
+ps_label_wrap_as_code (GtkLabel *label)
+{
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+  const char *text = gtk_label_get_text (label);
+
+  /* A hyphen at the end of a line would read as part of the code. */
+  pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
+
+  for (gsize start = 0, end; text[start] != '\0'; start = end)
+    {
+      end = start + strcspn (text + start, " ,/\n");
+      if (text[end] == ',' || text[end] == '/')
+        end++;
+
+      if (end == start)
+        end++;
+      else if (end - start <= MAX_PIECE)
+        {
+          PangoAttribute *whole = pango_attr_allow_breaks_new (FALSE);
+
+          whole->start_index = start;
+          whole->end_index = end;
+          pango_attr_list_insert (attributes, whole);
+        }
+    }
+
+  gtk_label_set_attributes (label, attributes);
+  gtk_widget_set_direction (GTK_WIDGET (label), GTK_TEXT_DIR_LTR);
+}
