@@ -5,6 +5,7 @@
 
 #include "ps-annotation-writer.h"
 #include "ps-cli.h"
+#include "ps-rewrite.h"
 
 static char *objdump;
 static char *binary;
@@ -60,6 +61,14 @@ run (PsCli *cli, GError **error)
   function = ps_cli_choose_function (selection, cli->arguments[0], binary, error);
   if (function == PS_NONE)
     return FALSE;
+
+  if (ps_function_is_binary (selection->profile, function))
+    {
+      g_set_error (error, PS_ERROR, PS_ERROR_NOT_FOUND,
+                   _ ("“%s” stands for a whole binary. Name one of its functions."),
+                   selection->profile->functions[function].name);
+      return FALSE;
+    }
 
   annotation = ps_annotation_new (selection, function, NULL);
   if (!no_asm)

@@ -3,6 +3,7 @@
 #include "ps-event-names.h"
 #include "ps-loader.h"
 #include "ps-worker.h"
+#include "ps-rewrite.h"
 
 #include <glib/gstdio.h>
 
@@ -117,12 +118,20 @@ find_hottest (Answer *answer)
       costs[function] += ps_selection_value (selection, selection->self[path]);
     }
 
-  /* There is nothing to see in "[unknown]" or "[blocked]", so a real function goes first. */
-  for (guint32 i = 0; i < n_functions; i++)
-    if (answer->present[i] &&
-        (answer->hottest == PS_NONE || costs[i] > costs[answer->hottest] ||
-         (answer->hottest < PS_N_FIXED_FUNCTIONS && i >= PS_N_FIXED_FUNCTIONS && costs[i] > 0)))
-      answer->hottest = i;
+  /* There is nothing to see in "[unknown]", "[blocked]" or a collapsed binary, so a real function
+   * goes first. */
+  for (guint32 i = 0, best_rank = 0; i < n_functions; i++)
+    {
+      guint32 rank = 1 + (costs[i] > 0 && i >= PS_N_FIXED_FUNCTIONS &&
+                          !ps_function_is_binary (selection->profile, i));
+
+      if (answer->present[i] &&
+          (rank > best_rank || (rank == best_rank && costs[i] > costs[answer->hottest])))
+        {
+          answer->hottest = i;
+          best_rank = rank;
+        }
+    }
 }
 
 static Answer *

@@ -28,4 +28,13 @@ ps_function_is_own (const PsFunction *self)
   return self->origin == PS_ORIGIN_OWN || self->origin == PS_ORIGIN_JIT;
 }
 
+/* Whether @function is the frame that a whole binary was collapsed into, which has no code. */
+static inline gboolean
+ps_function_is_binary (const PsProfile *profile, guint32 function)
+{
+  guint32 dso = profile->functions[function].dso;
+
+  return dso != 0 && profile->dsos[dso].function == function;
+}
+
 G_END_DECLS

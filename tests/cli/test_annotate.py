@@ -199,6 +199,10 @@ int main(void) { spend(); return 0; }
         self.assertEqual(lines(result, "program.c")[hottest["line"]]["self_samples"], hottest["self_samples"])
         self.assertEqual(sum(row["self_samples"] for row in result["instructions"]), function["self_samples"])
 
+    def test_a_collapsed_binary_has_no_source(self):
+        done = harness.cli("annotate", "program", "--collapse-dso", "program", self.recording, status=1)
+        self.assertIn("whole binary", done.stderr)
+
     def test_another_build_is_not_disassembled(self):
         self.set_aside(self.program)
         other = harness.compile_program(harness.scratch(), SOURCE.replace("60000000", "7"), f"-I{self.build}")

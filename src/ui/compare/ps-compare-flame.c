@@ -10,6 +10,7 @@
 #include "ps-flame-view.h"
 #include "ps-format.h"
 #include "ps-legend.h"
+#include "ps-scrollbars.h"
 
 #define STATUS_NAME_CHARS 40
 
@@ -299,6 +300,8 @@ ps_compare_flame_init (PsCompareFlame *self)
   static const PsFlameViewFuncs funcs = { describe_node, get_tooltip };
 
   gtk_widget_init_template (GTK_WIDGET (self));
+  ps_scroller_keep_scrollbar (GTK_SCROLLED_WINDOW (gtk_widget_get_parent (GTK_WIDGET (self->view))),
+                              GTK_ORIENTATION_VERTICAL);
   ps_flame_view_setup (self->view, &funcs, self);
   g_signal_connect_swapped (adw_style_manager_get_default (), "notify::dark",
                             G_CALLBACK (update_legend), self);

@@ -7,6 +7,7 @@
 #include "ps-flame-view.h"
 #include "ps-format.h"
 #include "ps-legend.h"
+#include "ps-scrollbars.h"
 
 #define STATUS_NAME_CHARS 80
 #define TOOLTIP_NAME_CHARS 300
@@ -590,6 +591,8 @@ ps_flame_page_init (PsFlamePage *self)
   gtk_widget_insert_action_group (GTK_WIDGET (self), "flame", G_ACTION_GROUP (self->actions));
 
   gtk_widget_init_template (GTK_WIDGET (self));
+  ps_scroller_keep_scrollbar (GTK_SCROLLED_WINDOW (gtk_widget_get_parent (GTK_WIDGET (self->view))),
+                              GTK_ORIENTATION_VERTICAL);
   ps_flame_view_setup (self->view, &funcs, self);
   g_signal_connect_swapped (adw_style_manager_get_default (), "notify::dark",
                             G_CALLBACK (update_legend), self);

@@ -7,6 +7,7 @@
 #include "ps-application.h"
 #include "ps-compat.h"
 #include "ps-legend.h"
+#include "ps-scrollbars.h"
 #include "ps-worker.h"
 
 #define CHUNK_BYTES (96 << 10)
@@ -471,6 +472,8 @@ ps_code_view_init (PsCodeView *self)
   const char *titles[N_COLUMNS] = { _ ("Total"), _ ("Self"), _ ("Taken"), _ ("Missed") };
 
   gtk_widget_init_template (GTK_WIDGET (self));
+  ps_scroller_keep_scrollbar (self->scroller, GTK_ORIENTATION_HORIZONTAL);
+  ps_scroller_keep_scrollbar (self->scroller, GTK_ORIENTATION_VERTICAL);
   self->linked = g_array_new (FALSE, FALSE, sizeof (guint32));
 
   for (guint i = 0; i < N_COLUMNS; i++)

@@ -8,6 +8,7 @@
 #include "ps-feature.h"
 #include "ps-format.h"
 #include "ps-hot-lines.h"
+#include "ps-rewrite.h"
 #include "ps-settings.h"
 
 #define TITLE_CHARS 48
@@ -339,6 +340,11 @@ ps_source_page_update (PsPage *page, PsChange changes)
     ps_page_show_empty (page, "text-x-generic-symbolic", _ ("No Code for This Frame"),
                         _ ("The selected frame is not a function of a known binary. Select another "
                            "one to see its source."));
+  else if (function != PS_NONE &&
+           ps_function_is_binary (ps_session_get_profile (session), function))
+    ps_page_show_empty (
+        page, "text-x-generic-symbolic", _ ("No Code for This Frame"),
+        _ ("The selected frame stands for a whole binary. Select a function to see its source."));
   else if (function != PS_NONE)
     {
       self->function = function;

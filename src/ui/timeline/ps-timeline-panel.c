@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "ps-feature.h"
+#include "ps-scrollbars.h"
 #include "ps-timeline-view.h"
 
 #define ZOOM_STEP 2.0
@@ -344,6 +345,7 @@ ps_timeline_panel_init (PsTimelinePanel *self)
 
   self->function = PS_NONE;
   gtk_widget_init_template (GTK_WIDGET (self));
+  ps_scroller_keep_scrollbar (self->scroller, GTK_ORIENTATION_VERTICAL);
 
   /* Time runs from left to right in every language. */
   scrollbar = gtk_scrolled_window_get_hscrollbar (self->scroller);

@@ -4,6 +4,7 @@ ui_sources += files(
   'ps-cost-columns.c',
   'ps-extra-column.c',
   'ps-page.c',
+  'ps-scrollbars.c',
   'ps-split-section.c',
   'ps-tab-stop.c',
   'ps-table-cell.c',
