@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -123,6 +124,10 @@ ps_output_file_write (
 
   if (!ps_output_file_check (path, input, error))
     return FALSE;
+
+  /* A limit on the size of files is then an error like a full disk, and does not end the program.
+   */
+  signal (SIGXFSZ, SIG_IGN);
 
   if (exists && !S_ISREG (old.st_mode))
     {

@@ -25,10 +25,10 @@ ps_export_value (const PsExport *self, PsCost cost)
  * not set an error then. */
 gboolean ps_export_step (const PsExport *self, guint64 index, guint64 n);
 
-gboolean ps_export_write_svg (const PsExport *self, GError **error);
-gboolean ps_export_write_png (const PsExport *self, GError **error);
-gboolean ps_export_write_pprof (const PsExport *self, GError **error);
-gboolean ps_export_write_speedscope (const PsExport *self, GError **error);
+gboolean ps_export_write_svg (const PsExport *export, GError **error);
+gboolean ps_export_write_png (const PsExport *export, GError **error);
+gboolean ps_export_write_pprof (const PsExport *export, GError **error);
+gboolean ps_export_write_speedscope (const PsExport *export, GError **error);
 gboolean ps_export_write_csv (const PsExport *self, GError **error);
 
 G_END_DECLS

@@ -2,7 +2,6 @@
 import os
 import pty
 import resource
-import signal
 import struct
 from collections import Counter
 
@@ -225,7 +224,6 @@ class Files(harness.TestCase):
 
     def test_a_full_disk_leaves_the_old_file(self):
         def little_room():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
             resource.setrlimit(resource.RLIMIT_FSIZE, (512, 512))
 
         old = self.folder / "old"

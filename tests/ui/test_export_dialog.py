@@ -29,7 +29,8 @@ class Export(Sharing):
         app.wait(lambda: app.find("Show Whole Graph").getState().contains(app.atspi.STATE_SENSITIVE), "the zoom")
         frames = read_svg(self.export("v", "a.svg"))[1]
         self.assertEqual([(frame["name"], frame["width"], frame["cost"].split()[0]) for frame in frames],
-                         [("All", 1175, "100.0"), ("main", 1175, "90.0"), ("parse", 1175, "60.0"), ("lex", 783, "40.0")])
+                         [("All", 1175, "100.0"), ("main", 1175, "90.0"), ("parse", 1175, "60.0"),
+                          ("lex", 783, "40.0")])
 
     def test_a_comparison_exports_as_one_and_keeps_its_recordings(self):
         (self.folder / "old").mkdir()
@@ -43,7 +44,7 @@ class Export(Sharing):
                          ["1000000", "3000000", "2000000"])
 
         app.activate("win.compare-view", "flame-graph")
-        app.wait_for_text("slow, self:")
+        app.wait_for_text("1.00 ms → 3.00 ms")
         frames = {frame["name"]: frame for frame in read_svg(self.export("v", "a.svg"))[1]}
         self.assertEqual((frames["slow"]["label"], frames["steady"]["label"]), ("▲ slow", "steady"))
         self.assertIn("1.00 ms → 3.00 ms", frames["slow"]["cost"])

@@ -9,7 +9,8 @@ class Tables(Sharing):
         recording, names = write_hostile(self.folder)
         self.open(recording, "functions").wait_for_text("semi;colon")
         rows = read_csv(self.export("t", "a.csv"))
-        self.assertEqual([row["Function"] for row in rows], [row["symbol"] for row in read_csv(export("csv", recording))])
+        self.assertEqual([row["Function"] for row in rows],
+                         [row["symbol"] for row in read_csv(export("csv", recording))])
         self.assertIn("'+1+1", [row["Function"] for row in rows])
         self.assertEqual({(row["Self Cost (nanoseconds)"], row["Self"]) for row in rows[:-1]},
                          {("1000000", f"{100 / len(names):.6f}%")})

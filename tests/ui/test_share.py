@@ -1,7 +1,6 @@
 """Save As…, and what happens when the window cannot write a file."""
 import os
 import resource
-import signal
 
 import harness
 from exporting import EXAMPLE, write_known, write_recording
@@ -43,8 +42,6 @@ class Failures(Sharing):
         self.assertEqual(self.recording.read_bytes(), content)
 
     def test_a_full_disk_leaves_the_old_file(self):
-        ignoring = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        self.addCleanup(signal.signal, signal.SIGXFSZ, ignoring)
         app = self.open(EXAMPLE)
         old = self.folder / "old.json"
         old.write_text("precious")
