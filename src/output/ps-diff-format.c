@@ -8,6 +8,7 @@
 #include "ps-format.h"
 
 #define LARGEST_VALUE 1.8e19
+#define FEW_RUNS 8
 
 typedef enum
 {
@@ -166,12 +167,11 @@ ps_diff_format_method (const PsDiff *diff)
   g_autofree char *noise = ps_format_share (diff->options.noise);
 
   if (diff->n_runs[PS_BEFORE] == 1 && diff->n_runs[PS_AFTER] == 1)
-    return g_strdup_printf (_ ("Runs are assumed to differ by up to %s. Give three or more "
-                               "recordings a side to measure that."),
-                            noise);
-  if (diff->n_runs[PS_BEFORE] + diff->n_runs[PS_AFTER] < 6)
-    return g_strdup (
-        _ ("Variation between runs is measured only roughly. Give three or more recordings "
-           "a side."));
+    return g_strdup_printf (
+        _ ("Runs are assumed to differ by up to %s. Five recordings a side would measure that."),
+        noise);
+  if (diff->n_runs[PS_BEFORE] + diff->n_runs[PS_AFTER] < FEW_RUNS)
+    return g_strdup (_ ("Variation between runs is measured only roughly. Five recordings a side "
+                        "would narrow the noise."));
   return g_strdup (_ ("Noise includes the variation measured between runs."));
 }

@@ -44,6 +44,14 @@ lasting_name (const PsDso *dso)
                                                                                         : dso->name;
 }
 
+/* With no build id, offsets were read from the file that is at the path now. */
+static gboolean
+is_same_build (const PsDso *a, const PsDso *b)
+{
+  return ps_build_id_equal (&a->build_id, &b->build_id) &&
+         (a->build_id.size > 0 || g_str_equal (a->path, b->path));
+}
+
 static void
 note_builds (Matcher *self, const PsProfile *profile)
 {
@@ -53,7 +61,7 @@ note_builds (Matcher *self, const PsProfile *profile)
 
       if (!g_hash_table_lookup_extended (self->builds, dso->name, NULL, &known))
         g_hash_table_insert (self->builds, (gpointer) dso->name, (gpointer) dso);
-      else if (known != NULL && !ps_build_id_equal (&((PsDso *) known)->build_id, &dso->build_id))
+      else if (known != NULL && !is_same_build (known, dso))
         g_hash_table_insert (self->builds, (gpointer) dso->name, NULL);
     }
 }

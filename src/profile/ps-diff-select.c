@@ -98,6 +98,15 @@ refuse_unlike (const PsProfile *profile,
           return FALSE;
         }
 
+      if (g_str_equal (event->name, found->name))
+        {
+          g_set_error (error, PS_ERROR, PS_ERROR_UNSUPPORTED,
+                       _ ("The event %s is encoded differently in “%s” and “%s”, as it is on "
+                          "different processors, so its costs cannot be compared."),
+                       event->name, other_label, label);
+          return FALSE;
+        }
+
       g_string_append_printf (names, "%s%s", names->len > 0 ? ", " : "", found->name);
     }
 
