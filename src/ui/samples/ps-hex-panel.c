@@ -58,7 +58,7 @@ read_as (PsHexPanel *self, guint index, const guint8 *data, gsize left, gsize se
   char buffer[G_ASCII_DTOSTR_BUF_SIZE];
   guint64 number, sign = G_GUINT64_CONSTANT (1) << (size * 8 - 1);
 
-  if (size > left)
+  if (size > left || (readings[index].kind == READ_STRING && *data == '\0'))
     return g_strdup ("—");
   if (readings[index].kind == READ_FLOAT)
     return g_strdup (
