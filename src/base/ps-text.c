@@ -1,5 +1,7 @@
 #include "ps-text.h"
 
+#include <locale.h>
+
 #include <string.h>
 
 static gboolean
@@ -62,4 +64,19 @@ ps_text_width (const char *text)
     }
 
   return width;
+}
+
+char *
+ps_text_from_count (guint64 count)
+{
+  const char *separator = localeconv ()->thousands_sep;
+  GString *text = g_string_new (NULL);
+
+  if (*separator == '\0' && g_str_equal (localeconv ()->decimal_point, "."))
+    separator = ",";
+
+  g_string_printf (text, "%" G_GUINT64_FORMAT, count);
+  for (gssize at = (gssize) text->len - 3; at > 0; at -= 3)
+    g_string_insert (text, at, separator);
+  return g_string_free (text, FALSE);
 }

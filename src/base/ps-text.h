@@ -13,4 +13,7 @@ void ps_text_append_sanitized (GString *out, const char *bytes, gssize length);
 /* Terminal columns that valid UTF-8 takes. */
 guint ps_text_width (const char *text);
 
+/* In the locale's groups of digits, or with commas where it has none. */
+char *ps_text_from_count (guint64 count);
+
 G_END_DECLS

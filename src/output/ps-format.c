@@ -6,6 +6,7 @@
 #include <locale.h>
 
 #include "ps-symbol-name.h"
+#include "ps-text.h"
 
 /* Three significant digits. */
 static char *
@@ -17,16 +18,7 @@ format_rounded (double value)
 char *
 ps_format_count (guint64 count)
 {
-  const char *separator = localeconv ()->thousands_sep;
-  GString *text = g_string_new (NULL);
-
-  if (*separator == '\0' && g_str_equal (localeconv ()->decimal_point, "."))
-    separator = ",";
-
-  g_string_printf (text, "%" G_GUINT64_FORMAT, count);
-  for (gssize at = (gssize) text->len - 3; at > 0; at -= 3)
-    g_string_insert (text, at, separator);
-  return g_string_free (text, FALSE);
+  return ps_text_from_count (count);
 }
 
 char *

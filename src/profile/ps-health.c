@@ -6,6 +6,7 @@
 
 #include "ps-health-survey.h"
 #include "ps-sort.h"
+#include "ps-text.h"
 
 /* The least share of the cost that is worth a line: for what makes the profile wrong, and for what
  * only takes detail from it. */
@@ -160,6 +161,15 @@ check_samples (Check *self)
     }
 }
 
+static gboolean
+chose_buffer_size (const PsFileInfo *info)
+{
+  for (char **word = info->command_line; word != NULL && *word != NULL; word++)
+    if (g_str_has_prefix (*word, "-m") || g_str_has_prefix (*word, "--mmap-pages"))
+      return TRUE;
+  return FALSE;
+}
+
 static void
 check_losses (Check *self)
 {
@@ -170,7 +180,7 @@ check_losses (Check *self)
 
   if (share >= WRONG_SHARE / 10)
     {
-      g_autofree char *number = g_strdup_printf ("%'" G_GUINT64_FORMAT, lost);
+      g_autofree char *number = ps_text_from_count (lost);
       g_autofree char *title = g_strdup_printf (
           ngettext ("%s record was lost", "%s records were lost", MIN (lost, 1000000)), number);
       PsHealthItem *item =
@@ -179,7 +189,9 @@ check_losses (Check *self)
                   "for too little."),
                _ ("Record with a larger buffer or a lower frequency."));
 
-      item->command = g_strdup ("perf record -m 16M -F 999 -g -- PROGRAM");
+      item->command = g_strdup (chose_buffer_size (self->profile->info)
+                                    ? "perf record -F 999 -g -- PROGRAM"
+                                    : "perf record -m 16M -F 999 -g -- PROGRAM");
       item->serious = share >= WRONG_SHARE;
     }
 
