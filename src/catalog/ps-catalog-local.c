@@ -92,13 +92,28 @@ add_generic (PsCatalogBuilder *self, guint32 type, guint64 config, const Generic
   event->has_config = TRUE;
 }
 
+static void
+add_listed (PsCatalogBuilder *self, gboolean everyday)
+{
+  static const char *const names[] = {
+    "cpu-cycles", "instructions", "cache-misses",     "branch-misses",
+    "cpu-clock",  "page-faults",  "context-switches", NULL,
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (hardware_events); i++)
+    if (g_strv_contains (names, hardware_events[i].name) == everyday)
+      add_generic (self, PERF_TYPE_HARDWARE, i, &hardware_events[i]);
+  for (guint i = 0; i < G_N_ELEMENTS (software_events); i++)
+    if (g_strv_contains (names, software_events[i].name) == everyday)
+      add_generic (self, PERF_TYPE_SOFTWARE, i, &software_events[i]);
+}
+
 void
 ps_catalog_add_generic (PsCatalogBuilder *self)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (hardware_events); i++)
-    add_generic (self, PERF_TYPE_HARDWARE, i, &hardware_events[i]);
-  for (guint i = 0; i < G_N_ELEMENTS (software_events); i++)
-    add_generic (self, PERF_TYPE_SOFTWARE, i, &software_events[i]);
+  /* The everyday events lead, so that the first screen has some that work with no counters too. */
+  add_listed (self, TRUE);
+  add_listed (self, FALSE);
 
   for (guint cache = 0; cache < G_N_ELEMENTS (caches); cache++)
     for (guint op = 0; op < G_N_ELEMENTS (cache_results); op++)

@@ -190,10 +190,11 @@ judge (PsRecorder *self)
       return;
     }
 
+  /* A part of a recording is worth keeping, but not in place of a whole one. */
   self->problem = ps_record_problem_for_failure (self->plan, output);
   if (self->problem->kind == PS_RECORD_PROBLEM_OUTPUT ||
       self->problem->kind == PS_RECORD_PROBLEM_OTHER)
-    self->has_recording = ps_recorder_get_size (self) >= MIN_SALVAGE_SIZE;
+    self->has_recording = self->replaced == NULL && ps_recorder_get_size (self) >= MIN_SALVAGE_SIZE;
 
   if (stopped && !self->has_recording && self->problem->kind == PS_RECORD_PROBLEM_OTHER)
     {

@@ -26,7 +26,7 @@ G_DECLARE_FINAL_TYPE (PsRecorder, ps_recorder, PS, RECORDER, GObject)
 /* Takes @plan. The result is already done, with a problem, when perf could not be started.
  *
  * A file at the plan's output is such a problem unless @replace is set. Even then it comes back if
- * nothing is recorded. */
+ * perf does not finish. */
 PsRecorder *ps_recorder_start (PsRecordPlan *plan, gboolean replace);
 
 /* Does what Ctrl+C does in a terminal. A process that perf attached to goes on. */

@@ -204,7 +204,8 @@ class BadInput(Case):
             self.assertIn("bad.json:1: Syntax error", self.refusal(content))
 
     def test_other_files(self):
-        for content in ("", "hello\n", "x = [\n  {\n    [1]\n  }\n]", '{"name": "x"}', "[1, 2]", '[{"a": 1}]', b"\x7fELF\0\0\0\0"):
+        for content in ("", "hello\n", "x = [\n  {\n    [1]\n  }\n]", '{"name": "x"}', "[1, 2]", '[{"a": 1}]',
+                        b"\x7fELF\0\0\0\0"):
             self.assertIn("is not an event catalog", self.refusal(content), content)
 
     def test_bad_entries_are_counted(self):

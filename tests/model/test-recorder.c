@@ -199,17 +199,23 @@ test_attach (void)
 static void
 test_perf_dies (void)
 {
+  const PsRecordOptions options = {
+    .command = "while [ $(stat -c %s perf.data) -lt 100000 ]; do :; done; kill -KILL $PPID",
+  };
   g_autoptr (PsRecorder) recorder = NULL;
+  g_autoptr (PsRecorder) replacing = NULL;
 
   if (!can_record ())
     return;
 
-  recorder = finish (start (
-      (PsRecordOptions){
-          .command = "while [ $(stat -c %s perf.data) -lt 100000 ]; do :; done; kill -KILL $PPID" },
-      FALSE));
+  recorder = finish (start (options, FALSE));
   g_assert_cmpint (ps_recorder_get_problem (recorder)->kind, ==, PS_RECORD_PROBLEM_OTHER);
   ps_profile_unref (load (recorder));
+
+  put ("perf.data", "older");
+  replacing = finish (start (options, TRUE));
+  g_assert_false (ps_recorder_has_recording (replacing));
+  assert_starts ("perf.data", "older");
 }
 
 static void

@@ -6,7 +6,8 @@ import window
 
 PAGES = "overview", "call-graph", "flame-graph", "functions", "source", "samples"
 # The action that opens each dialog, and its title.
-DIALOGS = {"app.preferences": "Preferences", "app.events": "Events", "app.shortcuts": "Keyboard Shortcuts"}
+DIALOGS = {"app.preferences": "Preferences", "app.events": "Events", "app.shortcuts": "Keyboard Shortcuts",
+           "win.record": "Record"}
 CONTROL = re.compile(r"button|check box|combo box|entry|text|slider|switch|table$|canvas|drawing area|chart")
 # What GTK 4.8 calls a widget that has no name.
 TYPE_NAME = re.compile(r"(Gtk|Adw|Ps)[A-Z]\w+")

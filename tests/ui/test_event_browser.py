@@ -53,7 +53,7 @@ class Browser(window.TestCase):
         (self.folder / "bad.json").write_text("[\n{]")
         app = self.browse("--events-file", self.folder / "bad.json")
         app.wait_for_text("bad.json:2: Syntax error")
-        app.wait_for_text("cpu-cycles")
+        app.wait_for_text("page-faults")
 
     def test_metric_column_agrees_with_report(self):
         rows = harness.cli_json("report", "--events-file", DEMO, window.EXAMPLE)["rows"]

@@ -150,7 +150,8 @@ ps_event_details_new (const PsCatalogEntry *entry, const PsCatalog *catalog)
   gtk_box_append (heading, copy);
   gtk_box_append (box, GTK_WIDGET (heading));
 
-  if (*entry->brief != '\0' && !g_str_has_prefix (entry->details, entry->brief))
+  if (*entry->brief != '\0' &&
+      g_ascii_strncasecmp (entry->details, entry->brief, strlen (entry->brief)) != 0)
     gtk_box_append (box, new_label (entry->brief, NULL));
   if (*entry->details != '\0')
     gtk_box_append (box, new_label (entry->details, NULL));
