@@ -13,6 +13,7 @@
 #define TRACK_PADDING 2
 #define THREAD_INDENT 10
 #define MARK_SIZE 7
+#define RULER_MARK_HEIGHT 4 /* fits under the times */
 #define LEGEND_NAME_CHARS 24
 
 typedef struct
@@ -49,6 +50,15 @@ drops_samples (const PsSelection *selection)
   return selection->matched.samples < selection->total.samples;
 }
 
+static const char *
+describe_losses (const PsProfile *profile)
+{
+  if (profile->totals.throttles == 0)
+    return _ ("Lost");
+  return profile->totals.lost_samples + profile->totals.lost_events > 0 ? _ ("Lost or throttled")
+                                                                        : _ ("Throttled");
+}
+
 void
 ps_timeline_view_fill_legend (PsTimelineView *self, GtkBox *legend)
 {
@@ -82,7 +92,7 @@ ps_timeline_view_fill_legend (PsTimelineView *self, GtkBox *legend)
   if (timeline->has_marks)
     ps_legend_add (legend, PS_SWATCH_DIAMOND, &palette.mark, _ ("Events"));
   if (timeline->profile->n_losses > 0)
-    ps_legend_add (legend, PS_SWATCH_TRIANGLE, &palette.lost, _ ("Lost"));
+    ps_legend_add (legend, PS_SWATCH_TRIANGLE, &palette.lost, describe_losses (timeline->profile));
 }
 
 /* The bins that are in sight, and where they are. */
@@ -152,7 +162,7 @@ draw_waits (const Chart *chart, const PsBin *bins, double top, double height)
 }
 
 static void
-draw_marks (const Chart *chart, const PsBin *bins, double top)
+draw_marks (const Chart *chart, const PsBin *bins, double top, double height)
 {
   double mark_end = -G_MAXDOUBLE, loss_end = -G_MAXDOUBLE;
 
@@ -163,14 +173,14 @@ draw_marks (const Chart *chart, const PsBin *bins, double top)
       if (bins[i].marks > 0 && x >= mark_end)
         {
           gdk_cairo_set_source_rgba (chart->cr, &chart->palette->mark);
-          ps_swatch_draw (chart->cr, PS_SWATCH_DIAMOND, x, top, MARK_SIZE, MARK_SIZE);
+          ps_swatch_draw (chart->cr, PS_SWATCH_DIAMOND, x, top, MARK_SIZE, height);
           mark_end = x + MARK_SIZE;
         }
 
       if ((bins[i].lost > 0 || bins[i].throttled) && x >= loss_end)
         {
           gdk_cairo_set_source_rgba (chart->cr, &chart->palette->lost);
-          ps_swatch_draw (chart->cr, PS_SWATCH_TRIANGLE, x - 1, top, MARK_SIZE + 2, MARK_SIZE);
+          ps_swatch_draw (chart->cr, PS_SWATCH_TRIANGLE, x - 1, top, MARK_SIZE + 2, height);
           loss_end = x + MARK_SIZE;
         }
     }
@@ -203,7 +213,7 @@ draw_track (PsTimelineView *self, const Chart *chart, guint row)
       draw_bars (chart, bins, PS_SERIES_FUNCTION, top + height, height, peak);
     }
 
-  draw_marks (chart, bins, top - 1);
+  draw_marks (chart, bins, top - 1, MARK_SIZE);
 }
 
 static void
@@ -227,7 +237,8 @@ draw_charts (PsTimelineView *self, cairo_t *cr, const Palette *palette)
   if (chart.pitch > 100 * width)
     return;
 
-  draw_marks (&chart, self->bins->losses, self->ruler_height - MARK_SIZE - 1);
+  draw_marks (&chart, self->bins->losses, self->ruler_height - RULER_MARK_HEIGHT,
+              RULER_MARK_HEIGHT);
   cairo_rectangle (cr, self->label_width, self->ruler_height, width,
                    gtk_widget_get_height (GTK_WIDGET (self)));
   cairo_clip (cr);
