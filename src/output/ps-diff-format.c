@@ -8,7 +8,9 @@
 #include "ps-format.h"
 
 #define LARGEST_VALUE 1.8e19
+#define LEAST_FACTOR 10 /* from here on, “×12” reads better than “+1100 %” */
 #define FEW_RUNS 8
+#define USUAL_DEVIATIONS 3 /* in a margin */
 
 typedef enum
 {
@@ -78,6 +80,9 @@ format_relative (const PsDelta *delta)
     return g_strdup (C_ ("a cost that was not there before", "new"));
   if (delta->cost[PS_AFTER] == 0 && delta->cost[PS_BEFORE] > 0)
     return g_strdup (C_ ("a cost that is no longer there", "gone"));
+
+  if (relative >= LEAST_FACTOR - 1)
+    return g_strdup_printf ("×%.0f", relative + 1);
 
   number =
       g_strdup_printf ("%s%.*f", sign_of (relative), relative < 1 ? 1 : 0, fabs (relative) * 100);
@@ -165,8 +170,18 @@ char *
 ps_diff_format_method (const PsDiff *diff)
 {
   g_autofree char *noise = ps_format_share (diff->options.noise);
+  g_autofree char *scatter = ps_format_share (diff->scatter);
+  gboolean single = diff->n_runs[PS_BEFORE] == 1 && diff->n_runs[PS_AFTER] == 1;
 
-  if (diff->n_runs[PS_BEFORE] == 1 && diff->n_runs[PS_AFTER] == 1)
+  if (USUAL_DEVIATIONS * diff->scatter > diff->options.noise)
+    return g_strdup_printf (_ ("Functions differ by about %s throughout, which counts as noise. "
+                               "Five recordings a side would tell more."),
+                            scatter);
+
+  if (single && diff->options.noise == 0)
+    return g_strdup (
+        _ ("Noise is sampling error alone, so differences between runs show as changes."));
+  if (single)
     return g_strdup_printf (
         _ ("Runs are assumed to differ by up to %s. Five recordings a side would measure that."),
         noise);

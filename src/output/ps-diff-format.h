@@ -12,7 +12,7 @@ typedef enum
   PS_DIFF_FIELD_AFTER,    /* the same */
   PS_DIFF_FIELD_CHANGE,   /* "+77.0 ms", or "+3.9 pp" */
   PS_DIFF_FIELD_MARGIN,   /* "±51.2 ms", or "±2.4 pp" */
-  PS_DIFF_FIELD_RELATIVE, /* "+19.9 %", "new" or "gone" */
+  PS_DIFF_FIELD_RELATIVE, /* "+19.9 %", "×12", "new" or "gone" */
   PS_DIFF_FIELD_VERDICT,  /* "▲ More", "▼ Less" or "Noise" */
   PS_N_DIFF_FIELDS,
 } PsDiffField;

@@ -53,6 +53,7 @@ write_heading (PsJson *json, const PsDiff *diff)
   ps_json_string (json, "unit", ps_unit_to_string (diff->unit));
   ps_json_string (json, "basis", diff->options.shares ? "share" : "cost");
   ps_json_double (json, "noise_percent", 100 * diff->options.noise);
+  ps_json_double (json, "scatter_percent", 100 * diff->scatter);
   write_side (json, "before", diff, PS_BEFORE);
   write_side (json, "after", diff, PS_AFTER);
   write_delta (json, "overall", &diff->overall, FALSE);

@@ -10,15 +10,23 @@
 #define LEAST_FREEDOM 4
 #define ROUNDING 1e-12
 
+#define SCATTER_LEAST_FUNCTIONS 20
+#define SCATTER_LEAST_SAMPLES 100
+/* More than this is taken for a change to most functions, such as another compiler makes. */
+#define MOST_SCATTER 0.15
+/* Half of a normal variable's values are within this many standard deviations. */
+#define MEDIAN_DEVIATION 0.6745
+
 /* One side's recordings of a cost. */
 typedef struct
 {
   guint n;
   guint64 samples;
   double mean;
-  double sampling; /* the variance that sampling gives one recording */
-  double grain;    /* what one more sample would add to one recording */
-  double scatter;  /* the sum of squared distances from the mean */
+  double share;      /* of the whole, on average */
+  double sampling;   /* the variance that sampling gives one recording */
+  double grain;      /* what one more sample would add to one recording */
+  double deviations; /* the sum of squared distances from the mean */
 } Side;
 
 double
@@ -60,8 +68,9 @@ measure_side (const PsMoments *parts, const PsMoments *wholes, guint n, gboolean
       double step = value - side.mean;
 
       side.samples += part.samples;
+      side.share += whole.sum > 0 ? part.sum / whole.sum / n : 0;
       side.mean += step / (i + 1);
-      side.scatter += step * (value - side.mean);
+      side.deviations += step * (value - side.mean);
       side.sampling += ((1 - share) * (1 - share) * part.squares +
                         share * share * MAX (whole.squares - part.squares, 0)) *
                        scale * scale / n;
@@ -111,7 +120,7 @@ measured_margin (const PsDeltaModel *model, const Side *sides, double level)
         double square = pow (leverage (model, side->mean), 2);
 
         freedom += side->n - 1;
-        excess += side->scatter - (side->n - 1) * side->sampling;
+        excess += side->deviations - (side->n - 1) * side->sampling;
         size += (side->n - 1) * square;
         spread += square / side->n;
       }
@@ -128,6 +137,60 @@ assumed_margin (const PsDeltaModel *model, const Side *a, const Side *b)
          sqrt ((1.0 / a->n + 1.0 / b->n) / 2);
 }
 
+/* Scatter is about the common ratio, which a function sets the more, the larger its share is. */
+static double
+scatter_margin (const PsDeltaModel *model, const Side *a, const Side *b)
+{
+  return model->scatter * (a->mean * (1 - a->share) + b->mean * (1 - b->share)) / 2;
+}
+
+static int
+compare_numbers (gconstpointer a, gconstpointer b, gpointer data)
+{
+  return PS_COMPARE (*(const double *) a, *(const double *) b);
+}
+
+static double
+find_median (const double *numbers, gsize n)
+{
+  g_autofree double *sorted = g_memdup2 (numbers, n * sizeof (double));
+
+  ps_sort (sorted, n, sizeof (double), compare_numbers, NULL);
+  return sorted[n / 2];
+}
+
+double
+ps_delta_estimate_scatter (const PsDeltaModel *model, const PsMoments *parts, gsize n)
+{
+  guint n_before = model->n_runs[PS_BEFORE], n_runs = n_before + model->n_runs[PS_AFTER];
+  g_autofree double *ratios = g_new (double, n + 1);
+  g_autofree double *variances = g_new (double, n + 1);
+  gsize n_used = 0;
+  double usual;
+
+  for (gsize i = 0; i < n; i++)
+    {
+      PsMoments a = { 0 }, b = { 0 };
+
+      for (guint run = 0; run < n_runs; run++)
+        ps_moments_add (run < n_before ? &a : &b, parts[i * n_runs + run]);
+      if (MIN (a.samples, b.samples) < SCATTER_LEAST_SAMPLES || MIN (a.sum, b.sum) <= 0)
+        continue;
+
+      ratios[n_used] = log (b.sum / a.sum);
+      variances[n_used++] = a.squares / (a.sum * a.sum) + b.squares / (b.sum * b.sum);
+    }
+
+  if (n_used < SCATTER_LEAST_FUNCTIONS)
+    return 0;
+
+  /* Each function names the variance that would make its own deviation the median one. */
+  usual = find_median (ratios, n_used);
+  for (gsize i = 0; i < n_used; i++)
+    variances[i] = pow ((ratios[i] - usual) / MEDIAN_DEVIATION, 2) - variances[i];
+  return fmin (sqrt (fmax (find_median (variances, n_used), 0)), MOST_SCATTER);
+}
+
 PsDelta
 ps_delta_measure (const PsDeltaModel *model, const PsMoments *parts, double level)
 {
@@ -139,14 +202,15 @@ ps_delta_measure (const PsDeltaModel *model, const PsMoments *parts, double leve
   };
   const Side *a = &sides[PS_BEFORE], *b = &sides[PS_AFTER];
   PsDelta self = { { a->mean, b->mean }, { a->samples, b->samples } };
-  double change = b->mean - a->mean;
+  double change = b->mean - a->mean, z, between_runs;
 
   if (a->samples + b->samples == 0)
     return self;
 
-  self.sampling_margin = ps_normal_critical (level) * sqrt (sampling_variance (model, a, b));
-  self.margin = hypot (self.sampling_margin,
-                       fmax (assumed_margin (model, a, b), measured_margin (model, sides, level)));
+  z = ps_normal_critical (level);
+  between_runs = fmax (assumed_margin (model, a, b), measured_margin (model, sides, level));
+  self.sampling_margin = z * sqrt (sampling_variance (model, a, b));
+  self.margin = hypot (self.sampling_margin, fmax (between_runs, z * scatter_margin (model, a, b)));
 
   if (fabs (change) > self.margin + ROUNDING * a->mean)
     self.verdict = change > 0 ? PS_VERDICT_MORE : PS_VERDICT_LESS;

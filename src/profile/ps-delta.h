@@ -34,6 +34,7 @@ typedef struct
   const PsMoments *wholes; /* for each recording, before's first: what its shares are of */
   gboolean shares;         /* compare shares of those, in place of costs */
   double noise;            /* the part by which one run may differ from another, at least */
+  double scatter;          /* from ps_delta_estimate_scatter(), or zero */
 } PsDeltaModel;
 
 typedef enum
@@ -55,6 +56,12 @@ typedef struct
 
 /* @parts has an entry for each recording. @level is the chance of a false alarm to allow. */
 PsDelta ps_delta_measure (const PsDeltaModel *model, const PsMoments *parts, double level);
+
+/* How much a function's ratio of after to before usually differs from the others', beyond sampling:
+ * a standard deviation of logarithms. A change seldom touches most functions, so this is variation
+ * between the runs. @parts has a row of recordings for each of @n functions. Zero when too few of
+ * them have enough samples to tell. */
+double ps_delta_estimate_scatter (const PsDeltaModel *model, const PsMoments *parts, gsize n);
 
 static inline double
 ps_delta_change (const PsDelta *self)

@@ -9,6 +9,8 @@
  * together. */
 #define OVERALL_LEVEL 0.01
 #define FAMILY_LEVEL 0.04
+/* From this many recordings on, they alone say how much runs vary. */
+#define ENOUGH_RUNS 6
 
 static double
 square_of_row (const PsSelection *selection, const guint64 *periods, guint32 row)
@@ -137,6 +139,9 @@ measure_functions (PsDiff *self)
 
   for (guint i = 0; i < n; i++)
     sum_functions (self, i, selves, totals);
+  if (n < ENOUGH_RUNS && self->options.noise > 0)
+    self->scatter = self->model.scatter =
+        ps_delta_estimate_scatter (&self->model, selves, self->n_functions);
   for (gsize i = 0; i < self->n_functions; i++)
     all_totals += ps_diff_weigh (self, totals + i * n);
   for (gsize i = 0; i < self->n_functions; i++)
@@ -153,6 +158,7 @@ measure_overall (PsDiff *self)
   for (guint i = 0; i < self->n_all_runs; i++)
     kept[i] = ps_diff_run_moments (&self->runs[i], PS_STACK_ROOT, TRUE);
   model.shares = FALSE;
+  model.scatter = 0;
   self->overall = ps_delta_measure (&model, kept, OVERALL_LEVEL);
 }
 

@@ -41,6 +41,7 @@ typedef struct
   PsUnit unit;
   guint n_runs[PS_N_SIDES];
   PsDelta overall; /* of all that the query keeps; a cost even when shares are compared */
+  double scatter;  /* that the margins allow for; see ps_delta_estimate_scatter() */
 
   PsDiffFunction *functions; /* those with samples, in no order */
   guint32 n_functions;

@@ -121,6 +121,26 @@ test_measured_noise (void)
 }
 
 static void
+test_scatter (void)
+{
+  PsDeltaModel model = RUNS (1, 1, .noise = 0.1);
+  PsMoments parts[2 * 21];
+
+  /* All doubled, give or take up to 10 %, but for one whose great change has no say. */
+  for (gsize i = 0; i < 21; i++)
+    {
+      double after = 2e9 * exp (i < 20 ? ((double) i - 10) / 100 : 3);
+
+      parts[2 * i] = (PsMoments){ 1000000000, 1e9, 1e9 };
+      parts[2 * i + 1] = (PsMoments){ (guint64) after, after, after };
+    }
+
+  g_assert_cmpfloat_with_epsilon (ps_delta_estimate_scatter (&model, parts, 21), 0.05 / 0.6745,
+                                  1e-4);
+  g_assert_cmpfloat (ps_delta_estimate_scatter (&model, parts, 19), ==, 0);
+}
+
+static void
 test_shares (void)
 {
   PsDelta delta =
@@ -147,6 +167,7 @@ main (int argc, char **argv)
   g_test_add_func ("/delta/unequal-rates", test_unequal_rates);
   g_test_add_func ("/delta/assumed-noise", test_assumed_noise);
   g_test_add_func ("/delta/measured-noise", test_measured_noise);
+  g_test_add_func ("/delta/scatter", test_scatter);
   g_test_add_func ("/delta/shares", test_shares);
   return g_test_run ();
 }

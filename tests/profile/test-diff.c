@@ -17,6 +17,7 @@ typedef struct
   double variation; /* the standard deviation of each function's cost, as a part of it */
   double period;    /* on average: half of the samples cost a fifth of it */
   double first_factor;
+  guint n_hot; /* zero for four */
 } Program;
 
 static double
@@ -31,13 +32,14 @@ static PsProfile *
 run_program (const Program *program, GRand *dice)
 {
   g_auto (Sketch) sketch = sketch_new ();
+  guint n_hot = program->n_hot > 0 ? program->n_hot : N_HOT;
   guint64 time = 1;
 
   sketch_start (&sketch);
-  for (guint i = 0; i < N_HOT + N_COLD; i++)
+  for (guint i = 0; i < n_hot + N_COLD; i++)
     {
       g_autofree char *stack = g_strdup_printf ("main;part%u;f%u", i % 8, i);
-      double cost = 0.4 * SECOND / (i < N_HOT ? 1 : N_COLD) * (i == 0 ? program->first_factor : 1) *
+      double cost = 0.4 * SECOND / (i < n_hot ? 1 : N_COLD) * (i == 0 ? program->first_factor : 1) *
                     exp (program->variation * draw_normal (dice));
 
       /* The gaps of a Poisson process are exponential. */
@@ -175,6 +177,19 @@ test_runs_that_vary (void)
   assert_alarms (>=, 50, runs, runs, 1, usual);
   assert_alarms (<=, 10, runs, runs, 3, usual);
   assert_alarms (<=, 10, runs, runs, 5, usual);
+}
+
+/* In a program with many hot functions, those that did not change show how much runs vary. */
+static void
+test_scatter (void)
+{
+  g_autoptr (GPtrArray) runs = run_many ((Program){ 0.08, 1e6, 1, 40 }, 6);
+  g_autoptr (GPtrArray) doubled = run_many ((Program){ 0.08, 1e6, 2, 40 }, 7);
+  Rates found = measure_rates (runs, doubled, 1, usual);
+
+  assert_alarms (>=, 50, runs, runs, 1, bare);
+  assert_alarms (<=, 10, runs, runs, 1, usual);
+  g_assert_cmpuint (100 * found.found, >=, 85 * found.n);
 }
 
 /* A side of one recording, from "STACK SAMPLES PERIOD" entries, a millisecond apart from @start. */
@@ -395,6 +410,7 @@ main (int argc, char **argv)
   g_test_add_func ("/diff/stacks-on-one-side", test_stacks_on_one_side);
   g_test_add_func ("/diff/sampling-error-alone", test_sampling_error_alone);
   g_test_add_func ("/diff/planted-slowdown", test_planted_slowdown);
+  g_test_add_func ("/diff/scatter", test_scatter);
   g_test_add_func ("/diff/runs-that-vary", test_runs_that_vary);
   return g_test_run ();
 }

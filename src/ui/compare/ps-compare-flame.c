@@ -207,7 +207,7 @@ apply_graph (gpointer owner, gpointer result, const GError *error)
   self->tree = graph->tree;
   graph->tree = old;
   ps_flame_view_set_layout (self->view, graph->layout, PS_FLAME_ORDER_NAME, FALSE);
-  ps_flame_view_set_cursor (self->view, graph->cursor, FALSE);
+  ps_flame_view_set_cursor (self->view, graph->cursor, old == NULL);
 
   if (graph->layout->boxes[0].frame.value > 0)
     ps_page_show_content (PS_PAGE (self));

@@ -382,7 +382,7 @@ add_columns (PsCompareTable *self)
   ps_table_view_add_column (self->table, PS_COMPARE_COLUMN_FUNCTION, _ ("Function"),
                             is_tree ? PS_COLUMN_TREE : PS_COLUMN_FUNCTION, is_tree ? 32 : 22,
                             PS_COLUMN_SORTS | PS_COLUMN_EXPANDS);
-  ps_table_view_add_column (self->table, PS_COMPARE_COLUMN_BINARY, _ ("Binary"), PS_COLUMN_TEXT, 12,
+  ps_table_view_add_column (self->table, PS_COMPARE_COLUMN_BINARY, _ ("Binary"), PS_COLUMN_TEXT, 15,
                             PS_COLUMN_SORTS | PS_COLUMN_OPTIONAL);
   ps_table_view_set_sort (self->table, is_tree ? PS_DIFF_FIELD_AFTER : PS_DIFF_FIELD_VERDICT,
                           is_tree);

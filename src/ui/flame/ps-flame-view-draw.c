@@ -51,13 +51,15 @@ draw_label (PsFlameView *self,
   double room = bounds->size.width - LABEL_INSET - 1;
   guint chars = MIN (MAX (room, 0) / self->char_width + 1, MAX_LABEL_CHARS);
 
-  while (chars >= MIN_LABEL_CHARS)
+  /* A frame too narrow for its name still shows its mark. */
+  while (chars >= MIN_LABEL_CHARS || frame->mark != NULL)
     {
-      PangoLayout *label = get_label (self, frame, chars);
+      gboolean mark_only = chars < MIN_LABEL_CHARS;
+      PangoLayout *label = get_label (self, frame, mark_only ? 0 : chars);
       int width, height;
 
       pango_layout_get_pixel_size (label, &width, &height);
-      if (width <= room)
+      if (width <= room || mark_only)
         {
           gtk_snapshot_save (snapshot);
           gtk_snapshot_translate (
