@@ -257,6 +257,12 @@ ps_code_view_set_costs (PsCodeView *self, PsAnnotation *annotation, GArray *cost
 }
 
 void
+ps_code_view_show_branches (PsCodeView *self, gboolean show)
+{
+  ps_cost_gutter_show_branches (self->gutter, show);
+}
+
+void
 ps_code_view_set_note (PsCodeView *self, const char *note)
 {
   gtk_label_set_text (self->note, note != NULL ? note : "");

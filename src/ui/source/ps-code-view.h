@@ -26,6 +26,9 @@ void ps_code_view_set_lines (PsCodeView *self,
 /* Takes @costs, as ps_cost_gutter_set_costs() does. */
 void ps_code_view_set_costs (PsCodeView *self, PsAnnotation *annotation, GArray *costs);
 
+/* Whether branch counts get columns, where there are any. They do at first. */
+void ps_code_view_show_branches (PsCodeView *self, gboolean show);
+
 /* NULL hides it. */
 void ps_code_view_set_note (PsCodeView *self, const char *note);
 

@@ -25,6 +25,7 @@ struct _PsCostGutter
   double heaviest; /* the total that fills a bar */
   PangoLayout *layout;
   int column_width;
+  gboolean hides_branches;
 };
 
 G_DEFINE_FINAL_TYPE (PsCostGutter, ps_cost_gutter, GTK_SOURCE_TYPE_GUTTER_RENDERER)
@@ -49,7 +50,8 @@ static void
 update_width (PsCostGutter *self)
 {
   g_autofree char *widest = ps_format_share (1);
-  guint n_columns = self->annotation != NULL && self->annotation->has_branches ? 4 : 2;
+  guint n_columns =
+      self->annotation != NULL && self->annotation->has_branches && !self->hides_branches ? 4 : 2;
   int width;
 
   g_clear_object (&self->layout);
@@ -58,6 +60,13 @@ update_width (PsCostGutter *self)
   self->column_width = width + 2 * CELL_PADDING;
   gtk_widget_set_size_request (GTK_WIDGET (self), self->column_width * (int) n_columns, -1);
   g_signal_emit_by_name (self, "resized");
+}
+
+void
+ps_cost_gutter_show_branches (PsCostGutter *self, gboolean show)
+{
+  self->hides_branches = !show;
+  update_width (self);
 }
 
 void
@@ -189,6 +198,9 @@ ps_cost_gutter_snapshot_line (GtkSourceGutterRenderer *renderer,
                    ps_format_share (ps_selection_share (selection, part)),
                    (double) ps_selection_value (selection, part) / self->heaviest, PS_FLAME_OWN);
     }
+
+  if (self->hides_branches)
+    return;
 
   if (cost->branches.taken > 0)
     draw_cell (self, snapshot, 2, y, height, ps_format_count (cost->branches.taken), 0,

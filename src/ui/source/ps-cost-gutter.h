@@ -22,6 +22,7 @@ G_DECLARE_FINAL_TYPE (PsCostGutter, ps_cost_gutter, PS, COST_GUTTER, GtkSourceGu
 /* Takes @costs, an array of PsRowCost by rising row. Both may be NULL. */
 void ps_cost_gutter_set_costs (PsCostGutter *self, PsAnnotation *annotation, GArray *costs);
 const GArray *ps_cost_gutter_get_costs (PsCostGutter *self);
+void ps_cost_gutter_show_branches (PsCostGutter *self, gboolean show);
 int ps_cost_gutter_get_column_width (PsCostGutter *self);
 
 /* One line of plain text, or NULL for a row with no cost. */

@@ -416,6 +416,8 @@ change_show (GSimpleAction *action, GVariant *state, gpointer data)
   g_simple_action_set_state (action, state);
   gtk_widget_set_visible (GTK_WIDGET (self->source_view), !g_str_equal (value, "assembly"));
   gtk_widget_set_visible (GTK_WIDGET (self->assembly_view), !g_str_equal (value, "source"));
+  /* Side by side, there is room for them only once. */
+  ps_code_view_show_branches (self->source_view, g_str_equal (value, "source"));
   ensure_listing (self);
 }
 
@@ -603,6 +605,7 @@ ps_source_page_init (PsSourcePage *self)
 
   gtk_widget_init_template (GTK_WIDGET (self));
   ps_code_view_setup (self->source_view, _ ("Source code"), self->file_button, self->locate_button);
+  ps_code_view_show_branches (self->source_view, FALSE);
   ps_code_view_setup (self->assembly_view, _ ("Disassembly"), self->assembly_title, NULL);
   gtk_menu_button_set_create_popup_func (GTK_MENU_BUTTON (self->file_button), on_file_menu_opening,
                                          self, NULL);
