@@ -15,6 +15,7 @@ warning or a crash is a failure. Run as a program, this module runs its argument
 import ast
 import atexit
 import functools
+import itertools
 import os
 import re
 import subprocess
@@ -28,6 +29,7 @@ APP_ID = "io.github.perfscope.Perfscope"
 APP_PATH = "/" + APP_ID.replace(".", "/")
 EXAMPLE = harness.SOURCE_ROOT / "data/example/example.data"
 SCREEN = (1920, 1080)
+TABLE_ROLES = ("tree table", "table")
 # Only there to end a hang.
 PATIENCE = float(os.environ.get("PERFSCOPE_PATIENCE", 60))
 
@@ -103,15 +105,18 @@ def _is_named(node, name):
     return name == node.name or ("_" in node.name and node.name.replace("_", "", 1) == f"{name} {name}")
 
 
-def walk(top):
-    """`top` and all below it, depth first. GTK 4.8 also exposes widgets that are hidden; they are left out."""
+def walk(top, into_tables=True):
+    """`top` and all below it, depth first. GTK 4.8 also exposes widgets that are hidden; they are left out.
+
+    Each node takes several calls over the bus, and a table has thousands."""
     stack = [top]
     while stack:
         node = stack.pop()
         if "Component" in node.get_interfaces() and not node.queryComponent().getExtents(1).width:
             continue
         yield node
-        stack.extend(reversed([child for child in node if child is not None]))
+        if into_tables or node.getRoleName() not in TABLE_ROLES:
+            stack.extend(reversed([child for child in node if child is not None]))
 
 
 class App:
@@ -226,7 +231,10 @@ class App:
 
     def wait_for_text(self, wanted, top=None):
         """Waits until some widget's text or name contains `wanted`."""
-        self.wait(lambda: any(wanted in text for text in self.texts(top)), repr(wanted))
+        def search(into_tables):
+            return any(wanted in (node.name or "") or wanted in text_of(node)
+                       for node in walk(top or self.root(), into_tables))
+        self.wait(lambda: search(False) or search(True), repr(wanted))
 
     def wait_for_no_text(self, unwanted, top=None):
         self.wait(lambda: not any(unwanted in text for text in self.texts(top)), f"{unwanted!r} to go")
@@ -239,19 +247,19 @@ class App:
                     return [node]
         return self.wait(search, f"the {role or 'widget'} {name!r}")[0]
 
-    def _row_nodes(self, table):
-        view = self.wait(lambda: [node for node in walk(self.root()) if node.name == table
-                                  and node.getRoleName() in ("tree table", "table")], f"the table {table!r}")[0]
+    def _row_nodes(self, table, limit=None):
+        view = self.wait(lambda: [node for node in walk(self.root(), into_tables=False) if node.name == table
+                                  and node.getRoleName() in TABLE_ROLES], f"the table {table!r}")[0]
         body = next(node for node in view if node.getRoleName() == "list")
-        return [row for row in body if row is not None]
+        return (row for row in itertools.islice(body, limit) if row is not None)
 
     @staticmethod
     def _cells(row):
         return [cell[0].name for cell in row if cell.childCount]
 
-    def rows(self, table):
+    def rows(self, table, limit=None):
         """The texts of the live rows (at most some 200) of the PsTableView with this accessible name."""
-        return [self._cells(row) for row in self._row_nodes(table)]
+        return [self._cells(row) for row in self._row_nodes(table, limit)]
 
     def selected_row(self, table):
         return next((self._cells(row) for row in self._row_nodes(table)
@@ -285,7 +293,8 @@ class App:
     def press(self, name, role=None):
         """Activates the button with this accessible name, wherever it is."""
         def search():
-            return [node for node in walk(self.root()) if _is_named(node, name) and "Action" in node.get_interfaces()
+            return [node for node in walk(self.root(), into_tables=False)
+                    if _is_named(node, name) and "Action" in node.get_interfaces()
                     and (node.getRoleName() == role if role else "button" in node.getRoleName())]
         self.wait(search, f"the button {name!r}")[-1].queryAction().doAction(0)
 

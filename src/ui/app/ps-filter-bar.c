@@ -158,7 +158,8 @@ add_chip (PsFilterBar *self, ChipKind kind, guint index, char *text, const char 
       g_signal_connect (made.button, "clicked", G_CALLBACK (on_remove_chip), self);
       gtk_box_append (GTK_BOX (made.box), made.label);
       gtk_box_append (GTK_BOX (made.box), made.button);
-      gtk_widget_set_parent (made.box, self->chips);
+      gtk_widget_set_valign (made.box, GTK_ALIGN_CENTER);
+      gtk_box_append (GTK_BOX (self->chips), made.box);
       g_array_append_val (self->chip_list, made);
     }
 
@@ -398,19 +399,6 @@ on_stop_search (PsFilterBar *self)
 }
 
 static void
-ps_filter_bar_dispose (GObject *object)
-{
-  PsFilterBar *self = PS_FILTER_BAR (object);
-
-  for (guint i = 0; i < self->chip_list->len; i++)
-    gtk_widget_unparent (g_array_index (self->chip_list, Chip, i).box);
-  g_array_set_size (self->chip_list, 0);
-  self->n_chips = 0;
-
-  G_OBJECT_CLASS (ps_filter_bar_parent_class)->dispose (object);
-}
-
-static void
 ps_filter_bar_finalize (GObject *object)
 {
   PsFilterBar *self = PS_FILTER_BAR (object);
@@ -428,7 +416,6 @@ ps_filter_bar_class_init (PsFilterBarClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->dispose = ps_filter_bar_dispose;
   G_OBJECT_CLASS (klass)->finalize = ps_filter_bar_finalize;
   g_signal_new ("searching-changed", PS_TYPE_FILTER_BAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 1, G_TYPE_BOOLEAN);

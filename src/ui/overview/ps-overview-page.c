@@ -185,6 +185,8 @@ show_facts (PsOverviewPage *self, const PsProfile *profile)
     take_text (self->command,
                g_utf8_substring (command, 0, MIN (g_utf8_strlen (command, -1), 1000)));
   gtk_widget_set_visible (GTK_WIDGET (self->command), command != NULL);
+  gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->command)),
+                          command != NULL || known[0] != NULL);
 
   take_text (self->duration,
              ps_format_duration (profile->totals.last_time - profile->totals.first_time));

@@ -355,6 +355,25 @@ on_popover_closed (GtkPopover *popover)
   g_idle_add_full (G_PRIORITY_DEFAULT, drop_popover, g_object_ref (popover), g_object_unref);
 }
 
+/* GTK would start from the window, and a widget on the way that places the focus itself would take
+ * it out of the menu. */
+static void
+on_popover_move_focus (GtkWidget *popover, GtkDirectionType direction)
+{
+  g_signal_stop_emission_by_name (popover, "move-focus");
+  gtk_widget_child_focus (popover, direction);
+}
+
+/* A menu gets its separators late, and only a parent with a layout manager would make room. */
+static gboolean
+fit_popover (gpointer popover)
+{
+  gtk_widget_queue_resize (popover);
+  if (gtk_widget_get_mapped (popover))
+    gtk_popover_present (popover);
+  return G_SOURCE_REMOVE;
+}
+
 void
 ps_popup_menu (GtkWidget *widget, GMenuModel *menu, double x, double y)
 {
@@ -367,5 +386,7 @@ ps_popup_menu (GtkWidget *widget, GMenuModel *menu, double x, double y)
   g_signal_connect (popover, "closed", G_CALLBACK (on_popover_closed), NULL);
   g_signal_connect_object (widget, "unrealize", G_CALLBACK (gtk_widget_unparent), popover,
                            G_CONNECT_SWAPPED);
+  g_signal_connect (popover, "move-focus", G_CALLBACK (on_popover_move_focus), NULL);
   gtk_popover_popup (GTK_POPOVER (popover));
+  g_idle_add_full (G_PRIORITY_DEFAULT_IDLE, fit_popover, g_object_ref (popover), g_object_unref);
 }

@@ -2,12 +2,28 @@
 
 #define SPACING 6
 
+static int
+tallest_child (GtkWidget *widget)
+{
+  int tallest = 0;
+
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    {
+      GtkRequisition size;
+
+      gtk_widget_get_preferred_size (child, NULL, &size);
+      tallest = MAX (tallest, size.height);
+    }
+  return tallest;
+}
+
 /* Returns the height that the children take in @width. With @top not negative, it places them. */
 static int
 flow (GtkWidget *widget, int width, int top)
 {
   gboolean rtl = gtk_widget_get_direction (widget) == GTK_TEXT_DIR_RTL;
-  int x = 0, y = 0, bottom = 0;
+  int x = 0, y = 0, line = tallest_child (widget);
 
   for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
        child = gtk_widget_get_next_sibling (child))
@@ -22,18 +38,16 @@ flow (GtkWidget *widget, int width, int top)
       if (x > 0 && x + size.width > width)
         {
           x = 0;
-          y = bottom + SPACING;
+          y += line + SPACING;
         }
 
       if (top >= 0)
         gtk_widget_size_allocate (
-            child,
-            &(GtkAllocation){ rtl ? width - x - size.width : x, top + y, size.width, size.height },
+            child, &(GtkAllocation){ rtl ? width - x - size.width : x, top + y, size.width, line },
             -1);
       x += size.width + SPACING;
-      bottom = MAX (bottom, y + size.height);
     }
-  return bottom;
+  return y + line;
 }
 
 static GtkSizeRequestMode

@@ -1,0 +1,126 @@
+"""Opening recordings, what can go wrong with that, and the window's dialogs and state."""
+import os
+import shutil
+import socket
+
+import harness
+import window
+
+PROGRAM = window.EXAMPLE.with_name("marbles")
+
+
+class Opening(window.TestCase):
+    def setUp(self):
+        shutil.copy(PROGRAM, self.folder)
+
+    def test_welcome_leads_to_the_example_and_remembers_it(self):
+        with window.App() as app:
+            app.press("Try the Example")
+            app.wait_for_text("intersect_box")
+            app.wait(lambda: "recent-files" in app.settings_file.read_text(), "the history")
+        app = self.start(config=app.config)
+        app.wait_for_text("example.", app.find("Recent Recordings", "list"))
+        app.press("Remove From History")
+        app.wait_for_no_text("example.")
+
+    def test_each_file_has_a_window(self):
+        app = self.start(window.EXAMPLE, shutil.copy(window.EXAMPLE, self.folder / "other.data"), accessible=False)
+        app.wait_until_loaded(1)
+        app.wait_until_loaded(2)
+        app.wait(lambda: app.x_windows("^other.data$") and app.x_windows("^example.data$"), "both titles")
+
+    def test_failure_names_the_cause(self):
+        path = self.folder / "<b>&.data"
+        app = self.start(path)
+        for content in [None, b"", harness.CLI.read_bytes()[:4096]]:
+            if content is not None:
+                path.write_bytes(content)
+                app.press("Try Again")
+            message = harness.cli("info", path, status=1).stderr.splitlines()[0].removeprefix("perfscope-cli: ")
+            app.wait_for_text(message)
+        shutil.copy(window.EXAMPLE, path)
+        app.press("Try Again")
+        app.wait_for_text("intersect_box")
+
+    def test_a_file_that_shrinks_is_noticed_and_salvaged(self):
+        path = shutil.copy(window.EXAMPLE, self.folder / "perf.data")
+        app = self.start(path)
+        app.wait_for_text("No problems were found")
+        os.truncate(path, path.stat().st_size // 2)
+        app.wait_for_text("The file has changed since it was opened")
+        app.press("Reload")
+        app.wait_for_text("offset", app.find("Health", "list"))
+        app.wait_for_no_text("The file has changed")
+
+
+class Symbols(window.TestCase):
+    """A recording whose program has moved."""
+
+    def setUp(self):
+        self.recording = shutil.copy(window.EXAMPLE, self.folder / "perf.data")
+        self.moved = shutil.copy(PROGRAM, harness.scratch() / PROGRAM.name)
+
+    def choose(self, app, title, path):
+        app.focus(title)
+        app.key("ctrl+l")
+        app.type(str(path))
+
+        def accept():
+            app.key("Return")
+            return not app.x_windows(title)
+        app.wait(accept, "the file dialog to close")
+
+    def test_locate(self):
+        app = self.start(self.recording)
+        app.wait_for_text("Places Tried")
+        app.press("Locate…")
+        self.choose(app, "^Locate", self.moved)
+        app.wait_for_text("intersect_box")
+        app.wait_for_no_text("Locate…")
+
+    def test_preferences_resolve_again(self):
+        app = self.start(self.recording, settings={"search-dirs": [str(self.moved.parent)]})
+        app.wait_for_text("intersect_box")
+        app.activate("app.preferences")
+        app.press("Remove")
+        app.wait_for_text("Locate…")
+
+    def test_a_silent_debuginfod_can_be_cancelled_or_skipped(self):
+        listener = socket.create_server(("127.0.0.1", 0))
+        self.addCleanup(listener.close)
+        app = self.start("--debuginfod", f"http://127.0.0.1:{listener.getsockname()[1]}", self.recording,
+                         env={"no_proxy": "127.0.0.1"})
+        app.wait_for_text("Downloading")
+        app.press("Cancel")
+        app.wait_for_text("Try the Example")
+        app.activate("win.open-uri", self.recording.as_uri())
+        app.press("Skip Downloads")
+        app.wait_for_text("Locate…")
+
+
+class State(window.TestCase):
+    def test_size_and_panes_are_kept(self):
+        with window.App(window.EXAMPLE, accessible=False) as app:
+            app.show_page("call-graph")
+            app.activate("win.show-details")
+            app.xdotool("windowsize", app.x_windows()[0], 1100, 700)
+            app.wait(lambda: "1100x700" in app.xdotool("getwindowgeometry", app.x_windows()[0]), "the new size")
+            app.activate("win.show-timeline")
+            app.activate("app.quit")
+            app.process.wait(harness.TIMEOUT)
+        self.assertNotIn("window-width=1280", app.settings_file.read_text())
+        app = self.start(window.EXAMPLE, config=app.config, accessible=False)
+        app.show_page("call-graph")
+        self.assertEqual((app.state("win.show-details"), app.state("win.show-timeline")), (True, False))
+        self.assertIn("1100x700", app.xdotool("getwindowgeometry", app.x_windows()[0]))
+
+    def test_about_and_shortcuts(self):
+        app = self.start()
+        app.key("ctrl+question")
+        app.wait_for_text("Follow the hot path")
+        app.activate("app.about")
+        app.wait_for_text(harness.cli_text("--version").split()[-1])
+
+
+if __name__ == "__main__":
+    harness.main()
