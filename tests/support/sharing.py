@@ -3,9 +3,9 @@ import window
 
 
 class Sharing(window.TestCase):
-    def open(self, recording, page="overview", **options):
+    def open(self, recording, page="overview", size=(1024, 600), **options):
         self.recording = recording
-        self.app = self.start(recording, size=(1024, 600), **options)
+        self.app = self.start(recording, size=size, **options)
         self.app.show_page(page)
         return self.app
 

@@ -6,7 +6,8 @@ import window
 
 PAGES = "overview", "call-graph", "flame-graph", "functions", "source", "samples"
 # The action that opens each dialog, and its title.
-DIALOGS = {"app.preferences": "Preferences", "app.events": "Events", "app.shortcuts": "Keyboard Shortcuts",
+DIALOGS = {"win.export": "Export",
+           "app.preferences": "Preferences", "app.events": "Events", "app.shortcuts": "Keyboard Shortcuts",
            "win.record": "Record"}
 CONTROL = re.compile(r"button|check box|combo box|entry|text|slider|switch|table$|canvas|drawing area|chart")
 # What GTK 4.8 calls a widget that has no name.
@@ -59,7 +60,7 @@ class Accessibility(window.TestCase):
 
     def test_controls_in_dialogs_have_names(self):
         for action, title in DIALOGS.items():
-            with self.subTest(title), window.App() as app:
+            with self.subTest(title), window.App(*[window.EXAMPLE] * (action == "win.export")) as app:
                 app.activate(action)
                 app.wait(lambda: [node for node in window.walk(app.root())
                                   if node.name == title and node.getRoleName() in ("frame", "dialog")], title)

@@ -24,7 +24,7 @@ class Tables(Sharing):
 
     def test_numbers_on_screen_lose_their_locale(self):
         harness.run([harness.require_tool("localedef"), "-i", "de_DE", "-f", "UTF-8", self.folder / "de_DE.UTF-8"])
-        app = self.open(write_known(self.folder), "samples",
+        app = self.open(write_known(self.folder), "samples", size=(1900, 600),  # wide enough for every column
                         env={"LOCPATH": self.folder, "LC_ALL": "de_DE.UTF-8", "LANGUAGE": "en"})
         app.wait_for_text("3.000.000")
         self.assertEqual([(row["Time"], row["Period"]) for row in read_csv(self.export("t", "a.csv"))[:2]],
