@@ -3,6 +3,7 @@
 #include <elfutils/libdw.h>
 
 #include "ps-elf-file.h"
+#include "ps-elf-view.h"
 
 G_BEGIN_DECLS
 
@@ -10,7 +11,7 @@ G_BEGIN_DECLS
 typedef struct
 {
   GBytes *bytes;
-  Elf *elf;
+  PsElfView view;
   Dwarf *dwarf;
   Dwarf_CFI *cfi; /* NULL when the file has none that can be read */
 } PsDebugFrame;

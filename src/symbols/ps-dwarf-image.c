@@ -3,7 +3,6 @@
 #include "ps-dwarf-image.h"
 
 #include <glib/gi18n.h>
-#include <pthread.h>
 
 #include "ps-parallel.h"
 #include "ps-text.h"
@@ -208,56 +207,14 @@ ps_dwarf_image_free (PsDwarfImage *self)
   free_one (self);
 }
 
-static gboolean
-add_section (Elf *elf, guint type, gsize name, const void *bytes, gsize size)
-{
-  Elf_Scn *section = elf_newscn (elf);
-  Elf_Data *data = elf_newdata (section);
-  GElf_Shdr header = { .sh_name = name, .sh_type = type, .sh_size = size, .sh_addralign = 1 };
-
-  if (data == NULL)
-    return FALSE;
-
-  data->d_buf = (void *) bytes;
-  data->d_size = size;
-  data->d_align = 1;
-  return gelf_update_shdr (section, &header) != 0;
-}
-
-#define SECTION_NAME_SIZE 32
-
-static char name_table[2][PS_N_DWARF_SECTIONS + 1][SECTION_NAME_SIZE];
-
-static void
-fill_name_table (void)
-{
-  for (guint i = 0; i < PS_N_DWARF_SECTIONS; i++)
-    {
-      g_strlcpy (name_table[FALSE][i + 1], section_names[i], SECTION_NAME_SIZE);
-      g_snprintf (name_table[TRUE][i + 1], SECTION_NAME_SIZE, "%s.dwo", section_names[i]);
-    }
-}
-
-/* libdw reads from an Elf only. This one is put together as if to be written, which it never is,
- * and so its sections can point at our bytes. It has no links for libdw to follow by itself. */
 static Dwarf *
-begin_one (const PsDwarfImage *image, Elf **elf)
+begin_one (const PsDwarfImage *image, PsElfView *view)
 {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  GElf_Ehdr header = image->file->header;
-  gboolean ok;
+  char names[PS_N_DWARF_SECTIONS][32];
+  PsElfViewSection sections[PS_N_DWARF_SECTIONS];
+  guint n = 0;
 
-  pthread_once (&once, fill_name_table);
-  header.e_shstrndx = 1;
-  header.e_phnum = header.e_shnum = 0;
-  header.e_phoff = header.e_shoff = 0;
-
-  *elf = elf_begin (image->file->fd, ELF_C_WRITE, NULL);
-  ok = *elf != NULL && gelf_newehdr (*elf, header.e_ident[EI_CLASS]) != NULL &&
-       gelf_update_ehdr (*elf, &header) != 0 &&
-       add_section (*elf, SHT_STRTAB, 0, name_table[image->is_split], sizeof name_table[0]);
-
-  for (guint i = 0; ok && i < PS_N_DWARF_SECTIONS; i++)
+  for (guint i = 0; i < PS_N_DWARF_SECTIONS; i++)
     {
       PsCursor bytes = ps_dwarf_image_cursor (image, i);
 
@@ -265,18 +222,22 @@ begin_one (const PsDwarfImage *image, Elf **elf)
       if (i == PS_DWARF_STR || i == PS_DWARF_LINE_STR)
         while (bytes.size > 0 && bytes.data[bytes.size - 1] != '\0')
           bytes.size--;
+
+      g_snprintf (names[i], sizeof names[i], "%s%s", section_names[i], image->is_split ? ".dwo" : "");
       if (bytes.size > 0)
-        ok = add_section (*elf, SHT_PROGBITS, (i + 1) * SECTION_NAME_SIZE, bytes.data, bytes.size);
+        sections[n++] = (PsElfViewSection){ names[i], bytes.data, bytes.size };
     }
 
-  return ok ? dwarf_begin_elf (*elf, DWARF_C_READ, NULL) : NULL;
+  if (!ps_elf_view_init (view, &image->file->header, sections, n))
+    return NULL;
+  return dwarf_begin_elf (view->elf, DWARF_C_READ, NULL);
 }
 
 gboolean
 ps_dwarf_begin (PsDwarf *self, const PsDwarfImage *image, GError **error)
 {
   *self = (PsDwarf){ 0 };
-  self->dwarf = begin_one (image, &self->elf);
+  self->dwarf = begin_one (image, &self->view);
   if (self->dwarf == NULL)
     {
       g_autofree char *name = ps_text_sanitize (image->file->path, -1);
@@ -289,7 +250,7 @@ ps_dwarf_begin (PsDwarf *self, const PsDwarfImage *image, GError **error)
     }
 
   if (image->supplement != NULL)
-    self->supplement = begin_one (image->supplement, &self->supplement_elf);
+    self->supplement = begin_one (image->supplement, &self->supplement_view);
   if (self->supplement != NULL)
     dwarf_setalt (self->dwarf, self->supplement);
   return TRUE;
@@ -300,7 +261,7 @@ ps_dwarf_end (PsDwarf *self)
 {
   dwarf_end (self->dwarf);
   dwarf_end (self->supplement);
-  elf_end (self->elf);
-  elf_end (self->supplement_elf);
+  ps_elf_view_clear (&self->view);
+  ps_elf_view_clear (&self->supplement_view);
   *self = (PsDwarf){ 0 };
 }

@@ -3,6 +3,7 @@
 #include <elfutils/libdw.h>
 
 #include "ps-background.h"
+#include "ps-elf-view.h"
 #include "ps-search.h"
 
 G_BEGIN_DECLS
@@ -57,7 +58,7 @@ void ps_dwarf_image_free (PsDwarfImage *self);
 typedef struct
 {
   Dwarf *dwarf, *supplement;
-  Elf *elf, *supplement_elf;
+  PsElfView view, supplement_view;
 } PsDwarf;
 
 gboolean ps_dwarf_begin (PsDwarf *self, const PsDwarfImage *image, GError **error);
