@@ -83,7 +83,7 @@ add_places (GtkWidget *box, const GPtrArray *tried)
 {
   g_autoptr (GString) text = g_string_new (NULL);
   GtkWidget *places = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
-  GtkWidget *label;
+  GtkWidget *label, *expander;
 
   for (guint i = 0; i < tried->len; i++)
     {
@@ -93,8 +93,11 @@ add_places (GtkWidget *box, const GPtrArray *tried)
 
   label = add_text (places, text->str, "monospace");
   g_object_set (label, "selectable", TRUE, "margin-top", 6, NULL);
-  gtk_box_append (GTK_BOX (box), g_object_new (GTK_TYPE_EXPANDER, "label", _ ("Places Tried"),
-                                               "child", places, "margin-top", 3, NULL));
+  expander = g_object_new (GTK_TYPE_EXPANDER, "label", _ ("Places Tried"), "child", places,
+                           "margin-top", 3, NULL);
+  /* Or Tab tries to enter the child while it is outside the window. */
+  g_object_bind_property (expander, "expanded", places, "visible", G_BINDING_SYNC_CREATE);
+  gtk_box_append (GTK_BOX (box), expander);
 }
 
 /* The button goes with the profile, so its binary is still the one that it was made for. */
