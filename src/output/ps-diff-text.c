@@ -69,8 +69,12 @@ add_row (PsTextTable *table,
 
   for (PsDiffField field = 0; field < PS_N_DIFF_FIELDS; field++)
     ps_text_table_take (table, ps_diff_format_field (diff, delta, field));
-  ps_text_table_take (table, inlined ? g_strdup_printf ("%s%s (inlined)", prefix, name)
-                                     : g_strdup_printf ("%s%s  (%s)", prefix, name, function->dso));
+  if (inlined)
+    ps_text_table_take (table, g_strdup_printf ("%s%s (inlined)", prefix, name));
+  else if (g_str_equal (function->dso, "[unknown]"))
+    ps_text_table_take (table, g_strconcat (prefix, name, NULL));
+  else
+    ps_text_table_take (table, g_strdup_printf ("%s%s  (%s)", prefix, name, function->dso));
 }
 
 static guint

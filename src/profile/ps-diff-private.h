@@ -23,7 +23,7 @@ gboolean ps_diff_select (PsDiff *self,
                          GError **error);
 
 /* Fills `functions` of the comparison, but for their costs, and of each run. */
-void ps_diff_match (PsDiff *self);
+void ps_diff_match (PsDiff *diff);
 
 void ps_diff_add_notes (PsDiff *self);
 

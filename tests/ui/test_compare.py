@@ -4,6 +4,7 @@ import shlex
 import comparing
 import harness
 import sample_writer
+import test_accessibility as accessibility
 import window
 from comparing import AFTER, BEFORE
 
@@ -20,8 +21,8 @@ class Comparison(window.TestCase):
         folder = harness.scratch()
         cls.before, cls.after = comparing.write(folder, "old", BEFORE), comparing.write(folder, "new", AFTER)
 
-    def open(self, *before):
-        self.app = self.start(self.after, size=(1024, 600))
+    def open(self, *before, **options):
+        self.app = self.start(self.after, size=(1024, 600), **options)
         self.app.wait_until_loaded()
         for path in before:
             self.app.activate("win.compare-add-before", str(path))
@@ -109,6 +110,23 @@ class Comparison(window.TestCase):
         self.see(FUNCTIONS, "cache ▼ Less")
         app.activate("win.compare-clear")
         app.wait_for_text("Compare Recordings")
+
+    def test_each_view_names_its_controls_fits_with_large_text_and_lets_tab_through(self):
+        app = self.open(self.before, text_scale=1.25)
+        accessibility.pump()
+        focused = accessibility.watch_focus(self, app)
+        for view, option in (("functions", "Total"), ("call-graph", "Bottom Up"), ("flame-graph", "After")):
+            app.activate("win.compare-view", view)
+            app.find(option)
+            stops = []
+            while stops.count("Comparison Options") < 2:
+                self.assertLess(len(stops), 100, "the focus is trapped")
+                focused.clear()
+                app.key("Tab")
+                stops.append(app.wait(lambda: accessibility.pump() or focused, "the focus to move")[-1])
+            self.assertLessEqual({option, "Share", "Compared Recordings", "Main Menu"}, set(stops))
+            self.assertTrue(all(map(accessibility.name_of, accessibility.controls(app))))
+            self.assertIn("Geometry: 1024x600", app.xdotool("getwindowgeometry", app.x_windows()[0]))
 
 
 if __name__ == "__main__":
