@@ -34,6 +34,7 @@ struct _PsSampleList
   GObject parent_instance;
   PsSelection *selection;
   GArray *rows; /* guint32 */
+  gboolean rising;
 };
 
 static GType
@@ -357,6 +358,7 @@ ps_sample_list_new (PsSelection *selection,
 
   g_assert (selection->samples == &selection->profile->samples);
   self->selection = ps_selection_ref (selection);
+  self->rising = order->key == PS_SAMPLE_KEY_TIME && !order->descending;
   self->rows = scan.rows = ps_selection_list_rows (selection);
 
   if (order->search != NULL && *order->search != '\0')
@@ -399,6 +401,22 @@ ps_sample_list_find_row (PsSampleList *self, guint32 row)
   const guint32 *rows = (const guint32 *) self->rows->data;
   guint after = PS_NONE, before = PS_NONE;
   guint32 least_after = G_MAXUINT32, most_before = 0;
+
+  if (self->rising && self->rows->len > 0)
+    {
+      guint low = 0, high = self->rows->len - 1;
+
+      while (low < high)
+        {
+          guint middle = low + (high - low) / 2;
+
+          if (rows[middle] < row)
+            low = middle + 1;
+          else
+            high = middle;
+        }
+      return low;
+    }
 
   for (guint i = 0; i < self->rows->len && least_after != row; i++)
     if (rows[i] >= row && rows[i] < least_after)

@@ -134,10 +134,10 @@ find_hottest (Answer *answer)
     }
 }
 
+/* Takes @selection, which may be NULL. */
 static Answer *
-answer_new (PsProfile *profile, const PsQuerySpec *spec, GCancellable *cancellable, GError **error)
+answer_new (PsSelection *selection)
 {
-  PsSelection *selection = ps_selection_new (profile, spec, cancellable, error);
   Answer *answer;
 
   if (selection == NULL)
@@ -262,9 +262,10 @@ run_load (PsSelection *before, gpointer input, GCancellable *cancellable, GError
 
       /* The query may name an event that the file has no longer. It is put again afterwards, and
        * its error is shown then. */
-      loaded->answer = answer_new (loaded->profile, load->spec, cancellable, NULL);
+      loaded->answer =
+          answer_new (ps_selection_new (loaded->profile, load->spec, cancellable, NULL));
       if (loaded->answer == NULL)
-        loaded->answer = answer_new (loaded->profile, plain, cancellable, error);
+        loaded->answer = answer_new (ps_selection_new (loaded->profile, plain, cancellable, error));
     }
 
   if (loaded->answer == NULL)
@@ -350,7 +351,7 @@ pick_function (PsSession *self)
 static gpointer
 run_query (PsSelection *before, gpointer input, GCancellable *cancellable, GError **error)
 {
-  return answer_new (before->profile, input, cancellable, error);
+  return answer_new (ps_selection_new_after (before, input, cancellable, error));
 }
 
 static void

@@ -315,7 +315,7 @@ run_pass (const PsProfile *profile,
     pass.targets[i] = is_target (profile, transform, i);
 
   ps_stack_table_init (&pass.to);
-  ps_stack_table_reserve (&pass.to, pass.from->n / 2);
+  ps_stack_table_reserve (&pass.to, pass.from->n);
   rule (&pass);
   ps_stack_table_freeze (&pass.to);
 

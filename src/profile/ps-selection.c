@@ -3,12 +3,14 @@
 #include "ps-selection.h"
 
 #include <glib/gi18n.h>
+#include <sys/mman.h>
 
 #include "ps-parallel.h"
 #include "ps-rewrite.h"
 
 #define ROWS_PER_BLOCK (1 << 18)
 #define ROWS_PER_BATCH (1 << 13)
+#define HUGE_PAGE (2 << 20)
 
 typedef struct
 {
@@ -224,6 +226,13 @@ clip_to_time_range (PsSelection *self)
     }
 }
 
+/* The event that rows must have; PS_NONE too when they all have it. */
+static guint32
+event_to_check (const PsSelection *self)
+{
+  return self->event != PS_NONE && self->total.samples < self->samples->n ? self->event : PS_NONE;
+}
+
 static void
 scan_block (guint index, guint worker, gpointer data)
 {
@@ -233,7 +242,7 @@ scan_block (guint index, guint worker, gpointer data)
   const guint8 *thread_kept = self->thread_kept, *cpu_kept = self->cpu_kept;
   const guint64 *periods = self->periods;
   guint32 first = self->first_row + index * ROWS_PER_BLOCK;
-  guint32 end = MIN (first + ROWS_PER_BLOCK, self->end_row), event = self->event;
+  guint32 end = MIN (first + ROWS_PER_BLOCK, self->end_row), event = event_to_check (self);
   gboolean is_clipped = self->clipped != NULL;
   PsCost *costs;
 
@@ -252,33 +261,62 @@ scan_block (guint index, guint worker, gpointer data)
       ps_cost_add (&costs[samples.path[row]], (PsCost){ 1, periods[row] });
 }
 
-static void
-sum_paths (PsSelection *self, GCancellable *cancellable)
+static PsCost *
+scan_samples (PsSelection *self, GCancellable *cancellable)
 {
-  Scan scan = { self, cancellable };
+  PsCost *sums = g_atomic_rc_box_alloc0 (self->profile->paths.n * sizeof (PsCost));
+  Scan scan = { self, cancellable, { sums } };
 
   ps_parallel_for ((self->end_row - self->first_row + ROWS_PER_BLOCK - 1) / ROWS_PER_BLOCK,
                    scan_block, &scan);
-  self->self = g_new0 (PsCost, self->paths->n);
 
-  for (guint worker = 0; worker < PS_MAX_WORKERS; worker++)
+  for (guint worker = 1; worker < PS_MAX_WORKERS; worker++)
     {
       g_autofree PsCost *costs = scan.costs[worker];
 
       for (guint32 i = 0; costs != NULL && i < self->profile->paths.n; i++)
-        if (costs[i].samples > 0 && self->path_map[i] != PS_NONE)
-          {
-            ps_cost_add (&self->self[self->path_map[i]], costs[i]);
-            ps_cost_add (&self->matched, costs[i]);
-          }
+        ps_cost_add (&sums[i], costs[i]);
     }
+  return sums;
 }
 
-PsSelection *
-ps_selection_new (PsProfile *profile,
-                  const PsQuerySpec *spec,
-                  GCancellable *cancellable,
-                  GError **error)
+static gboolean
+same_flags (const guint8 *a, const guint8 *b, gsize n)
+{
+  return a == b || (a != NULL && b != NULL && memcmp (a, b, n) == 0);
+}
+
+static gboolean
+scans_the_same (const PsSelection *a, const PsSelection *b)
+{
+  return a->samples == b->samples && event_to_check (a) == event_to_check (b) &&
+         a->periods == b->periods && a->first_row == b->first_row && a->end_row == b->end_row &&
+         same_flags (a->thread_kept, b->thread_kept, a->profile->n_threads) &&
+         same_flags (a->cpu_kept, b->cpu_kept, G_MAXUINT16 + 1);
+}
+
+static void
+sum_paths (PsSelection *self, const PsSelection *before, GCancellable *cancellable)
+{
+  self->recorded = before != NULL && scans_the_same (self, before)
+                       ? g_atomic_rc_box_acquire (before->recorded)
+                       : scan_samples (self, cancellable);
+  self->self = g_new0 (PsCost, self->paths->n);
+
+  for (guint32 i = 0; i < self->profile->paths.n; i++)
+    if (self->recorded[i].samples > 0 && self->path_map[i] != PS_NONE)
+      {
+        ps_cost_add (&self->self[self->path_map[i]], self->recorded[i]);
+        ps_cost_add (&self->matched, self->recorded[i]);
+      }
+}
+
+static PsSelection *
+select_samples (PsProfile *profile,
+                const PsSelection *before,
+                const PsQuerySpec *spec,
+                GCancellable *cancellable,
+                GError **error)
 {
   g_autoptr (PsSelection) self = g_atomic_rc_box_new0 (PsSelection);
 
@@ -299,9 +337,27 @@ ps_selection_new (PsProfile *profile,
       (spec->time_start > 0 || spec->time_end < G_MAXUINT64))
     clip_to_time_range (self);
   choose_threads_and_cpus (self);
-  sum_paths (self, cancellable);
+  sum_paths (self, before, cancellable);
 
   return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL : g_steal_pointer (&self);
+}
+
+PsSelection *
+ps_selection_new (PsProfile *profile,
+                  const PsQuerySpec *spec,
+                  GCancellable *cancellable,
+                  GError **error)
+{
+  return select_samples (profile, NULL, spec, cancellable, error);
+}
+
+PsSelection *
+ps_selection_new_after (const PsSelection *before,
+                        const PsQuerySpec *spec,
+                        GCancellable *cancellable,
+                        GError **error)
+{
+  return select_samples (before->profile, before, spec, cancellable, error);
 }
 
 PsSelection *
@@ -315,6 +371,7 @@ selection_clear (gpointer data)
 {
   PsSelection *self = data;
 
+  g_clear_pointer (&self->recorded, g_atomic_rc_box_release);
   g_free (self->self);
   g_free (self->path_map);
   g_free (self->thread_kept);
@@ -339,6 +396,7 @@ list_kept (const PsSelection *selection, guint32 first, guint32 end, guint32 *ro
   /* Copies, which writing to @rows cannot change, stay in registers. */
   const PsSelection self = *selection;
   const PsSamples samples = *self.samples;
+  guint32 event = event_to_check (selection);
   guint n = 0;
 
   if (self.matched.samples == self.end_row - self.first_row)
@@ -352,7 +410,7 @@ list_kept (const PsSelection *selection, guint32 first, guint32 end, guint32 *ro
     {
       rows[n] = row;
       n += (self.path_map[samples.path[row]] != PS_NONE) &
-           (self.event == PS_NONE || samples.event[row] == self.event) &
+           (event == PS_NONE || samples.event[row] == event) &
            (self.thread_kept == NULL || self.thread_kept[samples.thread[row]]) &
            (self.cpu_kept == NULL || self.cpu_kept[(guint16) samples.cpu[row]]) &
            (self.clipped == NULL || self.clipped[row] > 0);
@@ -364,6 +422,11 @@ GArray *
 ps_selection_list_rows (const PsSelection *self)
 {
   GArray *rows = g_array_sized_new (FALSE, FALSE, sizeof (guint32), self->matched.samples + 1);
+  gsize size = self->matched.samples * sizeof (guint32), skip = -(guintptr) rows->data % HUGE_PAGE;
+
+  /* Faulting in small pages takes longer than filling them. */
+  if (size > skip + HUGE_PAGE)
+    madvise (rows->data + skip, size - skip, MADV_HUGEPAGE);
 
   return g_array_set_size (
       rows, list_kept (self, self->first_row, self->end_row, (guint32 *) rows->data));

@@ -26,6 +26,7 @@ typedef struct
   guint32 first_row, end_row; /* no row outside these is kept */
 
   /*< private >*/
+  PsCost *recorded; /* for each of the profile's paths, before any is dropped; an atomic rc box */
   PsStackTable own_paths;
   guint8 *thread_kept, *cpu_kept; /* NULL when all are */
   guint64 *clipped;               /* of each wall-clock row, the part that is in the time range */
@@ -36,6 +37,12 @@ PsSelection *ps_selection_new (PsProfile *profile,
                                const PsQuerySpec *spec,
                                GCancellable *cancellable,
                                GError **error);
+/* The same, for the profile of @before. When the two differ only in what they do with stacks, it
+ * does not go through the samples again. */
+PsSelection *ps_selection_new_after (const PsSelection *before,
+                                     const PsQuerySpec *spec,
+                                     GCancellable *cancellable,
+                                     GError **error);
 PsSelection *ps_selection_ref (PsSelection *self);
 void ps_selection_unref (PsSelection *self);
 

@@ -380,6 +380,9 @@ sum_bin (const Slices *slices, guint64 from, guint64 to, Sum *sums, guint32 *use
   gboolean has_marks = slices->binner->timeline->has_marks;
   guint32 end = ps_samples_find_time (selection.samples, to);
   guint n_used = 0;
+  /* From this row on, a cost within the margin cannot reach out of the bin, whatever its time. */
+  guint64 margin = (to - from) / 16;
+  guint32 inner_row = ps_samples_find_time (selection.samples, from + margin);
 
   for (guint32 row = ps_samples_find_time (selection.samples, from); row < end; row++)
     {
@@ -388,8 +391,9 @@ sum_bin (const Slices *slices, guint64 from, guint64 to, Sum *sums, guint32 *use
       gsize kept;
 
       /* The limit on the cost keeps the sums from wrapping. */
-      if (G_UNLIKELY (samples.event[row] != selection.event || cost > G_MAXUINT32 ||
-                      (spread && samples.time[row] - from < cost)))
+      if (G_UNLIKELY (
+              samples.event[row] != selection.event || cost > G_MAXUINT32 ||
+              (spread && (row < inner_row || cost > margin) && samples.time[row] - from < cost)))
         {
           if (samples.event[row] == selection.event || has_marks)
             g_array_append_vals (left, &(guint32){ row }, 1);

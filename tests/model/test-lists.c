@@ -171,6 +171,24 @@ test_samples (void)
     }
 }
 
+static void
+test_find_sample (void)
+{
+  g_autoptr (PsProfile) profile = load_few ();
+  g_autoptr (PsSelection) selection = select_with (profile, "--filter parse");
+  g_autoptr (PsSampleList) rising =
+      ps_sample_list_new (selection, &(PsSampleOrder){ PS_SAMPLE_KEY_TIME }, NULL, NULL);
+  g_autoptr (PsSampleList) falling =
+      ps_sample_list_new (selection, &(PsSampleOrder){ PS_SAMPLE_KEY_TIME, TRUE }, NULL, NULL);
+
+  /* Rows 0 and 2 are kept. */
+  for (guint32 row = 0; row < 5; row++)
+    {
+      g_assert_cmpuint (ps_sample_list_find_row (rising, row), ==, row > 0);
+      g_assert_cmpuint (ps_sample_list_find_row (falling, row), ==, row == 0);
+    }
+}
+
 /* The parallel sums, against going through the rows one by one. */
 static void
 test_threads (void)
@@ -201,6 +219,28 @@ test_threads (void)
           all += cost;
         }
       g_assert_cmpuint (all, ==, selection->matched.period);
+    }
+}
+
+static void
+test_one_query_after_another (void)
+{
+  static const char *const series[] = {
+    "",        "--exclude f1",  "--merge f2",    "--cpu 1",       "--cpu 1 --focus f3",
+    "--cpu 2", "--tid 3999998", "--tid 3999999", "--filter none", "",
+  };
+  g_autoptr (PsProfile) profile = load_many ();
+  g_autoptr (PsSelection) before = select_with (profile, "");
+
+  for (guint i = 0; i < G_N_ELEMENTS (series); i++)
+    {
+      g_autoptr (PsSelection) fresh = select_with (profile, series[i]);
+      PsSelection *after = ps_selection_new_after (before, fresh->spec, NULL, NULL);
+
+      ps_selection_unref (before);
+      before = after;
+      g_assert_cmpmem (after->self, after->paths->n * sizeof (PsCost), fresh->self,
+                       fresh->paths->n * sizeof (PsCost));
     }
 }
 
@@ -248,7 +288,9 @@ main (int argc, char **argv)
   g_test_add_func ("/lists/tree-state", test_tree_state);
   g_test_add_func ("/lists/sums", test_sums);
   g_test_add_func ("/lists/samples", test_samples);
+  g_test_add_func ("/lists/find-sample", test_find_sample);
   g_test_add_func ("/lists/threads", test_threads);
+  g_test_add_func ("/lists/one-query-after-another", test_one_query_after_another);
   g_test_add_func ("/lists/timeline-slices", test_timeline_slices);
   return g_test_run ();
 }

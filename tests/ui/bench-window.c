@@ -242,7 +242,7 @@ measure_page (PsWindow *window, const char *name)
   measure_action (window, "merge", "merge-function", NULL);
   measure_action (window, "collapse recursion", "collapse-all-recursion", NULL);
   measure_action (window, "my code", "my-code", NULL);
-  g_action_group_activate_action (G_ACTION_GROUP (window), "my-code", NULL);
+  measure_action (window, "all code", "my-code", NULL);
   measure_action (window, "clear", "clear-filters", NULL);
 
   measure_sorting (window, name);

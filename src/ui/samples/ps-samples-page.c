@@ -152,8 +152,7 @@ run_listing (PsSelection *selection, gpointer input, GCancellable *cancellable, 
 
       ps_query_spec_set_event (spec, wanted->event == PS_NONE ? PS_EVENT_ALL : index);
       spec->by_weight = FALSE;
-      if ((selection = own = ps_selection_new (selection->profile, spec, cancellable, error)) ==
-          NULL)
+      if ((selection = own = ps_selection_new_after (selection, spec, cancellable, error)) == NULL)
         return NULL;
     }
 
