@@ -110,6 +110,22 @@ write_and_close (
   return written;
 }
 
+/* A file with no name vanishes if the program is killed. -1 where there can be none. */
+static int
+open_nameless (const char *folder, mode_t mode)
+{
+  return access ("/proc/self/fd", X_OK) == 0 ? open (folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode)
+                                             : -1;
+}
+
+static gboolean
+give_name (int fd, const char *name)
+{
+  g_autofree char *link = g_strdup_printf ("/proc/self/fd/%d", fd);
+
+  return linkat (AT_FDCWD, link, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+}
+
 gboolean
 ps_output_file_write (
     const char *path, const char *input, PsWriteFunc func, gpointer data, GError **error)
@@ -117,10 +133,13 @@ ps_output_file_write (
   g_autofree char *real = realpath (path, NULL);
   const char *target = real != NULL ? real : path; /* a link stays a link */
   g_autofree char *folder = g_path_get_dirname (target);
-  g_autofree char *draft = g_build_filename (folder, ".perfscope-XXXXXX", NULL);
+  g_autofree char *unique = g_uuid_string_random ();
+  g_autofree char *draft = g_strconcat (folder, "/.perfscope-", unique, NULL);
   struct stat old;
   gboolean exists = stat (path, &old) == 0;
-  int fd;
+  mode_t mode = exists ? old.st_mode & 0777 : 0666;
+  gboolean written;
+  int fd, nameless;
 
   if (!ps_output_file_check (path, input, error))
     return FALSE;
@@ -136,14 +155,21 @@ ps_output_file_write (
                      : fail (path, errno, error);
     }
 
-  if ((exists && access (target, W_OK) != 0) ||
-      (fd = g_mkstemp_full (draft, O_WRONLY | O_CLOEXEC, exists ? old.st_mode & 0777 : 0666)) < 0)
+  if (exists && access (target, W_OK) != 0)
     return fail (path, errno, error);
 
-  if (write_and_close (fd, TRUE, path, func, data, error) &&
-      (g_rename (draft, target) == 0 || fail (path, errno, error)))
-    return TRUE;
+  nameless = open_nameless (folder, mode);
+  fd = nameless >= 0 ? fcntl (nameless, F_DUPFD_CLOEXEC, 0)
+                     : open (draft, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
 
-  g_unlink (draft);
-  return FALSE;
+  written =
+      fd >= 0 ? write_and_close (fd, TRUE, path, func, data, error) : fail (path, errno, error);
+  if (written && ((nameless >= 0 && !give_name (nameless, draft)) || g_rename (draft, target) != 0))
+    written = fail (path, errno, error);
+
+  if (nameless >= 0)
+    close (nameless);
+  if (!written)
+    g_unlink (draft);
+  return written;
 }
