@@ -66,15 +66,15 @@ add_row (PsTextTable *table,
   g_autofree char *name =
       ps_format_short_name (function->overloaded ? function->signature : function->name,
                             options->width > 0 ? MAX (room, LEAST_NAME_WIDTH) : G_MAXINT);
+  g_autofree char *label = NULL;
 
   for (PsDiffField field = 0; field < PS_N_DIFF_FIELDS; field++)
     ps_text_table_take (table, ps_diff_format_field (diff, delta, field));
   if (inlined)
-    ps_text_table_take (table, g_strdup_printf ("%s%s (inlined)", prefix, name));
-  else if (g_str_equal (function->dso, "[unknown]"))
-    ps_text_table_take (table, g_strconcat (prefix, name, NULL));
-  else
-    ps_text_table_take (table, g_strdup_printf ("%s%s  (%s)", prefix, name, function->dso));
+    label = g_strdup_printf (_ ("%s (inlined)"), name);
+  else if (!g_str_equal (function->dso, "[unknown]"))
+    label = g_strdup_printf ("%s  (%s)", name, function->dso);
+  ps_text_table_take (table, g_strconcat (prefix, label != NULL ? label : name, NULL));
 }
 
 static guint

@@ -5,6 +5,7 @@
 #include "ps-sample-details-private.h"
 
 #include <glib/gi18n.h>
+#include <locale.h>
 
 #include "ps-data-source.h"
 #include "ps-format.h"
@@ -115,8 +116,8 @@ add_identity (Walk *walk, const PsRecord *record)
     }
   if (has (walk, PERF_SAMPLE_TIME))
     add (walk, 8, _ ("Time"),
-         g_strdup_printf ("%" G_GUINT64_FORMAT ".%09u", sample->time / 1000000000,
-                          (guint) (sample->time % 1000000000)));
+         g_strdup_printf ("%" G_GUINT64_FORMAT "%s%09u", sample->time / 1000000000,
+                          localeconv ()->decimal_point, (guint) (sample->time % 1000000000)));
 
   add_word (walk, PERF_SAMPLE_ADDR, _ ("Data address"), ps_format_word, sample->addr);
   add_word (walk, PERF_SAMPLE_ID, _ ("Event ID"), decimal, sample->id);

@@ -159,7 +159,7 @@ describe_function (const PsFunction *function, gboolean inlined, GHashTable *ove
       g_hash_table_contains (overloads, function->name) ? function->signature : function->name,
       width > 0 ? MAX ((int) width - OTHER_COLUMNS_WIDTH, LEAST_NAME_WIDTH) : G_MAXINT);
 
-  return g_strconcat (name, inlined ? " (inlined)" : NULL, NULL);
+  return inlined ? g_strdup_printf (_ ("%s (inlined)"), name) : g_steal_pointer (&name);
 }
 
 void

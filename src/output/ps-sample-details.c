@@ -3,6 +3,7 @@
 #include "ps-sample-details-private.h"
 
 #include <glib/gi18n.h>
+#include <locale.h>
 
 #include "ps-branch-text.h"
 #include "ps-data-source.h"
@@ -42,8 +43,8 @@ ps_format_word (guint64 word)
 char *
 ps_format_timestamp (guint64 nanoseconds)
 {
-  return g_strdup_printf ("%" G_GUINT64_FORMAT ".%06u", nanoseconds / 1000000000,
-                          (guint) (nanoseconds % 1000000000 / 1000));
+  return g_strdup_printf ("%" G_GUINT64_FORMAT "%s%06u", nanoseconds / 1000000000,
+                          localeconv ()->decimal_point, (guint) (nanoseconds % 1000000000 / 1000));
 }
 
 const char *

@@ -80,12 +80,12 @@ describe_node (PsTree *tree,
          (int) MAX (ps_text_width (dso_name (profile, node)) + 4, 10);
   name = ps_format_short_name (ps_tree_get_name (tree, node),
                                options->width > 0 ? MAX (room, LEAST_NAME_WIDTH) : G_MAXINT);
-  g_string_append (text, name);
-
   if (node->inlined)
-    g_string_append (text, " (inlined)");
+    g_string_append_printf (text, _ ("%s (inlined)"), name);
   else if (node->function != PS_NONE && profile->functions[node->function].dso != 0)
-    g_string_append_printf (text, "  (%s)", dso_name (profile, node));
+    g_string_append_printf (text, "%s  (%s)", name, dso_name (profile, node));
+  else
+    g_string_append (text, name);
   return g_string_free (text, FALSE);
 }
 

@@ -132,7 +132,7 @@ class App:
         self.config = config or harness.scratch()
         self.log = harness.scratch() / "log"
         self.env = {**display(), "GSETTINGS_BACKEND": "keyfile", "XDG_CONFIG_HOME": self.config,
-                    "GTK_A11Y": None if accessible else "none",
+                    "GTK_A11Y": None if accessible else "none", "XENVIRONMENT": self.config / "Xresources",
                     "ADW_DEBUG_COLOR_SCHEME": "prefer-dark" if dark else "prefer-light", **(env or {})}
         self.settings_file = self.config / "glib-2.0/settings/keyfile"
         if config is None:
@@ -155,8 +155,9 @@ class App:
         (self.config / "gtk-4.0").mkdir()
         (self.config / "gtk-4.0/settings.ini").write_text(
             "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\ngtk-font-name=Cantarell 11\n"
-            "gtk-decoration-layout=:close\ngtk-hint-font-metrics=true\n"
-            + (f"gtk-xft-dpi={round(96 * 1024 * text_scale)}\n" if text_scale != 1 else ""))
+            "gtk-decoration-layout=:close\ngtk-hint-font-metrics=true\n")
+        # On X11, gtk-xft-dpi in settings.ini has no effect.
+        (self.config / "Xresources").write_text(f"Xft.dpi: {round(96 * text_scale)}\n")
 
     def __enter__(self):
         return self

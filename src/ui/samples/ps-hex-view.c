@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "ps-code-label.h"
 #include "ps-compat.h"
 #include "ps-hex.h"
 
@@ -571,7 +572,7 @@ ps_hex_view_init (PsHexView *self)
 
   gtk_widget_set_focusable (widget, TRUE);
   gtk_widget_set_overflow (widget, GTK_OVERFLOW_HIDDEN);
-  gtk_widget_set_direction (widget, GTK_TEXT_DIR_LTR);
+  ps_widget_draw_as_code (widget);
   gtk_widget_set_cursor_from_name (widget, "text");
   gtk_widget_add_css_class (widget, "monospace");
   describe (self);

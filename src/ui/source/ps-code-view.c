@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "ps-application.h"
+#include "ps-code-label.h"
 #include "ps-compat.h"
 #include "ps-legend.h"
 #include "ps-scrollbars.h"
@@ -199,7 +200,7 @@ insert_chunk (gpointer data)
 
   self->moving = TRUE;
   gtk_text_buffer_get_end_iter (self->buffer, &end);
-  gtk_text_buffer_insert (self->buffer, &end, text->str, text->len);
+  gtk_text_buffer_insert_with_tags_by_name (self->buffer, &end, text->str, text->len, "code", NULL);
   self->moving = FALSE;
 
   if (self->n_inserted < self->lines->len)
@@ -209,6 +210,16 @@ insert_chunk (gpointer data)
   tag_linked_rows (self, TRUE);
   ps_code_view_go_to (self, self->row);
   return G_SOURCE_REMOVE;
+}
+
+static void
+draw_gutter_as_code (GtkSourceView *view)
+{
+  GtkWidget *gutter = GTK_WIDGET (gtk_source_view_get_gutter (view, GTK_TEXT_WINDOW_LEFT));
+
+  for (GtkWidget *column = gtk_widget_get_first_child (gutter); column != NULL;
+       column = gtk_widget_get_next_sibling (column))
+    ps_widget_draw_as_code (column);
 }
 
 void
@@ -231,6 +242,7 @@ ps_code_view_set_lines (PsCodeView *self,
   g_clear_object (&self->buffer);
   self->buffer = g_object_new (GTK_SOURCE_TYPE_BUFFER, "enable-undo", FALSE,
                                "highlight-matching-brackets", FALSE, "language", language, NULL);
+  gtk_text_buffer_create_tag (self->buffer, "code", "language", PS_CODE_LANGUAGE, NULL);
   gtk_text_buffer_create_tag (self->buffer, "linked", NULL);
   g_signal_connect_object (self->buffer, "notify::cursor-position", G_CALLBACK (on_cursor_moved),
                            self, G_CONNECT_SWAPPED);
@@ -238,6 +250,7 @@ ps_code_view_set_lines (PsCodeView *self,
 
   gtk_text_view_set_buffer (self->view, self->buffer);
   gtk_source_view_set_show_line_numbers (GTK_SOURCE_VIEW (self->view), numbered);
+  draw_gutter_as_code (GTK_SOURCE_VIEW (self->view));
   gtk_adjustment_set_value (gtk_scrolled_window_get_hadjustment (self->scroller), 0);
 
   if (lines == NULL)

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "ps-annotation-writer.h"
+#include "ps-code-label.h"
 #include "ps-compat.h"
 #include "ps-format.h"
 #include "ps-legend.h"
@@ -262,4 +263,5 @@ static void
 ps_cost_gutter_init (PsCostGutter *self)
 {
   gtk_widget_set_has_tooltip (GTK_WIDGET (self), TRUE);
+  ps_widget_draw_as_code (GTK_WIDGET (self));
 }

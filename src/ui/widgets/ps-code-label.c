@@ -33,3 +33,11 @@ ps_label_wrap_as_code (GtkLabel *label)
   gtk_label_set_attributes (label, attributes);
   gtk_widget_set_direction (GTK_WIDGET (label), GTK_TEXT_DIR_LTR);
 }
+
+void
+ps_widget_draw_as_code (GtkWidget *widget)
+{
+  gtk_widget_set_direction (widget, GTK_TEXT_DIR_LTR);
+  pango_context_set_language (gtk_widget_get_pango_context (widget),
+                              pango_language_from_string (PS_CODE_LANGUAGE));
+}

@@ -8,4 +8,11 @@ G_BEGIN_DECLS
  * only after a space, comma or slash where it can. Call it once the text is set. */
 void ps_label_wrap_as_code (GtkLabel *label);
 
+/* Text without letters, such as a line of digits or a lone brace, is taken to be in the user's
+ * language. Where the monospace font lacks that script, it would get a proportional font. */
+#define PS_CODE_LANGUAGE "en"
+
+/* The layouts that @widget makes run from left to right and keep their font, in every locale. */
+void ps_widget_draw_as_code (GtkWidget *widget);
+
 G_END_DECLS

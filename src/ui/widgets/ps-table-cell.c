@@ -2,6 +2,7 @@
 
 #include "ps-table-cell-private.h"
 
+#include "ps-code-label.h"
 #include "ps-compat.h"
 #include "ps-format.h"
 
@@ -273,7 +274,11 @@ ps_table_cell_new (guint column, PsColumnKind kind)
   if (kind == PS_COLUMN_COST || kind == PS_COLUMN_NUMBER)
     gtk_widget_add_css_class (GTK_WIDGET (self), "numeric");
   else if (kind == PS_COLUMN_CODE)
-    gtk_widget_add_css_class (GTK_WIDGET (self), "monospace");
+    {
+      gtk_widget_add_css_class (GTK_WIDGET (self), "monospace");
+      pango_context_set_language (gtk_widget_get_pango_context (GTK_WIDGET (self)),
+                                  pango_language_from_string (PS_CODE_LANGUAGE));
+    }
   return self;
 }
 

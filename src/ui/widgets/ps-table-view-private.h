@@ -27,6 +27,7 @@ struct _PsTableView
   guint wanted_row, settle_source; /* scrolling waits until the rows have their size */
   guint version;
   int fitted_width;
+  double overflow; /* how much wider than the view the columns were, in a mirrored layout */
   GListModel *model;
 
   PsCellFunc cell_func;

@@ -325,6 +325,35 @@ scroll_to_wanted (PsTableView *self)
     focus_row (self, self->wanted_row);
 }
 
+static GtkAdjustment *
+get_sideways_scroll (PsTableView *self)
+{
+  return gtk_scrolled_window_get_hadjustment (GTK_SCROLLED_WINDOW (self->scroller));
+}
+
+/* GTK scrolls from the left even when the first column is on the right. */
+static double
+get_mirrored_overflow (PsTableView *self)
+{
+  GtkAdjustment *scroll = get_sideways_scroll (self);
+
+  if (gtk_widget_get_direction (GTK_WIDGET (self)) != GTK_TEXT_DIR_RTL)
+    return 0;
+  return gtk_adjustment_get_upper (scroll) - gtk_adjustment_get_page_size (scroll);
+}
+
+static void
+keep_first_column_in_sight (PsTableView *self)
+{
+  GtkAdjustment *scroll = get_sideways_scroll (self);
+  double overflow = get_mirrored_overflow (self);
+
+  if (overflow > self->overflow)
+    gtk_adjustment_set_value (scroll,
+                              gtk_adjustment_get_value (scroll) + overflow - self->overflow);
+  self->overflow = overflow;
+}
+
 /* What follows from an allocation, but must not be changed during one. */
 static gboolean
 settle (gpointer data)
@@ -332,6 +361,7 @@ settle (gpointer data)
   PsTableView *self = data;
 
   self->settle_source = 0;
+  keep_first_column_in_sight (self);
   if (self->fitted_width != gtk_widget_get_width (data) && gtk_widget_get_width (data) > 0)
     fit_columns (self);
   if (self->wanted_row < n_view_rows (self))
@@ -348,7 +378,8 @@ ps_table_view_size_allocate (GtkWidget *widget, int width, int height, int basel
   gtk_widget_allocate (self->scroller, width, height, baseline, NULL);
   place_cells (self);
   if (self->settle_source == 0 &&
-      (width != self->fitted_width || self->wanted_row != GTK_INVALID_LIST_POSITION))
+      (width != self->fitted_width || get_mirrored_overflow (self) != self->overflow ||
+       self->wanted_row != GTK_INVALID_LIST_POSITION))
     self->settle_source = g_idle_add_full (G_PRIORITY_HIGH, settle, self, NULL);
 }
 

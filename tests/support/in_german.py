@@ -1,0 +1,33 @@
+"""Finds the drawn views of a window whose text is German."""
+import re
+import shlex
+
+import window
+
+
+def described(app, start):
+    return app.wait(lambda: [node for node in window.walk(app.root())
+                             if (node.description or "").startswith(start)], start)[0]
+
+
+def wait_for_name(app, node, pattern):
+    def matches():
+        node.clearCache()
+        return re.search(pattern, node.name)
+    return app.wait(matches, f"a name like {pattern!r}")
+
+
+def copied_times(app):
+    """The words of --time in what Copy as Command gives, if it has that option."""
+    app.activate("win.copy-command")
+    found = re.search(r"--time[ =](\S+)", " ".join(shlex.split(app.clipboard())))
+    return found and found.group(1).split(",")
+
+
+def select_time(app, start, end):
+    """Drags across the timeline between two shares of its width."""
+    view = described(app, "Zeitleiste.")
+    wait_for_name(app, view, "^marbles")
+    x, y, width, _ = app.box(view)
+    app.drag((x + int(width * start), y + 30), (x + int(width * end), y + 30), steps=3)
+    return view
