@@ -41,6 +41,7 @@ class Browser(window.TestCase):
         app.click((200, 125))
         app.key("Down", "space")
         app.wait_for_text("3 events selected")
+        app.wait_for_no_text("Copied")  # Escape would close the toast first.
         app.key("Escape")
         app.wait(lambda: not app.x_windows("^Events$"), "the dialog to close")
 

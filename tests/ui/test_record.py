@@ -68,7 +68,8 @@ class Record(window.TestCase):
         app.wait_for_text("<b>churning</b>")
         app.activate("app.quit")
         self.assertEqual(app.process.wait(window.PATIENCE), 0)
-        self.assertEqual(harness.cli_json("info", self.folder / "perf.data")["warnings"], [])
+        # perf fills in the size of the data last.
+        self.assertNotEqual((self.folder / "perf.data").read_bytes()[48:56], bytes(8))
 
     def test_attaches_to_a_process_from_the_list(self):
         target = subprocess.Popen([self.build(), self.folder.name], stdout=subprocess.DEVNULL)
