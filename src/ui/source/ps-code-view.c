@@ -228,6 +228,8 @@ ps_code_view_set_lines (PsCodeView *self,
                         GtkSourceLanguage *language,
                         gboolean numbered)
 {
+  g_autofree char *family = NULL;
+
   if (lines == self->lines && self->buffer != NULL)
     return;
 
@@ -242,7 +244,9 @@ ps_code_view_set_lines (PsCodeView *self,
   g_clear_object (&self->buffer);
   self->buffer = g_object_new (GTK_SOURCE_TYPE_BUFFER, "enable-undo", FALSE,
                                "highlight-matching-brackets", FALSE, "language", language, NULL);
-  gtk_text_buffer_create_tag (self->buffer, "code", "language", PS_CODE_LANGUAGE, NULL);
+  family = ps_dup_code_family (GTK_WIDGET (self));
+  gtk_text_buffer_create_tag (self->buffer, "code", "family", family, "family-set", family != NULL,
+                              NULL);
   gtk_text_buffer_create_tag (self->buffer, "linked", NULL);
   g_signal_connect_object (self->buffer, "notify::cursor-position", G_CALLBACK (on_cursor_moved),
                            self, G_CONNECT_SWAPPED);

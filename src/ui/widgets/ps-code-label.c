@@ -41,3 +41,31 @@ ps_widget_draw_as_code (GtkWidget *widget)
   pango_context_set_language (gtk_widget_get_pango_context (widget),
                               pango_language_from_string (PS_CODE_LANGUAGE));
 }
+
+static char *
+dup_monospace_family (GtkWidget *widget, PangoLanguage *language)
+{
+  PangoContext *context = gtk_widget_create_pango_context (widget);
+  g_autoptr (PangoFontDescription) wanted = pango_font_description_from_string ("Monospace 10");
+  g_autoptr (PangoFontDescription) found = NULL;
+  g_autoptr (PangoFont) font = NULL;
+
+  pango_context_set_language (context, language);
+  font = pango_context_load_font (context, wanted);
+  g_object_unref (context);
+  if (font == NULL)
+    return NULL;
+
+  found = pango_font_describe (font);
+  return g_strdup (pango_font_description_get_family (found));
+}
+
+char *
+ps_dup_code_family (GtkWidget *widget)
+{
+  g_autofree char *local = dup_monospace_family (widget, pango_language_get_default ());
+  g_autofree char *plain =
+      dup_monospace_family (widget, pango_language_from_string (PS_CODE_LANGUAGE));
+
+  return g_strcmp0 (local, plain) != 0 ? g_steal_pointer (&plain) : NULL;
+}

@@ -15,4 +15,8 @@ void ps_label_wrap_as_code (GtkLabel *label);
 /* The layouts that @widget makes run from left to right and keep their font, in every locale. */
 void ps_widget_draw_as_code (GtkWidget *widget);
 
+/* For a GtkTextView, which ignores languages: the font family to insist on, or NULL if the user's
+ * language leaves "Monospace" as it is. */
+char *ps_dup_code_family (GtkWidget *widget);
+
 G_END_DECLS

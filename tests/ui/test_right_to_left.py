@@ -1,0 +1,82 @@
+"""A right-to-left layout mirrors the window, but not time, bytes or code."""
+import harness
+import locales
+import window
+from in_german import copied_times, described, select_time, wait_for_name
+from sample_writer import BPF_OUTPUT, RAW, SOFTWARE, Recording
+
+
+def grey_pixels(app, *crop):
+    return harness.run([harness.require_tool("import"), "-silent", "-window", "root", *crop, "-depth", 8, "gray:-"],
+                       env=app.env, text=False).stdout
+
+
+class RightToLeft(window.TestCase):
+    def open(self, recording, page):
+        app = self.start(recording, env=locales.right_to_left())
+        app.show_page(page)
+        menu = app.find("Hauptmenü")
+        app.wait(lambda: app.box(menu)[0] < 200, "the main menu to be on the left")
+        return app
+
+    def test_time_runs_to_the_right(self):
+        app = self.open(window.EXAMPLE, "flame-graph")
+        select_time(app, 0.8, 0.9)
+        late = app.wait(lambda: copied_times(app), "a time range")
+        app.activate("win.clear-filters")
+        app.wait(lambda: not copied_times(app), "no time range")
+        select_time(app, 0.4, 0.5)
+        early = app.wait(lambda: copied_times(app), "a time range")
+        self.assertLess(float(early[1]), float(late[0]))
+
+    def test_the_flame_graph_starts_on_the_left(self):
+        first, second = (node["symbol"] for node in harness.cli_json("tree", window.EXAMPLE)["children"][:2])
+        app = self.open(window.EXAMPLE, "flame-graph")
+        view = described(app, "Flame-Graph.")
+        wait_for_name(app, view, "%")
+        x, y, _, height = app.box(view)
+        app.click((x + 20, y + height - 34))
+        wait_for_name(app, view, f"^{first} ")
+        app.key("BackSpace", "Right")
+        wait_for_name(app, view, f"^{second} ")
+
+    def assert_drawn_as_unmirrored(self, app, recording, page, box):
+        """Waits until each row of pixels in `box` is also in a left-to-right window, on a display of its own."""
+        x, y, width, height = box
+        server = window.display.__wrapped__()
+        plain = self.start(recording, accessible=False, env={
+            "LANGUAGE": "de", **{name: server[name] for name in ("DISPLAY", "DBUS_SESSION_BUS_ADDRESS")}})
+        plain.show_page(page)
+        for each in app, plain:
+            each.xdotool("mousemove", *window.SCREEN)
+
+        def matches():
+            part = grey_pixels(app, "-crop", f"{width}x{height}+{x}+{y}", "+repage")
+            rows = {part[at:at + width] for at in range(0, len(part), width)}
+            whole = grey_pixels(plain, "-crop", "1280x800+0+0", "+repage")
+            return len(rows) > height / 3 and all(row in whole for row in rows)
+        app.wait(matches, "the same pixels")
+
+    def test_bytes_are_not_mirrored(self):
+        recording = Recording()
+        no_letters = bytes([1, 2, 0, 4, 0x31, 0x28, 7, 8, *range(0x10, 0x18)])
+        recording.sample(recording.event("evt", SOFTWARE, BPF_OUTPUT, RAW), raw=no_letters + b"some text\0\0\1")
+        path = recording.write(self.folder / "perf.data")
+        app = self.open(path, "samples")
+        x, y, _, _ = app.box(app.find("Nutzbytes", "table"))
+        self.assert_drawn_as_unmirrored(app, path, "samples", (x + 4, y + 4, 300, 76))
+
+        app.click((x + 20, y + 12))
+        app.wait_for_text("1 Byte bei 0x0")
+        app.key("Right", "shift+Right", "ctrl+c")
+        app.wait(lambda: app.clipboard() == "02 00", "two bytes")
+
+    def test_code_and_its_costs_are_not_mirrored(self):
+        app = self.open(window.EXAMPLE, "source")
+        app.wait_for_text("marbles.c:")
+        x, y, _, _ = app.box(app.find("Quelltext", "text"))
+        self.assert_drawn_as_unmirrored(app, window.EXAMPLE, "source", (x + 4, y + 40, 320, 300))
+
+
+if __name__ == "__main__":
+    harness.main()
