@@ -472,6 +472,12 @@ ps_session_class_init (PsSessionClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_session_finalize;
 
+#ifdef __GLIBC__
+  /* Otherwise each worker's arena keeps up to 64 MB, which malloc_trim() does not reach. */
+  mallopt (M_MMAP_THRESHOLD, 16 << 20);
+  mallopt (M_TRIM_THRESHOLD, 4 << 20);
+#endif
+
   signals[STATE_CHANGED] = new_signal ("state-changed");
   signals[PROGRESS] = new_signal ("progress");
   signals[OUTDATED] = new_signal ("outdated");

@@ -113,11 +113,9 @@ report (const char *page, const char *step, Time answer)
 }
 
 /* The answer is there with the first frame after all workers, the timeline's too, are done. */
-static Time
+static void
 end (GtkWidget *window, const char *page, const char *step)
 {
-  Time answer;
-
   do
     {
       while (!ps_workers_are_idle ())
@@ -127,9 +125,7 @@ end (GtkWidget *window, const char *page, const char *step)
     }
   while (!ps_workers_are_idle ());
 
-  answer = since (started, CLOCK_PROCESS_CPUTIME_ID);
-  report (page, step, answer);
-  return answer;
+  report (page, step, since (started, CLOCK_PROCESS_CPUTIME_ID));
 }
 
 /* The vertical adjustment of the first thing in @page that has more than it shows, or NULL. */
@@ -260,7 +256,7 @@ measure_page (PsWindow *window, const char *name)
 
 /* Until the loading thread has ended; the window itself goes back at once. */
 static void
-measure_cancel (GtkWidget *window, const char *path, double load_time)
+measure_cancel (GtkWidget *window, const char *path)
 {
   PsSession *session = ps_window_get_session (PS_WINDOW (window));
 
@@ -269,7 +265,11 @@ measure_cancel (GtkWidget *window, const char *path, double load_time)
       g_autofree char *step = g_strdup_printf ("cancel at %u %%", percent);
 
       ps_session_load (session, path);
-      rest ((guint) (load_time * percent / 100));
+      while (ps_session_get_state (session) == PS_SESSION_LOADING &&
+             ps_session_get_progress (session, NULL) * 100 < percent)
+        g_main_context_iteration (NULL, TRUE);
+      if (ps_session_get_state (session) != PS_SESSION_LOADING)
+        return;
       begin ();
       ps_session_cancel (session);
       end (window, "window", step);
@@ -295,7 +295,6 @@ main (int argc, char **argv)
   PsSession *session;
   GtkWidget *window;
   guint n_samples;
-  Time load;
 
   printf ("%s\n%-33s %7s %7s %7s %7s %7s\n", path, "milliseconds", "answer", "its CPU", "stall",
           "its CPU", "RSS MB");
@@ -312,7 +311,7 @@ main (int argc, char **argv)
   end (window, "window", "empty");
 
   ps_session_load (session, path);
-  load = end (window, "window", "load");
+  end (window, "window", "load");
   if (ps_session_get_function (session) == PS_NONE)
     {
       fprintf (stderr, "%s has no samples, or cannot be read\n", path);
@@ -335,6 +334,6 @@ main (int argc, char **argv)
   rest (1000);
   report ("window", "a second later", (Time){ 0 });
 
-  measure_cancel (window, path, load.wall);
+  measure_cancel (window, path);
   return 0;
 }
