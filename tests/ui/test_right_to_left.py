@@ -17,6 +17,9 @@ class RightToLeft(window.TestCase):
         app.show_page(page)
         menu = app.find("Hauptmenü")
         app.wait(lambda: app.box(menu)[0] < 200, "the main menu to be on the left")
+        # Current GTK grows a mirrored window to the left, which is off the screen without a window manager.
+        app.xdotool("windowmove", app.x_windows()[0], 0, 0)
+        app.wait(lambda: "Position: 0,0" in app.xdotool("getwindowgeometry", app.x_windows()[0]), "the window to move")
         return app
 
     def test_time_runs_to_the_right(self):
@@ -30,15 +33,18 @@ class RightToLeft(window.TestCase):
         self.assertLess(float(early[1]), float(late[0]))
 
     def test_the_flame_graph_starts_on_the_left(self):
-        first, second = (node["symbol"] for node in harness.cli_json("tree", window.EXAMPLE)["children"][:2])
+        # Two rows each, since versions of GTK differ by some pixels in where they say a widget is.
+        first, second = (f"^({node['symbol']}|{node['children'][0]['symbol']}) "
+                         for node in harness.cli_json("tree", window.EXAMPLE)["children"][:2])
         app = self.open(window.EXAMPLE, "flame-graph")
         view = described(app, "Flame-Graph.")
         wait_for_name(app, view, "%")
-        x, y, _, height = app.box(view)
-        app.click((x + 20, y + height - 34))
-        wait_for_name(app, view, f"^{first} ")
-        app.key("BackSpace", "Right")
-        wait_for_name(app, view, f"^{second} ")
+        x, y, width, height = app.box(view)
+        app.click((x + 20, y + height - 36))
+        wait_for_name(app, view, first)
+        app.key("BackSpace")
+        app.click((x + width - 60, y + height - 36))
+        wait_for_name(app, view, second)
 
     def assert_drawn_as_unmirrored(self, app, recording, page, box):
         """Waits until each row of pixels in `box` is also in a left-to-right window, on a display of its own."""
@@ -64,7 +70,7 @@ class RightToLeft(window.TestCase):
         path = recording.write(self.folder / "perf.data")
         app = self.open(path, "samples")
         x, y, _, _ = app.box(app.find("Nutzbytes", "table"))
-        self.assert_drawn_as_unmirrored(app, path, "samples", (x + 4, y + 4, 300, 76))
+        self.assert_drawn_as_unmirrored(app, path, "samples", (x + 16, y + 10, 280, 76))
 
         app.click((x + 20, y + 12))
         app.wait_for_text("1 Byte bei 0x0")
@@ -75,7 +81,7 @@ class RightToLeft(window.TestCase):
         app = self.open(window.EXAMPLE, "source")
         app.wait_for_text("marbles.c:")
         x, y, _, _ = app.box(app.find("Quelltext", "text"))
-        self.assert_drawn_as_unmirrored(app, window.EXAMPLE, "source", (x + 4, y + 40, 320, 300))
+        self.assert_drawn_as_unmirrored(app, window.EXAMPLE, "source", (x + 16, y + 40, 320, 300))
 
 
 if __name__ == "__main__":
