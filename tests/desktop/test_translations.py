@@ -13,9 +13,9 @@ FUNCTION_MENU = ["app/ps-function-menu.c", "widgets/ps-table-input.c"]
 SHOWN_TOGETHER = [
     [*FUNCTION_MENU, "call-graph/ps-call-graph-page.ui#row_menu"],
     [*FUNCTION_MENU, "flame/ps-flame-page.ui#frame_menu"],
-    ["app/ps-window.ui#main_menu", "share/ps-share-feature.c", "events/ps-events-feature.c", "help/ps-help-feature.c"],
+    ["app/ps-window.ui#main_menu", "share/ps-share-feature.c", "events/ps-events-feature.c", "help/ps-help-feature.c",
+     "record/ps-record-feature.c", "compare/ps-compare-feature.c"],
     ["app/ps-window.ui#view_menu", "events/ps-ratio-columns.c"],
-    ["app/ps-window-actions.c", "record/ps-record-feature.c", "compare/ps-compare-feature.c"],
     ["app/ps-welcome.ui", "record/ps-record-feature.c"],
     ["record/ps-record-dialog.ui", "record/ps-record-form.ui"],
     ["share/ps-export-dialog.ui", "share/ps-export-dialog.c"],

@@ -191,6 +191,9 @@ on_setup (PsEventList *self, GtkListItem *item)
   gtk_grid_attach (GTK_GRID (grid), GTK_WIDGET (row->name), 1, 0, 1, 1);
   gtk_grid_attach (GTK_GRID (grid), GTK_WIDGET (row->tags), 2, 0, 1, 1);
   gtk_grid_attach (GTK_GRID (grid), GTK_WIDGET (row->brief), 1, 1, 2, 1);
+  /* Catalogs are in English, and an inscription aligns such text left in any layout. */
+  gtk_widget_set_direction (grid, GTK_TEXT_DIR_LTR);
+  gtk_widget_set_direction (GTK_WIDGET (row->tags), GTK_TEXT_DIR_LTR);
   gtk_list_item_set_child (item, grid);
   g_object_set_data_full (G_OBJECT (item), "row", row, g_free);
 }
