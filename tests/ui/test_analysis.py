@@ -57,7 +57,7 @@ class CallGraph(Case):
         self.wait_for_selection("Call Graph", path[1])
         app.key("r")
         self.wait_for_names("Call Graph", path[1:3])
-        app.key("h", "BackSpace")
+        app.key("h", "BackSpace", "Home")
         self.wait_for_names("Call Graph", path)
 
     def test_direction_grouping_and_inlines(self):
@@ -106,7 +106,7 @@ class Functions(Case):
         self.wait_for_report()
         hottest = functions()[0]["symbol"]
         app.key("Menu")
-        app.find("Merge Into Callers")
+        app.find(role="menu item")
         app.key("Down", "Return")
         app.wait_for_text(f"Merge {hottest}")
         self.wait_for_report("--merge", hottest)
