@@ -126,10 +126,16 @@ def compile_program(folder, source, *extra_flags, name="program", compiler="gcc"
     return Path(folder, name)
 
 
+def _privilege_options():
+    """Some kernels refuse call chains to a user who may not record the kernel, unless told to leave it out."""
+    level = Path("/proc/sys/kernel/perf_event_paranoid")
+    return ["--user-callchains"] if os.geteuid() and level.exists() and int(level.read_text()) >= 2 else []
+
+
 @functools.cache
 def _why_not_recordable(options):
     done = run([require_tool("perf"), "record", "-q", "-N", "--no-bpf-event", "-o", scratch() / "probe.data",
-                *options, "--", "true"], status=None)
+                *_privilege_options(), *options, "--", "true"], status=None)
     return " ".join(done.stderr.split())[:300] or "perf record failed" if done.returncode else None
 
 
@@ -147,8 +153,8 @@ def record(folder, command, *options, name="perf.data", env=None):
     """
     options = options or DEFAULT_RECORD_OPTIONS
     output = Path(folder, name)
-    done = run([require_tool("perf"), "record", "-N", "--no-bpf-event", "-o", output, *options, "--", *command],
-               cwd=folder, env=env, status=None)
+    done = run([require_tool("perf"), "record", "-N", "--no-bpf-event", "-o", output, *_privilege_options(),
+                *options, "--", *command], cwd=folder, env=env, status=None)
     if done.returncode:
         require_recording(*options)
         raise AssertionError(f"recording {command} failed with {done.returncode}:\n{done.stderr}")
