@@ -1,8 +1,12 @@
 """Opens recordings of host programs in the installed Flatpak. flatpak/standin.py builds it and runs this."""
+import atexit
 import json
 import os
+import pwd
 import shlex
 import shutil
+import tempfile
+from pathlib import Path
 from unittest import mock
 
 import harness
@@ -16,8 +20,13 @@ int main(void) { caller(); return 0; }
 """
 RUN = ["flatpak", "run", "--user", "--die-with-parent"]
 # A program of the host's /usr that the runtime lacks, and a function of it.
-HOST_PROGRAM, HOST_FUNCTION = "/usr/bin/python3", "_PyEval_EvalFrameDefault"
-HOST_LOOP = "for i in range(5000000): i + i"
+HOST_PROGRAM, HOST_FUNCTION = harness.run(["g++", "-print-prog-name=cc1plus"]).stdout.strip(), "toplev::main"
+HOST_INPUT = "constexpr long sum() { long s = 0; for (long i = 0; i < 200000; i++) s += i; return s; } long x = sum();"
+
+# The sandbox hides /tmp and /root, so the tests' home folder goes where a user's is.
+harness.HOME = Path(tempfile.mkdtemp(prefix="perfscope-test-",
+                                     dir=pwd.getpwuid(os.getuid()).pw_dir if os.getuid() else "/home"))
+atexit.register(shutil.rmtree, harness.HOME, ignore_errors=True)
 
 
 def run_sandboxed(command, *args, **options):
@@ -27,6 +36,12 @@ def run_sandboxed(command, *args, **options):
 
 def sandboxed(command, *args, **options):
     return run_sandboxed(command, *args, **options).stdout
+
+
+def record_compiler(compiler, name):
+    (harness.HOME / "input.cpp").write_text(HOST_INPUT)
+    return harness.record(harness.HOME, [compiler, "-quiet", "input.cpp"],
+                          "-e", "cpu-clock:u", "-F", "500", "--call-graph", "dwarf", name=name)
 
 
 class SandboxedApp(window.App):
@@ -43,8 +58,7 @@ class Sandbox(harness.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.own = harness.record(harness.HOME, [harness.compile_program(harness.HOME, PROGRAM)], name="own.data")
-        cls.system = harness.record(harness.HOME, [HOST_PROGRAM, "-c", HOST_LOOP],
-                                    "-e", "cpu-clock:u", "-F", "500", "--call-graph", "dwarf", name="system.data")
+        cls.system = record_compiler(HOST_PROGRAM, "system.data")
 
     def symbols(self, recording):
         return {row["symbol"] for row in json.loads(sandboxed("perfscope-cli", "report", "--json", recording))["rows"]}
@@ -62,7 +76,7 @@ class Sandbox(harness.TestCase):
     def test_an_absolute_link_leads_into_the_host(self):
         program = harness.HOME / "linked"
         shutil.copy(HOST_PROGRAM, program)
-        recording = harness.record(harness.HOME, [program, "-c", HOST_LOOP], name="linked.data")
+        recording = record_compiler(program, "linked.data")
         program.unlink()
         program.symlink_to(HOST_PROGRAM)
         self.assertIn(HOST_FUNCTION, self.symbols(recording))
@@ -94,9 +108,10 @@ class Sandbox(harness.TestCase):
         launcher.write_text(f'#!/bin/sh\nexec {shlex.join(RUN)} {window.APP_ID} "$@"\n')
         launcher.chmod(0o755)
         with mock.patch.object(harness, "APP", launcher), SandboxedApp(self.system) as app:
+            app.show_page("call-graph")
             app.wait_for_text(HOST_FUNCTION)
             app.activate("app.help-page", "record-stacks")
-            app.wait(lambda: app.x_windows("Record good call stacks"), "the help viewer")
+            app.wait(lambda: app.x_windows("^Help$"), "the help viewer")
 
     def test_the_example_is_there(self):
         self.assertIn("intersect_box", self.symbols("/app/share/perfscope/example/example.perfscope"))
