@@ -301,7 +301,10 @@ class App:
 
     def box(self, node):
         """(x, y, width, height) of a widget in the first window, which is at the screen's corner."""
-        return tuple(node.queryComponent().getExtents(1))
+        x, y, width, height = node.queryComponent().getExtents(1)
+        # Current GTK puts the window itself, and so all in it, one border to the upper left.
+        left, top, _, _ = self.root()[0].queryComponent().getExtents(1)
+        return x - left, y - top, width, height
 
     def click(self, where, button=1, repeat=1):
         """Clicks a widget's middle, or a point (x, y)."""
