@@ -1,4 +1,15 @@
-base_sources = run_command('find', '.', '-name', '*.c', check: true).stdout().split()
+base_sources = files(
+  'ps-build-id.c',
+  'ps-codec.c',
+  'ps-error.c',
+  'ps-id-map.c',
+  'ps-output-file.c',
+  'ps-parallel.c',
+  'ps-paths.c',
+  'ps-sort.c',
+  'ps-symbol-name.c',
+  'ps-text.c',
+)
 
 base_deps = [gio_dep, math_dep, declare_dependency(include_directories: include_directories('../..'))]
 base_dep = declare_dependency(

@@ -16,10 +16,8 @@ ui_folders = ['.']
 # app/ps-feature.h.
 foreach folder : ['widgets', 'app', 'overview', 'call-graph', 'functions', 'flame', 'timeline', 'source',
                   'samples', 'branches', 'waiting', 'memory', 'record', 'compare', 'share', 'events', 'help']
-  if fs.exists(folder / 'meson.build')
-    ui_folders += folder
-    subdir(folder)
-  endif
+  ui_folders += folder
+  subdir(folder)
 endforeach
 
 feature_list = []
