@@ -31,7 +31,7 @@ class Sharing(window.TestCase):
         app.key("alt+" + mnemonic)
         app.wait(lambda: self.has_state(app.atspi.STATE_CHECKED, row), "the format")
         if table:
-            tables = app.find("Table to export", top=row)
+            tables = app.find(role="combo box", top=row)
             app.click(tables)
             app.wait_for_text("Samples", tables)
             app.key(*["Down"] * ["As on Screen", "Functions", "Call Graph", "Samples"].index(table), "Return")

@@ -240,6 +240,10 @@ class App:
     def wait_for_no_text(self, unwanted, top=None):
         self.wait(lambda: not any(unwanted in text for text in self.texts(top)), f"{unwanted!r} to go")
 
+    def wait_for_menu(self, shown=True):
+        """Waits for a menu to open or close. Current GTK gives its items no names to wait for."""
+        self.wait(lambda: any(node.getRoleName() == "menu item" for node in walk(self.root())) == shown, "the menu")
+
     def find(self, name=None, role=None, top=None):
         """Waits for the widget with exactly this accessible name and role, such as "push button"."""
         def search():

@@ -63,15 +63,15 @@ class Bytes(Case):
         self.see(str(int.from_bytes(b"aise", "little")))
 
         app.key("Menu")
-        app.wait_for_text("Copy as Text")
+        app.wait_for_menu()
         app.key("t")
         self.wait_for_clipboard("aise")
-        app.wait_for_no_text("Copy as Text")
+        app.wait_for_menu(shown=False)
 
         app.drag((x + 20, y + 12), (x + 200, y + 100))
         self.see("20 bytes at 0x0")
         app.key("Menu")
-        app.wait_for_text("Copy as Dump")
+        app.wait_for_menu()
         app.key("d")
         self.wait_for_clipboard("0000: 52 61 69 73 65 20 61 20  Raise a \n0008: 42 50 46 20 65 76 65 6e  BPF even\n"
                                 "0010: 74 21 00 00              t!..\n")
@@ -107,7 +107,8 @@ class Bytes(Case):
         app.activate("win.payload-type", f"{types}:other")
         self.see("struct other")
         app.activate("win.choose-payload-type")
-        app.focus("Decode as Struct")
+        app.find("Types")
+        app.focus()
         self.wait_for_column("Types", 0, ["other", "pair"])
         app.type("pa")
         self.wait_for_column("Types", 0, ["pair"])
@@ -147,7 +148,7 @@ class List(Case):
         app.type("TMP")
         self.wait_for_column("Samples", -1, ["close /tmp", "open /tmp"])
 
-        app.click(app.find("Events to List"))
+        app.click(app.find(role="combo box"))
         app.key("End", "Return")
         self.wait_for_column("Samples", -1, ["close /tmp"])
 
@@ -175,7 +176,7 @@ class Branches(Case):
         app.click(self.find("Instruction", "label"))
         self.see("8 bytes at 0x10")
         app.key("Menu")
-        app.wait_for_text("Copy All Lines")
+        app.wait_for_menu()
         app.key("a")
         record = app.wait(lambda: "Record type" in app.clipboard() and app.clipboard(), "the copied lines")
         for text in ("Counters\t1 entry\n  cycles\t77\n", f"  [1]\t{self.code.loop_start:#x}\n",
