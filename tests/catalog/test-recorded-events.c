@@ -7,6 +7,7 @@
 #include "ps-ratios.h"
 #include "ps-report.h"
 #include "ps-test-writer.h"
+#include "ps-test-isolated.h"
 
 #define CYCLES(...)                                                                                \
   {                                                                                                \

@@ -2,6 +2,7 @@
 
 #include "ps-record-problem.h"
 #include "ps-transcript.h"
+#include "ps-test-isolated.h"
 
 static const PsRecordHost root = { .has_perf = TRUE, .privileged = TRUE, .paranoid = 2 };
 static const PsRecordHost user = { .has_perf = TRUE, .paranoid = 2, .install = "get perf" };

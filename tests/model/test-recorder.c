@@ -4,6 +4,7 @@
 
 #include "ps-loader.h"
 #include "ps-recorder.h"
+#include "ps-test-isolated.h"
 
 static PsRecorder *
 start (PsRecordOptions options, gboolean replace)

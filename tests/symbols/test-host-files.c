@@ -5,6 +5,7 @@
 
 #include "ps-file-bytes.h"
 #include "ps-host-path.h"
+#include "ps-test-isolated.h"
 
 /* Makes a file, or a link to @target, in this test's own folder. */
 static char *

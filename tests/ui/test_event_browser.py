@@ -41,9 +41,8 @@ class Browser(window.TestCase):
         app.click((200, 125))
         app.key("Down", "space")
         app.wait_for_text("3 events selected")
-        app.wait_for_no_text("Copied")  # Escape would close the toast first.
-        app.key("Escape")
-        app.wait(lambda: not app.x_windows("^Events$"), "the dialog to close")
+        # Escape closes any toasts first.
+        app.wait(lambda: not app.x_windows("^Events$") or app.key("Escape"), "the dialog to close")
 
     def test_narrows_to_the_recording(self):
         app = self.browse(window.EXAMPLE)

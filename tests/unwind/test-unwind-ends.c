@@ -1,6 +1,7 @@
 /* Why walks end, on stacks laid out by hand in generated code and in a binary that is missing. */
 
 #include "ps-unwinder.h"
+#include "ps-test-isolated.h"
 
 #define GENERATED 0x10000
 #define MISSING 0x20000
