@@ -223,7 +223,8 @@ begin_one (const PsDwarfImage *image, PsElfView *view)
         while (bytes.size > 0 && bytes.data[bytes.size - 1] != '\0')
           bytes.size--;
 
-      g_snprintf (names[i], sizeof names[i], "%s%s", section_names[i], image->is_split ? ".dwo" : "");
+      g_snprintf (names[i], sizeof names[i], "%s%s", section_names[i],
+                  image->is_split ? ".dwo" : "");
       if (bytes.size > 0)
         sections[n++] = (PsElfViewSection){ names[i], bytes.data, bytes.size };
     }
