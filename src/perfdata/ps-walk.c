@@ -161,6 +161,9 @@ drain (Walker *self, gboolean last, GError **error)
                        _ ("The records that were compressed at offset %s are damaged. Some were "
                           "skipped, and those after them may be wrong."),
                        ps_offset_text (self->segment_offset).text);
+          /* The search is less strict, and could find this record again. */
+          self->consumed++;
+          self->position++;
           self->astray = TRUE;
           continue;
         }
