@@ -257,6 +257,17 @@ test_broken_compression (void)
 }
 
 static void
+test_foreign_record_in_compression (void)
+{
+  g_autoptr (PsTestWriter) writer = new_writer (PS_TEST_COMPRESSED);
+
+  add_samples (writer, 5);
+  ps_test_writer_add_record (writer, PS_RECORD_SIMPLEPERF_SPLIT_END, 0, "");
+  add_samples (writer, 5);
+  g_assert_cmpuint (salvage_written (writer, "are damaged"), ==, 10);
+}
+
+static void
 test_damaged_section (void)
 {
   g_autoptr (PsTestWriter) writer = new_writer (PS_TEST_PLAIN);
@@ -370,6 +381,7 @@ main (int argc, char **argv)
   g_test_add_func ("/salvage/unknown-and-malformed", test_unknown_and_malformed);
   g_test_add_func ("/salvage/text-after-pipe", test_text_after_pipe);
   g_test_add_func ("/salvage/broken-compression", test_broken_compression);
+  g_test_add_func ("/salvage/foreign-record-in-compression", test_foreign_record_in_compression);
   g_test_add_func ("/salvage/damaged-section", test_damaged_section);
   g_test_add_func ("/salvage/damaged-data-offset", test_damaged_data_offset);
   g_test_add_func ("/salvage/missing-part", test_missing_part);
