@@ -9,6 +9,10 @@
 
 #define MAX_GAP (16 * 1024) /* of other records between two samples of an extent */
 
+/* Workers take turns to decompress, and each turn moves the decompressor to another core's cache.
+ */
+#define INFLATED_EXTENT_SIZE (2 << 20)
+
 /* Records of one sort that get a warning. */
 typedef struct
 {
@@ -62,8 +66,9 @@ add_slots (
 {
   PsExtent *extent = &self->extent;
   PsFile *file = self->file;
+  guint32 most = self->walk.stream != PS_NONE ? INFLATED_EXTENT_SIZE : PS_EXTENT_SIZE;
 
-  if (extent->size + size > PS_EXTENT_SIZE || extent->stream != self->walk.stream ||
+  if (extent->size + size > most || extent->stream != self->walk.stream ||
       extent->part != self->walk.part || offset != self->run_end ||
       offset - extent->offset > extent->size + MAX_GAP ||
       offset - extent->offset != position - extent->position)
