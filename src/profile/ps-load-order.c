@@ -74,7 +74,7 @@ sift_up (Run *heap, gsize at)
 /* A run joins the heap only when its time has come, which keeps the heap as small as the number of
  * CPUs. The heap grows in the part of the array that has been taken. */
 static guint32
-merge_runs (const PsSamples *samples, GArray *runs, guint32 *order)
+merge_runs (const PsSamples *samples, GArray *runs, guint32 *order, const PsProgress *progress)
 {
   Run *heap = (Run *) (gpointer) runs->data;
   gsize n_heap = 0, next = 0;
@@ -84,6 +84,8 @@ merge_runs (const PsSamples *samples, GArray *runs, guint32 *order)
 
   while (n_heap > 0 || next < runs->len)
     {
+      if (n % 65536 == 0 && ps_progress_cancelled (progress, NULL))
+        break;
       if (next < runs->len && (n_heap == 0 || run_before (&heap[next], &heap[0])))
         {
           heap[n_heap] = heap[next++];
@@ -137,7 +139,7 @@ weigh_counters (PsLoad *self, guint32 *order, guint32 n)
 }
 
 #define GATHER(column)                                                                             \
-  if ((column) != NULL)                                                                            \
+  if ((column) != NULL && !ps_progress_cancelled (&self->progress, NULL))                          \
     {                                                                                              \
       __typeof__ (column) gathered = scratch;                                                      \
       for (guint32 i = 0; i < n; i++)                                                              \
@@ -152,7 +154,7 @@ ps_load_order_samples (PsLoad *self)
   g_autoptr (GArray) runs = find_runs (samples);
   g_autofree guint32 *order = g_new (guint32, samples->n + 1);
   g_autofree void *scratch = NULL;
-  guint32 n = merge_runs (samples, runs, order);
+  guint32 n = merge_runs (samples, runs, order, &self->progress);
 
   if (self->counters != NULL)
     n = weigh_counters (self, order, n);
@@ -166,8 +168,6 @@ ps_load_order_samples (PsLoad *self)
   GATHER (samples->time);
   GATHER (samples->period);
   GATHER (samples->position);
-  if (ps_progress_cancelled (&self->progress, NULL))
-    return;
   GATHER (samples->thread);
   GATHER (samples->stack);
   GATHER (samples->path);

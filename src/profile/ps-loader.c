@@ -119,7 +119,8 @@ merge_or_resolve (guint index, guint worker, gpointer data)
   if (index == 0)
     {
       ps_load_order_samples (load);
-      ps_load_merge_shards (load);
+      if (!ps_progress_cancelled (&load->progress, NULL))
+        ps_load_merge_shards (load);
     }
   else
     ps_load_resolve (load, naming->dsos[index - 1]);
