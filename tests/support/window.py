@@ -304,8 +304,14 @@ class App:
         self.wait(search, f"the button {name!r}")[-1].queryAction().doAction(0)
 
     def box(self, node):
-        """(x, y, width, height) of a widget in the first window, which is at the screen's corner."""
-        x, y, width, height = node.queryComponent().getExtents(1)
+        """(x, y, width, height) of a widget in the first window, which is at the screen's corner, once it is still."""
+        seen = []
+
+        def is_still():
+            seen.append(tuple(node.queryComponent().getExtents(1)))
+            return seen[-3:] == [seen[-1]] * 3
+        self.wait(is_still, "the layout to settle")
+        x, y, width, height = seen[-1]
         # Current GTK puts the window itself, and so all in it, one border to the upper left.
         left, top, _, _ = self.root()[0].queryComponent().getExtents(1)
         return x - left, y - top, width, height

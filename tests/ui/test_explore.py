@@ -31,6 +31,8 @@ class FlameGraph(window.TestCase):
         self.app.show_page("flame-graph")
         self.view = find_view(self.app, "Flame graph.")
         wait_for_name(self.app, self.view, "^" + self.report["rows"][0]["symbol"])
+        # The timeline takes its room from the graph when its tracks arrive.
+        wait_for_name(self.app, find_view(self.app, "Timeline."), "^marbles, process")
 
     def click_row(self, row):
         x, y, width, height = self.app.box(self.view)
