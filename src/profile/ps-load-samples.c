@@ -18,7 +18,8 @@ typedef struct
   PsLoad *load;
   PsShard *shard;
   PsStackBuilder *builder;
-  guint32 row, end_row;
+  guint32 first_row, row, end_row;
+  GArray *leaves; /* the PsStackNode of each row of the chunk, to be pushed at its end */
 
   /* Of the last sample, and most likely of the next. */
   PsContext context;
@@ -81,10 +82,10 @@ add_sample (Worker *self, const PsRawSample *sample, guint64 position)
   guint32 first_branch = self->shard->branches->len;
   gboolean reads_counters = sample->n_counters > 0 && (sample->attr->read_format & PERF_FORMAT_ID);
   PsStackEnd end;
-  guint32 stack;
+  PsStackNode leaf;
 
   enter_context (self, sample, position);
-  stack = ps_stack_builder_add (self->builder, sample, &self->context, &end);
+  leaf = ps_stack_builder_add (self->builder, sample, &self->context, &end);
   if (sample->n_branches > 0)
     add_branches (self, sample);
   if (!self->load->has_switch_records &&
@@ -119,7 +120,7 @@ add_sample (Worker *self, const PsRawSample *sample, guint64 position)
       samples->time[row] = sample->time;
       samples->position[row] = position;
       samples->thread[row] = self->thread;
-      samples->stack[row] = stack;
+      g_array_index (self->leaves, PsStackNode, row - self->first_row) = leaf;
       samples->path[row] = self->shard - self->load->shards;
       samples->cpu[row] = sample->cpu >= 0 && sample->cpu <= G_MAXINT16 ? sample->cpu : -1;
       samples->event[row] = attr->index;
@@ -157,7 +158,8 @@ read_chunk (Worker *self, PsChunk *chunk)
   PsProfile *profile = self->load->profile;
   PsRecord record;
 
-  self->row = chunk->first_slot;
+  g_array_set_size (self->leaves, chunk->n_slots);
+  self->row = self->first_row = chunk->first_slot;
   self->end_row = chunk->first_slot + chunk->n_slots;
 
   while (ps_chunk_next_record (chunk, &record))
@@ -178,6 +180,9 @@ read_chunk (Worker *self, PsChunk *chunk)
       add_sample (self, &sample, record.position);
     }
 
+  ps_stack_table_push_all (&self->shard->local.stacks,
+                           (PsStackNode *) (gpointer) self->leaves->data,
+                           self->row - self->first_row, profile->samples.stack + self->first_row);
   while (self->row < self->end_row)
     profile->samples.event[self->row++] = PS_NO_EVENT;
 }
@@ -188,7 +193,8 @@ work (guint index, guint worker, gpointer data)
   Pass *pass = data;
   PsLoad *load = pass->load;
   PsShard *shard = &load->shards[index];
-  Worker self = { load, shard };
+  g_autoptr (GArray) leaves = g_array_new (FALSE, FALSE, sizeof (PsStackNode));
+  Worker self = { load, shard, .leaves = leaves };
   g_auto (PsChunk) chunk = { 0 };
   guint n_chunks = ps_file_get_n_chunks (load->profile->file);
   guint32 limit = PS_MAX_STACK_NODES / load->n_shards;

@@ -28,38 +28,64 @@ ps_outline_clear (PsOutline *self)
   *self = (PsOutline){ 0 };
 }
 
+/* A stack that has a key, at its place in depth-first order. Those below it come next, up to `end`.
+ */
+typedef struct
+{
+  guint32 stack, end;
+} Visit;
+
+/* Following the links would be one cache miss after another. These passes go in table order. */
+static Visit *
+order_keyed_stacks (const PsOutline *self, const guint32 *keys, guint32 *n_visits)
+{
+  const PsStackNode *nodes = self->table->nodes;
+  /* First how many visits each stack spans, then the place for its next child. */
+  g_autofree guint32 *numbers = ps_new_zeroed (self->table->n, sizeof *numbers);
+  Visit *visits;
+
+  for (guint32 i = self->table->n - 1; i > PS_STACK_ROOT; i--)
+    if (self->total[i].samples > 0)
+      {
+        numbers[i] += keys[i] != PS_NONE;
+        numbers[nodes[i].parent] += numbers[i];
+      }
+
+  *n_visits = numbers[PS_STACK_ROOT];
+  visits = g_new0 (Visit, *n_visits + 1);
+  numbers[PS_STACK_ROOT] = 0;
+
+  for (guint32 i = 1; i < self->table->n; i++)
+    if (numbers[i] > 0)
+      {
+        guint32 start = numbers[nodes[i].parent], end = start + numbers[i];
+
+        numbers[nodes[i].parent] = end;
+        if (keys[i] != PS_NONE)
+          visits[start++] = (Visit){ i, end };
+        numbers[i] = start;
+      }
+
+  return visits;
+}
+
 void
 ps_outline_sum (
     const PsOutline *self, const guint32 *keys, guint32 n_keys, PsCost *selves, PsCost *totals)
 {
-  g_autofree guint32 *open = g_new0 (guint32, n_keys + 1); /* how often each is on the stack */
-  guint32 at = self->first_child[PS_STACK_ROOT];
+  g_autofree guint32 *open_until = g_new0 (guint32, n_keys + 1);
+  guint32 n;
+  g_autofree Visit *visits = order_keyed_stacks (self, keys, &n);
 
-  while (at != PS_STACK_ROOT)
+  for (guint32 i = 0; i < n; i++)
     {
-      if (keys[at] != PS_NONE)
-        {
-          ps_cost_add (&selves[keys[at]], self->self[at]);
-          if (open[keys[at]]++ == 0)
-            ps_cost_add (&totals[keys[at]], self->total[at]);
-        }
+      guint32 stack = visits[i].stack, key = keys[stack];
 
-      if (self->first_child[at] != PS_STACK_ROOT)
+      ps_cost_add (&selves[key], self->self[stack]);
+      if (i >= open_until[key])
         {
-          at = self->first_child[at];
-          continue;
-        }
-
-      for (; at != PS_STACK_ROOT; at = self->table->nodes[at].parent)
-        {
-          if (keys[at] != PS_NONE)
-            open[keys[at]]--;
-
-          if (self->next_sibling[at] != PS_STACK_ROOT)
-            {
-              at = self->next_sibling[at];
-              break;
-            }
+          ps_cost_add (&totals[key], self->total[stack]);
+          open_until[key] = visits[i].end;
         }
     }
 }

@@ -349,8 +349,8 @@ push_run (PsStackBuilder *self, guint32 parent, const guint32 *sites, guint n)
 }
 
 /* Leaves vary, but their callers repeat. */
-static guint32
-intern_frames (PsStackBuilder *self)
+static PsStackNode
+intern_callers (PsStackBuilder *self)
 {
   const guint32 *sites = self->frames.sites;
   guint32 stack = PS_STACK_ROOT;
@@ -363,10 +363,10 @@ intern_frames (PsStackBuilder *self)
       stack = push_run (self, stack, sites + end, n);
     }
 
-  return ps_stack_table_push (&self->out->stacks, stack, sites[0]);
+  return (PsStackNode){ stack, sites[0] };
 }
 
-guint32
+PsStackNode
 ps_stack_builder_add (PsStackBuilder *self,
                       const PsRawSample *sample,
                       const PsContext *context,
@@ -401,7 +401,7 @@ ps_stack_builder_add (PsStackBuilder *self,
       *end == PS_STACK_END_COPY_FULL || (*end == PS_STACK_END_NO_COPY && sample->stack_size > 0))
     self->frames.sites[self->frames.n++] = PS_FUNCTION_TRUNCATED;
 
-  return intern_frames (self);
+  return intern_callers (self);
 }
 
 guint32

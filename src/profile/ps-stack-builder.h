@@ -27,11 +27,12 @@ PsStackBuilder *ps_stack_builder_new (const PsMachine *machine,
                                       PsLocalStacks *out);
 void ps_stack_builder_free (PsStackBuilder *self);
 
-/* The best stack that @sample allows. Its leaf is always the sampled address. */
-guint32 ps_stack_builder_add (PsStackBuilder *self,
-                              const PsRawSample *sample,
-                              const PsContext *context,
-                              PsStackEnd *end);
+/* The best stack that @sample allows, as its callers and a leaf that is left for the caller to
+ * push. The leaf is always the sampled address. */
+PsStackNode ps_stack_builder_add (PsStackBuilder *self,
+                                  const PsRawSample *sample,
+                                  const PsContext *context,
+                                  PsStackEnd *end);
 
 /* The site of one end of a branch of the sample that was added last. */
 guint32 ps_stack_builder_add_branch_end (PsStackBuilder *self, guint64 address);

@@ -1,5 +1,7 @@
 #include "ps-stack-table.h"
 
+#define LOOK_AHEAD ((gsize) 8)
+
 void
 ps_stack_table_init (PsStackTable *self)
 {
@@ -56,6 +58,27 @@ ps_stack_table_grow_index (PsStackTable *self)
           at = (at + 1) & mask;
         self->index[at] = i;
       }
+}
+
+static inline const guint32 *
+first_slot (const PsStackTable *self, PsStackNode call)
+{
+  return &self->index[ps_hash64 (ps_pair (call.parent, call.item)) & (self->index_size - 1)];
+}
+
+void
+ps_stack_table_push_all (PsStackTable *self, const PsStackNode *calls, gsize n, guint32 *stacks)
+{
+  for (gsize i = 0; i < n; i++)
+    {
+      if (self->index != NULL && i + 2 * LOOK_AHEAD < n)
+        {
+          __builtin_prefetch (first_slot (self, calls[i + 2 * LOOK_AHEAD]));
+          __builtin_prefetch (&self->nodes[*first_slot (self, calls[i + LOOK_AHEAD])]);
+          __builtin_prefetch (&self->nodes[calls[i + LOOK_AHEAD].parent + 1]);
+        }
+      stacks[i] = ps_stack_table_push (self, calls[i].parent, calls[i].item);
+    }
 }
 
 void

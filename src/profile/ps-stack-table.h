@@ -68,6 +68,11 @@ ps_stack_table_push (PsStackTable *self, guint32 parent, guint32 item)
   return self->n++;
 }
 
+/* Pushes each of @calls, and sets @stacks to the results. It is faster than one at a time, since
+ * their cache misses overlap. */
+void
+ps_stack_table_push_all (PsStackTable *self, const PsStackNode *calls, gsize n, guint32 *stacks);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PsStackTable, ps_stack_table_clear)
 
 G_END_DECLS
