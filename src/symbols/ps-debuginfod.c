@@ -129,6 +129,7 @@ run_request (gpointer data)
   debuginfod_client *client;
 
   pthread_mutex_lock (&one_at_a_time);
+  errno = 0;
   if (!atomic_load (&self->abandoned) && (client = library.begin ()) != NULL)
     {
       replace_variable (self->urls);
@@ -136,6 +137,8 @@ run_request (gpointer data)
       replace_variable (NULL);
       library.end (client);
     }
+  else if (errno == ENOSYS) /* elfutils can be built with a client that does nothing */
+    self->result = -ENOSYS;
   pthread_mutex_unlock (&one_at_a_time);
 
   if (self->result >= 0)

@@ -90,11 +90,7 @@ class Symbols(window.TestCase):
         self.addCleanup(listener.close)
         app = self.start("--debuginfod", f"http://127.0.0.1:{listener.getsockname()[1]}", self.recording,
                          env={"no_proxy": "127.0.0.1"})
-        # conda-forge's libdebuginfod makes no client, not even for its own debuginfod-find.
-        no_client = "Cannot allocate memory"
-        shown = app.wait(lambda: [text for text in app.texts() if "Downloading" in text or no_client in text])
-        if no_client in shown[0]:
-            self.skipTest("this libdebuginfod cannot make a client")
+        app.wait_for_text("Downloading")
         app.press("Cancel")
         app.wait_for_text("Try the Example")
         app.activate("win.open-uri", self.recording.as_uri())
