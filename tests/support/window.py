@@ -323,6 +323,17 @@ class App:
             where = (x + width // 2, y + height // 2)
         self.xdotool("mousemove", *where, "sleep", 0.1, "click", "--repeat", repeat, "--delay", 60, button)
 
+    def click_to_name(self, point, node, pattern):
+        """Clicks `point` of a drawn view until its name matches. A click just after it appears may find nothing."""
+        def is_named():
+            node.clearCache()
+            return re.search(pattern, node.name)
+
+        def click():
+            self.click(point())
+            return any(time.sleep(0.1) or is_named() for _ in range(30))
+        self.wait(click, f"a click to give a name like {pattern!r}")
+
     def drag(self, start, end, steps=8):
         moves = [word for i in range(1, steps + 1) for word in
                  ("mousemove", *(a + (b - a) * i // steps for a, b in zip(start, end)), "sleep", 0.05)]

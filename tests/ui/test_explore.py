@@ -34,9 +34,12 @@ class FlameGraph(window.TestCase):
         # The timeline takes its room from the graph when its tracks arrive.
         wait_for_name(self.app, find_view(self.app, "Timeline."), "^marbles, process")
 
-    def click_row(self, row):
+    def point_in_row(self, row):
         x, y, width, height = self.app.box(self.view)
-        self.app.click((x + 20, y + height - 14 - 20 * row))
+        return x + 20, y + height - 14 - 20 * row
+
+    def click_row(self, row):
+        self.app.click(self.point_in_row(row))
 
     def can_reset(self):
         button = self.app.find("Show Whole Graph", "push button")
@@ -46,8 +49,7 @@ class FlameGraph(window.TestCase):
     def test_zoom_by_pointer_and_keyboard(self):
         app = self.app
         outermost = harness.cli_json("tree", window.EXAMPLE)["children"]
-        self.click_row(1)
-        wait_for_name(app, self.view, f"^{outermost[0]['symbol']} in marbles")
+        app.click_to_name(lambda: self.point_in_row(1), self.view, f"^{outermost[0]['symbol']} in marbles")
         app.wait(self.can_reset)
         app.key("BackSpace")
         app.wait(lambda: not self.can_reset())

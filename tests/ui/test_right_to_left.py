@@ -39,12 +39,13 @@ class RightToLeft(window.TestCase):
         app = self.open(window.EXAMPLE, "flame-graph")
         view = described(app, "Flame-Graph.")
         wait_for_name(app, view, "%")
-        x, y, width, height = app.box(view)
-        app.click((x + 20, y + height - 36))
-        wait_for_name(app, view, first)
+
+        def point(at_left):
+            x, y, width, height = app.box(view)
+            return x + 20 if at_left else x + width - 60, y + height - 36
+        app.click_to_name(lambda: point(True), view, first)
         app.key("BackSpace")
-        app.click((x + width - 60, y + height - 36))
-        wait_for_name(app, view, second)
+        app.click_to_name(lambda: point(False), view, second)
 
     def assert_drawn_as_unmirrored(self, app, recording, page, box):
         """Waits until each row of pixels in `box` is also in a left-to-right window, on a display of its own."""

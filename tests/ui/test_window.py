@@ -61,14 +61,17 @@ class Symbols(window.TestCase):
         self.moved = shutil.copy(PROGRAM, harness.scratch() / PROGRAM.name)
 
     def choose(self, app, title, path):
-        app.focus(title)
-        app.key("ctrl+l")
-        app.type(str(path))
-
         def accept():
-            app.key("Return")
+            app.key("Return", "sleep", 0.2)
             return not app.x_windows(title)
-        app.wait(accept, "the file dialog to close")
+
+        # GTK's dialog drops keys while it is still starting, so the path may have to be typed again.
+        def enter():
+            app.key("ctrl+l", "ctrl+a")
+            app.type(str(path))
+            return any(accept() for _ in range(20))
+        app.focus(title)
+        app.wait(enter, "the file dialog to close")
 
     def test_locate(self):
         app = self.start(self.recording)
