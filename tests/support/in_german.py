@@ -2,19 +2,7 @@
 import re
 import shlex
 
-import window
-
-
-def described(app, start):
-    return app.wait(lambda: [node for node in window.walk(app.root())
-                             if (node.description or "").startswith(start)], start)[0]
-
-
-def wait_for_name(app, node, pattern):
-    def matches():
-        node.clearCache()
-        return re.search(pattern, node.name)
-    return app.wait(matches, f"a name like {pattern!r}")
+from window import find_view, wait_for_name
 
 
 def copied_times(app):
@@ -26,7 +14,7 @@ def copied_times(app):
 
 def select_time(app, start, end):
     """Drags across the timeline between two shares of its width."""
-    view = described(app, "Zeitleiste.")
+    view = find_view(app, "Zeitleiste.")
     wait_for_name(app, view, "^marbles")
     x, y, width, _ = app.box(view)
     app.drag((x + int(width * start), y + 30), (x + int(width * end), y + 30), steps=3)

@@ -119,6 +119,19 @@ def walk(top, into_tables=True):
             stack.extend(reversed([child for child in node if child is not None]))
 
 
+def find_view(app, description):
+    """Their names are whatever the cursor is on, so the two drawn views are known by description."""
+    return app.wait(lambda: [node for node in walk(app.root())
+                             if (node.description or "").startswith(description)], description)[0]
+
+
+def wait_for_name(app, node, pattern):
+    def matches():
+        node.clearCache()
+        return re.search(pattern, node.name)
+    return app.wait(matches, f"a name like {pattern!r}")
+
+
 class App:
     """One running perfscope.
 

@@ -5,19 +5,7 @@ import shutil
 
 import harness
 import window
-
-
-def find_view(app, description):
-    """Their names are whatever the cursor is on, so the two drawn views are known by description."""
-    return app.wait(lambda: [node for node in window.walk(app.root())
-                             if (node.description or "").startswith(description)], description)[0]
-
-
-def wait_for_name(app, node, pattern):
-    def matches():
-        node.clearCache()
-        return re.search(pattern, node.name)
-    return app.wait(matches, f"a name like {pattern!r}")
+from window import find_view, wait_for_name
 
 
 def percent(part, whole):

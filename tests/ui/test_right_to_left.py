@@ -2,7 +2,8 @@
 import harness
 import locales
 import window
-from in_german import copied_times, described, select_time, wait_for_name
+from in_german import copied_times, select_time
+from window import find_view, wait_for_name
 from sample_writer import BPF_OUTPUT, RAW, SOFTWARE, Recording
 
 
@@ -37,7 +38,7 @@ class RightToLeft(window.TestCase):
         first, second = (f"^({node['symbol']}|{node['children'][0]['symbol']}) "
                          for node in harness.cli_json("tree", window.EXAMPLE)["children"][:2])
         app = self.open(window.EXAMPLE, "flame-graph")
-        view = described(app, "Flame-Graph.")
+        view = find_view(app, "Flame-Graph.")
         wait_for_name(app, view, "%")
 
         def point(at_left):

@@ -65,7 +65,7 @@ class Symbols(window.TestCase):
             app.key("Return", "sleep", 0.2)
             return not app.x_windows(title)
 
-        # GTK's dialog drops keys while it is still starting, so the path may have to be typed again.
+        # On current GTK the first try sometimes leaves the dialog open.
         def enter():
             app.key("ctrl+l", "ctrl+a")
             app.type(str(path))
