@@ -205,6 +205,16 @@ decode_rest (PsCursor *cursor, const PsAttr *attr, PsRawSample *sample)
     }
 }
 
+/* In pieces, since for the whole GCC picks an instruction that takes as long to start as the rest
+ * of the decoding. */
+static inline void
+clear_sample (PsRawSample *sample)
+{
+#pragma GCC unroll 16
+  for (gsize at = 0; at < sizeof *sample; at += 32)
+    memset ((char *) sample + at, 0, MIN (sizeof *sample - at, 32));
+}
+
 /* The number of bytes after the last field, or -1. */
 static gssize
 decode (const PsFile *self, const PsRecord *record, PsRawSample *sample)
@@ -217,14 +227,11 @@ decode (const PsFile *self, const PsRecord *record, PsRawSample *sample)
     return -1;
 
   type = attr->sample_type;
-  *sample = (PsRawSample){
-    .attr = attr,
-    .cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK,
-    .exact_ip = (record->misc & PERF_RECORD_MISC_EXACT_IP) != 0,
-    .pid = -1,
-    .tid = -1,
-    .cpu = -1,
-  };
+  clear_sample (sample);
+  sample->attr = attr;
+  sample->cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+  sample->exact_ip = (record->misc & PERF_RECORD_MISC_EXACT_IP) != 0;
+  sample->pid = sample->tid = sample->cpu = -1;
 
   sample->id = word_if (&cursor, type & PERF_SAMPLE_IDENTIFIER);
   sample->ip = word_if (&cursor, type & PERF_SAMPLE_IP);

@@ -41,6 +41,7 @@ profile_sources = files(
   'ps-spaces.c',
   'ps-splits.c',
   'ps-stack-builder.c',
+  'ps-stack-interner.c',
   'ps-stack-table.c',
   'ps-sums.c',
   'ps-timeline.c',

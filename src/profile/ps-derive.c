@@ -77,6 +77,7 @@ ps_derive_paths (PsProfile *profile, const PsProgress *progress, GError **error)
       MIN ((guint64) profile->stacks.n * MAX_PATHS_PER_STACK + PATH_ALLOWANCE, MAX_PATHS);
 
   paths[PS_STACK_ROOT] = PS_STACK_ROOT;
+  ps_stack_table_reserve (&profile->paths, profile->stacks.n / 2);
 
   for (guint32 i = 1; i < profile->stacks.n; i++)
     {

@@ -4,33 +4,8 @@
 
 #include "ps-sort.h"
 
-/* From one shard's ids to the profile's, filled as rows come to need them. */
-typedef struct
-{
-  const PsShard *shard;
-  guint32 *sites, *stacks, *threads;
-} Renumbering;
-
-typedef struct
-{
-  PsProfile *profile;
-  PsKeyTable sites; /* { address, location, is_return } */
-  PsKeyTable threads;
-  guint32 pending[PS_MAX_STACK_DEPTH + 2];
-} Merge;
-
-static int
-compare_locations (gconstpointer a, gconstpointer b, gpointer data)
-{
-  const PsKey *first = &((const PsKey *) data)[*(const guint32 *) a];
-  const PsKey *second = &((const PsKey *) data)[*(const guint32 *) b];
-
-  return first->c != second->c ? PS_COMPARE (first->c, second->c)
-                               : PS_COMPARE (first->b, second->b);
-}
-
 static void
-list_hits (PsLoad *self, const PsKey *keys, const guint32 *order)
+list_hits (PsLoad *self, const PsKey *keys, const PsKeyed *order)
 {
   PsProfile *profile = self->profile;
   GArray *hits = g_array_new (FALSE, TRUE, sizeof (PsHitObject));
@@ -40,7 +15,7 @@ list_hits (PsLoad *self, const PsKey *keys, const guint32 *order)
 
   for (guint32 i = PS_N_FIXED_FUNCTIONS; i < profile->n_locations; i++)
     {
-      const PsKey *key = &keys[order[i]];
+      const PsKey *key = &keys[order[i].id];
 
       if (g_array_index (hits, PsHitObject, hits->len - 1).object != key->c)
         {
@@ -58,12 +33,28 @@ list_hits (PsLoad *self, const PsKey *keys, const guint32 *order)
   self->hits = (PsHitObject *) (gpointer) g_array_free (hits, FALSE);
 }
 
+/* By object and offset, after the fixed ones. */
+static PsKeyed *
+order_locations (const PsKeyTable *locations)
+{
+  PsKeyed *order = g_new (PsKeyed, locations->n);
+
+  for (guint32 i = 0; i < locations->n; i++)
+    order[i] = (PsKeyed){ locations->keys[i].b, i };
+  ps_sort_keyed (order, locations->n);
+
+  for (guint32 i = 0; i < locations->n; i++)
+    order[i].key = locations->keys[order[i].id].c + 1;
+  ps_sort_keyed (order, locations->n);
+  return order;
+}
+
 void
 ps_load_find_locations (PsLoad *self)
 {
   PsProfile *profile = self->profile;
   g_auto (PsKeyTable) locations = { 0 };
-  g_autofree guint32 *order = NULL;
+  g_autofree PsKeyed *order = NULL;
   g_autofree guint32 *rank = NULL;
 
   for (PsShard *shard = self->shards; shard < self->shards + self->n_shards; shard++)
@@ -76,14 +67,10 @@ ps_load_find_locations (PsLoad *self)
             ps_key_table_intern (&locations, (PsKey){ 0, sites->keys[i].b, sites->keys[i].c });
     }
 
-  order = g_new (guint32, locations.n);
+  order = order_locations (&locations);
   rank = g_new (guint32, locations.n);
   for (guint32 i = 0; i < locations.n; i++)
-    order[i] = i;
-  ps_sort (order + PS_N_FIXED_FUNCTIONS, locations.n - PS_N_FIXED_FUNCTIONS, sizeof *order,
-           compare_locations, locations.keys);
-  for (guint32 i = 0; i < locations.n; i++)
-    rank[order[i]] = i;
+    rank[order[i].id] = i;
 
   for (PsShard *shard = self->shards; shard < self->shards + self->n_shards; shard++)
     for (guint32 i = 0; i < shard->local.sites.n; i++)
@@ -94,45 +81,102 @@ ps_load_find_locations (PsLoad *self)
   list_hits (self, locations.keys, order);
 }
 
-static inline guint32
-merge_site (Merge *self, Renumbering *ids, guint32 site)
+/* The sites of all shards, one shard after the other. */
+static GArray *
+list_shard_sites (const PsLoad *self)
 {
-  if (ids->sites[site] == PS_NONE)
-    {
-      const PsKey *key = &ids->shard->local.sites.keys[site];
+  GArray *all = g_array_new (FALSE, FALSE, sizeof (PsSite));
 
-      ids->sites[site] = ps_key_table_intern (
-          &self->sites, (PsKey){ key->a, 0, ids->shard->site_locations[site], key->d });
+  for (const PsShard *shard = self->shards; shard < self->shards + self->n_shards; shard++)
+    {
+      const PsKeyTable *sites = &shard->local.sites;
+      guint first = all->len;
+
+      g_array_set_size (all, first + sites->n);
+      for (guint32 i = 0; i < sites->n; i++)
+        g_array_index (all, PsSite, first + i) =
+            (PsSite){ sites->keys[i].a, shard->site_locations[i], sites->keys[i].d };
     }
 
-  return ids->sites[site];
+  return all;
 }
 
-static inline guint32
-merge_stack (Merge *self, Renumbering *ids, guint32 local)
+/* Numbers the sites by location and address. */
+static void
+merge_sites (PsLoad *self)
 {
-  const PsStackNode *nodes = ids->shard->local.stacks.nodes;
-  guint32 stack;
-  guint n = 0;
+  PsProfile *profile = self->profile;
+  g_autoptr (GArray) all = list_shard_sites (self);
+  const PsSite *sites = &g_array_index (all, PsSite, 0), *last = NULL;
+  g_autofree PsKeyed *order = g_new (PsKeyed, all->len);
+  guint32 *numbers = self->site_numbers = g_new (guint32, all->len);
 
-  for (; ids->stacks[local] == PS_NONE; local = nodes[local].parent)
-    self->pending[n++] = local;
+  for (guint32 i = 0; i < all->len; i++)
+    order[i] = (PsKeyed){ sites[i].address, i };
+  ps_sort_keyed (order, all->len);
 
-  for (stack = ids->stacks[local]; n > 0;)
+  for (guint32 i = 0; i < all->len; i++)
+    order[i].key = (guint64) sites[order[i].id].location << 1 | sites[order[i].id].is_return;
+  ps_sort_keyed (order, all->len);
+
+  profile->sites = g_new (PsSite, all->len);
+  for (guint32 i = 0; i < all->len; i++)
     {
-      local = self->pending[--n];
-      stack = ps_stack_table_push (&self->profile->stacks, stack,
-                                   merge_site (self, ids, nodes[local].item));
-      ids->stacks[local] = stack;
+      const PsSite *site = &sites[order[i].id];
+
+      if (last == NULL || order[i].key != order[i - 1].key || site->address != last->address)
+        profile->sites[profile->n_sites++] = *site;
+      numbers[order[i].id] = profile->n_sites - 1;
+      last = site;
+    }
+  profile->sites = g_renew (PsSite, profile->sites, profile->n_sites);
+
+  for (PsShard *shard = self->shards; shard < self->shards + self->n_shards; shard++)
+    {
+      shard->sites = numbers;
+      numbers += shard->local.sites.n;
+      ps_key_table_clear (&shard->local.sites);
+    }
+}
+
+void
+ps_load_merge_tables (PsLoad *self)
+{
+  PsStackTable *stacks = &self->profile->stacks;
+  g_autofree guint32 *numbers = NULL;
+  guint32 sizes[PS_MAX_WORKERS];
+
+  merge_sites (self);
+
+  /* The first table has no stack twice, so it needs only its sites replaced. */
+  ps_stack_table_clear (stacks);
+  *stacks = self->shards[0].local.stacks;
+  self->shards[0].local.stacks = (PsStackTable){ 0 };
+  sizes[0] = stacks->n;
+  for (guint32 i = 1; i < stacks->n; i++)
+    stacks->nodes[i].item = self->shards[0].sites[stacks->nodes[i].item];
+
+  for (guint i = 1; i < self->n_shards; i++)
+    {
+      PsShard *shard = &self->shards[i];
+
+      if (ps_progress_cancelled (&self->progress, NULL))
+        return;
+      sizes[i] = shard->local.stacks.n;
+      shard->stacks = ps_stack_table_add_table (stacks, &shard->local.stacks, shard->sites);
+      ps_stack_table_clear (&shard->local.stacks);
     }
 
-  return stack;
+  numbers = ps_stack_table_sort (stacks, self->profile->n_sites);
+  self->shards[0].stacks = g_memdup2 (numbers, sizes[0] * sizeof *numbers);
+  for (guint i = 1; i < self->n_shards; i++)
+    for (guint32 stack = 0; stack < sizes[i]; stack++)
+      self->shards[i].stacks[stack] = numbers[self->shards[i].stacks[stack]];
 }
 
 static void
-merge_branches (Merge *self, Renumbering *ids, guint32 row)
+merge_branches (PsProfile *profile, const PsShard *shard, guint32 row)
 {
-  PsProfile *profile = self->profile;
   PsSamples *samples = &profile->samples;
   guint32 first = samples->first_branch[row];
 
@@ -146,10 +190,10 @@ merge_branches (Merge *self, Renumbering *ids, guint32 row)
   samples->first_branch[row] = profile->n_branches;
   for (guint32 i = 0; i < samples->n_branches[row]; i++)
     {
-      PsBranch branch = g_array_index (ids->shard->branches, PsBranch, first + i);
+      PsBranch branch = g_array_index (shard->branches, PsBranch, first + i);
 
-      branch.from = merge_site (self, ids, branch.from);
-      branch.to = merge_site (self, ids, branch.to);
+      branch.from = shard->sites[branch.from];
+      branch.to = shard->sites[branch.to];
       profile->branches[profile->n_branches++] = branch;
     }
 }
@@ -200,74 +244,54 @@ list_threads (PsLoad *self, const PsKeyTable *threads)
   profile->totals.n_tids = tids.n;
 }
 
+/* Threads are numbered in the order of their first samples. */
 static void
-list_sites (PsProfile *profile, const PsKeyTable *sites)
+renumber_threads (PsLoad *self)
 {
-  profile->n_sites = sites->n;
-  profile->sites = g_new (PsSite, sites->n);
-  for (guint32 i = 0; i < sites->n; i++)
-    profile->sites[i] = (PsSite){ sites->keys[i].a, sites->keys[i].c, sites->keys[i].d };
+  const PsSamples samples = self->profile->samples;
+  g_auto (PsKeyTable) threads = { 0 };
+  guint32 *numbers[PS_MAX_WORKERS];
+
+  for (guint i = 0; i < self->n_shards; i++)
+    numbers[i] = ps_ids_new (self->shards[i].threads.n);
+
+  for (guint32 row = 0; row < samples.n; row++)
+    {
+      guint32 shard = samples.path[row], *thread = &numbers[shard][samples.thread[row]];
+
+      if (G_UNLIKELY (*thread == PS_NONE))
+        *thread =
+            ps_key_table_intern (&threads, self->shards[shard].threads.keys[samples.thread[row]]);
+      samples.thread[row] = *thread;
+    }
+
+  list_threads (self, &threads);
+  for (guint i = 0; i < self->n_shards; i++)
+    g_free (numbers[i]);
+}
+
+static void
+renumber_stacks (PsLoad *self)
+{
+  PsProfile *profile = self->profile;
+  const PsSamples samples = profile->samples;
+
+  for (guint32 row = 0; row < samples.n; row++)
+    samples.stack[row] = self->shards[samples.path[row]].stacks[samples.stack[row]];
+
+  profile->branches = g_new (PsBranch, profile->totals.branch_entries);
+  for (guint32 row = 0; samples.first_branch != NULL && row < samples.n; row++)
+    merge_branches (profile, &self->shards[samples.path[row]], row);
+}
+
+static void
+renumber_column (guint index, guint worker, gpointer data)
+{
+  (index == 0 ? renumber_stacks : renumber_threads) (data);
 }
 
 void
-ps_load_merge_shards (PsLoad *self)
+ps_load_renumber_rows (PsLoad *self)
 {
-  PsProfile *profile = self->profile;
-  PsSamples *samples = &profile->samples;
-  g_autofree Merge *merge = g_new0 (Merge, 1);
-  Renumbering all_ids[PS_MAX_WORKERS];
-  guint32 most_stacks = 0, most_sites = 0;
-
-  merge->profile = profile;
-  profile->branches = g_new (PsBranch, profile->totals.branch_entries);
-
-  for (guint i = 0; i < self->n_shards; i++)
-    {
-      const PsShard *shard = &self->shards[i];
-
-      all_ids[i] =
-          (Renumbering){ shard, ps_ids_new (shard->local.sites.n),
-                         ps_ids_new (shard->local.stacks.n), ps_ids_new (shard->threads.n) };
-      all_ids[i].stacks[PS_STACK_ROOT] = PS_STACK_ROOT;
-      for (guint32 site = 0; site < PS_N_FIXED_FUNCTIONS; site++)
-        merge_site (merge, &all_ids[i], site);
-      most_stacks = MAX (most_stacks, shard->local.stacks.n);
-      most_sites = MAX (most_sites, shard->local.sites.n);
-    }
-
-  ps_stack_table_reserve (&profile->stacks, most_stacks);
-  ps_key_table_reserve (&merge->sites, most_sites + most_sites / 2);
-
-  for (guint32 row = 0; row < samples->n; row++)
-    {
-      Renumbering *ids = &all_ids[samples->path[row]];
-      guint32 *thread = &ids->threads[samples->thread[row]];
-
-      if (row % 65536 == 0 && ps_progress_cancelled (&self->progress, NULL))
-        break;
-
-      if (*thread == PS_NONE)
-        *thread =
-            ps_key_table_intern (&merge->threads, ids->shard->threads.keys[samples->thread[row]]);
-
-      samples->thread[row] = *thread;
-      samples->stack[row] = merge_stack (merge, ids, samples->stack[row]);
-      if (samples->first_branch != NULL)
-        merge_branches (merge, ids, row);
-    }
-
-  ps_stack_table_freeze (&profile->stacks);
-  list_sites (profile, &merge->sites);
-  list_threads (self, &merge->threads);
-
-  for (guint i = 0; i < self->n_shards; i++)
-    {
-      g_free (all_ids[i].sites);
-      g_free (all_ids[i].stacks);
-      g_free (all_ids[i].threads);
-      ps_stack_table_clear (&self->shards[i].local.stacks);
-    }
-
-  ps_key_table_clear (&merge->sites);
-  ps_key_table_clear (&merge->threads);
+  ps_parallel_for (2, renumber_column, self);
 }

@@ -1,7 +1,13 @@
 /* Puts the rows in time order. A file is a sequence of long ordered runs, one for each time that
- * a CPU's buffer was emptied, so they are merged and not sorted. */
+ * a CPU's buffer was emptied, so they are merged and not sorted. Each period of time is merged
+ * apart. */
 
 #include "ps-load-private.h"
+
+#include "ps-sort.h"
+
+#define ROWS_PER_TASK (1 << 17)
+#define MAX_PERIODS 256
 
 typedef struct
 {
@@ -73,8 +79,8 @@ sift_up (Run *heap, gsize at)
 
 /* A run joins the heap only when its time has come, which keeps the heap as small as the number of
  * CPUs. The heap grows in the part of the array that has been taken. */
-static guint32
-merge_runs (const PsSamples *samples, GArray *runs, guint32 *order, const PsProgress *progress)
+static void
+merge_runs (const PsSamples *samples, GArray *runs, guint32 *order)
 {
   Run *heap = (Run *) (gpointer) runs->data;
   gsize n_heap = 0, next = 0;
@@ -84,8 +90,6 @@ merge_runs (const PsSamples *samples, GArray *runs, guint32 *order, const PsProg
 
   while (n_heap > 0 || next < runs->len)
     {
-      if (n % 65536 == 0 && ps_progress_cancelled (progress, NULL))
-        break;
       if (next < runs->len && (n_heap == 0 || run_before (&heap[next], &heap[0])))
         {
           heap[n_heap] = heap[next++];
@@ -99,7 +103,78 @@ merge_runs (const PsSamples *samples, GArray *runs, guint32 *order, const PsProg
         heap[0] = heap[--n_heap];
       sift_down (heap, n_heap, 0);
     }
+}
 
+typedef struct
+{
+  const PsLoad *load;
+  const GArray *runs;
+  guint32 *order;
+  guint n_periods;
+  PsKeyed starts[MAX_PERIODS]; /* the keys are times; the first is not used */
+} Merge;
+
+/* The first row of @run in period @index or later. */
+static guint32
+find_period (const Merge *merge, const Run *run, guint index)
+{
+  PsSamples rows = { run->end - run->row, merge->load->profile->samples.time + run->row };
+
+  if (index == 0 || index == merge->n_periods)
+    return index == 0 ? run->row : run->end;
+  return run->row + ps_samples_find_time (&rows, merge->starts[index].key);
+}
+
+static void
+merge_period (guint index, guint worker, gpointer data)
+{
+  const Merge *merge = data;
+  const PsSamples *samples = &merge->load->profile->samples;
+  g_autoptr (GArray) pieces = g_array_new (FALSE, FALSE, sizeof (Run));
+  guint32 n_earlier = 0;
+
+  if (ps_progress_cancelled (&merge->load->progress, NULL))
+    return;
+
+  for (guint i = 0; i < merge->runs->len; i++)
+    {
+      const Run *run = &g_array_index (merge->runs, Run, i);
+      Run piece = { 0, find_period (merge, run, index), find_period (merge, run, index + 1) };
+
+      n_earlier += piece.row - run->row;
+      if (piece.row < piece.end)
+        {
+          piece.time = samples->time[piece.row];
+          g_array_append_val (pieces, piece);
+        }
+    }
+
+  merge_runs (samples, pieces, merge->order + n_earlier);
+}
+
+/* Fills @order with the rows that hold samples, and returns how many those are. */
+static guint32
+find_order (const PsLoad *self, const GArray *runs, guint32 *order)
+{
+  const PsSamples *samples = &self->profile->samples;
+  Merge merge = { self, runs, order };
+  guint32 n = 0;
+
+  for (guint i = 0; i < runs->len; i++)
+    n += g_array_index (runs, Run, i).end - g_array_index (runs, Run, i).row;
+
+  /* Every period looks at every run, which must not outweigh the rows. */
+  merge.n_periods =
+      CLAMP (n / MAX (ROWS_PER_TASK, runs->len * G_GUINT64_CONSTANT (8)), 1, MAX_PERIODS);
+  for (guint i = 1; i < merge.n_periods; i++)
+    {
+      guint32 row = (guint64) samples->n * i / merge.n_periods;
+
+      merge.starts[i].key = samples->event[row] != PS_NO_EVENT ? samples->time[row] : 0;
+    }
+  ps_sort_keyed (merge.starts, merge.n_periods);
+
+  ps_parallel_for (merge.n_periods, merge_period, &merge);
   return n;
 }
 
@@ -138,14 +213,59 @@ weigh_counters (PsLoad *self, guint32 *order, guint32 n)
   return n_kept;
 }
 
-#define GATHER(column)                                                                             \
-  if ((column) != NULL && !ps_progress_cancelled (&self->progress, NULL))                          \
-    {                                                                                              \
-      __typeof__ (column) gathered = scratch;                                                      \
-      for (guint32 i = 0; i < n; i++)                                                              \
-        gathered[i] = (column)[order[i]];                                                          \
-      memcpy (column, gathered, n * sizeof *gathered);                                             \
-    }
+typedef struct
+{
+  const guint32 *order;
+  guint32 n;
+  gsize width;
+  void *from, *to;
+} Gathering;
+
+#define GATHER_AS(Type)                                                                            \
+  for (guint32 i = first; i < end; i++)                                                            \
+  ((Type *) self.to)[i] = ((const Type *) self.from)[self.order[i]]
+
+static void
+gather_block (guint index, guint worker, gpointer data)
+{
+  const Gathering self = *(Gathering *) data;
+  guint32 first = index * ROWS_PER_TASK, end = first + MIN (ROWS_PER_TASK, self.n - first);
+
+  if (self.width == 8)
+    GATHER_AS (guint64);
+  else if (self.width == 4)
+    GATHER_AS (guint32);
+  else if (self.width == 2)
+    GATHER_AS (guint16);
+  else
+    GATHER_AS (guint8);
+}
+
+static void
+copy_block_back (guint index, guint worker, gpointer data)
+{
+  const Gathering *self = data;
+  gsize first = (gsize) index * ROWS_PER_TASK;
+
+  memcpy ((char *) self->from + first * self->width, (char *) self->to + first * self->width,
+          MIN (ROWS_PER_TASK, self->n - first) * self->width);
+}
+
+static void
+gather (const PsLoad *load, Gathering *self, void *column, gsize width)
+{
+  guint n_blocks = (self->n + ROWS_PER_TASK - 1) / ROWS_PER_TASK;
+
+  if (column == NULL || ps_progress_cancelled (&load->progress, NULL))
+    return;
+
+  self->from = column;
+  self->width = width;
+  ps_parallel_for (n_blocks, gather_block, self);
+  ps_parallel_for (n_blocks, copy_block_back, self);
+}
+
+#define GATHER(column) gather (self, &gathering, column, sizeof *(column))
 
 void
 ps_load_order_samples (PsLoad *self)
@@ -153,29 +273,29 @@ ps_load_order_samples (PsLoad *self)
   PsSamples *samples = &self->profile->samples;
   g_autoptr (GArray) runs = find_runs (samples);
   g_autofree guint32 *order = g_new (guint32, samples->n + 1);
-  g_autofree void *scratch = NULL;
-  guint32 n = merge_runs (samples, runs, order, &self->progress);
+  Gathering gathering = { order, find_order (self, runs, order) };
 
-  if (self->counters != NULL)
-    n = weigh_counters (self, order, n);
+  if (self->counters != NULL && !ps_progress_cancelled (&self->progress, NULL))
+    gathering.n = weigh_counters (self, order, gathering.n);
   g_clear_pointer (&self->counters, g_free);
 
-  if (n == samples->n && runs->len <= 1)
+  if (gathering.n == samples->n && runs->len <= 1)
     return;
 
-  scratch = g_new (guint64, n + 1);
-  samples->n = n;
+  gathering.to = g_new (guint64, gathering.n + 1);
+  samples->n = gathering.n;
   GATHER (samples->time);
   GATHER (samples->period);
   GATHER (samples->position);
+  GATHER (samples->weight);
+  GATHER (samples->data_src);
   GATHER (samples->thread);
   GATHER (samples->stack);
   GATHER (samples->path);
+  GATHER (samples->first_branch);
   GATHER (samples->cpu);
   GATHER (samples->event);
-  GATHER (samples->stack_end);
-  GATHER (samples->weight);
-  GATHER (samples->data_src);
-  GATHER (samples->first_branch);
   GATHER (samples->n_branches);
+  GATHER (samples->stack_end);
+  g_free (gathering.to);
 }

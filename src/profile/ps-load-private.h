@@ -11,8 +11,10 @@ G_BEGIN_DECLS
  *   open and replay     the side band gives every thread's name and mappings at every moment
  *   read samples        all cores, in file order, each into tables of its own
  *   find locations      the distinct (object, offset) pairs of all of those tables
- *   order and merge  |  one core puts the rows in time order and merges the tables,
- *   resolve          |  while the others name each object's locations
+ *   order samples    |  the rows are put in time order and the tables merged,
+ *   merge tables     |  while each object's locations
+ *   resolve          |  are named
+ *   renumber rows       from each worker's ids to the profile's
  *   build functions     names into functions and frames, stacks into paths
  *
  * Ids are given in time order or in sorted order, never in the order in which work was done, so
@@ -24,7 +26,7 @@ G_BEGIN_DECLS
 /* In the `event` column, a slot that holds no sample. */
 #define PS_NO_EVENT G_MAXUINT16
 
-/* What one worker made of its samples. Until the merge, a row's `thread`, `stack` and
+/* What one worker made of its samples. Until it is renumbered, a row's `thread`, `stack` and
  * `first_branch` are in the shard whose number is in its `path`. */
 typedef struct
 {
@@ -33,6 +35,8 @@ typedef struct
   GArray *branches;
   GArray *switches; /* from sched_switch samples */
   guint32 *site_locations;
+  const guint32 *sites; /* from its ids to the profile's, as is `stacks` */
+  guint32 *stacks;
   PsTotals totals;
   guint64 n_malformed;
   GError *error;
@@ -55,6 +59,7 @@ typedef struct
   PsBackground *running_list;
   PsShard shards[PS_MAX_WORKERS];
   guint n_shards;
+  guint32 *site_numbers; /* the `sites` of all shards */
   PsSchedSwitch sched_switch;
   gboolean has_switch_records;
   guint32 n_timed;   /* the rows after these are perf's sums of off-CPU time */
@@ -65,7 +70,8 @@ typedef struct
 gboolean ps_load_read_samples (PsLoad *self, GError **error);
 void ps_load_find_locations (PsLoad *self);
 void ps_load_order_samples (PsLoad *self);
-void ps_load_merge_shards (PsLoad *self);
+void ps_load_merge_tables (PsLoad *self);
+void ps_load_renumber_rows (PsLoad *self);
 void ps_load_resolve (PsLoad *self, guint32 dso);
 void ps_load_build_functions (PsLoad *self);
 

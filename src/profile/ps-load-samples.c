@@ -18,8 +18,8 @@ typedef struct
   PsLoad *load;
   PsShard *shard;
   PsStackBuilder *builder;
-  guint32 first_row, row, end_row;
-  GArray *leaves; /* the PsStackNode of each row of the chunk, to be pushed at its end */
+  PsStackInterner *interner;
+  guint32 row, end_row;
 
   /* Of the last sample, and most likely of the next. */
   PsContext context;
@@ -60,8 +60,8 @@ add_branches (Worker *self, const PsRawSample *sample)
 
       self->shard->totals.branch_mispredicted += raw.mispredicted;
       g_array_index (branches, PsBranch, first + i) = (PsBranch){
-        .from = ps_stack_builder_add_branch_end (self->builder, raw.from),
-        .to = ps_stack_builder_add_branch_end (self->builder, raw.to),
+        .from = ps_stack_interner_add_branch_end (self->interner, raw.from),
+        .to = ps_stack_interner_add_branch_end (self->interner, raw.to),
         .mispredicted = raw.mispredicted,
         .predicted = raw.predicted,
         .in_transaction = raw.in_transaction,
@@ -81,20 +81,21 @@ add_sample (Worker *self, const PsRawSample *sample, guint64 position)
   PsSamples *samples = &profile->samples;
   guint32 first_branch = self->shard->branches->len;
   gboolean reads_counters = sample->n_counters > 0 && (sample->attr->read_format & PERF_FORMAT_ID);
+  const PsRawFrames *frames;
   PsStackEnd end;
-  PsStackNode leaf;
+  guint32 queued;
 
   enter_context (self, sample, position);
-  leaf = ps_stack_builder_add (self->builder, sample, &self->context, &end);
+  frames = ps_stack_builder_build (self->builder, sample, &self->context, &end);
+  ps_stack_interner_enter (self->interner, &self->context, sample->time);
+  queued = ps_stack_interner_queue (self->interner, frames);
   if (sample->n_branches > 0)
     add_branches (self, sample);
   if (!self->load->has_switch_records &&
       ps_sched_switch_matches (&self->load->sched_switch, sample->attr))
     ps_sched_switch_read (&self->load->sched_switch, sample, self->shard->switches);
 
-  for (guint32 i = 0; i < sample->callchain.n; i++)
-    self->shard->totals.callchain_entries +=
-        ps_words_get (&sample->callchain, i) < PERF_CONTEXT_MAX;
+  self->shard->totals.callchain_entries += frames->n_recorded;
 
   for (guint32 i = 0; i < (reads_counters ? sample->n_counters : 1) && self->row < self->end_row;
        i++)
@@ -120,7 +121,7 @@ add_sample (Worker *self, const PsRawSample *sample, guint64 position)
       samples->time[row] = sample->time;
       samples->position[row] = position;
       samples->thread[row] = self->thread;
-      g_array_index (self->leaves, PsStackNode, row - self->first_row) = leaf;
+      samples->stack[row] = queued;
       samples->path[row] = self->shard - self->load->shards;
       samples->cpu[row] = sample->cpu >= 0 && sample->cpu <= G_MAXINT16 ? sample->cpu : -1;
       samples->event[row] = attr->index;
@@ -156,10 +157,10 @@ static void
 read_chunk (Worker *self, PsChunk *chunk)
 {
   PsProfile *profile = self->load->profile;
+  const guint32 *stacks;
   PsRecord record;
 
-  g_array_set_size (self->leaves, chunk->n_slots);
-  self->row = self->first_row = chunk->first_slot;
+  self->row = chunk->first_slot;
   self->end_row = chunk->first_slot + chunk->n_slots;
 
   while (ps_chunk_next_record (chunk, &record))
@@ -180,9 +181,9 @@ read_chunk (Worker *self, PsChunk *chunk)
       add_sample (self, &sample, record.position);
     }
 
-  ps_stack_table_push_all (&self->shard->local.stacks,
-                           (PsStackNode *) (gpointer) self->leaves->data,
-                           self->row - self->first_row, profile->samples.stack + self->first_row);
+  stacks = ps_stack_interner_answer (self->interner);
+  for (guint32 row = chunk->first_slot; row < self->row; row++)
+    profile->samples.stack[row] = stacks[profile->samples.stack[row]];
   while (self->row < self->end_row)
     profile->samples.event[self->row++] = PS_NO_EVENT;
 }
@@ -193,16 +194,16 @@ work (guint index, guint worker, gpointer data)
   Pass *pass = data;
   PsLoad *load = pass->load;
   PsShard *shard = &load->shards[index];
-  g_autoptr (GArray) leaves = g_array_new (FALSE, FALSE, sizeof (PsStackNode));
-  Worker self = { load, shard, .leaves = leaves };
+  Worker self = { load, shard };
   g_auto (PsChunk) chunk = { 0 };
   guint n_chunks = ps_file_get_n_chunks (load->profile->file);
   guint32 limit = PS_MAX_STACK_NODES / load->n_shards;
 
   shard->branches = g_array_new (FALSE, FALSE, sizeof (PsBranch));
   shard->switches = g_array_new (FALSE, FALSE, sizeof (PsSwitch));
-  self.builder = ps_stack_builder_new (load->machine, load->objects, pass->tables,
-                                       load->profile->info, &shard->local);
+  self.builder =
+      ps_stack_builder_new (load->machine, load->objects, pass->tables, load->profile->info);
+  self.interner = ps_stack_interner_new (load->machine, load->objects, &shard->local);
 
   while (!ps_progress_cancelled (&load->progress, &shard->error) &&
          ps_chunk_reader_next (pass->reader, &chunk, &shard->error))
@@ -220,6 +221,7 @@ work (guint index, guint worker, gpointer data)
     }
 
   ps_stack_builder_free (self.builder);
+  ps_stack_interner_free (self.interner);
   ps_stack_table_freeze (&shard->local.stacks);
 }
 

@@ -40,6 +40,7 @@ load_clear (PsLoad *self)
       g_array_unref (shard->branches);
       g_array_unref (shard->switches);
       g_free (shard->site_locations);
+      g_free (shard->stacks);
       g_clear_error (&shard->error);
     }
 
@@ -47,6 +48,7 @@ load_clear (PsLoad *self)
     g_clear_pointer (&self->hits[i].names, ps_names_free);
 
   g_free (self->hits);
+  g_free (self->site_numbers);
   g_free (self->counters);
   g_clear_pointer (&self->objects, ps_objects_free);
   g_clear_pointer (&self->running_list, ps_background_release);
@@ -117,16 +119,15 @@ merge_or_resolve (guint index, guint worker, gpointer data)
     return;
 
   if (index == 0)
-    {
-      ps_load_order_samples (load);
-      if (!ps_progress_cancelled (&load->progress, NULL))
-        ps_load_merge_shards (load);
-    }
+    ps_load_order_samples (load);
+  else if (index == 1)
+    ps_load_merge_tables (load);
   else
-    ps_load_resolve (load, naming->dsos[index - 1]);
+    ps_load_resolve (load, naming->dsos[index - 2]);
 
   ps_progress_report (&load->progress, NULL,
-                      0.7 + 0.25 * g_atomic_int_add (&naming->n_done, 1) / load->profile->n_dsos);
+                      0.7 + 0.25 * g_atomic_int_add (&naming->n_done, 1) /
+                                (load->profile->n_dsos + 2));
 }
 
 static void
@@ -139,7 +140,7 @@ merge_and_resolve (PsLoad *self)
   for (guint32 i = 0; i < n_dsos; i++)
     dsos[i] = i;
   ps_sort (dsos, n_dsos, sizeof *dsos, compare_hits, self->hits);
-  ps_parallel_for (n_dsos + 1, merge_or_resolve, &naming);
+  ps_parallel_for (n_dsos + 2, merge_or_resolve, &naming);
 }
 
 static void
@@ -181,6 +182,7 @@ analyse (PsLoad *self, PsFinder *finder, GError **error)
     return FALSE;
 
   ps_progress_report (&self->progress, _ ("Building the call graph"), 0.95);
+  ps_load_renumber_rows (self);
   ps_load_build_functions (self);
   find_time_span (self);
   ps_derive_events (self->profile);

@@ -11,7 +11,7 @@ typedef enum
 {
   SUBJECT_COMM,
   SUBJECT_EXITED,
-  SUBJECT_USER_SPACE,
+  SUBJECT_USER_SPACE, /* ps_pair (code space, user space) */
   SUBJECT_KERNEL_SPACE,
   SUBJECT_GUEST_SPACE,
 } Subject;
@@ -19,7 +19,7 @@ typedef enum
 typedef struct
 {
   PsMoment from;
-  guint32 value;
+  guint64 value;
 } Change;
 
 struct _PsMachine
@@ -150,7 +150,7 @@ get_history (const PsMachine *self, Subject subject, gint32 id)
 }
 
 /* Zero, before anything is known, is both the empty space and the missing name. */
-static guint32
+static guint64
 get_latest (const PsMachine *self, Subject subject, gint32 id)
 {
   GArray *history = get_history (self, subject, id);
@@ -159,7 +159,7 @@ get_latest (const PsMachine *self, Subject subject, gint32 id)
 }
 
 static void
-set_value (PsMachine *self, Subject subject, gint32 id, PsMoment moment, guint32 value)
+set_value (PsMachine *self, Subject subject, gint32 id, PsMoment moment, guint64 value)
 {
   GArray *history = get_history (self, subject, id);
   Change change = { moment, value };
@@ -177,13 +177,26 @@ set_value (PsMachine *self, Subject subject, gint32 id, PsMoment moment, guint32
 }
 
 static void
+map_for_user (PsMachine *self, gint32 pid, PsMoment moment, const PsMapping *mapping)
+{
+  guint64 before = get_latest (self, SUBJECT_USER_SPACE, pid);
+  guint32 code = before >> 32, space = (guint32) before;
+  /* At the first moment spaces are changed in place, so no earlier state is left. */
+  gboolean changes_code =
+      mapping->executable || !ps_moment_before ((PsMoment){ 0 }, moment) ||
+      ps_spaces_may_have_code (self->spaces, space, mapping->start, mapping->end);
+
+  space = ps_spaces_map (self->spaces, space, mapping);
+  set_value (self, SUBJECT_USER_SPACE, pid, moment, ps_pair (changes_code ? space : code, space));
+}
+
+static void
 replay_mapping (PsMachine *self, const PsSideBand *record, PsMoment moment, PsObjects *objects)
 {
   guint cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
   PsMapping mapping = { record->start, 0, record->page_offset, 0, record->executable };
   Subject subject = SUBJECT_USER_SPACE;
   const PsObject *object;
-  gint32 id;
 
   if (cpumode == PERF_RECORD_MISC_GUEST_USER)
     return;
@@ -209,14 +222,12 @@ replay_mapping (PsMachine *self, const PsSideBand *record, PsMoment moment, PsOb
     mapping.end = G_MAXUINT64;
 
   if (object->kind == PS_DSO_KERNEL && record->name[0] == '[')
-    {
-      self->image = mapping;
-      return;
-    }
-
-  id = subject == SUBJECT_USER_SPACE ? record->pid : 0;
-  set_value (self, subject, id, moment,
-             ps_spaces_map (self->spaces, get_latest (self, subject, id), &mapping));
+    self->image = mapping;
+  else if (subject == SUBJECT_USER_SPACE)
+    map_for_user (self, record->pid, moment, &mapping);
+  else
+    set_value (self, subject, 0, moment,
+               ps_spaces_map (self->spaces, get_latest (self, subject, 0), &mapping));
 }
 
 static void
@@ -262,10 +273,15 @@ compare_times (gconstpointer a, gconstpointer b, gpointer data)
   return PS_COMPARE (*(const guint64 *) a, *(const guint64 *) b);
 }
 
-static int
-compare_records (gconstpointer a, gconstpointer b, gpointer data)
+static PsKeyed *
+order_records (const PsMachine *self)
 {
-  return PS_COMPARE (((const PsSideBand *) a)->time, ((const PsSideBand *) b)->time);
+  PsKeyed *order = g_new (PsKeyed, self->records->len);
+
+  for (guint i = 0; i < self->records->len; i++)
+    order[i] = (PsKeyed){ self->timed ? g_array_index (self->records, PsSideBand, i).time : 0, i };
+  ps_sort_keyed (order, self->records->len);
+  return order;
 }
 
 static gpointer
@@ -297,6 +313,8 @@ ps_machine_replay (PsMachine *self,
                    const PsProgress *progress,
                    GError **error)
 {
+  g_autofree PsKeyed *order = NULL;
+
   if (self->n_mappings > PS_MAX_MAPPINGS || self->n_thread_records > PS_MAX_THREAD_RECORDS)
     {
       g_set_error (error, PS_ERROR, PS_ERROR_LIMIT,
@@ -307,12 +325,11 @@ ps_machine_replay (PsMachine *self,
 
   ps_spaces_reserve (self->spaces, self->n_mappings);
   self->timed = side_band_is_timed (profile->file);
-  if (self->timed)
-    ps_sort (self->records->data, self->records->len, sizeof (PsSideBand), compare_records, NULL);
+  order = order_records (self);
 
   for (guint i = 0; i < self->records->len; i++)
     {
-      const PsSideBand *record = &g_array_index (self->records, PsSideBand, i);
+      const PsSideBand *record = &g_array_index (self->records, PsSideBand, order[i].id);
       PsMoment moment = { 0, 0 };
 
       if (i % 4096 == 0 && ps_progress_cancelled (progress, error))
@@ -352,7 +369,7 @@ ps_machine_moment (const PsMachine *self, guint64 time, guint64 position)
 }
 
 /* The value at @moment. Narrows @context to the span in which it holds. */
-static guint32
+static guint64
 get_value (const PsMachine *self, Subject subject, gint32 id, PsMoment moment, PsContext *context)
 {
   const GArray *history = get_history (self, subject, id);
@@ -387,9 +404,11 @@ PsContext
 ps_machine_get_context (const PsMachine *self, gint32 pid, gint32 tid, PsMoment moment)
 {
   PsContext context = { .until = { G_MAXUINT64, G_MAXUINT64 } };
+  guint64 spaces = get_value (self, SUBJECT_USER_SPACE, pid, moment, &context);
 
   context.comm = get_value (self, SUBJECT_COMM, tid, moment, &context);
-  context.user_space = get_value (self, SUBJECT_USER_SPACE, pid, moment, &context);
+  context.user_space = (guint32) spaces;
+  context.code_space = spaces >> 32;
   context.kernel_space = get_value (self, SUBJECT_KERNEL_SPACE, 0, moment, &context);
   context.guest_space = get_value (self, SUBJECT_GUEST_SPACE, 0, moment, &context);
   return context;

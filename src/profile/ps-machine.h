@@ -31,6 +31,7 @@ typedef struct
   PsMoment from, until;
   guint32 comm; /* for ps_machine_get_comm() */
   guint32 user_space, kernel_space, guest_space;
+  guint32 code_space; /* the earliest state of `user_space` with the same executable mappings */
 } PsContext;
 
 PsMachine *ps_machine_new (void);

@@ -1,6 +1,7 @@
 #include "ps-spaces.h"
 
 #define USUAL_NODES_PER_MAPPING 8
+#define MAX_MAPPINGS_CHECKED 8
 
 /* A treap, keyed by `start`. A node gives the addresses from `start` up to the next node to its
  * mapping, as far as that reaches; a mapping that was cut in two has two nodes. */
@@ -128,8 +129,9 @@ join (PsSpaces *self, guint32 low, guint32 high)
   return NODE (self, 0)->child[LEFT];
 }
 
+/* The last node that starts at or before @address, or NULL. */
 static const Node *
-find_node (const PsSpaces *self, guint32 tree, guint64 address)
+find_floor (const PsSpaces *self, guint32 tree, guint64 address)
 {
   const Node *best = NULL;
 
@@ -142,9 +144,17 @@ find_node (const PsSpaces *self, guint32 tree, guint64 address)
       tree = node->child[node->start <= address ? RIGHT : LEFT];
     }
 
-  if (best == NULL || address >= g_array_index (self->mappings, PsMapping, best->mapping).end)
-    return NULL;
   return best;
+}
+
+static const Node *
+find_node (const PsSpaces *self, guint32 tree, guint64 address)
+{
+  const Node *node = find_floor (self, tree, address);
+
+  if (node == NULL || address >= g_array_index (self->mappings, PsMapping, node->mapping).end)
+    return NULL;
+  return node;
 }
 
 guint32
@@ -174,4 +184,24 @@ ps_spaces_find (const PsSpaces *self, guint32 space, guint64 address)
   const Node *node = find_node (self, space, address);
 
   return node != NULL ? &g_array_index (self->mappings, PsMapping, node->mapping) : NULL;
+}
+
+gboolean
+ps_spaces_may_have_code (const PsSpaces *self, guint32 space, guint64 start, guint64 end)
+{
+  for (guint n = 0; start < end; n++)
+    {
+      const Node *node = find_floor (self, space, end - 1);
+      const PsMapping *mapping;
+
+      if (node == NULL)
+        break;
+
+      mapping = &g_array_index (self->mappings, PsMapping, node->mapping);
+      if (n == MAX_MAPPINGS_CHECKED || (mapping->executable && mapping->end > start))
+        return TRUE;
+      end = node->start;
+    }
+
+  return FALSE;
 }

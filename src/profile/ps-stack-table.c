@@ -31,6 +31,12 @@ ps_stack_table_reserve (PsStackTable *self, guint32 n)
   self->nodes = g_renew (PsStackNode, self->nodes, capacity);
 }
 
+static inline guint32 *
+first_slot (const PsStackTable *self, PsStackNode call)
+{
+  return &self->index[ps_stack_node_hash (call) & (self->index_size - 1)];
+}
+
 void
 ps_stack_table_grow_index (PsStackTable *self)
 {
@@ -40,30 +46,30 @@ ps_stack_table_grow_index (PsStackTable *self)
   for (guint32 i = 1; i < self->n; i++)
     self->n_indexed += self->nodes[i].parent + 1 != i;
 
-  /* Growing with the nodes too keeps these passes linear. */
+  /* Growing with the nodes too keeps these passes linear. Room that was reserved will be used. */
   self->index_size = 64;
-  while (self->index_size < MAX (self->n_indexed * 4, self->n / 8))
+  while (self->index_size < MAX (self->n_indexed * 4, MAX (self->n, self->capacity) / 2))
     self->index_size *= 2;
+  self->id_mask = MIN (self->index_size * 16 - 1, G_MAXUINT32);
 
   g_free (self->index);
   self->index = ps_new_zeroed (self->index_size, sizeof *self->index);
   mask = self->index_size - 1;
 
   for (guint32 i = 1; i < self->n; i++)
-    if (self->nodes[i].parent + 1 != i)
-      {
-        gsize at = ps_hash64 (ps_pair (self->nodes[i].parent, self->nodes[i].item)) & mask;
+    {
+      guint64 hash = ps_stack_node_hash (self->nodes[i]);
+      gsize at = hash & mask;
 
-        while (self->index[at] != PS_STACK_ROOT)
-          at = (at + 1) & mask;
-        self->index[at] = i;
-      }
-}
+      if (i + 2 * LOOK_AHEAD < self->n)
+        __builtin_prefetch (first_slot (self, self->nodes[i + 2 * LOOK_AHEAD]));
+      if (self->nodes[i].parent + 1 == i)
+        continue;
 
-static inline const guint32 *
-first_slot (const PsStackTable *self, PsStackNode call)
-{
-  return &self->index[ps_hash64 (ps_pair (call.parent, call.item)) & (self->index_size - 1)];
+      while (self->index[at] != PS_STACK_ROOT)
+        at = (at + 1) & mask;
+      self->index[at] = i | ((guint32) (hash >> 32) & ~self->id_mask);
+    }
 }
 
 void
@@ -71,14 +77,92 @@ ps_stack_table_push_all (PsStackTable *self, const PsStackNode *calls, gsize n, 
 {
   for (gsize i = 0; i < n; i++)
     {
-      if (self->index != NULL && i + 2 * LOOK_AHEAD < n)
+      if (self->index != NULL && i + 4 * LOOK_AHEAD < n)
         {
-          __builtin_prefetch (first_slot (self, calls[i + 2 * LOOK_AHEAD]));
-          __builtin_prefetch (&self->nodes[*first_slot (self, calls[i + LOOK_AHEAD])]);
-          __builtin_prefetch (&self->nodes[calls[i + LOOK_AHEAD].parent + 1]);
+          PsStackNode near = calls[i + 2 * LOOK_AHEAD];
+
+          __builtin_prefetch (first_slot (self, calls[i + 4 * LOOK_AHEAD]));
+          __builtin_prefetch (&self->nodes[*first_slot (self, near) & self->id_mask]);
+          __builtin_prefetch (&self->nodes[near.parent + 1]);
         }
       stacks[i] = ps_stack_table_push (self, calls[i].parent, calls[i].item);
     }
+}
+
+guint32 *
+ps_stack_table_add_table (PsStackTable *self, const PsStackTable *other, const guint32 *items)
+{
+  guint32 *stacks = ps_new_zeroed (other->n, sizeof *stacks);
+
+  for (guint32 i = 1; i < other->n; i++)
+    {
+      if (self->index != NULL && i + 4 * LOOK_AHEAD < other->n)
+        {
+          PsStackNode far = other->nodes[i + 4 * LOOK_AHEAD],
+                      near = other->nodes[i + 2 * LOOK_AHEAD];
+
+          far = (PsStackNode){ stacks[far.parent], items[far.item] };
+          near = (PsStackNode){ stacks[near.parent], items[near.item] };
+          __builtin_prefetch (first_slot (self, far));
+          __builtin_prefetch (&self->nodes[*first_slot (self, near) & self->id_mask]);
+          __builtin_prefetch (&self->nodes[near.parent + 1]);
+        }
+      stacks[i] =
+          ps_stack_table_push (self, stacks[other->nodes[i].parent], items[other->nodes[i].item]);
+    }
+
+  return stacks;
+}
+
+/* All stacks but the root, by rising item. */
+static guint32 *
+list_by_item (const PsStackTable *self, guint32 n_items)
+{
+  g_autofree guint32 *places = ps_new_zeroed (n_items + 1, sizeof *places);
+  guint32 *list = g_new (guint32, self->n);
+
+  for (guint32 i = 1; i < self->n; i++)
+    places[self->nodes[i].item + 1]++;
+  for (guint32 item = 1; item < n_items; item++)
+    places[item] += places[item - 1];
+  for (guint32 i = 1; i < self->n; i++)
+    list[places[self->nodes[i].item]++] = i;
+  return list;
+}
+
+/* Following links down the tree would be one cache miss after another. In these passes the misses
+ * overlap. */
+guint32 *
+ps_stack_table_sort (PsStackTable *self, guint32 n_items)
+{
+  /* First how many stacks lie below each, then how far it is from its parent, then its number. */
+  guint32 *numbers = ps_new_zeroed (self->n, sizeof *numbers);
+  g_autofree guint32 *taken = ps_new_zeroed (self->n, sizeof *taken);
+  g_autofree guint32 *by_item = list_by_item (self, n_items);
+  g_autofree PsStackNode *nodes = self->nodes;
+
+  for (guint32 i = self->n - 1; i > PS_STACK_ROOT; i--)
+    numbers[nodes[i].parent] += numbers[i] + 1;
+
+  for (guint32 k = 0; k + 1 < self->n; k++)
+    {
+      guint32 i = by_item[k], below = numbers[i];
+
+      numbers[i] = taken[nodes[i].parent] + 1;
+      taken[nodes[i].parent] += below + 1;
+    }
+
+  self->nodes = g_new (PsStackNode, self->n);
+  self->nodes[PS_STACK_ROOT] = nodes[PS_STACK_ROOT];
+  numbers[PS_STACK_ROOT] = PS_STACK_ROOT;
+  for (guint32 i = 1; i < self->n; i++)
+    {
+      numbers[i] += numbers[nodes[i].parent];
+      self->nodes[numbers[i]] = (PsStackNode){ numbers[nodes[i].parent], nodes[i].item };
+    }
+
+  ps_stack_table_freeze (self);
+  return numbers;
 }
 
 void

@@ -22,7 +22,10 @@ typedef struct
 
   /*< private >*/
   guint32 capacity;
-  guint32 *index; /* open addressing over `nodes`; the root marks a gap */
+  /* Open addressing over `nodes`; the root marks a gap. The bits that ids leave over hold some of
+   * the hash, so that a search seldom looks at a wrong node. */
+  guint32 *index;
+  guint32 id_mask;
   gsize index_size, n_indexed;
 } PsStackTable;
 
@@ -34,31 +37,47 @@ void ps_stack_table_grow_index (PsStackTable *self);
 /* Gives back the memory that only adding needs. Adding afterwards builds it again. */
 void ps_stack_table_freeze (PsStackTable *self);
 
+/* Numbers the stacks again: depth first, and the calls of each by rising item. The numbers then
+ * depend only on which stacks there are. Items are below @n_items. Returns each stack's new number;
+ * free it with g_free(). */
+guint32 *ps_stack_table_sort (PsStackTable *self, guint32 n_items);
+
+static inline guint64
+ps_stack_node_hash (PsStackNode node)
+{
+  return ps_hash64 (ps_pair (node.parent, node.item));
+}
+
 /* The stack that is @parent calling @item. */
-static inline guint32
+G_ALWAYS_INLINE static inline guint32
 ps_stack_table_push (PsStackTable *self, guint32 parent, guint32 item)
 {
   if (parent + 1 < self->n)
     {
       const PsStackNode *node = &self->nodes[parent + 1];
+      guint64 hash;
+      guint32 tag;
       gsize mask, at;
 
       if (node->parent == parent && node->item == item)
         return parent + 1;
 
-      if (G_UNLIKELY (self->n_indexed * 2 >= self->index_size))
+      if (G_UNLIKELY (self->n_indexed * 2 >= self->index_size || self->n > self->id_mask))
         ps_stack_table_grow_index (self);
 
+      hash = ps_stack_node_hash ((PsStackNode){ parent, item });
+      tag = (guint32) (hash >> 32) & ~self->id_mask;
       mask = self->index_size - 1;
-      for (at = ps_hash64 (ps_pair (parent, item)) & mask; self->index[at] != PS_STACK_ROOT;
-           at = (at + 1) & mask)
+      for (at = hash & mask; self->index[at] != PS_STACK_ROOT; at = (at + 1) & mask)
         {
-          node = &self->nodes[self->index[at]];
-          if (node->parent == parent && node->item == item)
-            return self->index[at];
+          guint32 id = self->index[at] ^ tag;
+
+          if (id <= self->id_mask && self->nodes[id].parent == parent &&
+              self->nodes[id].item == item)
+            return id;
         }
 
-      self->index[at] = self->n;
+      self->index[at] = self->n | tag;
       self->n_indexed++;
     }
 
@@ -72,6 +91,11 @@ ps_stack_table_push (PsStackTable *self, guint32 parent, guint32 item)
  * their cache misses overlap. */
 void
 ps_stack_table_push_all (PsStackTable *self, const PsStackNode *calls, gsize n, guint32 *stacks);
+
+/* Adds the stacks of @other, with each item replaced by its entry in @items. Returns what each of
+ * them is here; free it with g_free(). */
+guint32 *
+ps_stack_table_add_table (PsStackTable *self, const PsStackTable *other, const guint32 *items);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PsStackTable, ps_stack_table_clear)
 

@@ -162,6 +162,12 @@ ps_jit_get_key (PsJit *self, guint64 address, guint64 time)
          ps_pair (piece - (const PsCodePiece *) dump->pieces->data, address - piece->start);
 }
 
+gboolean
+ps_jit_keys_change (PsJit *self)
+{
+  return self->same_clock && get_dump (self) != NULL;
+}
+
 static PsCodeMap *
 read_map (const char *path, gint64 *modified, PsBinaryStatus *status)
 {

@@ -18,6 +18,9 @@ void ps_jit_free (PsJit *self);
 /* Addresses are reused, so code is known by a key that stands for what was at @address at @time. */
 guint64 ps_jit_get_key (PsJit *self, guint64 address, guint64 time);
 
+/* FALSE when an address has the same key at every time. */
+gboolean ps_jit_keys_change (PsJit *self);
+
 /* Names @n distinct, rising keys and fills @status. Never NULL. */
 PsNames *
 ps_jit_resolve (PsJit *self, const guint64 *keys, guint n, PsDetail detail, PsBinaryStatus *status);
