@@ -9,6 +9,7 @@ perfdata_sources = files(
   'ps-foreign.c',
   'ps-header.c',
   'ps-index.c',
+  'ps-inflater.c',
   'ps-input.c',
   'ps-part.c',
   'ps-perf-abi.c',

@@ -10,6 +10,7 @@ struct _PsChunkReader
 {
   PsFile *file;
   gboolean recounting;
+  guint8 *skipped; /* for each extent; or NULL */
 
   GMutex lock; /* held while decompressing, which can only be done in order */
   guint next;
@@ -48,9 +49,18 @@ ps_chunk_reader_free (PsChunkReader *self)
 
   ZSTD_freeDCtx (self->zstd);
   g_free (self->packed);
+  g_free (self->skipped);
   g_clear_error (&self->error);
   g_mutex_clear (&self->lock);
   g_free (self);
+}
+
+void
+ps_chunk_reader_skip (PsChunkReader *self, guint index)
+{
+  if (self->skipped == NULL)
+    self->skipped = g_new0 (guint8, self->file->extents->len);
+  self->skipped[index] = TRUE;
 }
 
 /* Decompresses exactly @size more bytes of the current stream. */
@@ -154,6 +164,10 @@ claim (PsChunkReader *self, PsChunk *chunk, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   const PsExtent *extent;
+
+  while (self->skipped != NULL && self->next < self->file->extents->len &&
+         self->skipped[self->next])
+    self->next++;
 
   if (self->error == NULL && self->next < self->file->extents->len)
     {

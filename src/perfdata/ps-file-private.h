@@ -162,6 +162,7 @@ gboolean ps_file_read_header (PsFile *self, GError **error);
 gboolean ps_file_wants_section (guint64 section);
 void ps_file_set_section (PsFile *self, guint section, GBytes *bytes);
 gboolean ps_file_add_build_id (PsFile *self, const PsRecord *record);
+void ps_file_parse_host_sections (PsFile *self);
 void ps_file_parse_sections (PsFile *self);
 
 /* ps-attr.c */
@@ -185,6 +186,7 @@ gboolean ps_record_is_side_band (const PsRecord *record);
 /* ps-index.c */
 gboolean ps_file_index (PsFile *self,
                         PsSideBandFunc side_band,
+                        PsPreviewFunc preview,
                         gpointer data,
                         const PsProgress *progress,
                         GError **error);

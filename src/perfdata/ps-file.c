@@ -83,29 +83,15 @@ ps_file_warn (PsFile *self, gboolean damaged, const char *format, ...)
   self->info.damaged |= damaged;
 }
 
-/* A killed recorder names no machine. Such a file is mostly read where it was made. */
-static PsArch
-guess_arch (const PsFile *self)
-{
-  for (guint i = 0; i < self->attrs->len; i++)
-    {
-      PsArch arch = ps_arch_from_register_mask (ps_file_get_attr (self, i)->sample_regs_user);
-
-      if (arch != PS_ARCH_UNKNOWN)
-        return arch;
-    }
-
-  return self->swap ? PS_ARCH_UNKNOWN : ps_arch_of_host ();
-}
-
 static gboolean
 read_records (PsFile *self,
               PsSideBandFunc side_band,
+              PsPreviewFunc preview,
               gpointer data,
               const PsProgress *progress,
               GError **error)
 {
-  if (!ps_file_index (self, side_band, data, progress, error))
+  if (!ps_file_index (self, side_band, preview, data, progress, error))
     return FALSE;
 
   if (self->attrs->len == 0)
@@ -117,8 +103,6 @@ read_records (PsFile *self,
     }
 
   ps_file_parse_sections (self);
-  self->info.arch =
-      self->info.machine != NULL ? ps_arch_from_name (self->info.machine) : guess_arch (self);
   return TRUE;
 }
 
@@ -129,6 +113,17 @@ ps_file_open (const char *path,
               const PsProgress *progress,
               GError **error)
 {
+  return ps_file_open_with_preview (path, side_band, NULL, data, progress, error);
+}
+
+PsFile *
+ps_file_open_with_preview (const char *path,
+                           PsSideBandFunc side_band,
+                           PsPreviewFunc preview,
+                           gpointer data,
+                           const PsProgress *progress,
+                           GError **error)
+{
   g_autoptr (PsFile) self = NULL;
 
   g_return_val_if_fail (path != NULL, NULL);
@@ -136,7 +131,7 @@ ps_file_open (const char *path,
   self = ps_file_new (g_str_equal (path, "-") ? _ ("standard input") : path);
   if (!ps_file_open_path (self, path, progress, error) || !ps_file_read_header (self, error) ||
       !ps_file_add_siblings (self, path, error) ||
-      !read_records (self, side_band, data, progress, error))
+      !read_records (self, side_band, preview, data, progress, error))
     return NULL;
 
   return g_steal_pointer (&self);
@@ -157,7 +152,7 @@ ps_file_open_fd (int fd,
   self = ps_file_new (display_name);
   if (!ps_file_add_input (self, fd, progress, error) || !ps_file_read_header (self, error) ||
       !ps_file_add_siblings (self, NULL, error) ||
-      !read_records (self, side_band, data, progress, error))
+      !read_records (self, side_band, NULL, data, progress, error))
     return NULL;
 
   return g_steal_pointer (&self);
@@ -208,4 +203,17 @@ guint64
 ps_file_get_n_slots (const PsFile *self)
 {
   return self->n_slots;
+}
+
+void
+ps_file_get_chunk_slots (const PsFile *self, guint index, guint64 *first, guint64 *n)
+{
+  *first = g_array_index (self->extents, PsExtent, index).first_slot;
+  *n = g_array_index (self->extents, PsExtent, index).n_slots;
+}
+
+PsRecord
+ps_file_record_at (const PsFile *self, const guint8 *data)
+{
+  return ps_record_at (data, self->swap);
 }

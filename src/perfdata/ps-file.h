@@ -52,7 +52,23 @@ PsFile *ps_file_open (const char *path,
                       const PsProgress *progress,
                       GError **error);
 
-/* The same for all of the seekable @fd, which it takes. @display_name is used in messages. */
+/* Called among the side band with each sample that comes out of compressed records, and the number
+ * of its chunk. By then @file has its events, and of its info the host, the architecture and the
+ * build ids. Should more of those follow, there is a last call with no @record. */
+typedef void (*PsPreviewFunc) (const PsFile *file,
+                               const PsRecord *record,
+                               guint chunk,
+                               gpointer data);
+
+PsFile *ps_file_open_with_preview (const char *path,
+                                   PsSideBandFunc side_band,
+                                   PsPreviewFunc preview,
+                                   gpointer data,
+                                   const PsProgress *progress,
+                                   GError **error);
+
+/* The same as ps_file_open() for all of the seekable @fd, which it takes. @display_name is used in
+ * messages. */
 PsFile *ps_file_open_fd (int fd,
                          const char *display_name,
                          PsSideBandFunc side_band,
@@ -81,12 +97,16 @@ typedef struct
 
 guint ps_file_get_n_chunks (const PsFile *self);
 guint64 ps_file_get_n_slots (const PsFile *self);
+void ps_file_get_chunk_slots (const PsFile *self, guint index, guint64 *first, guint64 *n);
 
 /* Hands out every chunk once, in file order. ps_chunk_reader_next() may be called from several
  * threads, each with its own @chunk. It returns FALSE at the end, and on error. */
 typedef struct _PsChunkReader PsChunkReader;
 
 PsChunkReader *ps_chunk_reader_new (PsFile *file);
+/* Before the first chunk: leaves out number @index. A stream is decompressed only as far as needed.
+ */
+void ps_chunk_reader_skip (PsChunkReader *self, guint index);
 gboolean ps_chunk_reader_next (PsChunkReader *self, PsChunk *chunk, GError **error);
 void ps_chunk_reader_free (PsChunkReader *self);
 
@@ -95,6 +115,16 @@ void ps_chunk_clear (PsChunk *self);
 
 /* FALSE for a sample that is malformed or of no known event. The caller counts those. */
 gboolean ps_file_decode_sample (const PsFile *self, const PsRecord *record, PsRawSample *sample);
+
+/* Writes @record to @to with no stack copy and, unless @keep_registers, no user registers. @sample
+ * is its decoding, and must have a copy. Returns the new size. */
+gsize ps_record_copy_without_stack (const PsRecord *record,
+                                    const PsRawSample *sample,
+                                    gboolean keep_registers,
+                                    guint8 *to);
+
+/* The whole record at @data, which is in the byte order of @self. It has no position. */
+PsRecord ps_file_record_at (const PsFile *self, const guint8 *data);
 
 /* Reads a record of a chunk again, from any thread. @record points into the result. A compressed
  * file is first inflated that far into an unlinked temporary file, so keep it off the main loop. */

@@ -26,7 +26,9 @@ typedef struct
   PsWalk walk;
   PsFile *file;
   PsSideBandFunc side_band;
+  PsPreviewFunc preview;
   gpointer data;
+  gboolean previewing;
 
   PsExtent extent; /* being filled, when it has slots */
   guint64 run_end; /* the offset where the unbroken records after its start end */
@@ -222,9 +224,41 @@ end_split (Index *self)
 }
 
 static gboolean
+add_sample (Index *self, const PsRecord *record, const PsRecordPlace *place, GError **error)
+{
+  if (!add_slots (self, place->offset, record->position, record->size,
+                  ps_file_count_slots (self->file, record), error))
+    return FALSE;
+
+  if (place->inflated && self->preview != NULL)
+    {
+      if (!self->previewing)
+        ps_file_parse_host_sections (self->file);
+      self->previewing = TRUE;
+      self->preview (self->file, record, self->file->extents->len, self->data);
+    }
+  return TRUE;
+}
+
+/* Samples that were previewed may mean something else after a record of these types. */
+static void
+check_preview (Index *self, guint32 type)
+{
+  if (self->previewing && self->preview != NULL &&
+      (type == PS_RECORD_ATTR || type == PS_RECORD_SIMPLEPERF_EVENT_ID ||
+       type == PS_RECORD_FEATURE || type == PS_RECORD_BUILD_ID))
+    {
+      self->preview (self->file, NULL, 0, self->data);
+      self->preview = NULL;
+    }
+}
+
+static gboolean
 add_other (Index *self, const PsRecord *record, const PsRecordPlace *place, GError **error)
 {
   PsCursor body = ps_record_body (record);
+
+  check_preview (self, record->type);
 
   switch (record->type)
     {
@@ -281,8 +315,7 @@ add_record (const PsRecord *record, const PsRecordPlace *place, gpointer data, G
   PsSideBand band;
 
   if (G_LIKELY (record->type == PERF_RECORD_SAMPLE))
-    return add_slots (self, place->offset, record->position, record->size,
-                      ps_file_count_slots (self->file, record), error);
+    return add_sample (self, record, place, error);
 
   /* A payload or damage breaks the run, since the next record then starts somewhere else. */
   if (self->extent.stream == self->walk.stream)
@@ -365,12 +398,15 @@ warn (const Index *self)
 gboolean
 ps_file_index (PsFile *self,
                PsSideBandFunc side_band,
+               PsPreviewFunc preview,
                gpointer data,
                const PsProgress *progress,
                GError **error)
 {
   g_autoptr (GByteArray) split = g_byte_array_new ();
-  Index index = { .file = self, .side_band = side_band, .data = data, .split = split };
+  Index index = {
+    .file = self, .side_band = side_band, .preview = preview, .data = data, .split = split
+  };
 
   for (guint i = 0; i < self->parts->len; i++)
     ps_part_take_fingerprint (ps_file_part (self, i));

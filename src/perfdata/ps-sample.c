@@ -286,6 +286,30 @@ ps_file_decode_sample (const PsFile *self, const PsRecord *record, PsRawSample *
           unwrap_off_cpu (record, sample));
 }
 
+gsize
+ps_record_copy_without_stack (const PsRecord *record,
+                              const PsRawSample *sample,
+                              gboolean keep_registers,
+                              guint8 *to)
+{
+  /* Registers follow a word for their ABI, and the copy lies between two sizes. A zero in either
+   * first word says that the rest is missing. */
+  gboolean drops_registers = !keep_registers && sample->user_regs.values.data != NULL;
+  gsize n_before =
+      (drops_registers ? sample->user_regs.values.data : sample->stack) - 8 - record->data;
+  gsize n_zeros = drops_registers ? 16 : 8;
+  const guint8 *after = sample->stack + sample->stack_capacity + 8;
+  gsize n_after = record->data + record->size - after;
+  guint16 size = n_before + n_zeros + n_after;
+  guint16 stored = record->swap ? GUINT16_SWAP_LE_BE (size) : size;
+
+  memcpy (to, record->data, n_before);
+  memcpy (to + PS_RECORD_HEADER_SIZE - sizeof stored, &stored, sizeof stored);
+  memset (to + n_before, 0, n_zeros);
+  memcpy (to + n_before + n_zeros, after, n_after);
+  return size;
+}
+
 /* Whether the fields fill the record, which bytes that only look like a sample rarely do. */
 gboolean
 ps_file_sample_is_exact (const PsFile *self, const PsRecord *record)

@@ -28,12 +28,14 @@ take_string (PsCursor *cursor)
 static void
 parse_hostname (PsFile *self, PsCursor *cursor)
 {
+  g_free (self->info.hostname);
   self->info.hostname = take_string (cursor);
 }
 
 static void
 parse_os_release (PsFile *self, PsCursor *cursor)
 {
+  g_free (self->info.os_release);
   self->info.os_release = take_string (cursor);
 }
 
@@ -46,6 +48,7 @@ parse_version (PsFile *self, PsCursor *cursor)
 static void
 parse_machine (PsFile *self, PsCursor *cursor)
 {
+  g_free (self->info.machine);
   self->info.machine = take_string (cursor);
 }
 
@@ -399,6 +402,54 @@ ps_file_set_section (PsFile *self, guint section, GBytes *bytes)
   self->sections[section] = bytes;
 }
 
+static void
+parse_section (PsFile *self, guint index)
+{
+  GBytes *bytes = self->sections[parsers[index].section];
+  PsCursor cursor;
+
+  if (bytes == NULL)
+    return;
+
+  /* perf leaves a section empty when it has nothing to say. */
+  cursor = ps_bytes_cursor (bytes, self->swap);
+  parsers[index].parse (self, &cursor);
+  if (cursor.overrun && cursor.size > 0)
+    ps_file_warn (self, TRUE,
+                  _ ("The %s section of the header is damaged, and some of it was ignored."),
+                  parsers[index].name);
+  ps_file_set_section (self, parsers[index].section, NULL);
+}
+
+/* A killed recorder names no machine. Such a file is mostly read where it was made. */
+static PsArch
+find_arch (const PsFile *self)
+{
+  if (self->info.machine != NULL)
+    return ps_arch_from_name (self->info.machine);
+
+  for (guint i = 0; i < self->attrs->len; i++)
+    {
+      PsArch arch = ps_arch_from_register_mask (ps_file_get_attr (self, i)->sample_regs_user);
+
+      if (arch != PS_ARCH_UNKNOWN)
+        return arch;
+    }
+
+  return self->swap ? PS_ARCH_UNKNOWN : ps_arch_of_host ();
+}
+
+/* Those that say where binaries are. They describe no event, so they need not wait. */
+void
+ps_file_parse_host_sections (PsFile *self)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (parsers); i++)
+    if (parsers[i].section == PS_HEADER_HOSTNAME || parsers[i].section == PS_HEADER_OS_RELEASE ||
+        parsers[i].section == PS_HEADER_ARCH || parsers[i].section == PS_HEADER_BUILD_ID)
+      parse_section (self, i);
+  self->info.arch = find_arch (self);
+}
+
 void
 ps_file_parse_sections (PsFile *self)
 {
@@ -407,25 +458,11 @@ ps_file_parse_sections (PsFile *self)
 
   for (guint i = 0; i < G_N_ELEMENTS (parsers); i++)
     {
-      GBytes *bytes = self->sections[parsers[i].section];
-
-      if (bytes != NULL)
-        {
-          PsCursor cursor = ps_bytes_cursor (bytes, self->swap);
-
-          /* perf leaves a section empty when it has nothing to say. */
-          parsers[i].parse (self, &cursor);
-          if (cursor.overrun && cursor.size > 0)
-            ps_file_warn (
-                self, TRUE,
-                _ ("The %s section of the header is damaged, and some of it was ignored."),
-                parsers[i].name);
-          ps_file_set_section (self, parsers[i].section, NULL);
-        }
-
+      parse_section (self, i);
       if (parsers[i].section == PS_HEADER_TRACING_DATA)
         name_tracepoints (self);
     }
+  self->info.arch = find_arch (self);
 
   g_hash_table_iter_init (&iter, self->updated_names);
   while (g_hash_table_iter_next (&iter, &attr, &name))

@@ -5,8 +5,9 @@
 #include "config.h"
 
 #include <glib/gi18n.h>
-#include <zstd.h>
 
+#include "ps-inflater.h"
+#include "ps-parallel.h"
 #include "ps-walk-private.h"
 
 #define WINDOW_SIZE (512 * 1024)
@@ -40,12 +41,11 @@ typedef struct
   guint64 position; /* of the next record, once `counted` */
   gboolean counted;
 
-  ZSTD_DCtx *zstd;
+  PsInflater *inflater; /* NULL before the first compressed record of the part */
   Window inflated;
-  gsize consumed;         /* of `inflated` */
-  gboolean streaming;     /* a stream has begun and not failed */
-  gboolean stream_failed; /* and none has begun since */
-  gboolean astray;        /* `consumed` is not at the start of a record */
+  gsize consumed;     /* of `inflated` */
+  gboolean streaming; /* a stream has begun and not failed */
+  gboolean astray;    /* `consumed` is not at the start of a record */
   guint64 segment_offset;
   guint64 n_packed, n_unpacked, n_unpacked_records;
 
@@ -197,16 +197,12 @@ begin_stream (Walker *self)
 {
   PsStream stream = { .part = self->walk->part, .first_segment = self->file->segments->len };
 
-  if (self->zstd == NULL)
-    {
-      self->zstd = ZSTD_createDCtx ();
-      self->inflated.bytes = g_malloc (WINDOW_SIZE);
-    }
+  if (self->inflated.bytes == NULL)
+    self->inflated.bytes = g_malloc (WINDOW_SIZE);
 
-  ZSTD_DCtx_reset (self->zstd, ZSTD_reset_session_only);
   self->inflated.offset = self->inflated.size = 0;
   self->streaming = TRUE;
-  self->stream_failed = self->astray = FALSE;
+  self->astray = FALSE;
 
   if (self->walk->first)
     {
@@ -228,34 +224,11 @@ end_stream (Walker *self, GError **error)
 static gboolean
 abandon_stream (Walker *self, guint64 offset, GError **error)
 {
-  if (!self->streaming)
-    return TRUE;
-
   note_damage (self,
                _ ("The compressed records cannot be decompressed from offset %s on. Those before "
                   "it were kept."),
                ps_offset_text (offset).text);
-  self->stream_failed = TRUE;
   return end_stream (self, error);
-}
-
-/* At the end of a part. */
-static gboolean
-finish_stream (Walker *self, GError **error)
-{
-  if (!self->streaming)
-    return TRUE;
-  if (!end_stream (self, error))
-    return FALSE;
-
-  /* perf does not flush the compressor at the end, so a file that is whole can stop short too. */
-  if (self->inflated.size > 0 && self->walk->first && !self->file->info.damaged)
-    ps_file_warn (self->file, FALSE,
-                  _ ("The compressed data stops in the middle of a record after offset %s, so the "
-                     "last samples are missing. “perf record -z” can end a recording this way when "
-                     "it falls behind."),
-                  ps_offset_text (self->segment_offset).text);
-  return TRUE;
 }
 
 static gboolean
@@ -274,51 +247,93 @@ check_inflation (Walker *self, GError **error)
   return FALSE;
 }
 
+static void
+begin_segment (Walker *self, const PsInflated *piece)
+{
+  if (self->walk->first)
+    {
+      g_array_append_val (self->file->segments, piece->segment);
+      g_array_index (self->file->streams, PsStream, self->file->streams->len - 1).n_segments++;
+    }
+
+  self->segment_offset = piece->record_offset;
+  self->n_packed += piece->segment.size;
+}
+
+static gboolean
+take_piece (Walker *self, const PsInflated *piece, GError **error)
+{
+  Window *window = &self->inflated;
+
+  if (piece->begins_stream)
+    begin_stream (self);
+  if (piece->begins_segment)
+    begin_segment (self, piece);
+  if (piece->failed)
+    return abandon_stream (self, piece->record_offset, error);
+
+  for (gsize at = 0, n; at < piece->size; at += n)
+    {
+      n = MIN (WINDOW_SIZE - window->size, piece->size - at);
+      memcpy (window->bytes + window->size, piece->bytes + at, n);
+      window->size += n;
+      self->n_unpacked += n;
+      if (!drain (self, FALSE, error))
+        return FALSE;
+    }
+
+  return check_inflation (self, error) && report_progress (self, piece->record_offset, error);
+}
+
+/* Unless @all is set, some compressed records are left for the inflater to work on. */
+static gboolean
+take_pieces (Walker *self, gboolean all, GError **error)
+{
+  const PsInflated *piece;
+
+  while (self->inflater != NULL && (piece = ps_inflater_take (self->inflater, all)) != NULL)
+    if (!take_piece (self, piece, error))
+      return FALSE;
+  return TRUE;
+}
+
 /* @record, at @offset, may be the part of a record that a cut left. */
 static gboolean
 inflate_record (Walker *self, const PsRecord *record, guint64 offset, GError **error)
 {
   PsCursor body = ps_record_body (record);
-  PsCursor start;
   guint64 size = record->type == PS_RECORD_COMPRESSED2 ? ps_cursor_u64 (&body) : body.size;
-  ZSTD_inBuffer in = { body.data + body.at, MIN (size, ps_cursor_left (&body)), 0 };
-  ZSTD_outBuffer out;
+  PsSegment segment = { offset + PS_RECORD_HEADER_SIZE + body.at,
+                        MIN (size, ps_cursor_left (&body)) };
 
-  if (in.size == 0)
+  if (segment.size == 0)
     return TRUE;
 
-  start = ps_cursor (in.src, in.size, G_BYTE_ORDER == G_BIG_ENDIAN);
-  if (self->stream_failed && ps_cursor_u32 (&start) != ZSTD_MAGICNUMBER)
-    return TRUE;
+  /* Only the first trip may hand on compressed records ahead of what is in them. */
+  if (self->inflater == NULL)
+    self->inflater = ps_inflater_new (self->walk->first && ps_n_workers () > 1);
+  ps_inflater_feed (self->inflater, offset, segment, body.data + body.at);
+  return take_pieces (self, FALSE, error);
+}
+
+/* At the end of a part. */
+static gboolean
+finish_stream (Walker *self, GError **error)
+{
+  if (!take_pieces (self, TRUE, error))
+    return FALSE;
   if (!self->streaming)
-    begin_stream (self);
+    return TRUE;
+  if (!end_stream (self, error))
+    return FALSE;
 
-  if (self->walk->first)
-    {
-      PsSegment segment = { offset + PS_RECORD_HEADER_SIZE + body.at, in.size };
-
-      g_array_append_val (self->file->segments, segment);
-      g_array_index (self->file->streams, PsStream, self->file->streams->len - 1).n_segments++;
-    }
-
-  self->segment_offset = offset;
-  self->n_packed += in.size;
-  do
-    {
-      /* Short steps stay in the cache. */
-      out = (ZSTD_outBuffer){ self->inflated.bytes + self->inflated.size,
-                              MIN (WINDOW_SIZE - self->inflated.size, READ_SIZE), 0 };
-      if (ZSTD_isError (ZSTD_decompressStream (self->zstd, &out, &in)))
-        return abandon_stream (self, offset, error);
-
-      self->inflated.size += out.pos;
-      self->n_unpacked += out.pos;
-      if (!drain (self, FALSE, error) || !check_inflation (self, error) ||
-          !report_progress (self, offset, error))
-        return FALSE;
-    }
-  while (in.pos < in.size || out.pos == out.size);
-
+  /* perf does not flush the compressor at the end, so a file that is whole can stop short too. */
+  if (self->inflated.size > 0 && self->walk->first && !self->file->info.damaged)
+    ps_file_warn (self->file, FALSE,
+                  _ ("The compressed data stops in the middle of a record after offset %s, so the "
+                     "last samples are missing. “perf record -z” can end a recording this way when "
+                     "it falls behind."),
+                  ps_offset_text (self->segment_offset).text);
   return TRUE;
 }
 
@@ -562,6 +577,13 @@ walk_part (Walker *self, GError **error)
       if (!load_record (self, offset, &record, &place, error))
         return FALSE;
 
+      /* Other records and damage come after all that was compressed before them. */
+      if (G_UNLIKELY (self->inflater != NULL) &&
+          (record.size == 0 ||
+           !(is_compressed (&record) || record.type == PS_RECORD_FINISHED_ROUND)) &&
+          !take_pieces (self, TRUE, error))
+        return FALSE;
+
       if (G_UNLIKELY (record.size == 0))
         {
           /* Never going back over earlier damage keeps the time linear. */
@@ -618,9 +640,10 @@ ps_walk_run (PsWalk *self, GError **error)
       walker.part = ps_file_part (file, self->part);
       walker.plain.size = 0;
       walker.read_size = READ_SIZE;
-      walker.counted = walker.stream_failed = FALSE;
+      walker.counted = FALSE;
       ok = ps_file_check_part (file, walker.part, error) && walk_part (&walker, error);
       g_clear_pointer (&walker.runs, g_array_unref);
+      g_clear_pointer (&walker.inflater, ps_inflater_free);
       walker.next_run = 0;
       walker.done += walker.part->end - walker.part->start;
       walker.base = MAX (walker.base + walker.part->end, walker.position);
@@ -636,7 +659,6 @@ ps_walk_run (PsWalk *self, GError **error)
                     n);
     }
 
-  ZSTD_freeDCtx (walker.zstd);
   g_free (walker.inflated.bytes);
   g_free (walker.plain.bytes);
   return ok;

@@ -22,6 +22,7 @@ profile_sources = files(
   'ps-load-samples.c',
   'ps-load-wall-clock.c',
   'ps-loader.c',
+  'ps-lookahead.c',
   'ps-machine.c',
   'ps-objects.c',
   'ps-origin.c',

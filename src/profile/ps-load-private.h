@@ -1,8 +1,8 @@
 #pragma once
 
+#include "ps-lookahead.h"
 #include "ps-parallel.h"
 #include "ps-sched-switch.h"
-#include "ps-stack-builder.h"
 
 G_BEGIN_DECLS
 
@@ -55,7 +55,12 @@ typedef struct
   PsProfile *profile;
   PsProgress progress;
   PsMachine *machine;
+  const PsSymbolOptions *symbols;
+  PsFinder *finder;
   PsObjects *objects;
+  PsUnwindTables *tables;
+  PsLookahead *lookahead; /* may be NULL */
+  gboolean previewed;
   PsBackground *running_list;
   PsShard shards[PS_MAX_WORKERS];
   guint n_shards;

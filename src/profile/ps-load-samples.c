@@ -5,12 +5,14 @@
 #include "ps-load-private.h"
 
 #include <glib/gi18n.h>
+#include <stdatomic.h>
 
 typedef struct
 {
   PsLoad *load;
   PsChunkReader *reader;
-  PsUnwindTables *tables;
+  GArray *kept; /* the numbers of the chunks that the lookahead has */
+  atomic_uint n_kept_taken, n_done;
 } Pass;
 
 typedef struct
@@ -19,7 +21,7 @@ typedef struct
   PsShard *shard;
   PsStackBuilder *builder;
   PsStackInterner *interner;
-  guint32 row, end_row;
+  guint32 first_row, row, end_row;
 
   /* Of the last sample, and most likely of the next. */
   PsContext context;
@@ -33,8 +35,7 @@ enter_context (Worker *self, const PsRawSample *sample, guint64 position)
   PsMoment moment = ps_machine_moment (self->load->machine, sample->time, position);
 
   if (sample->tid == self->tid && sample->pid == self->pid &&
-      !ps_moment_before (moment, self->context.from) &&
-      ps_moment_before (moment, self->context.until))
+      ps_context_holds_at (&self->context, moment))
     return;
 
   self->pid = sample->pid;
@@ -75,7 +76,7 @@ add_branches (Worker *self, const PsRawSample *sample)
 }
 
 static void
-add_sample (Worker *self, const PsRawSample *sample, guint64 position)
+add_sample (Worker *self, const PsRawSample *sample, const PsUnwound *unwound, guint64 position)
 {
   PsProfile *profile = self->load->profile;
   PsSamples *samples = &profile->samples;
@@ -86,7 +87,7 @@ add_sample (Worker *self, const PsRawSample *sample, guint64 position)
   guint32 queued;
 
   enter_context (self, sample, position);
-  frames = ps_stack_builder_build (self->builder, sample, &self->context, &end);
+  frames = ps_stack_builder_build (self->builder, sample, unwound, &self->context, &end);
   ps_stack_interner_enter (self->interner, &self->context, sample->time);
   queued = ps_stack_interner_queue (self->interner, frames);
   if (sample->n_branches > 0)
@@ -153,39 +154,79 @@ mend_off_cpu_ids (const PsMachine *machine, PsRawSample *sample)
     }
 }
 
+/* A PsLookaheadFunc. */
 static void
-read_chunk (Worker *self, PsChunk *chunk)
+take_sample (PsRawSample *sample, guint64 position, const PsUnwound *unwound, gpointer data)
 {
-  PsProfile *profile = self->load->profile;
-  const guint32 *stacks;
-  PsRecord record;
+  Worker *self = data;
 
-  self->row = chunk->first_slot;
-  self->end_row = chunk->first_slot + chunk->n_slots;
-
-  while (ps_chunk_next_record (chunk, &record))
+  if (sample == NULL)
     {
-      PsRawSample sample;
-
-      if (record.type != PERF_RECORD_SAMPLE)
-        continue;
-
-      if (!ps_file_decode_sample (profile->file, &record, &sample))
-        {
-          self->shard->n_malformed++;
-          continue;
-        }
-
-      if (sample.raw != NULL && ps_attr_is_off_cpu (sample.attr))
-        mend_off_cpu_ids (self->load->machine, &sample);
-      add_sample (self, &sample, record.position);
+      self->shard->n_malformed++;
+      return;
     }
 
-  stacks = ps_stack_interner_answer (self->interner);
-  for (guint32 row = chunk->first_slot; row < self->row; row++)
-    profile->samples.stack[row] = stacks[profile->samples.stack[row]];
+  if (sample->raw != NULL && ps_attr_is_off_cpu (sample->attr))
+    mend_off_cpu_ids (self->load->machine, sample);
+  add_sample (self, sample, unwound, position);
+}
+
+static void
+begin_rows (Worker *self, guint chunk)
+{
+  guint64 first, n;
+
+  ps_file_get_chunk_slots (self->load->profile->file, chunk, &first, &n);
+  self->row = self->first_row = first;
+  self->end_row = first + n;
+}
+
+static void
+end_rows (Worker *self)
+{
+  PsSamples *samples = &self->load->profile->samples;
+  const guint32 *stacks = ps_stack_interner_answer (self->interner);
+
+  for (guint32 row = self->first_row; row < self->row; row++)
+    samples->stack[row] = stacks[samples->stack[row]];
   while (self->row < self->end_row)
-    profile->samples.event[self->row++] = PS_NO_EVENT;
+    samples->event[self->row++] = PS_NO_EVENT;
+}
+
+/* This and the next return FALSE when they have no more. */
+static gboolean
+read_chunk (Worker *self, Pass *pass, PsChunk *chunk)
+{
+  const PsFile *file = self->load->profile->file;
+  PsRawSample sample;
+  PsRecord record;
+
+  if (self->shard->error != NULL ||
+      !ps_chunk_reader_next (pass->reader, chunk, &self->shard->error))
+    return FALSE;
+
+  begin_rows (self, chunk->index);
+  while (ps_chunk_next_record (chunk, &record))
+    if (record.type == PERF_RECORD_SAMPLE)
+      take_sample (ps_file_decode_sample (file, &record, &sample) ? &sample : NULL, record.position,
+                   NULL, self);
+  end_rows (self);
+  return TRUE;
+}
+
+static gboolean
+read_kept_chunk (Worker *self, Pass *pass)
+{
+  guint next = atomic_fetch_add (&pass->n_kept_taken, 1);
+
+  if (self->shard->error != NULL || next >= pass->kept->len)
+    return FALSE;
+
+  begin_rows (self, g_array_index (pass->kept, guint, next));
+  ps_lookahead_take_chunk (self->load->lookahead, g_array_index (pass->kept, guint, next),
+                           take_sample, self);
+  end_rows (self);
+  return TRUE;
 }
 
 static void
@@ -202,14 +243,16 @@ work (guint index, guint worker, gpointer data)
   shard->branches = g_array_new (FALSE, FALSE, sizeof (PsBranch));
   shard->switches = g_array_new (FALSE, FALSE, sizeof (PsSwitch));
   self.builder =
-      ps_stack_builder_new (load->machine, load->objects, pass->tables, load->profile->info);
+      ps_stack_builder_new (load->machine, load->objects, load->tables, load->profile->info);
   self.interner = ps_stack_interner_new (load->machine, load->objects, &shard->local);
 
+  /* Only one worker at a time can decompress, so the others begin with what was kept. */
   while (!ps_progress_cancelled (&load->progress, &shard->error) &&
-         ps_chunk_reader_next (pass->reader, &chunk, &shard->error))
+         ((index > 0 && read_kept_chunk (&self, pass)) || read_chunk (&self, pass, &chunk) ||
+          read_kept_chunk (&self, pass)))
     {
-      read_chunk (&self, &chunk);
-      ps_progress_report (&load->progress, NULL, 0.2 + 0.5 * chunk.index / n_chunks);
+      ps_progress_report (&load->progress, NULL,
+                          0.2 + 0.5 * atomic_fetch_add (&pass->n_done, 1) / n_chunks);
 
       if (shard->local.stacks.n > limit || shard->branches->len > limit)
         {
@@ -249,11 +292,31 @@ allocate_columns (PsLoad *self, guint32 n)
     }
 }
 
+/* Those that need not be read again. */
+static GArray *
+list_kept_chunks (PsLoad *self, PsChunkReader *reader)
+{
+  GArray *kept = g_array_new (FALSE, FALSE, sizeof (guint));
+
+  if (self->lookahead == NULL)
+    return kept;
+
+  ps_lookahead_check (self->lookahead);
+  for (guint i = 0; i < ps_file_get_n_chunks (self->profile->file); i++)
+    if (ps_lookahead_has_chunk (self->lookahead, i))
+      {
+        ps_chunk_reader_skip (reader, i);
+        g_array_append_val (kept, i);
+      }
+  return kept;
+}
+
 gboolean
 ps_load_read_samples (PsLoad *self, GError **error)
 {
   PsProfile *profile = self->profile;
   g_autoptr (PsChunkReader) reader = NULL;
+  g_autoptr (GArray) kept = NULL;
   guint64 n_slots = ps_file_get_n_slots (profile->file), n_malformed = 0;
   Pass pass = { self };
 
@@ -269,9 +332,8 @@ ps_load_read_samples (PsLoad *self, GError **error)
   self->has_switch_records = profile->n_switches > 0;
   self->n_shards = CLAMP (ps_file_get_n_chunks (profile->file), 1, ps_n_workers ());
   pass.reader = reader = ps_chunk_reader_new (profile->file);
-  pass.tables = ps_unwind_tables_new (profile->info->arch);
+  pass.kept = kept = list_kept_chunks (self, reader);
   ps_parallel_for (self->n_shards, work, &pass);
-  ps_unwind_tables_free (pass.tables);
 
   for (guint i = 0; i < self->n_shards; i++)
     {

@@ -30,6 +30,33 @@ ps_load_keep_text (PsLoad *self, const char *bytes)
 }
 
 static void
+open_binaries (PsLoad *self, const PsFileInfo *info)
+{
+  const char *path = self->profile->path;
+
+  self->finder =
+      ps_finder_new (self->symbols, g_str_equal (path, "-") ? NULL : path, info, &self->progress);
+  self->finder->expect_inlines = self->profile->detail >= PS_DETAIL_INLINES;
+  self->objects = ps_objects_new (self->finder);
+  self->tables = ps_unwind_tables_new (info->arch);
+}
+
+static void
+stop_unwinding (PsLoad *self)
+{
+  g_clear_pointer (&self->lookahead, ps_lookahead_free);
+  g_clear_pointer (&self->tables, ps_unwind_tables_free);
+}
+
+static void
+close_binaries (PsLoad *self)
+{
+  stop_unwinding (self);
+  g_clear_pointer (&self->objects, ps_objects_free);
+  g_clear_pointer (&self->finder, ps_finder_free);
+}
+
+static void
 load_clear (PsLoad *self)
 {
   for (PsShard *shard = self->shards; shard < self->shards + self->n_shards; shard++)
@@ -50,7 +77,7 @@ load_clear (PsLoad *self)
   g_free (self->hits);
   g_free (self->site_numbers);
   g_free (self->counters);
-  g_clear_pointer (&self->objects, ps_objects_free);
+  close_binaries (self);
   g_clear_pointer (&self->running_list, ps_background_release);
   ps_machine_free (self->machine);
 }
@@ -75,6 +102,24 @@ collect (const PsSideBand *record, gpointer data)
   ps_machine_collect (record, self->machine);
 }
 
+static void
+preview (const PsFile *file, const PsRecord *record, guint chunk, gpointer data)
+{
+  PsLoad *self = data;
+
+  if (!self->previewed && ps_lookahead_suits (file))
+    {
+      open_binaries (self, ps_file_get_info (file));
+      self->lookahead = ps_lookahead_new (file, self->machine, self->objects, self->tables);
+    }
+  self->previewed = TRUE;
+
+  if (record == NULL)
+    close_binaries (self);
+  else if (self->lookahead != NULL)
+    ps_lookahead_add (self->lookahead, record, chunk);
+}
+
 static gboolean
 open_file (PsLoad *self, GError **error)
 {
@@ -82,7 +127,8 @@ open_file (PsLoad *self, GError **error)
   PsProgress progress = { self->progress.cancellable, report_opening, &self->progress };
 
   ps_progress_report (&self->progress, _ ("Reading records"), 0);
-  profile->file = ps_file_open (profile->path, collect, self, &progress, error);
+  profile->file =
+      ps_file_open_with_preview (profile->path, collect, preview, self, &progress, error);
   if (profile->file == NULL)
     return FALSE;
 
@@ -164,9 +210,12 @@ find_time_span (PsLoad *self)
 }
 
 static gboolean
-analyse (PsLoad *self, PsFinder *finder, GError **error)
+analyse (PsLoad *self, GError **error)
 {
-  self->objects = ps_objects_new (finder);
+  if (self->finder == NULL)
+    open_binaries (self, self->profile->info);
+  self->finder->running_list = self->running_list;
+
   if (!ps_machine_replay (self->machine, self->profile, self->objects, &self->progress, error))
     return FALSE;
   ps_objects_finish (self->objects, clock_is_monotonic (self->profile->file));
@@ -174,6 +223,7 @@ analyse (PsLoad *self, PsFinder *finder, GError **error)
   ps_progress_report (&self->progress, _ ("Building stacks"), 0.2);
   if (!ps_load_read_samples (self, error))
     return FALSE;
+  stop_unwinding (self);
 
   ps_progress_report (&self->progress, _ ("Naming functions"), 0.7);
   ps_load_find_locations (self);
@@ -197,26 +247,15 @@ load_recording (const char *path,
                 const PsProgress *progress,
                 GError **error)
 {
-  static const PsSymbolOptions no_options = { 0 };
   g_autoptr (PsProfile) profile = ps_profile_new (path);
-  g_autoptr (PsFinder) finder = NULL;
-  PsLoad load = { profile, .machine = ps_machine_new () };
+  PsLoad load = { profile, .machine = ps_machine_new (), .symbols = symbols };
   gboolean loaded;
 
   profile->detail = detail;
   if (progress != NULL)
     load.progress = *progress;
 
-  loaded = open_file (&load, error);
-  if (loaded)
-    {
-      finder = ps_finder_new (symbols != NULL ? symbols : &no_options,
-                              g_str_equal (path, "-") ? NULL : path, profile->info, &load.progress);
-      finder->expect_inlines = detail >= PS_DETAIL_INLINES;
-      finder->running_list = load.running_list;
-      loaded = analyse (&load, finder, error);
-    }
-
+  loaded = open_file (&load, error) && analyse (&load, error);
   load_clear (&load);
   return loaded ? g_steal_pointer (&profile) : NULL;
 }

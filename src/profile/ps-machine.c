@@ -27,6 +27,7 @@ struct _PsMachine
   GArray *records; /* PsSideBand, until the replay */
   GArray *losses, *switches;
   GStringChunk *strings;
+  guint n_guessed; /* of another machine's records */
   guint64 n_mappings, n_thread_records;
   guint64 lost_samples, lost_events, throttles;
 
@@ -266,6 +267,20 @@ replay_fork (PsMachine *self, const PsSideBand *record, PsMoment moment)
     }
 }
 
+static void
+replay_record (PsMachine *self, const PsSideBand *record, PsMoment moment, PsObjects *objects)
+{
+  if (record->kind == PS_SIDE_BAND_COMM)
+    replay_comm (self, record, moment);
+  else if (record->kind == PS_SIDE_BAND_FORK)
+    replay_fork (self, record, moment);
+  /* A thread keeps its name and mappings after it exits, since samples still follow. */
+  else if (record->kind == PS_SIDE_BAND_EXIT)
+    set_value (self, SUBJECT_EXITED, record->tid, moment, TRUE);
+  else
+    replay_mapping (self, record, moment, objects);
+}
+
 /* For any structure that starts with its time. */
 static int
 compare_times (gconstpointer a, gconstpointer b, gpointer data)
@@ -342,15 +357,7 @@ ps_machine_replay (PsMachine *self,
           ps_spaces_seal (self->spaces);
         }
 
-      if (record->kind == PS_SIDE_BAND_COMM)
-        replay_comm (self, record, moment);
-      else if (record->kind == PS_SIDE_BAND_FORK)
-        replay_fork (self, record, moment);
-      /* A thread keeps its name and mappings after it exits, since samples still follow. */
-      else if (record->kind == PS_SIDE_BAND_EXIT)
-        set_value (self, SUBJECT_EXITED, record->tid, moment, TRUE);
-      else
-        replay_mapping (self, record, moment, objects);
+      replay_record (self, record, moment, objects);
     }
 
   g_free (g_array_steal (self->records, NULL));
@@ -360,6 +367,26 @@ ps_machine_replay (PsMachine *self,
   profile->totals.lost_events = self->lost_events;
   profile->totals.throttles = self->throttles;
   return TRUE;
+}
+
+guint32
+ps_machine_guess_code_space (
+    PsMachine *self, const PsMachine *collector, const PsFile *file, PsObjects *objects, gint32 pid)
+{
+  /* With one moment for all, only the latest state is kept. */
+  const PsMoment now = { 0, 1 };
+
+  if (self->n_guessed == 0)
+    self->timed = side_band_is_timed (file);
+
+  for (; self->n_guessed < collector->records->len; self->n_guessed++)
+    {
+      ps_spaces_seal (self->spaces);
+      replay_record (self, &g_array_index (collector->records, PsSideBand, self->n_guessed), now,
+                     objects);
+    }
+
+  return get_latest (self, SUBJECT_USER_SPACE, pid) >> 32;
 }
 
 PsMoment
@@ -428,6 +455,18 @@ ps_machine_find_kernel (const PsMachine *self, guint32 space, guint64 address)
   if (mapping == NULL && address >= self->image.start && address < self->image.end)
     return &self->image;
   return mapping;
+}
+
+guint32
+ps_machine_find_code (const PsMachine *self, guint32 space, guint64 address, guint64 *offset)
+{
+  const PsMapping *mapping = ps_spaces_find (self->spaces, space, address);
+
+  if (mapping == NULL || !mapping->executable)
+    return PS_NONE;
+
+  *offset = address - mapping->start + mapping->page_offset;
+  return mapping->object;
 }
 
 gboolean

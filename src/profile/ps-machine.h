@@ -34,6 +34,12 @@ typedef struct
   guint32 code_space; /* the earliest state of `user_space` with the same executable mappings */
 } PsContext;
 
+static inline gboolean
+ps_context_holds_at (const PsContext *self, PsMoment moment)
+{
+  return !ps_moment_before (moment, self->from) && ps_moment_before (moment, self->until);
+}
+
 PsMachine *ps_machine_new (void);
 void ps_machine_free (PsMachine *self);
 
@@ -47,6 +53,14 @@ gboolean ps_machine_replay (PsMachine *self,
                             const PsProgress *progress,
                             GError **error);
 
+/* For a machine that is never replayed: applies what @collector has got since the last call, in
+ * file order, and returns the code space that process @pid then has. */
+guint32 ps_machine_guess_code_space (PsMachine *self,
+                                     const PsMachine *collector,
+                                     const PsFile *file,
+                                     PsObjects *objects,
+                                     gint32 pid);
+
 PsMoment ps_machine_moment (const PsMachine *self, guint64 time, guint64 position);
 PsContext ps_machine_get_context (const PsMachine *self, gint32 pid, gint32 tid, PsMoment moment);
 
@@ -54,6 +68,10 @@ const PsMapping *ps_machine_find (const PsMachine *self, guint32 space, guint64 
 
 /* The same, in a kernel space: the kernel's image lies under the modules. */
 const PsMapping *ps_machine_find_kernel (const PsMachine *self, guint32 space, guint64 address);
+
+/* The object that is mapped as code at @address, and the @offset in it; or PS_NONE. */
+guint32
+ps_machine_find_code (const PsMachine *self, guint32 space, guint64 address, guint64 *offset);
 
 /* Whether a process of this number ever had mappings. */
 gboolean ps_machine_has_process (const PsMachine *self, gint32 pid);

@@ -15,7 +15,7 @@ struct _PsStackBuilder
   guint32 code_space;
 
   PsRawFrames frames;
-  PsUnwoundFrame unwound[PS_MAX_STACK_DEPTH / 2];
+  PsUnwoundFrame unwound[PS_MAX_UNWOUND];
 };
 
 PsStackBuilder *
@@ -182,42 +182,44 @@ add_lbr_calls (PsStackBuilder *self, const PsRawSample *sample, guint first_user
 }
 
 static gboolean
-look_up_code (gpointer data, guint64 address, PsBinary **binary, guint64 *offset)
+look_up_code (gpointer data, guint64 address, PsUnwindCode *code)
 {
   PsStackBuilder *self = data;
-  const PsMapping *mapping = ps_machine_find (self->machine, self->code_space, address);
+  guint32 object = ps_machine_find_code (self->machine, self->code_space, address, &code->offset);
 
-  if (mapping == NULL || !mapping->executable)
-    return FALSE;
-
-  *binary = ps_objects_get (self->objects, mapping->object)->binary;
-  *offset = address - mapping->start + mapping->page_offset;
-  return TRUE;
+  if (object != PS_NONE)
+    code->binary = ps_objects_get (self->objects, object)->binary;
+  return object != PS_NONE;
 }
 
 /* Replaces the user frames with the unwound ones, when those are the better stack. */
 static PsStackEnd
-add_unwound (PsStackBuilder *self, const PsRawSample *sample, guint first_user, PsStackEnd end)
+add_unwound (PsStackBuilder *self,
+             const PsRawSample *sample,
+             const PsUnwound *given,
+             guint first_user,
+             PsStackEnd end)
 {
   guint n_recorded = self->frames.n - first_user;
   gboolean keeps_leaf = first_user == 0 && n_recorded > 0;
-  PsStackEnd unwound_end;
-  guint n = 0;
+  PsUnwound unwound = { self->unwound };
 
-  /* A kernel thread has no user side. */
-  if (sample->user_regs.abi == PERF_SAMPLE_REGS_ABI_NONE)
+  if (given != NULL)
+    unwound = *given;
+  else if (sample->user_regs.abi != PERF_SAMPLE_REGS_ABI_NONE)
+    unwound.end = ps_unwinder_walk (self->unwinder, sample, self->code_space, look_up_code, self,
+                                    self->unwound, G_N_ELEMENTS (self->unwound), &unwound.n);
+  else /* A kernel thread has no user side. */
     return n_recorded > 0 || end != PS_STACK_END_CHAIN ? end : PS_STACK_END_COMPLETE;
 
-  unwound_end = ps_unwinder_walk (self->unwinder, sample, self->code_space, look_up_code, self,
-                                  self->unwound, G_N_ELEMENTS (self->unwound), &n);
-  if (n_recorded > 1 && n <= n_recorded && unwound_end != PS_STACK_END_COMPLETE)
+  if (n_recorded > 1 && unwound.n <= n_recorded && unwound.end != PS_STACK_END_COMPLETE)
     return end;
 
-  if (n > 0)
+  if (unwound.n > 0)
     self->frames.n = first_user + keeps_leaf;
-  for (guint i = keeps_leaf; i < n; i++)
-    add_frame (self, PS_MODE_USER, self->unwound[i].address, !self->unwound[i].exact);
-  return unwound_end;
+  for (guint i = keeps_leaf; i < unwound.n; i++)
+    add_frame (self, PS_MODE_USER, unwound.frames[i].address, !unwound.frames[i].exact);
+  return unwound.end;
 }
 
 /* A frame-pointer chain on aarch64 has signed addresses, and lacks the caller of a leaf. */
@@ -240,6 +242,7 @@ mend_chain (PsStackBuilder *self, const PsRawSample *sample, guint first_user)
 const PsRawFrames *
 ps_stack_builder_build (PsStackBuilder *self,
                         const PsRawSample *sample,
+                        const PsUnwound *unwound,
                         const PsContext *context,
                         PsStackEnd *end)
 {
@@ -260,9 +263,8 @@ ps_stack_builder_build (PsStackBuilder *self,
       (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK))
     *end = add_lbr_calls (self, sample, first_user);
 
-  if (!is_guest && (attr->sample_type & PERF_SAMPLE_REGS_USER) &&
-      (attr->sample_type & PERF_SAMPLE_STACK_USER))
-    *end = add_unwound (self, sample, first_user, *end);
+  if (!is_guest && ps_attr_has_stack_copies (attr))
+    *end = add_unwound (self, sample, unwound, first_user, *end);
 
   if (self->frames.n == 0)
     add_fixed_frame (self, PS_FUNCTION_UNKNOWN);

@@ -7,6 +7,23 @@ G_BEGIN_DECLS
 /* Chooses a sample's frames from its chain, its LBR calls and its stack copy, on one thread. */
 typedef struct _PsStackBuilder PsStackBuilder;
 
+#define PS_MAX_UNWOUND (PS_MAX_STACK_DEPTH / 2)
+
+/* What ps_unwinder_walk() made of a sample. */
+typedef struct
+{
+  const PsUnwoundFrame *frames;
+  guint n;
+  PsStackEnd end;
+} PsUnwound;
+
+static inline gboolean
+ps_attr_has_stack_copies (const PsAttr *attr)
+{
+  return (attr->sample_type & PERF_SAMPLE_REGS_USER) &&
+         (attr->sample_type & PERF_SAMPLE_STACK_USER);
+}
+
 /* Everything is borrowed. */
 PsStackBuilder *ps_stack_builder_new (const PsMachine *machine,
                                       const PsObjects *objects,
@@ -15,9 +32,10 @@ PsStackBuilder *ps_stack_builder_new (const PsMachine *machine,
 void ps_stack_builder_free (PsStackBuilder *self);
 
 /* The best stack that @sample allows, valid until the next call. The leaf is always the sampled
- * address. */
+ * address. @unwound is NULL unless the sample has been unwound already. */
 const PsRawFrames *ps_stack_builder_build (PsStackBuilder *self,
                                            const PsRawSample *sample,
+                                           const PsUnwound *unwound,
                                            const PsContext *context,
                                            PsStackEnd *end);
 

@@ -28,11 +28,10 @@ has_code (PsSiteKind kind)
 static gboolean
 get_code (PsWalk *self, guint64 address, PsCursor *code)
 {
-  PsBinary *binary = NULL;
-  guint64 offset;
+  PsUnwindCode found = { 0 };
 
-  return self->lookup (self->data, address, &binary, &offset) && binary != NULL &&
-         ps_unwind_tables_get_code (self->tables, binary, offset, code);
+  return self->lookup (self->data, address, &found) && found.binary != NULL &&
+         ps_unwind_tables_get_code (self->tables, found.binary, found.offset, code);
 }
 
 static PsCodeShape

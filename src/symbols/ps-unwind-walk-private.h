@@ -10,7 +10,7 @@ typedef struct
 {
   guint64 address;
   const PsUnwindRule *rule; /* for PS_SITE_RULE */
-  guint32 space;
+  guint32 space, token;
   guint8 word_size; /* of the process; zero while the slot is empty */
   guint8 kind;      /* PsSiteKind */
   guint8 call;      /* PsSiteCall */
@@ -37,6 +37,7 @@ typedef struct
   PsUnwindState state;
   gboolean interrupted; /* the current frame stopped at an arbitrary instruction */
   gboolean on_chain;    /* it was reached through a frame pointer */
+  gboolean by_rules;    /* so far */
 } PsWalk;
 
 /* NULL outside all executable mappings. The result is valid until the next call. */

@@ -15,6 +15,7 @@ typedef struct
 struct _PsUnwinder
 {
   PsUnwindTables *tables;
+  gboolean by_rules;
 
   /* Both are direct-mapped. */
   PsSite sites[1 << CACHE_BITS];
@@ -40,22 +41,27 @@ G_NO_INLINE static PsSite *
 fill_site (PsWalk *self, PsSite *site, guint64 address)
 {
   const PsUnwindAbi *abi = self->state.abi;
-  PsBinary *binary = NULL;
+  PsUnwindCode code = { 0 };
   Answer *answer;
-  guint64 offset;
 
-  if (!self->lookup (self->data, address, &binary, &offset))
-    return NULL;
+  if (!self->lookup (self->data, address, &code))
+    {
+      self->by_rules = FALSE;
+      return NULL;
+    }
 
-  *site = (PsSite){ address, NULL, self->space, abi->word_size, PS_SITE_GENERATED };
-  if (binary == NULL)
+  *site = (PsSite){ address, NULL, self->space, code.token, abi->word_size, PS_SITE_GENERATED };
+  if (code.binary == NULL)
     return site;
 
-  answer = &self->unwinder->answers[ps_hash64 ((guintptr) binary + offset) >> (64 - CACHE_BITS)];
-  if (answer->binary != binary || answer->offset != offset || answer->word_size != abi->word_size)
+  answer = &self->unwinder
+                ->answers[ps_hash64 ((guintptr) code.binary + code.offset) >> (64 - CACHE_BITS)];
+  if (answer->binary != code.binary || answer->offset != code.offset ||
+      answer->word_size != abi->word_size)
     {
-      *answer = (Answer){ binary, offset, .word_size = abi->word_size };
-      answer->kind = ps_unwind_tables_find (self->tables, binary, abi, offset, &answer->rule);
+      *answer = (Answer){ code.binary, code.offset, .word_size = abi->word_size };
+      answer->kind =
+          ps_unwind_tables_find (self->tables, code.binary, abi, code.offset, &answer->rule);
     }
 
   site->rule = answer->rule;
@@ -139,7 +145,8 @@ start_walk (PsWalk *walk,
   if (abi == NULL)
     return FALSE;
 
-  *walk = (PsWalk){ self->tables, self, space, lookup, data, .interrupted = TRUE };
+  *walk =
+      (PsWalk){ self->tables, self, space, lookup, data, .interrupted = TRUE, .by_rules = TRUE };
   walk->state.abi = abi;
   for (guint32 i = 0; mask != 0 && i < recorded->values.n; mask &= mask - 1, i++)
     {
@@ -185,6 +192,8 @@ leave_frame (PsWalk *walk, PsSiteKind kind, const PsUnwindRule *rule, gboolean *
 {
   PsUnwindState *state = &walk->state;
   PsUnwindResult result;
+
+  walk->by_rules &= rule != NULL && !rule->is_signal_frame;
 
   /* Where aarch64's trampoline has a rule, that leads past the interrupted function. */
   if (G_UNLIKELY (rule == NULL || (rule->is_signal_frame && state->abi->arch == PS_ARCH_AARCH64)) &&
@@ -274,10 +283,13 @@ walk_frames (PsWalk *walk,
                       sample->cpumode == PERF_RECORD_MISC_KERNEL))
         return PS_STACK_END_COMPLETE;
       if (G_UNLIKELY (*n_frames == max_frames))
-        return PS_STACK_END_CHAIN_FULL;
+        {
+          walk->by_rules = FALSE;
+          return PS_STACK_END_CHAIN_FULL;
+        }
 
       frame = &frames[(*n_frames)++];
-      *frame = (PsUnwoundFrame){ *pc, walk->interrupted };
+      *frame = (PsUnwoundFrame){ *pc, walk->interrupted, site != NULL ? site->token : 0 };
       if (G_UNLIKELY (site == NULL))
         return PS_STACK_END_BAD_FRAME;
 
@@ -316,9 +328,15 @@ ps_unwinder_walk (PsUnwinder *self,
   gboolean supported = start_walk (&walk, self, sample, space, lookup, data);
 
   *n_frames = 0;
+  self->by_rules = FALSE;
   if (supported && (walk.state.known & PS_UNWIND_BIT (walk.state.abi->pc)) &&
       (walk.state.known & PS_UNWIND_BIT (walk.state.abi->sp)))
-    return walk_frames (&walk, sample, frames, max_frames, n_frames);
+    {
+      PsStackEnd end = walk_frames (&walk, sample, frames, max_frames, n_frames);
+
+      self->by_rules = walk.by_rules;
+      return end;
+    }
 
   if (in_user && max_frames > 0)
     frames[(*n_frames)++] = (PsUnwoundFrame){ sample->ip, TRUE };
@@ -327,6 +345,12 @@ ps_unwinder_walk (PsUnwinder *self,
   if (sample->user_regs.abi == PERF_SAMPLE_REGS_ABI_NONE)
     return in_user ? PS_STACK_END_NO_COPY : PS_STACK_END_COMPLETE;
   return supported ? PS_STACK_END_NO_CHAIN : PS_STACK_END_UNSUPPORTED;
+}
+
+gboolean
+ps_unwinder_went_by_rules (const PsUnwinder *self)
+{
+  return self->by_rules;
 }
 
 /* The return address of a leaf that has not stored a frame record, or zero. */
@@ -370,13 +394,8 @@ ps_unwinder_mend_chain (PsUnwinder *self,
 
   /* This asks only for mappings, so that a plain chain opens no unwind tables. */
   for (guint i = 1; i < n_frames; i++)
-    {
-      PsBinary *binary;
-      guint64 offset;
-
-      if (!lookup (data, frames[i].address - 1, &binary, &offset))
-        find_signed_call_site (&walk, &frames[i].address);
-    }
+    if (!lookup (data, frames[i].address - 1, &(PsUnwindCode){ 0 }))
+      find_signed_call_site (&walk, &frames[i].address);
 
   if (n_frames == max_frames || !(walk.state.known & PS_UNWIND_BIT (walk.state.abi->link)))
     return n_frames;

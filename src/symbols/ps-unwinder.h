@@ -25,14 +25,18 @@ typedef struct
 {
   guint64 address;
   gboolean exact; /* the leaf or an interrupted address, and so not a return address */
+  guint32 token;  /* of its code */
 } PsUnwoundFrame;
 
-/* Finds the executable mapping that holds @address, or returns FALSE. @binary is set to NULL for
- * code that has no file. */
-typedef gboolean (*PsUnwindLookup) (gpointer data,
-                                    guint64 address,
-                                    PsBinary **binary,
-                                    guint64 *offset);
+typedef struct
+{
+  PsBinary *binary; /* NULL for code that has no file */
+  guint64 offset;
+  guint32 token; /* any number, for the frames at this address */
+} PsUnwindCode;
+
+/* Finds the executable mapping that holds @address, or returns FALSE. @code comes zeroed. */
+typedef gboolean (*PsUnwindLookup) (gpointer data, guint64 address, PsUnwindCode *code);
 
 /* The unwind tables of a recording's binaries, shared by all threads. Free it before them. */
 typedef struct _PsUnwindTables PsUnwindTables;
@@ -56,6 +60,10 @@ PsStackEnd ps_unwinder_walk (PsUnwinder *self,
                              PsUnwoundFrame *frames,
                              guint max_frames,
                              guint *n_frames);
+
+/* Whether the last walk asked only about its own frames, each of which had a rule: the leaf at its
+ * address, and the others one byte before theirs. */
+gboolean ps_unwinder_went_by_rules (const PsUnwinder *self);
 
 /* Mends the user part of a frame-pointer chain, which is in @frames leaf first, and returns its new
  * length. On aarch64 this strips signatures from return addresses and, when @sample has the link

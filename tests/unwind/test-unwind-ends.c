@@ -20,10 +20,10 @@ typedef struct
 } Case;
 
 static gboolean
-lookup (gpointer data, guint64 address, PsBinary **binary, guint64 *offset)
+lookup (gpointer data, guint64 address, PsUnwindCode *code)
 {
-  *binary = address >= MISSING ? data : NULL;
-  *offset = address & 0xffff;
+  code->binary = address >= MISSING ? data : NULL;
+  code->offset = address & 0xffff;
   return address >= GENERATED && address < MISSING + 0x10000;
 }
 
