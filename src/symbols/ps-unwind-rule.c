@@ -86,6 +86,26 @@ read_register_recipe (Dwarf_Frame *frame, guint reg, OpPool *pool)
                             n_ops);
 }
 
+static void
+note_if_simple (PsUnwindRule *self, const PsUnwindAbi *abi)
+{
+  if (!self->is_plain || self->is_signal_frame || abi->word_size != 8 ||
+      self->cfa.kind != PS_RECIPE_REGISTER ||
+      (self->cfa.source != abi->sp && self->cfa.source != abi->fp) ||
+      self->return_address.kind != PS_RECIPE_AT_CFA)
+    return;
+
+  for (guint i = 0; i < self->n_saved; i++)
+    {
+      if (self->saved[i].target == abi->sp)
+        return;
+      if (self->saved[i].target == abi->fp)
+        self->fp_offset = self->saved[i].offset;
+    }
+
+  self->is_simple = self->fp_offset != 0 || (self->unchanged & PS_UNWIND_BIT (abi->fp)) != 0;
+}
+
 PsUnwindRule *
 ps_unwind_rule_new (Dwarf_Frame *frame, const PsUnwindAbi *abi)
 {
@@ -140,6 +160,7 @@ ps_unwind_rule_new (Dwarf_Frame *frame, const PsUnwindAbi *abi)
   self->return_address = return_address;
   memcpy (self->saved, saved, n_saved * sizeof (PsRecipe));
   memcpy (self->saved + n_saved, pool.ops, pool.n_ops * sizeof (Dwarf_Op));
+  note_if_simple (self, abi);
   return self;
 }
 

@@ -35,7 +35,9 @@ typedef struct
   guint8 n_saved;
   guint8 is_signal_frame; /* the caller was interrupted and made no call */
   guint8 is_plain;        /* all of `saved` is PS_RECIPE_AT_CFA */
-  guint64 unchanged;      /* the registers that need no recipe */
+  guint8 is_simple;       /* the caller's pc, sp and fp need only sp, fp and the stack */
+  gint32 fp_offset;  /* where a simple rule has saved fp, from the CFA; zero when it is unchanged */
+  guint64 unchanged; /* the registers that need no recipe */
   PsRecipe cfa, return_address;
   PsRecipe saved[]; /* followed by the Dwarf_Op of all expressions */
 } PsUnwindRule;

@@ -253,6 +253,64 @@ explain_failure (const PsWalk *walk,
   return PS_STACK_END_NO_RULE;
 }
 
+/* Nearly every caller has a simple rule, and then no other register need be restored. This adds the
+ * rest of the stack if all of it is like that, and else changes nothing and returns FALSE. */
+static gboolean
+walk_simple_frames (PsWalk *walk,
+                    const PsRawSample *sample,
+                    PsUnwoundFrame *frames,
+                    guint max_frames,
+                    guint *n_frames,
+                    PsStackEnd *end)
+{
+  const PsUnwindState *state = &walk->state;
+  const PsUnwindAbi *abi = state->abi;
+  guint64 pc = state->registers[abi->pc], sp = state->registers[abi->sp], fp = 0;
+  gboolean has_fp = ps_unwind_state_get (state, abi->fp, &fp) == PS_UNWIND_OK;
+
+  for (guint n = *n_frames; n < max_frames;)
+    {
+      const PsSite *site = find_call_site (walk, &pc);
+      const PsUnwindRule *rule = site != NULL ? site->rule : NULL;
+      PsUnwindResult result;
+      guint64 cfa;
+
+      if (rule == NULL)
+        break;
+
+      frames[n++] = (PsUnwoundFrame){ pc, FALSE, site->token };
+      if (G_UNLIKELY (!rule->is_simple))
+        {
+          if (rule->return_address.kind != PS_RECIPE_UNDEFINED)
+            break;
+          *end = PS_STACK_END_COMPLETE;
+          *n_frames = n;
+          return TRUE;
+        }
+
+      cfa = (rule->cfa.source == abi->sp ? sp : fp) + (guint64) rule->cfa.offset;
+      if (G_UNLIKELY (cfa <= sp || (!has_fp && rule->cfa.source != abi->sp)))
+        break;
+
+      result = ps_unwind_state_read (state, cfa + (guint64) rule->return_address.offset, 8, &pc);
+      if (G_UNLIKELY (result != PS_UNWIND_OK))
+        {
+          if (result != PS_UNWIND_UNCOPIED)
+            break;
+          *end = explain_failure (walk, sample, PS_SITE_RULE, result);
+          *n_frames = n;
+          return TRUE;
+        }
+
+      if (rule->fp_offset != 0)
+        has_fp =
+            ps_unwind_state_read (state, cfa + (guint64) rule->fp_offset, 8, &fp) == PS_UNWIND_OK;
+      sp = cfa;
+    }
+
+  return FALSE;
+}
+
 static PsStackEnd
 walk_frames (PsWalk *walk,
              const PsRawSample *sample,
@@ -263,6 +321,7 @@ walk_frames (PsWalk *walk,
   PsUnwindState *state = &walk->state;
   guint64 *pc = &state->registers[state->abi->pc];
   const guint64 *sp = &state->registers[state->abi->sp];
+  PsStackEnd end;
 
   for (;;)
     {
@@ -310,6 +369,10 @@ walk_frames (PsWalk *walk,
           (*sp < callee_sp || !walk->interrupted))
         return PS_STACK_END_BAD_FRAME;
       walk->interrupted = is_signal_frame;
+
+      if (*n_frames == 1 && walk->by_rules &&
+          walk_simple_frames (walk, sample, frames, max_frames, n_frames, &end))
+        return end;
     }
 }
 
