@@ -16,6 +16,7 @@ profile_sources = files(
   'ps-health-survey.c',
   'ps-health.c',
   'ps-key-table.c',
+  'ps-layers.c',
   'ps-load-merge.c',
   'ps-load-names.c',
   'ps-load-order.c',

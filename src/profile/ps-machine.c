@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-layers.h"
 #include "ps-sort.h"
 
 /* The things that change. A history is known by ps_pair (subject, pid or tid). */
@@ -31,8 +32,9 @@ struct _PsMachine
   guint64 n_mappings, n_thread_records;
   guint64 lost_samples, lost_events, throttles;
 
-  gboolean timed; /* the side band has times; else only file order relates it to the samples */
-  PsSpaces *spaces;
+  gboolean timed;   /* the side band has times; else only file order relates it to the samples */
+  PsSpaces *spaces; /* the kernel's, and code spaces */
+  PsLayers *user_spaces;
   PsMapping image;
   GPtrArray *comms;
   PsIdMap comm_ids;
@@ -50,6 +52,7 @@ ps_machine_new (void)
   self->switches = g_array_new (FALSE, FALSE, sizeof (PsSwitch));
   self->strings = g_string_chunk_new (1 << 16);
   self->spaces = ps_spaces_new ();
+  self->user_spaces = ps_layers_new ();
   self->comms = g_ptr_array_new ();
   self->histories = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   g_ptr_array_add (self->comms, NULL);
@@ -64,6 +67,7 @@ ps_machine_free (PsMachine *self)
   g_array_unref (self->switches);
   g_string_chunk_free (self->strings);
   ps_spaces_free (self->spaces);
+  ps_layers_free (self->user_spaces);
   g_ptr_array_unref (self->comms);
   ps_id_map_clear (&self->comm_ids);
   ps_id_map_clear (&self->history_ids);
@@ -181,14 +185,13 @@ static void
 map_for_user (PsMachine *self, gint32 pid, PsMoment moment, const PsMapping *mapping)
 {
   guint64 before = get_latest (self, SUBJECT_USER_SPACE, pid);
-  guint32 code = before >> 32, space = (guint32) before;
-  /* At the first moment spaces are changed in place, so no earlier state is left. */
-  gboolean changes_code =
-      mapping->executable || !ps_moment_before ((PsMoment){ 0 }, moment) ||
-      ps_spaces_may_have_code (self->spaces, space, mapping->start, mapping->end);
+  guint32 code = before >> 32;
 
-  space = ps_spaces_map (self->spaces, space, mapping);
-  set_value (self, SUBJECT_USER_SPACE, pid, moment, ps_pair (changes_code ? space : code, space));
+  if (mapping->executable ||
+      ps_spaces_may_have_code (self->spaces, code, mapping->start, mapping->end))
+    code = ps_spaces_map (self->spaces, code, mapping);
+  set_value (self, SUBJECT_USER_SPACE, pid, moment,
+             ps_pair (code, ps_layers_map (self->user_spaces, (guint32) before, mapping)));
 }
 
 static void
@@ -338,7 +341,6 @@ ps_machine_replay (PsMachine *self,
       return FALSE;
     }
 
-  ps_spaces_reserve (self->spaces, self->n_mappings);
   self->timed = side_band_is_timed (profile->file);
   order = order_records (self);
 
@@ -445,6 +447,19 @@ const PsMapping *
 ps_machine_find (const PsMachine *self, guint32 space, guint64 address)
 {
   return ps_spaces_find (self->spaces, space, address);
+}
+
+const PsMapping *
+ps_machine_find_user (const PsMachine *self,
+                      guint32 code_space,
+                      guint32 user_space,
+                      guint64 address)
+{
+  const PsMapping *mapping = ps_spaces_find (self->spaces, code_space, address);
+
+  if (mapping != NULL && mapping->executable)
+    return mapping;
+  return ps_layers_find (self->user_spaces, user_space, address);
 }
 
 const PsMapping *

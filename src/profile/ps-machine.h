@@ -31,7 +31,7 @@ typedef struct
   PsMoment from, until;
   guint32 comm; /* for ps_machine_get_comm() */
   guint32 user_space, kernel_space, guest_space;
-  guint32 code_space; /* the earliest state of `user_space` with the same executable mappings */
+  guint32 code_space; /* right only about what is executable, and so changes less often */
 } PsContext;
 
 static inline gboolean
@@ -64,12 +64,18 @@ guint32 ps_machine_guess_code_space (PsMachine *self,
 PsMoment ps_machine_moment (const PsMachine *self, guint64 time, guint64 position);
 PsContext ps_machine_get_context (const PsMachine *self, gint32 pid, gint32 tid, PsMoment moment);
 
+/* In a guest's space. */
 const PsMapping *ps_machine_find (const PsMachine *self, guint32 space, guint64 address);
+const PsMapping *ps_machine_find_user (const PsMachine *self,
+                                       guint32 code_space,
+                                       guint32 user_space,
+                                       guint64 address);
 
-/* The same, in a kernel space: the kernel's image lies under the modules. */
+/* The kernel's image lies under the modules. */
 const PsMapping *ps_machine_find_kernel (const PsMachine *self, guint32 space, guint64 address);
 
-/* The object that is mapped as code at @address, and the @offset in it; or PS_NONE. */
+/* The object that is mapped as code at @address of a code @space, and the @offset in it; or
+ * PS_NONE. */
 guint32
 ps_machine_find_code (const PsMachine *self, guint32 space, guint64 address, guint64 *offset);
 

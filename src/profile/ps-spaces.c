@@ -1,6 +1,5 @@
 #include "ps-spaces.h"
 
-#define USUAL_NODES_PER_MAPPING 8
 #define MAX_MAPPINGS_CHECKED 8
 
 /* A treap, keyed by `start`. A node gives the addresses from `start` up to the next node to its
@@ -61,13 +60,6 @@ void
 ps_spaces_seal (PsSpaces *self)
 {
   self->n_sealed = self->n_nodes;
-}
-
-void
-ps_spaces_reserve (PsSpaces *self, gsize n_mappings)
-{
-  self->capacity = MAX (self->capacity, n_mappings * USUAL_NODES_PER_MAPPING);
-  self->nodes = g_renew (Node, self->nodes, self->capacity);
 }
 
 static inline guint32

@@ -21,7 +21,6 @@ typedef struct _PsSpaces PsSpaces;
 
 PsSpaces *ps_spaces_new (void);
 void ps_spaces_free (PsSpaces *self);
-void ps_spaces_reserve (PsSpaces *self, gsize n_mappings);
 
 /* @space with @mapping over whatever was in its range. Spaces made since the last
  * ps_spaces_seal() may be changed in place, and are not to be used after they were given here. */

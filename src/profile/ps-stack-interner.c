@@ -158,8 +158,10 @@ make_site (PsStackInterner *self,
   if (mode == PS_MODE_FIXED)
     return address;
 
-  mapping = mode == PS_MODE_KERNEL ? ps_machine_find_kernel (self->machine, space, lookup)
-                                   : ps_machine_find (self->machine, space, lookup);
+  mapping = mode == PS_MODE_USER
+                ? ps_machine_find_user (self->machine, view->code, view->user, lookup)
+            : mode == PS_MODE_KERNEL ? ps_machine_find_kernel (self->machine, space, lookup)
+                                     : ps_machine_find (self->machine, space, lookup);
   if (mode == PS_MODE_USER && (mapping == NULL || !mapping->executable))
     *holds = HOLDS_FOR_SPACE;
 
