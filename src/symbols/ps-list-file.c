@@ -125,11 +125,12 @@ ps_list_file_read_hex (char **at, guint64 *value)
   if (start[0] == '0' && (start[1] == 'x' || start[1] == 'X'))
     start += 2;
 
+  /* Of the digits, only letters have bit 6. A test for them would be mispredicted. */
   for (text = start; g_ascii_isxdigit (*text); text++)
     {
       if (number >> 60 != 0)
         return FALSE;
-      number = number << 4 | ((*text & 0xf) + (*text > '9' ? 9 : 0));
+      number = number << 4 | ((*text & 0xf) + (*text >> 6) * 9);
     }
 
   *value = number;
