@@ -1,4 +1,5 @@
 base_sources = files(
+  'ps-alloc.c',
   'ps-build-id.c',
   'ps-codec.c',
   'ps-error.c',

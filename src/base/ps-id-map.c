@@ -1,13 +1,5 @@
 #include "ps-id-map.h"
 
-#include <string.h>
-
-gpointer
-ps_new_zeroed (gsize n, gsize size)
-{
-  return memset (g_malloc_n (n, size), 0, n * size);
-}
-
 void
 ps_id_map_clear (PsIdMap *self)
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <glib.h>
+#include "ps-alloc.h"
 
 G_BEGIN_DECLS
 
@@ -22,10 +22,6 @@ typedef struct
   gsize capacity; /* zero or a power of two */
   gsize n;
 } PsIdMap;
-
-/* Zeros for a table that is read before it is written. A fresh page from calloc() would fault for
- * each of the two, and the second fault interrupts every core. */
-gpointer ps_new_zeroed (gsize n, gsize size) G_GNUC_MALLOC;
 
 void ps_id_map_clear (PsIdMap *self);
 void ps_id_map_reserve (PsIdMap *self, gsize n);

@@ -1,8 +1,9 @@
 #include "ps-sample-list.h"
 
+#include "ps-row-set.h"
 #include "ps-sort.h"
 
-#define DIGIT_BITS 11
+#define DIGIT_BITS 13
 #define N_BUCKETS (1 << DIGIT_BITS)
 
 struct _PsSample
@@ -33,8 +34,10 @@ struct _PsSampleList
 {
   GObject parent_instance;
   PsSelection *selection;
-  GArray *rows; /* guint32 */
-  gboolean rising;
+  guint n;
+  guint32 *rows; /* NULL when `set` will do: in time order, with no search */
+  PsRowSet set;
+  gboolean falling; /* in time */
 };
 
 static GType
@@ -46,7 +49,7 @@ get_item_type (GListModel *model)
 static guint
 get_n_items (GListModel *model)
 {
-  return PS_SAMPLE_LIST (model)->rows->len;
+  return PS_SAMPLE_LIST (model)->n;
 }
 
 static gpointer
@@ -81,7 +84,8 @@ ps_sample_list_finalize (GObject *object)
   PsSampleList *self = PS_SAMPLE_LIST (object);
 
   ps_selection_unref (self->selection);
-  g_array_unref (self->rows);
+  g_free (self->rows);
+  ps_row_set_clear (&self->set);
 
   G_OBJECT_CLASS (ps_sample_list_parent_class)->finalize (object);
 }
@@ -103,7 +107,7 @@ typedef struct
 {
   const char *needle;
   GString *summary;
-  GArray *rows; /* those that were kept so far overwrite the start */
+  guint32 *rows; /* those that were kept so far overwrite the start */
   guint n_kept;
 
   /* To sort by: the distinct summaries, and which one each kept row has. */
@@ -138,7 +142,7 @@ scan_record (guint32 row, const PsSampleRecord *record, gpointer data)
       !contains ((const char *) record->sample.raw, record->sample.raw_size, scan->needle))
     return TRUE;
 
-  g_array_index (scan->rows, guint32, scan->n_kept++) = row;
+  scan->rows[scan->n_kept++] = row;
   if (scan->text_of_row == NULL)
     return TRUE;
 
@@ -194,7 +198,7 @@ name_of (const PsProfile *profile, PsSampleKey key, GPtrArray *payloads, guint32
 
 /* For each thread, event, site or payload text, the place of its name among the others. */
 static guint32 *
-rank_names (const PsSelection *selection, PsSampleKey key, GPtrArray *payloads)
+rank_names (const PsSelection *selection, PsSampleKey key, GPtrArray *payloads, guint32 *n_ranks)
 {
   const PsProfile *profile = selection->profile;
   guint32 n = key == PS_SAMPLE_KEY_THREAD     ? profile->n_threads
@@ -216,9 +220,11 @@ rank_names (const PsSelection *selection, PsSampleKey key, GPtrArray *payloads)
       ranks[names[i].id] = rank;
     }
 
+  *n_ranks = n;
   if (key != PS_SAMPLE_KEY_FUNCTION && key != PS_SAMPLE_KEY_DSO)
     return g_steal_pointer (&ranks);
 
+  *n_ranks = profile->n_sites;
   site_ranks = g_new (guint32, profile->n_sites);
   for (guint32 site = 0; site < profile->n_sites; site++)
     site_ranks[site] =
@@ -234,6 +240,7 @@ typedef struct
   PsSampleKey key;
   guint64 flip; /* all ones, to descend */
   const guint32 *ranks, *text_of_row;
+  guint32 n_ranks;
 } Keys;
 
 static inline guint64
@@ -260,58 +267,55 @@ key_of (const Keys *keys, guint32 row)
     }
 }
 
-/* One pass of a radix sort, which moves each row together with its key. */
-static void
-distribute (guint32 *rows, guint32 **keys, guint n, guint shift, gboolean last)
+static inline guint
+digit_of (const Keys *keys, guint32 row, guint shift)
 {
-  guint32 *to_rows = g_new (guint32, n);
-  guint32 *to_keys = last ? NULL : g_new (guint32, n);
-  guint32 starts[N_BUCKETS + 1] = { 0 };
-
-  for (guint i = 0; i < n; i++)
-    starts[((*keys)[i] >> shift & (N_BUCKETS - 1)) + 1]++;
-  for (guint bucket = 1; bucket < N_BUCKETS; bucket++)
-    starts[bucket] += starts[bucket - 1];
-
-  for (guint i = 0; i < n; i++)
-    {
-      guint32 at = starts[(*keys)[i] >> shift & (N_BUCKETS - 1)]++;
-
-      to_rows[at] = rows[i];
-      if (!last)
-        to_keys[at] = (*keys)[i];
-    }
-
-  memcpy (rows, to_rows, n * sizeof (guint32));
-  g_free (to_rows);
-  g_free (*keys);
-  *keys = to_keys;
+  return ((key_of (keys, row) ^ keys->flip) >> shift) % N_BUCKETS;
 }
 
-/* Takes the lower half of the keys, then the upper, and skips the digits that never vary. */
-static void
-sort_rows (guint32 *rows, guint n, const Keys *keys, GCancellable *cancellable)
+/* One pass of a radix sort. It keeps digits and not keys, which would double the memory. */
+static guint32 *
+distribute (const guint32 *rows, guint n, const Keys *keys, guint shift)
 {
-  guint64 varying = 0;
+  g_autofree guint16 *digits = ps_new_large (n, sizeof *digits);
+  g_autofree guint32 *starts = g_new0 (guint32, N_BUCKETS + 1);
+  guint32 *sorted = ps_new_large (n, sizeof *sorted);
 
-  for (guint half = 0; half < 64 && (half == 0 || varying >> half != 0); half += 32)
+  for (guint i = 0; i < n; i++)
+    digits[i] = digit_of (keys, rows[i], shift);
+  for (guint i = 0; i < n; i++)
+    starts[digits[i] + 1]++;
+  for (guint bucket = 1; bucket < N_BUCKETS; bucket++)
+    starts[bucket] += starts[bucket - 1];
+  for (guint i = 0; i < n; i++)
+    sorted[starts[digits[i]]++] = rows[i];
+  return sorted;
+}
+
+/* The bits in which keys may differ. */
+static guint64
+find_varying (const PsSampleList *self, const Keys *keys)
+{
+  guint64 varying = 0, first = key_of (keys, self->rows[0]);
+
+  for (guint32 i = 0; i < keys->n_ranks; i++)
+    varying |= keys->ranks[i];
+  for (guint i = 0; keys->ranks == NULL && i < self->n; i++)
+    varying |= key_of (keys, self->rows[i]) ^ first;
+  return varying;
+}
+
+static void
+sort_rows (PsSampleList *self, const Keys *keys, GCancellable *cancellable)
+{
+  for (guint64 varying = find_varying (self, keys);
+       varying != 0 && !g_cancellable_is_cancelled (cancellable);)
     {
-      g_autofree guint32 *halves = g_new (guint32, n);
-      guint64 first = key_of (keys, rows[0]);
+      g_autofree guint32 *rows = self->rows;
+      guint shift = __builtin_ctzll (varying);
 
-      for (guint i = 0; i < n; i++)
-        {
-          guint64 key = key_of (keys, rows[i]);
-
-          varying |= key ^ first;
-          halves[i] = (guint32) ((key ^ keys->flip) >> half);
-        }
-
-      for (guint64 left = (guint32) (varying >> half), shift = 0;
-           left != 0 && !g_cancellable_is_cancelled (cancellable);
-           left >>= DIGIT_BITS, shift += DIGIT_BITS)
-        if (left % N_BUCKETS != 0)
-          distribute (rows, &halves, n, shift, left < N_BUCKETS);
+      self->rows = distribute (rows, self->n, keys, shift);
+      varying &= ~((guint64) (N_BUCKETS - 1) << shift);
     }
 }
 
@@ -319,8 +323,8 @@ static void
 order_rows (PsSampleList *self, const PsSampleOrder *order, Scan *scan, GCancellable *cancellable)
 {
   Keys keys = { self->selection->profile, order->key, order->descending ? G_MAXUINT64 : 0 };
-  guint32 *rows = (guint32 *) self->rows->data;
-  guint n = self->rows->len;
+  guint32 *rows = self->rows;
+  guint n = self->n;
   g_autofree guint32 *ranks = NULL;
 
   if (order->key == PS_SAMPLE_KEY_TIME)
@@ -337,9 +341,9 @@ order_rows (PsSampleList *self, const PsSampleOrder *order, Scan *scan, GCancell
 
   if (order->key != PS_SAMPLE_KEY_CPU && order->key != PS_SAMPLE_KEY_PERIOD &&
       order->key != PS_SAMPLE_KEY_WEIGHT)
-    keys.ranks = ranks = rank_names (self->selection, order->key, scan->texts);
+    keys.ranks = ranks = rank_names (self->selection, order->key, scan->texts, &keys.n_ranks);
   keys.text_of_row = scan->text_of_row;
-  sort_rows (rows, n, &keys, cancellable);
+  sort_rows (self, &keys, cancellable);
 }
 
 PsSampleList *
@@ -358,24 +362,31 @@ ps_sample_list_new (PsSelection *selection,
 
   g_assert (selection->samples == &selection->profile->samples);
   self->selection = ps_selection_ref (selection);
-  self->rising = order->key == PS_SAMPLE_KEY_TIME && !order->descending;
-  self->rows = scan.rows = ps_selection_list_rows (selection);
+  ps_row_set_init (&self->set, selection);
+  self->n = self->set.n;
+  self->falling = order->descending;
 
   if (order->search != NULL && *order->search != '\0')
     scan.needle = order->search;
+  if (scan.needle == NULL && order->key == PS_SAMPLE_KEY_TIME)
+    return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL
+                                                                     : g_steal_pointer (&self);
+
+  self->rows = scan.rows = ps_new_large (self->n, sizeof (guint32));
+  ps_row_set_list (&self->set, self->rows);
+  ps_row_set_clear (&self->set);
   if (order->key == PS_SAMPLE_KEY_PAYLOAD)
     scan.text_of_row = text_of_row = g_new (guint32, selection->samples->n);
 
   if (scan.needle != NULL || order->key == PS_SAMPLE_KEY_PAYLOAD)
     {
-      if (!ps_payload_decoder_foreach (order->decoder, (const guint32 *) self->rows->data,
-                                       self->rows->len, PS_READ_LINE, scan_record, &scan,
-                                       cancellable, error))
+      if (!ps_payload_decoder_foreach (order->decoder, self->rows, self->n, PS_READ_LINE,
+                                       scan_record, &scan, cancellable, error))
         return NULL;
-      g_array_set_size (self->rows, scan.n_kept);
+      self->n = scan.n_kept;
     }
 
-  if (self->rows->len > 1)
+  if (self->n > 1)
     order_rows (self, order, &scan, cancellable);
 
   return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL : g_steal_pointer (&self);
@@ -390,35 +401,28 @@ ps_sample_list_get_selection (PsSampleList *self)
 guint32
 ps_sample_list_get_row (PsSampleList *self, guint position)
 {
-  g_return_val_if_fail (position < self->rows->len, 0);
+  g_return_val_if_fail (position < self->n, 0);
 
-  return g_array_index (self->rows, guint32, position);
+  if (self->rows != NULL)
+    return self->rows[position];
+  return ps_row_set_get (&self->set, self->falling ? self->n - 1 - position : position);
 }
 
 guint
 ps_sample_list_find_row (PsSampleList *self, guint32 row)
 {
-  const guint32 *rows = (const guint32 *) self->rows->data;
+  const guint32 *rows = self->rows;
   guint after = PS_NONE, before = PS_NONE;
   guint32 least_after = G_MAXUINT32, most_before = 0;
 
-  if (self->rising && self->rows->len > 0)
+  if (rows == NULL && self->n > 0)
     {
-      guint low = 0, high = self->rows->len - 1;
+      guint index = MIN (ps_row_set_count_before (&self->set, row), self->n - 1);
 
-      while (low < high)
-        {
-          guint middle = low + (high - low) / 2;
-
-          if (rows[middle] < row)
-            low = middle + 1;
-          else
-            high = middle;
-        }
-      return low;
+      return self->falling ? self->n - 1 - index : index;
     }
 
-  for (guint i = 0; i < self->rows->len && least_after != row; i++)
+  for (guint i = 0; i < self->n && least_after != row; i++)
     if (rows[i] >= row && rows[i] < least_after)
       least_after = rows[after = i];
     else if (rows[i] < row && rows[i] >= most_before)

@@ -102,7 +102,6 @@ find_hottest (Answer *answer)
   const PsStackTable *paths = selection->paths;
   guint32 n_functions = selection->profile->n_functions;
   g_autofree guint64 *costs = g_new0 (guint64, n_functions);
-  g_autofree guint8 *used = g_new0 (guint8, paths->n);
 
   answer->present = g_new0 (guint8, n_functions);
   answer->hottest = PS_NONE;
@@ -111,10 +110,7 @@ find_hottest (Answer *answer)
     {
       guint32 function = PS_PATH_FUNCTION (paths->nodes[path].item);
 
-      if (!used[path] && selection->self[path].samples == 0)
-        continue;
-      used[paths->nodes[path].parent] = TRUE;
-      answer->present[function] = TRUE;
+      answer->present[function] |= selection->totals[path].samples > 0;
       costs[function] += ps_selection_value (selection, selection->self[path]);
     }
 

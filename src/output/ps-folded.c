@@ -74,7 +74,8 @@ write_lines (Folded *self, FILE *out, gboolean by_period)
   g_autoptr (GString) line = g_string_new (NULL);
   g_auto (PsOutline) outline = { 0 };
 
-  ps_outline_init (&outline, &self->stacks, &g_array_index (self->costs, PsCost, 0));
+  ps_outline_init (&outline, &self->stacks, &g_array_index (self->costs, PsCost, 0), NULL);
+  ps_outline_link (&outline);
   g_array_set_size (visits, 1);
 
   while (visits->len > 0)

@@ -50,13 +50,24 @@ ps_derive_events (PsProfile *profile)
   profile->n_events = ps_file_get_n_attrs (profile->file);
   profile->events = g_new0 (PsEvent, profile->n_events);
 
-  for (guint32 row = 0; row < samples->n; row++)
-    {
-      PsEvent *event = &profile->events[samples->event[row]];
+  for (guint32 i = 0; i < profile->n_events; i++)
+    profile->events[i].least_period = G_MAXUINT64;
 
-      event->total.samples++;
-      event->total.period += samples->period[row];
-      event->has_chains |= samples->stack_end[row] != PS_STACK_END_NO_CHAIN;
+  /* While the event stays the same, its sums can stay in registers. */
+  for (guint32 row = 0; row < samples->n;)
+    {
+      guint16 index = samples->event[row];
+      PsEvent event = profile->events[index];
+
+      for (; row < samples->n && samples->event[row] == index; row++)
+        {
+          event.total.samples++;
+          event.total.period += samples->period[row];
+          event.least_period = MIN (event.least_period, samples->period[row]);
+          event.most_period = MAX (event.most_period, samples->period[row]);
+          event.has_chains |= samples->stack_end[row] != PS_STACK_END_NO_CHAIN;
+        }
+      profile->events[index] = event;
     }
 
   for (guint32 i = 0; i < profile->n_events; i++)

@@ -42,7 +42,8 @@ sum_run (guint index, guint worker, gpointer data)
   const PsSelection *selection = run->selection;
   const PsStackTable *paths = selection->paths;
 
-  ps_outline_init (&run->outline, paths, selection->self);
+  ps_outline_init (&run->outline, paths, selection->self, selection->totals);
+  ps_outline_link (&run->outline);
   run->self_squares = g_new0 (double, paths->n);
   for (guint32 row = selection->first_row; row < selection->end_row; row++)
     if (ps_selection_keeps (selection, row))

@@ -97,7 +97,7 @@ static void
 survey_dsos (PsHealthSurvey *self, const PsProfile *profile, const Shares *shares)
 {
   g_autofree guint32 *dsos = g_new (guint32, profile->paths.n);
-  g_autofree PsCost *costs = g_new (PsCost, profile->paths.n);
+  g_autofree PsCost *costs = ps_new_large (profile->paths.n, sizeof *costs);
   g_autofree PsCost *selves = g_new0 (PsCost, profile->n_dsos);
   g_autofree PsCost *totals = g_new0 (PsCost, profile->n_dsos);
   g_auto (PsOutline) outline = { 0 };
@@ -114,7 +114,7 @@ survey_dsos (PsHealthSurvey *self, const PsProfile *profile, const Shares *share
         self->dsos[function->dso].unnamed += (double) shares[i].all / WHOLE;
     }
 
-  ps_outline_init (&outline, &profile->paths, costs);
+  ps_outline_init (&outline, &profile->paths, costs, NULL);
   ps_outline_sum (&outline, dsos, profile->n_dsos, selves, totals);
 
   for (guint32 i = 0; i < profile->n_dsos; i++)

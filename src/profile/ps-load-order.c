@@ -272,7 +272,7 @@ ps_load_order_samples (PsLoad *self)
 {
   PsSamples *samples = &self->profile->samples;
   g_autoptr (GArray) runs = find_runs (samples);
-  g_autofree guint32 *order = g_new (guint32, samples->n + 1);
+  g_autofree guint32 *order = ps_new_large (samples->n, sizeof *order);
   Gathering gathering = { order, find_order (self, runs, order) };
 
   if (self->counters != NULL && !ps_progress_cancelled (&self->progress, NULL))
@@ -282,7 +282,7 @@ ps_load_order_samples (PsLoad *self)
   if (gathering.n == samples->n && runs->len <= 1)
     return;
 
-  gathering.to = g_new (guint64, gathering.n + 1);
+  gathering.to = ps_new_large (gathering.n, sizeof (guint64));
   samples->n = gathering.n;
   GATHER (samples->time);
   GATHER (samples->period);

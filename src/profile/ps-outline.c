@@ -1,28 +1,47 @@
 #include "ps-outline.h"
 
-void
-ps_outline_init (PsOutline *self, const PsStackTable *table, const PsCost *costs)
+PsCost *
+ps_sum_totals (const PsStackTable *table, const PsCost *costs)
 {
-  *self = (PsOutline){ table, costs, g_memdup2 (costs, table->n * sizeof *costs),
-                       g_new0 (guint32, table->n), g_new0 (guint32, table->n) };
+  PsCost *totals =
+      memcpy (ps_new_large (table->n, sizeof *totals), costs, table->n * sizeof *costs);
 
   for (guint32 i = table->n - 1; i > PS_STACK_ROOT; i--)
-    {
-      guint32 parent = table->nodes[i].parent;
+    ps_cost_add (&totals[table->nodes[i].parent], totals[i]);
+  return totals;
+}
 
-      if (self->total[i].samples == 0)
-        continue;
+void
+ps_outline_init (PsOutline *self,
+                 const PsStackTable *table,
+                 const PsCost *costs,
+                 const PsCost *totals)
+{
+  *self = (PsOutline){ table, costs, totals };
+  if (totals == NULL)
+    self->total = self->own_total = ps_sum_totals (table, costs);
+}
 
-      ps_cost_add (&self->total[parent], self->total[i]);
-      self->next_sibling[i] = self->first_child[parent];
-      self->first_child[parent] = i;
-    }
+void
+ps_outline_link (PsOutline *self)
+{
+  self->first_child = ps_new_zeroed (self->table->n, sizeof (guint32));
+  self->next_sibling = ps_new_zeroed (self->table->n, sizeof (guint32));
+
+  for (guint32 i = self->table->n - 1; i > PS_STACK_ROOT; i--)
+    if (self->total[i].samples > 0)
+      {
+        guint32 parent = self->table->nodes[i].parent;
+
+        self->next_sibling[i] = self->first_child[parent];
+        self->first_child[parent] = i;
+      }
 }
 
 void
 ps_outline_clear (PsOutline *self)
 {
-  g_free (self->total);
+  g_free (self->own_total);
   g_free (self->first_child);
   g_free (self->next_sibling);
   *self = (PsOutline){ 0 };
@@ -52,7 +71,7 @@ order_keyed_stacks (const PsOutline *self, const guint32 *keys, guint32 *n_visit
       }
 
   *n_visits = numbers[PS_STACK_ROOT];
-  visits = g_new0 (Visit, *n_visits + 1);
+  visits = ps_new_zeroed (*n_visits, sizeof *visits);
   numbers[PS_STACK_ROOT] = 0;
 
   for (guint32 i = 1; i < self->table->n; i++)

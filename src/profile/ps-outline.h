@@ -4,18 +4,29 @@
 
 G_BEGIN_DECLS
 
-/* A stack table with costs, read from the root down. Only stacks with samples at or below them are
- * linked, and the root marks the end of a list. */
+/* A stack table with costs, read from the root down. */
 typedef struct
 {
   const PsStackTable *table;
-  const PsCost *self;
-  PsCost *total;
+  const PsCost *self, *total;
+
+  /* After ps_outline_link(). Only stacks with samples at or below them are linked, and the root
+   * marks the end of a list. */
   guint32 *first_child, *next_sibling;
+
+  /*< private >*/
+  PsCost *own_total;
 } PsOutline;
 
-/* @table and @costs are borrowed. */
-void ps_outline_init (PsOutline *self, const PsStackTable *table, const PsCost *costs);
+/* For each stack, the sum of @costs at and below it. Free with g_free(). */
+PsCost *ps_sum_totals (const PsStackTable *table, const PsCost *costs);
+
+/* Everything is borrowed. @totals is NULL, or what ps_sum_totals() gives. */
+void ps_outline_init (PsOutline *self,
+                      const PsStackTable *table,
+                      const PsCost *costs,
+                      const PsCost *totals);
+void ps_outline_link (PsOutline *self);
 void ps_outline_clear (PsOutline *self);
 
 /* Adds each stack's cost to its key's entries: to @totals once for each distinct key on the stack,

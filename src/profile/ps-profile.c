@@ -29,15 +29,15 @@ void
 ps_samples_allocate (PsSamples *self, guint32 n)
 {
   self->n = n;
-  self->time = g_new (guint64, n);
-  self->period = g_new (guint64, n);
-  self->position = g_new (guint64, n);
-  self->thread = g_new (guint32, n);
-  self->stack = g_new (guint32, n);
-  self->path = g_new (guint32, n);
-  self->cpu = g_new (gint16, n);
-  self->event = g_new (guint16, n);
-  self->stack_end = g_new (guint8, n);
+  self->time = ps_new_large (n, sizeof (guint64));
+  self->period = ps_new_large (n, sizeof (guint64));
+  self->position = ps_new_large (n, sizeof (guint64));
+  self->thread = ps_new_large (n, sizeof (guint32));
+  self->stack = ps_new_large (n, sizeof (guint32));
+  self->path = ps_new_large (n, sizeof (guint32));
+  self->cpu = ps_new_large (n, sizeof (gint16));
+  self->event = ps_new_large (n, sizeof (guint16));
+  self->stack_end = ps_new_large (n, sizeof (guint8));
 }
 
 static void

@@ -36,6 +36,7 @@ typedef struct
   const char *name; /* not always unique */
   const PsAttr *attr;
   PsCost total;
+  guint64 least_period, most_period;
   PsUnit unit; /* PS_UNIT_SAMPLES when its periods mean nothing */
   gboolean has_chains;
 } PsEvent;

@@ -15,6 +15,25 @@ typedef struct
   guint8 *targets; /* for each function */
 } Pass;
 
+typedef void (*Rule) (Pass *);
+
+/* What some passes made of the profile's paths; an atomic rc box. */
+typedef struct
+{
+  PsStackTable paths;
+  guint32 *map;
+} Result;
+
+typedef struct
+{
+  Rule rule;
+  PsTransform transform;
+  Result *result; /* NULL when it is not kept */
+} Step;
+
+/* As many of the last steps keep their results, which makes it quick to take them back. */
+#define KEPT_RESULTS 3
+
 #define NODE(pass, path) (&(pass)->from->nodes[path])
 #define FUNCTION(pass, path)                                                                       \
   (&(pass)->profile->functions[PS_PATH_FUNCTION (NODE (pass, path)->item)])
@@ -150,7 +169,7 @@ ps_rewrite_has_target (const PsProfile *profile, const PsTransform *transform)
   return FALSE;
 }
 
-static inline guint32
+G_ALWAYS_INLINE static inline guint32
 push (Pass *self, guint32 parent, guint32 item)
 {
   return ps_stack_table_push (&self->to, parent, item);
@@ -260,34 +279,44 @@ collapse_dso (Pass *self)
     }
 }
 
+/* A bit for each function on a path, by its number modulo the size. */
+typedef struct
+{
+  guint64 words[4];
+} Hints;
+
 /* A call to a function that is already on the stack goes back to that frame, which folds indirect
  * recursion too. */
 static void
 collapse_recursion (Pass *self)
 {
-  g_auto (PsIdMap) known = { 0 };
+  g_autoptr (GArray) hints = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (Hints)), 1);
+
+  /* All nameless code of a binary is one function, but it does not call itself. */
+  for (guint32 i = 0; i < self->profile->n_functions; i++)
+    if (!self->profile->functions[i].named &&
+        g_str_equal (self->profile->functions[i].name, "[unknown]"))
+      self->targets[i] = FALSE;
 
   for (guint32 i = 1; i < self->from->n; i++)
     {
       guint32 parent = self->map[NODE (self, i)->parent], item = NODE (self, i)->item;
-      guint32 function = PS_PATH_FUNCTION (item), path;
+      guint32 function = PS_PATH_FUNCTION (item), path = PS_STACK_ROOT;
+      Hints above = g_array_index (hints, Hints, parent);
+      guint64 *word = &above.words[function / 64 % G_N_ELEMENTS (above.words)];
+      guint64 bit = G_GUINT64_CONSTANT (1) << function % 64;
 
-      /* All nameless code of a binary is one function, but it does not call itself. */
-      if (!IS_TARGET (self, item) ||
-          (!FUNCTION (self, i)->named && g_str_equal (FUNCTION (self, i)->name, "[unknown]")))
-        path = push (self, parent, item);
-      else if ((path = ps_id_map_get (&known, ps_pair (parent, item))) == PS_NONE)
+      if (IS_TARGET (self, item) && (*word & bit) != 0)
+        for (path = parent;
+             path != PS_STACK_ROOT && PS_PATH_FUNCTION (self->to.nodes[path].item) != function;)
+          path = self->to.nodes[path].parent;
+
+      self->map[i] = path != PS_STACK_ROOT ? path : push (self, parent, item);
+      if (self->to.n > hints->len)
         {
-          path = parent;
-          while (path != PS_STACK_ROOT && PS_PATH_FUNCTION (self->to.nodes[path].item) != function)
-            path = self->to.nodes[path].parent;
-
-          if (path == PS_STACK_ROOT)
-            path = push (self, parent, item);
-          ps_id_map_set (&known, ps_pair (parent, item), path);
+          *word |= bit;
+          g_array_append_val (hints, above);
         }
-
-      self->map[i] = path;
     }
 }
 
@@ -301,43 +330,56 @@ merge_templates (Pass *self)
 }
 
 static void
-run_pass (const PsProfile *profile,
-          void (*rule) (Pass *),
-          const PsTransform *transform,
-          PsStackTable *paths,
-          guint32 *map)
+result_clear (gpointer data)
 {
-  Pass pass = { profile, paths->nodes != NULL ? paths : &profile->paths };
+  Result *self = data;
 
-  pass.map = g_new0 (guint32, pass.from->n);
-  pass.targets = g_new0 (guint8, profile->n_functions);
-  for (guint32 i = 0; transform != NULL && i < profile->n_functions; i++)
-    pass.targets[i] = is_target (profile, transform, i);
+  ps_stack_table_clear (&self->paths);
+  g_free (self->map);
+}
+
+static void
+drop_result (Step *step)
+{
+  if (step->result != NULL)
+    g_atomic_rc_box_release_full (g_steal_pointer (&step->result), result_clear);
+}
+
+static void
+step_clear (gpointer data)
+{
+  drop_result (data);
+  g_free (((Step *) data)->transform.target);
+}
+
+/* @from is NULL for the first step. */
+static Result *
+run_step (const PsProfile *profile, const Step *step, const Result *from)
+{
+  Pass pass = { profile, from != NULL ? &from->paths : &profile->paths };
+  g_autofree guint32 *map = pass.map = ps_new_zeroed (pass.from->n, sizeof *map);
+  g_autofree guint8 *targets = pass.targets = g_new (guint8, profile->n_functions);
+  Result *result = g_atomic_rc_box_new0 (Result);
+
+  for (guint32 i = 0; i < profile->n_functions; i++)
+    targets[i] = is_target (profile, &step->transform, i);
 
   ps_stack_table_init (&pass.to);
   ps_stack_table_reserve (&pass.to, pass.from->n);
-  rule (&pass);
+  step->rule (&pass);
   ps_stack_table_freeze (&pass.to);
 
-  for (guint32 i = 0; i < profile->paths.n; i++)
-    if (map[i] != PS_NONE)
-      map[i] = pass.map[map[i]];
-
-  ps_stack_table_clear (paths);
-  *paths = pass.to;
-  g_free (pass.map);
-  g_free (pass.targets);
+  result->paths = pass.to;
+  result->map = from != NULL ? g_new (guint32, profile->paths.n) : g_steal_pointer (&map);
+  for (guint32 i = 0; from != NULL && i < profile->paths.n; i++)
+    result->map[i] = from->map[i] != PS_NONE ? map[from->map[i]] : PS_NONE;
+  return result;
 }
 
-gboolean
-ps_rewrite_paths (const PsProfile *profile,
-                  const PsQuerySpec *spec,
-                  PsStackTable *rewritten,
-                  guint32 **out_map,
-                  GCancellable *cancellable,
-                  GError **error)
+static GArray *
+list_steps (const PsProfile *profile, const PsQuerySpec *spec)
 {
-  static void (*const rules[]) (Pass *) = {
+  static const Rule rules[] = {
     [PS_TRANSFORM_FOCUS] = focus,
     [PS_TRANSFORM_MERGE] = merge,
     [PS_TRANSFORM_COLLAPSE] = collapse,
@@ -345,32 +387,103 @@ ps_rewrite_paths (const PsProfile *profile,
     [PS_TRANSFORM_COLLAPSE_RECURSION] = collapse_recursion,
     [PS_TRANSFORM_MERGE_TEMPLATES] = merge_templates,
   };
-  guint32 *map = *out_map = g_new (guint32, profile->paths.n);
+  GArray *steps = g_array_new (FALSE, FALSE, sizeof (Step));
+
+  g_array_set_clear_func (steps, step_clear);
+  if (!spec->inlines && profile->detail >= PS_DETAIL_INLINES)
+    g_array_append_vals (steps, &(Step){ drop_inlined }, 1);
+  if (spec->my_code)
+    g_array_append_vals (steps, &(Step){ keep_own_code }, 1);
+
+  for (guint i = 0; i < spec->transforms->len; i++)
+    {
+      const PsTransform *transform = &g_array_index (spec->transforms, PsTransform, i);
+      Step step = { rules[transform->kind], { transform->kind, g_strdup (transform->target) } };
+
+      g_array_append_val (steps, step);
+    }
+  return steps;
+}
+
+/* Returns how many of @steps need not be run. */
+static guint
+share_results (GArray *steps, const GArray *before)
+{
+  guint n_done = 0;
+
+  for (guint i = 0; i < MIN (steps->len, before->len); i++)
+    {
+      Step *step = &g_array_index (steps, Step, i);
+      const Step *old = &g_array_index (before, Step, i);
+
+      if (step->rule != old->rule || g_strcmp0 (step->transform.target, old->transform.target) != 0)
+        break;
+      if (old->result != NULL)
+        {
+          step->result = g_atomic_rc_box_acquire (old->result);
+          n_done = i + 1;
+        }
+    }
+  return n_done;
+}
+
+static gboolean
+run_steps (PsRewrite *self,
+           const PsProfile *profile,
+           guint n_done,
+           GCancellable *cancellable,
+           GError **error)
+{
+  Step *steps = (Step *) (gpointer) self->steps->data;
+  guint n = self->steps->len;
+
+  for (guint i = n_done; i < n; i++)
+    {
+      if (g_cancellable_set_error_if_cancelled (cancellable, error))
+        return FALSE;
+
+      steps[i].result = run_step (profile, &steps[i], i > 0 ? steps[i - 1].result : NULL);
+      if (i >= KEPT_RESULTS)
+        drop_result (&steps[i - KEPT_RESULTS]);
+    }
+
+  self->paths = n > 0 ? &steps[n - 1].result->paths : &profile->paths;
+  for (guint32 i = 0; n > 0 && i < profile->paths.n; i++)
+    self->map[i] = self->map[i] != PS_NONE ? steps[n - 1].result->map[i] : PS_NONE;
+  return TRUE;
+}
+
+gboolean
+ps_rewrite_init (PsRewrite *self,
+                 const PsProfile *profile,
+                 const PsQuerySpec *spec,
+                 const PsRewrite *before,
+                 GCancellable *cancellable,
+                 GError **error)
+{
+  *self =
+      (PsRewrite){ .map = g_new (guint32, profile->paths.n), .steps = list_steps (profile, spec) };
 
   for (guint32 i = 0; i < profile->paths.n; i++)
-    map[i] = i;
+    self->map[i] = i;
 
-  filter_by_dso (profile, spec->filters, map);
+  filter_by_dso (profile, spec->filters, self->map);
   for (guint i = 0; i < spec->filters->len; i++)
     {
       const PsFilter *filter = &g_array_index (spec->filters, PsFilter, i);
 
       if ((filter->kind == PS_FILTER_KEEP || filter->kind == PS_FILTER_EXCLUDE) &&
-          !filter_by_symbol (profile, filter, spec->inlines, map, error))
+          !filter_by_symbol (profile, filter, spec->inlines, self->map, error))
         return FALSE;
     }
 
-  if (!spec->inlines && profile->detail >= PS_DETAIL_INLINES)
-    run_pass (profile, drop_inlined, NULL, rewritten, map);
-  if (spec->my_code)
-    run_pass (profile, keep_own_code, NULL, rewritten, map);
+  return run_steps (self, profile, before != NULL ? share_results (self->steps, before->steps) : 0,
+                    cancellable, error);
+}
 
-  for (guint i = 0; i < spec->transforms->len && !g_cancellable_is_cancelled (cancellable); i++)
-    {
-      const PsTransform *transform = &g_array_index (spec->transforms, PsTransform, i);
-
-      run_pass (profile, rules[transform->kind], transform, rewritten, map);
-    }
-
-  return !g_cancellable_set_error_if_cancelled (cancellable, error);
+void
+ps_rewrite_clear (PsRewrite *self)
+{
+  g_clear_pointer (&self->steps, g_array_unref);
+  g_clear_pointer (&self->map, g_free);
 }

@@ -5,18 +5,28 @@
 
 G_BEGIN_DECLS
 
-/* Applies a query's name filters and transforms to a profile's paths. Sets @map to what each of
- * those becomes, or PS_NONE where it is dropped. When any path changes, @rewritten is initialised
- * and holds the new ones; else it is left alone, and the profile's are still the paths.
+/* A profile's paths after a query's name filters and transforms.
  *
  * Filters see the stack as recorded, less inlined frames when those are off. My Code comes next,
  * and then the transforms in their order. */
-gboolean ps_rewrite_paths (const PsProfile *profile,
-                           const PsQuerySpec *spec,
-                           PsStackTable *rewritten,
-                           guint32 **map,
-                           GCancellable *cancellable,
-                           GError **error);
+typedef struct
+{
+  const PsStackTable *paths; /* the profile's own when none changes */
+  guint32 *map; /* what each of the profile's becomes, or PS_NONE where it is dropped */
+
+  /*< private >*/
+  GArray *steps;
+} PsRewrite;
+
+/* @before may be NULL. Else it is of the same profile, and the steps that both begin with are not
+ * done again. Clear @self after a failure too. */
+gboolean ps_rewrite_init (PsRewrite *self,
+                          const PsProfile *profile,
+                          const PsQuerySpec *spec,
+                          const PsRewrite *before,
+                          GCancellable *cancellable,
+                          GError **error);
+void ps_rewrite_clear (PsRewrite *self);
 
 /* Whether @transform's target is in @profile. One with no target always is. */
 gboolean ps_rewrite_has_target (const PsProfile *profile, const PsTransform *transform);

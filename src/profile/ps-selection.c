@@ -1,23 +1,10 @@
 #include "config.h"
 
-#include "ps-selection.h"
+#include "ps-selection-private.h"
 
 #include <glib/gi18n.h>
-#include <sys/mman.h>
 
-#include "ps-parallel.h"
-#include "ps-rewrite.h"
-
-#define ROWS_PER_BLOCK (1 << 18)
-#define ROWS_PER_BATCH (1 << 13)
-#define HUGE_PAGE (2 << 20)
-
-typedef struct
-{
-  PsSelection *selection;
-  GCancellable *cancellable;
-  PsCost *costs[PS_MAX_WORKERS]; /* for each of the profile's paths */
-} Scan;
+#include "ps-outline.h"
 
 static gboolean
 names_event (const char *text, const char *name)
@@ -226,58 +213,20 @@ clip_to_time_range (PsSelection *self)
     }
 }
 
-/* The event that rows must have; PS_NONE too when they all have it. */
-static guint32
-event_to_check (const PsSelection *self)
-{
-  return self->event != PS_NONE && self->total.samples < self->samples->n ? self->event : PS_NONE;
-}
-
 static void
-scan_block (guint index, guint worker, gpointer data)
+bound_periods (PsSelection *self)
 {
-  Scan *scan = data;
-  const PsSelection *self = scan->selection;
-  const PsSamples samples = *self->samples;
-  const guint8 *thread_kept = self->thread_kept, *cpu_kept = self->cpu_kept;
-  const guint64 *periods = self->periods;
-  guint32 first = self->first_row + index * ROWS_PER_BLOCK;
-  guint32 end = MIN (first + ROWS_PER_BLOCK, self->end_row), event = event_to_check (self);
-  gboolean is_clipped = self->clipped != NULL;
-  PsCost *costs;
+  const PsProfile *profile = self->profile;
+  gboolean known = self->periods == profile->samples.period;
 
-  if (g_cancellable_is_cancelled (scan->cancellable))
-    return;
-
-  if (scan->costs[worker] == NULL)
-    scan->costs[worker] = g_new0 (PsCost, self->profile->paths.n);
-  costs = scan->costs[worker];
-
-  for (guint32 row = first; row < end; row++)
-    if ((event == PS_NONE || samples.event[row] == event) &&
-        (thread_kept == NULL || thread_kept[samples.thread[row]]) &&
-        (cpu_kept == NULL || cpu_kept[(guint16) samples.cpu[row]]) &&
-        (!is_clipped || periods[row] > 0))
-      ps_cost_add (&costs[samples.path[row]], (PsCost){ 1, periods[row] });
-}
-
-static PsCost *
-scan_samples (PsSelection *self, GCancellable *cancellable)
-{
-  PsCost *sums = g_atomic_rc_box_alloc0 (self->profile->paths.n * sizeof (PsCost));
-  Scan scan = { self, cancellable, { sums } };
-
-  ps_parallel_for ((self->end_row - self->first_row + ROWS_PER_BLOCK - 1) / ROWS_PER_BLOCK,
-                   scan_block, &scan);
-
-  for (guint worker = 1; worker < PS_MAX_WORKERS; worker++)
-    {
-      g_autofree PsCost *costs = scan.costs[worker];
-
-      for (guint32 i = 0; costs != NULL && i < self->profile->paths.n; i++)
-        ps_cost_add (&sums[i], costs[i]);
-    }
-  return sums;
+  self->least_period = known ? G_MAXUINT64 : 0;
+  self->most_period = known ? 0 : G_MAXUINT64;
+  for (guint32 i = 0; known && i < profile->n_events; i++)
+    if (self->event == PS_NONE || self->event == i)
+      {
+        self->least_period = MIN (self->least_period, profile->events[i].least_period);
+        self->most_period = MAX (self->most_period, profile->events[i].most_period);
+      }
 }
 
 static gboolean
@@ -287,28 +236,70 @@ same_flags (const guint8 *a, const guint8 *b, gsize n)
 }
 
 static gboolean
-scans_the_same (const PsSelection *a, const PsSelection *b)
+same_event (const PsSelection *a, const PsSelection *b)
 {
-  return a->samples == b->samples && event_to_check (a) == event_to_check (b) &&
-         a->periods == b->periods && a->first_row == b->first_row && a->end_row == b->end_row &&
+  return a->samples == b->samples && a->periods == b->periods &&
+         ps_selection_event_to_check (a) == ps_selection_event_to_check (b);
+}
+
+static gboolean
+same_rows (const PsSelection *a, const PsSelection *b)
+{
+  return a->first_row == b->first_row && a->end_row == b->end_row &&
          same_flags (a->thread_kept, b->thread_kept, a->profile->n_threads) &&
          same_flags (a->cpu_kept, b->cpu_kept, G_MAXUINT16 + 1);
 }
 
 static void
-sum_paths (PsSelection *self, const PsSelection *before, GCancellable *cancellable)
+tally_paths (PsSelection *self, const PsSelection *before, GCancellable *cancellable)
 {
-  self->recorded = before != NULL && scans_the_same (self, before)
-                       ? g_atomic_rc_box_acquire (before->recorded)
-                       : scan_samples (self, cancellable);
-  self->self = g_new0 (PsCost, self->paths->n);
+  gboolean is_whole = self->first_row == 0 && self->end_row == self->samples->n &&
+                      self->thread_kept == NULL && self->cpu_kept == NULL;
 
-  for (guint32 i = 0; i < self->profile->paths.n; i++)
-    if (self->recorded[i].samples > 0 && self->path_map[i] != PS_NONE)
-      {
-        ps_cost_add (&self->self[self->path_map[i]], self->recorded[i]);
-        ps_cost_add (&self->matched, self->recorded[i]);
-      }
+  if (before != NULL && !same_event (self, before))
+    before = NULL;
+  if (before != NULL && before->whole != NULL)
+    self->whole = g_bytes_ref (before->whole);
+
+  if (before != NULL && same_rows (self, before))
+    self->recorded = g_bytes_ref (before->recorded);
+  else if (is_whole && self->whole != NULL)
+    self->recorded = g_bytes_ref (self->whole);
+  else
+    self->recorded = g_bytes_new_take (ps_selection_tally (self, NULL, 1, cancellable),
+                                       self->profile->paths.n * sizeof (PsCost));
+
+  if (is_whole && self->whole == NULL)
+    self->whole = g_bytes_ref (self->recorded);
+}
+
+static void
+sum_paths (PsSelection *self)
+{
+  const PsCost *recorded = g_bytes_get_data (self->recorded, NULL);
+  guint32 n = self->profile->paths.n;
+  gboolean drops = FALSE;
+
+  self->path_kept = g_new (guint8, n);
+  for (guint32 i = 0; i < n; i++)
+    {
+      self->path_kept[i] = self->path_map[i] != PS_NONE;
+      drops |= !self->path_kept[i] & (recorded[i].samples > 0);
+    }
+  if (!drops)
+    g_clear_pointer (&self->path_kept, g_free);
+
+  self->self = recorded;
+  if (drops || self->paths != &self->profile->paths)
+    {
+      self->self = self->own_self = ps_new_zeroed (self->paths->n, sizeof (PsCost));
+      for (guint32 i = 0; i < n; i++)
+        if (self->path_map[i] != PS_NONE)
+          ps_cost_add (&self->own_self[self->path_map[i]], recorded[i]);
+    }
+
+  self->totals = ps_sum_totals (self->paths, self->self);
+  self->matched = self->totals[PS_STACK_ROOT];
 }
 
 static PsSelection *
@@ -324,10 +315,12 @@ select_samples (PsProfile *profile,
   self->spec = ps_query_spec_copy (spec);
 
   if (!choose_event (self, error) ||
-      !ps_rewrite_paths (profile, spec, &self->own_paths, &self->path_map, cancellable, error))
+      !ps_rewrite_init (&self->rewrite, profile, spec, before != NULL ? &before->rewrite : NULL,
+                        cancellable, error))
     return NULL;
 
-  self->paths = self->own_paths.nodes != NULL ? &self->own_paths : &profile->paths;
+  self->paths = self->rewrite.paths;
+  self->path_map = self->rewrite.map;
   self->first_row = ps_samples_find_time (self->samples, spec->time_start);
   self->end_row = spec->time_end == G_MAXUINT64
                       ? self->samples->n
@@ -337,7 +330,9 @@ select_samples (PsProfile *profile,
       (spec->time_start > 0 || spec->time_end < G_MAXUINT64))
     clip_to_time_range (self);
   choose_threads_and_cpus (self);
-  sum_paths (self, before, cancellable);
+  bound_periods (self);
+  tally_paths (self, before, cancellable);
+  sum_paths (self);
 
   return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL : g_steal_pointer (&self);
 }
@@ -371,13 +366,15 @@ selection_clear (gpointer data)
 {
   PsSelection *self = data;
 
-  g_clear_pointer (&self->recorded, g_atomic_rc_box_release);
-  g_free (self->self);
-  g_free (self->path_map);
+  g_clear_pointer (&self->recorded, g_bytes_unref);
+  g_clear_pointer (&self->whole, g_bytes_unref);
+  g_free (self->own_self);
+  g_free (self->totals);
+  g_free (self->path_kept);
   g_free (self->thread_kept);
   g_free (self->cpu_kept);
   g_free (self->clipped);
-  ps_stack_table_clear (&self->own_paths);
+  ps_rewrite_clear (&self->rewrite);
   ps_query_spec_free (self->spec);
   ps_profile_unref (self->profile);
 }
@@ -386,75 +383,6 @@ void
 ps_selection_unref (PsSelection *self)
 {
   g_atomic_rc_box_release_full (self, selection_clear);
-}
-
-/* Puts the kept rows from @first to @end in @rows, and returns how many there are. It has no branch
- * that depends on the row, and may write one entry past the last. */
-static guint
-list_kept (const PsSelection *selection, guint32 first, guint32 end, guint32 *rows)
-{
-  /* Copies, which writing to @rows cannot change, stay in registers. */
-  const PsSelection self = *selection;
-  const PsSamples samples = *self.samples;
-  guint32 event = event_to_check (selection);
-  guint n = 0;
-
-  if (self.matched.samples == self.end_row - self.first_row)
-    {
-      for (guint32 row = first; row < end; row++)
-        rows[n++] = row;
-      return n;
-    }
-
-  for (guint32 row = first; row < end; row++)
-    {
-      rows[n] = row;
-      n += (self.path_map[samples.path[row]] != PS_NONE) &
-           (event == PS_NONE || samples.event[row] == event) &
-           (self.thread_kept == NULL || self.thread_kept[samples.thread[row]]) &
-           (self.cpu_kept == NULL || self.cpu_kept[(guint16) samples.cpu[row]]) &
-           (self.clipped == NULL || self.clipped[row] > 0);
-    }
-  return n;
-}
-
-GArray *
-ps_selection_list_rows (const PsSelection *self)
-{
-  GArray *rows = g_array_sized_new (FALSE, FALSE, sizeof (guint32), self->matched.samples + 1);
-  gsize size = self->matched.samples * sizeof (guint32), skip = -(guintptr) rows->data % HUGE_PAGE;
-
-  /* Faulting in small pages takes longer than filling them. */
-  if (size > skip + HUGE_PAGE)
-    madvise (rows->data + skip, size - skip, MADV_HUGEPAGE);
-
-  return g_array_set_size (
-      rows, list_kept (self, self->first_row, self->end_row, (guint32 *) rows->data));
-}
-
-typedef struct
-{
-  const PsSelection *selection;
-  PsRowsFunc func;
-  gpointer data;
-} Visit;
-
-static void
-visit_block (guint index, guint worker, gpointer data)
-{
-  const Visit *visit = data;
-  guint32 first = visit->selection->first_row + index * ROWS_PER_BATCH;
-  guint32 end = first + MIN (ROWS_PER_BATCH, visit->selection->end_row - first);
-  guint32 rows[ROWS_PER_BATCH];
-
-  visit->func (rows, list_kept (visit->selection, first, end, rows), worker, visit->data);
-}
-
-void
-ps_selection_foreach_rows (const PsSelection *self, PsRowsFunc func, gpointer data)
-{
-  ps_parallel_for ((self->end_row - self->first_row + ROWS_PER_BATCH - 1) / ROWS_PER_BATCH,
-                   visit_block, &(Visit){ self, func, data });
 }
 
 double

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "ps-profile.h"
-#include "ps-query-spec.h"
+#include "ps-rewrite.h"
 
 G_BEGIN_DECLS
 
@@ -20,14 +19,19 @@ typedef struct
   PsCost matched;           /* of what the query keeps */
 
   const PsStackTable *paths; /* after the transforms */
-  PsCost *self;              /* for each of those paths */
-  guint32 *path_map;         /* from the profile's paths to those, or PS_NONE when dropped */
+  const PsCost *self;        /* for each of those paths */
+  PsCost *totals;            /* the same with all that lies below it */
+  const guint32 *path_map;   /* from the profile's paths to those, or PS_NONE when dropped */
 
   guint32 first_row, end_row; /* no row outside these is kept */
 
   /*< private >*/
-  PsCost *recorded; /* for each of the profile's paths, before any is dropped; an atomic rc box */
-  PsStackTable own_paths;
+  PsRewrite rewrite;
+  guint64 least_period, most_period; /* bounds of `periods` for the event */
+  GBytes *recorded;  /* the PsCost of each of the profile's paths, before any is dropped */
+  GBytes *whole;     /* the same for all rows of the event, if that has been needed */
+  PsCost *own_self;  /* NULL when `recorded` will do */
+  guint8 *path_kept; /* NULL when no path with samples is dropped */
   guint8 *thread_kept, *cpu_kept; /* NULL when all are */
   guint64 *clipped;               /* of each wall-clock row, the part that is in the time range */
 } PsSelection;
@@ -38,7 +42,7 @@ PsSelection *ps_selection_new (PsProfile *profile,
                                GCancellable *cancellable,
                                GError **error);
 /* The same, for the profile of @before. When the two differ only in what they do with stacks, it
- * does not go through the samples again. */
+ * does not go through the samples again, nor does it repeat transforms. */
 PsSelection *ps_selection_new_after (const PsSelection *before,
                                      const PsQuerySpec *spec,
                                      GCancellable *cancellable,

@@ -48,6 +48,16 @@ ps_stack_node_hash (PsStackNode node)
   return ps_hash64 (ps_pair (node.parent, node.item));
 }
 
+/* Adds a stack that is known to be new. Freeze the table before the next push. */
+static inline guint32
+ps_stack_table_append (PsStackTable *self, guint32 parent, guint32 item)
+{
+  if (G_UNLIKELY (self->n >= self->capacity))
+    ps_stack_table_reserve (self, self->n + 1);
+  self->nodes[self->n] = (PsStackNode){ parent, item };
+  return self->n++;
+}
+
 /* The stack that is @parent calling @item. */
 G_ALWAYS_INLINE static inline guint32
 ps_stack_table_push (PsStackTable *self, guint32 parent, guint32 item)
@@ -81,10 +91,7 @@ ps_stack_table_push (PsStackTable *self, guint32 parent, guint32 item)
       self->n_indexed++;
     }
 
-  if (G_UNLIKELY (self->n >= self->capacity))
-    ps_stack_table_reserve (self, self->n + 1);
-  self->nodes[self->n] = (PsStackNode){ parent, item };
-  return self->n++;
+  return ps_stack_table_append (self, parent, item);
 }
 
 /* Pushes each of @calls, and sets @stacks to the results. It is faster than one at a time, since

@@ -73,7 +73,7 @@ sum_paths (const PsSelection *selection, Key key, guint32 neighbour)
   g_autofree guint8 *called = g_new0 (guint8, n);
   g_auto (PsOutline) outline = { 0 };
 
-  ps_outline_init (&outline, paths, selection->self);
+  ps_outline_init (&outline, paths, selection->self, selection->totals);
 
   for (guint32 i = 1; i < paths->n; i++)
     {

@@ -1,11 +1,8 @@
 #include "ps-tree.h"
 
+#include "ps-groups.h"
 #include "ps-outline.h"
-#include "ps-parallel.h"
 #include "ps-sort.h"
-
-/* A grouped tree has paths of its own, which start with a group: this bit and a thread. */
-#define GROUP_BIT (1u << 31)
 
 /* Bottom-up, a node owns a range of climbers: one for each distinct path through it, with the frame
  * that it has come to. Laying out its children moves them one frame up and sorts them by that. */
@@ -26,166 +23,11 @@ struct _PsTree
   const PsStackTable *paths;
   const PsCost *costs;
   PsStackTable grouped_paths;
-  GArray *grouped_costs;
+  PsCost *grouped_costs;
 
   PsOutline outline; /* top-down, where a node's `first` is its path */
   Climber *climbers;
 };
-
-/* For each thread entry, the entry that names its group: the last one, which has the last name. */
-static guint32 *
-find_groups (const PsProfile *profile, PsTreeGrouping grouping)
-{
-  guint32 *groups = g_new (guint32, profile->n_threads + 1);
-  g_autoptr (GHashTable) comms = g_hash_table_new (g_str_hash, g_str_equal);
-  g_auto (PsIdMap) known = { 0 };
-
-  for (guint32 i = profile->n_threads; i-- > 0;)
-    {
-      const PsThread *thread = &profile->threads[i];
-      guint64 key = ps_pair (thread->pid, grouping == PS_TREE_BY_THREAD ? thread->tid : 0);
-
-      if (grouping == PS_TREE_BY_COMM)
-        {
-          if (!g_hash_table_contains (comms, thread->comm))
-            g_hash_table_add (comms, (gpointer) thread->comm);
-          key = (guintptr) g_hash_table_lookup (comms, thread->comm);
-        }
-
-      groups[i] = ps_id_map_intern (&known, key, i);
-    }
-
-  return groups;
-}
-
-static guint32
-add_grouped_path (PsTree *self, PsIdMap *known, GArray *pending, guint32 group, guint32 path)
-{
-  const PsStackNode *nodes = self->selection->paths->nodes;
-  guint32 grouped;
-
-  while ((grouped = ps_id_map_get (known, ps_pair (group, path))) == PS_NONE &&
-         path != PS_STACK_ROOT)
-    {
-      g_array_append_val (pending, path);
-      path = nodes[path].parent;
-    }
-
-  if (grouped == PS_NONE)
-    grouped = ps_stack_table_push (&self->grouped_paths, PS_STACK_ROOT, GROUP_BIT | group);
-
-  if (pending->len == 0)
-    return grouped;
-
-  for (guint i = pending->len; i-- > 0;)
-    {
-      path = g_array_index (pending, guint32, i);
-      grouped = ps_stack_table_push (&self->grouped_paths, grouped, nodes[path].item);
-      ps_id_map_set (known, ps_pair (group, path), grouped);
-    }
-
-  g_array_set_size (pending, 0);
-  return grouped;
-}
-
-/* The cost of one of the profile's paths in one group. */
-typedef struct
-{
-  guint32 group, path;
-  PsCost cost;
-} Tally;
-
-/* Few pairs of group and path have most of the samples. Each worker counts them in a small table,
- * and takes an entry to the tree only when another needs its place. */
-typedef struct
-{
-  PsTree *tree;
-  const guint32 *groups;
-  guint32 n_tallies; /* a power of two */
-  Tally *tallies[PS_MAX_WORKERS];
-
-  GMutex mutex; /* for the tree, and these: */
-  PsIdMap known;
-  GArray *pending;
-} Grouper;
-
-static void
-add_tallies (Grouper *grouper, const Tally *tallies, guint n)
-{
-  PsTree *self = grouper->tree;
-
-  g_mutex_lock (&grouper->mutex);
-  for (const Tally *tally = tallies; tally < tallies + n; tally++)
-    if (tally->cost.samples > 0)
-      {
-        guint32 path = add_grouped_path (self, &grouper->known, grouper->pending, tally->group,
-                                         self->selection->path_map[tally->path]);
-
-        if (self->grouped_costs->len < self->grouped_paths.n)
-          g_array_set_size (self->grouped_costs, self->grouped_paths.n);
-        ps_cost_add (&g_array_index (self->grouped_costs, PsCost, path), tally->cost);
-      }
-  g_mutex_unlock (&grouper->mutex);
-}
-
-static void
-tally_rows (const guint32 *rows, guint n, guint worker, gpointer data)
-{
-  Grouper *grouper = data;
-  const PsSamples samples = *grouper->tree->selection->samples;
-  const guint64 *periods = grouper->tree->selection->periods;
-  const guint32 *groups = grouper->groups, mask = grouper->n_tallies - 1;
-  Tally *tallies = grouper->tallies[worker];
-  g_autofree Tally *displaced = g_new (Tally, n + 1);
-  guint n_displaced = 0;
-
-  if (tallies == NULL)
-    tallies = grouper->tallies[worker] = g_new0 (Tally, grouper->n_tallies);
-
-  for (guint i = 0; i < n; i++)
-    {
-      guint32 group = groups[samples.thread[rows[i]]], path = samples.path[rows[i]];
-      Tally *tally = &tallies[(path + group * 0x9e3779b1u) & mask];
-
-      if (tally->path != path || tally->group != group)
-        {
-          displaced[n_displaced++] = *tally;
-          *tally = (Tally){ group, path };
-        }
-      ps_cost_add (&tally->cost, (PsCost){ 1, periods[rows[i]] });
-    }
-  add_tallies (grouper, displaced, n_displaced);
-}
-
-static void
-group_paths (PsTree *self)
-{
-  g_autofree guint32 *groups = find_groups (self->selection->profile, self->grouping);
-  g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (guint32));
-  Grouper grouper = { self, groups,
-                      1u << MIN (g_bit_storage (self->selection->matched.samples / 16), 17),
-                      .pending = pending };
-
-  ps_stack_table_init (&self->grouped_paths);
-  self->grouped_costs = g_array_new (FALSE, TRUE, sizeof (PsCost));
-  g_array_set_size (self->grouped_costs, 1);
-
-  g_mutex_init (&grouper.mutex);
-  ps_selection_foreach_rows (self->selection, tally_rows, &grouper);
-  for (guint worker = 0; worker < PS_MAX_WORKERS; worker++)
-    {
-      g_autofree Tally *tallies = grouper.tallies[worker];
-
-      if (tallies != NULL)
-        add_tallies (&grouper, tallies, grouper.n_tallies);
-    }
-  g_mutex_clear (&grouper.mutex);
-  ps_id_map_clear (&grouper.known);
-
-  ps_stack_table_freeze (&self->grouped_paths);
-  self->paths = &self->grouped_paths;
-  self->costs = &g_array_index (self->grouped_costs, PsCost, 0);
-}
 
 static void
 start_climbers (PsTree *self)
@@ -228,10 +70,18 @@ ps_tree_new (PsSelection *selection, PsTreeDirection direction, PsTreeGrouping g
                              .has_children = selection->matched.samples > 0 };
 
   if (grouping != PS_TREE_UNGROUPED)
-    group_paths (self);
+    {
+      self->costs = self->grouped_costs =
+          ps_group_paths (selection, grouping, &self->grouped_paths);
+      self->paths = &self->grouped_paths;
+    }
 
   if (direction == PS_TREE_TOP_DOWN)
-    ps_outline_init (&self->outline, self->paths, self->costs);
+    {
+      ps_outline_init (&self->outline, self->paths, self->costs,
+                       grouping == PS_TREE_UNGROUPED ? selection->totals : NULL);
+      ps_outline_link (&self->outline);
+    }
   else
     start_climbers (self);
 
@@ -253,7 +103,7 @@ tree_clear (gpointer data)
   g_ptr_array_unref (self->blocks);
   g_hash_table_unref (self->group_names);
   ps_stack_table_clear (&self->grouped_paths);
-  g_clear_pointer (&self->grouped_costs, g_array_unref);
+  g_free (self->grouped_costs);
   ps_outline_clear (&self->outline);
   g_free (self->climbers);
   ps_selection_unref (self->selection);
@@ -280,11 +130,11 @@ ps_tree_get_root (PsTree *self)
 static PsTreeNode
 make_child (PsTreeNode *parent, guint32 item)
 {
-  gboolean is_group = (item & GROUP_BIT) != 0;
+  gboolean is_group = (item & PS_GROUP_BIT) != 0;
 
   return (PsTreeNode){ .parent = parent,
                        .function = is_group ? PS_NONE : PS_PATH_FUNCTION (item),
-                       .thread = is_group ? item & ~GROUP_BIT : PS_NONE,
+                       .thread = is_group ? item & ~PS_GROUP_BIT : PS_NONE,
                        .depth = parent->depth + 1,
                        .inlined = !is_group && PS_PATH_INLINED (item) };
 }
@@ -313,7 +163,7 @@ caller_of (const PsTree *self, guint32 path)
 {
   guint32 parent = self->paths->nodes[path].parent;
 
-  return self->paths->nodes[parent].item & GROUP_BIT ? PS_STACK_ROOT : parent;
+  return self->paths->nodes[parent].item & PS_GROUP_BIT ? PS_STACK_ROOT : parent;
 }
 
 static void
@@ -347,7 +197,7 @@ list_callers (PsTree *self, PsTreeNode *node, GArray *children)
 
       child = &g_array_index (children, PsTreeNode, places[n_moved]);
       child->count++;
-      child->has_children |= (item & GROUP_BIT) || caller_of (self, climber.at) != PS_STACK_ROOT;
+      child->has_children |= (item & PS_GROUP_BIT) || caller_of (self, climber.at) != PS_STACK_ROOT;
       ps_cost_add (&child->total, self->costs[climber.leaf]);
       if (climber.at == climber.leaf)
         child->self = child->total;

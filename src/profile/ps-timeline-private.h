@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ps-timeline.h"
+
+G_BEGIN_DECLS
+
+#define PS_N_CPU_SLOTS (G_MAXUINT16 + 1)
+
+static inline guint64
+ps_add_saturating (guint64 a, guint64 b)
+{
+  return a + MIN (b, G_MAXUINT64 - a);
+}
+
+G_END_DECLS
