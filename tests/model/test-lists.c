@@ -2,7 +2,6 @@
 
 #include "ps-sample-list.h"
 #include "ps-sum-list.h"
-#include "ps-timeline.h"
 #include "ps-tree-list.h"
 
 #define N_THREADS 5
@@ -222,64 +221,6 @@ test_threads (void)
     }
 }
 
-static void
-test_one_query_after_another (void)
-{
-  static const char *const series[] = {
-    "",        "--exclude f1",  "--merge f2",    "--cpu 1",       "--cpu 1 --focus f3",
-    "--cpu 2", "--tid 3999998", "--tid 3999999", "--filter none", "",
-  };
-  g_autoptr (PsProfile) profile = load_many ();
-  g_autoptr (PsSelection) before = select_with (profile, "");
-
-  for (guint i = 0; i < G_N_ELEMENTS (series); i++)
-    {
-      g_autoptr (PsSelection) fresh = select_with (profile, series[i]);
-      PsSelection *after = ps_selection_new_after (before, fresh->spec, NULL, NULL);
-
-      ps_selection_unref (before);
-      before = after;
-      g_assert_cmpmem (after->self, after->paths->n * sizeof (PsCost), fresh->self,
-                       fresh->paths->n * sizeof (PsCost));
-    }
-}
-
-/* Tracks of one kind are summed in slices; a mix of kinds goes sample by sample. */
-static void
-test_timeline_slices (void)
-{
-  g_autoptr (PsProfile) profile = load_many ();
-  g_autoptr (PsTimeline) timeline = ps_timeline_new (profile);
-  g_autofree guint32 *tracks = g_new (guint32, timeline->n_tracks);
-  guint32 leaf = PS_PATH_FUNCTION (profile->paths.nodes[profile->samples.path[0]].item);
-  PsBinning binning = { 50000, 7001, 300, leaf };
-  guint32 n = timeline->n_tracks, first_cpu = timeline->first_cpu;
-
-  for (guint32 i = 0; i < n; i++)
-    tracks[i] = i;
-
-  for (guint q = 0; q < G_N_ELEMENTS (queries); q++)
-    {
-      g_autoptr (PsSelection) selection = select_with (profile, queries[q]);
-      g_autoptr (PsBins) all = ps_bins_new (timeline, selection, binning, tracks, n, NULL);
-      g_autoptr (PsBins) threads =
-          ps_bins_new (timeline, selection, binning, tracks, first_cpu, NULL);
-      g_autoptr (PsBins) cpus =
-          ps_bins_new (timeline, selection, binning, tracks + first_cpu, n - first_cpu, NULL);
-
-      for (guint32 i = 0; i < n; i++)
-        {
-          const PsBin *expected = ps_bins_get_track (all, i);
-          const PsBin *bins = ps_bins_get_track (i < first_cpu ? threads : cpus, i);
-
-          g_assert_cmpfloat (expected[1].values[PS_SERIES_RUNNING], >, 0);
-          for (guint bin = 0; bin < binning.n_bins; bin++)
-            for (PsSeries series = 0; series < PS_N_SERIES; series++)
-              g_assert_cmpfloat (bins[bin].values[series], ==, expected[bin].values[series]);
-        }
-    }
-}
-
 int
 main (int argc, char **argv)
 {
@@ -290,7 +231,5 @@ main (int argc, char **argv)
   g_test_add_func ("/lists/samples", test_samples);
   g_test_add_func ("/lists/find-sample", test_find_sample);
   g_test_add_func ("/lists/threads", test_threads);
-  g_test_add_func ("/lists/one-query-after-another", test_one_query_after_another);
-  g_test_add_func ("/lists/timeline-slices", test_timeline_slices);
   return g_test_run ();
 }

@@ -253,7 +253,14 @@ test_broken_compression (void)
 
   /* The header of the first block after the first 3001 bytes. */
   memset (second + PS_RECORD_HEADER_SIZE, 0xff, 3);
-  g_assert_cmpuint (salvage (bytes, "cannot be decompressed"), ==, 3001 / SAMPLE_SIZE);
+
+  /* With one core, nothing is decompressed ahead of the reader. */
+  for (const char *const *threads = (const char *[]){ "1", "2", NULL }; *threads != NULL; threads++)
+    {
+      g_setenv ("PERFSCOPE_THREADS", *threads, TRUE);
+      g_assert_cmpuint (salvage (bytes, "cannot be decompressed"), ==, 3001 / SAMPLE_SIZE);
+    }
+  g_unsetenv ("PERFSCOPE_THREADS");
 }
 
 static void

@@ -106,6 +106,36 @@ test_fork_exec_exit (void)
 }
 
 static void
+add_data_mapping (PsTestWriter *writer, guint64 time, guint64 start, const char *path)
+{
+  ps_test_writer_add_side_band (writer,
+                                &(PsSideBand){ PS_SIDE_BAND_MMAP, .time = time, .pid = 7, .tid = 7,
+                                               .start = start, .length = 0x1000, .name = path });
+}
+
+/* The same addresses are hit again and again, so that a stale answer would show. */
+static void
+test_data_mappings (void)
+{
+  g_autoptr (PsTestWriter) writer = start (PS_TEST_PLAIN, 0);
+
+  ps_test_writer_add_comm (writer, 1, 7, 7, "a");
+  ps_test_writer_add_mmap (writer, 1, 7, 0x1000, 0x2000, 0, "/none/code");
+  add_data_mapping (writer, 15, 0x5000, "/none/beside");
+  add_data_mapping (writer, 25, 0x1000, "/none/over");
+  add_data_mapping (writer, 25, 0x5000, "/none/next");
+  ps_test_writer_add_mmap (writer, 35, 7, 0x5000, 0x1000, 0, "/none/again");
+  for (guint64 time = 10; time <= 40; time += 10)
+    {
+      hit (writer, time, 7, 7, 0x1001);
+      hit (writer, time, 7, 7, 0x2002);
+      hit (writer, time, 7, 7, 0x5003);
+    }
+  assert_samples (writer, "a:code+1 a:code+1002 a:[unknown]+0 a:code+1 a:code+1002 a:beside+3 "
+                          "a:over+1 a:code+1002 a:next+3 a:over+1 a:code+1002 a:again+3");
+}
+
+static void
 test_made_up_fork_keeps_the_childs_own (void)
 {
   g_autoptr (PsTestWriter) writer = start (PS_TEST_PLAIN, 0);
@@ -340,6 +370,7 @@ main (int argc, char **argv)
   g_test_add_func ("/loader/time-decides-not-file-order", test_time_decides_not_file_order);
   g_test_add_func ("/loader/file-order-with-no-times", test_file_order_with_no_times);
   g_test_add_func ("/loader/fork-exec-exit", test_fork_exec_exit);
+  g_test_add_func ("/loader/data-mappings", test_data_mappings);
   g_test_add_func ("/loader/made-up-fork", test_made_up_fork_keeps_the_childs_own);
   g_test_add_func ("/loader/cpumode-names-the-space", test_cpumode_names_the_space);
   g_test_add_func ("/loader/names-are-made-safe", test_names_are_made_safe);
