@@ -273,22 +273,32 @@ digit_of (const Keys *keys, guint32 row, guint shift)
   return ((key_of (keys, row) ^ keys->flip) >> shift) % N_BUCKETS;
 }
 
+/* For going through the list: the row at @position, which comes after row @previous. */
+static inline guint32
+next_row (const PsSampleList *self, guint position, guint32 previous)
+{
+  if (self->rows != NULL)
+    return self->rows[position];
+  return ps_row_set_find_next (&self->set, position > 0 ? previous + 1 : 0);
+}
+
 /* One pass of a radix sort. It keeps digits and not keys, which would double the memory. */
 static guint32 *
-distribute (const guint32 *rows, guint n, const Keys *keys, guint shift)
+distribute (const PsSampleList *self, const Keys *keys, guint shift)
 {
+  guint n = self->n;
   g_autofree guint16 *digits = ps_new_large (n, sizeof *digits);
   g_autofree guint32 *starts = g_new0 (guint32, N_BUCKETS + 1);
   guint32 *sorted = ps_new_large (n, sizeof *sorted);
 
-  for (guint i = 0; i < n; i++)
-    digits[i] = digit_of (keys, rows[i], shift);
+  for (guint32 i = 0, row = 0; i < n; i++)
+    digits[i] = digit_of (keys, row = next_row (self, i, row), shift);
   for (guint i = 0; i < n; i++)
     starts[digits[i] + 1]++;
   for (guint bucket = 1; bucket < N_BUCKETS; bucket++)
     starts[bucket] += starts[bucket - 1];
-  for (guint i = 0; i < n; i++)
-    sorted[starts[digits[i]]++] = rows[i];
+  for (guint32 i = 0, row = 0; i < n; i++)
+    sorted[starts[digits[i]]++] = row = next_row (self, i, row);
   return sorted;
 }
 
@@ -296,12 +306,12 @@ distribute (const guint32 *rows, guint n, const Keys *keys, guint shift)
 static guint64
 find_varying (const PsSampleList *self, const Keys *keys)
 {
-  guint64 varying = 0, first = key_of (keys, self->rows[0]);
+  guint64 varying = 0, first = key_of (keys, next_row (self, 0, 0));
 
   for (guint32 i = 0; i < keys->n_ranks; i++)
     varying |= keys->ranks[i];
-  for (guint i = 0; keys->ranks == NULL && i < self->n; i++)
-    varying |= key_of (keys, self->rows[i]) ^ first;
+  for (guint32 i = 0, row = 0; keys->ranks == NULL && i < self->n; i++)
+    varying |= key_of (keys, row = next_row (self, i, row)) ^ first;
   return varying;
 }
 
@@ -311,10 +321,11 @@ sort_rows (PsSampleList *self, const Keys *keys, GCancellable *cancellable)
   for (guint64 varying = find_varying (self, keys);
        varying != 0 && !g_cancellable_is_cancelled (cancellable);)
     {
-      g_autofree guint32 *rows = self->rows;
       guint shift = __builtin_ctzll (varying);
+      guint32 *sorted = distribute (self, keys, shift);
 
-      self->rows = distribute (rows, self->n, keys, shift);
+      g_free (self->rows);
+      self->rows = sorted;
       varying &= ~((guint64) (N_BUCKETS - 1) << shift);
     }
 }
@@ -329,7 +340,7 @@ order_rows (PsSampleList *self, const PsSampleOrder *order, Scan *scan, GCancell
 
   if (order->key == PS_SAMPLE_KEY_TIME)
     {
-      for (guint i = 0; order->descending && i < n / 2; i++)
+      for (guint i = 0; rows != NULL && order->descending && i < n / 2; i++)
         {
           guint32 row = rows[i];
 
@@ -364,22 +375,17 @@ ps_sample_list_new (PsSelection *selection,
   self->selection = ps_selection_ref (selection);
   ps_row_set_init (&self->set, selection);
   self->n = self->set.n;
-  self->falling = order->descending;
+  self->falling = order->descending && order->key == PS_SAMPLE_KEY_TIME;
 
   if (order->search != NULL && *order->search != '\0')
     scan.needle = order->search;
-  if (scan.needle == NULL && order->key == PS_SAMPLE_KEY_TIME)
-    return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL
-                                                                     : g_steal_pointer (&self);
-
-  self->rows = scan.rows = ps_new_large (self->n, sizeof (guint32));
-  ps_row_set_list (&self->set, self->rows);
-  ps_row_set_clear (&self->set);
   if (order->key == PS_SAMPLE_KEY_PAYLOAD)
     scan.text_of_row = text_of_row = g_new (guint32, selection->samples->n);
 
   if (scan.needle != NULL || order->key == PS_SAMPLE_KEY_PAYLOAD)
     {
+      self->rows = scan.rows = ps_new_large (self->n, sizeof (guint32));
+      ps_row_set_list (&self->set, self->rows);
       if (!ps_payload_decoder_foreach (order->decoder, self->rows, self->n, PS_READ_LINE,
                                        scan_record, &scan, cancellable, error))
         return NULL;

@@ -171,13 +171,18 @@ on_trim_due (gpointer data)
   return G_SOURCE_REMOVE;
 }
 
-/* The views and their workers hold the profile a moment longer, so the heap is trimmed after that.
- */
+/* Views and workers hold their data a moment longer than the session does. */
+static void
+trim_heap_soon (void)
+{
+  g_timeout_add (TRIM_DELAY_MS, on_trim_due, GINT_TO_POINTER (TRUE));
+}
+
 static void
 release_loaded (Loaded *loaded)
 {
   ps_release_later (loaded, loaded_free);
-  g_timeout_add (TRIM_DELAY_MS, on_trim_due, GINT_TO_POINTER (TRUE));
+  trim_heap_soon ();
 }
 
 static void
@@ -596,6 +601,7 @@ ps_session_cancel (PsSession *self)
     return;
 
   stop_loading (self);
+  trim_heap_soon ();
   if (self->loaded == NULL)
     g_clear_pointer (&self->path, g_free);
   set_state (self, self->loaded != NULL ? PS_SESSION_READY : PS_SESSION_EMPTY);

@@ -279,18 +279,45 @@ collapse_dso (Pass *self)
     }
 }
 
-/* A bit for each function on a path, by its number modulo the size. */
+/* One of the new paths, with its frames at hand. The next path is mostly close by. */
 typedef struct
 {
-  guint64 words[4];
-} Hints;
+  guint32 path;
+  guint8 *above;   /* for each new path, whether it leads to `path` */
+  guint32 *frames; /* for each target function, the path that ends in its one frame; or the root */
+} Trail;
+
+static inline void
+move_trail (Trail *self, const PsStackNode *nodes, guint32 path)
+{
+  guint32 fork = path;
+
+  while (!self->above[fork])
+    fork = nodes[fork].parent;
+
+  for (guint32 left = self->path; left != fork; left = nodes[left].parent)
+    {
+      self->above[left] = FALSE;
+      self->frames[PS_PATH_FUNCTION (nodes[left].item)] = PS_STACK_ROOT;
+    }
+
+  for (self->path = path; path != fork; path = nodes[path].parent)
+    {
+      self->above[path] = TRUE;
+      self->frames[PS_PATH_FUNCTION (nodes[path].item)] = path;
+    }
+}
 
 /* A call to a function that is already on the stack goes back to that frame, which folds indirect
  * recursion too. */
 static void
 collapse_recursion (Pass *self)
 {
-  g_autoptr (GArray) hints = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (Hints)), 1);
+  g_autofree guint8 *above = ps_new_zeroed (self->from->n, sizeof *above);
+  g_autofree guint32 *frames = g_new0 (guint32, self->profile->n_functions);
+  Trail trail = { PS_STACK_ROOT, above, frames };
+
+  above[PS_STACK_ROOT] = TRUE;
 
   /* All nameless code of a binary is one function, but it does not call itself. */
   for (guint32 i = 0; i < self->profile->n_functions; i++)
@@ -301,22 +328,14 @@ collapse_recursion (Pass *self)
   for (guint32 i = 1; i < self->from->n; i++)
     {
       guint32 parent = self->map[NODE (self, i)->parent], item = NODE (self, i)->item;
-      guint32 function = PS_PATH_FUNCTION (item), path = PS_STACK_ROOT;
-      Hints above = g_array_index (hints, Hints, parent);
-      guint64 *word = &above.words[function / 64 % G_N_ELEMENTS (above.words)];
-      guint64 bit = G_GUINT64_CONSTANT (1) << function % 64;
+      guint32 outer = PS_STACK_ROOT;
 
-      if (IS_TARGET (self, item) && (*word & bit) != 0)
-        for (path = parent;
-             path != PS_STACK_ROOT && PS_PATH_FUNCTION (self->to.nodes[path].item) != function;)
-          path = self->to.nodes[path].parent;
-
-      self->map[i] = path != PS_STACK_ROOT ? path : push (self, parent, item);
-      if (self->to.n > hints->len)
+      if (IS_TARGET (self, item))
         {
-          *word |= bit;
-          g_array_append_val (hints, above);
+          move_trail (&trail, self->to.nodes, parent);
+          outer = frames[PS_PATH_FUNCTION (item)];
         }
+      self->map[i] = outer != PS_STACK_ROOT ? outer : push (self, parent, item);
     }
 }
 

@@ -25,6 +25,17 @@ guint32 ps_row_set_get (const PsRowSet *self, guint32 index);
 /* How many kept rows come before @row. */
 guint32 ps_row_set_count_before (const PsRowSet *self, guint32 row);
 
+/* The first kept row from @row on. There must be one. */
+static inline guint32
+ps_row_set_find_next (const PsRowSet *self, guint32 row)
+{
+  guint32 at = row - MIN (row, self->first_row);
+
+  while (self->words[at / 64] >> at % 64 == 0)
+    at = (at / 64 + 1) * 64;
+  return self->first_row + at + __builtin_ctzll (self->words[at / 64] >> at % 64);
+}
+
 /* Writes the `n` rows, rising. */
 void ps_row_set_list (const PsRowSet *self, guint32 *rows);
 

@@ -89,6 +89,8 @@ check_rows (const PsSelection *selection)
   for (guint32 row = 0; row < N_ROWS; row++)
     {
       g_assert_cmpuint (ps_row_set_count_before (&set, row), ==, n);
+      if (n < set.n)
+        g_assert_cmpuint (ps_row_set_find_next (&set, row), ==, g_array_index (rows, guint32, n));
       if (!ps_selection_keeps (selection, row))
         continue;
 

@@ -328,7 +328,7 @@ main (int argc, char **argv)
   g_action_group_activate_action (G_ACTION_GROUP (application), "new-window", NULL);
   rest (500);
   begin ();
-  gtk_window_destroy (GTK_WINDOW (window));
+  gtk_window_close (GTK_WINDOW (window));
   window = gtk_application_get_windows (GTK_APPLICATION (application))->data;
   end (window, "window", "close");
   rest (1000);

@@ -294,6 +294,19 @@ ps_window_get_page (PsWindow *self, const char *name)
   return slot->page;
 }
 
+gboolean
+ps_window_drop_one_page (PsWindow *self)
+{
+  /* The Overview's sections belong to the window. */
+  for (guint i = 1; i < PS_N_PAGES; i++)
+    if (self->pages[i].page != NULL)
+      {
+        gtk_stack_remove (self->page_stack, GTK_WIDGET (g_steal_pointer (&self->pages[i].page)));
+        return TRUE;
+      }
+  return FALSE;
+}
+
 PsPage *
 ps_window_get_visible_page (PsWindow *self)
 {

@@ -52,6 +52,9 @@ void ps_window_set_symbol_overrides (PsWindow *self, const PsSymbolOptions *opti
 
 void ps_window_init_pages (PsWindow *self);
 void ps_window_sync_pages (PsWindow *self);
+
+/* For a window that is closing. FALSE when only the Overview is left. */
+gboolean ps_window_drop_one_page (PsWindow *self);
 void ps_window_add_page_shortcuts (PsApplication *application);
 
 void ps_window_init_actions (PsWindow *self);

@@ -181,6 +181,29 @@ on_drop (GtkDropTarget *target, const GValue *value, double x, double y, PsWindo
 }
 
 static gboolean
+dismantle (gpointer data)
+{
+  if (ps_window_drop_one_page (data))
+    return G_SOURCE_CONTINUE;
+
+  gtk_window_destroy (data);
+  g_application_release (g_application_get_default ());
+  return G_SOURCE_REMOVE;
+}
+
+/* The pages' tables hold thousands of widgets. To free them all at once would freeze the other
+ * windows, so this one leaves the screen and the application first. */
+static void
+close_in_steps (PsWindow *self)
+{
+  ps_session_cancel (self->session);
+  gtk_widget_set_visible (GTK_WIDGET (self), FALSE);
+  g_application_hold (g_application_get_default ());
+  gtk_window_set_application (GTK_WINDOW (self), NULL);
+  g_idle_add_full (G_PRIORITY_DEFAULT_IDLE, dismantle, g_object_ref (self), g_object_unref);
+}
+
+static gboolean
 ps_window_close_request (GtkWindow *window)
 {
   GSettings *settings = ps_settings_get ();
@@ -191,7 +214,9 @@ ps_window_close_request (GtkWindow *window)
   g_settings_set_int (settings, "window-height", height);
   g_settings_set_boolean (settings, "window-maximized", gtk_window_is_maximized (window));
 
-  return GTK_WINDOW_CLASS (ps_window_parent_class)->close_request (window);
+  if (!GTK_WINDOW_CLASS (ps_window_parent_class)->close_request (window))
+    close_in_steps (PS_WINDOW (window));
+  return GDK_EVENT_STOP;
 }
 
 static void

@@ -12,6 +12,9 @@
 #define FIRST_ITEMS 3
 #define MORE_ITEMS 10
 
+/* GTK also lays a label out at its least width, which with a character on each line is slow. */
+#define MIN_CHARS 20
+
 struct _PsHealthView
 {
   GtkBox parent_instance;
@@ -27,7 +30,8 @@ static GtkWidget *
 add_text (GtkWidget *box, const char *text, const char *style)
 {
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE,
-                                   "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
+                                   "wrap-mode", PANGO_WRAP_WORD_CHAR, "width-chars",
+                                   (int) MIN (g_utf8_strlen (text, -1) / 2, MIN_CHARS), NULL);
 
   if (style != NULL)
     gtk_widget_add_css_class (label, style);

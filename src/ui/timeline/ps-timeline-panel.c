@@ -120,7 +120,7 @@ run_backdrop (PsSelection *selection, gpointer data, GCancellable *cancellable, 
   if (ps_query_spec_equal (input->spec, selection->spec))
     result.selection = ps_selection_ref (selection);
   else if ((result.selection =
-                ps_selection_new (selection->profile, input->spec, cancellable, error)) == NULL)
+                ps_selection_new_after (selection, input->spec, cancellable, error)) == NULL)
     return NULL;
 
   result.timeline = input->timeline != NULL ? ps_timeline_ref (input->timeline)
@@ -149,8 +149,7 @@ apply_backdrop (gpointer owner, gpointer result, const GError *error)
   if (!has_cpus && shows_cpus (self))
     g_object_set (self, "tracks", "threads", NULL);
 
-  ps_timeline_view_set_data (self->view, self->timeline, backdrop->selection);
-  ps_timeline_view_set_function (self->view, self->function);
+  ps_timeline_view_set_data (self->view, self->timeline, backdrop->selection, self->function);
   update_legend (self);
   backdrop_free (backdrop);
 }
@@ -184,15 +183,13 @@ ps_timeline_panel_update (PsPage *page, PsChange changes)
   g_autoptr (PsQuerySpec) spec = widen_spec (self, ps_session_get_selection (session)->spec);
   Backdrop input = { 0 };
 
-  if (self->function != ps_session_get_function (session))
+  self->function = ps_session_get_function (session);
+  if (self->spec != NULL && ps_query_spec_equal (self->spec, spec))
     {
-      self->function = ps_session_get_function (session);
       ps_timeline_view_set_function (self->view, self->function);
       update_legend (self);
+      return;
     }
-
-  if (self->spec != NULL && ps_query_spec_equal (self->spec, spec))
-    return;
 
   g_clear_pointer (&self->spec, ps_query_spec_free);
   self->spec = ps_query_spec_copy (spec);
@@ -215,7 +212,7 @@ ps_timeline_panel_reset (PsPage *page)
   PsTimelinePanel *self = PS_TIMELINE_PANEL (page);
 
   forget (self);
-  ps_timeline_view_set_data (self->view, NULL, NULL);
+  ps_timeline_view_set_data (self->view, NULL, NULL, PS_NONE);
   update_legend (self);
 }
 

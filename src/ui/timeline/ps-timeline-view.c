@@ -401,8 +401,12 @@ clear_data (PsTimelineView *self)
 }
 
 void
-ps_timeline_view_set_data (PsTimelineView *self, PsTimeline *timeline, PsSelection *selection)
+ps_timeline_view_set_data (PsTimelineView *self,
+                           PsTimeline *timeline,
+                           PsSelection *selection,
+                           guint32 function)
 {
+  self->function = function;
   if (timeline != NULL && timeline == self->timeline)
     {
       ps_clear_later (&self->selection, ps_selection_unref);

@@ -16,7 +16,10 @@ G_DECLARE_FINAL_TYPE (PsTimelineView, ps_timeline_view, PS, TIMELINE_VIEW, GtkWi
 void ps_timeline_view_set_query (PsTimelineView *self, PsQuery *query);
 
 /* @selection is the query's, but over all time and all threads. Both are NULL, or neither is. */
-void ps_timeline_view_set_data (PsTimelineView *self, PsTimeline *timeline, PsSelection *selection);
+void ps_timeline_view_set_data (PsTimelineView *self,
+                                PsTimeline *timeline,
+                                PsSelection *selection,
+                                guint32 function);
 void ps_timeline_view_set_function (PsTimelineView *self, guint32 function);
 void ps_timeline_view_set_by_cpu (PsTimelineView *self, gboolean by_cpu);
 
