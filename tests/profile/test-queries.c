@@ -119,6 +119,53 @@ test_my_code_by_line (void)
   g_assert_cmpuint (row[1].self.period, ==, 2);
 }
 
+/* Appends @name to the frames of @stack, or goes back to its frame there. */
+static void
+call_or_return (GString *stack, char name, gboolean folds)
+{
+  const char *outer = folds ? strchr (stack->str, name) : NULL;
+
+  if (outer != NULL)
+    g_string_truncate (stack, outer + 1 - stack->str);
+  else
+    g_string_append_printf (stack, "%s%c", stack->len > 0 ? ";" : "", name);
+}
+
+static void
+test_collapsing_random_recursion (gconstpointer targets)
+{
+  const char *option = strlen (targets) == 1 ? "--collapse-recursion-of B" : "--collapse-recursion";
+  g_autoptr (GRand) dice = g_rand_new_with_seed (1);
+  g_auto (Sketch) whole = sketch_new ();
+  g_auto (Sketch) shortened = sketch_new ();
+  g_autoptr (PsProfile) profile = NULL;
+  g_autofree char *expected = NULL;
+
+  sketch_start (&whole);
+  sketch_start (&shortened);
+  for (guint i = 0; i < 2000; i++)
+    {
+      g_autoptr (GString) stack = g_string_new (NULL);
+      g_autoptr (GString) short_stack = g_string_new (NULL);
+
+      for (int depth = g_rand_int_range (dice, 1, 14); depth > 0; depth--)
+        {
+          char name = (char) g_rand_int_range (dice, 'A', 'F');
+
+          call_or_return (stack, name, FALSE);
+          call_or_return (short_stack, name, strchr (targets, name) != NULL);
+        }
+      sketch_add (&whole, stack->str, (PsTestSample){ .time = i + 1 });
+      sketch_add (&shortened, short_stack->str, (PsTestSample){ .time = i + 1 });
+    }
+
+  profile = sketch_load (&shortened);
+  expected = fold (profile, "");
+  ps_profile_unref (profile);
+  profile = sketch_load (&whole);
+  assert_folded (profile, option, expected);
+}
+
 static void
 test_options_round_trip (void)
 {
@@ -275,6 +322,9 @@ main (int argc, char **argv)
   g_test_add_func ("/queries/filters", test_filters);
   g_test_add_func ("/queries/transforms", test_transforms);
   g_test_add_func ("/queries/recursion-counts-once", test_recursion_counts_once);
+  g_test_add_data_func ("/queries/collapse-all-recursion", "ABCDE",
+                        test_collapsing_random_recursion);
+  g_test_add_data_func ("/queries/collapse-one-recursion", "B", test_collapsing_random_recursion);
   g_test_add_func ("/queries/options-round-trip", test_options_round_trip);
   g_test_add_func ("/queries/views-agree", test_views_agree);
   g_test_add_func ("/queries/my-code-by-line", test_my_code_by_line);

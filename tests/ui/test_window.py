@@ -29,6 +29,20 @@ class Opening(window.TestCase):
         app.wait_until_loaded(2)
         app.wait(lambda: app.x_windows("^other.data$") and app.x_windows("^example.data$"), "both titles")
 
+    def test_closing_one_window_leaves_the_other(self):
+        app = self.start(window.EXAMPLE, shutil.copy(window.EXAMPLE, self.folder / "other.data"), accessible=False)
+        for number in (1, 2):
+            app.wait_until_loaded(number)
+            for page in ("call-graph", "flame-graph", "source", "samples"):
+                app.show_page(page, number)
+        app.focus("^other.data$")
+        app.key("ctrl+w")
+        app.wait(lambda: not app.x_windows("^other.data$"), "one window to close")
+        app.show_page("functions")
+        app.focus("^example.data$")
+        app.key("ctrl+w")
+        self.assertEqual(app.process.wait(harness.TIMEOUT), 0)
+
     def test_failure_names_the_cause(self):
         path = self.folder / "<b>&.data"
         app = self.start(path)

@@ -99,6 +99,16 @@ sync_panes (PsWindow *self)
   ps_window_set_action_state (self, "show-timeline", g_variant_new_boolean (timeline));
 }
 
+/* Starting GtkSourceView makes GTK read the icon theme again. That is better done while a recording
+ * loads than in its first frame. */
+void
+ps_window_prepare_pages (PsWindow *self)
+{
+  for (guint i = 0; i < PS_N_PAGES; i++)
+    if (self->pages[i].type != G_TYPE_INVALID)
+      g_type_class_unref (g_type_class_ref (self->pages[i].type));
+}
+
 void
 ps_window_sync_pages (PsWindow *self)
 {

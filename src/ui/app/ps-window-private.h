@@ -51,6 +51,7 @@ void ps_window_load (PsWindow *self, const char *path);
 void ps_window_set_symbol_overrides (PsWindow *self, const PsSymbolOptions *options);
 
 void ps_window_init_pages (PsWindow *self);
+void ps_window_prepare_pages (PsWindow *self);
 void ps_window_sync_pages (PsWindow *self);
 
 /* For a window that is closing. FALSE when only the Overview is left. */

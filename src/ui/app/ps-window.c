@@ -129,6 +129,7 @@ on_state_changed (PsWindow *self)
       g_autofree char *title = g_strdup_printf (_ ("Opening “%s”"), name);
 
       adw_status_page_set_title (self->loading_page, title);
+      ps_window_prepare_pages (self);
       on_progress (self);
     }
   else if (state == PS_SESSION_FAILED)
