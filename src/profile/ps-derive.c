@@ -9,6 +9,8 @@
 #define PATH_ALLOWANCE (1 << 22)
 #define MAX_PATHS (1 << 30)
 
+#define AHEAD 8
+
 /* The upper half of a hardware event's config names the PMU of a hybrid processor. */
 #define HARDWARE_EVENT(config) ((config) &0xffffffff)
 
@@ -96,6 +98,12 @@ ps_derive_paths (PsProfile *profile, const PsProgress *progress, GError **error)
       const PsLocation *location = ps_profile_site_location (profile, node->item);
       const PsFrame *frames = &profile->frames[location->first_frame];
       guint32 path = paths[node->parent];
+
+      if (i + 2 * AHEAD < profile->stacks.n)
+        {
+          __builtin_prefetch (&profile->sites[node[2 * AHEAD].item]);
+          __builtin_prefetch (ps_profile_site_location (profile, node[AHEAD].item));
+        }
 
       if (i % 65536 == 1 && ps_progress_cancelled (progress, error))
         return FALSE;

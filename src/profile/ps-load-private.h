@@ -60,7 +60,7 @@ typedef struct
   PsObjects *objects;
   PsUnwindTables *tables;
   PsLookahead *lookahead; /* may be NULL */
-  gboolean previewed;
+  gboolean previewed, has_kernel_code;
   PsBackground *running_list;
   PsShard shards[PS_MAX_WORKERS];
   guint n_shards;

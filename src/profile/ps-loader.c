@@ -83,9 +83,21 @@ load_clear (PsLoad *self)
 }
 
 static void
+start_reading_kernel_names (PsLoad *self)
+{
+  if (self->running_list == NULL && self->has_kernel_code &&
+      self->profile->detail > PS_DETAIL_NONE && ps_n_workers () > 1)
+    self->running_list = ps_kernel_read_running_list ();
+}
+
+/* The first pass begins on all cores. Once it makes progress, it leaves some of them free. */
+static void
 report_opening (const char *message, double fraction, gpointer data)
 {
-  ps_progress_report (data, message, fraction < 0 ? fraction : 0.2 * fraction);
+  PsLoad *self = data;
+
+  start_reading_kernel_names (self);
+  ps_progress_report (&self->progress, message, fraction < 0 ? fraction : 0.2 * fraction);
 }
 
 static void
@@ -93,12 +105,10 @@ collect (const PsSideBand *record, gpointer data)
 {
   PsLoad *self = data;
 
-  if (G_UNLIKELY (self->running_list == NULL) && record->kind == PS_SIDE_BAND_MMAP &&
+  self->has_kernel_code |=
+      record->kind == PS_SIDE_BAND_MMAP &&
       (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL &&
-      (record->attr == NULL || !record->attr->exclude_kernel) &&
-      self->profile->detail > PS_DETAIL_NONE && ps_n_workers () > 1)
-    self->running_list = ps_kernel_read_running_list ();
-
+      (record->attr == NULL || !record->attr->exclude_kernel);
   ps_machine_collect (record, self->machine);
 }
 
@@ -124,7 +134,7 @@ static gboolean
 open_file (PsLoad *self, GError **error)
 {
   PsProfile *profile = self->profile;
-  PsProgress progress = { self->progress.cancellable, report_opening, &self->progress };
+  PsProgress progress = { self->progress.cancellable, report_opening, self };
 
   ps_progress_report (&self->progress, _ ("Reading records"), 0);
   profile->file =
@@ -214,6 +224,7 @@ analyse (PsLoad *self, GError **error)
 {
   if (self->finder == NULL)
     open_binaries (self, self->profile->info);
+  start_reading_kernel_names (self);
   self->finder->running_list = self->running_list;
 
   if (!ps_machine_replay (self->machine, self->profile, self->objects, &self->progress, error))
