@@ -4,6 +4,7 @@ profile_sources = files(
   'ps-annotation.c',
   'ps-branch-sums.c',
   'ps-breakdown.c',
+  'ps-calls.c',
   'ps-delta.c',
   'ps-derive.c',
   'ps-diff-match.c',

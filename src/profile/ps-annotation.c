@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ps-calls.h"
 #include "ps-rewrite.h"
 #include "ps-sort.h"
-#include "ps-sums.h"
 
 /* Anything that cost is summed for: the function, a file, a line or an instruction. */
 typedef struct
@@ -35,14 +35,6 @@ typedef struct
   gboolean is_self;               /* no other function is inlined at it */
   gboolean is_physical;
 } Place;
-
-/* The stacks, reduced to the frames that are places. */
-typedef struct
-{
-  guint32 place;
-  guint32 parent, first_child, next_sibling;
-  PsCost total;
-} Call;
 
 typedef struct
 {
@@ -202,80 +194,32 @@ find_places (Builder *self)
 }
 
 /* My Code makes a sample self cost of the nearest frame of the user's own, if its stack has one. */
-static PsCost *
-charge_own_frames (Builder *self, const PsCost *costs)
+static guint8 *
+find_owners (Builder *self)
 {
   const PsProfile *profile = self->profile;
-  g_autofree guint32 *owners = g_new0 (guint32, profile->stacks.n);
-  PsCost *charged = g_new0 (PsCost, profile->stacks.n);
+  guint8 *owners = g_new (guint8, profile->n_locations);
 
-  for (guint32 stack = 1; stack < profile->stacks.n; stack++)
-    {
-      const PsStackNode *node = &profile->stacks.nodes[stack];
-      gboolean own =
-          find_charged_frame (self, ps_profile_site_location (profile, node->item)) != PS_NONE;
-
-      owners[stack] = own ? stack : owners[node->parent];
-      ps_cost_add (&charged[owners[stack] != PS_STACK_ROOT ? owners[stack] : stack], costs[stack]);
-    }
-
-  return charged;
-}
-
-/* Call 0 is the root. Self cost is charged on the way. */
-static GArray *
-reduce_stacks (Builder *self)
-{
-  const PsStackTable *stacks = &self->profile->stacks;
-  g_autofree PsCost *costs = ps_sum_stacks (self->result->selection);
-  g_autofree PsCost *charged =
-      self->result->selection->spec->my_code ? charge_own_frames (self, costs) : NULL;
-  const PsCost *selves = charged != NULL ? charged : costs;
-  g_autofree guint32 *nearest = g_new0 (guint32, stacks->n);
-  GArray *calls = g_array_new (FALSE, TRUE, sizeof (Call));
-
-  g_array_set_size (calls, 1);
-  for (guint32 stack = 1; stack < stacks->n; stack++)
-    {
-      const PsStackNode *node = &stacks->nodes[stack];
-      const Place *place = get_place (self, node->item);
-
-      nearest[stack] = nearest[node->parent];
-      if (place != NULL)
-        {
-          Call *parent = &g_array_index (calls, Call, nearest[stack]);
-          Call call = {
-            .place = self->place_of[place->location],
-            .parent = nearest[stack],
-            .next_sibling = parent->first_child,
-          };
-
-          nearest[stack] = parent->first_child = calls->len;
-          g_array_append_val (calls, call);
-
-          if (place->is_self)
-            ps_cost_add (&get_tally (self, TALLY_FUNCTION)->self, selves[stack]);
-          if (place->line != PS_NONE)
-            ps_cost_add (&get_tally (self, place->line)->self, selves[stack]);
-          if (place->instruction != PS_NONE)
-            ps_cost_add (&get_tally (self, place->instruction)->self, selves[stack]);
-        }
-
-      ps_cost_add (&g_array_index (calls, Call, nearest[stack]).total, costs[stack]);
-    }
-
-  for (guint i = calls->len; i-- > 1;)
-    {
-      const Call *call = &g_array_index (calls, Call, i);
-
-      ps_cost_add (&g_array_index (calls, Call, call->parent).total, call->total);
-    }
-
-  return calls;
+  for (guint32 i = 0; i < profile->n_locations; i++)
+    owners[i] = find_charged_frame (self, &profile->locations[i]) != PS_NONE;
+  return owners;
 }
 
 static void
-visit (Builder *self, const Call *call, gboolean entering)
+charge_self (Builder *self, const PsCall *call)
+{
+  const Place *place = &g_array_index (self->places, Place, call->place);
+
+  if (place->is_self)
+    ps_cost_add (&get_tally (self, TALLY_FUNCTION)->self, call->self);
+  if (place->line != PS_NONE)
+    ps_cost_add (&get_tally (self, place->line)->self, call->self);
+  if (place->instruction != PS_NONE)
+    ps_cost_add (&get_tally (self, place->instruction)->self, call->self);
+}
+
+static void
+visit (Builder *self, const PsCall *call, gboolean entering)
 {
   const Place *place = &g_array_index (self->places, Place, call->place);
 
@@ -296,14 +240,17 @@ visit (Builder *self, const Call *call, gboolean entering)
 
 /* Only the outermost frame in a tally adds to it, so that recursion counts a sample once. */
 static void
-sum_totals (Builder *self)
+sum_costs (Builder *self)
 {
-  g_autoptr (GArray) array = reduce_stacks (self);
-  const Call *calls = (const Call *) array->data;
+  const PsSelection *selection = self->result->selection;
+  g_autofree guint8 *owners = selection->spec->my_code ? find_owners (self) : NULL;
+  g_autoptr (GArray) array = ps_calls_new (selection, self->place_of, self->wanted, owners);
+  const PsCall *calls = (const PsCall *) array->data;
   guint32 at = calls[0].first_child;
 
   while (at != 0)
     {
+      charge_self (self, &calls[at]);
       visit (self, &calls[at], TRUE);
       if (calls[at].first_child != 0)
         {
@@ -636,7 +583,7 @@ ps_annotation_new (PsSelection *selection, guint32 function, PsListing *listing)
   g_array_set_size (tallies, N_FIXED_TALLIES + builder.n_listed);
   choose_functions (&builder);
   find_places (&builder);
-  sum_totals (&builder);
+  sum_costs (&builder);
   sum_branches (&builder);
   collect_files (&builder);
   collect_instructions (&builder);

@@ -126,19 +126,18 @@ ps_sum_callees (const PsSelection *selection, guint32 function)
   return sum_paths (selection, KEY_CALLEE, function);
 }
 
-/* Sums by the ids in one column of the samples. */
 typedef struct
 {
   const guint32 *ids;
   const guint64 *periods;
   guint32 n_ids;
   PsCost *costs[PS_MAX_WORKERS];
-} ColumnSums;
+} ThreadSums;
 
 static void
 add_rows (const guint32 *rows, guint n, guint worker, gpointer data)
 {
-  ColumnSums *sums = data;
+  ThreadSums *sums = data;
   const guint32 *ids = sums->ids;
   const guint64 *periods = sums->periods;
   PsCost *costs = sums->costs[worker];
@@ -150,9 +149,12 @@ add_rows (const guint32 *rows, guint n, guint worker, gpointer data)
 }
 
 static PsCost *
-sum_column (const PsSelection *selection, const guint32 *ids, guint32 n_ids)
+sum_thread_entries (const PsSelection *selection)
 {
-  ColumnSums sums = { ids, selection->periods, n_ids, { g_new0 (PsCost, n_ids) } };
+  guint32 n_ids = selection->profile->n_threads + 1;
+  ThreadSums sums = {
+    selection->samples->thread, selection->periods, n_ids, { g_new0 (PsCost, n_ids) }
+  };
 
   ps_selection_foreach_rows (selection, add_rows, &sums);
   for (guint worker = 1; worker < PS_MAX_WORKERS; worker++)
@@ -169,8 +171,7 @@ GArray *
 ps_sum_threads (const PsSelection *selection)
 {
   const PsProfile *profile = selection->profile;
-  g_autofree PsCost *costs =
-      sum_column (selection, selection->samples->thread, profile->n_threads + 1);
+  g_autofree PsCost *costs = sum_thread_entries (selection);
   g_auto (PsIdMap) last_entries = { 0 };
 
   /* Entries are in the order of their first samples. */
@@ -187,10 +188,4 @@ ps_sum_threads (const PsSelection *selection)
     }
 
   return list_sums ((Order){ selection, KEY_THREAD }, profile->n_threads, costs, costs, NULL);
-}
-
-PsCost *
-ps_sum_stacks (const PsSelection *selection)
-{
-  return sum_column (selection, selection->samples->stack, selection->profile->stacks.n);
 }

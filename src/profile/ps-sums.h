@@ -25,8 +25,4 @@ GArray *ps_sum_threads (const PsSelection *selection);
 GArray *ps_sum_callers (const PsSelection *selection, guint32 function);
 GArray *ps_sum_callees (const PsSelection *selection, guint32 function);
 
-/* The kept cost of each of the profile's `stacks`, for sums by line or address. Transforms have no
- * part in it, but for the samples that they drop. Free with g_free(). */
-PsCost *ps_sum_stacks (const PsSelection *selection);
-
 G_END_DECLS
