@@ -1,4 +1,5 @@
 """Opening recordings, what can go wrong with that, and the window's dialogs and state."""
+import glob
 import os
 import shutil
 import socket
@@ -7,6 +8,11 @@ import harness
 import window
 
 PROGRAM = window.EXAMPLE.with_name("marbles")
+
+
+def has_open(app, name):
+    """A profile keeps its file open for as long as it lives."""
+    return any(os.path.realpath(link).endswith(name) for link in glob.glob(f"/proc/{app.process.pid}/fd/*"))
 
 
 class Opening(window.TestCase):
@@ -29,15 +35,19 @@ class Opening(window.TestCase):
         app.wait_until_loaded(2)
         app.wait(lambda: app.x_windows("^other.data$") and app.x_windows("^example.data$"), "both titles")
 
-    def test_closing_one_window_leaves_the_other(self):
-        app = self.start(window.EXAMPLE, shutil.copy(window.EXAMPLE, self.folder / "other.data"), accessible=False)
+    def test_closing_one_window_frees_its_recording_alone(self):
+        app = self.start(window.EXAMPLE, shutil.copy(window.EXAMPLE, self.folder / "other.data"))
         for number in (1, 2):
             app.wait_until_loaded(number)
-            for page in ("call-graph", "flame-graph", "source", "samples"):
+            for page in ("call-graph", "flame-graph", "functions", "samples", "compare", "source"):
                 app.show_page(page, number)
+        for text in ("other.data", "Total"):
+            app.wait_for_text(text)
+        self.assertTrue(has_open(app, "other.data"))
         app.focus("^other.data$")
         app.key("ctrl+w")
         app.wait(lambda: not app.x_windows("^other.data$"), "one window to close")
+        app.wait(lambda: not has_open(app, "other.data"), "its recording to be released")
         app.show_page("functions")
         app.focus("^example.data$")
         app.key("ctrl+w")

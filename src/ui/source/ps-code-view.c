@@ -444,6 +444,11 @@ ps_code_view_dispose (GObject *object)
   g_clear_handle_id (&self->fill_source, g_source_remove);
   g_clear_handle_id (&self->scrollbar_source, g_source_remove);
   g_signal_handlers_disconnect_by_data (adw_style_manager_get_default (), self);
+  /* GtkSourceView never frees a renderer that is left in its gutter. */
+  if (self->gutter != NULL)
+    gtk_source_gutter_remove (
+        gtk_source_view_get_gutter (GTK_SOURCE_VIEW (self->view), GTK_TEXT_WINDOW_LEFT),
+        GTK_SOURCE_GUTTER_RENDERER (g_steal_pointer (&self->gutter)));
   while ((child = gtk_widget_get_first_child (GTK_WIDGET (self))) != NULL)
     gtk_widget_unparent (child);
   g_clear_object (&self->buffer);
