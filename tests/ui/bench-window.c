@@ -289,7 +289,8 @@ choose_recording (const char *given)
 int
 main (int argc, char **argv)
 {
-  static char *usual[] = { "call-graph", "functions", "flame-graph", "samples", "overview", NULL };
+  static char *usual[] = { "call-graph", "functions", "flame-graph", "source",
+                           "samples",    "overview",  NULL };
   g_autofree char *path = choose_recording (argv[1]);
   g_autoptr (PsApplication) application = NULL;
   PsSession *session;

@@ -23,9 +23,9 @@ new_label (const char *text, const char *style)
 
   /* A hyphen at the end of a line would read as a part of a name. */
   pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
-  label = g_object_new (GTK_TYPE_LABEL, "label", shown, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
-                        PANGO_WRAP_WORD_CHAR, "selectable", TRUE, "focusable", FALSE, "hexpand",
-                        TRUE, "attributes", attributes, NULL);
+  label = ps_wrapping_label_new (shown);
+  g_object_set (label, "selectable", TRUE, "focusable", FALSE, "hexpand", TRUE, "attributes",
+                attributes, NULL);
   if (style != NULL)
     gtk_widget_add_css_class (label, style);
   return label;

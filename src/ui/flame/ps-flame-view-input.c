@@ -1,5 +1,7 @@
 #include "ps-flame-view-private.h"
 
+#include "ps-code-label.h"
+
 #include <string.h>
 
 #define TOOLTIP_CHARS 64
@@ -187,10 +189,9 @@ on_key_pressed (PsFlameView *self, guint keyval, guint keycode, GdkModifierType 
 static void
 add_tooltip_label (GtkWidget *box, const char *text, const char *style)
 {
-  GtkWidget *label =
-      g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0f, "wrap", TRUE, "wrap-mode",
-                    PANGO_WRAP_WORD_CHAR, "max-width-chars", TOOLTIP_CHARS, NULL);
+  GtkWidget *label = ps_wrapping_label_new (text);
 
+  gtk_label_set_max_width_chars (GTK_LABEL (label), TOOLTIP_CHARS);
   gtk_widget_add_css_class (label, style);
   gtk_box_append (GTK_BOX (box), label);
 }

@@ -2,6 +2,7 @@
 
 #include "ps-health-view.h"
 
+#include "ps-code-label.h"
 #include "ps-compat.h"
 #include "ps-format.h"
 #include "ps-text.h"
@@ -11,9 +12,6 @@
 
 #define FIRST_ITEMS 3
 #define MORE_ITEMS 10
-
-/* GTK also lays a label out at its least width, which with a character on each line is slow. */
-#define MIN_CHARS 20
 
 struct _PsHealthView
 {
@@ -29,9 +27,7 @@ G_DEFINE_FINAL_TYPE (PsHealthView, ps_health_view, GTK_TYPE_BOX)
 static GtkWidget *
 add_text (GtkWidget *box, const char *text, const char *style)
 {
-  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE,
-                                   "wrap-mode", PANGO_WRAP_WORD_CHAR, "width-chars",
-                                   (int) MIN (g_utf8_strlen (text, -1) / 2, MIN_CHARS), NULL);
+  GtkWidget *label = ps_wrapping_label_new (text);
 
   if (style != NULL)
     gtk_widget_add_css_class (label, style);

@@ -13,10 +13,9 @@
 static GtkWidget *
 new_label (const char *text, const char *style)
 {
-  GtkWidget *label =
-      g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "hexpand", TRUE, "wrap", TRUE,
-                    "wrap-mode", PANGO_WRAP_WORD_CHAR, "max-width-chars", 20, NULL);
+  GtkWidget *label = ps_wrapping_label_new (text);
 
+  g_object_set (label, "hexpand", TRUE, "max-width-chars", 20, NULL);
   gtk_widget_add_css_class (label, style);
   return label;
 }

@@ -3,6 +3,17 @@
 /* A longer piece must be allowed to break, or it would set the label's width. */
 #define MAX_PIECE 24
 
+/* GTK also lays a label out at its least width, which with a character on each line is slow. */
+#define MIN_CHARS 16
+
+GtkWidget *
+ps_wrapping_label_new (const char *text)
+{
+  return g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
+                       PANGO_WRAP_WORD_CHAR, "width-chars",
+                       (int) MIN (g_utf8_strlen (text, -1) / 2, MIN_CHARS), NULL);
+}
+
 void
 ps_label_wrap_as_code (GtkLabel *label)
 {

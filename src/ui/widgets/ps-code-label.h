@@ -4,6 +4,9 @@
 
 G_BEGIN_DECLS
 
+/* A label that wraps between words, or within one that is too long. */
+GtkWidget *ps_wrapping_label_new (const char *text);
+
 /* For a wrapping label that holds a command or terms: keeps it left to right, and breaks its lines
  * only after a space, comma or slash where it can. Call it once the text is set. */
 void ps_label_wrap_as_code (GtkLabel *label);
