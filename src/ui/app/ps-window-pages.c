@@ -305,13 +305,16 @@ ps_window_get_page (PsWindow *self, const char *name)
 }
 
 gboolean
-ps_window_drop_one_page (PsWindow *self)
+ps_window_dismantle_pages (PsWindow *self)
 {
   /* The Overview's sections belong to the window. */
   for (guint i = 1; i < PS_N_PAGES; i++)
     if (self->pages[i].page != NULL)
       {
-        gtk_stack_remove (self->page_stack, GTK_WIDGET (g_steal_pointer (&self->pages[i].page)));
+        PsTableView *table = ps_page_get_table (self->pages[i].page);
+
+        if (table == NULL || !ps_table_view_shed_rows (table))
+          gtk_stack_remove (self->page_stack, GTK_WIDGET (g_steal_pointer (&self->pages[i].page)));
         return TRUE;
       }
   return FALSE;

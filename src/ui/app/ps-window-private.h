@@ -54,8 +54,8 @@ void ps_window_init_pages (PsWindow *self);
 void ps_window_prepare_pages (PsWindow *self);
 void ps_window_sync_pages (PsWindow *self);
 
-/* For a window that is closing. FALSE when only the Overview is left. */
-gboolean ps_window_drop_one_page (PsWindow *self);
+/* For a window that is closing: frees a part of its pages. FALSE when only the Overview is left. */
+gboolean ps_window_dismantle_pages (PsWindow *self);
 void ps_window_add_page_shortcuts (PsApplication *application);
 
 void ps_window_init_actions (PsWindow *self);

@@ -184,7 +184,7 @@ on_drop (GtkDropTarget *target, const GValue *value, double x, double y, PsWindo
 static gboolean
 dismantle (gpointer data)
 {
-  if (ps_window_drop_one_page (data))
+  if (ps_window_dismantle_pages (data))
     return G_SOURCE_CONTINUE;
 
   gtk_window_destroy (data);

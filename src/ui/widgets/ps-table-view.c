@@ -224,6 +224,16 @@ grow (gpointer data)
   return G_SOURCE_REMOVE;
 }
 
+gboolean
+ps_table_view_shed_rows (PsTableView *self)
+{
+  guint n = MIN (n_view_rows (self), LIVE_ROWS);
+
+  g_clear_handle_id (&self->grow_source, g_source_remove);
+  show_rows (self, n - MIN (n, 2 * ROWS_PER_STEP));
+  return n > 0;
+}
+
 static void
 change_rows (PsTableView *self, guint n_rows)
 {

@@ -125,4 +125,8 @@ guint ps_table_view_get_version (PsTableView *self);
 /* The titles and at most @max_rows rows, with tabs between the cells. */
 char *ps_table_view_to_text (PsTableView *self, guint max_rows);
 
+/* For a table that will not be shown again: frees the widgets of some rows. FALSE when there were
+ * none left. */
+gboolean ps_table_view_shed_rows (PsTableView *self);
+
 G_END_DECLS
