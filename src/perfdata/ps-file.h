@@ -9,8 +9,8 @@ G_BEGIN_DECLS
 
 /* A recording in any container: file or pipe mode, compressed, wrapped, or a --threads folder.
  *
- * It is read twice. ps_file_open() goes through it once, on one thread: that settles the events
- * and the header, finds damage, reports the side band and cuts the records into chunks. After
+ * It is read in two passes. ps_file_open() makes the first: that settles the events and the header,
+ * finds damage, reports the side band on the calling thread and cuts the records into chunks. After
  * that a PsFile is immutable, and any number of threads can read the chunks. Bytes are read with
  * pread() into small buffers and never mapped, so a file that shrinks gives an error. */
 typedef struct _PsFile PsFile;

@@ -15,7 +15,10 @@ typedef struct
 /* The stacks of @selection as recorded, reduced to PsCall; number 0 is the root, with no cost.
  *
  * @place_of has a place or PS_NONE for each location, and every place has a frame of one of
- * @functions, which is a flag for each function. @owners may be NULL. Else it flags locations, and
+ * @functions, which is a flag for each function. Transforms count only by the samples that they
+ * drop.
+ *
+ * @owners may be NULL. Else it flags locations, and
  * a sample is self cost of the nearest of those on its stack, if there is one. */
 GArray *ps_calls_new (const PsSelection *selection,
                       const guint32 *place_of,

@@ -9,6 +9,7 @@ G_BEGIN_DECLS
 /* A load in progress, shared by its steps:
  *
  *   open and replay     the side band gives every thread's name and mappings at every moment
+ *                       (a PsLookahead unwinds compressed stack copies on the way)
  *   read samples        all cores, in file order, each into tables of its own
  *   find locations      the distinct (object, offset) pairs of all of those tables
  *   order samples    |  the rows are put in time order and the tables merged,
