@@ -4,6 +4,7 @@
 #include "ps-feature.h"
 #include "ps-format.h"
 #include "ps-health-view.h"
+#include "ps-record-plan.h"
 #include "ps-sums.h"
 #include "ps-text.h"
 #include "ps-top-list.h"
@@ -150,14 +151,20 @@ dup_command (const PsProfile *profile)
 {
   char **words = profile->info->command_line;
   g_autofree char *program = NULL;
-  g_autofree char *rest = NULL;
+  GString *command;
 
   if (words == NULL || words[0] == NULL)
     return NULL;
 
   program = g_path_get_basename (words[0]);
-  rest = g_strjoinv (" ", words + 1);
-  return g_strjoin (" ", program, rest, NULL);
+  command = g_string_new (program);
+  for (char **word = words + 1; *word != NULL; word++)
+    {
+      g_autofree char *quoted = ps_record_quote (*word);
+
+      g_string_append_printf (command, " %s", quoted);
+    }
+  return g_string_free (command, FALSE);
 }
 
 static void
