@@ -50,7 +50,7 @@ class Sharing(window.TestCase):
         self.app.focus()
         self.app.key("ctrl+shift+s")
         self.app.wait_for_text("can hold secrets")
-        self.notice = " ".join(self.app.texts())
+        self.notice = " ".join(self.app.wait(self.app.texts))
         self.app.focus()
         self.app.key("alt+s")
         self.choose_file("Save As", path, replace)

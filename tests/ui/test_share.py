@@ -66,7 +66,7 @@ class Failures(Sharing):
         self.assertLess(pipe.read_text().count("\n"), 50_000)
 
         self.assertEqual(self.export("t", "whole.csv").count(b"\n"), 50_001)
-        self.assertFalse(any("Could Not" in text for text in app.texts()))
+        self.assertFalse(any("Could Not" in text for text in app.wait(app.texts)))
 
 
 if __name__ == "__main__":

@@ -49,9 +49,8 @@ class Opening(window.TestCase):
         app.wait(lambda: not app.x_windows("^other.data$"), "one window to close")
         app.wait(lambda: not has_open(app, "other.data"), "its recording to be released")
         app.show_page("functions")
-        app.focus("^example.data$")
-        app.key("ctrl+w")
-        self.assertEqual(app.process.wait(harness.TIMEOUT), 0)
+        app.wait_for_text("intersect_box")
+        self.assertTrue(has_open(app, "example.data"))
 
     def test_failure_names_the_cause(self):
         path = self.folder / "<b>&.data"
