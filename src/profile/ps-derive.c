@@ -4,12 +4,15 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-parallel.h"
+
 /* Inlining makes paths longer than stacks, but no real code comes near this many times. */
 #define MAX_PATHS_PER_STACK 64
 #define PATH_ALLOWANCE (1 << 22)
 #define MAX_PATHS (1 << 30)
 
 #define AHEAD 8
+#define ROWS_PER_BLOCK (1 << 17)
 
 /* The upper half of a hardware event's config names the PMU of a hybrid processor. */
 #define HARDWARE_EVENT(config) ((config) &0xffffffff)
@@ -83,16 +86,20 @@ ps_derive_events (PsProfile *profile)
 }
 
 gboolean
-ps_derive_paths (PsProfile *profile, const PsProgress *progress, GError **error)
+ps_derive_path_table (PsProfile *profile,
+                      GArray *of_stacks,
+                      const PsProgress *progress,
+                      GError **error)
 {
-  g_autofree guint32 *paths = g_new (guint32, profile->stacks.n);
+  guint32 first = MAX (of_stacks->len, 1);
+  guint32 *paths = &g_array_index (g_array_set_size (of_stacks, profile->stacks.n), guint32, 0);
   guint32 limit =
       MIN ((guint64) profile->stacks.n * MAX_PATHS_PER_STACK + PATH_ALLOWANCE, MAX_PATHS);
 
   paths[PS_STACK_ROOT] = PS_STACK_ROOT;
   ps_stack_table_reserve (&profile->paths, profile->stacks.n / 2);
 
-  for (guint32 i = 1; i < profile->stacks.n; i++)
+  for (guint32 i = first; i < profile->stacks.n; i++)
     {
       const PsStackNode *node = &profile->stacks.nodes[i];
       const PsLocation *location = ps_profile_site_location (profile, node->item);
@@ -122,10 +129,41 @@ ps_derive_paths (PsProfile *profile, const PsProgress *progress, GError **error)
       paths[i] = path;
     }
 
+  return TRUE;
+}
+
+typedef struct
+{
+  const PsSamples *samples;
+  const guint32 *paths;
+} Column;
+
+static void
+fill_block (guint index, guint worker, gpointer data)
+{
+  const PsSamples samples = *((Column *) data)->samples;
+  const guint32 *paths = ((Column *) data)->paths;
+  guint32 first = index * ROWS_PER_BLOCK, end = first + MIN (ROWS_PER_BLOCK, samples.n - first);
+
+  for (guint32 row = first; row < end; row++)
+    samples.path[row] = paths[samples.stack[row]];
+}
+
+static void
+fill_column (const PsSamples *samples, const GArray *of_stacks)
+{
+  ps_parallel_for ((samples->n + ROWS_PER_BLOCK - 1) / ROWS_PER_BLOCK, fill_block,
+                   &(Column){ samples, &g_array_index (of_stacks, guint32, 0) });
+}
+
+gboolean
+ps_derive_paths (PsProfile *profile, GArray *of_stacks, const PsProgress *progress, GError **error)
+{
+  if (!ps_derive_path_table (profile, of_stacks, progress, error))
+    return FALSE;
+
   ps_stack_table_freeze (&profile->paths);
-  for (guint32 row = 0; row < profile->samples.n; row++)
-    profile->samples.path[row] = paths[profile->samples.stack[row]];
-  for (guint32 row = 0; row < profile->wall_clock.n; row++)
-    profile->wall_clock.path[row] = paths[profile->wall_clock.stack[row]];
+  fill_column (&profile->samples, of_stacks);
+  fill_column (&profile->wall_clock, of_stacks);
   return TRUE;
 }

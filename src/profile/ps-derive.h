@@ -9,7 +9,15 @@ G_BEGIN_DECLS
 /* `events`: what each counts, and how much of it there is. */
 void ps_derive_events (PsProfile *profile);
 
-/* `paths`, and the `path` columns. */
-gboolean ps_derive_paths (PsProfile *profile, const PsProgress *progress, GError **error);
+/* Adds to `paths`. @of_stacks has a guint32 for each stack that has been done, and gets the rest.
+ */
+gboolean ps_derive_path_table (PsProfile *profile,
+                               GArray *of_stacks,
+                               const PsProgress *progress,
+                               GError **error);
+
+/* The same, and then the `path` columns. */
+gboolean
+ps_derive_paths (PsProfile *profile, GArray *of_stacks, const PsProgress *progress, GError **error);
 
 G_END_DECLS

@@ -12,11 +12,11 @@ G_BEGIN_DECLS
  *                       (a PsLookahead unwinds compressed stack copies on the way)
  *   read samples        all cores, in file order, each into tables of its own
  *   find locations      the distinct (object, offset) pairs of all of those tables
- *   order samples    |  the rows are put in time order and the tables merged,
- *   merge tables     |  while each object's locations
- *   resolve          |  are named
+ *   merge tables     |  the workers' tables are merged,
+ *   resolve          |  each object's locations are named,
+ *   build functions  |  then names become functions and frames, and stacks paths;
+ *   order samples    |  meanwhile the rows are put in time order
  *   renumber rows       from each worker's ids to the profile's
- *   build functions     names into functions and frames, stacks into paths
  *
  * Ids are given in time order or in sorted order, never in the order in which work was done, so
  * that the profile does not depend on the number of threads. */

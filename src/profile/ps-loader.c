@@ -3,6 +3,7 @@
 #include "ps-loader.h"
 
 #include <glib/gi18n.h>
+#include <stdatomic.h>
 #include <time.h>
 
 #include "ps-derive.h"
@@ -18,7 +19,9 @@ typedef struct
 {
   PsLoad *load;
   guint32 *dsos; /* the largest first */
-  gint n_done;
+  GArray *paths;
+  atomic_uint n_done;
+  GError *error;
 } Naming;
 
 const char *
@@ -165,38 +168,54 @@ compare_hits (gconstpointer a, gconstpointer b, gpointer data)
                      hits[*(const guint32 *) a].n_locations);
 }
 
+/* The samples are ordered last, so that there is work for the other cores while one makes the
+ * paths. That falls to whichever ends the last of the tasks that the paths need. */
 static void
-merge_or_resolve (guint index, guint worker, gpointer data)
+run_task (guint index, guint worker, gpointer data)
 {
   Naming *naming = data;
   PsLoad *load = naming->load;
+  guint n_needed = load->profile->n_dsos + 1, n_done;
 
   if (ps_progress_cancelled (&load->progress, NULL))
     return;
 
+  if (index == n_needed)
+    {
+      ps_load_order_samples (load);
+      return;
+    }
+
   if (index == 0)
-    ps_load_order_samples (load);
-  else if (index == 1)
     ps_load_merge_tables (load);
   else
-    ps_load_resolve (load, naming->dsos[index - 2]);
+    ps_load_resolve (load, naming->dsos[index - 1]);
 
-  ps_progress_report (&load->progress, NULL,
-                      0.7 + 0.25 * g_atomic_int_add (&naming->n_done, 1) /
-                                (load->profile->n_dsos + 2));
+  n_done = atomic_fetch_add (&naming->n_done, 1) + 1;
+  ps_progress_report (&load->progress, NULL, 0.7 + 0.2 * n_done / n_needed);
+  if (n_done == n_needed && !ps_progress_cancelled (&load->progress, NULL))
+    {
+      ps_load_build_functions (load);
+      ps_derive_path_table (load->profile, naming->paths, &load->progress, &naming->error);
+    }
 }
 
-static void
-merge_and_resolve (PsLoad *self)
+static gboolean
+name_and_order (PsLoad *self, GArray *paths, GError **error)
 {
   guint32 n_dsos = self->profile->n_dsos;
   g_autofree guint32 *dsos = g_new (guint32, n_dsos);
-  Naming naming = { self, dsos };
+  Naming naming = { self, dsos, paths };
 
   for (guint32 i = 0; i < n_dsos; i++)
     dsos[i] = i;
   ps_sort (dsos, n_dsos, sizeof *dsos, compare_hits, self->hits);
-  ps_parallel_for (n_dsos + 2, merge_or_resolve, &naming);
+  ps_parallel_for (n_dsos + 2, run_task, &naming);
+
+  if (naming.error == NULL)
+    return !ps_progress_cancelled (&self->progress, error);
+  g_propagate_error (error, naming.error);
+  return FALSE;
 }
 
 static void
@@ -222,6 +241,8 @@ find_time_span (PsLoad *self)
 static gboolean
 analyse (PsLoad *self, GError **error)
 {
+  g_autoptr (GArray) paths = g_array_new (FALSE, FALSE, sizeof (guint32));
+
   if (self->finder == NULL)
     open_binaries (self, self->profile->info);
   start_reading_kernel_names (self);
@@ -238,17 +259,15 @@ analyse (PsLoad *self, GError **error)
 
   ps_progress_report (&self->progress, _ ("Naming functions"), 0.7);
   ps_load_find_locations (self);
-  merge_and_resolve (self);
-  if (ps_progress_cancelled (&self->progress, error))
+  if (!name_and_order (self, paths, error))
     return FALSE;
 
   ps_progress_report (&self->progress, _ ("Building the call graph"), 0.95);
   ps_load_renumber_rows (self);
-  ps_load_build_functions (self);
   find_time_span (self);
   ps_derive_events (self->profile);
   ps_load_build_wall_clock (self);
-  return ps_derive_paths (self->profile, &self->progress, error);
+  return ps_derive_paths (self->profile, paths, &self->progress, error);
 }
 
 static PsProfile *

@@ -191,6 +191,7 @@ find_blocks (PsPack *self, PsProfile *profile, Frame frame)
 PsProfile *
 ps_pack_read (int fd, const char *path, const PsProgress *progress, GError **error)
 {
+  g_autoptr (GArray) paths = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autoptr (PsProfile) profile = ps_profile_new (path);
   PsPack *self = profile->pack = g_new0 (PsPack, 1);
   struct stat status;
@@ -211,7 +212,7 @@ ps_pack_read (int fd, const char *path, const PsProgress *progress, GError **err
   ((PsFileInfo *) profile->info)->size = self->size;
   find_blocks (self, profile, tables);
   ps_derive_events (profile);
-  return ps_derive_paths (profile, progress, error) ? g_steal_pointer (&profile) : NULL;
+  return ps_derive_paths (profile, paths, progress, error) ? g_steal_pointer (&profile) : NULL;
 }
 
 static PsRecord
