@@ -159,7 +159,8 @@ fill_column (const PsSamples *samples, const GArray *of_stacks)
 gboolean
 ps_derive_paths (PsProfile *profile, GArray *of_stacks, const PsProgress *progress, GError **error)
 {
-  if (!ps_derive_path_table (profile, of_stacks, progress, error))
+  if (!ps_derive_path_table (profile, of_stacks, progress, error) ||
+      ps_progress_cancelled (progress, error))
     return FALSE;
 
   ps_stack_table_freeze (&profile->paths);

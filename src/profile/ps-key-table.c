@@ -3,7 +3,7 @@
 guint32
 ps_key_table_intern (PsKeyTable *self, PsKey key)
 {
-  guint64 hash = key.a + ps_hash64 (key.b + ps_hash64 (ps_pair (key.c, key.d)));
+  guint64 hash = ps_key_hash (key);
   guint32 id;
 
   /* A different key under the same hash moves this one to the next hash. */

@@ -22,6 +22,19 @@ typedef struct
   PsIdMap by_hash;
 } PsKeyTable;
 
+static inline guint64
+ps_key_hash (PsKey key)
+{
+  return key.a + ps_hash64 (key.b + ps_hash64 (ps_pair (key.c, key.d)));
+}
+
+/* Starts the cache miss that interning @key would wait for. */
+static inline void
+ps_key_table_prefetch (const PsKeyTable *self, PsKey key)
+{
+  ps_id_map_prefetch (&self->by_hash, ps_key_hash (key));
+}
+
 guint32 ps_key_table_intern (PsKeyTable *self, PsKey key);
 void ps_key_table_reserve (PsKeyTable *self, guint32 n);
 void ps_key_table_clear (PsKeyTable *self);

@@ -216,7 +216,7 @@ weigh_counters (PsLoad *self, guint32 *order, guint32 n)
 typedef struct
 {
   const guint32 *order;
-  guint32 n;
+  guint32 n, n_slots;
   gsize width;
   void *from, *to;
 } Gathering;
@@ -256,7 +256,11 @@ gather (const PsLoad *load, Gathering *self, void *column, gsize width)
 {
   guint n_blocks = (self->n + ROWS_PER_TASK - 1) / ROWS_PER_TASK;
 
-  if (column == NULL || ps_progress_cancelled (&load->progress, NULL))
+  if (column == NULL || self->n == 0 || ps_progress_cancelled (&load->progress, NULL))
+    return;
+
+  /* Periods, events and CPUs are often the same in all rows. */
+  if (memcmp (column, (char *) column + width, (self->n_slots - 1) * width) == 0)
     return;
 
   self->from = column;
@@ -273,7 +277,7 @@ ps_load_order_samples (PsLoad *self)
   PsSamples *samples = &self->profile->samples;
   g_autoptr (GArray) runs = find_runs (samples);
   g_autofree guint32 *order = ps_new_large (samples->n, sizeof *order);
-  Gathering gathering = { order, find_order (self, runs, order) };
+  Gathering gathering = { order, find_order (self, runs, order), samples->n };
 
   if (self->counters != NULL && !ps_progress_cancelled (&self->progress, NULL))
     gathering.n = weigh_counters (self, order, gathering.n);

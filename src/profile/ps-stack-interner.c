@@ -137,13 +137,13 @@ space_of (const View *view, guint mode, Holds holds)
                                         : PS_SPACE_EMPTY;
 }
 
-static guint32
-make_site (PsStackInterner *self,
-           const View *view,
-           guint64 time,
-           guint mode,
-           guint64 address,
-           Holds *holds)
+static PsKey
+describe_site (PsStackInterner *self,
+               const View *view,
+               guint64 time,
+               guint mode,
+               guint64 address,
+               Holds *holds)
 {
   /* A caller's entry is a return address, which may already lie in the next line or inlined
    * function. One byte back is still inside the call. */
@@ -156,7 +156,7 @@ make_site (PsStackInterner *self,
   mode &= ~PS_MODE_RETURN;
   *holds = HOLDS_FOR_CODE;
   if (mode == PS_MODE_FIXED)
-    return address;
+    return (PsKey){ 0, address, PS_NONE };
 
   mapping = mode == PS_MODE_USER
                 ? ps_machine_find_user (self->machine, view->code, view->user, lookup)
@@ -176,7 +176,8 @@ make_site (PsStackInterner *self,
         *holds = HOLDS_FOR_NOW;
     }
 
-  return ps_key_table_intern (&self->out->sites, key);
+  ps_key_table_prefetch (&self->out->sites, key);
+  return key;
 }
 
 static inline CachedSite *
@@ -187,43 +188,80 @@ slot_of_site (PsStackInterner *self, const View *view, guint mode, guint64 addre
   return &self->sites[(address ^ key << 24) * SCATTER >> (64 - SITE_CACHE_BITS)];
 }
 
-/* Lowers @shortest to how long the answer holds. */
-static inline guint32
-get_site (PsStackInterner *self,
-          const View *view,
-          guint64 time,
-          guint mode,
-          guint64 address,
-          Holds *shortest)
+/* A site is found in two steps, so that the cache misses of several can overlap. */
+typedef struct
 {
-  CachedSite *cached = slot_of_site (self, view, mode, address);
-  Holds holds = cached->holds;
-  guint32 site = cached->site;
+  guint64 address;
+  guint mode;
+  Holds holds;
+  guint32 site; /* PS_NONE when it was not cached */
+  PsKey key;
+} Search;
 
+static inline void
+start_search (PsStackInterner *self,
+              const View *view,
+              guint64 time,
+              guint mode,
+              guint64 address,
+              Search *search)
+{
+  const CachedSite *cached = slot_of_site (self, view, mode, address);
+
+  search->address = address;
+  search->mode = mode;
+  search->holds = cached->holds;
+  search->site = cached->site;
   if (G_UNLIKELY (cached->address != address || cached->mode != mode ||
-                  cached->space != space_of (view, mode, holds)))
+                  cached->space != space_of (view, mode, cached->holds)))
     {
-      site = make_site (self, view, time, mode, address, &holds);
-      if (holds != HOLDS_FOR_NOW && site < 1 << 26)
-        *cached = (CachedSite){ address, space_of (view, mode, holds), site, mode, holds };
+      search->site = PS_NONE;
+      search->key = describe_site (self, view, time, mode, address, &search->holds);
     }
+}
 
-  *shortest = MAX (*shortest, holds);
+static inline guint32
+finish_search (PsStackInterner *self, const View *view, const Search *search)
+{
+  guint32 site = search->site;
+
+  if (G_LIKELY (site != PS_NONE))
+    return site;
+
+  site = ps_key_table_intern (&self->out->sites, search->key);
+  if (search->holds != HOLDS_FOR_NOW && site < 1 << 26)
+    *slot_of_site (self, view, search->mode, search->address) =
+        (CachedSite){ search->address, space_of (view, search->mode, search->holds), site,
+                      search->mode, search->holds };
   return site;
+}
+
+static inline guint32
+get_site (PsStackInterner *self, const View *view, guint64 time, guint mode, guint64 address)
+{
+  Search search;
+
+  start_search (self, view, time, mode, address, &search);
+  return finish_search (self, view, &search);
 }
 
 G_NO_INLINE static guint32
 push_new_run (PsStackInterner *self, const Queued *sample, guint32 parent, const Run *run)
 {
   Holds holds = HOLDS_FOR_CODE;
-  guint32 sites[RUN_LENGTH], stack = parent;
+  Search searches[RUN_LENGTH];
+  guint32 stack = parent;
   guint n = 0;
 
   for (guint modes = run->modes; modes != 0; modes >>= MODE_BITS, n++)
-    sites[n] = get_site (self, &sample->view, sample->time, modes % (1 << MODE_BITS),
-                         run->addresses[n], &holds);
+    start_search (self, &sample->view, sample->time, modes % (1 << MODE_BITS), run->addresses[n],
+                  &searches[n]);
   for (guint i = 0; i < n; i++)
-    stack = ps_stack_table_push (&self->out->stacks, stack, sites[i]);
+    {
+      stack = ps_stack_table_push (&self->out->stacks, stack,
+                                   finish_search (self, &sample->view, &searches[i]));
+      holds = MAX (holds, searches[i].holds);
+    }
 
   if (holds != HOLDS_FOR_NOW)
     {
@@ -260,13 +298,13 @@ resolve_queued (PsStackInterner *self)
     {
       const Queued *sample = &self->queued[i];
       guint32 stack = PS_STACK_ROOT;
-      Holds holds = HOLDS_FOR_CODE;
+      Search leaf;
 
+      start_search (self, &sample->view, sample->time, sample->leaf_mode, sample->leaf, &leaf);
       for (const Run *end = run + sample->n_runs; run < end; run++)
         stack = push_run (self, sample, stack, run);
 
-      leaves[i] = (PsStackNode){ stack, get_site (self, &sample->view, sample->time,
-                                                  sample->leaf_mode, sample->leaf, &holds) };
+      leaves[i] = (PsStackNode){ stack, finish_search (self, &sample->view, &leaf) };
     }
 
   g_array_append_vals (self->leaves, leaves, self->n_queued);
@@ -327,11 +365,10 @@ ps_stack_interner_answer (PsStackInterner *self)
 guint32
 ps_stack_interner_add_branch_end (PsStackInterner *self, guint64 address)
 {
-  Holds holds = HOLDS_FOR_CODE;
   /* A branch entry does not say whose address it holds. */
-  guint32 site = get_site (self, &self->view, self->time, PS_MODE_USER, address, &holds);
+  guint32 site = get_site (self, &self->view, self->time, PS_MODE_USER, address);
 
   if (self->out->sites.keys[site].c != 0 || address == 0)
     return site;
-  return get_site (self, &self->view, self->time, PS_MODE_KERNEL, address, &holds);
+  return get_site (self, &self->view, self->time, PS_MODE_KERNEL, address);
 }
