@@ -86,6 +86,10 @@ class Timeline(window.TestCase):
     def wait_for_option(self, name, present=True):
         self.app.wait(lambda: any(word.startswith(name) for word in self.command()) == present, name)
 
+    def test_the_hottest_function_is_marked_from_the_start(self):
+        legend = self.app.find("Other code", "label").parent.parent
+        self.app.wait_for_text("intersect_box", legend)
+
     def test_pages_follow_a_drag_which_is_one_step_to_undo(self):
         app = self.app
         x, y, width, _ = app.box(self.view)

@@ -418,7 +418,6 @@ ps_timeline_view_set_data (PsTimelineView *self,
   ps_worker_cancel (self->worker);
   clear_data (self);
   g_array_set_size (self->rows, 0);
-  self->function = PS_NONE;
   self->drag = PS_DRAG_NONE;
   self->scrolled = self->left = self->cursor_time = self->anchor_time = 0;
   self->cursor_row = 0;
