@@ -308,6 +308,12 @@ class App:
     def type(self, text):
         self.xdotool("type", "--delay", 20, "--", text)
 
+    def type_path(self, path):
+        """In a file chooser, whose completion can leave text behind the cursor."""
+        self.key("ctrl+l", "ctrl+a")
+        self.type(str(path))
+        self.key("shift+End", "Delete")
+
     def press(self, name, role=None):
         """Activates the button with this accessible name, wherever it is."""
         def search():

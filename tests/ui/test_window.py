@@ -90,8 +90,7 @@ class Symbols(window.TestCase):
 
         # On current GTK the first try sometimes leaves the dialog open.
         def enter():
-            app.key("ctrl+l", "ctrl+a")
-            app.type(str(path))
+            app.type_path(path)
             return any(accept() for _ in range(20))
         app.focus(title)
         app.wait(enter, "the file dialog to close")
