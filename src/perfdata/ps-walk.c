@@ -122,9 +122,8 @@ could_be_header (const PsRecord *record)
 
 /* Looks for records in what has been decompressed. Returns whether it found them. */
 static gboolean
-resync_inflated (Walker *self, gboolean last)
+resync_inflated (Walker *self, const Window *window, gboolean last)
 {
-  const Window *window = &self->inflated;
   gsize left = window->size - self->consumed;
   gsize limit;
   gssize found;
@@ -141,15 +140,14 @@ resync_inflated (Walker *self, gboolean last)
   return found >= 0;
 }
 
-/* Hands on the whole records that have been decompressed. */
+/* Hands on the whole records of @window, and moves `consumed` past them. */
 static gboolean
-drain (Walker *self, gboolean last, GError **error)
+hand_on (Walker *self, const Window *window, gboolean last, GError **error)
 {
-  Window *window = &self->inflated;
   PsRecordPlace place = { .part = self->part->name, .inflated = TRUE };
 
   self->walk->stream = self->file->streams->len - 1;
-  while ((!self->astray || resync_inflated (self, last)) &&
+  while ((!self->astray || resync_inflated (self, window, last)) &&
          window->size - self->consumed >= PS_RECORD_HEADER_SIZE)
     {
       PsRecord record = ps_record_at (window->bytes + self->consumed, self->file->swap);
@@ -182,6 +180,17 @@ drain (Walker *self, gboolean last, GError **error)
     }
 
   self->walk->stream = PS_NONE;
+  return TRUE;
+}
+
+static gboolean
+drain (Walker *self, gboolean last, GError **error)
+{
+  Window *window = &self->inflated;
+
+  if (!hand_on (self, window, last, error))
+    return FALSE;
+
   if (self->consumed > 0)
     {
       window->size -= self->consumed;
@@ -260,11 +269,47 @@ begin_segment (Walker *self, const PsInflated *piece)
   self->n_packed += piece->segment.size;
 }
 
+/* How many more bytes `inflated` needs before something can be done with it. */
+static gsize
+count_missing (const Walker *self)
+{
+  const Window *window = &self->inflated;
+
+  if (self->astray)
+    return WINDOW_SIZE - window->size;
+  if (window->size < PS_RECORD_HEADER_SIZE)
+    return PS_RECORD_HEADER_SIZE - window->size;
+  return ps_record_at (window->bytes, self->file->swap).size - window->size;
+}
+
+/* Takes the first @n bytes off @rest. Records are read where they are; only one that runs over the
+ * end of its piece is put together in `inflated`, and so is damage. */
 static gboolean
-take_piece (Walker *self, const PsInflated *piece, GError **error)
+take_some (Walker *self, const guint8 *rest, gsize size, gsize *n, GError **error)
 {
   Window *window = &self->inflated;
 
+  if (window->size == 0 && !self->astray)
+    {
+      if (!hand_on (self, &(Window){ (guint8 *) rest, window->offset, size }, FALSE, error))
+        return FALSE;
+
+      *n = self->consumed;
+      window->offset += self->consumed;
+      self->consumed = 0;
+      if (*n > 0)
+        return TRUE;
+    }
+
+  *n = MIN (count_missing (self), size);
+  memcpy (window->bytes + window->size, rest, *n);
+  window->size += *n;
+  return drain (self, FALSE, error);
+}
+
+static gboolean
+take_piece (Walker *self, const PsInflated *piece, GError **error)
+{
   if (piece->begins_stream)
     begin_stream (self);
   if (piece->begins_segment)
@@ -273,15 +318,10 @@ take_piece (Walker *self, const PsInflated *piece, GError **error)
     return abandon_stream (self, piece->record_offset, error);
 
   for (gsize at = 0, n; at < piece->size; at += n)
-    {
-      n = MIN (WINDOW_SIZE - window->size, piece->size - at);
-      memcpy (window->bytes + window->size, piece->bytes + at, n);
-      window->size += n;
-      self->n_unpacked += n;
-      if (!drain (self, FALSE, error))
-        return FALSE;
-    }
+    if (!take_some (self, piece->bytes + at, piece->size - at, &n, error))
+      return FALSE;
 
+  self->n_unpacked += piece->size;
   return check_inflation (self, error) && report_progress (self, piece->record_offset, error);
 }
 
