@@ -1,5 +1,6 @@
 base_sources = files(
   'ps-alloc.c',
+  'ps-blocks.c',
   'ps-build-id.c',
   'ps-codec.c',
   'ps-error.c',

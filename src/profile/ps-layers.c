@@ -1,5 +1,7 @@
 #include "ps-layers.h"
 
+#include "ps-blocks.h"
+
 #define MAX_DEPTH 64
 
 typedef struct
@@ -12,28 +14,27 @@ typedef struct
 
 struct _PsLayers
 {
-  GArray *layers;
+  PsBlocks layers;
   PsSpaces *trees;
 };
 
-#define LAYER(self, index) (&g_array_index ((self)->layers, Layer, index))
+#define LAYER(self, index) ((Layer *) ps_blocks_get (&(self)->layers, index))
 
 PsLayers *
 ps_layers_new (void)
 {
   PsLayers *self = g_new (PsLayers, 1);
-  Layer empty = { .tree = PS_SPACE_EMPTY };
 
-  self->layers = g_array_new (FALSE, FALSE, sizeof (Layer));
+  self->layers = PS_BLOCKS_OF (Layer);
   self->trees = ps_spaces_new ();
-  g_array_append_val (self->layers, empty);
+  *(Layer *) ps_blocks_add (&self->layers) = (Layer){ .tree = PS_SPACE_EMPTY };
   return self;
 }
 
 void
 ps_layers_free (PsLayers *self)
 {
-  g_array_unref (self->layers);
+  ps_blocks_clear (&self->layers);
   ps_spaces_free (self->trees);
   g_free (self);
 }
@@ -61,14 +62,12 @@ make_tree (PsLayers *self, guint32 space)
 guint32
 ps_layers_map (PsLayers *self, guint32 space, const PsMapping *mapping)
 {
-  Layer layer = { *mapping, space, PS_NONE };
-
   if (LAYER (self, space)->depth == MAX_DEPTH)
     make_tree (self, space);
 
-  layer.depth = LAYER (self, space)->depth + 1;
-  g_array_append_val (self->layers, layer);
-  return self->layers->len - 1;
+  *(Layer *) ps_blocks_add (&self->layers) =
+      (Layer){ *mapping, space, PS_NONE, LAYER (self, space)->depth + 1 };
+  return self->layers.n - 1;
 }
 
 const PsMapping *

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-blocks.h"
 #include "ps-layers.h"
 #include "ps-sort.h"
 
@@ -25,9 +26,10 @@ typedef struct
 
 struct _PsMachine
 {
-  GArray *records; /* PsSideBand, until the replay */
+  PsBlocks records; /* PsSideBand, until the replay */
   GArray *losses, *switches;
   GStringChunk *strings;
+  const char *last_name;
   guint n_guessed; /* of another machine's records */
   guint64 n_mappings, n_thread_records;
   guint64 lost_samples, lost_events, throttles;
@@ -47,7 +49,7 @@ ps_machine_new (void)
 {
   PsMachine *self = g_new0 (PsMachine, 1);
 
-  self->records = g_array_new (FALSE, FALSE, sizeof (PsSideBand));
+  self->records = PS_BLOCKS_OF (PsSideBand);
   self->losses = g_array_new (FALSE, FALSE, sizeof (PsLoss));
   self->switches = g_array_new (FALSE, FALSE, sizeof (PsSwitch));
   self->strings = g_string_chunk_new (1 << 16);
@@ -62,7 +64,7 @@ ps_machine_new (void)
 void
 ps_machine_free (PsMachine *self)
 {
-  g_array_unref (self->records);
+  ps_blocks_clear (&self->records);
   g_array_unref (self->losses);
   g_array_unref (self->switches);
   g_string_chunk_free (self->strings);
@@ -78,11 +80,22 @@ ps_machine_free (PsMachine *self)
 static void
 keep_record (PsMachine *self, const PsSideBand *record)
 {
-  PsSideBand kept = *record;
+  PsSideBand *kept = ps_blocks_add (&self->records);
 
-  if (record->name != NULL)
-    kept.name = g_string_chunk_insert_const (self->strings, record->name);
-  g_array_append_val (self->records, kept);
+  *kept = *record;
+  if (record->name == NULL)
+    return;
+
+  /* A file is mapped in several pieces, one after the other. */
+  if (g_strcmp0 (self->last_name, record->name) != 0)
+    self->last_name = g_string_chunk_insert_const (self->strings, record->name);
+  kept->name = self->last_name;
+}
+
+static const PsSideBand *
+get_record (const PsMachine *self, guint index)
+{
+  return ps_blocks_get (&self->records, index);
 }
 
 static void
@@ -294,11 +307,11 @@ compare_times (gconstpointer a, gconstpointer b, gpointer data)
 static PsKeyed *
 order_records (const PsMachine *self)
 {
-  PsKeyed *order = g_new (PsKeyed, self->records->len);
+  PsKeyed *order = g_new (PsKeyed, self->records.n);
 
-  for (guint i = 0; i < self->records->len; i++)
-    order[i] = (PsKeyed){ self->timed ? g_array_index (self->records, PsSideBand, i).time : 0, i };
-  ps_sort_keyed (order, self->records->len);
+  for (guint i = 0; i < self->records.n; i++)
+    order[i] = (PsKeyed){ self->timed ? get_record (self, i)->time : 0, i };
+  ps_sort_keyed (order, self->records.n);
   return order;
 }
 
@@ -344,9 +357,9 @@ ps_machine_replay (PsMachine *self,
   self->timed = side_band_is_timed (profile->file);
   order = order_records (self);
 
-  for (guint i = 0; i < self->records->len; i++)
+  for (guint i = 0; i < self->records.n; i++)
     {
-      const PsSideBand *record = &g_array_index (self->records, PsSideBand, order[i].id);
+      const PsSideBand *record = get_record (self, order[i].id);
       PsMoment moment = { 0, 0 };
 
       if (i % 4096 == 0 && ps_progress_cancelled (progress, error))
@@ -362,7 +375,7 @@ ps_machine_replay (PsMachine *self,
       replay_record (self, record, moment, objects);
     }
 
-  g_free (g_array_steal (self->records, NULL));
+  ps_blocks_clear (&self->records);
   profile->losses = steal_in_time_order (self->losses, &profile->n_losses);
   profile->switches = steal_in_time_order (self->switches, &profile->n_switches);
   profile->totals.lost_samples = self->lost_samples;
@@ -381,11 +394,10 @@ ps_machine_guess_code_space (
   if (self->n_guessed == 0)
     self->timed = side_band_is_timed (file);
 
-  for (; self->n_guessed < collector->records->len; self->n_guessed++)
+  for (; self->n_guessed < collector->records.n; self->n_guessed++)
     {
       ps_spaces_seal (self->spaces);
-      replay_record (self, &g_array_index (collector->records, PsSideBand, self->n_guessed), now,
-                     objects);
+      replay_record (self, get_record (collector, self->n_guessed), now, objects);
     }
 
   return get_latest (self, SUBJECT_USER_SPACE, pid) >> 32;
