@@ -310,6 +310,9 @@ ps_listing_new (const PsAnnotation *annotation,
   g_array_append_vals (self->pieces, annotation->pieces->data, count_pieces_to_list (annotation));
   g_array_sort (self->pieces, compare_ranges);
 
+  /* The debug information is then inflated while objdump runs. */
+  finder->expect_inlines = self->pieces->len > 0;
+
   if (binary == NULL)
     self->problem = g_strdup (explain_no_binary (dso));
   else if ((disassembler = ps_disassembler_new (binary, objdump, &error)) == NULL ||
