@@ -1,7 +1,9 @@
 /* The first pass must go from each record to the next, and with stack copies that is a system call
- * for each sample. Scouts do it ahead of time on every core, each starting somewhere in the file.
- * A scout may take other bytes for records, which does no harm: a run is used only when the walk
- * arrives exactly at its start, and from there the walk would have found the same. */
+ * for each sample. Scouts do it ahead of the walk on the other cores, a slice of the file at a
+ * time. A scout may take other bytes for records, which does no harm: a run is used only when the
+ * walk arrives exactly at its start, and from there the walk would have found the same. */
+
+#include <pthread.h>
 
 #include "ps-parallel.h"
 #include "ps-walk-private.h"
@@ -13,17 +15,28 @@
 #define MIN_RUN_SIZE PS_BIG_SAMPLE_SIZE
 #define MAX_WASTE (2 << 20) /* bytes outside runs, after which a scout gives up */
 
-typedef struct
+struct _PsSurvey
 {
   const PsFile *file;
   const PsPart *part;
   const PsProgress *progress;
-  GArray **runs; /* for each slice */
-} Survey;
+  guint n_slices;
+
+  pthread_mutex_t lock;
+  pthread_cond_t slice_done;
+  guint n_taken;
+  GArray **runs; /* for each slice that is done */
+
+  /* The walk's */
+  pthread_t threads[PS_MAX_WORKERS];
+  guint n_threads;
+  const GArray *slice;
+  guint slice_index, next_run;
+};
 
 typedef struct
 {
-  const Survey *survey;
+  const PsSurvey *survey;
   guint8 *buffer;
   guint64 offset;
   gsize size;
@@ -55,7 +68,7 @@ end_run (GArray *runs, PsRun *run)
 static void
 follow (Scout *self, guint64 offset, guint64 end, GArray *runs)
 {
-  const Survey *survey = self->survey;
+  const PsSurvey *survey = self->survey;
   PsRecord record = { 0 };
   PsRun run = { 0 };
   gsize waste = 0, read_size = READ_SIZE;
@@ -91,39 +104,128 @@ follow (Scout *self, guint64 offset, guint64 end, GArray *runs)
   end_run (runs, &run);
 }
 
-static void
-scout_slice (guint index, guint worker, gpointer data)
+static GArray *
+scout_slice (const PsSurvey *survey, guint index)
 {
-  const Survey *survey = data;
   guint64 start = survey->part->start + (guint64) index * SLICE_SIZE;
   g_autofree guint8 *buffer = g_malloc (BUFFER_SIZE);
+  GArray *runs = g_array_new (FALSE, FALSE, sizeof (PsRun));
   Scout scout = { survey, buffer };
   gssize at = -1;
 
-  survey->runs[index] = g_array_new (FALSE, FALSE, sizeof (PsRun));
   if (!ps_progress_cancelled (survey->progress, NULL) && fill (&scout, start, BUFFER_SIZE))
     at = ps_find_records (survey->file, buffer, scout.size, PS_RESYNC_REACH, FALSE);
   if (at >= 0)
-    follow (&scout, start + at, MIN (start + SLICE_SIZE, survey->part->end), survey->runs[index]);
+    follow (&scout, start + at, MIN (start + SLICE_SIZE, survey->part->end), runs);
+  return runs;
 }
 
-GArray *
-ps_scout_runs (const PsFile *file, const PsPart *part, const PsProgress *progress)
+/* Returns whether a slice was left. The lock is held, but not while it works. */
+static gboolean
+scout_next_slice (PsSurvey *self)
+{
+  guint index = self->n_taken;
+  GArray *runs;
+
+  if (index == self->n_slices)
+    return FALSE;
+
+  self->n_taken++;
+  pthread_mutex_unlock (&self->lock);
+  runs = scout_slice (self, index);
+  pthread_mutex_lock (&self->lock);
+
+  self->runs[index] = runs;
+  pthread_cond_signal (&self->slice_done);
+  return TRUE;
+}
+
+static void *
+scout_the_rest (void *data)
+{
+  PsSurvey *self = data;
+
+  pthread_mutex_lock (&self->lock);
+  while (scout_next_slice (self))
+    continue;
+  pthread_mutex_unlock (&self->lock);
+  return NULL;
+}
+
+PsSurvey *
+ps_survey_new (const PsFile *file, const PsPart *part, const PsProgress *progress)
 {
   guint64 size = part->end - part->start;
   guint n_slices = size > SLICE_SIZE ? (size + SLICE_SIZE - 1) / SLICE_SIZE : 0;
-  g_autofree GArray **slices = g_new (GArray *, n_slices);
-  GArray *runs = g_array_new (FALSE, FALSE, sizeof (PsRun));
-  Survey survey = { file, part, progress, slices };
+  guint wanted = MIN (n_slices, ps_n_workers ());
+  PsSurvey *self = g_new (PsSurvey, 1);
 
-  if (n_slices > 0)
-    ps_parallel_for (n_slices, scout_slice, &survey);
+  *self = (PsSurvey){ file, part, progress, n_slices, .runs = g_new0 (GArray *, n_slices) };
+  pthread_mutex_init (&self->lock, NULL);
+  pthread_cond_init (&self->slice_done, NULL);
 
-  for (guint i = 0; i < n_slices; i++)
+  while (self->n_threads + 1 < wanted &&
+         pthread_create (&self->threads[self->n_threads], NULL, scout_the_rest, self) == 0)
+    self->n_threads++;
+  return self;
+}
+
+void
+ps_survey_finish (PsSurvey *self)
+{
+  scout_the_rest (self);
+  for (; self->n_threads > 0; self->n_threads--)
+    pthread_join (self->threads[self->n_threads - 1], NULL);
+}
+
+void
+ps_survey_free (PsSurvey *self)
+{
+  /* So that no more are begun. */
+  pthread_mutex_lock (&self->lock);
+  self->n_taken = self->n_slices;
+  pthread_mutex_unlock (&self->lock);
+  ps_survey_finish (self);
+
+  for (guint i = 0; i < self->n_slices; i++)
+    g_clear_pointer (&self->runs[i], g_array_unref);
+  pthread_cond_destroy (&self->slice_done);
+  pthread_mutex_destroy (&self->lock);
+  g_free (self->runs);
+  g_free (self);
+}
+
+/* Scouts later slices in place of waiting. */
+static const GArray *
+await_slice (PsSurvey *self, guint index)
+{
+  const GArray *runs;
+
+  pthread_mutex_lock (&self->lock);
+  while ((runs = self->runs[index]) == NULL)
+    if (!scout_next_slice (self))
+      pthread_cond_wait (&self->slice_done, &self->lock);
+  pthread_mutex_unlock (&self->lock);
+  return runs;
+}
+
+const PsRun *
+ps_survey_find (PsSurvey *self, guint64 offset)
+{
+  guint64 index = (offset - self->part->start) / SLICE_SIZE;
+
+  if (index >= self->n_slices)
+    return NULL;
+
+  if (self->slice == NULL || index != self->slice_index)
     {
-      g_array_append_vals (runs, slices[i]->data, slices[i]->len);
-      g_array_unref (slices[i]);
+      self->slice = await_slice (self, index);
+      self->slice_index = index;
+      self->next_run = 0;
     }
 
-  return runs;
+  for (; self->next_run < self->slice->len; self->next_run++)
+    if (g_array_index (self->slice, PsRun, self->next_run).offset >= offset)
+      return &g_array_index (self->slice, PsRun, self->next_run);
+  return NULL;
 }

@@ -39,8 +39,16 @@ gboolean ps_walk_run (PsWalk *self, GError **error);
 
 /* ps-scout.c */
 
-/* PsRuns that are probably in @part, by rising offset. A small part has none. */
-GArray *ps_scout_runs (const PsFile *file, const PsPart *part, const PsProgress *progress);
+/* Looks for the PsRuns of a part, on other threads too. A small part has none. The events of the
+ * file must not change until it is finished. */
+typedef struct _PsSurvey PsSurvey;
+
+PsSurvey *ps_survey_new (const PsFile *file, const PsPart *part, const PsProgress *progress);
+void ps_survey_finish (PsSurvey *self);
+void ps_survey_free (PsSurvey *self);
+
+/* The first of what are probably runs from @offset on, or NULL when none is near. */
+const PsRun *ps_survey_find (PsSurvey *self, guint64 offset);
 
 /* ps-resync.c */
 

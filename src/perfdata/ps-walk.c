@@ -34,8 +34,7 @@ typedef struct
 
   Window plain;
   gsize read_size;
-  GArray *runs; /* PsRun, or NULL before the first sample of the part */
-  guint next_run;
+  PsSurvey *survey; /* NULL before the first sample of the part */
 
   guint64 base;     /* the position of offset 0 of this part */
   guint64 position; /* of the next record, once `counted` */
@@ -573,32 +572,25 @@ load_record (Walker *self, guint64 offset, PsRecord *record, PsRecordPlace *plac
 static inline const PsRun *
 find_run (Walker *self, guint64 offset)
 {
+  const PsRun *run;
+
   if (!self->walk->first || self->counted || self->file->any_reads)
     return NULL;
 
-  if (G_UNLIKELY (self->runs == NULL))
-    self->runs = ps_scout_runs (self->file, self->part, self->walk->progress);
+  if (G_UNLIKELY (self->survey == NULL))
+    self->survey = ps_survey_new (self->file, self->part, self->walk->progress);
 
-  for (; self->next_run < self->runs->len; self->next_run++)
-    {
-      const PsRun *run = &g_array_index (self->runs, PsRun, self->next_run);
-
-      if (run->offset >= offset)
-        return run->offset == offset ? run : NULL;
-    }
-
-  return NULL;
+  run = ps_survey_find (self->survey, offset);
+  return run != NULL && run->offset == offset ? run : NULL;
 }
 
 /* So that one read takes in the records between two runs, and the head of the second. */
 static gsize
-size_up_to_next_run (const Walker *self, guint64 offset)
+size_up_to_next_run (Walker *self, guint64 offset)
 {
-  guint next = self->next_run + 1;
-  guint64 gap =
-      next < self->runs->len ? g_array_index (self->runs, PsRun, next).offset - offset : 0;
+  const PsRun *next = ps_survey_find (self->survey, offset);
 
-  return MIN (gap, READ_SIZE) + PS_SAMPLE_HEAD_SIZE;
+  return MIN (next != NULL ? next->offset - offset : 0, READ_SIZE) + PS_SAMPLE_HEAD_SIZE;
 }
 
 static gboolean
@@ -646,6 +638,11 @@ walk_part (Walker *self, GError **error)
           continue;
         }
 
+      /* perf's own records may add events, which the scouts read. */
+      if (record.type >= PS_RECORD_ATTR && record.type != PS_RECORD_FINISHED_ROUND &&
+          self->survey != NULL)
+        ps_survey_finish (self->survey);
+
       if (is_compressed (&record))
         begin_counting (self, offset);
 
@@ -682,9 +679,8 @@ ps_walk_run (PsWalk *self, GError **error)
       walker.read_size = READ_SIZE;
       walker.counted = FALSE;
       ok = ps_file_check_part (file, walker.part, error) && walk_part (&walker, error);
-      g_clear_pointer (&walker.runs, g_array_unref);
+      g_clear_pointer (&walker.survey, ps_survey_free);
       g_clear_pointer (&walker.inflater, ps_inflater_free);
-      walker.next_run = 0;
       walker.done += walker.part->end - walker.part->start;
       walker.base = MAX (walker.base + walker.part->end, walker.position);
     }

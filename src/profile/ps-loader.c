@@ -93,13 +93,14 @@ start_reading_kernel_names (PsLoad *self)
     self->running_list = ps_kernel_read_running_list ();
 }
 
-/* The first pass begins on all cores. Once it makes progress, it leaves some of them free. */
+/* Most of the first pass keeps all cores busy. The replay after it needs only one. */
 static void
 report_opening (const char *message, double fraction, gpointer data)
 {
   PsLoad *self = data;
 
-  start_reading_kernel_names (self);
+  if (fraction > 0.75)
+    start_reading_kernel_names (self);
   ps_progress_report (&self->progress, message, fraction < 0 ? fraction : 0.2 * fraction);
 }
 
