@@ -19,6 +19,7 @@ perfdata_sources = files(
   'ps-sections.c',
   'ps-side-band.c',
   'ps-tracing-data.c',
+  'ps-walk-compressed.c',
   'ps-walk.c',
 )
 
