@@ -16,7 +16,7 @@ support_lib = static_library('ps-test-support', support_sources, dependencies: p
 support_dep = declare_dependency(
   link_with: support_lib,
   include_directories: include_directories('support'),
-  dependencies: output_dep,
+  dependencies: model_dep,
 )
 
 c_tests = run_command('find', '.', '-name', 'test-*.c', '-not', '-path', './ui/*', '-printf', '%P\n', check: true).stdout().split()

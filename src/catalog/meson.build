@@ -1,4 +1,5 @@
-catalog_sources = files(
+uses = [base_dep, json_dep]
+sources += files(
   'ps-catalog-fields.c',
   'ps-catalog-file.c',
   'ps-catalog-load.c',
@@ -15,11 +16,4 @@ catalog_sources = files(
   'ps-perf-list.c',
   'ps-perfmon.c',
   'ps-terms.c',
-)
-
-catalog_deps = [symbols_dep, json_dep]
-catalog_dep = declare_dependency(
-  link_with: static_library('ps-catalog', catalog_sources, dependencies: catalog_deps),
-  include_directories: include_directories('.'),
-  dependencies: catalog_deps,
 )

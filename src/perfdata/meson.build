@@ -1,4 +1,5 @@
-perfdata_sources = files(
+uses = [base_dep, zstd_dep, traceevent_dep]
+sources += files(
   'ps-arch.c',
   'ps-attr-name.c',
   'ps-attr.c',
@@ -21,11 +22,4 @@ perfdata_sources = files(
   'ps-tracing-data.c',
   'ps-walk-compressed.c',
   'ps-walk.c',
-)
-
-perfdata_deps = [base_dep, zstd_dep, traceevent_dep]
-perfdata_dep = declare_dependency(
-  link_with: static_library('ps-perfdata', perfdata_sources, dependencies: perfdata_deps),
-  include_directories: include_directories('.'),
-  dependencies: perfdata_deps,
 )

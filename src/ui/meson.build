@@ -7,7 +7,7 @@ compiled_schema = custom_target('schema',
             meson.project_source_root() / 'data/schema'],
 )
 
-ui_deps = [output_dep, gtk_dep, adwaita_dep, sourceview_dep, math_dep]
+ui_deps = [model_dep, gtk_dep, adwaita_dep, sourceview_dep, math_dep]
 ui_sources = []
 ui_features = []
 ui_folders = ['.']

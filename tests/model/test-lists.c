@@ -1,4 +1,4 @@
-#include "../profile/ps-sketch.h"
+#include "ps-sketch.h"
 
 #include "ps-sample-list.h"
 #include "ps-sum-list.h"

@@ -1,4 +1,4 @@
-#include "../profile/ps-sketch.h"
+#include "ps-sketch.h"
 
 #include "ps-session.h"
 #include "ps-worker.h"

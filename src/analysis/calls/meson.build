@@ -1,0 +1,6 @@
+sources += files(
+  'ps-breakdown.c',
+  'ps-groups.c',
+  'ps-sums.c',
+  'ps-tree.c',
+)

@@ -1,0 +1,4 @@
+sources += files(
+  'ps-health-survey.c',
+  'ps-health.c',
+)

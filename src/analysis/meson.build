@@ -1,0 +1,2 @@
+uses = [query_dep, catalog_dep, symbols_dep, load_dep]
+folders = ['calls', 'time', 'branches', 'memory', 'annotate', 'payload', 'metrics', 'compare', 'health']

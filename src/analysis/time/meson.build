@@ -1,0 +1,4 @@
+sources += files(
+  'ps-timeline-bins.c',
+  'ps-timeline.c',
+)

@@ -1,0 +1,2 @@
+uses = [profile_dep, unwind_dep]
+folders = ['perf', 'pack']

@@ -1,0 +1,16 @@
+sources += files(
+  'ps-layers.c',
+  'ps-load-merge.c',
+  'ps-load-names.c',
+  'ps-load-order.c',
+  'ps-load-samples.c',
+  'ps-load-wall-clock.c',
+  'ps-loader.c',
+  'ps-lookahead.c',
+  'ps-machine.c',
+  'ps-objects.c',
+  'ps-sched-switch.c',
+  'ps-spaces.c',
+  'ps-stack-builder.c',
+  'ps-stack-interner.c',
+)
