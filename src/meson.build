@@ -1,14 +1,16 @@
+# Sources are found by name, as tests are. build-aux/build configures again when the names change.
+list_sources = ['sh', '-c', 'find "$@" -name "*.c" | LC_ALL=C sort', 'list']
+
 # Each layer is a static library, LAYER_dep. Its meson.build names what it `uses`, which can only be
-# layers before it here, its `folders`, and its `sources`.
+# layers before it here, and its `folders`.
 foreach layer : ['base', 'perfdata', 'catalog', 'symbols', 'unwind', 'profile', 'load', 'query', 'analysis',
                  'record', 'output', 'model']
   folders = []
-  sources = []
+  sources = run_command(list_sources, layer, check: true).stdout().split()
   subdir(layer)
 
   includes = [include_directories(layer)]
   foreach folder : folders
-    subdir(layer / folder)
     includes += include_directories(layer / folder)
   endforeach
 

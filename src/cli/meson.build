@@ -1,20 +1,4 @@
-cli_sources = files(
-  'main.c',
-  'ps-cli-function.c',
-  'ps-cli.c',
-  'ps-command-annotate.c',
-  'ps-command-branches.c',
-  'ps-command-diff.c',
-  'ps-command-dump.c',
-  'ps-command-events.c',
-  'ps-command-export.c',
-  'ps-command-info.c',
-  'ps-command-memory.c',
-  'ps-command-pack.c',
-  'ps-command-report.c',
-  'ps-command-script.c',
-  'ps-command-tree.c',
-)
+cli_sources = run_command(list_sources, '.', check: true).stdout().split()
 
 cli_commands = []
 foreach name : ['info', 'report', 'tree', 'script', 'annotate', 'branches', 'memory', 'diff', 'export', 'pack', 'dump', 'events']

@@ -1,10 +1,2 @@
 uses = [perfdata_dep, elf_dep, dw_dep, debuginfod_dep, dl_dep, lzma_dep, deflate_dep, iberty_dep]
 folders = ['elf', 'dwarf', 'find', 'kernel', 'jit', 'languages']
-sources += files(
-  'ps-binary.c',
-  'ps-disassembler.c',
-  'ps-list-file.c',
-  'ps-list-names.c',
-  'ps-names.c',
-  'ps-naming.c',
-)

@@ -8,7 +8,7 @@ compiled_schema = custom_target('schema',
 )
 
 ui_deps = [model_dep, gtk_dep, adwaita_dep, sourceview_dep, math_dep]
-ui_sources = []
+ui_sources = run_command(list_sources, '.', '-not', '-name', 'main.c', check: true).stdout().split()
 ui_features = []
 ui_folders = ['.']
 
@@ -17,7 +17,9 @@ ui_folders = ['.']
 foreach folder : ['widgets', 'app', 'overview', 'call-graph', 'functions', 'flame', 'timeline', 'source',
                   'samples', 'branches', 'waiting', 'memory', 'record', 'compare', 'share', 'events', 'help']
   ui_folders += folder
-  subdir(folder)
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
 endforeach
 
 feature_list = []

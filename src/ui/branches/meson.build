@@ -1,3 +1,2 @@
 ui_features += 'branches'
-ui_sources += files('ps-branches-page.c')
 ui_sources += gnome.compile_resources('branches-resources', 'branches.gresource.xml', c_name: 'ps_branches')

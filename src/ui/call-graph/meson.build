@@ -1,3 +1,2 @@
 ui_features += 'call-graph'
-ui_sources += files('ps-call-graph-page.c')
 ui_sources += gnome.compile_resources('call-graph-resources', 'call-graph.gresource.xml', c_name: 'ps_call_graph')

@@ -1,3 +1,2 @@
 ui_features += 'functions'
-ui_sources += files('ps-function-details.c', 'ps-functions-page.c')
 ui_sources += gnome.compile_resources('functions-resources', 'functions.gresource.xml', c_name: 'ps_functions')

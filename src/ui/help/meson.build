@@ -1,2 +1,1 @@
 ui_features += 'help'
-ui_sources += files('ps-help-feature.c')

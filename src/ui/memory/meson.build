@@ -1,2 +1,1 @@
 ui_features += 'memory'
-ui_sources += files('ps-memory-section.c')

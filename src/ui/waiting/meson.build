@@ -1,2 +1,1 @@
 ui_features += 'waiting'
-ui_sources += files('ps-waiting-section.c')

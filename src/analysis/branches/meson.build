@@ -1,1 +1,0 @@
-sources += files('ps-branch-sums.c')

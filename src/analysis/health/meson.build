@@ -1,4 +1,0 @@
-sources += files(
-  'ps-health-survey.c',
-  'ps-health.c',
-)

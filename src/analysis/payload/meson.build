@@ -1,6 +1,0 @@
-sources += files(
-  'ps-fields.c',
-  'ps-payload.c',
-  'ps-trace-format.c',
-  'ps-trace-printer.c',
-)

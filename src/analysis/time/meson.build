@@ -1,4 +1,0 @@
-sources += files(
-  'ps-timeline-bins.c',
-  'ps-timeline.c',
-)

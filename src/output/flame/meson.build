@@ -1,5 +1,0 @@
-sources += files(
-  'ps-diff-flame.c',
-  'ps-flame-colors.c',
-  'ps-flame.c',
-)

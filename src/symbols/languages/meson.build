@@ -1,1 +1,0 @@
-sources += files('ps-demangle.c')
