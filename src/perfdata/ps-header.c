@@ -186,7 +186,7 @@ read_sections (PsFile *self, const Header *header, guint64 table, GError **error
 
   for (guint section = 0; section < PS_HEADER_N_SECTIONS; section++)
     {
-      guint8 entry[RANGE_SIZE];
+      guint8 entry[RANGE_SIZE] = { 0 };
       PsCursor cursor = ps_cursor (entry, sizeof entry, self->swap);
       Range range = { at, RANGE_SIZE };
       GBytes *bytes;
@@ -232,7 +232,7 @@ read_sections (PsFile *self, const Header *header, guint64 table, GError **error
 static gboolean
 is_unfinished (const PsFile *self, const Header *header)
 {
-  guint8 entry[RANGE_SIZE];
+  guint8 entry[RANGE_SIZE] = { 0 };
   PsCursor cursor = ps_cursor (entry, sizeof entry, self->swap);
   Range first;
 
