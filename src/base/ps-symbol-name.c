@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define MAX_CANDIDATES_SHOWN 3
+
 /* The length of the token at @at, where an operator's name is one token. */
 static gsize
 token_length (const char *name, const char *at)
@@ -90,4 +92,16 @@ ps_symbol_name_skip_scope (const char *name)
     }
 
   return NULL;
+}
+
+char *
+ps_symbol_name_join_candidates (const char *const *names, guint n)
+{
+  GString *name = g_string_new (NULL);
+
+  for (guint i = 0; i < MIN (n, MAX_CANDIDATES_SHOWN); i++)
+    g_string_append_printf (name, "%s%s", i > 0 ? " | " : "", names[i]);
+  if (n > MAX_CANDIDATES_SHOWN)
+    g_string_append_printf (name, " | +%u more", n - MAX_CANDIDATES_SHOWN);
+  return g_string_free (name, FALSE);
 }

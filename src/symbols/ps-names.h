@@ -21,6 +21,7 @@ typedef struct
   const char *signature; /* with parameters; NULL when it would equal `name` */
   guint32 file;          /* where it is declared, or PS_NONE */
   guint32 line;
+  const char *aliases; /* the other names of its code, one to a line; or NULL */
 } PsNamedFunction;
 
 typedef struct
