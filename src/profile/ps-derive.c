@@ -14,46 +14,10 @@
 #define AHEAD 8
 #define ROWS_PER_BLOCK (1 << 17)
 
-/* The upper half of a hardware event's config names the PMU of a hybrid processor. */
-#define HARDWARE_EVENT(config) ((config) &0xffffffff)
-
-static PsUnit
-unit_of (const PsEvent *event)
-{
-  const PsAttr *attr = event->attr;
-
-  if (event->total.samples > 0 && event->total.period == 0)
-    return PS_UNIT_SAMPLES;
-
-  if (ps_attr_is_off_cpu (attr))
-    return PS_UNIT_NANOSECONDS;
-
-  if (attr->type == PERF_TYPE_SOFTWARE)
-    {
-      if (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK)
-        return PS_UNIT_NANOSECONDS;
-      if (attr->config == PERF_COUNT_SW_BPF_OUTPUT)
-        return PS_UNIT_SAMPLES;
-    }
-  else if (attr->type == PERF_TYPE_HARDWARE)
-    {
-      if (HARDWARE_EVENT (attr->config) == PERF_COUNT_HW_CPU_CYCLES ||
-          HARDWARE_EVENT (attr->config) == PERF_COUNT_HW_REF_CPU_CYCLES)
-        return PS_UNIT_CYCLES;
-      if (HARDWARE_EVENT (attr->config) == PERF_COUNT_HW_INSTRUCTIONS)
-        return PS_UNIT_INSTRUCTIONS;
-    }
-
-  return PS_UNIT_EVENTS;
-}
-
 void
 ps_derive_events (PsProfile *profile)
 {
   PsSamples *samples = &profile->samples;
-
-  profile->n_events = ps_file_get_n_attrs (profile->file);
-  profile->events = g_new0 (PsEvent, profile->n_events);
 
   for (guint32 i = 0; i < profile->n_events; i++)
     profile->events[i].least_period = G_MAXUINT64;
@@ -79,10 +43,18 @@ ps_derive_events (PsProfile *profile)
     {
       PsEvent *event = &profile->events[i];
 
-      event->attr = ps_file_get_attr (profile->file, i);
-      event->name = event->attr->name;
-      event->unit = unit_of (event);
+      if (event->total.samples > 0 && event->total.period == 0)
+        event->unit = PS_UNIT_SAMPLES;
+      if (event->has_chains)
+        event->has |= PS_HAS_STACKS;
+      if (event->total.samples > 0)
+        profile->has |= event->has | PS_HAS_SAMPLES;
     }
+
+  profile->has |= PS_HAS_RECORDS;
+  for (guint32 i = 0; i < profile->n_frames && !(profile->has & PS_HAS_LINES); i++)
+    if (profile->frames[i].line > 0)
+      profile->has |= PS_HAS_LINES;
 }
 
 gboolean
@@ -163,6 +135,8 @@ ps_derive_paths (PsProfile *profile, GArray *of_stacks, const PsProgress *progre
       ps_progress_cancelled (progress, error))
     return FALSE;
 
+  if (profile->wall_clock.n > 0)
+    profile->has |= PS_HAS_WAITS;
   ps_stack_table_freeze (&profile->paths);
   fill_column (&profile->samples, of_stacks);
   fill_column (&profile->wall_clock, of_stacks);

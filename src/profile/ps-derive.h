@@ -6,7 +6,7 @@ G_BEGIN_DECLS
 
 /* The tables that follow from a profile's others, whether those came from a recording or a pack. */
 
-/* `events`: what each counts, and how much of it there is. */
+/* How much there is of each event, and what the profile `has`. */
 void ps_derive_events (PsProfile *profile);
 
 /* Adds to `paths`. @of_stacks has a guint32 for each stack that has been done, and gets the rest.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ps-catalog.h"
+#include "ps-event.h"
 #include "ps-file.h"
 #include "ps-names.h"
 #include "ps-stack-table.h"
@@ -16,30 +17,6 @@ G_BEGIN_DECLS
  *
  * A stack is the physical frames with their addresses. A path is the same stack as functions,
  * inlined ones included; there are far fewer paths, and sums run over them. */
-
-typedef enum
-{
-  PS_UNIT_SAMPLES,
-  PS_UNIT_NANOSECONDS,
-  PS_UNIT_CYCLES,
-  PS_UNIT_INSTRUCTIONS,
-  PS_UNIT_EVENTS,
-} PsUnit;
-
-typedef struct
-{
-  guint64 samples, period;
-} PsCost;
-
-typedef struct
-{
-  const char *name; /* not always unique */
-  const PsAttr *attr;
-  PsCost total;
-  guint64 least_period, most_period;
-  PsUnit unit; /* PS_UNIT_SAMPLES when its periods mean nothing */
-  gboolean has_chains;
-} PsEvent;
 
 /* A thread under one name: a thread that is renamed has several entries. */
 typedef struct
@@ -197,6 +174,7 @@ typedef struct
   PsFile *file; /* of a pack, it has no records: use ps_profile_read_sample() */
   PsPack *pack; /* NULL for a recording */
   const PsFileInfo *info;
+  PsContents has;
   PsDetail detail;
   GPtrArray *warnings; /* the file's, then the loader's */
   PsTotals totals;

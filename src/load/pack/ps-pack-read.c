@@ -10,6 +10,7 @@
 #include <zstd.h>
 
 #include "ps-derive.h"
+#include "ps-load-events.h"
 #include "ps-text.h"
 
 #define HEADER_SIZE (PS_PACK_MAGIC_SIZE + 4)
@@ -211,6 +212,7 @@ ps_pack_read (int fd, const char *path, const PsProgress *progress, GError **err
   self->swap = (profile->info->big_endian != 0) != (G_BYTE_ORDER == G_BIG_ENDIAN);
   ((PsFileInfo *) profile->info)->size = self->size;
   find_blocks (self, profile, tables);
+  ps_load_describe_events (profile, profile->file);
   ps_derive_events (profile);
   return ps_derive_paths (profile, paths, progress, error) ? g_steal_pointer (&profile) : NULL;
 }

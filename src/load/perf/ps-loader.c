@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "ps-derive.h"
+#include "ps-load-events.h"
 #include "ps-load-private.h"
 #include "ps-pack.h"
 #include "ps-sort.h"
@@ -147,6 +148,7 @@ open_file (PsLoad *self, GError **error)
     return FALSE;
 
   profile->info = ps_file_get_info (profile->file);
+  ps_load_describe_events (profile, profile->file);
   for (guint i = 0; i < profile->info->warnings->len; i++)
     g_ptr_array_add (profile->warnings, g_strdup (profile->info->warnings->pdata[i]));
   return TRUE;
