@@ -3,8 +3,8 @@ list_sources = ['sh', '-c', 'find "$@" -name "*.c" | LC_ALL=C sort', 'list']
 
 # Each layer is a static library, LAYER_dep. Its meson.build names what it `uses`, which can only be
 # layers before it here, and its `folders`.
-foreach layer : ['base', 'perfdata', 'catalog', 'symbols', 'unwind', 'profile', 'load', 'query', 'analysis',
-                 'record', 'output', 'model']
+foreach layer : ['base', 'perfdata', 'catalog', 'symbols', 'unwind', 'record', 'profile', 'load', 'query',
+                 'analysis', 'output', 'model']
   folders = []
   sources = run_command(list_sources, layer, check: true).stdout().split()
   subdir(layer)

@@ -1,2 +1,2 @@
-uses = [profile_dep, unwind_dep]
+uses = [profile_dep, unwind_dep, record_dep]
 folders = ['perf', 'pack']

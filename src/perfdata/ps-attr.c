@@ -21,6 +21,7 @@ parse_flags (PsAttr *self, guint64 flags, gboolean swap)
   self->exclude_callchain_user = ps_bit_field (flags, swap, 22, 1);
   self->use_clockid = ps_bit_field (flags, swap, 25, 1);
   self->context_switch = ps_bit_field (flags, swap, 26, 1);
+  self->write_backward = ps_bit_field (flags, swap, 27, 1);
 }
 
 /* An old attr ends early, and the cursor gives zero for what it lacks, as the kernel assumes. */

@@ -38,6 +38,7 @@ typedef struct
   guint sample_id_all : 1;
   guint use_clockid : 1;
   guint context_switch : 1;
+  guint write_backward : 1;
 } PsAttr;
 
 /* Whether it is the event of `perf record --off-cpu`, whose periods are time spent blocked. */

@@ -28,7 +28,8 @@ typedef struct
 {
   char *hostname, *os_release, *perf_version, *machine, *cpu_description, *cpuid;
   char **command_line;
-  PsArch arch; /* a guess when `machine` is NULL */
+  gboolean arguments_left_out; /* `command_line` ends with the recorded program's name */
+  PsArch arch;                 /* a guess when `machine` is NULL */
   guint n_cpus;
   guint n_cores, n_packages; /* zero when not recorded */
   guint64 total_memory;      /* bytes */

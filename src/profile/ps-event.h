@@ -103,8 +103,12 @@ typedef struct
   guint32 whole;
   guint32 leader; /* of the group that it was counted in; its own index when it was alone */
 
-  guint32 frequency;       /* samples asked for a second; zero when a period was asked for */
+  /* What the recorder asked for; zero where that does not apply or is not known. */
+  guint64 period;
+  guint32 frequency;       /* samples a second */
   guint32 stack_copy_size; /* bytes */
+  guint32 chain_limit;     /* frames */
+  gboolean overwritten;    /* the newest samples took the place of the oldest */
 
   /* These follow from the samples. */
   PsCost total;

@@ -73,11 +73,13 @@ typedef struct
 {
   const char *name;
   const char *signature; /* with parameters; equals `name` when there are none */
+  const char *aliases;   /* the other names of its code, one to a line; NULL when it has none */
   guint32 dso;
   guint32 file, line; /* where it is declared; PS_NONE and 0 when unknown */
   guint32 family;     /* the function that stands for all instances of its template, or itself */
   PsOrigin origin;
-  gboolean named; /* FALSE for "[unknown]" and "BINARY+0xSTART" */
+  gboolean named;     /* FALSE for "[unknown]" and "BINARY+0xSTART" */
+  gboolean ambiguous; /* the data cannot tell which function it was, and `name` lists them */
 } PsFunction;
 
 typedef struct

@@ -2,7 +2,8 @@
 
 #include "ps-catalog.h"
 
-/* The user, kernel, interrupt and enable bits of an x86 event selector, which the kernel ignores. */
+/* The user, kernel, interrupt and enable bits of an x86 event selector, which the kernel ignores.
+ */
 #define X86_CONTROL_BITS G_GUINT64_CONSTANT (0x530000)
 
 /* The upper half of a generic event's config names the PMU of a hybrid processor. */
@@ -240,6 +241,9 @@ describe (PsProfile *profile, const PsAttr *attr, PsEvent *event)
   event->has = contents_of (attr);
   event->skid = skid_of (attr, event);
   event->leader = attr->leader;
+  event->period = attr->freq ? 0 : attr->sample_period;
+  event->chain_limit = attr->sample_max_stack;
+  event->overwritten = attr->write_backward;
   event->frequency = attr->freq ? MIN (attr->sample_period, G_MAXUINT32) : 0;
   event->stack_copy_size = event->has & PS_HAS_STACK_COPIES ? attr->sample_stack_user : 0;
 
