@@ -77,6 +77,7 @@ ps_derive_path_table (PsProfile *profile,
       const PsLocation *location = ps_profile_site_location (profile, node->item);
       const PsFrame *frames = &profile->frames[location->first_frame];
       guint32 path = paths[node->parent];
+      guint32 inferred = profile->sites[node->item].inferred ? PS_PATH_INFERRED_BIT : 0;
 
       if (i + 2 * AHEAD < profile->stacks.n)
         {
@@ -97,7 +98,8 @@ ps_derive_path_table (PsProfile *profile,
 
       for (guint32 n = location->n_frames; n > 0; n--)
         path = ps_stack_table_push (&profile->paths, path,
-                                    PS_PATH_ITEM (frames[n - 1].function, n < location->n_frames));
+                                    PS_PATH_ITEM (frames[n - 1].function, n < location->n_frames) |
+                                        inferred);
       paths[i] = path;
     }
 

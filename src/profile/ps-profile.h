@@ -24,6 +24,8 @@ typedef struct
   gint32 pid, tid;
   const char *comm;
   const char *process; /* the last name of the process's main thread */
+  const char
+      *cgroup; /* its path; NULL when not recorded. A thread that moves has several entries */
 } PsThread;
 
 typedef enum
@@ -73,13 +75,13 @@ typedef struct
 {
   const char *name;
   const char *signature; /* with parameters; equals `name` when there are none */
-  const char *aliases;   /* the other names of its code, one to a line; NULL when it has none */
   guint32 dso;
   guint32 file, line; /* where it is declared; PS_NONE and 0 when unknown */
   guint32 family;     /* the function that stands for all instances of its template, or itself */
   PsOrigin origin;
-  gboolean named;     /* FALSE for "[unknown]" and "BINARY+0xSTART" */
-  gboolean ambiguous; /* the data cannot tell which function it was, and `name` lists them */
+  gboolean named;      /* FALSE for "[unknown]" and "BINARY+0xSTART" */
+  gboolean ambiguous;  /* the data cannot tell which function it was, and `name` lists them */
+  const char *aliases; /* the other names of its code, one to a line; NULL when it has none */
 } PsFunction;
 
 typedef struct
@@ -103,7 +105,9 @@ typedef struct
 {
   guint64 address;
   guint32 location;
-  gboolean is_return; /* its location is one byte earlier */
+  guint8 is_return;    /* its location is one byte earlier */
+  guint8 inferred;     /* the recording lacks this frame, and the code proves it */
+  guint8 hides_caller; /* it is in a function with no frame record, whose caller is not known */
 } PsSite;
 
 typedef struct
@@ -163,9 +167,11 @@ typedef struct
   guint32 n_tids;
 } PsTotals;
 
-/* A path's item is a function and whether it was inlined there. */
-#define PS_PATH_ITEM(function, inlined) ((guint32) (function) << 1 | ((inlined) ? 1 : 0))
-#define PS_PATH_FUNCTION(item) ((item) >> 1)
+/* A path's item is a function, whether it was inlined there, and whether the frame was inferred. */
+#define PS_PATH_ITEM(function, inlined) ((guint32) (function) << 2 | ((inlined) ? 1 : 0))
+#define PS_PATH_INFERRED_BIT 2
+#define PS_PATH_FUNCTION(item) ((item) >> 2)
+#define PS_PATH_INFERRED(item) (((item) &PS_PATH_INFERRED_BIT) != 0)
 #define PS_PATH_INLINED(item) (((item) &1) != 0)
 
 typedef struct _PsPack PsPack;
@@ -262,10 +268,6 @@ void ps_samples_allocate (PsSamples *self, guint32 n);
 
 /* The first row at or after @time; `n` when there is none. */
 guint32 ps_samples_find_time (const PsSamples *self, guint64 time);
-
-/* A word for machine output, and a translated sentence. */
-const char *ps_stack_end_to_string (PsStackEnd end);
-const char *ps_stack_end_describe (PsStackEnd end);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsProfile, ps_profile_unref)
 

@@ -1,25 +1,9 @@
 #pragma once
 
 #include "ps-binary.h"
+#include "ps-stack-end.h"
 
 G_BEGIN_DECLS
-
-/* Why a stack has no more frames. */
-typedef enum
-{
-  PS_STACK_END_NO_CHAIN,   /* only the sampled address was recorded */
-  PS_STACK_END_COMPLETE,   /* unwound to the thread's first frame, or a kernel thread's chain */
-  PS_STACK_END_CHAIN,      /* the recorded chain ends here, and there was room for more */
-  PS_STACK_END_CHAIN_FULL, /* the kernel's limit on chains, or ours */
-  PS_STACK_END_LBR_FULL,
-  PS_STACK_END_COPY_FULL, /* the stack copy ran out */
-  PS_STACK_END_NO_COPY,   /* the kernel could not copy the stack, or the part that comes next */
-  PS_STACK_END_NO_BINARY, /* the last frame's binary is missing, and so are its unwind tables */
-  PS_STACK_END_NO_RULE,   /* no unwind table covers the last frame, nor does a frame pointer */
-  PS_STACK_END_BAD_FRAME, /* the next return address is in no mapping, or the stack goes nowhere */
-  PS_STACK_END_UNSUPPORTED, /* we cannot unwind this architecture */
-  PS_N_STACK_ENDS,
-} PsStackEnd;
 
 typedef struct
 {
