@@ -22,6 +22,7 @@ parse_flags (PsAttr *self, guint64 flags, gboolean swap)
   self->use_clockid = ps_bit_field (flags, swap, 25, 1);
   self->context_switch = ps_bit_field (flags, swap, 26, 1);
   self->write_backward = ps_bit_field (flags, swap, 27, 1);
+  self->defer_callchain = ps_bit_field (flags, swap, 38, 1);
 }
 
 /* An old attr ends early, and the cursor gives zero for what it lacks, as the kernel assumes. */

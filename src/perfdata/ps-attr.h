@@ -39,6 +39,7 @@ typedef struct
   guint use_clockid : 1;
   guint context_switch : 1;
   guint write_backward : 1;
+  guint defer_callchain : 1;
 } PsAttr;
 
 /* Whether it is the event of `perf record --off-cpu`, whose periods are time spent blocked. */

@@ -6,6 +6,10 @@
 
 #include <glib/gi18n.h>
 
+#ifndef PERF_MEM_REGION_SHIFT
+#define PERF_MEM_REGION_SHIFT 46
+#endif
+
 #define FIELD(data_src, name, width)                                                               \
   ((guint) ((data_src) >> PERF_MEM_##name##_SHIFT) & ((1u << (width)) - 1))
 
@@ -16,6 +20,7 @@ typedef struct
 
 static const Words levels[PS_N_MEMORY_LEVELS] = {
   { "unknown", N_ ("Unknown") },
+  { "L0", N_ ("L0 cache") },
   { "L1", N_ ("L1 cache") },
   { "LFB", N_ ("Fill buffer") },
   { "L2", N_ ("L2 cache") },
@@ -32,8 +37,40 @@ static const Words levels[PS_N_MEMORY_LEVELS] = {
 };
 
 static const Words fields[PS_N_DATA_SOURCE_FIELDS] = {
-  { "op", N_ ("Operation") }, { "level", N_ ("Memory Level") }, { "snoop", N_ ("Snoop") },
-  { "tlb", N_ ("TLB") },      { "lock", N_ ("Lock") },          { "blocked", N_ ("Blocked By") },
+  { "op", N_ ("Operation") },
+  { "level", N_ ("Memory Level") },
+  { "snoop", N_ ("Snoop") },
+  { "tlb", N_ ("TLB") },
+  { "lock", N_ ("Lock") },
+  { "blocked", N_ ("Blocked By") },
+  { "region", N_ ("Memory Region") },
+  { "hops", N_ ("Distance") },
+};
+
+/* PERF_MEM_REGION_*. "Local" is the caching agent of the core that asked. */
+static const char *const regions[1 << 5] = {
+  [2] = "local shared cache",
+  "local private cache",
+  "other I/O agent",
+  "other shared cache",
+  "other private cache",
+  "MMIO",
+  "memory 0",
+  "memory 1",
+  "memory 2",
+  "memory 3",
+  "memory 4",
+  "memory 5",
+  "memory 6",
+  "memory 7",
+};
+
+/* PERF_MEM_HOPS_*. */
+static const char *const hops[1 << 3] = {
+  [1] = "another core",
+  "another node",
+  "another socket",
+  "another board",
 };
 
 /* PERF_BR_*, where the last value says that PERF_BR_NEW_* goes on. */
@@ -73,7 +110,7 @@ static const Words speculations[] = {
 static PsMemoryLevel
 level_from_number (guint number)
 {
-  /* 5, 6 and 8 are newer than Debian 12: the L2 miss buffer, a memory-side cache, and uncached. */
+  /* 5 to 8 are newer than Debian 12: the L2 miss buffer, a memory-side cache, L0 and uncached. */
   static const PsMemoryLevel by_number[16] = {
     [PERF_MEM_LVLNUM_L1] = PS_MEMORY_LEVEL_L1,
     [PERF_MEM_LVLNUM_L2] = PS_MEMORY_LEVEL_L2,
@@ -81,6 +118,7 @@ level_from_number (guint number)
     [PERF_MEM_LVLNUM_L4] = PS_MEMORY_LEVEL_L4,
     [5] = PS_MEMORY_LEVEL_FILL_BUFFER,
     [6] = PS_MEMORY_LEVEL_L4,
+    [7] = PS_MEMORY_LEVEL_L0,
     [8] = PS_MEMORY_LEVEL_UNCACHED,
     [PERF_MEM_LVLNUM_CXL] = PS_MEMORY_LEVEL_CXL,
     [PERF_MEM_LVLNUM_IO] = PS_MEMORY_LEVEL_IO,
@@ -174,6 +212,13 @@ append_bits (GString *text, guint bits, const char *const *words)
   append_bits (text, bits, (const char *const[]){ __VA_ARGS__, NULL })
 
 static void
+append_word (GString *text, const char *word)
+{
+  if (word != NULL)
+    g_string_append (text, word);
+}
+
+static void
 append_outcome (GString *text, gboolean hit, gboolean missed)
 {
   if (hit || missed)
@@ -212,6 +257,12 @@ ps_data_source_describe (guint64 data_src, PsDataSourceField field)
       break;
     case PS_DATA_SOURCE_BLOCKED:
       APPEND_BITS (text, FIELD (data_src, BLK, 3) >> 1, "data", "address");
+      break;
+    case PS_DATA_SOURCE_REGION:
+      append_word (text, regions[FIELD (data_src, REGION, 5)]);
+      break;
+    case PS_DATA_SOURCE_HOPS:
+      append_word (text, hops[FIELD (data_src, HOPS, 3)]);
       break;
     case PS_N_DATA_SOURCE_FIELDS:
     default:

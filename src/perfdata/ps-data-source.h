@@ -11,6 +11,7 @@ G_BEGIN_DECLS
 typedef enum
 {
   PS_MEMORY_LEVEL_UNKNOWN,
+  PS_MEMORY_LEVEL_L0,
   PS_MEMORY_LEVEL_L1,
   PS_MEMORY_LEVEL_FILL_BUFFER,
   PS_MEMORY_LEVEL_L2,
@@ -41,6 +42,8 @@ typedef enum
   PS_DATA_SOURCE_TLB,       /* "L1 or L2 hit" */
   PS_DATA_SOURCE_LOCK,      /* "locked" */
   PS_DATA_SOURCE_BLOCKED,   /* "data" */
+  PS_DATA_SOURCE_REGION,    /* "local shared cache" */
+  PS_DATA_SOURCE_HOPS,      /* "another socket" */
   PS_N_DATA_SOURCE_FIELDS,
 } PsDataSourceField;
 

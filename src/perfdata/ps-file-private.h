@@ -69,6 +69,8 @@ struct _PsFile
   gboolean any_reads;
   GHashTable *tracepoint_names; /* config to name, from the EVENT_TYPE table of old files */
   GHashTable *updated_names;    /* PsAttr to name, from EVENT_UPDATE records */
+  GPtrArray *cgroups;           /* their paths */
+  PsIdMap cgroup_of_id;
   GBytes *sections[PS_HEADER_N_SECTIONS];
 
   GArray *parts, *segments, *streams, *extents;

@@ -24,6 +24,7 @@ ps_file_new (const char *name)
   self->attrs = g_ptr_array_new_with_free_func ((GDestroyNotify) ps_attr_free);
   self->tracepoint_names = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, g_free);
   self->updated_names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  self->cgroups = g_ptr_array_new_with_free_func (g_free);
   self->parts = g_array_new (FALSE, FALSE, sizeof (PsPart));
   g_array_set_clear_func (self->parts, (GDestroyNotify) ps_part_clear);
   self->segments = g_array_new (FALSE, FALSE, sizeof (PsSegment));
@@ -55,6 +56,8 @@ ps_file_free (PsFile *self)
   g_hash_table_unref (self->tracepoint_names);
   ps_id_map_clear (&self->attr_of_id);
   g_ptr_array_unref (self->attrs);
+  g_ptr_array_unref (self->cgroups);
+  ps_id_map_clear (&self->cgroup_of_id);
 
   g_free (self->info.hostname);
   g_free (self->info.os_release);
@@ -216,4 +219,18 @@ PsRecord
 ps_file_record_at (const PsFile *self, const guint8 *data)
 {
   return ps_record_at (data, self->swap);
+}
+
+guint32
+ps_file_find_cgroup (const PsFile *self, guint64 id)
+{
+  guint32 index = ps_id_map_get (&self->cgroup_of_id, id);
+
+  return index != PS_NONE ? index + 1 : 0;
+}
+
+const char *
+ps_file_get_cgroup_path (const PsFile *self, guint32 number)
+{
+  return number > 0 ? self->cgroups->pdata[number - 1] : NULL;
 }

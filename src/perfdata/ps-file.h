@@ -36,6 +36,7 @@ typedef struct
   guint lbr_depth;           /* entries that the hardware holds; zero when not recorded */
   gint64 modified;           /* of the file, in seconds since 1970; zero for standard input */
   guint64 size;              /* bytes on disk */
+  guint64 filtered_samples;  /* that `perf record --filter` dropped */
   gboolean big_endian, pipe_mode, compressed, directory;
   GArray *build_ids;    /* PsBuildIdEntry */
   GBytes *tracing_data; /* tracepoint formats, or NULL */
@@ -82,6 +83,11 @@ const PsFileInfo *ps_file_get_info (const PsFile *self);
 guint ps_file_get_n_attrs (const PsFile *self);
 const PsAttr *ps_file_get_attr (const PsFile *self, guint index);
 const PsAttr *ps_file_find_attr (const PsFile *self, guint64 id);
+
+/* Cgroups are numbered from 1. Zero is one that the file does not name, and its path is NULL. A
+ * path is raw bytes. */
+guint32 ps_file_find_cgroup (const PsFile *self, guint64 id);
+const char *ps_file_get_cgroup_path (const PsFile *self, guint32 number);
 
 /* A run of whole records, about 256 KiB long. Every sample is in a chunk; other records may not
  * be. Each sample record has one slot, or one for each counter when it has PERF_SAMPLE_READ, so

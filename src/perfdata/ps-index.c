@@ -38,7 +38,7 @@ typedef struct
   GByteArray *split; /* the pieces so far of a long simpleperf record */
   guint32 trace_kind;
   guint64 trace_size;
-  Tally unknown, malformed, deferred;
+  Tally unknown, malformed;
 } Index;
 
 static void
@@ -170,6 +170,14 @@ update_event (PsFile *file, PsCursor body)
 }
 
 static void
+add_cgroup (PsFile *file, const PsSideBand *record)
+{
+  if (ps_id_map_intern (&file->cgroup_of_id, record->cgroup, file->cgroups->len) ==
+      file->cgroups->len)
+    g_ptr_array_add (file->cgroups, g_strdup (record->name));
+}
+
+static void
 add_section (PsFile *file, PsCursor body)
 {
   guint64 section = ps_cursor_u64 (&body);
@@ -289,9 +297,6 @@ add_other (Index *self, const PsRecord *record, const PsRecordPlace *place, GErr
     case PS_RECORD_AUXTRACE:
       self->trace_size += place->payload_size;
       break;
-    case PS_RECORD_CALLCHAIN_DEFERRED:
-      tally (&self->deferred, record, place);
-      break;
     case PS_RECORD_SIMPLEPERF_SPLIT:
       if (self->split->len < PS_MAX_SECTION_SIZE)
         g_byte_array_append (self->split, body.data, body.size);
@@ -325,8 +330,16 @@ add_record (const PsRecord *record, const PsRecordPlace *place, gpointer data, G
     return add_other (self, record, place, error);
 
   if (!ps_file_decode_side_band (self->file, record, &band))
-    tally (&self->malformed, record, place);
-  else if (self->side_band != NULL)
+    {
+      tally (&self->malformed, record, place);
+      return TRUE;
+    }
+
+  if (band.kind == PS_SIDE_BAND_CGROUP)
+    add_cgroup (self->file, &band);
+  else if (band.kind == PS_SIDE_BAND_FILTERED_SAMPLES)
+    self->file->info.filtered_samples += band.count;
+  if (self->side_band != NULL)
     self->side_band (&band, self->data);
   return TRUE;
 }
@@ -379,12 +392,6 @@ warn (const Index *self)
                   self->unknown.n),
         self->unknown.n, self->unknown.first_type,
         ps_offset_text (self->unknown.first_offset).text);
-
-  if (self->deferred.n > 0)
-    ps_file_warn (file, FALSE,
-                  _ ("The recording has deferred call chains, which are not joined to their "
-                     "samples, so those samples lack their user frames. Record with “--call-graph "
-                     "fp” and without “defer”."));
 
   if (file->attrs->len > 1 && file->n_slots > 0 &&
       !(ps_file_get_attr (file, 0)->sample_type & (PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER)))

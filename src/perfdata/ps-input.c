@@ -11,6 +11,7 @@
 #include <zstd.h>
 
 #include "ps-file-private.h"
+#include "ps-shell.h"
 #include "ps-text.h"
 
 #define COPY_SIZE (256 * 1024)
@@ -286,18 +287,6 @@ ps_file_add_input (PsFile *self, int fd, const PsProgress *progress, GError **er
   return add_part (self, copy_to_temporary (self, fd, progress, error), NULL, error);
 }
 
-static char *
-quote_for_shell (const char *path)
-{
-  g_autofree char *shown = ps_text_sanitize (path, -1);
-
-  for (const char *c = shown; *c != '\0'; c++)
-    if (!g_ascii_isalnum (*c) && strchr ("/._-+", *c) == NULL)
-      return g_shell_quote (shown);
-
-  return g_steal_pointer (&shown);
-}
-
 static gboolean
 fail_open (PsFile *self, const char *path, int code, GError **error)
 {
@@ -373,7 +362,7 @@ ps_file_open_path (PsFile *self, const char *path, const PsProgress *progress, G
   if (g_str_equal (path, "-"))
     return open_standard_input (self, progress, error);
 
-  self->command_path = quote_for_shell (path);
+  self->command_path = ps_shell_quote (path);
   self->info.directory = g_file_test (path, G_FILE_TEST_IS_DIR);
   if (self->info.directory)
     {

@@ -14,8 +14,13 @@ G_BEGIN_DECLS
 #define PS_FILE_HEADER_SIZE 104
 #define PS_RECORD_HEADER_SIZE 8
 #define PS_BUILD_ID_FIELD_SIZE 24
-#define PS_BRANCH_COUNTERS (1u << 19)    /* of branch_sample_type */
-#define PS_MISC_BUILD_ID_SIZE (1u << 15) /* of a BUILD_ID record */
+#define PS_BRANCH_COUNTERS (1u << 19)       /* of branch_sample_type */
+#define PS_MISC_BUILD_ID_SIZE (1u << 15)    /* of a BUILD_ID record */
+#define PS_MISC_LOST_SAMPLES_BPF (1u << 15) /* a filter dropped them, as it was told to */
+
+/* Ends the kernel's part of a call chain. The next word is the cookie of the CALLCHAIN_DEFERRED
+ * record that has the user's part. */
+#define PS_CONTEXT_USER_DEFERRED ((guint64) -640)
 
 typedef enum
 {

@@ -102,6 +102,8 @@ typedef enum
   PS_SIDE_BAND_SWITCH, /* SWITCH and SWITCH_CPU_WIDE */
   PS_SIDE_BAND_KSYMBOL,
   PS_SIDE_BAND_CGROUP,
+  PS_SIDE_BAND_FILTERED_SAMPLES, /* LOST_SAMPLES that were not wanted */
+  PS_SIDE_BAND_CALLCHAIN,        /* CALLCHAIN_DEFERRED */
 } PsSideBandKind;
 
 typedef struct
@@ -114,17 +116,20 @@ typedef struct
   gint32 pid, tid, cpu; /* the record's own, else the trailer's, else -1 */
   const char *name;     /* MMAP, COMM, KSYMBOL, CGROUP: raw bytes, always terminated */
 
-  guint64 start, length; /* MMAP, KSYMBOL */
-  guint64 page_offset;   /* MMAP */
-  guint64 inode;         /* MMAP2 with no build id */
-  PsBuildId build_id;    /* MMAP2 */
-  gboolean executable;   /* MMAP */
-  gboolean unregister;   /* KSYMBOL */
+  guint64 start, length;    /* MMAP, KSYMBOL */
+  guint64 page_offset;      /* MMAP */
+  guint64 inode;            /* MMAP2 with no build id */
+  guint64 inode_generation; /* likewise */
+  PsBuildId build_id;       /* MMAP2 */
+  gboolean executable;      /* MMAP */
+  gboolean unregister;      /* KSYMBOL */
   guint16 ksymbol_type;
 
   gint32 other_pid, other_tid; /* FORK, EXIT: the parent. SWITCH_CPU_WIDE: next or previous. */
-  guint64 count;               /* LOST, LOST_SAMPLES */
+  guint64 count;               /* LOST, LOST_SAMPLES, FILTERED_SAMPLES */
   guint64 cgroup;              /* CGROUP */
+  guint64 cookie;              /* CALLCHAIN */
+  PsWords chain; /* CALLCHAIN: user addresses, leaf first; it points into the record */
 } PsSideBand;
 
 G_END_DECLS

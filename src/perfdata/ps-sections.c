@@ -307,6 +307,7 @@ parse_groups (PsFile *self, PsCursor *cursor)
   for (guint32 n = ps_cursor_u32 (cursor); n > 0 && !cursor->overrun; n--)
     {
       guint32 leader, n_members;
+      guint64 counters = 0;
 
       g_free (take_string (cursor));
       leader = ps_cursor_u32 (cursor);
@@ -316,8 +317,18 @@ parse_groups (PsFile *self, PsCursor *cursor)
       if (leader < next || (guint64) leader + n_members > self->attrs->len)
         continue;
 
+      /* When one member asks for branch counters, the branch stacks of all have them. */
+      for (guint32 i = leader; i < leader + n_members; i++)
+        counters |= ps_file_get_attr (self, i)->branch_sample_type & PS_BRANCH_COUNTERS;
+
       for (next = leader; next < leader + n_members; next++)
-        ((PsAttr *) self->attrs->pdata[next])->leader = leader;
+        {
+          PsAttr *member = self->attrs->pdata[next];
+
+          member->leader = leader;
+          if (member->sample_type & PERF_SAMPLE_BRANCH_STACK)
+            member->branch_sample_type |= counters;
+        }
     }
 }
 

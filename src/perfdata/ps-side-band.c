@@ -24,6 +24,7 @@ fixed_size (guint32 type)
       return 24;
     case PERF_RECORD_LOST:
     case PERF_RECORD_KSYMBOL:
+    case PS_RECORD_CALLCHAIN_DEFERRED:
       return 16;
     case PERF_RECORD_COMM:
     case PERF_RECORD_LOST_SAMPLES:
@@ -121,6 +122,7 @@ decode_mapping (PsCursor *cursor, const PsRecord *record, PsSideBand *band)
         {
           ps_cursor_take (&identity, 8); /* device */
           band->inode = ps_cursor_u64 (&identity);
+          band->inode_generation = ps_cursor_u64 (&identity);
         }
       else if (!identity.overrun)
         band->build_id = ps_build_id (identity.data + 4, identity.data[0]);
@@ -188,7 +190,8 @@ ps_file_decode_side_band (const PsFile *self, const PsRecord *record, PsSideBand
       break;
 
     case PERF_RECORD_LOST_SAMPLES:
-      band->kind = PS_SIDE_BAND_LOST_SAMPLES;
+      band->kind = record->misc & PS_MISC_LOST_SAMPLES_BPF ? PS_SIDE_BAND_FILTERED_SAMPLES
+                                                           : PS_SIDE_BAND_LOST_SAMPLES;
       band->count = ps_cursor_u64 (&cursor);
       break;
 
@@ -221,6 +224,12 @@ ps_file_decode_side_band (const PsFile *self, const PsRecord *record, PsSideBand
       band->kind = PS_SIDE_BAND_CGROUP;
       band->cgroup = ps_cursor_u64 (&cursor);
       band->name = ps_cursor_string (&cursor);
+      break;
+
+    case PS_RECORD_CALLCHAIN_DEFERRED:
+      band->kind = PS_SIDE_BAND_CALLCHAIN;
+      band->cookie = ps_cursor_u64 (&cursor);
+      band->chain = ps_cursor_words (&cursor, ps_cursor_u64 (&cursor));
       break;
 
     default:

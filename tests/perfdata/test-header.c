@@ -182,6 +182,9 @@ test_data_source (void)
       PS_MEMORY_LEVEL_REMOTE_CACHE, "level remote cache, snoop hit modified" },
     { PERF_MEM_S (TLB, WK) | PERF_MEM_S (TLB, MISS) | PERF_MEM_S (BLK, ADDR),
       PS_MEMORY_LEVEL_UNKNOWN, "tlb walker miss, blocked address" },
+    { G_GUINT64_CONSTANT (7) << PERF_MEM_LVLNUM_SHIFT, PS_MEMORY_LEVEL_L0, "level L0" },
+    { PERF_MEM_S (LVLNUM, RAM) | PERF_MEM_S (HOPS, 2) | G_GUINT64_CONSTANT (9) << 46,
+      PS_MEMORY_LEVEL_RAM, "level RAM, region memory 1, hops another socket" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (sources); i++)
