@@ -15,6 +15,7 @@ typedef struct
   PsProgressFunc func;
   gpointer data;
   int *n_downloads; /* counts, atomically, the downloads that the work is waiting for */
+  void (*warn) (const char *message, gpointer data); /* says why the work is held up */
 } PsProgress;
 
 static inline void

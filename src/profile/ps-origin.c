@@ -100,3 +100,223 @@ ps_is_start_up_function (const char *name)
 
   return g_str_has_prefix (name, "__libc_start_") || g_strv_contains (names, name);
 }
+
+static gboolean
+contains_any (const char *text, const char *const *parts)
+{
+  for (; *parts != NULL; parts++)
+    if (strstr (text, *parts) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+/* Whether @name is @stem, alone or with a version: "python3.13", "libnode.so.108". */
+static gboolean
+is_named (const char *name, const char *stem)
+{
+  const char *rest = g_str_has_prefix (name, stem) ? name + strlen (stem) : NULL;
+
+  return rest != NULL && (*rest == '\0' || g_ascii_isdigit (*rest) ||
+                          g_str_has_prefix (rest, ".so") || g_str_equal (rest, " (deleted)"));
+}
+
+PsRuntime
+ps_runtime_of_dso (const char *path)
+{
+  static const struct
+  {
+    const char *stem;
+    PsRuntime runtime;
+  } files[] = {
+    { "python", PS_RUNTIME_PYTHON },     { "libpython", PS_RUNTIME_PYTHON },
+    { "node", PS_RUNTIME_NODE },         { "nodejs", PS_RUNTIME_NODE },
+    { "libnode", PS_RUNTIME_NODE },      { "java", PS_RUNTIME_JAVA },
+    { "libjvm", PS_RUNTIME_JAVA },       { "libjli", PS_RUNTIME_JAVA },
+    { "libjava", PS_RUNTIME_JAVA },      { "dotnet", PS_RUNTIME_DOTNET },
+    { "libcoreclr", PS_RUNTIME_DOTNET }, { "libclrjit", PS_RUNTIME_DOTNET },
+    { "libhostfxr", PS_RUNTIME_DOTNET }, { "libhostpolicy", PS_RUNTIME_DOTNET },
+  };
+  const char *slash = strrchr (path, '/');
+  const char *name = slash != NULL ? slash + 1 : path;
+
+  for (guint i = 0; i < G_N_ELEMENTS (files); i++)
+    if (is_named (name, files[i].stem))
+      return files[i].runtime;
+
+  if (strstr (path, "/lib-dynload/") != NULL)
+    return PS_RUNTIME_PYTHON;
+  if (strstr (path, "/shared/Microsoft.") != NULL || g_str_has_prefix (name, "libSystem.") ||
+      (g_str_has_prefix (name, "System.") && g_str_has_suffix (name, ".dll")))
+    return PS_RUNTIME_DOTNET;
+  return PS_RUNTIME_NONE;
+}
+
+/* "py::NAME:FILE". Installed packages count as the user's, like a library in its own folder. */
+static gboolean
+is_users_python (const char *name)
+{
+  static const char *const library[] = { "/lib/python3", "/lib64/python3", ":<frozen ", NULL };
+
+  return g_str_has_prefix (name, "py::") &&
+         (!contains_any (name, library) || strstr (name, "-packages/") != NULL);
+}
+
+/* "JS:NAME FILE:LINE:COLUMN". The engine's code has other tags. */
+static gboolean
+is_users_javascript (const char *name)
+{
+  return g_str_has_prefix (name, "JS:") && strstr (name, " node:") == NULL;
+}
+
+/* "TYPE CLASS.METHOD(ARGUMENTS)", or "LCLASS;METHOD" from an agent. Stubs are neither. */
+static gboolean
+is_users_java (const char *name)
+{
+  static const char *const packages[] = {
+    "java.",   "javax.", "jdk.",  "sun.",      "com.sun.", "Ljava/",
+    "Ljavax/", "Ljdk/",  "Lsun/", "Lcom/sun/", NULL,
+  };
+  const char *end = name + strcspn (name, "(");
+  const char *space = memrchr (name, ' ', end - name);
+  const char *method = space != NULL ? space + 1 : name;
+  gboolean is_method = (*end == '(' && memchr (method, '.', end - method) != NULL) ||
+                       (*method == 'L' && strchr (method, ';') != NULL);
+
+  return is_method && !starts_with_any (method, packages);
+}
+
+/* "TYPE [ASSEMBLY] CLASS::METHOD(ARGUMENTS)". The type may name assemblies too, with no space
+ * after them. */
+static gboolean
+is_users_dotnet (const char *name)
+{
+  static const char *const assemblies[] = { "[System.", "[System]", "[Microsoft.", NULL };
+  const char *method = strstr (name, "::");
+  const char *assembly = NULL;
+
+  if (method == NULL || g_str_has_prefix (name, "stub<") || strstr (name, "::IL_STUB_") != NULL)
+    return FALSE;
+
+  for (const char *at = name; (at = strstr (at, " [")) != NULL && at < method; at++)
+    if (g_str_has_prefix (at + strcspn (at, "]"), "] "))
+      assembly = at + 1;
+  return assembly != NULL && !starts_with_any (assembly, assemblies);
+}
+
+/* The runtime whose way of naming generated code @name shows, if any. */
+static PsRuntime
+runtime_of_name (const char *name)
+{
+  static const char *const v8_tags[] = { "JS:", "Builtin:", "BytecodeHandler:", NULL };
+
+  if (g_str_has_prefix (name, "py::"))
+    return PS_RUNTIME_PYTHON;
+  if (starts_with_any (name, v8_tags))
+    return PS_RUNTIME_NODE;
+  if (strstr (name, "] ") != NULL && strstr (name, "::") != NULL)
+    return PS_RUNTIME_DOTNET;
+  if (is_users_java (name) || strstr (name, " java.") != NULL || g_str_has_prefix (name, "Ljava/"))
+    return PS_RUNTIME_JAVA;
+  return PS_RUNTIME_NONE;
+}
+
+static gboolean
+is_users (PsRuntime runtime, const char *name)
+{
+  switch (runtime)
+    {
+    case PS_RUNTIME_PYTHON:
+      /* Extensions may add code of their own to Python's map. */
+      return is_users_python (name) || !g_str_has_prefix (name, "py::");
+    case PS_RUNTIME_NODE:
+      return is_users_javascript (name);
+    case PS_RUNTIME_JAVA:
+      return is_users_java (name);
+    case PS_RUNTIME_DOTNET:
+      return is_users_dotnet (name);
+    default:
+      return TRUE;
+    }
+}
+
+/* A function that stands for several candidates is the user's if any of them is. */
+static gboolean
+may_be_users (PsRuntime runtime, const char *name)
+{
+  g_auto (GStrv) candidates = g_strsplit (name, " | ", -1);
+
+  for (guint i = 0; candidates[i] != NULL; i++)
+    if (candidates[i][0] == '+' || is_users (runtime, candidates[i]))
+      return TRUE;
+  return FALSE;
+}
+
+/* A JDK's other libraries have everyday names, and are known by lying beside libjava or libjli. */
+static GHashTable *
+find_jdk_folders (const PsProfile *profile)
+{
+  GHashTable *folders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint32 i = 0; i < profile->n_dsos; i++)
+    {
+      const char *path = profile->dsos[i].path;
+
+      if (g_str_has_suffix (path, "/server/libjvm.so"))
+        g_hash_table_add (folders, g_strndup (path, strlen (path) - strlen ("/server/libjvm.so")));
+      else if (ps_runtime_of_dso (path) == PS_RUNTIME_JAVA && g_str_has_suffix (path, ".so"))
+        g_hash_table_add (folders, g_path_get_dirname (path));
+    }
+  return folders;
+}
+
+static void
+mark_binaries (PsProfile *profile, guint present)
+{
+  g_autoptr (GHashTable) jdk_folders = find_jdk_folders (profile);
+
+  for (guint32 i = 0; i < profile->n_dsos; i++)
+    {
+      PsDso *dso = &profile->dsos[i];
+      g_autofree char *folder = g_path_get_dirname (dso->path);
+      PsRuntime runtime = g_hash_table_contains (jdk_folders, folder)
+                              ? PS_RUNTIME_JAVA
+                              : ps_runtime_of_dso (dso->path);
+
+      if (dso->origin == PS_ORIGIN_OWN && (present & 1u << runtime) != 0)
+        dso->origin = PS_ORIGIN_SYSTEM;
+    }
+}
+
+void
+ps_origin_mark_runtimes (PsProfile *profile)
+{
+  g_autofree PsRuntime *writers = g_new0 (PsRuntime, profile->n_dsos);
+  guint present = 0;
+
+  for (guint32 i = 0; i < profile->n_functions; i++)
+    {
+      const PsFunction *function = &profile->functions[i];
+
+      if (function->origin == PS_ORIGIN_JIT && function->named &&
+          writers[function->dso] == PS_RUNTIME_NONE)
+        {
+          writers[function->dso] = runtime_of_name (function->name);
+          present |= 1u << writers[function->dso];
+        }
+    }
+
+  present &= ~(1u << PS_RUNTIME_NONE);
+  if (present == 0)
+    return;
+
+  mark_binaries (profile, present);
+  for (guint32 i = 0; i < profile->n_functions; i++)
+    {
+      PsFunction *function = &profile->functions[i];
+
+      if (profile->dsos[function->dso].origin == PS_ORIGIN_SYSTEM ||
+          (function->origin == PS_ORIGIN_JIT && function->named &&
+           !may_be_users (writers[function->dso], function->name)))
+        function->origin = PS_ORIGIN_SYSTEM;
+    }
+}

@@ -13,4 +13,21 @@ PsOrigin ps_origin_of_function (PsOrigin dso_origin, const char *name, const cha
 /* Whether @name is where the C library, the loader or a runtime starts a process or a thread. */
 gboolean ps_is_start_up_function (const char *name);
 
+typedef enum
+{
+  PS_RUNTIME_NONE,
+  PS_RUNTIME_PYTHON,
+  PS_RUNTIME_NODE,
+  PS_RUNTIME_JAVA,
+  PS_RUNTIME_DOTNET,
+} PsRuntime;
+
+/* The language runtime that the binary at @path is a part of. */
+PsRuntime ps_runtime_of_dso (const char *path);
+
+/* Gives PS_ORIGIN_SYSTEM to the binaries, stubs and standard library of each runtime that has named
+ * its generated code. One that has not is all there is to see, and stays the subject. Call it once
+ * the dsos and functions are complete. */
+void ps_origin_mark_runtimes (PsProfile *profile);
+
 G_END_DECLS
