@@ -57,35 +57,100 @@ is_same_file (const char *path, const struct stat *other)
 }
 
 static gboolean
-is_input (const char *path, const char *input)
+stat_input (const char *input, struct stat *status)
 {
-  g_autofree char *folder = g_path_get_dirname (path);
-  g_autofree char *name = g_path_get_basename (path);
-  struct stat status;
-
-  if (input == NULL ||
-      (g_str_equal (input, "-") ? fstat (STDIN_FILENO, &status) : stat (input, &status)) != 0)
-    return FALSE;
-
-  /* The files of a --threads folder are "data", "data.0" and so on. */
-  if (S_ISDIR (status.st_mode))
-    return is_same_file (folder, &status) && g_str_has_prefix (name, "data");
-  return S_ISREG (status.st_mode) && is_same_file (path, &status);
+  return (g_str_equal (input, "-") ? fstat (STDIN_FILENO, status) : stat (input, status)) == 0;
 }
 
-gboolean
-ps_output_file_check (const char *path, const char *input, GError **error)
+static const char *const perf_magics[] = { "PERFILE2", "2ELIFREP", "PERFFILE", "ELIFFREP", NULL };
+static const char *const pack_magics[] = { "PSCOPE\r\n", NULL };
+
+/* A file that can be replaced but not read may start with anything. */
+static gboolean
+starts_with (const char *path, const char *const *magics)
 {
-  g_autofree char *real = realpath (path, NULL);
-  g_autofree char *name = NULL;
+  char start[9] = "";
+  gboolean found;
+  int fd;
 
-  if (!is_input (real != NULL ? real : path, input))
-    return TRUE;
+  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    return FALSE;
+  if ((fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) < 0)
+    return access (path, W_OK) == 0;
 
-  name = ps_text_sanitize (path, -1);
+  found = read (fd, start, 8) == 8 && g_strv_contains (magics, start);
+  close (fd);
+  return found;
+}
+
+static gboolean
+refuse (const char *path, GError **error)
+{
+  g_autofree char *name = ps_text_sanitize (path, -1);
+
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
-               _ ("“%s” is the recording itself, which is never written to"), name);
+               _ ("“%s” holds a recording, which is never replaced. Choose another name, or delete it first."), name);
   return FALSE;
+}
+
+static gboolean
+spares_recordings (const char *path, const char *target, const char *const *inputs, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (target);
+  g_autofree char *base = g_path_get_basename (target);
+  g_autofree char *header = g_build_filename (folder, "data", NULL);
+  g_autofree char *name = ps_text_sanitize (path, -1);
+  struct stat status;
+
+  for (; inputs != NULL && *inputs != NULL; inputs++)
+    if (stat_input (*inputs, &status) && S_ISREG (status.st_mode) && is_same_file (target, &status))
+      {
+        g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+                     _ ("“%s” is the recording itself, which is never written to"), name);
+        return FALSE;
+      }
+
+  /* The files of a --threads folder are "data", which has the header, "data.0" and so on. */
+  if (starts_with (target, perf_magics) ||
+      (g_regex_match_simple ("^data\\.[0-9]+$", base, G_REGEX_RAW, 0) && starts_with (header, perf_magics)))
+    return refuse (path, error);
+  return TRUE;
+}
+
+/* What of @mode a file of @group may have beside @other. In another group, a user may be a member
+ * of either, so only what @other gives to both its group and everyone is safe. */
+static mode_t
+narrow (mode_t mode, gid_t group, const struct stat *other)
+{
+  mode_t both = other->st_mode & (other->st_mode >> 3) & S_IRWXO;
+
+  return mode & (S_IRWXU | (group == other->st_gid ? other->st_mode : both << 3 | both));
+}
+
+void
+ps_output_file_restrict (int fd, const char *const *inputs)
+{
+  struct stat own, input;
+  mode_t mode;
+
+  if (fstat (fd, &own) != 0 || !S_ISREG (own.st_mode) || own.st_uid != geteuid ())
+    return;
+
+  mode = own.st_mode & 07777;
+  for (; inputs != NULL && *inputs != NULL; inputs++)
+    {
+      g_autofree char *header = g_build_filename (*inputs, "data", NULL);
+
+      /* What came through a pipe, or has gone since, is taken to be private. */
+      if (!stat_input (*inputs, &input))
+        input = (struct stat){ 0 };
+      mode = narrow (mode, own.st_gid, &input);
+      if (S_ISDIR (input.st_mode) && stat (header, &input) == 0)
+        mode = narrow (mode, own.st_gid, &input);
+    }
+
+  if (mode != (own.st_mode & 07777))
+    fchmod (fd, mode);
 }
 
 /* Closes @fd. */
@@ -127,8 +192,8 @@ give_name (int fd, const char *name)
 }
 
 gboolean
-ps_output_file_write (
-    const char *path, const char *input, PsWriteFunc func, gpointer data, GError **error)
+ps_output_file_create (
+    const char *path, const char *const *inputs, PsWriteFunc func, gpointer data, GError **error)
 {
   g_autofree char *real = realpath (path, NULL);
   const char *target = real != NULL ? real : path; /* a link stays a link */
@@ -141,7 +206,7 @@ ps_output_file_write (
   gboolean written;
   int fd, nameless;
 
-  if (!ps_output_file_check (path, input, error))
+  if (!spares_recordings (path, target, inputs, error))
     return FALSE;
 
   /* A limit on the size of files is then an error like a full disk, and does not end the program.
@@ -160,11 +225,19 @@ ps_output_file_write (
 
   nameless = open_nameless (folder, mode);
   fd = nameless >= 0 ? fcntl (nameless, F_DUPFD_CLOEXEC, 0)
-                     : open (draft, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+                     : open (draft, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode & 0600);
+  ps_output_file_restrict (fd, inputs);
 
   written =
       fd >= 0 ? write_and_close (fd, TRUE, path, func, data, error) : fail (path, errno, error);
-  if (written && ((nameless >= 0 && !give_name (nameless, draft)) || g_rename (draft, target) != 0))
+
+  /* Writing may have taken long enough for perf to start a recording there. */
+  written = written && spares_recordings (path, target, inputs, error);
+  if (written && nameless >= 0 && !give_name (nameless, draft))
+    written = fail (path, errno, error);
+  if (written && starts_with (target, pack_magics) && !starts_with (draft, pack_magics))
+    written = refuse (path, error);
+  if (written && g_rename (draft, target) != 0)
     written = fail (path, errno, error);
 
   if (nameless >= 0)
@@ -172,4 +245,11 @@ ps_output_file_write (
   if (!written)
     g_unlink (draft);
   return written;
+}
+
+gboolean
+ps_output_file_write (
+    const char *path, const char *input, PsWriteFunc func, gpointer data, GError **error)
+{
+  return ps_output_file_create (path, (const char *const[]){ input, NULL }, func, data, error);
 }

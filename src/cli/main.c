@@ -7,6 +7,7 @@
 
 #include "ps-cli.h"
 #include "ps-commands.h"
+#include "ps-output-file.h"
 #include "ps-paths.h"
 #include "ps-query-options.h"
 #include "ps-text-table.h"
@@ -154,6 +155,9 @@ run_command (const PsCommand *command, PsCli *cli, char **argv, GError **error)
 
   if ((command->flags & PS_CLI_ALL_EVENTS) && cli->spec->event == NULL)
     ps_query_spec_set_event (cli->spec, PS_EVENT_ALL);
+  /* What the shell has opened for us has its umask's mode. */
+  if (command->flags & PS_CLI_INPUT)
+    ps_output_file_restrict (STDOUT_FILENO, (const char *const[]){ cli->input, NULL });
   return command->run (cli, error);
 }
 

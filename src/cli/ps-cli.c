@@ -54,7 +54,7 @@ static gboolean
 check_symbol_options (const PsSymbolOptions *options, GError **error)
 {
   for (char **folder = options->search_dirs; folder != NULL && *folder != NULL; folder++)
-    if (!check_path (*folder, G_FILE_TEST_IS_DIR, error))
+    if (!check_path (*folder, G_FILE_TEST_EXISTS, error))
       return FALSE;
 
   return check_path (options->sysroot, G_FILE_TEST_IS_DIR, error) &&

@@ -20,7 +20,7 @@ typedef struct
 {
   PsWindow *window; /* weak */
   char *path, *name, *done_text, *failure;
-  GPtrArray *inputs; /* paths */
+  GStrv inputs;
   PsFileJobFunc func;
   gpointer data;
   GDestroyNotify destroy;
@@ -180,11 +180,7 @@ write_file (Job *self, GError **error)
       return FALSE;
     }
 
-  for (guint i = 0; i < self->inputs->len; i++)
-    if (!ps_output_file_check (self->path, self->inputs->pdata[i], error))
-      return FALSE;
-
-  return ps_output_file_write (self->path, NULL, write_content, self, error);
+  return ps_output_file_create (self->path, (const char *const *) self->inputs, write_content, self, error);
 }
 
 static void
@@ -218,7 +214,7 @@ finish (GObject *source, GAsyncResult *result, gpointer data)
   g_clear_weak_pointer (&self->window);
   g_clear_object (&self->dialog);
   g_object_unref (self->progress.cancellable);
-  g_ptr_array_unref (self->inputs);
+  g_strfreev (self->inputs);
   g_free (self->path);
   g_free (self->name);
   g_free (self->done_text);
@@ -227,24 +223,17 @@ finish (GObject *source, GAsyncResult *result, gpointer data)
   g_application_release (g_application_get_default ());
 }
 
-static GPtrArray *
-list_open_recordings (void)
+static GStrv
+list_recordings (PsWindow *window)
 {
-  GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
+  PsComparePage *page = PS_COMPARE_PAGE (ps_window_get_page (window, "compare"));
+  const GArray *others = ps_comparison_get_recordings (ps_compare_page_get_comparison (page));
+  g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
 
-  for (GList *link = gtk_application_get_windows (GTK_APPLICATION (PS_APPLICATION_DEFAULT));
-       link != NULL; link = link->next)
-    if (PS_IS_WINDOW (link->data))
-      {
-        PsComparePage *page = PS_COMPARE_PAGE (ps_window_get_page (link->data, "compare"));
-        const GArray *others = ps_comparison_get_recordings (ps_compare_page_get_comparison (page));
-
-        g_ptr_array_add (paths,
-                         g_strdup (ps_session_get_path (ps_window_get_session (link->data))));
-        for (guint i = 0; i < others->len; i++)
-          g_ptr_array_add (paths, g_strdup (g_array_index (others, PsCompared, i).path));
-      }
-  return paths;
+  g_strv_builder_add (paths, ps_session_get_path (ps_window_get_session (window)));
+  for (guint i = 0; i < others->len; i++)
+    g_strv_builder_add (paths, g_array_index (others, PsCompared, i).path);
+  return g_strv_builder_end (paths);
 }
 
 void
@@ -264,7 +253,7 @@ ps_file_job_start (PsWindow *window,
     .name = ps_file_dup_shown_name (file),
     .done_text = g_strdup (done_text),
     .failure = g_strdup (failure),
-    .inputs = list_open_recordings (),
+    .inputs = list_recordings (window),
     .func = func,
     .data = data,
     .destroy = destroy,

@@ -23,7 +23,7 @@ typedef gboolean (*PsFileJobFunc) (FILE *out,
                                    const PsProgress *progress,
                                    GError **error);
 
-/* Has @func write @file, all or nothing, and never over a recording that is open. A job that takes
+/* Has @func write @file, all or nothing, and as ps_output_file_create() does. A job that takes
  * long shows its progress and can be cancelled. It ends in @done_text as a toast, or in an alert
  * headed @failure. @destroy is called on the main thread. */
 void ps_file_job_start (PsWindow *window,
