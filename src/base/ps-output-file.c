@@ -89,7 +89,9 @@ refuse (const char *path, GError **error)
   g_autofree char *name = ps_text_sanitize (path, -1);
 
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
-               _ ("“%s” holds a recording, which is never replaced. Choose another name, or delete it first."), name);
+               _ ("“%s” holds a recording, which is never replaced. Choose another name, or delete "
+                  "it first."),
+               name);
   return FALSE;
 }
 
@@ -112,7 +114,8 @@ spares_recordings (const char *path, const char *target, const char *const *inpu
 
   /* The files of a --threads folder are "data", which has the header, "data.0" and so on. */
   if (starts_with (target, perf_magics) ||
-      (g_regex_match_simple ("^data\\.[0-9]+$", base, G_REGEX_RAW, 0) && starts_with (header, perf_magics)))
+      (g_regex_match_simple ("^data\\.[0-9]+$", base, G_REGEX_RAW, 0) &&
+       starts_with (header, perf_magics)))
     return refuse (path, error);
   return TRUE;
 }

@@ -44,6 +44,13 @@ ps_format_duration (guint64 nanoseconds)
 }
 
 char *
+ps_format_timestamp (guint64 nanoseconds)
+{
+  return g_strdup_printf ("%" G_GUINT64_FORMAT "%s%06u", nanoseconds / 1000000000,
+                          localeconv ()->decimal_point, (guint) (nanoseconds % 1000000000 / 1000));
+}
+
+char *
 ps_format_amount (guint64 count)
 {
   static const char prefixes[] = "kMGTPE";

@@ -11,6 +11,9 @@ char *ps_format_value (guint64 value, PsUnit unit);
 char *ps_format_cost (const PsSelection *selection, PsCost cost);
 char *ps_format_duration (guint64 nanoseconds);
 
+/* Seconds, to the microsecond: "12.345678" */
+char *ps_format_timestamp (guint64 nanoseconds);
+
 /* "61.2 %", from a share between 0 and 1. A share that is not zero never reads as zero. */
 char *ps_format_share (double share);
 

@@ -40,13 +40,6 @@ ps_format_word (guint64 word)
   return g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", word);
 }
 
-char *
-ps_format_timestamp (guint64 nanoseconds)
-{
-  return g_strdup_printf ("%" G_GUINT64_FORMAT "%s%06u", nanoseconds / 1000000000,
-                          localeconv ()->decimal_point, (guint) (nanoseconds % 1000000000 / 1000));
-}
-
 const char *
 ps_chain_marker_describe (guint64 entry)
 {

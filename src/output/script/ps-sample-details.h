@@ -66,9 +66,6 @@ guint ps_part_find_bytes (const PsPart *self, gsize offset, gsize size);
 /* @n lines, from @first on. */
 char *ps_part_to_text (const PsPart *self, guint first, guint n);
 
-/* Seconds, to the microsecond, as perf prints them but with the locale's decimal sign. */
-char *ps_format_timestamp (guint64 nanoseconds);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsSampleDetails, ps_sample_details_free)
 
 G_END_DECLS

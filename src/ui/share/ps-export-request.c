@@ -8,6 +8,7 @@
 #include "ps-file-job.h"
 #include "ps-flame-view.h"
 #include "ps-table-export.h"
+#include "ps-table-writer.h"
 
 /* What the user chose. */
 typedef struct
@@ -24,6 +25,7 @@ typedef struct
   PsSelection *selection;
   PsFlameLayout *layout;
   PsTableExport *table;
+  PsTable *values;
 } Snapshot;
 
 static void
@@ -41,6 +43,7 @@ snapshot_free (gpointer data)
   ps_clear_later (&self->selection, ps_selection_unref);
   ps_clear_later (&self->layout, ps_flame_layout_unref);
   g_clear_pointer (&self->table, ps_table_export_free);
+  ps_clear_later (&self->values, ps_table_unref);
   g_free (self);
 }
 
@@ -117,6 +120,8 @@ write_snapshot (FILE *out, gpointer data, const PsProgress *progress, GError **e
 {
   Snapshot *self = data;
 
+  if (self->values != NULL)
+    return ps_table_write_csv (self->values, PS_CSV_TITLES, out, progress, error);
   return self->table != NULL
              ? ps_table_export_write (out, self->table, progress, error)
              : ps_export_write (out, self->selection, &self->options, progress, error);
@@ -150,7 +155,9 @@ on_file_chosen (GtkWidget *widget, GFile *file, gpointer data)
     take_arrangement (&snapshot->options, page);
   if (view != NULL)
     take_flame_graph (snapshot, view);
-  if (wish->of_table)
+  if (wish->of_table && ps_table_view_get_table (wish->table) != NULL)
+    snapshot->values = ps_table_ref (ps_table_view_get_table (wish->table));
+  else if (wish->of_table)
     snapshot->table = ps_table_export_new (wish->table);
 
   ps_file_job_start (window, file, done, _ ("Could Not Export"), write_snapshot, snapshot,

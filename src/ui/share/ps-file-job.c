@@ -180,7 +180,8 @@ write_file (Job *self, GError **error)
       return FALSE;
     }
 
-  return ps_output_file_create (self->path, (const char *const *) self->inputs, write_content, self, error);
+  return ps_output_file_create (self->path, (const char *const *) self->inputs, write_content, self,
+                                error);
 }
 
 static void

@@ -23,6 +23,8 @@ typedef struct
   PsCost self, total;
   gboolean inlined;
   const PsTreeNode *node; /* NULL in a flat list */
+  guint depth;
+  gboolean expandable, expanded, inferred;
 } PsCostRow;
 
 /* What it takes to fill and sort those columns for one selection. It is made on the main thread,
@@ -35,6 +37,7 @@ typedef struct
   gboolean descending;
   GPtrArray *extras;   /* PsExtraColumn */
   GPtrArray *prepared; /* for each of them */
+  GMutex lock;         /* over those */
 } PsCostColumns;
 
 void ps_cost_columns_add_to_table (PsTableView *table, gboolean is_tree);
@@ -48,6 +51,10 @@ void ps_cost_columns_prepare (PsCostColumns *self,
                               PsSelection *selection,
                               const PsTreeShape *shape,
                               GCancellable *cancellable);
+
+/* Takes @rows, an array of PsCostRow. The table keeps @self, and a reference to @owner, which holds
+ * their nodes and may be NULL. */
+PsTable *ps_cost_columns_new_table (PsCostColumns *self, GArray *rows, GObject *owner);
 
 /* Gives @table the extra columns of @self. */
 void ps_cost_columns_sync_table (const PsCostColumns *self, PsTableView *table);

@@ -36,6 +36,15 @@ struct _PsExtraColumnClass
                       guint32 function,
                       const PsTreeNode *node,
                       PsCell *cell);
+
+  /* Gives @value its `real` and, unless it is for programs, its text. One that is unknown or `dim`
+   * sorts last. @node is NULL for Functions. It must be quick; one thread at a time uses
+   * @prepared. */
+  void (*get_value) (PsExtraColumn *self,
+                     gpointer prepared,
+                     guint32 function,
+                     const PsTreeNode *node,
+                     PsValue *value);
 };
 
 const char *ps_extra_column_get_title (PsExtraColumn *self);

@@ -27,6 +27,9 @@ show_menu (PsTableView *self, guint row, double x, double y)
   if (self->function_func != NULL)
     function = self->function_func (item, row, self->data);
 
+  if (self->get_function != NULL)
+    function = self->get_function (self->function_data, row);
+
   if (function != PS_NONE)
     {
       ps_function_menu_popup (GTK_WIDGET (self), function, self->menu, x, y);

@@ -29,6 +29,9 @@ struct _PsTableView
   int fitted_width;
   double overflow; /* how much wider than the view the columns were, in a mirrored layout */
   GListModel *model;
+  PsTable *table;
+  guint32 (*get_function) (gpointer data, guint row);
+  gpointer function_data;
 
   PsCellFunc cell_func;
   PsRowFunctionFunc function_func;

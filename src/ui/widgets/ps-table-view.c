@@ -1,5 +1,7 @@
 #include "ps-table-view-private.h"
 
+#include "ps-worker.h"
+
 /* GTK makes widgets for up to about LIVE_ROWS rows at once, which takes several frames. A table
  * that grows gets them a few at a time. */
 #define LIVE_ROWS 220
@@ -438,10 +440,21 @@ ps_table_view_finalize (GObject *object)
 
   g_clear_object (&self->selection);
   g_clear_object (&self->menu);
+  ps_clear_later (&self->table, ps_table_unref);
   g_ptr_array_unref (self->columns);
   g_hash_table_unref (self->cells);
 
   G_OBJECT_CLASS (ps_table_view_parent_class)->finalize (object);
+}
+
+static void
+ps_table_view_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  if (id == 1)
+    ps_table_view_set_table (PS_TABLE_VIEW (object), g_value_get_boxed (value));
+  else
+    gtk_accessible_update_property (GTK_ACCESSIBLE (PS_TABLE_VIEW (object)->view),
+                                    GTK_ACCESSIBLE_PROPERTY_LABEL, g_value_get_string (value), -1);
 }
 
 static void
@@ -453,6 +466,11 @@ ps_table_view_class_init (PsTableViewClass *klass)
 
   object_class->dispose = ps_table_view_dispose;
   object_class->finalize = ps_table_view_finalize;
+  object_class->set_property = ps_table_view_set_property;
+  g_object_class_install_property (
+      object_class, 1, g_param_spec_boxed ("table", NULL, NULL, PS_TYPE_TABLE, G_PARAM_WRITABLE));
+  g_object_class_install_property (
+      object_class, 2, g_param_spec_string ("label", NULL, NULL, NULL, G_PARAM_WRITABLE));
   widget_class->measure = ps_table_view_measure;
   widget_class->size_allocate = ps_table_view_size_allocate;
   widget_class->focus = ps_table_view_focus;
@@ -791,4 +809,89 @@ ps_table_view_to_text (PsTableView *self, guint max_rows)
       g_string_append_c (text, '\n');
     }
   return g_string_free (text, FALSE);
+}
+
+static void
+fill_from_table (gpointer item, guint row, guint column, PsCell *cell, gpointer data)
+{
+  static const GdkRGBA tints[] = {
+    [PS_TINT_NEUTRAL] = { 0.5f, 0.5f, 0.5f, 0.6f },
+    [PS_TINT_WORSE] = { 0.95f, 0.2f, 0.16f, 1.3f },
+    [PS_TINT_BETTER] = { 0.2f, 0.52f, 0.9f, 1.3f },
+  };
+  const PsTable *table = PS_TABLE_VIEW (data)->table;
+  PsValue value;
+
+  for (guint i = 0; table != NULL && row < table->n_rows && i < table->n_columns; i++)
+    if (table->columns[i].id == column)
+      {
+        ps_table_get (table, row, &table->columns[i],
+                      cell->for_export      ? PS_PURPOSE_TEXT
+                      : cell->wants_tooltip ? PS_PURPOSE_TOOLTIP
+                                            : PS_PURPOSE_SCREEN,
+                      &value);
+        ps_value_format (&value, &table->columns[i]);
+        *cell = (PsCell){ value.text,    value.tooltip, value.detail,      NULL,
+                          NULL,          value.bar,     tints[value.tint], value.depth,
+                          value.inlined, value.dim,     value.expandable,  value.expanded };
+      }
+}
+
+PsTable *
+ps_table_view_get_table (PsTableView *self)
+{
+  return self->table;
+}
+
+void
+ps_table_view_set_table (PsTableView *self, PsTable *table)
+{
+  PsTable *old = self->table;
+  guint sort = self->sort_column, same = 0;
+  gboolean descending = self->sort_descending;
+
+  self->table = table != NULL ? ps_table_ref (table) : NULL;
+  self->cell_func = fill_from_table;
+  self->data = self;
+
+  for (; table != NULL && same < MIN (table->n_columns, self->columns->len); same++)
+    {
+      PsTableColumn *column = self->columns->pdata[same];
+
+      if (column->id != table->columns[same].id ||
+          !g_str_equal (gtk_column_view_column_get_title (column->view_column),
+                        table->columns[same].title))
+        break;
+    }
+  while (table != NULL && self->columns->len > same)
+    ps_table_view_remove_column (self, ((PsTableColumn *) self->columns->pdata[same])->id);
+  for (guint i = same; table != NULL && i < table->n_columns; i++)
+    {
+      const PsColumn *column = &table->columns[i];
+
+      ps_table_view_add_column (self, column->id, column->title,
+                                column->flags & PS_COLUMN_BAR       ? PS_COLUMN_COST
+                                : ps_column_is_numeric (column)     ? PS_COLUMN_NUMBER
+                                : column->type == PS_VALUE_TREE     ? PS_COLUMN_TREE
+                                : column->type == PS_VALUE_FUNCTION ? PS_COLUMN_FUNCTION
+                                : column->type == PS_VALUE_TEXT     ? PS_COLUMN_TEXT
+                                                                    : PS_COLUMN_CODE,
+                                column->width, column->flags);
+      if (column->id == sort)
+        ps_table_view_set_sort (self, sort, descending);
+    }
+
+  ps_table_view_set_n_rows (self, table != NULL ? table->n_rows : 0);
+  ps_clear_later (&old, ps_table_unref);
+}
+
+void
+ps_table_view_set_function_menu (PsTableView *self,
+                                 guint32 (*func) (gpointer data, guint row),
+                                 gpointer data,
+                                 GMenuModel *first)
+{
+  self->get_function = func;
+  self->function_data = data;
+  g_set_object (&self->menu, first);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ps-selection.h"
+#include "ps-table.h"
 
 #include <gtk/gtk.h>
 
@@ -15,14 +15,6 @@ typedef enum
   PS_COLUMN_FUNCTION, /* a name that is shortened to fit, and marked when `inlined` */
   PS_COLUMN_TREE,     /* the same, indented by `depth`, behind an expander */
 } PsColumnKind;
-
-typedef enum
-{
-  PS_COLUMN_EXPANDS = 1 << 0,
-  PS_COLUMN_SORTS = 1 << 1,
-  PS_COLUMN_OPTIONAL = 1 << 2,  /* hidden, first to last, while the table is too narrow */
-  PS_COLUMN_GOES_LAST = 1 << 3, /* optional, but only after the others */
-} PsColumnFlags;
 
 /* What one cell shows. It starts out zeroed. Texts are plain, and the table frees them. */
 typedef struct
@@ -67,12 +59,24 @@ G_DECLARE_FINAL_TYPE (PsTableView, ps_table_view, PS, TABLE_VIEW, GtkWidget)
 
 GtkWidget *ps_table_view_new (void);
 
+/* The property "table", which may be NULL. The view takes its columns from it, and keeps the width
+ * and the order of those whose ids stay. It clears the selection, and leaves the scroll position.
+ * The property "label" is the accessible name. */
+PsTable *ps_table_view_get_table (PsTableView *self);
+void ps_table_view_set_table (PsTableView *self, PsTable *table);
+
 /* @label is the accessible name. */
 void ps_table_view_setup (PsTableView *self, const char *label, PsCellFunc func, gpointer data);
 
 /* Gives rows the function context menu, with @first (may be NULL) on top. @func gets the data of
  * ps_table_view_setup(). */
 void ps_table_view_set_function_func (PsTableView *self, PsRowFunctionFunc func, GMenuModel *first);
+
+/* The same, for a view that has a table. */
+void ps_table_view_set_function_menu (PsTableView *self,
+                                      guint32 (*func) (gpointer data, guint row),
+                                      gpointer data,
+                                      GMenuModel *first);
 
 /* Adds a controller for the keys of the rows, which leaves the context menu its own. */
 void ps_table_view_add_key_controller (PsTableView *self, GtkEventController *controller);
