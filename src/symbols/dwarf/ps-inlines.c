@@ -313,6 +313,16 @@ load_image (PsFinder *finder,
 }
 
 PsInlines *
+ps_inlines_new (guint n_addresses)
+{
+  PsInlines *self = g_new0 (PsInlines, 1);
+
+  self->stacks = g_new0 (PsSourceStack, n_addresses);
+  self->memory = g_ptr_array_new_with_free_func (g_free);
+  return self;
+}
+
+PsInlines *
 ps_inlines_read (PsFinder *finder,
                  PsElfFile *debug,
                  PsBackground *started,
@@ -336,9 +346,7 @@ ps_inlines_read (PsFinder *finder,
       return NULL;
     }
 
-  batch.result = g_new0 (PsInlines, 1);
-  batch.result->stacks = g_new0 (PsSourceStack, addresses->n);
-  batch.result->memory = g_ptr_array_new_with_free_func (g_free);
+  batch.result = ps_inlines_new (addresses->n);
   run_batch (&batch, status);
   return batch.result;
 }

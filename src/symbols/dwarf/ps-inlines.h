@@ -40,6 +40,9 @@ typedef struct
   GStringChunk *strings[PS_MAX_WORKERS];
 } PsInlines;
 
+/* With no frames for any address. */
+PsInlines *ps_inlines_new (guint n_addresses);
+
 /* @started is NULL, or what ps_dwarf_image_start() gave for @debug. @binary_path says where to look
  * for split DWARF. What cannot be read is told in @status. NULL when there is nothing to be had. */
 PsInlines *ps_inlines_read (PsFinder *finder,
