@@ -1,5 +1,7 @@
 #include "ps-query.h"
 
+#include "ps-properties.h"
+
 #define MAX_HISTORY 200
 
 struct _PsQuery
@@ -14,6 +16,57 @@ struct _PsQuery
 G_DEFINE_FINAL_TYPE (PsQuery, ps_query, G_TYPE_OBJECT)
 
 static guint changed_signal;
+
+/* The index of the transform of @kind that is for all functions, or G_MAXUINT. */
+static guint
+find_transform (const PsQuerySpec *spec, PsTransformKind kind)
+{
+  for (guint i = 0; i < spec->transforms->len; i++)
+    {
+      const PsTransform *transform = &g_array_index (spec->transforms, PsTransform, i);
+
+      if (transform->kind == kind && transform->target == NULL)
+        return i;
+    }
+  return G_MAXUINT;
+}
+
+static void
+switch_transform (PsQuerySpec *spec, PsTransformKind kind, gboolean on)
+{
+  guint index = find_transform (spec, kind);
+
+  if (on && index == G_MAXUINT)
+    ps_query_spec_add_transform (spec, kind, NULL);
+  else if (!on && index != G_MAXUINT)
+    g_array_remove_index (spec->transforms, index);
+}
+
+/* Defines get_NAME() and set_NAME(), where @read and @write speak of `spec` and `value`. */
+#define ACCESSORS(name, type, read, write) \
+  static type get_##name (PsQuery *self) \
+  { \
+    const PsQuerySpec *spec = ps_query_get_spec (self); \
+    return read; \
+  } \
+  static void set_##name (PsQuery *self, type value) \
+  { \
+    g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (ps_query_get_spec (self)); \
+    write; \
+    ps_query_set_spec (self, spec, NULL); \
+  }
+#define SWITCH(name) ACCESSORS (name, gboolean, spec->name, spec->name = value)
+#define TRANSFORM(name, kind) \
+  ACCESSORS (name, gboolean, find_transform (spec, kind) != G_MAXUINT, switch_transform (spec, kind, value))
+
+SWITCH (inlines)
+SWITCH (my_code)
+SWITCH (by_weight)
+SWITCH (relative)
+TRANSFORM (templates, PS_TRANSFORM_MERGE_TEMPLATES)
+TRANSFORM (recursion, PS_TRANSFORM_COLLAPSE_RECURSION)
+/* Another event may have no weights. */
+ACCESSORS (event, const char *, spec->event, (ps_query_spec_set_event (spec, value), spec->by_weight = FALSE))
 
 static void
 ps_query_finalize (GObject *object)
@@ -30,6 +83,16 @@ static void
 ps_query_class_init (PsQueryClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_query_finalize;
+
+  PS_INSTALL_PROPERTIES (klass, { "event", G_TYPE_STRING, get_event, set_event },
+    { "inlines", G_TYPE_BOOLEAN, get_inlines, set_inlines },
+    { "my-code", G_TYPE_BOOLEAN, get_my_code, set_my_code },
+    { "by-weight", G_TYPE_BOOLEAN, get_by_weight, set_by_weight },
+    { "relative", G_TYPE_BOOLEAN, get_relative, set_relative },
+    { "merge-templates", G_TYPE_BOOLEAN, get_templates, set_templates },
+    { "collapse-all-recursion", G_TYPE_BOOLEAN, get_recursion, set_recursion },
+    { "can-undo", G_TYPE_BOOLEAN, ps_query_can_undo },
+    { "can-redo", G_TYPE_BOOLEAN, ps_query_can_redo });
 
   changed_signal = g_signal_new ("changed", PS_TYPE_QUERY, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                  G_TYPE_NONE, 0);
@@ -82,6 +145,7 @@ ps_query_set_spec (PsQuery *self, const PsQuerySpec *spec, const char *gesture)
     g_ptr_array_remove_index (self->history, 0);
   self->position = self->history->len - 1;
   g_signal_emit (self, changed_signal, 0);
+  ps_notify_changes (self);
 }
 
 void
@@ -176,6 +240,7 @@ go_to (PsQuery *self, guint position)
   ps_query_end_gesture (self);
   self->position = position;
   g_signal_emit (self, changed_signal, 0);
+  ps_notify_changes (self);
 }
 
 void

@@ -9,7 +9,10 @@ G_BEGIN_DECLS
 #define PS_TYPE_QUERY (ps_query_get_type ())
 
 /* The question that all pages of a window answer, with its history. It emits "changed" whenever
- * its spec becomes another. Main thread only. */
+ * its spec becomes another. Main thread only.
+ *
+ * Properties: can-undo and can-redo; and, each write being a step of the history, event, inlines,
+ * my-code, by-weight, relative, merge-templates and collapse-all-recursion. */
 G_DECLARE_FINAL_TYPE (PsQuery, ps_query, PS, QUERY, GObject)
 
 PsQuery *ps_query_new (void);

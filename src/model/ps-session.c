@@ -1,348 +1,84 @@
 #include "ps-session.h"
 
+#include "ps-answer-private.h"
 #include "ps-event-names.h"
-#include "ps-loader.h"
+#include "ps-file-watch.h"
+#include "ps-properties.h"
 #include "ps-worker.h"
-#include "ps-rewrite.h"
 
 #include <glib/gstdio.h>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
-#define PROGRESS_INTERVAL_MS 80
-#define TRIM_DELAY_MS 500
-
-/* A selection, and what the selected function needs to follow it. */
+/* A profile with all that is worked out before it is shown. */
 typedef struct
 {
-  PsSelection *selection;
-  guint8 *present; /* for each function, whether a kept stack has it */
-  guint32 hottest;
-} Answer;
+  PsAnswer *answer;
+  GArray *health;
+  guint32 chosen_before, chosen; /* one function, in the old profile and in this one */
+} Loaded;
 
 typedef struct
 {
   PsProfile *profile;
-  GArray *health;
-  Answer *answer;
-  guint32 chosen_before, chosen; /* one function, in the old profile and in this one */
-} Loaded;
-
-/* What a loading thread shares with the main thread. */
-typedef struct
-{
-  char *path;
-  PsSymbolOptions options;
   PsQuerySpec *spec;
-  PsCatalogOptions *catalogs;
   guint32 chosen;
-
-  GMutex mutex;
-  char *message;
-  double fraction;
-  int n_downloads; /* atomic */
-} Load;
+} Arrival;
 
 struct _PsSession
 {
   GObject parent_instance;
 
-  PsSessionState state;
   char *path;
   gboolean is_stream;
-  GError *error, *query_error;
   PsSymbolOptions options;
+  PsCatalogOptions *catalogs;
   PsQuery *query;
-  PsCatalogOptions *catalogs; /* may be NULL */
+  char *error, *query_error;
 
-  PsWorker *loader, *selector;
-  Load *load; /* the loader owns it */
-  guint progress_source;
-  char *message;
-  double fraction;
-
-  GFileMonitor *monitor;
-  gboolean written;  /* since the newest load began */
-  gboolean outdated; /* since the load of `loaded` began */
+  PsLoadTask *load;
+  PsWorker *preparer, *selector;
+  /* Of the newest load, and of the one that gave `loaded`. NULL for a stream. */
+  PsFileWatch *new_watch, *watch;
 
   Loaded *loaded;
   guint32 function, chosen;
 };
 
+G_DEFINE_BOXED_TYPE (PsSelection, ps_selection, ps_selection_ref, ps_selection_unref)
 G_DEFINE_FINAL_TYPE (PsSession, ps_session, G_TYPE_OBJECT)
 
-enum
-{
-  STATE_CHANGED,
-  PROGRESS,
-  CHANGED,
-  QUERY_ANSWERED,
-  OUTDATED,
-  N_SIGNALS
-};
-
-static guint signals[N_SIGNALS];
-
-static void
-answer_free (gpointer data)
-{
-  Answer *answer = data;
-
-  ps_selection_unref (answer->selection);
-  g_free (answer->present);
-  g_free (answer);
-}
-
-static void
-find_hottest (Answer *answer)
-{
-  const PsSelection *selection = answer->selection;
-  const PsStackTable *paths = selection->paths;
-  guint32 n_functions = selection->profile->n_functions;
-  g_autofree guint64 *costs = g_new0 (guint64, n_functions);
-
-  answer->present = g_new0 (guint8, n_functions);
-  answer->hottest = PS_NONE;
-
-  for (guint32 path = paths->n; path-- > 1;)
-    {
-      guint32 function = PS_PATH_FUNCTION (paths->nodes[path].item);
-
-      answer->present[function] |= selection->totals[path].samples > 0;
-      costs[function] += ps_selection_value (selection, selection->self[path]);
-    }
-
-  /* There is nothing to see in "[unknown]", "[blocked]" or a collapsed binary, so a real function
-   * goes first. */
-  for (guint32 i = 0, best_rank = 0; i < n_functions; i++)
-    {
-      guint32 rank = 1 + (costs[i] > 0 && i >= PS_N_FIXED_FUNCTIONS &&
-                          !ps_function_is_binary (selection->profile, i));
-
-      if (answer->present[i] &&
-          (rank > best_rank || (rank == best_rank && costs[i] > costs[answer->hottest])))
-        {
-          answer->hottest = i;
-          best_rank = rank;
-        }
-    }
-}
-
-/* Takes @selection, which may be NULL. */
-static Answer *
-answer_new (PsSelection *selection)
-{
-  Answer *answer;
-
-  if (selection == NULL)
-    return NULL;
-
-  answer = g_new0 (Answer, 1);
-  answer->selection = selection;
-  find_hottest (answer);
-  return answer;
-}
+static guint changed_signal, options_changed_signal, state_changed_signal;
 
 static void
 loaded_free (gpointer data)
 {
   Loaded *loaded = data;
 
-  g_clear_pointer (&loaded->answer, answer_free);
-  g_clear_pointer (&loaded->health, g_array_unref);
-  g_clear_pointer (&loaded->profile, ps_profile_unref);
+  ps_answer_free (loaded->answer);
+  g_array_unref (loaded->health);
   g_free (loaded);
 }
 
 static void
-trim_heap (gpointer unused)
+arrival_free (gpointer data)
 {
-#ifdef __GLIBC__
-  malloc_trim (0);
-#endif
-}
+  Arrival *arrival = data;
 
-static gboolean
-on_trim_due (gpointer data)
-{
-  ps_release_later (data, trim_heap);
-  return G_SOURCE_REMOVE;
-}
-
-/* Views and workers hold their data a moment longer than the session does. */
-static void
-trim_heap_soon (void)
-{
-  g_timeout_add (TRIM_DELAY_MS, on_trim_due, GINT_TO_POINTER (TRUE));
+  ps_clear_later (&arrival->profile, ps_profile_unref);
+  ps_query_spec_free (arrival->spec);
+  g_free (arrival);
 }
 
 static void
-release_loaded (Loaded *loaded)
+announce (PsSession *self, PsChange changes)
 {
-  ps_release_later (loaded, loaded_free);
-  trim_heap_soon ();
-}
-
-static void
-load_free (gpointer data)
-{
-  Load *load = data;
-
-  g_free (load->path);
-  ps_symbol_options_clear (&load->options);
-  ps_catalog_options_free (load->catalogs);
-  ps_query_spec_free (load->spec);
-  g_mutex_clear (&load->mutex);
-  g_free (load->message);
-  g_free (load);
-}
-
-static void
-note_progress (const char *message, double fraction, gpointer data)
-{
-  Load *load = data;
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&load->mutex);
-
-  if (message != NULL)
-    {
-      g_free (load->message);
-      load->message = g_strdup (message);
-    }
-  load->fraction = fraction;
-}
-
-static gboolean
-poll_progress (gpointer data)
-{
-  PsSession *self = data;
-
-  g_free (self->message);
-  g_mutex_lock (&self->load->mutex);
-  self->message = g_strdup (self->load->message);
-  self->fraction = self->load->fraction;
-  g_mutex_unlock (&self->load->mutex);
-
-  g_signal_emit (self, signals[PROGRESS], 0);
-  return G_SOURCE_CONTINUE;
-}
-
-static gboolean
-stands_for_binary (const PsProfile *profile, guint32 function)
-{
-  return profile->dsos[profile->functions[function].dso].function == function;
-}
-
-static guint32
-find_same_function (const PsProfile *profile, const PsProfile *before, guint32 function)
-{
-  const PsFunction *wanted = &before->functions[function];
-
-  for (guint32 i = 0; i < profile->n_functions; i++)
-    if (g_str_equal (profile->functions[i].signature, wanted->signature) &&
-        stands_for_binary (profile, i) == stands_for_binary (before, function) &&
-        g_str_equal (profile->dsos[profile->functions[i].dso].name, before->dsos[wanted->dso].name))
-      return i;
-  return PS_NONE;
-}
-
-static gpointer
-run_load (PsSelection *before, gpointer input, GCancellable *cancellable, GError **error)
-{
-  Load *load = input;
-  PsProgress progress = { cancellable, note_progress, load, &load->n_downloads };
-  Loaded *loaded = g_new0 (Loaded, 1);
-
-  loaded->profile = ps_profile_load (load->path, &load->options, PS_DETAIL_LINES, &progress, error);
-  if (loaded->profile != NULL)
-    {
-      g_autoptr (PsQuerySpec) plain = ps_query_spec_new ();
-
-      ps_profile_apply_catalog (loaded->profile, load->catalogs, cancellable, NULL);
-
-      /* The query may name an event that the file has no longer. It is put again afterwards, and
-       * its error is shown then. */
-      loaded->answer =
-          answer_new (ps_selection_new (loaded->profile, load->spec, cancellable, NULL));
-      if (loaded->answer == NULL)
-        loaded->answer = answer_new (ps_selection_new (loaded->profile, plain, cancellable, error));
-    }
-
-  if (loaded->answer == NULL)
-    {
-      loaded_free (loaded);
-      return NULL;
-    }
-
-  loaded->health = ps_health_check (loaded->profile);
-  loaded->chosen_before = load->chosen;
-  loaded->chosen = load->chosen != PS_NONE
-                       ? find_same_function (loaded->profile, before->profile, load->chosen)
-                       : PS_NONE;
-  return loaded;
-}
-
-static void
-set_state (PsSession *self, PsSessionState state)
-{
-  self->state = state;
-  g_signal_emit (self, signals[STATE_CHANGED], 0);
-}
-
-static void
-stop_loading (PsSession *self)
-{
-  ps_worker_cancel (self->loader);
-  g_clear_handle_id (&self->progress_source, g_source_remove);
-  g_clear_pointer (&self->message, g_free);
-  self->fraction = -1;
-  self->load = NULL;
-}
-
-static void
-on_file_changed (PsSession *self, GFile *file, GFile *other, GFileMonitorEvent event)
-{
-  if (event != G_FILE_MONITOR_EVENT_CHANGED && event != G_FILE_MONITOR_EVENT_CREATED &&
-      event != G_FILE_MONITOR_EVENT_DELETED)
-    return;
-
-  self->written = TRUE;
-  if (self->loaded != NULL && !self->outdated)
-    {
-      self->outdated = TRUE;
-      g_signal_emit (self, signals[OUTDATED], 0);
-    }
-}
-
-static void
-stop_watching (PsSession *self)
-{
-  if (self->monitor != NULL)
-    g_signal_handlers_disconnect_by_data (self->monitor, self);
-  g_clear_object (&self->monitor);
-}
-
-/* Each load has a new monitor, since an old one may still report writes from before. */
-static void
-watch_file (PsSession *self)
-{
-  g_autoptr (GFile) file = g_file_new_for_path (self->path);
-
-  stop_watching (self);
-  self->written = FALSE;
-  if (!ps_session_can_reload (self))
-    return;
-
-  self->monitor = g_file_monitor (file, G_FILE_MONITOR_NONE, NULL, NULL);
-  if (self->monitor != NULL)
-    g_signal_connect_swapped (self->monitor, "changed", G_CALLBACK (on_file_changed), self);
+  g_signal_emit (self, changed_signal, 0, changes);
+  ps_notify_changes (self);
 }
 
 static guint32
 pick_function (PsSession *self)
 {
-  const Answer *answer = self->loaded != NULL ? self->loaded->answer : NULL;
+  const PsAnswer *answer = self->loaded != NULL ? self->loaded->answer : NULL;
 
   if (answer == NULL)
     return PS_NONE;
@@ -352,54 +88,47 @@ pick_function (PsSession *self)
 static gpointer
 run_query (PsSelection *before, gpointer input, GCancellable *cancellable, GError **error)
 {
-  return answer_new (ps_selection_new_after (before, input, cancellable, error));
+  return ps_answer_new (ps_selection_new_after (before, input, cancellable, error));
 }
 
 static void
 apply_query (gpointer owner, gpointer result, const GError *error)
 {
   g_autoptr (PsSession) self = g_object_ref (owner);
+  PsAnswer *old = self->loaded->answer;
+  guint32 function = self->function;
 
-  g_clear_error (&self->query_error);
-  if (result != NULL)
+  g_clear_pointer (&self->query_error, g_free);
+  if (result == NULL)
     {
-      Answer *old = self->loaded->answer;
-      guint32 function = self->function;
-
-      self->loaded->answer = result;
-      self->function = pick_function (self);
-      g_signal_emit (self, signals[CHANGED], 0,
-                     PS_CHANGE_SELECTION | (function != self->function ? PS_CHANGE_FUNCTION : 0));
-      ps_release_later (old, answer_free);
+      if (!ps_worker_is_busy (self->selector))
+        self->query_error = g_strdup (error->message);
+      ps_notify_changes (self);
+      return;
     }
 
-  if (!ps_worker_is_busy (self->selector))
-    {
-      self->query_error = error != NULL ? g_error_copy (error) : NULL;
-      g_signal_emit (self, signals[QUERY_ANSWERED], 0);
-    }
+  self->loaded->answer = result;
+  self->function = pick_function (self);
+  announce (self, PS_CHANGE_SELECTION | (function != self->function ? PS_CHANGE_FUNCTION : 0));
+  ps_release_later (old, ps_answer_free);
 }
-
-static const PsJob query_job = { run_query, apply_query, (GDestroyNotify) ps_query_spec_free,
-                                 answer_free };
 
 static void
 put_query (PsSession *self)
 {
+  static const PsJob job = { run_query, apply_query, (GDestroyNotify) ps_query_spec_free,
+                             ps_answer_free };
   PsSelection *selection = ps_session_get_selection (self);
   const PsQuerySpec *spec = ps_query_get_spec (self->query);
 
-  if (selection == NULL)
-    return;
-
-  if (!ps_query_spec_equal (spec, selection->spec))
-    ps_worker_submit (self->selector, &query_job, selection, ps_query_spec_copy (spec));
+  if (selection != NULL && !ps_query_spec_equal (spec, selection->spec))
+    ps_worker_submit (self->selector, &job, selection, ps_query_spec_copy (spec));
   else
     {
       ps_worker_cancel (self->selector);
-      g_clear_error (&self->query_error);
-      g_signal_emit (self, signals[QUERY_ANSWERED], 0);
+      g_clear_pointer (&self->query_error, g_free);
     }
+  ps_notify_changes (self);
 }
 
 static void
@@ -407,38 +136,126 @@ replace_loaded (PsSession *self, Loaded *loaded)
 {
   Loaded *old = self->loaded;
 
-  if (loaded == NULL || self->chosen == PS_NONE)
+  if (loaded == NULL)
     self->chosen = PS_NONE;
   else if (self->chosen == loaded->chosen_before)
     self->chosen = loaded->chosen;
   else
-    self->chosen = find_same_function (loaded->profile, old->profile, self->chosen);
+    self->chosen = ps_find_same_function (loaded->answer->selection->profile,
+                                          ps_session_get_profile (self), self->chosen);
 
   ps_worker_cancel (self->selector);
-  g_clear_error (&self->query_error);
+  g_clear_pointer (&self->query_error, g_free);
   self->loaded = loaded;
-  self->outdated = loaded != NULL && self->written;
   self->function = pick_function (self);
-  g_signal_emit (self, signals[CHANGED], 0, PS_CHANGE_ALL);
+  announce (self, PS_CHANGE_ALL);
 
-  release_loaded (old);
+  ps_release_later (old, loaded_free);
   put_query (self);
 }
 
 static void
-apply_load (gpointer owner, gpointer result, const GError *error)
+stop_loading (PsSession *self)
+{
+  g_clear_pointer (&self->load, ps_load_task_stop);
+  g_clear_pointer (&self->new_watch, ps_file_watch_free);
+  ps_worker_cancel (self->preparer);
+}
+
+static gpointer
+prepare (PsSelection *before, gpointer input, GCancellable *cancellable, GError **error)
+{
+  const Arrival *arrival = input;
+  PsProfile *profile = arrival->profile;
+  g_autoptr (PsQuerySpec) plain = ps_query_spec_new ();
+  PsSelection *selection = ps_selection_new (profile, arrival->spec, cancellable, NULL);
+  Loaded *loaded;
+
+  /* The query may name an event that the file has no longer. It is put again afterwards, and its
+   * error is shown then. */
+  if (selection == NULL)
+    selection = ps_selection_new (profile, plain, cancellable, error);
+  if (selection == NULL)
+    return NULL;
+
+  loaded = g_new (Loaded, 1);
+  loaded->answer = ps_answer_new (selection);
+  loaded->health = ps_health_check (profile);
+  loaded->chosen_before = arrival->chosen;
+  loaded->chosen =
+      before != NULL ? ps_find_same_function (profile, before->profile, arrival->chosen) : PS_NONE;
+  return loaded;
+}
+
+static void
+finish_loading (gpointer owner, gpointer result, const GError *error)
 {
   g_autoptr (PsSession) self = g_object_ref (owner);
+
+  if (result != NULL)
+    {
+      g_clear_pointer (&self->watch, ps_file_watch_free);
+      self->watch = g_steal_pointer (&self->new_watch);
+    }
+  else
+    self->error = g_strdup (error->message);
 
   stop_loading (self);
   if (result != NULL)
     replace_loaded (self, result);
-  else
-    self->error = g_error_copy (error);
-  set_state (self, self->loaded != NULL ? PS_SESSION_READY : PS_SESSION_FAILED);
+  ps_notify_changes (self);
 }
 
-static const PsJob load_job = { run_load, apply_load, load_free, loaded_free };
+static void
+on_loaded (gpointer owner, PsProfile *profile, const GError *error)
+{
+  static const PsJob job = { prepare, finish_loading, arrival_free, loaded_free };
+  PsSession *self = owner;
+  Arrival *arrival;
+
+  if (profile == NULL)
+    {
+      finish_loading (self, NULL, error);
+      return;
+    }
+
+  arrival = g_new (Arrival, 1);
+  *arrival = (Arrival){ profile, ps_query_spec_copy (ps_query_get_spec (self->query)), self->chosen };
+  ps_worker_submit (self->preparer, &job, ps_session_get_selection (self), arrival);
+}
+
+static void
+start_loading (PsSession *self, gboolean downloads)
+{
+  PsSymbolOptions options = self->options;
+
+  stop_loading (self);
+  g_clear_pointer (&self->error, g_free);
+  if (!downloads)
+    options.debuginfod_urls = (char *) "";
+  if (!self->is_stream)
+    self->new_watch = ps_file_watch_new (self->path, ps_notify_changes, self);
+  self->load = ps_load_task_start (self->path, &options, self->catalogs, on_loaded, self);
+}
+
+static gboolean
+is_loading (PsSession *self)
+{
+  return self->load != NULL;
+}
+
+static gboolean
+has_profile (PsSession *self)
+{
+  return self->loaded != NULL;
+}
+
+static const char *
+get_function_name (PsSession *self)
+{
+  return self->function != PS_NONE ? ps_session_get_profile (self)->functions[self->function].name
+                                   : NULL;
+}
 
 static void
 ps_session_finalize (GObject *object)
@@ -446,26 +263,20 @@ ps_session_finalize (GObject *object)
   PsSession *self = PS_SESSION (object);
 
   stop_loading (self);
-  stop_watching (self);
-  ps_worker_free (self->loader);
+  g_clear_pointer (&self->watch, ps_file_watch_free);
+  ps_worker_free (self->preparer);
   ps_worker_free (self->selector);
-  release_loaded (self->loaded);
   g_signal_handlers_disconnect_by_data (self->query, self);
   g_object_unref (self->query);
   ps_symbol_options_clear (&self->options);
-  g_clear_pointer (&self->catalogs, ps_catalog_options_free);
-  g_clear_error (&self->error);
-  g_clear_error (&self->query_error);
+  ps_catalog_options_free (self->catalogs);
+  g_free (self->error);
+  g_free (self->query_error);
   g_free (self->path);
 
+  /* This drops the properties' references, so that the last ones go on another thread. */
   G_OBJECT_CLASS (ps_session_parent_class)->finalize (object);
-}
-
-static guint
-new_signal (const char *name)
-{
-  return g_signal_new (name, PS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                       0);
+  ps_release_later (self->loaded, loaded_free);
 }
 
 static void
@@ -473,25 +284,36 @@ ps_session_class_init (PsSessionClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_session_finalize;
 
-#ifdef __GLIBC__
-  /* Otherwise each worker's arena keeps up to 64 MB, which malloc_trim() does not reach. */
-  mallopt (M_MMAP_THRESHOLD, 16 << 20);
-  mallopt (M_TRIM_THRESHOLD, 4 << 20);
-#endif
+  PS_INSTALL_PROPERTIES (
+      klass, { "state", G_TYPE_UINT, ps_session_get_state },
+      { "path", G_TYPE_STRING, ps_session_get_path },
+      { "load", PS_TYPE_LOAD_TASK, ps_session_get_load }, { "loading", G_TYPE_BOOLEAN, is_loading },
+      { "error", G_TYPE_STRING, ps_session_get_error },
+      { "can-reload", G_TYPE_BOOLEAN, ps_session_can_reload },
+      { "outdated", G_TYPE_BOOLEAN, ps_session_is_outdated },
+      { "has-profile", G_TYPE_BOOLEAN, has_profile },
+      { "profile", PS_TYPE_PROFILE, ps_session_get_profile },
+      { "query", PS_TYPE_QUERY, ps_session_get_query },
+      { "query-error", G_TYPE_STRING, ps_session_get_query_error },
+      { "selecting", G_TYPE_BOOLEAN, ps_session_is_selecting },
+      { "selection", PS_TYPE_SELECTION, ps_session_get_selection },
+      { "function", G_TYPE_UINT, ps_session_get_function, ps_session_select_function },
+      { "function-name", G_TYPE_STRING, get_function_name },
+      { "function-chosen", G_TYPE_BOOLEAN, ps_session_is_function_chosen });
 
-  signals[STATE_CHANGED] = new_signal ("state-changed");
-  signals[PROGRESS] = new_signal ("progress");
-  signals[OUTDATED] = new_signal ("outdated");
-  signals[QUERY_ANSWERED] = new_signal ("query-answered");
-  signals[CHANGED] = g_signal_new ("changed", PS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                   NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+  changed_signal = g_signal_new ("changed", PS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                 G_TYPE_NONE, 1, G_TYPE_UINT);
+  options_changed_signal = g_signal_new ("options-changed", PS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0,
+                                         NULL, NULL, NULL, G_TYPE_NONE, 0);
+  state_changed_signal = g_signal_new ("state-changed", PS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
 ps_session_init (PsSession *self)
 {
+  self->catalogs = ps_catalog_options_copy (&(PsCatalogOptions){ 0 });
   self->query = ps_query_new ();
-  self->loader = ps_worker_new (self);
+  self->preparer = ps_worker_new (self);
   self->selector = ps_worker_new (self);
   self->function = self->chosen = PS_NONE;
   g_signal_connect_swapped (self->query, "changed", G_CALLBACK (put_query), self);
@@ -501,39 +323,6 @@ PsSession *
 ps_session_new (void)
 {
   return g_object_new (PS_TYPE_SESSION, NULL);
-}
-
-static void
-start_loading (PsSession *self, gboolean downloads)
-{
-  Load *load;
-
-  stop_loading (self);
-  g_clear_error (&self->error);
-  watch_file (self);
-
-  /* A load that is stuck, say on a dead network mount, must not hold up the next. */
-  ps_worker_free (self->loader);
-  self->loader = ps_worker_new (self);
-
-  self->load = load = g_new0 (Load, 1);
-  load->path = g_strdup (self->path);
-  ps_symbol_options_copy (&load->options, &self->options);
-  if (!downloads)
-    {
-      g_free (load->options.debuginfod_urls);
-      load->options.debuginfod_urls = g_strdup ("");
-    }
-  load->catalogs =
-      ps_catalog_options_copy (self->catalogs != NULL ? self->catalogs : &(PsCatalogOptions){ 0 });
-  load->spec = ps_query_spec_copy (ps_query_get_spec (self->query));
-  load->chosen = self->chosen;
-  load->fraction = -1;
-  g_mutex_init (&load->mutex);
-
-  self->progress_source = g_timeout_add (PROGRESS_INTERVAL_MS, poll_progress, self);
-  ps_worker_submit (self->loader, &load_job, ps_session_get_selection (self), load);
-  set_state (self, PS_SESSION_LOADING);
 }
 
 static gboolean
@@ -552,6 +341,8 @@ ps_session_load (PsSession *self, const char *path)
 
   self->path = g_strdup (path);
   self->is_stream = is_stream (path);
+  g_clear_pointer (&self->watch, ps_file_watch_free);
+  start_loading (self, TRUE);
   if (self->loaded != NULL)
     replace_loaded (self, NULL);
   if (old_path != NULL)
@@ -559,7 +350,7 @@ ps_session_load (PsSession *self, const char *path)
       ps_query_set_spec (self->query, spec, NULL);
       ps_query_forget_history (self->query);
     }
-  start_loading (self, TRUE);
+  ps_notify_changes (self);
 }
 
 gboolean
@@ -573,44 +364,43 @@ ps_session_reload (PsSession *self)
 {
   if (ps_session_can_reload (self))
     start_loading (self, TRUE);
-}
-
-gboolean
-ps_session_is_downloading (PsSession *self)
-{
-  return self->load != NULL && g_atomic_int_get (&self->load->n_downloads) > 0;
+  ps_notify_changes (self);
 }
 
 void
 ps_session_skip_downloads (PsSession *self)
 {
-  if (self->state == PS_SESSION_LOADING && ps_session_can_reload (self))
+  if (is_loading (self) && ps_session_can_reload (self))
     start_loading (self, FALSE);
+  ps_notify_changes (self);
 }
 
 gboolean
 ps_session_is_outdated (PsSession *self)
 {
-  return self->outdated;
+  return !is_loading (self) && self->watch != NULL && ps_file_watch_has_changed (self->watch);
 }
 
 void
 ps_session_cancel (PsSession *self)
 {
-  if (self->state != PS_SESSION_LOADING)
+  if (!is_loading (self))
     return;
 
   stop_loading (self);
-  trim_heap_soon ();
   if (self->loaded == NULL)
     g_clear_pointer (&self->path, g_free);
-  set_state (self, self->loaded != NULL ? PS_SESSION_READY : PS_SESSION_EMPTY);
+  ps_notify_changes (self);
 }
 
 PsSessionState
 ps_session_get_state (PsSession *self)
 {
-  return self->state;
+  if (is_loading (self))
+    return PS_SESSION_LOADING;
+  if (self->loaded != NULL)
+    return PS_SESSION_READY;
+  return self->error != NULL ? PS_SESSION_FAILED : PS_SESSION_EMPTY;
 }
 
 const char *
@@ -619,24 +409,22 @@ ps_session_get_path (PsSession *self)
   return self->path;
 }
 
-const GError *
+const char *
 ps_session_get_error (PsSession *self)
 {
   return self->error;
 }
 
-double
-ps_session_get_progress (PsSession *self, const char **message)
+PsLoadTask *
+ps_session_get_load (PsSession *self)
 {
-  if (message != NULL)
-    *message = self->message;
-  return self->fraction;
+  return self->load;
 }
 
 PsProfile *
 ps_session_get_profile (PsSession *self)
 {
-  return self->loaded != NULL ? self->loaded->profile : NULL;
+  return self->loaded != NULL ? self->loaded->answer->selection->profile : NULL;
 }
 
 PsSelection *
@@ -657,7 +445,7 @@ ps_session_get_query (PsSession *self)
   return self->query;
 }
 
-const GError *
+const char *
 ps_session_get_query_error (PsSession *self)
 {
   return self->query_error;
@@ -689,18 +477,24 @@ ps_session_select_function (PsSession *self, guint32 function)
 
   if (self->loaded == NULL)
     return;
-  g_return_if_fail (function == PS_NONE || function < self->loaded->profile->n_functions);
+  g_return_if_fail (function == PS_NONE || function < ps_session_get_profile (self)->n_functions);
 
   self->chosen = function;
   self->function = function != PS_NONE ? function : pick_function (self);
   if (self->function != old || ps_session_is_function_chosen (self) != was_chosen)
-    g_signal_emit (self, signals[CHANGED], 0, PS_CHANGE_FUNCTION);
+    announce (self, PS_CHANGE_FUNCTION);
 }
 
 const PsSymbolOptions *
 ps_session_get_symbol_options (PsSession *self)
 {
   return &self->options;
+}
+
+const PsCatalogOptions *
+ps_session_get_catalog_options (PsSession *self)
+{
+  return self->catalogs;
 }
 
 static gboolean
@@ -717,13 +511,15 @@ ps_session_set_catalog_options (PsSession *self, const PsCatalogOptions *options
 {
   const PsProfile *profile = ps_session_get_profile (self);
 
-  g_clear_pointer (&self->catalogs, ps_catalog_options_free);
+  ps_catalog_options_free (self->catalogs);
   self->catalogs = ps_catalog_options_copy (options);
   self->catalogs->flags |= PS_CATALOG_TOLERANT;
 
   /* Events get their names when the recording is read. */
-  if (profile != NULL && ps_profile_wants_catalog (profile, options))
+  if (is_loading (self) ? !ps_load_task_set_catalogs (self->load, self->catalogs)
+                        : profile != NULL && (profile->catalog != NULL || ps_profile_wants_catalog (profile, options)))
     ps_session_reload (self);
+  g_signal_emit (self, options_changed_signal, 0);
 }
 
 void
@@ -741,7 +537,11 @@ ps_session_set_symbol_options (PsSession *self, const PsSymbolOptions *options)
       g_strcmp0 (old.vmlinux, options->vmlinux) != 0 ||
       g_strcmp0 (old.debuginfod_urls, options->debuginfod_urls) != 0 ||
       !strv_equal (old.search_dirs, options->search_dirs))
-    ps_session_reload (self);
+    {
+      ps_session_reload (self);
+      g_signal_emit (self, options_changed_signal, 0);
+      g_signal_emit (self, state_changed_signal, 0);
+    }
   else if (!strv_equal (old.source_maps, options->source_maps) && self->loaded != NULL)
-    g_signal_emit (self, signals[CHANGED], 0, PS_CHANGE_ALL);
+    announce (self, PS_CHANGE_ALL);
 }

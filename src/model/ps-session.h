@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ps-health.h"
+#include "ps-load-task.h"
 #include "ps-query.h"
 #include "ps-selection.h"
 #include "ps-symbol-options.h"
@@ -23,15 +24,19 @@ typedef enum
   PS_CHANGE_ALL = (1 << 3) - 1,
 } PsChange;
 
+#define PS_TYPE_SELECTION (ps_selection_get_type ())
 #define PS_TYPE_SESSION (ps_session_get_type ())
 
-/* One open recording and the user's place in it. Main thread only. Signals:
+GType ps_selection_get_type (void);
+
+/* One open recording and the user's place in it. Main thread only.
  *
- *   state-changed ()
- *   progress ()
- *   changed (guint changes)   PsChange bits
- *   query-answered ()         the newest query has a selection, or an error
- *   outdated ()               see ps_session_is_outdated()
+ * Properties, as the getters describe them: state, path, load, loading, error, can-reload, outdated,
+ * has-profile, profile, query, query-error, selecting, selection, function (writable),
+ * function-name, function-chosen. Signals:
+ *
+ *   changed (guint changes)   PsChange bits, all at once and before the properties are notified
+ *   options-changed ()        symbols or catalogs, in a way that may change a recording's names
  */
 G_DECLARE_FINAL_TYPE (PsSession, ps_session, PS, SESSION, GObject)
 
@@ -51,19 +56,17 @@ gboolean ps_session_can_reload (PsSession *self);
 /* Whether the file has been written, replaced or removed since the profile was read from it. */
 gboolean ps_session_is_outdated (PsSession *self);
 
-/* Whether the load waits for a debuginfod server. Skipping starts it again with no servers; later
- * loads ask them as before. */
-gboolean ps_session_is_downloading (PsSession *self);
+/* Starts the load again with no debuginfod servers. Later loads ask them as before. */
 void ps_session_skip_downloads (PsSession *self);
 
 PsSessionState ps_session_get_state (PsSession *self);
 const char *ps_session_get_path (PsSession *self);
 
 /* Why the last load failed, or NULL. */
-const GError *ps_session_get_error (PsSession *self);
+const char *ps_session_get_error (PsSession *self);
 
-/* From 0 to 1, or negative when unknown. The message may be NULL. */
-double ps_session_get_progress (PsSession *self, const char **message);
+/* NULL unless the state is PS_SESSION_LOADING. */
+PsLoadTask *ps_session_get_load (PsSession *self);
 
 /* These are all NULL, or none is. They are borrowed until the next "changed". */
 PsProfile *ps_session_get_profile (PsSession *self);
@@ -73,7 +76,7 @@ GArray *ps_session_get_health (PsSession *self); /* of PsHealthItem */
 PsQuery *ps_session_get_query (PsSession *self);
 
 /* Why the selection does not answer the query, such as a bad pattern; or NULL. */
-const GError *ps_session_get_query_error (PsSession *self);
+const char *ps_session_get_query_error (PsSession *self);
 
 /* Whether the selection lags behind the query. */
 gboolean ps_session_is_selecting (PsSession *self);
@@ -92,6 +95,7 @@ void ps_session_set_symbol_options (PsSession *self, const PsSymbolOptions *opti
 
 /* Where the names of raw events and the metrics come from. A recording that needs those is read
  * again. */
+const PsCatalogOptions *ps_session_get_catalog_options (PsSession *self);
 void ps_session_set_catalog_options (PsSession *self, const PsCatalogOptions *options);
 
 G_END_DECLS

@@ -1,5 +1,7 @@
 #include "ps-sum-list.h"
 
+#include "ps-worker.h"
+
 struct _PsSumList
 {
   GObject parent_instance;
@@ -64,7 +66,7 @@ static void
 ps_sum_list_finalize (GObject *object)
 {
   g_array_unref (PS_SUM_LIST (object)->sums);
-  ps_selection_unref (PS_SUM_LIST (object)->selection);
+  ps_clear_later (&PS_SUM_LIST (object)->selection, ps_selection_unref);
 
   G_OBJECT_CLASS (ps_sum_list_parent_class)->finalize (object);
 }

@@ -91,7 +91,7 @@ test_load (Fixture *self, gconstpointer data)
   g_assert_cmpint (ps_session_get_state (self->session), ==, PS_SESSION_EMPTY);
   load (self);
   g_assert_cmpint (ps_session_get_state (self->session), ==, PS_SESSION_READY);
-  g_assert_no_error (ps_session_get_error (self->session));
+  g_assert_null (ps_session_get_error (self->session));
   g_assert_cmpuint (n_kept (self), ==, 3);
   g_assert_cmpstr (selected_name (self), ==, "k_parse");
   g_assert_false (ps_session_is_function_chosen (self->session));
@@ -104,13 +104,13 @@ test_failure (Fixture *self, gconstpointer data)
   g_unlink (self->path);
   load (self);
   g_assert_cmpint (ps_session_get_state (self->session), ==, PS_SESSION_FAILED);
-  g_assert_nonnull (strstr (ps_session_get_error (self->session)->message, "perf.data"));
+  g_assert_nonnull (strstr (ps_session_get_error (self->session  ), "perf.data"));
   g_assert_null (ps_session_get_selection (self->session));
 
   write_recording (self, "k_main");
   ps_session_reload (self->session);
   settle ();
-  g_assert_no_error (ps_session_get_error (self->session));
+  g_assert_null (ps_session_get_error (self->session));
   g_assert_cmpuint (n_kept (self), ==, 1);
 }
 
@@ -178,12 +178,11 @@ test_bad_query (Fixture *self, gconstpointer data)
   load (self);
   ps_query_add_filter (ps_session_get_query (self->session), PS_FILTER_KEEP, "(", TRUE);
   settle ();
-  g_assert_error (ps_session_get_query_error (self->session), G_OPTION_ERROR,
-                  G_OPTION_ERROR_BAD_VALUE);
+  g_assert_nonnull (ps_session_get_query_error (self->session));
   g_assert_cmpuint (n_kept (self), ==, 3);
 
   ps_query_undo (ps_session_get_query (self->session));
-  g_assert_no_error (ps_session_get_query_error (self->session));
+  g_assert_null (ps_session_get_query_error (self->session));
 }
 
 static void

@@ -266,7 +266,7 @@ measure_cancel (GtkWidget *window, const char *path)
 
       ps_session_load (session, path);
       while (ps_session_get_state (session) == PS_SESSION_LOADING &&
-             ps_session_get_progress (session, NULL) * 100 < percent)
+             ps_load_task_get_fraction (ps_session_get_load (session)) * 100 < percent)
         g_main_context_iteration (NULL, TRUE);
       if (ps_session_get_state (session) != PS_SESSION_LOADING)
         return;

@@ -69,9 +69,9 @@ static void
 sync_share (PsFilterBar *self)
 {
   const PsSelection *selection = ps_session_get_selection (self->session);
-  const GError *error = ps_session_get_query_error (self->session);
+  const char *error = ps_session_get_query_error (self->session);
   const char *problem = self->bad_pattern != NULL ? self->bad_pattern
-                        : error != NULL           ? error->message
+                        : error != NULL           ? error
                                                   : NULL;
 
   gtk_label_set_text (GTK_LABEL (self->problem), problem != NULL ? problem : "");
@@ -450,7 +450,7 @@ ps_filter_bar_set_session (PsFilterBar *self, PsSession *session)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (session, "changed", G_CALLBACK (on_session_changed), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (session, "query-answered", G_CALLBACK (sync_share), self,
+  g_signal_connect_object (session, "notify", G_CALLBACK (sync_share), self,
                            G_CONNECT_SWAPPED);
 }
 

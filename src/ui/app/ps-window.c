@@ -69,8 +69,12 @@ on_progress (PsWindow *self)
 {
   gboolean again = ps_session_get_profile (self->session) != NULL;
   GtkProgressBar *bar = again ? self->reload_progress : self->loading_progress;
-  const char *message;
-  double fraction = ps_session_get_progress (self->session, &message);
+  PsLoadTask *load = ps_session_get_load (self->session);
+  const char *message = ps_load_task_get_message (load);
+  double fraction = ps_load_task_get_fraction (load);
+  gboolean downloaded;
+
+  g_object_get (load, "downloaded", &downloaded, NULL);
 
   gtk_label_set_text (again ? self->reload_label : self->loading_label,
                       message != NULL ? message : _ ("Reading the recording…"));
@@ -80,7 +84,7 @@ on_progress (PsWindow *self)
     gtk_progress_bar_set_fraction (bar, fraction);
 
   /* The offer stays for the rest of the load, so that it does not flicker between downloads. */
-  if (ps_session_is_downloading (self->session) && ps_session_can_reload (self->session))
+  if (downloaded && ps_session_can_reload (self->session))
     gtk_widget_set_visible (self->skip_button, TRUE);
 }
 
@@ -112,7 +116,7 @@ on_state_changed (PsWindow *self)
   };
   PsSessionState state = ps_session_get_state (self->session);
   const PsProfile *profile = ps_session_get_profile (self->session);
-  const GError *error = ps_session_get_error (self->session);
+  const char *error = ps_session_get_error (self->session);
   g_autofree char *name = dup_file_name (self);
   g_autofree char *subtitle = profile != NULL ? dup_subtitle (profile) : g_strdup ("");
   gboolean arrived = profile != NULL && !gtk_widget_get_visible (self->sidebar);
@@ -130,16 +134,17 @@ on_state_changed (PsWindow *self)
 
       adw_status_page_set_title (self->loading_page, title);
       ps_window_prepare_pages (self);
+      g_signal_connect_object (ps_session_get_load (self->session), "notify", G_CALLBACK (on_progress), self, G_CONNECT_SWAPPED);
       on_progress (self);
     }
   else if (state == PS_SESSION_FAILED)
     {
-      g_autofree char *markup = g_markup_escape_text (error->message, -1);
+      g_autofree char *markup = g_markup_escape_text (error, -1);
 
       adw_status_page_set_description (self->failure_page, markup);
     }
   else if (error != NULL)
-    ps_alert (GTK_WIDGET (self), _ ("Cannot Reload Recording"), error->message);
+    ps_alert (GTK_WIDGET (self), _ ("Cannot Reload Recording"), error);
 
   gtk_widget_set_visible (self->reload_bar, state == PS_SESSION_LOADING);
   gtk_widget_set_visible (self->sidebar, profile != NULL);
@@ -344,9 +349,8 @@ ps_window_init (PsWindow *self)
   g_signal_connect (target, "drop", G_CALLBACK (on_drop), self);
   gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (target));
 
-  g_signal_connect_swapped (self->session, "state-changed", G_CALLBACK (on_state_changed), self);
-  g_signal_connect_swapped (self->session, "progress", G_CALLBACK (on_progress), self);
-  g_signal_connect_swapped (self->session, "outdated", G_CALLBACK (sync_outdated), self);
+  g_signal_connect_swapped (self->session, "notify::load", G_CALLBACK (on_state_changed), self);
+  g_signal_connect_swapped (self->session, "notify::outdated", G_CALLBACK (sync_outdated), self);
   /* After the pages, which must drop an old profile before any of them is shown. */
   g_signal_connect_data (self->session, "changed", G_CALLBACK (on_session_changed), self, NULL,
                          G_CONNECT_SWAPPED | G_CONNECT_AFTER);

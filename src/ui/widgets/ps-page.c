@@ -2,6 +2,8 @@
 
 #include "ps-page.h"
 
+#include "ps-properties.h"
+
 #include <glib/gi18n.h>
 
 typedef struct
@@ -10,16 +12,11 @@ typedef struct
   PsWorker *worker;
   GtkWidget *child, *status;
   PsTableView *table;
+  GObject *result;
   PsChange stale;
 } PsPagePrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (PsPage, ps_page, GTK_TYPE_WIDGET)
-
-enum
-{
-  PROP_SESSION = 1,
-  PROP_CHILD,
-};
 
 static void
 on_session_changed (PsPage *self, guint changes)
@@ -29,6 +26,7 @@ on_session_changed (PsPage *self, guint changes)
   if (changes & PS_CHANGE_PROFILE)
     {
       ps_worker_cancel (priv->worker);
+      ps_page_apply_result (self, NULL, NULL);
       if (PS_PAGE_GET_CLASS (self)->reset != NULL)
         PS_PAGE_GET_CLASS (self)->reset (self);
     }
@@ -42,23 +40,20 @@ ps_page_map (GtkWidget *widget)
   ps_page_invalidate (PS_PAGE (widget), 0);
 }
 
-static void
-ps_page_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+static GtkWidget *
+get_child (PsPage *self)
 {
-  PsPagePrivate *priv = ps_page_get_instance_private (PS_PAGE (object));
-
-  g_value_set_object (value, id == PROP_SESSION ? (gpointer) priv->session : priv->child);
+  return ((PsPagePrivate *) ps_page_get_instance_private (self))->child;
 }
 
 static void
-ps_page_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+set_session (PsPage *self, PsSession *session)
 {
-  PsPagePrivate *priv = ps_page_get_instance_private (PS_PAGE (object));
+  PsPagePrivate *priv = ps_page_get_instance_private (self);
 
-  if (id == PROP_CHILD)
-    ps_page_set_child (PS_PAGE (object), g_value_get_object (value));
-  else if ((priv->session = g_value_dup_object (value)) != NULL)
-    g_signal_connect_swapped (priv->session, "changed", G_CALLBACK (on_session_changed), object);
+  if (g_set_object (&priv->session, session))
+    g_signal_connect_swapped (session, "changed", G_CALLBACK (on_session_changed), self);
+  g_object_notify (G_OBJECT (self), "session");
 }
 
 static void
@@ -86,6 +81,7 @@ ps_page_finalize (GObject *object)
   PsPagePrivate *priv = ps_page_get_instance_private (PS_PAGE (object));
 
   ps_worker_free (priv->worker);
+  g_clear_object (&priv->result);
   g_clear_object (&priv->session);
 
   G_OBJECT_CLASS (ps_page_parent_class)->finalize (object);
@@ -134,8 +130,6 @@ ps_page_class_init (PsPageClass *klass)
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  object_class->get_property = ps_page_get_property;
-  object_class->set_property = ps_page_set_property;
   object_class->dispose = ps_page_dispose;
   object_class->finalize = ps_page_finalize;
   widget_class->map = ps_page_map;
@@ -143,14 +137,9 @@ ps_page_class_init (PsPageClass *klass)
   widget_class->focus = ps_page_focus;
   widget_class->grab_focus = ps_page_grab_focus;
 
-  g_object_class_install_property (
-      object_class, PROP_SESSION,
-      g_param_spec_object ("session", NULL, NULL, PS_TYPE_SESSION,
-                           G_PARAM_READWRITE | G_PARAM_CONSTRUCT_ONLY | G_PARAM_STATIC_STRINGS));
-  g_object_class_install_property (
-      object_class, PROP_CHILD,
-      g_param_spec_object ("child", NULL, NULL, GTK_TYPE_WIDGET,
-                           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
+  PS_INSTALL_PROPERTIES (klass, { "session", PS_TYPE_SESSION, ps_page_get_session, set_session, .construct_only = TRUE },
+    { "child", GTK_TYPE_WIDGET, get_child, ps_page_set_child },
+    { "result", G_TYPE_OBJECT, ps_page_get_result });
 
   gtk_widget_class_set_layout_manager_type (widget_class, GTK_TYPE_BIN_LAYOUT);
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
@@ -226,6 +215,23 @@ void
 ps_page_cancel (PsPage *self)
 {
   ps_worker_cancel (((PsPagePrivate *) ps_page_get_instance_private (self))->worker);
+}
+
+void
+ps_page_apply_result (gpointer page, gpointer result, const GError *error)
+{
+  PsPagePrivate *priv = ps_page_get_instance_private (page);
+  g_autoptr (GObject) old = priv->result;
+
+  priv->result = result;
+  if (result != old)
+    g_object_notify (page, "result");
+}
+
+gpointer
+ps_page_get_result (PsPage *self)
+{
+  return ((PsPagePrivate *) ps_page_get_instance_private (self))->result;
 }
 
 void

@@ -11,8 +11,13 @@ G_BEGIN_DECLS
 #define PS_TYPE_PAGE (ps_page_get_type ())
 
 /* A view of a session that does no work while it is out of sight: a page, a panel or a section.
- * A template sets its "child" property. "session" is construct-only, so it is there in
- * constructed(), but not yet in init(). */
+ * Properties:
+ *
+ *   session   given to ps_page_new(), so it is there in constructed(), but not yet in init()
+ *   child     which a template sets
+ *   result    the model that the page shows, for its template to bind to. It is dropped with the
+ *             profile. See ps_page_apply_result()
+ */
 G_DECLARE_DERIVABLE_TYPE (PsPage, ps_page, PS, PAGE, GtkWidget)
 
 /* Every member may be NULL. */
@@ -49,6 +54,10 @@ void ps_page_invalidate (PsPage *self, PsChange changes);
  * its own for the second. */
 void ps_page_compute (PsPage *self, const PsJob *job, gpointer input);
 void ps_page_cancel (PsPage *self);
+
+/* A PsJob.apply for work that gives a GObject, which becomes the page's "result". */
+void ps_page_apply_result (gpointer page, gpointer result, const GError *error);
+gpointer ps_page_get_result (PsPage *self);
 
 /* Shows a message in place of the child, until ps_page_show_content(). The texts are plain;
  * @icon_name and @description may be NULL. */

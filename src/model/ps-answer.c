@@ -1,0 +1,79 @@
+#include "ps-answer-private.h"
+
+static void
+find_hottest (PsAnswer *answer)
+{
+  const PsSelection *selection = answer->selection;
+  const PsStackTable *paths = selection->paths;
+  guint32 n_functions = selection->profile->n_functions;
+  g_autofree guint64 *costs = g_new0 (guint64, n_functions);
+
+  answer->present = g_new0 (guint8, n_functions);
+  answer->hottest = PS_NONE;
+
+  for (guint32 path = paths->n; path-- > 1;)
+    {
+      guint32 function = PS_PATH_FUNCTION (paths->nodes[path].item);
+
+      answer->present[function] |= selection->totals[path].samples > 0;
+      costs[function] += ps_selection_value (selection, selection->self[path]);
+    }
+
+  /* There is nothing to see in "[unknown]", "[blocked]" or a collapsed binary, so a real function
+   * goes first. */
+  for (guint32 i = 0, best_rank = 0; i < n_functions; i++)
+    {
+      guint32 rank = 1 + (costs[i] > 0 && i >= PS_N_FIXED_FUNCTIONS &&
+                          !ps_function_is_binary (selection->profile, i));
+
+      if (answer->present[i] &&
+          (rank > best_rank || (rank == best_rank && costs[i] > costs[answer->hottest])))
+        {
+          answer->hottest = i;
+          best_rank = rank;
+        }
+    }
+}
+
+PsAnswer *
+ps_answer_new (PsSelection *selection)
+{
+  PsAnswer *answer;
+
+  if (selection == NULL)
+    return NULL;
+
+  answer = g_new0 (PsAnswer, 1);
+  answer->selection = selection;
+  find_hottest (answer);
+  return answer;
+}
+
+void
+ps_answer_free (gpointer data)
+{
+  PsAnswer *answer = data;
+
+  ps_selection_unref (answer->selection);
+  g_free (answer->present);
+  g_free (answer);
+}
+
+static gboolean
+stands_for_binary (const PsProfile *profile, guint32 function)
+{
+  return profile->dsos[profile->functions[function].dso].function == function;
+}
+
+guint32
+ps_find_same_function (const PsProfile *profile, const PsProfile *before, guint32 function)
+{
+  const PsFunction *wanted = function != PS_NONE ? &before->functions[function] : NULL;
+
+  for (guint32 i = 0; wanted != NULL && i < profile->n_functions; i++)
+    if (g_str_equal (profile->functions[i].signature, wanted->signature) &&
+        stands_for_binary (profile, i) == stands_for_binary (before, function) &&
+        g_str_equal (profile->dsos[profile->functions[i].dso].name, before->dsos[wanted->dso].name))
+      return i;
+  return PS_NONE;
+}
