@@ -1,13 +1,12 @@
 #include "ps-properties.h"
 
-static G_DEFINE_QUARK (ps-property, property)
-static G_DEFINE_QUARK (ps-property-values, values)
+static G_DEFINE_QUARK (ps - property, property) static G_DEFINE_QUARK (ps - property - values,
+                                                                       values)
 
 #define GET(type) ((type (*) (gpointer)) property->get) (object)
 #define SET(type, value) ((void (*) (gpointer, type)) property->set) (object, value)
 
-static void
-get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+    static void get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   const PsProperty *property = g_param_spec_get_qdata (pspec, property_quark ());
 
@@ -48,7 +47,8 @@ static GParamSpec *
 new_pspec (const PsProperty *property)
 {
   GParamFlags flags = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS | G_PARAM_EXPLICIT_NOTIFY |
-                      (property->set != NULL ? G_PARAM_WRITABLE : 0) | (property->construct_only ? G_PARAM_CONSTRUCT_ONLY : 0);
+                      (property->set != NULL ? G_PARAM_WRITABLE : 0) |
+                      (property->construct_only ? G_PARAM_CONSTRUCT_ONLY : 0);
   const char *name = property->name;
 
   switch (G_TYPE_FUNDAMENTAL (property->type))

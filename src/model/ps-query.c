@@ -43,21 +43,22 @@ switch_transform (PsQuerySpec *spec, PsTransformKind kind, gboolean on)
 }
 
 /* Defines get_NAME() and set_NAME(), where @read and @write speak of `spec` and `value`. */
-#define ACCESSORS(name, type, read, write) \
-  static type get_##name (PsQuery *self) \
-  { \
-    const PsQuerySpec *spec = ps_query_get_spec (self); \
-    return read; \
-  } \
-  static void set_##name (PsQuery *self, type value) \
-  { \
-    g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (ps_query_get_spec (self)); \
-    write; \
-    ps_query_set_spec (self, spec, NULL); \
+#define ACCESSORS(name, type, read, write)                                                         \
+  static type get_##name (PsQuery *self)                                                           \
+  {                                                                                                \
+    const PsQuerySpec *spec = ps_query_get_spec (self);                                            \
+    return read;                                                                                   \
+  }                                                                                                \
+  static void set_##name (PsQuery *self, type value)                                               \
+  {                                                                                                \
+    g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (ps_query_get_spec (self));                  \
+    write;                                                                                         \
+    ps_query_set_spec (self, spec, NULL);                                                          \
   }
 #define SWITCH(name) ACCESSORS (name, gboolean, spec->name, spec->name = value)
-#define TRANSFORM(name, kind) \
-  ACCESSORS (name, gboolean, find_transform (spec, kind) != G_MAXUINT, switch_transform (spec, kind, value))
+#define TRANSFORM(name, kind)                                                                      \
+  ACCESSORS (name, gboolean, find_transform (spec, kind) != G_MAXUINT,                             \
+             switch_transform (spec, kind, value))
 
 SWITCH (inlines)
 SWITCH (my_code)
@@ -66,7 +67,10 @@ SWITCH (relative)
 TRANSFORM (templates, PS_TRANSFORM_MERGE_TEMPLATES)
 TRANSFORM (recursion, PS_TRANSFORM_COLLAPSE_RECURSION)
 /* Another event may have no weights. */
-ACCESSORS (event, const char *, spec->event, (ps_query_spec_set_event (spec, value), spec->by_weight = FALSE))
+ACCESSORS (event,
+           const char *,
+           spec->event,
+           (ps_query_spec_set_event (spec, value), spec->by_weight = FALSE))
 
 static void
 ps_query_finalize (GObject *object)
@@ -85,14 +89,14 @@ ps_query_class_init (PsQueryClass *klass)
   G_OBJECT_CLASS (klass)->finalize = ps_query_finalize;
 
   PS_INSTALL_PROPERTIES (klass, { "event", G_TYPE_STRING, get_event, set_event },
-    { "inlines", G_TYPE_BOOLEAN, get_inlines, set_inlines },
-    { "my-code", G_TYPE_BOOLEAN, get_my_code, set_my_code },
-    { "by-weight", G_TYPE_BOOLEAN, get_by_weight, set_by_weight },
-    { "relative", G_TYPE_BOOLEAN, get_relative, set_relative },
-    { "merge-templates", G_TYPE_BOOLEAN, get_templates, set_templates },
-    { "collapse-all-recursion", G_TYPE_BOOLEAN, get_recursion, set_recursion },
-    { "can-undo", G_TYPE_BOOLEAN, ps_query_can_undo },
-    { "can-redo", G_TYPE_BOOLEAN, ps_query_can_redo });
+                         { "inlines", G_TYPE_BOOLEAN, get_inlines, set_inlines },
+                         { "my-code", G_TYPE_BOOLEAN, get_my_code, set_my_code },
+                         { "by-weight", G_TYPE_BOOLEAN, get_by_weight, set_by_weight },
+                         { "relative", G_TYPE_BOOLEAN, get_relative, set_relative },
+                         { "merge-templates", G_TYPE_BOOLEAN, get_templates, set_templates },
+                         { "collapse-all-recursion", G_TYPE_BOOLEAN, get_recursion, set_recursion },
+                         { "can-undo", G_TYPE_BOOLEAN, ps_query_can_undo },
+                         { "can-redo", G_TYPE_BOOLEAN, ps_query_can_redo });
 
   changed_signal = g_signal_new ("changed", PS_TYPE_QUERY, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                  G_TYPE_NONE, 0);

@@ -220,7 +220,8 @@ on_loaded (gpointer owner, PsProfile *profile, const GError *error)
     }
 
   arrival = g_new (Arrival, 1);
-  *arrival = (Arrival){ profile, ps_query_spec_copy (ps_query_get_spec (self->query)), self->chosen };
+  *arrival =
+      (Arrival){ profile, ps_query_spec_copy (ps_query_get_spec (self->query)), self->chosen };
   ps_worker_submit (self->preparer, &job, ps_session_get_selection (self), arrival);
 }
 
@@ -305,7 +306,8 @@ ps_session_class_init (PsSessionClass *klass)
                                  G_TYPE_NONE, 1, G_TYPE_UINT);
   options_changed_signal = g_signal_new ("options-changed", PS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0,
                                          NULL, NULL, NULL, G_TYPE_NONE, 0);
-  state_changed_signal = g_signal_new ("state-changed", PS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  state_changed_signal = g_signal_new ("state-changed", PS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL,
+                                       NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
@@ -517,7 +519,8 @@ ps_session_set_catalog_options (PsSession *self, const PsCatalogOptions *options
 
   /* Events get their names when the recording is read. */
   if (is_loading (self) ? !ps_load_task_set_catalogs (self->load, self->catalogs)
-                        : profile != NULL && (profile->catalog != NULL || ps_profile_wants_catalog (profile, options)))
+                        : profile != NULL && (profile->catalog != NULL ||
+                                              ps_profile_wants_catalog (profile, options)))
     ps_session_reload (self);
   g_signal_emit (self, options_changed_signal, 0);
 }

@@ -31,8 +31,8 @@ GType ps_selection_get_type (void);
 
 /* One open recording and the user's place in it. Main thread only.
  *
- * Properties, as the getters describe them: state, path, load, loading, error, can-reload, outdated,
- * has-profile, profile, query, query-error, selecting, selection, function (writable),
+ * Properties, as the getters describe them: state, path, load, loading, error, can-reload,
+ * outdated, has-profile, profile, query, query-error, selecting, selection, function (writable),
  * function-name, function-chosen. Signals:
  *
  *   changed (guint changes)   PsChange bits, all at once and before the properties are notified

@@ -104,7 +104,7 @@ test_failure (Fixture *self, gconstpointer data)
   g_unlink (self->path);
   load (self);
   g_assert_cmpint (ps_session_get_state (self->session), ==, PS_SESSION_FAILED);
-  g_assert_nonnull (strstr (ps_session_get_error (self->session  ), "perf.data"));
+  g_assert_nonnull (strstr (ps_session_get_error (self->session), "perf.data"));
   g_assert_null (ps_session_get_selection (self->session));
 
   write_recording (self, "k_main");

@@ -450,8 +450,7 @@ ps_filter_bar_set_session (PsFilterBar *self, PsSession *session)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (session, "changed", G_CALLBACK (on_session_changed), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (session, "notify", G_CALLBACK (sync_share), self,
-                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (session, "notify", G_CALLBACK (sync_share), self, G_CONNECT_SWAPPED);
 }
 
 void

@@ -2,8 +2,6 @@
 
 #include "ps-window-private.h"
 
-#include "ps-compat.h"
-
 #include <glib/gi18n.h>
 
 static const PsFunction *
@@ -119,18 +117,12 @@ add_page_item (PsWindow *self, GMenu *menu, const char *label, const char *page)
 }
 
 void
-ps_function_menu_popup (GtkWidget *widget, guint32 function, GMenuModel *first, double x, double y)
+ps_window_fill_function_menu (PsPageHost *host, guint32 function, GMenu *menu)
 {
-  PsWindow *self = ps_window_for_widget (widget);
-  g_autoptr (GMenu) menu = g_menu_new ();
+  PsWindow *self = PS_WINDOW (host);
   GMenu *transforms, *filters, *places;
 
-  if (self == NULL || function == PS_NONE)
-    return;
   ps_session_select_function (self->session, function);
-
-  if (first != NULL)
-    g_menu_append_section (menu, NULL, first);
 
   transforms = add_section (menu);
   filters = add_section (menu);
@@ -149,6 +141,4 @@ ps_function_menu_popup (GtkWidget *widget, guint32 function, GMenuModel *first, 
   add_page_item (self, places, _ ("Show _Source"), "source");
   g_menu_append (places, _ ("_Copy Name"), "win.copy-function-name");
   g_menu_append_section (menu, NULL, G_MENU_MODEL (self->menus[PS_MENU_FUNCTION]));
-
-  ps_popup_menu (widget, G_MENU_MODEL (menu), x, y);
 }

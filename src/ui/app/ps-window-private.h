@@ -66,6 +66,7 @@ void ps_window_set_action_state (PsWindow *self, const char *name, GVariant *sta
 
 void ps_window_init_query_actions (PsWindow *self);
 void ps_window_init_function_actions (PsWindow *self);
+void ps_window_fill_function_menu (PsPageHost *host, guint32 function, GMenu *menu);
 
 /* Appends an item whose label is plain @text, with no mnemonic. */
 void ps_menu_append_text (GMenu *menu, const char *text, const char *action, const char *target);

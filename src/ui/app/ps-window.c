@@ -5,6 +5,7 @@
 #include "ps-compat.h"
 #include "ps-extra-column.h"
 #include "ps-format.h"
+#include "ps-heap.h"
 #include "ps-settings.h"
 #include "ps-tab-stop.h"
 #include "ps-text.h"
@@ -14,7 +15,23 @@
 
 #define MAX_RECENT_FILES 8
 
-G_DEFINE_FINAL_TYPE (PsWindow, ps_window, ADW_TYPE_APPLICATION_WINDOW)
+static GListModel *
+get_extra_columns (PsPageHost *host)
+{
+  return G_LIST_MODEL (PS_WINDOW (host)->extra_columns);
+}
+
+static void
+page_host_init (PsPageHostInterface *iface)
+{
+  iface->fill_function_menu = ps_window_fill_function_menu;
+  iface->get_extra_columns = get_extra_columns;
+}
+
+G_DEFINE_FINAL_TYPE_WITH_CODE (PsWindow,
+                               ps_window,
+                               ADW_TYPE_APPLICATION_WINDOW,
+                               G_IMPLEMENT_INTERFACE (PS_TYPE_PAGE_HOST, page_host_init))
 
 static const char *const menu_sections[] = {
   [PS_MENU_OPEN] = "open_section",   [PS_MENU_SHARE] = "share_section",
@@ -134,7 +151,8 @@ on_state_changed (PsWindow *self)
 
       adw_status_page_set_title (self->loading_page, title);
       ps_window_prepare_pages (self);
-      g_signal_connect_object (ps_session_get_load (self->session), "notify", G_CALLBACK (on_progress), self, G_CONNECT_SWAPPED);
+      g_signal_connect_object (ps_session_get_load (self->session), "notify",
+                               G_CALLBACK (on_progress), self, G_CONNECT_SWAPPED);
       on_progress (self);
     }
   else if (state == PS_SESSION_FAILED)
@@ -146,6 +164,8 @@ on_state_changed (PsWindow *self)
   else if (error != NULL)
     ps_alert (GTK_WIDGET (self), _ ("Cannot Reload Recording"), error);
 
+  if (state != PS_SESSION_LOADING)
+    ps_heap_trim_soon ();
   gtk_widget_set_visible (self->reload_bar, state == PS_SESSION_LOADING);
   gtk_widget_set_visible (self->sidebar, profile != NULL);
   gtk_stack_set_visible_child_name (self->states, profile != NULL ? "content" : names[state]);
@@ -271,6 +291,7 @@ ps_window_finalize (GObject *object)
   PsWindow *self = PS_WINDOW (object);
 
   g_object_unref (self->session);
+  ps_heap_trim_soon ();
   ps_symbol_options_clear (&self->overrides);
   g_object_unref (self->menus[PS_MENU_FUNCTION]);
   g_object_unref (self->extra_columns);
@@ -290,6 +311,7 @@ ps_window_class_init (PsWindowClass *klass)
   G_OBJECT_CLASS (klass)->finalize = ps_window_finalize;
   GTK_WINDOW_CLASS (klass)->close_request = ps_window_close_request;
 
+  ps_heap_init ();
   g_type_ensure (PS_TYPE_FILTER_BAR);
   g_type_ensure (PS_TYPE_TAB_STOP);
   g_type_ensure (PS_TYPE_WELCOME);

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "ps-compat.h"
+#include "ps-page-host.h"
 #include "ps-page.h"
+#include "ps-toast.h"
 
 G_BEGIN_DECLS
 
@@ -78,16 +80,5 @@ GListStore *ps_window_get_extra_columns (PsWindow *self);
 
 /* What to put in a query to mean @event of @profile. */
 char *ps_event_dup_key (const PsProfile *profile, guint32 event);
-
-/* Shows plain text, in the window that holds @widget. */
-void ps_toast (GtkWidget *widget, const char *text);
-
-/* Puts @text on the clipboard, and says so in a toast. */
-void ps_copy_text (GtkWidget *widget, const char *text);
-
-/* Selects @function and shows its context menu at a point of @widget. @first may be NULL, or items
- * to put on top, whose actions are looked up from @widget. */
-void
-ps_function_menu_popup (GtkWidget *widget, guint32 function, GMenuModel *first, double x, double y);
 
 G_END_DECLS

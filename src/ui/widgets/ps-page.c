@@ -137,9 +137,11 @@ ps_page_class_init (PsPageClass *klass)
   widget_class->focus = ps_page_focus;
   widget_class->grab_focus = ps_page_grab_focus;
 
-  PS_INSTALL_PROPERTIES (klass, { "session", PS_TYPE_SESSION, ps_page_get_session, set_session, .construct_only = TRUE },
-    { "child", GTK_TYPE_WIDGET, get_child, ps_page_set_child },
-    { "result", G_TYPE_OBJECT, ps_page_get_result });
+  PS_INSTALL_PROPERTIES (
+      klass,
+      { "session", PS_TYPE_SESSION, ps_page_get_session, set_session, .construct_only = TRUE },
+      { "child", GTK_TYPE_WIDGET, get_child, ps_page_set_child },
+      { "result", G_TYPE_OBJECT, ps_page_get_result });
 
   gtk_widget_class_set_layout_manager_type (widget_class, GTK_TYPE_BIN_LAYOUT);
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
@@ -167,7 +169,8 @@ ps_page_type_applies (GType type, const PsProfile *profile)
   g_autoptr (GTypeClass) type_class = g_type_class_ref (type);
   PsPageClass *klass = PS_PAGE_CLASS (type_class);
 
-  return profile != NULL && (klass->applies == NULL || klass->applies (profile));
+  return profile != NULL && (profile->has & klass->needs) == klass->needs &&
+         (klass->applies == NULL || klass->applies (profile));
 }
 
 PsSession *

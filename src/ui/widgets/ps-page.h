@@ -25,7 +25,9 @@ struct _PsPageClass
 {
   GtkWidgetClass parent_class;
 
-  /* Whether to offer the view for @profile at all. It must be quick. */
+  /* The view is offered for a profile that has all of `needs`, and of which a quick applies() holds
+   * where flags cannot say enough. */
+  PsContents needs;
   gboolean (*applies) (const PsProfile *profile);
 
   /* The profile has gone or been replaced: drop all that refers to it. Called even when hidden. */

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "ps-window.h"
+#include "ps-toast.h"
 
 #include <glib/gi18n.h>
 
