@@ -2,6 +2,7 @@
 
 #include <linux/capability.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -14,6 +15,7 @@
 #endif
 
 #define KERNEL_DEFAULT_PARANOID 2
+#define KERNEL_DEFAULT_MLOCK_KB 516
 #define MAX_COMMAND_LENGTH 1024
 
 /* Fields of /proc/PID/stat, counted from the one after the name. */
@@ -33,18 +35,50 @@ read_text (const char *path)
   return g_file_get_contents (path, &text, NULL, NULL) ? g_steal_pointer (&text) : NULL;
 }
 
-static gboolean
-is_privileged (const char *perf)
+static gint64
+read_setting (const char *name, gint64 fallback)
 {
-  const guint64 wanted = G_GUINT64_CONSTANT (1) << CAP_PERFMON | 1 << CAP_SYS_ADMIN;
+  g_autofree char *path = g_build_filename ("/proc/sys/kernel", name, NULL);
+  g_autofree char *text = read_text (path);
+
+  return text != NULL ? g_ascii_strtoll (text, NULL, 10) : fallback;
+}
+
+static gboolean
+has_capability (guint number)
+{
   g_autofree char *status = read_text ("/proc/self/status");
   const char *line = status != NULL ? strstr (status, "\nCapEff:") : NULL;
 
-  if (line != NULL && (g_ascii_strtoull (line + strlen ("\nCapEff:"), NULL, 16) & wanted) != 0)
-    return TRUE;
+  return line != NULL && (g_ascii_strtoull (line + strlen ("\nCapEff:"), NULL, 16) >> number & 1);
+}
 
+static gboolean
+is_privileged (const char *perf)
+{
   /* Administrators grant the right to record with setcap. */
-  return perf != NULL && getxattr (perf, "security.capability", NULL, 0) > 0;
+  return has_capability (CAP_PERFMON) || has_capability (CAP_SYS_ADMIN) ||
+         (perf != NULL && getxattr (perf, "security.capability", NULL, 0) > 0);
+}
+
+/* A buffer is a power of two and one more page. The kernel charges it to an allowance for each CPU,
+ * and what exceeds that to RLIMIT_MEMLOCK. They are not added up here, since the user's other
+ * recordings share the allowance. */
+static guint64
+find_largest_buffer (int paranoid)
+{
+  guint64 allowance = MAX (read_setting ("perf_event_mlock_kb", KERNEL_DEFAULT_MLOCK_KB), 0) * 1024;
+  guint64 page = getpagesize (), size = page, room;
+  struct rlimit limit;
+
+  if (paranoid < 0 || has_capability (CAP_IPC_LOCK) || getrlimit (RLIMIT_MEMLOCK, &limit) != 0 ||
+      limit.rlim_cur == RLIM_INFINITY)
+    return 0;
+
+  room = MAX (allowance, limit.rlim_cur / MAX (sysconf (_SC_NPROCESSORS_ONLN), 1));
+  while (size + page / 2 <= room / 2)
+    size *= 2;
+  return size;
 }
 
 static const char *
@@ -71,14 +105,15 @@ PsRecordHost
 ps_record_host_probe (void)
 {
   g_autofree char *perf = g_find_program_in_path ("perf");
-  g_autofree char *paranoid = read_text ("/proc/sys/kernel/perf_event_paranoid");
+  int paranoid = (int) read_setting ("perf_event_paranoid", KERNEL_DEFAULT_PARANOID);
 
   return (PsRecordHost){
     .sandboxed = ps_host_get_root () != NULL || g_getenv ("FLATPAK_ID") != NULL,
     .has_perf = perf != NULL,
     .privileged = is_privileged (perf),
-    .paranoid =
-        paranoid != NULL ? (int) g_ascii_strtoll (paranoid, NULL, 10) : KERNEL_DEFAULT_PARANOID,
+    .paranoid = paranoid,
+    .reads_tracefs = access ("/sys/kernel/tracing/events", R_OK | X_OK) == 0,
+    .largest_buffer = find_largest_buffer (paranoid),
     .install = find_install_command (),
   };
 }

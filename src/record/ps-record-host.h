@@ -11,7 +11,9 @@ typedef struct
   gboolean has_perf;
   gboolean privileged; /* perf will have CAP_PERFMON or CAP_SYS_ADMIN */
   int paranoid;        /* kernel.perf_event_paranoid */
-  const char *install; /* the distribution's command that installs perf, or NULL */
+  gboolean reads_tracefs;
+  guint64 largest_buffer; /* in bytes, that perf may lock for each CPU; zero for no limit */
+  const char *install;    /* the distribution's command that installs perf, or NULL */
 } PsRecordHost;
 
 PsRecordHost ps_record_host_probe (void);

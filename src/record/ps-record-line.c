@@ -1,6 +1,7 @@
 #include "ps-record-line.h"
 
 #include <string.h>
+#include <unistd.h>
 
 typedef enum
 {
@@ -283,6 +284,34 @@ ps_record_line_remove (PsRecordLine *self, const char *name)
     }
 
   g_ptr_array_set_size (self->options, (int) kept);
+}
+
+guint64
+ps_record_line_get_buffer_size (const PsRecordLine *self)
+{
+  static const char units[] = "BKMG";
+  const char *value = ps_record_line_get (self, "mmap-pages");
+  const char *unit;
+  guint64 number;
+  const char *end;
+
+  if (value == NULL)
+    return 0;
+
+  number = MIN (g_ascii_strtoull (value, NULL, 10), G_MAXUINT32);
+  end = value + strspn (value, G_CSET_DIGITS);
+  unit = *end != '\0' ? strchr (units, *end) : NULL;
+  return unit != NULL ? number << 10 * (unit - units) : number * getpagesize ();
+}
+
+void
+ps_record_line_set_buffer_size (PsRecordLine *self, guint64 size)
+{
+  gboolean in_megabytes = size % (1 << 20) == 0;
+  g_autofree char *value = g_strdup_printf (
+      "%" G_GUINT64_FORMAT "%c", size >> (in_megabytes ? 20 : 10), in_megabytes ? 'M' : 'K');
+
+  ps_record_line_set (self, "mmap-pages", value);
 }
 
 static void

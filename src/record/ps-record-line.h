@@ -36,6 +36,10 @@ void ps_record_line_add (PsRecordLine *self, const char *name, const char *value
 void ps_record_line_set (PsRecordLine *self, const char *name, const char *value);
 void ps_record_line_remove (PsRecordLine *self, const char *name);
 
+/* The buffer of each CPU, in bytes; zero when it is left to perf. */
+guint64 ps_record_line_get_buffer_size (const PsRecordLine *self);
+void ps_record_line_set_buffer_size (PsRecordLine *self, guint64 size);
+
 GStrv ps_record_line_to_argv (const PsRecordLine *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsRecordLine, ps_record_line_free)

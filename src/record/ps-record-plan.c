@@ -6,6 +6,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "ps-record-events.h"
+#include "ps-shell.h"
+
 static char *
 dup_stripped (const char *text)
 {
@@ -17,15 +20,6 @@ refuse (GError **error, const char *message)
 {
   g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
   return FALSE;
-}
-
-char *
-ps_record_quote (const char *word)
-{
-  static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.,:/=@%";
-
-  return *word != '\0' && word[strspn (word, plain)] == '\0' ? g_strdup (word)
-                                                             : g_shell_quote (word);
 }
 
 char *
@@ -81,7 +75,7 @@ needs_shell (const char *command)
 }
 
 static gboolean
-add_command (PsRecordPlan *self, GStrvBuilder *words, const char *typed, GError **error)
+add_command (PsRecordLine *line, const char *typed, GError **error)
 {
   g_autofree char *command = dup_stripped (typed);
   g_autoptr (GError) problem = NULL;
@@ -94,23 +88,19 @@ add_command (PsRecordPlan *self, GStrvBuilder *words, const char *typed, GError 
             ? _ ("Enter the command to record")
             : _ ("The command has a quotation mark that is not closed, or ends with a backslash"));
 
-  g_strv_builder_add (words, "--");
   if (needs_shell (command))
     {
-      self->program = g_strdup ("sh");
-      g_strv_builder_add_many (words, "sh", "-c", command, NULL);
-    }
-  else
-    {
-      self->program = g_strdup (argv[0]);
-      g_strv_builder_addv (words, (const char **) argv);
+      g_strfreev (argv);
+      argv = g_strdupv ((char *[]){ (char *) "sh", (char *) "-c", command, NULL });
     }
 
+  for (guint i = 0; argv[i] != NULL; i++)
+    g_ptr_array_add (line->program, g_strdup (argv[i]));
   return TRUE;
 }
 
 static gboolean
-add_pids (PsRecordPlan *self, GStrvBuilder *words, const char *typed, GError **error)
+add_pids (PsRecordPlan *self, PsRecordLine *line, const char *typed, GError **error)
 {
   g_auto (GStrv) items = g_strsplit_set (typed != NULL ? typed : "", ", \t", 0);
   g_autoptr (GString) list = g_string_new (NULL);
@@ -133,34 +123,35 @@ add_pids (PsRecordPlan *self, GStrvBuilder *words, const char *typed, GError **e
   if (list->len == 0)
     return refuse (error, _ ("Choose the process to record"));
 
-  g_strv_builder_add_many (words, "-p", list->str, NULL);
+  ps_record_line_add (line, "pid", list->str);
   return TRUE;
 }
 
 static void
-add_events (GStrvBuilder *words, const PsRecordOptions *options, const PsRecordHost *host)
+add_events (PsRecordLine *line, const PsRecordOptions *options, const PsRecordHost *host)
 {
   g_autofree char *events = dup_stripped (options->events);
 
   if (*events != '\0')
-    g_strv_builder_add_many (words, "-e", events, NULL);
+    ps_record_line_add (line, "event", events);
   if (!options->waits)
     return;
 
   /* Wall-clock time needs a measure of the time between the waits. */
   if (!g_regex_match_simple ("(^|[,{ ])(cpu-clock|task-clock|(cpu-)?cycles)($|[,:} ])", events, 0,
                              0))
-    g_strv_builder_add_many (words, "-e", "cpu-clock", NULL);
+    ps_record_line_add (line, "event", "cpu-clock");
 
   /* This sample gives a wait its stack. It is taken in the kernel, but unlike sched:sched_switch
    * it does not need tracefs, which only root may read. */
-  if (ps_record_host_sees_kernel (host))
-    g_strv_builder_add_many (words, "-e", "context-switches/period=1/", NULL);
-  g_strv_builder_add (words, "--switch-events");
+  if (ps_record_host_sees_kernel (host) && strstr (events, "sched_switch") == NULL &&
+      strstr (events, "context-switches") == NULL)
+    ps_record_line_add (line, "event", "context-switches");
+  ps_record_line_add (line, "switch-events", NULL);
 }
 
 static void
-add_stacks (GStrvBuilder *words, PsStackMethod stacks, const PsRecordHost *host)
+add_stacks (PsRecordLine *line, PsStackMethod stacks)
 {
   static const char *const methods[] = {
     [PS_STACKS_DWARF] = "dwarf",
@@ -169,14 +160,76 @@ add_stacks (GStrvBuilder *words, PsStackMethod stacks, const PsRecordHost *host)
     [PS_STACKS_LBR] = "lbr",
   };
 
-  if (stacks >= PS_STACKS_NONE)
-    return;
+  if (stacks < PS_STACKS_NONE)
+    ps_record_line_add (line, "call-graph", methods[stacks]);
+}
 
-  g_strv_builder_add_many (words, "--call-graph", methods[stacks], NULL);
+static gboolean
+has_any (const PsRecordLine *line, const char *const *names)
+{
+  for (guint i = 0; names[i] != NULL; i++)
+    if (ps_record_line_get (line, names[i]) != NULL)
+      return TRUE;
+  return FALSE;
+}
 
+static gboolean
+needs_root (const PsRecordLine *line, const PsRecordHost *host)
+{
+  static const char *const for_root[] = { "kcore", "off-cpu", "namespaces", "realtime", NULL };
+  static const char *const for_kernel[] = { "all-kernel", "kernel-callchains", "phys-data", NULL };
+  static const char *const for_cpus[] = { "all-cpus", "cpu", "cgroup", NULL };
+  static const char *const for_tasks[] = { "pid", "tid", "uid", NULL };
+  /* Of perf's other tools that record, only these choose no tracepoints. */
+  static const char *const plain_tools[] = { "record", "mem", "c2c", NULL };
+
+  if (host->privileged)
+    return FALSE;
+  if (host->paranoid > 2 || has_any (line, for_root))
+    return TRUE;
+  if (ps_record_events_have_tracepoint (line) ||
+      !g_strv_contains (plain_tools, line->tool->pdata[1]))
+    if (!host->reads_tracefs || !ps_record_host_sees_kernel (host))
+      return TRUE;
+  if (has_any (line, for_cpus) || (line->program->len == 0 && !has_any (line, for_tasks)))
+    return host->paranoid > 0;
+  return (has_any (line, for_kernel) || ps_record_events_need_kernel (line)) &&
+         !ps_record_host_sees_kernel (host);
+}
+
+/* Changes what this user, or this kernel, would be refused. */
+static void
+fit_to_host (PsRecordLine *line, const PsRecordHost *host)
+{
   /* Some kernels refuse a chain that could hold kernel frames, even for an event in user space. */
-  if (!ps_record_host_sees_kernel (host))
-    g_strv_builder_add (words, "--user-callchains");
+  if (ps_record_line_get (line, "call-graph") != NULL && !ps_record_host_sees_kernel (host))
+    ps_record_line_set (line, "user-callchains", NULL);
+
+  if (host->largest_buffer > 0 && ps_record_line_get_buffer_size (line) > host->largest_buffer)
+    ps_record_line_set_buffer_size (line, host->largest_buffer);
+}
+
+static PsRecordPlan *
+plan_new (const PsRecordHost *host)
+{
+  PsRecordPlan *self = g_new0 (PsRecordPlan, 1);
+
+  self->host = *host;
+  self->pids = g_array_new (FALSE, FALSE, sizeof (int));
+  return self;
+}
+
+static void
+finish (PsRecordPlan *self, PsRecordLine *line)
+{
+  ps_record_events_keep_every_switch (line);
+  self->needs_root = needs_root (line, &self->host);
+  if (!self->needs_root)
+    fit_to_host (line, &self->host);
+
+  self->program = line->program->len > 0 ? g_strdup (line->program->pdata[0]) : NULL;
+  self->uses_lbr = g_strcmp0 (ps_record_line_get (line, "call-graph"), "lbr") == 0;
+  self->argv = ps_record_line_to_argv (line);
 }
 
 static const char *
@@ -189,25 +242,29 @@ spell_output (const PsRecordPlan *self)
   return g_str_equal (parent, self->folder) && *name != '-' ? name : self->output;
 }
 
-char *
-ps_record_plan_spell (const PsRecordPlan *self, const char *prefix)
+static char *
+spell_change_of_folder (const char *folder)
 {
   const char *home = g_get_home_dir ();
   gsize length = strlen (home);
-  gboolean at_home =
-      length > 1 && g_str_has_prefix (self->folder, home) && self->folder[length] == '/';
-  g_autofree char *folder = ps_record_quote (self->folder + (at_home ? length + 1 : 0));
-  GString *line = g_string_new (NULL);
+  gboolean at_home = length > 1 && g_str_has_prefix (folder, home) && folder[length] == '/';
+  g_autofree char *word = ps_shell_quote (folder + (at_home ? length + 1 : 0));
 
-  g_string_printf (line, "cd %s%s && %s%s", at_home ? "~/" : "", folder, prefix, self->argv[0]);
-  for (guint i = 1; self->argv[i] != NULL; i++)
-    {
-      g_autofree char *word = ps_record_quote (self->argv[i]);
+  return g_strdup_printf ("cd %s%s && ", at_home ? "~/" : "", word);
+}
 
-      g_string_append_printf (line, " %s", word);
-    }
+char *
+ps_record_plan_spell (const PsRecordPlan *self, gboolean as_root)
+{
+  g_autofree char *cd =
+      self->folder != NULL ? spell_change_of_folder (self->folder) : g_strdup ("");
+  g_autofree char *command = ps_shell_join ((const char *const *) self->argv);
+  g_autofree char *output = ps_shell_quote (self->output);
 
-  return g_string_free (line, FALSE);
+  /* perf leaves the file to root, and only its owner may read it. */
+  return as_root ? g_strdup_printf ("%ssudo %s; sudo chown \"$USER\" %s%s", cd, command,
+                                    *self->output == '-' ? "./" : "", output)
+                 : g_strconcat (cd, command, NULL);
 }
 
 static gboolean
@@ -225,28 +282,41 @@ check_options (const PsRecordOptions *options, GError **error)
 PsRecordPlan *
 ps_record_plan_new (const PsRecordOptions *options, const PsRecordHost *host, GError **error)
 {
-  g_autoptr (PsRecordPlan) self = g_new0 (PsRecordPlan, 1);
-  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_autoptr (PsRecordPlan) self = plan_new (host);
+  g_autoptr (PsRecordLine) line = ps_record_line_new ();
   g_autofree char *frequency = g_strdup_printf ("%u", MAX (options->frequency, 1));
 
-  self->host = *host;
-  self->stacks = options->stacks;
-  self->pids = g_array_new (FALSE, FALSE, sizeof (int));
   self->folder = ps_record_resolve_path (options->folder, NULL);
   self->output = ps_record_resolve_path (options->output, self->folder);
 
-  g_strv_builder_add_many (words, "perf", "record", "-o", spell_output (self), "-F", frequency,
-                           NULL);
-  add_events (words, options, host);
-  add_stacks (words, options->stacks, host);
+  ps_record_line_add (line, "output", spell_output (self));
+  ps_record_line_add (line, "freq", frequency);
+  add_events (line, options, host);
+  add_stacks (line, options->stacks);
 
-  if (!(options->attach ? add_pids (self, words, options->pids, error)
-                        : add_command (self, words, options->command, error)) ||
+  if (!(options->attach ? add_pids (self, line, options->pids, error)
+                        : add_command (line, options->command, error)) ||
       !check_options (options, error))
     return NULL;
 
-  self->argv = g_strv_builder_end (words);
+  finish (self, line);
   return g_steal_pointer (&self);
+}
+
+PsRecordPlan *
+ps_record_plan_new_for_line (PsRecordLine *line, const PsRecordHost *host)
+{
+  PsRecordPlan *self = plan_new (host);
+  const char *output;
+
+  /* Whatever took the recording from perf's standard output is no part of the line. */
+  if (g_strcmp0 (ps_record_line_get (line, "output"), "-") == 0)
+    ps_record_line_remove (line, "output");
+
+  output = ps_record_line_get (line, "output");
+  self->output = g_strdup (output != NULL ? output : "perf.data");
+  finish (self, line);
+  return self;
 }
 
 void

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ps-record-host.h"
+#include "ps-record-line.h"
 
 G_BEGIN_DECLS
 
@@ -27,24 +28,29 @@ typedef struct
   gboolean waits;
 } PsRecordOptions;
 
-/* One run of perf, worked out from the options. */
+/* One run of perf. The Record dialog and Health both get their commands from a plan, so what a
+ * user or a kernel needs is worked out in one place. */
 typedef struct
 {
   GStrv argv;
-  char *folder, *output; /* absolute */
+  char *folder, *output; /* absolute, in a plan from options */
   char *program;         /* what perf is to launch, or NULL */
-  GArray *pids;          /* of int: what it is to attach to */
-  PsStackMethod stacks;
+  GArray *pids;          /* of int: what the options attach to */
+  gboolean uses_lbr;
+  gboolean needs_root; /* by the host's settings, the user may not record this */
   PsRecordHost host;
 } PsRecordPlan;
 
 /* Looks at no file. Fails with a G_OPTION_ERROR that says what to enter. */
 PsRecordPlan *
 ps_record_plan_new (const PsRecordOptions *options, const PsRecordHost *host, GError **error);
+
+/* Changes @line as @host needs. The plan has no folder: it is for spelling, not for a recorder. */
+PsRecordPlan *ps_record_plan_new_for_line (PsRecordLine *line, const PsRecordHost *host);
 void ps_record_plan_free (PsRecordPlan *self);
 
-/* The command for a POSIX shell, with the change of folder, and with @prefix before "perf". */
-char *ps_record_plan_spell (const PsRecordPlan *self, const char *prefix);
+/* The command for a shell, with the change of folder. */
+char *ps_record_plan_spell (const PsRecordPlan *self, gboolean as_root);
 
 /* The absolute path that the text @typed means in the folder @base, or in the current one if that
  * is NULL. */
@@ -52,9 +58,6 @@ char *ps_record_resolve_path (const char *typed, const char *base);
 
 /* The first of perf.data, perf-2.data and so on that the typed @folder lacks. */
 char *ps_record_suggest_output (const char *folder);
-
-/* @word as a POSIX shell needs it, in quotes only if it must be. */
-char *ps_record_quote (const char *word);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsRecordPlan, ps_record_plan_free)
 

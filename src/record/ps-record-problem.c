@@ -128,16 +128,6 @@ capture (const char *output, const char *pattern)
   return g_regex_match (regex, output, 0, &match) ? g_match_info_fetch (match, 1) : NULL;
 }
 
-/* perf leaves the file to root, and only its owner may read it. */
-static char *
-spell_as_root (const PsRecordPlan *plan)
-{
-  g_autofree char *command = ps_record_plan_spell (plan, "sudo ");
-  g_autofree char *output = ps_record_quote (plan->output);
-
-  return g_strdup_printf ("%s; sudo chown \"$USER\" %s", command, output);
-}
-
 static PsRecordProblem *
 explain_permission (const PsRecordPlan *plan)
 {
@@ -147,7 +137,7 @@ explain_permission (const PsRecordPlan *plan)
   for (guint i = 0; !host->privileged && i < plan->pids->len; i++)
     {
       g_autoptr (PsProcess) process = ps_process_new (g_array_index (plan->pids, int, i));
-      g_autofree char *command = spell_as_root (plan);
+      g_autofree char *command = ps_record_plan_spell (plan, TRUE);
 
       if (process != NULL && process->uid != getuid ())
         return ps_record_problem_new (PS_RECORD_PROBLEM_PERMISSION, title, command,
@@ -185,7 +175,7 @@ explain_event (const PsRecordPlan *plan, const char *output)
   if (says (output,
             "No permissions to read|[Cc]an't access trace events|Unable to find debugfs/tracefs"))
     {
-      g_autofree char *command = spell_as_root (plan);
+      g_autofree char *command = ps_record_plan_spell (plan, TRUE);
 
       return ps_record_problem_new (PS_RECORD_PROBLEM_PERMISSION, _ ("No Access to Tracepoints"),
                                     command,
@@ -245,7 +235,7 @@ ps_record_problem_for_failure (const PsRecordPlan *plan, const char *output)
                     "enable|perf_event_open.*(Operation not permitted|Permission denied)"))
     return explain_permission (plan);
 
-  if (plan->stacks == PS_STACKS_LBR && says (output, "branch stack|PMU Hardware|LBR"))
+  if (plan->uses_lbr && says (output, "branch stack|PMU Hardware|LBR"))
     return ps_record_problem_new (
         PS_RECORD_PROBLEM_STACKS, _ ("LBR Not Supported"), NULL,
         _ ("LBR call stacks need hardware events on an Intel processor, and rarely work in a "

@@ -21,7 +21,7 @@ static void
 assert_command (PsRecordOptions options, const PsRecordHost *host, const char *wanted)
 {
   g_autoptr (PsRecordPlan) plan = new_plan (options, host, NULL);
-  g_autofree char *line = ps_record_plan_spell (plan, "");
+  g_autofree char *line = ps_record_plan_spell (plan, FALSE);
   g_auto (GStrv) words = NULL;
 
   g_assert_cmpstr (strstr (line, "-F 99 ") + strlen ("-F 99 "), ==, wanted);
@@ -74,13 +74,72 @@ test_options (void)
 }
 
 static void
+test_no_switch_is_skipped (void)
+{
+  static const char *const cases[][2] = {
+    { "sched:sched_switch", "-e sched:sched_switch -e cpu-clock/freq=99/" },
+    { "cycles:u,sched:sched_*",
+      "-e 'cycles/freq=99/u,sched:sched_*' -e context-switches/period=1/" },
+    { "{cycles,cpu/event=1,umask=2/p}:S,sched:sched_switch,r1/period=5/",
+      "-e '{cycles/freq=99/,cpu/event=1,umask=2,freq=99/p}:S,sched:sched_switch,r1/period=5/'" },
+    { "cpu-clock,context-switches", "-F 99 -e cpu-clock,context-switches/period=1/" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (PsRecordPlan) plan = new_plan (
+          (PsRecordOptions){ .command = "a", .events = cases[i][0], .waits = TRUE }, &root, NULL);
+      g_autofree char *line = ps_record_plan_spell (plan, FALSE);
+      g_autofree char *wanted = g_strdup_printf (
+          "cd /w && perf record -o p.data %s --switch-events --call-graph dwarf -- a", cases[i][1]);
+
+      g_assert_cmpstr (line, ==, wanted);
+    }
+}
+
+static void
+test_recorded_lines (void)
+{
+  static const PsRecordHost limited = { .paranoid = 2, .largest_buffer = 2 << 20 };
+  static const char *const cases[][2] = {
+    { "/usr/bin/perf_6.1 record -qNg -F99 -z3 ./a -g 'b c'",
+      "perf record -q -N -F 99 --compression-level=3 --call-graph fp --user-callchains -- ./a -g "
+      "'b c'" },
+    { "perf record -g --call=dwarf,64 --event a:u --filter x --new=1 -o - -m 16M -- a",
+      "perf record --call-graph dwarf,64 -e a:u --filter x --new=1 --user-callchains -m 2M -- a" },
+    { "perf record -m 64 -p 7", "perf record -m 64 -p 7" },
+    { "perf record -ag -o x sleep 1",
+      "sudo perf record -a -o x --call-graph fp -- sleep 1; sudo chown \"$USER\" x" },
+    { "perf record -e cycles:k a",
+      "sudo perf record -e cycles:k -- a; sudo chown \"$USER\" perf.data" },
+    { "perf sched record a", "sudo perf sched record -- a; sudo chown \"$USER\" perf.data" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_auto (GStrv) words = NULL;
+      g_autoptr (PsRecordLine) line = NULL;
+      g_autoptr (PsRecordPlan) plan = NULL;
+      g_autofree char *command = NULL;
+
+      g_assert_true (g_shell_parse_argv (cases[i][0], NULL, &words, NULL));
+      line = ps_record_line_parse ((const char *const *) words);
+      plan = ps_record_plan_new_for_line (line, &limited);
+      command = ps_record_plan_spell (plan, plan->needs_root);
+      g_assert_cmpstr (command, ==, cases[i][1]);
+    }
+
+  g_assert_null (ps_record_line_parse ((const char *[]){ "simpleperf", "record", "a", NULL }));
+}
+
+static void
 test_paths (void)
 {
   g_autoptr (PsRecordPlan) dash =
       new_plan ((PsRecordOptions){ .command = "a", .output = "-" }, &root, NULL);
   g_autoptr (PsRecordPlan) home = new_plan (
       (PsRecordOptions){ .command = "a", .folder = "~/x y", .output = "../o" }, &root, NULL);
-  g_autofree char *line = ps_record_plan_spell (home, "");
+  g_autofree char *line = ps_record_plan_spell (home, FALSE);
   g_autofree char *output = g_build_filename (g_get_home_dir (), "o", NULL);
 
   g_assert_cmpstr (dash->argv[3], ==, "/w/-");
@@ -226,6 +285,8 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
   g_test_add_func ("/record-plan/commands", test_commands);
   g_test_add_func ("/record-plan/options", test_options);
+  g_test_add_func ("/record-plan/no-switch-is-skipped", test_no_switch_is_skipped);
+  g_test_add_func ("/record-plan/recorded-lines", test_recorded_lines);
   g_test_add_func ("/record-plan/paths", test_paths);
   g_test_add_func ("/record-plan/refusals", test_refusals);
   g_test_add_func ("/record-problem/host", test_host);

@@ -4,7 +4,7 @@
 #include "ps-feature.h"
 #include "ps-format.h"
 #include "ps-health-view.h"
-#include "ps-record-plan.h"
+#include "ps-shell.h"
 #include "ps-sums.h"
 #include "ps-text.h"
 #include "ps-top-list.h"
@@ -160,7 +160,7 @@ dup_command (const PsProfile *profile)
   command = g_string_new (program);
   for (char **word = words + 1; *word != NULL; word++)
     {
-      g_autofree char *quoted = ps_record_quote (*word);
+      g_autofree char *quoted = ps_shell_quote (*word);
 
       g_string_append_printf (command, " %s", quoted);
     }

@@ -61,7 +61,7 @@ make_plan (PsRecordDialog *self, GError **error)
 static void
 show_command (PsRecordDialog *self, const PsRecordPlan *plan)
 {
-  g_autofree char *command = ps_record_plan_spell (plan, "");
+  g_autofree char *command = ps_record_plan_spell (plan, FALSE);
 
   adw_bin_set_child (self->footer, ps_command_line_new (command, _ ("Copy perf Command")));
 }
@@ -344,7 +344,7 @@ copy (GtkWidget *widget, const char *action, GVariant *parameter)
   ps_record_form_save (self->form);
   look_at_host (self);
   plan = make_plan (self, NULL);
-  command = ps_record_plan_spell (plan, "");
+  command = ps_record_plan_spell (plan, FALSE);
   ps_copy_text (widget, command);
 }
 

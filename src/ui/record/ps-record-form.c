@@ -9,6 +9,7 @@
 #include "ps-event-browser.h"
 #include "ps-process-picker.h"
 #include "ps-settings.h"
+#include "ps-shell.h"
 #include "ps-welcome.h"
 
 struct _PsRecordForm
@@ -112,7 +113,7 @@ on_program_chosen (GtkWidget *widget, GFile *file, gpointer data)
 {
   PsRecordForm *self = PS_RECORD_FORM (widget);
   g_autofree char *path = g_file_get_parse_name (file);
-  g_autofree char *word = ps_record_quote (path);
+  g_autofree char *word = ps_shell_quote (path);
 
   gtk_editable_set_text (self->command, word);
   gtk_widget_grab_focus (GTK_WIDGET (self->command));

@@ -1,0 +1,186 @@
+#include "ps-record-events.h"
+
+#include <string.h>
+
+/* One event of a list: "cycles:u", "sched:sched_switch" or "cpu/event=0x3c,umask=1/u". */
+typedef struct
+{
+  char *name, *terms, *modifiers;
+} Event;
+
+/* Returns TRUE when it has changed the terms. */
+typedef gboolean (*EventFunc) (Event *event, gpointer data);
+
+typedef struct
+{
+  EventFunc func;
+  gpointer data;
+} Visit;
+
+typedef struct
+{
+  gboolean tracepoint, scheduler, kernel_only;
+} Kinds;
+
+static gboolean
+visit_match (const GMatchInfo *match, GString *list, gpointer data)
+{
+  const Visit *visit = data;
+  g_autofree char *whole = g_match_info_fetch (match, 0);
+  Event event = { g_match_info_fetch (match, 1), g_match_info_fetch (match, 2),
+                  g_match_info_fetch (match, 3) };
+
+  if (event.name == NULL || *event.name == '\0' || !visit->func (&event, visit->data))
+    g_string_append (list, whole);
+  else if (*event.terms == '\0')
+    g_string_append_printf (list, "%s%s%s", event.name, *event.modifiers != '\0' ? ":" : "",
+                            event.modifiers);
+  else
+    g_string_append_printf (list, "%s/%s/%s", event.name, event.terms, event.modifiers);
+
+  g_free (event.name);
+  g_free (event.terms);
+  g_free (event.modifiers);
+  return FALSE;
+}
+
+/* A group's modifiers and breakpoints are passed over. */
+static void
+visit_events (const PsRecordLine *line, EventFunc func, gpointer data)
+{
+  g_autoptr (GRegex) regex =
+      g_regex_new ("\\}[^,]*+|mem:[^,{}]*+|([^,{}/\\s:]++(?::(?![ukhIGHpPSDWebR]*+(?:[,{}\\s]|$))"
+                   "[^,{}/\\s:]++)?)(?:/([^/]*+)/)?:?([^,{}]*+)",
+                   G_REGEX_RAW, 0, NULL);
+  g_autoptr (GPtrArray) lists = ps_record_line_list (line, "event");
+
+  for (guint i = 0; i < lists->len; i++)
+    {
+      char **list = lists->pdata[i];
+      char *changed =
+          g_regex_replace_eval (regex, *list, -1, 0, 0, visit_match, &(Visit){ func, data }, NULL);
+
+      if (changed != NULL)
+        {
+          g_free (*list);
+          *list = changed;
+        }
+    }
+}
+
+static gboolean
+is_tracepoint (const Event *event)
+{
+  return strchr (event->name, ':') != NULL;
+}
+
+static gboolean
+counts_switches (const Event *event)
+{
+  return g_str_equal (event->name, "context-switches") || g_str_equal (event->name, "cs");
+}
+
+static gboolean
+note_kind (Event *event, gpointer data)
+{
+  Kinds *kinds = data;
+
+  kinds->tracepoint |= is_tracepoint (event);
+  kinds->scheduler |= g_str_has_prefix (event->name, "sched:");
+  kinds->kernel_only |= counts_switches (event) || strchr (event->modifiers, 'k') != NULL;
+  return FALSE;
+}
+
+static Kinds
+find_kinds (const PsRecordLine *line)
+{
+  Kinds kinds = { 0 };
+
+  visit_events (line, note_kind, &kinds);
+  return kinds;
+}
+
+gboolean
+ps_record_events_have_tracepoint (const PsRecordLine *line)
+{
+  return find_kinds (line).tracepoint;
+}
+
+gboolean
+ps_record_events_need_kernel (const PsRecordLine *line)
+{
+  return find_kinds (line).kernel_only;
+}
+
+static gboolean
+is_rate (const char *term)
+{
+  return g_str_has_prefix (term, "freq=") || g_str_has_prefix (term, "period=");
+}
+
+static gboolean
+clear_rate (Event *event, gpointer data)
+{
+  g_auto (GStrv) terms = g_strsplit (event->terms, ",", 0);
+  GString *kept = g_string_new (NULL);
+  gboolean had_rate = FALSE;
+
+  for (guint i = 0; terms[i] != NULL; i++)
+    if (is_rate (terms[i]))
+      had_rate = TRUE;
+    else
+      g_string_append_printf (kept, "%s%s", kept->len > 0 ? "," : "", terms[i]);
+
+  g_free (event->terms);
+  event->terms = g_string_free (kept, FALSE);
+  return had_rate;
+}
+
+void
+ps_record_events_clear_rates (PsRecordLine *line)
+{
+  ps_record_line_remove (line, "freq");
+  ps_record_line_remove (line, "count");
+  visit_events (line, clear_rate, NULL);
+}
+
+/* @data is the term for the events that are not switches, or NULL. */
+static gboolean
+add_rate (Event *event, gpointer data)
+{
+  const char *rate = counts_switches (event) ? "period=1" : data;
+  g_auto (GStrv) terms = g_strsplit (event->terms, ",", 0);
+  g_autofree char *before = NULL;
+
+  for (guint i = 0; terms[i] != NULL; i++)
+    if (is_rate (terms[i]))
+      return FALSE;
+  if (rate == NULL || is_tracepoint (event))
+    return FALSE;
+
+  before = event->terms;
+  event->terms = g_strconcat (before, *before != '\0' ? "," : "", rate, NULL);
+  return TRUE;
+}
+
+void
+ps_record_events_keep_every_switch (PsRecordLine *line)
+{
+  const char *frequency = ps_record_line_get (line, "freq");
+  const char *period = ps_record_line_get (line, "count");
+  g_autofree char *rate = NULL;
+
+  if (find_kinds (line).scheduler && g_strcmp0 (period, "1") != 0)
+    {
+      /* "-F max" has no term. */
+      if (frequency != NULL && g_ascii_isdigit (*frequency))
+        rate = g_strconcat ("freq=", frequency, NULL);
+      else if (period != NULL)
+        rate = g_strconcat ("period=", period, NULL);
+
+      ps_record_line_remove (line, "freq");
+      ps_record_line_remove (line, "count");
+    }
+
+  visit_events (line, add_rate, rate);
+}
