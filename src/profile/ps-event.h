@@ -58,6 +58,8 @@ typedef enum
   PS_HAS_LBR_STACKS = 1 << 14,
   PS_HAS_STACK_COPIES = 1 << 15,
 
+  PS_HAS_CGROUPS = 1 << 16,
+
   PS_HAS_SAMPLES = 1 << 24,
   PS_HAS_LINES = 1 << 25,   /* some frame has one */
   PS_HAS_WAITS = 1 << 26,   /* there are `wall_clock` rows */
@@ -109,6 +111,11 @@ typedef struct
   guint32 stack_copy_size; /* bytes */
   guint32 chain_limit;     /* frames */
   gboolean overwritten;    /* the newest samples took the place of the oldest */
+
+  /* The share of its time in which it had a counter; zero when the samples do not say. Below 1 it
+   * was multiplexed, and its periods have been scaled up. */
+  float counted;
+  gboolean skips_switches; /* it stands for thread switches, but samples only some */
 
   /* These follow from the samples. */
   PsCost total;

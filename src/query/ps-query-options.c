@@ -4,7 +4,8 @@
 
 #include <glib/gi18n.h>
 
-#define NANOSECONDS G_GUINT64_CONSTANT (1000000000)
+#include "ps-query-time-private.h"
+
 #define MAX_CPU_RANGE 32768
 
 typedef struct
@@ -28,6 +29,9 @@ static const struct
   { "--dso", PS_FILTER_DSO },
   { "--dsos", PS_FILTER_DSO },
   { "-d", PS_FILTER_DSO },
+  { "--symbols", PS_FILTER_SYMBOL },
+  { "-S", PS_FILTER_SYMBOL },
+  { "--cgroup", PS_FILTER_CGROUP },
   { "--pid", PS_FILTER_PID },
   { "--tid", PS_FILTER_TID },
   { "--cpu", PS_FILTER_CPU },
@@ -60,15 +64,32 @@ parse_symbol (const char *option, const char *value, gpointer data, GError **err
   return TRUE;
 }
 
-/* A name may hold a comma, so only perf's spellings take a list. */
+/* A comma within brackets is part of a C++ name, and one after a backslash of any name. */
 static gboolean
 parse_names (const char *option, const char *value, gpointer data, GError **error)
 {
-  g_auto (GStrv) names = g_strsplit (value, ",", -1);
+  g_autoptr (GString) name = g_string_new (NULL);
+  gboolean nests = filter_kind (option) == PS_FILTER_SYMBOL;
+  guint depth = 0;
 
-  for (guint i = 0; names[i] != NULL; i++)
-    parse_symbol (option, names[i], data, error);
-  return TRUE;
+  for (const char *c = value;; c++)
+    if (*c == '\0' || (*c == ',' && depth == 0))
+      {
+        parse_symbol (option, name->str, data, error);
+        g_string_truncate (name, 0);
+        if (*c == '\0')
+          return TRUE;
+      }
+    else
+      {
+        if (*c == '\\' && (c[1] == ',' || c[1] == '\\'))
+          c++;
+        else if (nests && strchr ("<(", *c) != NULL && strpbrk (c, ">)") != NULL)
+          depth++;
+        else if (depth > 0 && strchr (">)", *c) != NULL)
+          depth--;
+        g_string_append_c (name, *c);
+      }
 }
 
 static gboolean
@@ -101,51 +122,25 @@ parse_numbers (const char *option, const char *value, gpointer data, GError **er
   return TRUE;
 }
 
-/* Seconds with up to nine decimals, read exactly: a double has too few digits for an uptime. */
-static gboolean
-parse_seconds (const char *text, guint64 *time)
-{
-  g_auto (GStrv) parts = g_strsplit (text, ".", 2);
-  guint64 seconds = 0, fraction = 0;
-
-  if (parts[0] == NULL)
-    return TRUE;
-
-  if ((parts[0][0] != '\0' || parts[1] == NULL || parts[1][0] == '\0') &&
-      !g_ascii_string_to_unsigned (parts[0], 10, 0, G_MAXUINT64 / NANOSECONDS - 1, &seconds, NULL))
-    return FALSE;
-
-  if (parts[1] != NULL && parts[1][0] != '\0')
-    {
-      if (strlen (parts[1]) > 9 ||
-          !g_ascii_string_to_unsigned (parts[1], 10, 0, NANOSECONDS, &fraction, NULL))
-        return FALSE;
-      for (gsize digits = strlen (parts[1]); digits < 9; digits++)
-        fraction *= 10;
-    }
-
-  *time = seconds * NANOSECONDS + fraction;
-  return TRUE;
-}
-
 static gboolean
 parse_time (const char *option, const char *value, gpointer data, GError **error)
 {
-  PsQuerySpec *spec = ((Parser *) data)->spec;
-  g_auto (GStrv) ends = g_strsplit (value, ",", -1);
+  return ps_query_spec_parse_time (((Parser *) data)->spec, value, error);
+}
 
-  spec->time_start = 0;
-  spec->time_end = G_MAXUINT64;
+static gboolean
+parse_max_stack (const char *option, const char *value, gpointer data, GError **error)
+{
+  guint64 n;
 
-  if (g_strv_length (ends) != 2 || !parse_seconds (ends[0], &spec->time_start) ||
-      !parse_seconds (ends[1], &spec->time_end) || spec->time_start > spec->time_end)
+  if (!g_ascii_string_to_unsigned (value, 10, 1, G_MAXINT32, &n, NULL))
     {
       g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                   _ ("--time takes START,END in seconds, as “script” prints them, not “%s”"),
-                   value);
+                   _ ("--max-stack takes a number of frames from 1 up, not “%s”"), value);
       return FALSE;
     }
 
+  ((Parser *) data)->spec->max_stack = n;
   return TRUE;
 }
 
@@ -212,14 +207,21 @@ ps_query_options_group_new (PsQuerySpec *spec)
       N_ ("Drop samples that have a frame whose name contains TEXT"), N_ ("TEXT") },
     { "regex", 0, 0, G_OPTION_ARG_NONE, &parser->regex,
       N_ ("Read --filter and --exclude as regular expressions") },
-    { "comm", 0, raw, call, parse_symbol, N_ ("Keep threads of this name"), N_ ("NAME") },
+    { "comm", 0, raw, call, parse_names, N_ ("Keep threads of these names"), N_ ("NAME,…") },
     { "comms", 'c', hidden, call, parse_names },
-    { "dso", 0, raw, call, parse_symbol, N_ ("Keep samples taken in this binary"), N_ ("NAME") },
+    { "dso", 0, raw, call, parse_names, N_ ("Keep samples taken in these binaries"),
+      N_ ("NAME,…") },
     { "dsos", 'd', hidden, call, parse_names },
+    { "symbols", 'S', raw, call, parse_names, N_ ("Keep samples taken in these functions"),
+      N_ ("NAME,…") },
+    { "hide-unresolved", 'U', 0, G_OPTION_ARG_NONE, &spec->hide_unresolved,
+      N_ ("Leave out samples and callers that have no name") },
+    { "cgroup", 0, raw, call, parse_names, N_ ("Keep these cgroups and those below them"),
+      N_ ("PATH,…") },
     { "pid", 0, 0, call, parse_numbers, N_ ("Keep these processes"), N_ ("PID,…") },
     { "tid", 0, 0, call, parse_numbers, N_ ("Keep these threads"), N_ ("TID,…") },
     { "cpu", 'C', 0, call, parse_numbers, N_ ("Keep these CPUs, as in 0,2-3"), N_ ("CPU,…") },
-    { "time", 0, 0, call, parse_time, N_ ("Keep this span, in seconds; either end may be empty"),
+    { "time", 0, 0, call, parse_time, N_ ("Keep these spans: in seconds, or as in 0%-10% or 10%/2"),
       N_ ("START,END") },
     { "percentage", 0, 0, call, parse_choice,
       N_ ("Shares of all cost, or of what the filters keep"), "absolute|relative" },
@@ -228,6 +230,7 @@ ps_query_options_group_new (PsQuerySpec *spec)
     { "no-inline", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &spec->inlines,
       N_ ("Show physical frames only") },
     { "inline", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &spec->inlines },
+    { "max-stack", 0, 0, call, parse_max_stack, N_ ("Keep only the innermost N frames"), "N" },
     { "my-code", 0, 0, G_OPTION_ARG_NONE, &spec->my_code,
       N_ ("Charge system libraries and the kernel to your own code") },
     { "focus", 0, raw, call, parse_transform,
@@ -264,6 +267,16 @@ add_argument (GPtrArray *arguments, const char *option, const char *value)
   g_ptr_array_add (arguments, g_strconcat (option, value != NULL ? "=" : NULL, value, NULL));
 }
 
+static char *
+escape_name (const char *name)
+{
+  GString *text = g_string_new (name);
+
+  g_string_replace (text, "\\", "\\\\", 0);
+  g_string_replace (text, ",", "\\,", 0);
+  return g_string_free (text, FALSE);
+}
+
 static void
 add_filters (GPtrArray *arguments, const GArray *filters)
 {
@@ -286,7 +299,7 @@ add_filters (GPtrArray *arguments, const GArray *filters)
       else if (by_symbol && regex && !filter->regex)
         value = g_regex_escape_string (filter->text, -1);
       else
-        value = g_strdup (filter->text);
+        value = by_symbol ? g_strdup (filter->text) : escape_name (filter->text);
 
       while (filter_options[spelling].kind != filter->kind)
         spelling++;
@@ -294,33 +307,22 @@ add_filters (GPtrArray *arguments, const GArray *filters)
     }
 }
 
-static void
-append_seconds (GString *text, guint64 time)
-{
-  g_string_append_printf (text, "%" G_GUINT64_FORMAT ".%09u", time / NANOSECONDS,
-                          (guint) (time % NANOSECONDS));
-}
-
 GStrv
 ps_query_options_from_spec (const PsQuerySpec *spec)
 {
   GPtrArray *arguments = g_ptr_array_new ();
+  g_autofree char *time = ps_query_spec_format_time (spec);
 
   if (spec->event != NULL)
     add_argument (arguments, "--event", spec->event);
   add_filters (arguments, spec->filters);
 
-  if (spec->time_start != 0 || spec->time_end != G_MAXUINT64)
-    {
-      g_autoptr (GString) span = g_string_new (NULL);
-
-      append_seconds (span, spec->time_start);
-      g_string_append_c (span, ',');
-      if (spec->time_end != G_MAXUINT64)
-        append_seconds (span, spec->time_end);
-      add_argument (arguments, "--time", span->str);
-    }
-
+  if (time != NULL)
+    add_argument (arguments, "--time", time);
+  if (spec->hide_unresolved)
+    add_argument (arguments, "--hide-unresolved", NULL);
+  if (spec->max_stack > 0)
+    g_ptr_array_add (arguments, g_strdup_printf ("--max-stack=%u", spec->max_stack));
   if (spec->relative)
     add_argument (arguments, "--percentage", "relative");
   if (spec->by_weight)

@@ -21,6 +21,7 @@ ps_query_spec_new (void)
   self->transforms = g_array_new (FALSE, FALSE, sizeof (PsTransform));
   g_array_set_clear_func (self->filters, filter_clear);
   g_array_set_clear_func (self->transforms, transform_clear);
+  self->time_ranges = g_array_new (FALSE, FALSE, sizeof (PsTimeRange));
   self->time_end = G_MAXUINT64;
   self->inlines = TRUE;
   return self;
@@ -30,12 +31,13 @@ PsQuerySpec *
 ps_query_spec_copy (const PsQuerySpec *self)
 {
   PsQuerySpec *copy = ps_query_spec_new ();
-  GArray *filters = copy->filters, *transforms = copy->transforms;
+  GArray *filters = copy->filters, *transforms = copy->transforms, *ranges = copy->time_ranges;
 
   *copy = *self;
   copy->event = g_strdup (self->event);
   copy->filters = filters;
   copy->transforms = transforms;
+  copy->time_ranges = g_array_append_vals (ranges, self->time_ranges->data, self->time_ranges->len);
 
   for (guint i = 0; i < self->filters->len; i++)
     {
@@ -61,6 +63,7 @@ ps_query_spec_free (PsQuerySpec *self)
   g_free (self->event);
   g_array_unref (self->filters);
   g_array_unref (self->transforms);
+  g_array_unref (self->time_ranges);
   g_free (self);
 }
 
@@ -70,7 +73,11 @@ ps_query_spec_equal (const PsQuerySpec *a, const PsQuerySpec *b)
   if (g_strcmp0 (a->event, b->event) != 0 || a->time_start != b->time_start ||
       a->time_end != b->time_end || !a->inlines != !b->inlines || !a->my_code != !b->my_code ||
       !a->relative != !b->relative || !a->by_weight != !b->by_weight ||
-      a->filters->len != b->filters->len || a->transforms->len != b->transforms->len)
+      a->filters->len != b->filters->len || a->transforms->len != b->transforms->len ||
+      a->max_stack != b->max_stack || !a->hide_unresolved != !b->hide_unresolved ||
+      !a->time_shares != !b->time_shares || a->time_ranges->len != b->time_ranges->len ||
+      (a->time_ranges->len > 0 && memcmp (a->time_ranges->data, b->time_ranges->data,
+                                          a->time_ranges->len * sizeof (PsTimeRange)) != 0))
     return FALSE;
 
   for (guint i = 0; i < a->filters->len; i++)
@@ -93,6 +100,31 @@ ps_query_spec_equal (const PsQuerySpec *a, const PsQuerySpec *b)
     }
 
   return TRUE;
+}
+
+/* An open end stays open. */
+static void
+shift (guint64 *time, guint64 from, guint64 to)
+{
+  if (*time == 0 || *time == G_MAXUINT64)
+    return;
+  if (to >= from)
+    *time += MIN (to - from, G_MAXUINT64 - *time);
+  else
+    *time -= MIN (from - to, *time);
+}
+
+void
+ps_query_spec_shift_time (PsQuerySpec *self, guint64 from, guint64 to)
+{
+  shift (&self->time_start, from, to);
+  shift (&self->time_end, from, to);
+
+  for (guint i = 0; !self->time_shares && i < self->time_ranges->len; i++)
+    {
+      shift (&g_array_index (self->time_ranges, PsTimeRange, i).start, from, to);
+      shift (&g_array_index (self->time_ranges, PsTimeRange, i).end, from, to);
+    }
 }
 
 void

@@ -13,7 +13,9 @@ typedef enum
   PS_FILTER_KEEP,    /* some frame's name contains `text` */
   PS_FILTER_EXCLUDE, /* none does */
   PS_FILTER_COMM,
-  PS_FILTER_DSO, /* of the sampled address */
+  PS_FILTER_DSO,    /* of the sampled address */
+  PS_FILTER_SYMBOL, /* the whole name of the sampled function */
+  PS_FILTER_CGROUP, /* that one, or one below it */
   PS_FILTER_PID,
   PS_FILTER_TID,
   PS_FILTER_CPU,
@@ -22,7 +24,7 @@ typedef enum
 typedef struct
 {
   PsFilterKind kind;
-  char *text;     /* KEEP, EXCLUDE, COMM, DSO */
+  char *text;     /* the kinds before PID */
   gboolean regex; /* KEEP, EXCLUDE */
   gint32 number;  /* PID, TID, CPU */
 } PsFilter;
@@ -44,6 +46,15 @@ typedef struct
   char *target; /* a function's name or signature, or a binary's short name */
 } PsTransform;
 
+/* Both ends are included. */
+typedef struct
+{
+  guint64 start, end;
+} PsTimeRange;
+
+/* The whole of a recording, where ranges are shares of it. */
+#define PS_TIME_WHOLE G_GUINT64_CONSTANT (100000000000)
+
 /* The question that every page and command answers. It names things by text, so that it can be put
  * to any recording. */
 typedef struct
@@ -52,6 +63,10 @@ typedef struct
   GArray *filters;    /* PsFilter */
   GArray *transforms; /* PsTransform */
   guint64 time_start, time_end; /* nanoseconds, both included; 0 and G_MAXUINT64 for all */
+  GArray *time_ranges;  /* PsTimeRange, rising. If there are any, the time must be in one too. */
+  gboolean time_shares; /* those are in parts of PS_TIME_WHOLE, and not in nanoseconds */
+  guint max_stack;      /* how many of the innermost physical frames stay; zero for all */
+  gboolean hide_unresolved; /* samples and callers with no name are left out */
   gboolean inlines;
   gboolean my_code;
   gboolean relative;  /* shares are of what the filters keep */
@@ -62,6 +77,9 @@ PsQuerySpec *ps_query_spec_new (void);
 PsQuerySpec *ps_query_spec_copy (const PsQuerySpec *self);
 void ps_query_spec_free (PsQuerySpec *self);
 gboolean ps_query_spec_equal (const PsQuerySpec *a, const PsQuerySpec *b);
+
+/* For a recording that starts at @to, where the query was meant for one that starts at @from. */
+void ps_query_spec_shift_time (PsQuerySpec *self, guint64 from, guint64 to);
 
 /* These copy their text. Remove entries with g_array_remove_index(). */
 void ps_query_spec_set_event (PsQuerySpec *self, const char *event);

@@ -4,19 +4,10 @@
 
 G_BEGIN_DECLS
 
-/* The event that rows must have; PS_NONE too when they all have it. */
-static inline guint32
-ps_selection_event_to_check (const PsSelection *self)
-{
-  return self->event != PS_NONE && self->total.samples < self->samples->n ? self->event : PS_NONE;
-}
+/* Sets `paths` and `path_map` from the rewrite, with what perf's -S, -U and --max-stack do. */
+void ps_selection_trim_paths (PsSelection *self);
 
-/* The cost of each of the profile's paths in each of @n_groups, one group after the other. @groups
- * has one for each of the profile's threads, and is NULL for a single group. Paths that the query
- * drops have their cost too. Free with g_free(). */
-PsCost *ps_selection_tally (const PsSelection *self,
-                            const guint32 *groups,
-                            guint32 n_groups,
-                            GCancellable *cancellable);
+/* Whether the sampled function of @path, one of the profile's, has no name. */
+gboolean ps_path_is_unresolved (const PsProfile *profile, guint32 path);
 
 G_END_DECLS

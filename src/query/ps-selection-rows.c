@@ -3,7 +3,6 @@
 
 #include "ps-parallel.h"
 #include "ps-row-set.h"
-#include "ps-selection-private.h"
 
 #define WORD 64
 #define ROWS_PER_BLOCK (1 << 17)
@@ -29,18 +28,17 @@ static inline guint64
 check_columns (const PsSelection *self, guint32 row)
 {
   const PsSamples *samples = self->samples;
-  guint32 event = ps_selection_event_to_check (self);
   guint n = MIN (WORD, self->end_row - row);
   guint64 kept = G_MAXUINT64 >> (WORD - n), dropped = 0;
 
   if (self->thread_kept != NULL)
     kept = look_up_each (self->thread_kept, samples->thread + row, n);
-  for (guint i = 0; event != PS_NONE && i < n; i++)
-    dropped |= (guint64) (samples->event[row + i] != event) << i;
+  for (guint i = 0; self->event_kept != NULL && i < n; i++)
+    dropped |= (guint64) !self->event_kept[samples->event[row + i]] << i;
   for (guint i = 0; self->cpu_kept != NULL && i < n; i++)
     dropped |= (guint64) !self->cpu_kept[(guint16) samples->cpu[row + i]] << i;
-  for (guint i = 0; self->clipped != NULL && i < n; i++)
-    dropped |= (guint64) (self->clipped[row + i] == 0) << i;
+  for (guint i = 0; self->row_kept != NULL && i < n; i++)
+    dropped |= (guint64) !self->row_kept[row + i] << i;
   return kept & ~dropped;
 }
 

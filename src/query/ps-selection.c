@@ -6,47 +6,6 @@
 
 #include "ps-outline.h"
 
-static gboolean
-names_event (const char *text, const char *name)
-{
-  gsize length = strlen (text);
-
-  /* "cycles" names "cycles:ppp", and "cpu-clock" names "cpu-clock/freq=99/". */
-  return strncmp (text, name, length) == 0 && length > 0 &&
-         (name[length] == ':' || name[length] == '/');
-}
-
-/* Names repeat, so among equals the first with samples is meant. */
-static guint32
-find_event (const PsProfile *profile, const char *text)
-{
-  guint32 best = PS_NONE;
-  guint64 index;
-  int best_fit = 0;
-
-  if (text != NULL && profile->n_events > 0 &&
-      g_ascii_string_to_unsigned (text, 10, 0, profile->n_events - 1, &index, NULL))
-    return index;
-
-  for (guint32 i = 0; i < profile->n_events; i++)
-    {
-      const PsEvent *event = &profile->events[i];
-      int fit =
-          text == NULL || g_str_equal (text, event->name) || g_str_equal (text, event->attr->name)
-              ? 4
-          : names_event (text, event->name) || names_event (text, event->attr->name) ? 2
-                                                                                     : 0;
-
-      if (fit > 0 && fit + (event->total.samples > 0) > best_fit)
-        {
-          best = i;
-          best_fit = fit + (event->total.samples > 0);
-        }
-    }
-
-  return best;
-}
-
 static void
 set_unknown_event_error (const PsProfile *profile, const char *text, GError **error)
 {
@@ -59,6 +18,12 @@ set_unknown_event_error (const PsProfile *profile, const char *text, GError **er
                _ ("The recording has no event “%s”. It has: %s"), text, names->str);
 }
 
+static gboolean
+are_alike (const PsEvent *a, const PsEvent *b)
+{
+  return g_str_equal (a->name, b->name) || (a->core != NULL && a->whole == b->whole);
+}
+
 /* The periods of different events cannot be added up, so those are counted. */
 static void
 choose_all_events (PsSelection *self)
@@ -66,6 +31,7 @@ choose_all_events (PsSelection *self)
   const PsProfile *profile = self->profile;
   const PsEvent *first = NULL;
 
+  self->event_key = g_strdup (PS_EVENT_ALL);
   for (const PsEvent *event = profile->events; event < profile->events + profile->n_events; event++)
     {
       if (event->total.samples == 0)
@@ -74,21 +40,66 @@ choose_all_events (PsSelection *self)
       if (first == NULL)
         self->unit = (first = event)->unit;
       else if (event->unit != first->unit ||
-               (event->unit == PS_UNIT_EVENTS && !g_str_equal (event->name, first->name)))
+               (event->unit == PS_UNIT_EVENTS && !are_alike (event, first)))
         self->unit = PS_UNIT_SAMPLES;
       ps_cost_add (&self->total, event->total);
     }
 }
 
+/* @left_out has a flag for each of the profile's paths, or is NULL. */
 static PsCost
-sum_rows (const PsSelection *self)
+sum_rows (const PsSelection *self, const guint8 *left_out)
 {
   PsCost sum = { 0 };
 
   for (guint32 row = 0; row < self->samples->n; row++)
-    if (self->event == PS_NONE || self->samples->event[row] == self->event)
+    if (ps_selection_has_event (self, self->samples->event[row]) &&
+        (left_out == NULL || !left_out[self->samples->path[row]]))
       ps_cost_add (&sum, ps_selection_row_cost (self, row));
   return sum;
+}
+
+static gboolean
+choose_named_event (PsSelection *self)
+{
+  const PsProfile *profile = self->profile;
+  g_auto (PsEventChoice) choice = { 0 };
+
+  if (!ps_event_choice_find (profile, self->spec->event, &choice))
+    return FALSE;
+
+  self->event = choice.event;
+  self->event_name = g_steal_pointer (&choice.name);
+  self->event_key = g_steal_pointer (&choice.key);
+  self->sums_cores = choice.whole;
+  self->total = choice.total;
+  self->unit = profile->events[choice.event].unit;
+
+  if (choice.total.samples < profile->samples.n)
+    self->event_kept = g_new (guint8, profile->n_events);
+  for (guint32 i = 0; self->event_kept != NULL && i < profile->n_events; i++)
+    self->event_kept[i] = ps_selection_has_event (self, i);
+  return TRUE;
+}
+
+static void
+set_no_wall_clock_error (const PsProfile *profile, GError **error)
+{
+  for (guint32 i = 0; i < profile->n_events; i++)
+    if (profile->events[i].skips_switches)
+      {
+        g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                     _ ("Only some thread switches were sampled by “%s”, so the recording cannot "
+                        "give wall-clock time. Record with “-e cpu-clock -e "
+                        "sched:sched_switch/period=1/ --switch-events -g”."),
+                     profile->events[i].name);
+        return;
+      }
+
+  g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                       _ ("The recording does not show when threads waited. Record with "
+                          "“-e cpu-clock -e sched:sched_switch --switch-events -g” to get "
+                          "wall-clock time."));
 }
 
 static gboolean
@@ -104,10 +115,7 @@ choose_event (PsSelection *self, GError **error)
     {
       if (profile->wall_clock.n == 0)
         {
-          g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                               _ ("The recording does not show when threads waited. Record with "
-                                  "“-e cpu-clock -e sched:sched_switch --switch-events -g” to get "
-                                  "wall-clock time."));
+          set_no_wall_clock_error (profile, error);
           return FALSE;
         }
 
@@ -118,21 +126,17 @@ choose_event (PsSelection *self, GError **error)
           return FALSE;
         }
 
+      self->event_key = g_strdup (PS_EVENT_WALL_CLOCK);
       self->samples = &profile->wall_clock;
       self->periods = self->samples->period;
       self->unit = PS_UNIT_NANOSECONDS;
-      self->total = sum_rows (self);
+      self->total = sum_rows (self, NULL);
       return TRUE;
     }
 
   if (g_strcmp0 (text, PS_EVENT_ALL) == 0 || (text == NULL && profile->n_events == 0))
     choose_all_events (self);
-  else if ((self->event = find_event (profile, text)) != PS_NONE)
-    {
-      self->unit = profile->events[self->event].unit;
-      self->total = profile->events[self->event].total;
-    }
-  else
+  else if (!choose_named_event (self))
     {
       set_unknown_event_error (profile, text, error);
       return FALSE;
@@ -143,7 +147,7 @@ choose_event (PsSelection *self, GError **error)
     return TRUE;
 
   if (self->periods != NULL)
-    self->total = sum_rows (self);
+    self->total = sum_rows (self, NULL);
   if (self->periods == NULL || (self->total.samples > 0 && self->total.period == 0))
     {
       g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
@@ -156,11 +160,55 @@ choose_event (PsSelection *self, GError **error)
   return TRUE;
 }
 
+/* A filter on what was not recorded would keep nothing, which reads as an answer. */
+static gboolean
+check_recorded (const PsSelection *self, GError **error)
+{
+  for (guint i = 0; i < self->spec->filters->len && self->samples->n > 0; i++)
+    {
+      PsFilterKind kind = g_array_index (self->spec->filters, PsFilter, i).kind;
+      const char *lack = NULL;
+
+      if (kind == PS_FILTER_CPU && !(self->profile->has & PS_HAS_CPUS))
+        lack = _ ("The samples do not say which CPU they are from. Record with “--sample-cpu”.");
+      else if (kind == PS_FILTER_CGROUP && !(self->profile->has & PS_HAS_CGROUPS))
+        lack =
+            _ ("The samples do not say which cgroup they are from. Record with “--all-cgroups”.");
+
+      if (lack != NULL)
+        {
+          g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, lack);
+          return FALSE;
+        }
+    }
+
+  return TRUE;
+}
+
+/* A path may be given as perf record takes it, without the first slash. */
+static char *
+dup_cgroup_key (const char *path)
+{
+  return g_canonicalize_filename (path, "/");
+}
+
+static gboolean
+is_in_cgroups (GHashTable *cgroups, const char *path)
+{
+  g_autofree char *key = path != NULL ? dup_cgroup_key (path) : NULL;
+
+  for (char *slash; key != NULL && (slash = strrchr (key, '/')) != NULL; *slash = '\0')
+    if (g_hash_table_contains (cgroups, key))
+      return TRUE;
+  return key != NULL && g_hash_table_contains (cgroups, "/");
+}
+
 static void
 choose_threads_and_cpus (PsSelection *self)
 {
   const PsProfile *profile = self->profile;
   g_autoptr (GHashTable) comms = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) cgroups = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_auto (PsIdMap) pids = { 0 };
   g_auto (PsIdMap) tids = { 0 };
 
@@ -170,6 +218,8 @@ choose_threads_and_cpus (PsSelection *self)
 
       if (filter->kind == PS_FILTER_COMM)
         g_hash_table_add (comms, filter->text);
+      else if (filter->kind == PS_FILTER_CGROUP)
+        g_hash_table_add (cgroups, dup_cgroup_key (filter->text));
       else if (filter->kind == PS_FILTER_PID || filter->kind == PS_FILTER_TID)
         ps_id_map_set (filter->kind == PS_FILTER_PID ? &pids : &tids, (guint32) filter->number, 0);
       else if (filter->kind == PS_FILTER_CPU)
@@ -180,7 +230,7 @@ choose_threads_and_cpus (PsSelection *self)
         }
     }
 
-  if (g_hash_table_size (comms) + pids.n + tids.n == 0)
+  if (g_hash_table_size (comms) + g_hash_table_size (cgroups) + pids.n + tids.n == 0)
     return;
 
   self->thread_kept = g_new0 (guint8, profile->n_threads + 1);
@@ -190,14 +240,54 @@ choose_threads_and_cpus (PsSelection *self)
 
       self->thread_kept[i] =
           (g_hash_table_size (comms) == 0 || g_hash_table_contains (comms, thread->comm)) &&
+          (g_hash_table_size (cgroups) == 0 || is_in_cgroups (cgroups, thread->cgroup)) &&
           (pids.n == 0 || ps_id_map_get (&pids, (guint32) thread->pid) != PS_NONE) &&
           (tids.n == 0 || ps_id_map_get (&tids, (guint32) thread->tid) != PS_NONE);
     }
 }
 
-/* A long wait counts for the part of it that is in the range, wherever it began. */
+static guint64
+time_at_share (const PsTotals *totals, guint64 share)
+{
+  guint64 length = totals->last_time - totals->first_time;
+
+  return totals->first_time + (guint64) ((long double) length * share / PS_TIME_WHOLE);
+}
+
+/* Rising, and in nanoseconds. Shares that meet do not both get the sample between them. */
+static GArray *
+list_time_ranges (const PsSelection *self)
+{
+  const PsQuerySpec *spec = self->spec;
+  GArray *ranges = g_array_new (FALSE, FALSE, sizeof (PsTimeRange));
+
+  if (spec->time_ranges->len == 0)
+    return g_array_append_vals (ranges, &((PsTimeRange){ spec->time_start, spec->time_end }), 1);
+
+  for (guint i = 0; i < spec->time_ranges->len; i++)
+    {
+      PsTimeRange range = g_array_index (spec->time_ranges, PsTimeRange, i);
+
+      if (spec->time_shares)
+        {
+          const PsTotals *totals = &self->profile->totals;
+
+          range.start = range.start > 0 ? time_at_share (totals, range.start) : 0;
+          range.end = range.end < PS_TIME_WHOLE ? MAX (time_at_share (totals, range.end), 1) - 1
+                                                : G_MAXUINT64;
+        }
+
+      range = (PsTimeRange){ MAX (range.start, spec->time_start), MIN (range.end, spec->time_end) };
+      if (range.start <= range.end)
+        g_array_append_val (ranges, range);
+    }
+
+  return ranges;
+}
+
+/* A long wait counts for the part of it that is in the ranges, wherever it began. */
 static void
-clip_to_time_range (PsSelection *self)
+clip_to_ranges (PsSelection *self, const PsTimeRange *ranges, const PsTimeRange *end)
 {
   const PsSamples *samples = self->samples;
 
@@ -206,11 +296,61 @@ clip_to_time_range (PsSelection *self)
 
   for (guint32 row = ps_samples_find_time (samples, 1); row < self->end_row; row++)
     {
-      guint64 start = MAX (samples->time[row], self->spec->time_start);
-      guint64 end = MIN (samples->time[row] + samples->period[row], self->spec->time_end);
+      guint64 from = samples->time[row], to = from + samples->period[row];
 
-      self->clipped[row] = end > start ? end - start : 0;
+      while (ranges < end && ranges->end <= from)
+        ranges++;
+      for (const PsTimeRange *range = ranges; range < end && range->start < to; range++)
+        self->clipped[row] += MIN (to, range->end) - MAX (from, range->start);
+      self->row_kept[row] = self->clipped[row] > 0;
     }
+}
+
+static guint32
+find_end_row (const PsSamples *samples, guint64 time)
+{
+  return time == G_MAXUINT64 ? samples->n : ps_samples_find_time (samples, time + 1);
+}
+
+static void
+choose_times (PsSelection *self)
+{
+  g_autoptr (GArray) list = list_time_ranges (self);
+  const PsTimeRange *ranges = (const PsTimeRange *) (gpointer) list->data;
+  gboolean clips;
+
+  if (list->len == 0)
+    return;
+
+  self->time_start = ranges[0].start;
+  self->time_end = ranges[list->len - 1].end;
+  self->first_row = ps_samples_find_time (self->samples, self->time_start);
+  self->end_row = MAX (find_end_row (self->samples, self->time_end), self->first_row);
+
+  clips = self->samples == &self->profile->wall_clock &&
+          (list->len > 1 || self->time_start > 0 || self->time_end < G_MAXUINT64);
+  if (clips || list->len > 1)
+    self->row_kept = g_new0 (guint8, self->samples->n + 1);
+
+  if (clips)
+    clip_to_ranges (self, ranges, ranges + list->len);
+  for (guint i = 0; !clips && list->len > 1 && i < list->len; i++)
+    {
+      guint32 first = ps_samples_find_time (self->samples, ranges[i].start);
+
+      memset (self->row_kept + first, TRUE, find_end_row (self->samples, ranges[i].end) - first);
+    }
+}
+
+/* As in perf, what is hidden is no part of the whole that shares are of. */
+static void
+leave_out_unresolved (PsSelection *self)
+{
+  g_autofree guint8 *unresolved = g_new (guint8, self->profile->paths.n);
+
+  for (guint32 i = 0; i < self->profile->paths.n; i++)
+    unresolved[i] = ps_path_is_unresolved (self->profile, i);
+  self->total = sum_rows (self, unresolved);
 }
 
 static void
@@ -222,7 +362,7 @@ bound_periods (PsSelection *self)
   self->least_period = known ? G_MAXUINT64 : 0;
   self->most_period = known ? 0 : G_MAXUINT64;
   for (guint32 i = 0; known && i < profile->n_events; i++)
-    if (self->event == PS_NONE || self->event == i)
+    if (ps_selection_has_event (self, i))
       {
         self->least_period = MIN (self->least_period, profile->events[i].least_period);
         self->most_period = MAX (self->most_period, profile->events[i].most_period);
@@ -239,13 +379,14 @@ static gboolean
 same_event (const PsSelection *a, const PsSelection *b)
 {
   return a->samples == b->samples && a->periods == b->periods &&
-         ps_selection_event_to_check (a) == ps_selection_event_to_check (b);
+         same_flags (a->event_kept, b->event_kept, a->profile->n_events);
 }
 
 static gboolean
 same_rows (const PsSelection *a, const PsSelection *b)
 {
   return a->first_row == b->first_row && a->end_row == b->end_row &&
+         same_flags (a->row_kept, b->row_kept, a->samples->n) &&
          same_flags (a->thread_kept, b->thread_kept, a->profile->n_threads) &&
          same_flags (a->cpu_kept, b->cpu_kept, G_MAXUINT16 + 1);
 }
@@ -254,7 +395,7 @@ static void
 tally_paths (PsSelection *self, const PsSelection *before, GCancellable *cancellable)
 {
   gboolean is_whole = self->first_row == 0 && self->end_row == self->samples->n &&
-                      self->thread_kept == NULL && self->cpu_kept == NULL;
+                      self->thread_kept == NULL && self->cpu_kept == NULL && self->row_kept == NULL;
 
   if (before != NULL && !same_event (self, before))
     before = NULL;
@@ -314,21 +455,15 @@ select_samples (PsProfile *profile,
   self->profile = ps_profile_ref (profile);
   self->spec = ps_query_spec_copy (spec);
 
-  if (!choose_event (self, error) ||
+  if (!choose_event (self, error) || !check_recorded (self, error) ||
       !ps_rewrite_init (&self->rewrite, profile, spec, before != NULL ? &before->rewrite : NULL,
                         cancellable, error))
     return NULL;
 
-  self->paths = self->rewrite.paths;
-  self->path_map = self->rewrite.map;
-  self->first_row = ps_samples_find_time (self->samples, spec->time_start);
-  self->end_row = spec->time_end == G_MAXUINT64
-                      ? self->samples->n
-                      : ps_samples_find_time (self->samples, spec->time_end + 1);
-  self->end_row = MAX (self->end_row, self->first_row);
-  if (self->samples == &profile->wall_clock &&
-      (spec->time_start > 0 || spec->time_end < G_MAXUINT64))
-    clip_to_time_range (self);
+  if (spec->hide_unresolved)
+    leave_out_unresolved (self);
+  ps_selection_trim_paths (self);
+  choose_times (self);
   choose_threads_and_cpus (self);
   bound_periods (self);
   tally_paths (self, before, cancellable);
@@ -373,7 +508,12 @@ selection_clear (gpointer data)
   g_free (self->path_kept);
   g_free (self->thread_kept);
   g_free (self->cpu_kept);
+  g_free (self->event_kept);
+  g_free (self->row_kept);
   g_free (self->clipped);
+  g_free (self->event_name);
+  g_free (self->event_key);
+  ps_stack_table_clear (&self->cut_paths);
   ps_rewrite_clear (&self->rewrite);
   ps_query_spec_free (self->spec);
   ps_profile_unref (self->profile);

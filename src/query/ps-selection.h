@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ps-event-choice.h"
 #include "ps-rewrite.h"
 
 G_BEGIN_DECLS
@@ -12,28 +13,37 @@ typedef struct
   PsProfile *profile;
   PsQuerySpec *spec;
   const PsSamples *samples; /* the profile's `samples` or `wall_clock` */
-  guint32 event;            /* PS_NONE for all events, and for wall-clock time */
-  PsUnit unit;              /* of ps_selection_value() */
-  const guint64 *periods;   /* the column that PsCost.period sums: `period` or `weight` */
-  PsCost total;             /* of the event */
-  PsCost matched;           /* of what the query keeps */
+  /* The first of those that are summed: see ps_selection_has_event(). It is PS_NONE, and the name
+   * NULL, for all events and for wall-clock time. */
+  guint32 event;
+  char *event_name;
+  char *event_key;        /* the value of PsQuerySpec.event that chooses the same */
+  PsUnit unit;            /* of ps_selection_value() */
+  const guint64 *periods; /* the column that PsCost.period sums: `period` or `weight` */
+  PsCost total;           /* of the event */
+  PsCost matched;         /* of what the query keeps */
 
   const PsStackTable *paths; /* after the transforms */
   const PsCost *self;        /* for each of those paths */
   PsCost *totals;            /* the same with all that lies below it */
   const guint32 *path_map;   /* from the profile's paths to those, or PS_NONE when dropped */
 
-  guint32 first_row, end_row; /* no row outside these is kept */
+  guint64 time_start, time_end;      /* around all of the query's time ranges */
+  guint32 first_row, end_row;        /* no row outside these is kept */
+  guint64 least_period, most_period; /* bounds of `periods` for the event */
+
+  /* What ps_selection_keeps() asks, for passes that take a column at a time. Each has a flag for
+   * every id, or is NULL when no row fails it. */
+  guint8 *event_kept, *thread_kept, *cpu_kept, *path_kept, *row_kept;
 
   /*< private >*/
   PsRewrite rewrite;
-  guint64 least_period, most_period; /* bounds of `periods` for the event */
-  GBytes *recorded;  /* the PsCost of each of the profile's paths, before any is dropped */
-  GBytes *whole;     /* the same for all rows of the event, if that has been needed */
-  PsCost *own_self;  /* NULL when `recorded` will do */
-  guint8 *path_kept; /* NULL when no path with samples is dropped */
-  guint8 *thread_kept, *cpu_kept; /* NULL when all are */
-  guint64 *clipped;               /* of each wall-clock row, the part that is in the time range */
+  PsStackTable cut_paths; /* when the query takes frames off the rewritten ones */
+  gboolean sums_cores;
+  GBytes *recorded; /* the PsCost of each of the profile's paths, before any is dropped */
+  GBytes *whole;    /* the same for all rows of the event, if that has been needed */
+  PsCost *own_self; /* NULL when `recorded` will do */
+  guint64 *clipped; /* of each wall-clock row, the part that is in the time range */
 } PsSelection;
 
 /* Fails with G_OPTION_ERROR for an unknown event or a bad pattern. */
@@ -50,6 +60,14 @@ PsSelection *ps_selection_new_after (const PsSelection *before,
 PsSelection *ps_selection_ref (PsSelection *self);
 void ps_selection_unref (PsSelection *self);
 
+/* Whether the cost has the samples of @event in it. */
+static inline gboolean
+ps_selection_has_event (const PsSelection *self, guint32 event)
+{
+  return self->event == PS_NONE || self->event == event ||
+         (self->sums_cores && self->profile->events[event].whole == self->event);
+}
+
 /* Whether the query keeps @row of `samples`. */
 static inline gboolean
 ps_selection_keeps (const PsSelection *self, guint32 row)
@@ -57,10 +75,10 @@ ps_selection_keeps (const PsSelection *self, guint32 row)
   const PsSamples *samples = self->samples;
 
   return row >= self->first_row && row < self->end_row &&
-         (self->event == PS_NONE || samples->event[row] == self->event) &&
+         (self->event_kept == NULL || self->event_kept[samples->event[row]]) &&
          (self->thread_kept == NULL || self->thread_kept[samples->thread[row]]) &&
          (self->cpu_kept == NULL || self->cpu_kept[(guint16) samples->cpu[row]]) &&
-         (self->clipped == NULL || self->clipped[row] > 0) &&
+         (self->row_kept == NULL || self->row_kept[row]) &&
          self->path_map[samples->path[row]] != PS_NONE;
 }
 
@@ -72,6 +90,14 @@ GArray *ps_selection_list_rows (const PsSelection *self);
 typedef void (*PsRowsFunc) (const guint32 *rows, guint n, guint worker, gpointer data);
 
 void ps_selection_foreach_rows (const PsSelection *self, PsRowsFunc func, gpointer data);
+
+/* The cost of each of the profile's paths in each of @n_groups, one group after the other. @groups
+ * has one for each of the profile's threads, and is NULL for a single group. Paths that the query
+ * drops have their cost too. Free with g_free(). */
+PsCost *ps_selection_tally (const PsSelection *self,
+                            const guint32 *groups,
+                            guint32 n_groups,
+                            GCancellable *cancellable);
 
 static inline void
 ps_cost_add (PsCost *sum, PsCost more)

@@ -1,7 +1,6 @@
 #include "ps-timeline-private.h"
 
 #include "ps-parallel.h"
-#include "ps-selection-private.h"
 
 #define CANCEL_CHECK_MASK 0x3ffff
 #define N_SLICES 64
@@ -126,7 +125,7 @@ bin_sample (const Binner *self, guint32 row)
       }
 
   /* Off-CPU samples are drawn as the waits that they stand for. */
-  if (!has_cost || (selection->event != PS_NONE && selection->event != event) ||
+  if (!has_cost || !ps_selection_has_event (selection, event) ||
       ps_attr_is_off_cpu (profile->events[event].attr))
     return;
 
@@ -190,13 +189,14 @@ sum_any_rows (const Slices *slices, guint64 from, guint32 first, guint32 end, Su
     {
       guint64 cost = selection.unit == PS_UNIT_SAMPLES ? 1 : selection.periods[row];
       guint32 id = by_cpu ? (guint16) samples.cpu[row] : samples.thread[row];
+      gboolean of_event = selection.event_kept == NULL || selection.event_kept[samples.event[row]];
       gsize kept;
 
       /* The limit on the cost keeps the sums from wrapping. */
-      if (G_UNLIKELY (samples.event[row] != selection.event || cost > G_MAXUINT32 ||
+      if (G_UNLIKELY (!of_event || cost > G_MAXUINT32 ||
                       (spread && samples.time[row] - from < cost)))
         {
-          if (samples.event[row] == selection.event || has_marks)
+          if (of_event || has_marks)
             g_array_append_vals (sums->left, &(guint32){ row }, 1);
           continue;
         }
@@ -318,7 +318,7 @@ bin_in_slices (const Binner *self)
     *(i < timeline->first_cpu ? &by_thread : &slices.by_cpu) |= self->result->tracks[i] != NULL;
 
   if (by_thread == slices.by_cpu || selection->event == PS_NONE || self->end == G_MAXUINT64 ||
-      ps_timeline_is_mark (&profile->events[selection->event]) ||
+      selection->row_kept != NULL || ps_timeline_is_mark (&profile->events[selection->event]) ||
       ps_attr_is_off_cpu (profile->events[selection->event].attr))
     return FALSE;
 
@@ -331,8 +331,7 @@ bin_in_slices (const Binner *self)
 
   slices.all_kept = selection->path_kept == NULL && self->has_function == NULL;
   slices.plain = !slices.by_cpu && selection->cpu_kept == NULL &&
-                 selection->most_period <= G_MAXUINT32 &&
-                 ps_selection_event_to_check (selection) == PS_NONE;
+                 selection->most_period <= G_MAXUINT32 && selection->event_kept == NULL;
 
   ps_parallel_for (N_SLICES, sum_slice, &slices);
   for (guint i = 0; i < N_SLICES; i++)
