@@ -17,6 +17,7 @@ typedef struct
   GByteArray *out; /* NULL when reading */
   PsCursor in;
   gboolean failed;
+  guint version; /* of the format, for its description to go by */
 } PsCodec;
 
 static inline gboolean

@@ -7,16 +7,24 @@
 #include "ps-pack.h"
 
 static char *output;
+static gboolean with_registers, with_arguments;
 
 static const GOptionEntry entries[] = {
   { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_ ("The file to write"), N_ ("FILE") },
+  { "with-registers", 0, 0, G_OPTION_ARG_NONE, &with_registers,
+    N_ ("Keep the samples’ registers, which can hold secrets") },
+  { "with-arguments", 0, 0, G_OPTION_ARG_NONE, &with_arguments,
+    N_ ("Keep the program’s arguments, which can hold secrets") },
   { NULL },
 };
 
 static gboolean
 write_pack (FILE *out, gpointer profile, GError **error)
 {
-  return ps_pack_write (out, profile, NULL, error);
+  return ps_pack_write (out, profile,
+                        (with_registers ? PS_PACK_REGISTERS : 0) |
+                            (with_arguments ? PS_PACK_ARGUMENTS : 0),
+                        NULL, error);
 }
 
 static gboolean
@@ -42,10 +50,9 @@ run (PsCli *cli, GError **error)
           : !ps_output_file_write (output, cli->input, write_pack, profile, error))
     return FALSE;
 
-  if (ps_pack_drops_stack_copies (profile))
-    ps_cli_warn (
-        "%s", _ ("Copies of the stack, which can hold secrets, were left out. The pack still has "
-                 "the command line, paths, registers and payloads."));
+  if (profile->has & PS_HAS_PAYLOADS)
+    ps_cli_warn ("%s",
+                 _ ("The pack has the samples’ payloads, which can hold the program’s data."));
   return TRUE;
 }
 
@@ -54,7 +61,7 @@ const PsCommand ps_command_pack = {
   .parameters = N_ ("-o PACK [FILE]"),
   .summary = N_ ("Save one compact file that opens anywhere, with no binaries"),
   .description = N_ ("A pack has the recording’s numbers, names, lines, payloads and branches.\n"
-                     "It leaves out copies of the stack, which can hold secrets."),
+                     "It leaves out stack copies, registers and the program’s arguments."),
   .flags = PS_CLI_INPUT | PS_CLI_SYMBOLS,
   .entries = entries,
   .run = run,

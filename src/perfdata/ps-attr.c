@@ -54,7 +54,7 @@ ps_file_add_attr (PsFile *self, PsCursor bytes, GError **error)
 {
   PsAttr *attr;
 
-  if (self->attrs->len == PS_MAX_ATTRS)
+  if (self->table.attrs->len == PS_MAX_ATTRS)
     {
       g_set_error (error, PS_ERROR, PS_ERROR_LIMIT,
                    _ ("“%s” has more than %u events, which is over the limit"), self->display_name,
@@ -64,17 +64,17 @@ ps_file_add_attr (PsFile *self, PsCursor bytes, GError **error)
 
   attr = g_new0 (PsAttr, 1);
   parse (attr, &bytes);
-  attr->index = attr->leader = self->attrs->len;
+  attr->index = attr->leader = self->table.attrs->len;
   attr->name = ps_attr_make_name (attr);
   self->any_reads |= (attr->sample_type & PERF_SAMPLE_READ) != 0;
-  g_ptr_array_add (self->attrs, attr);
+  g_ptr_array_add (self->table.attrs, attr);
   return attr;
 }
 
 gboolean
 ps_file_add_id (PsFile *self, const PsAttr *attr, guint64 id, GError **error)
 {
-  if (self->attr_of_id.n == PS_MAX_IDS)
+  if (self->table.attr_of_id.n == PS_MAX_IDS)
     {
       g_set_error (error, PS_ERROR, PS_ERROR_LIMIT,
                    _ ("“%s” has more than %u event ids, which is over the limit"),
@@ -82,7 +82,7 @@ ps_file_add_id (PsFile *self, const PsAttr *attr, guint64 id, GError **error)
       return FALSE;
     }
 
-  ps_id_map_set (&self->attr_of_id, id, attr->index);
+  ps_id_map_set (&self->table.attr_of_id, id, attr->index);
   return TRUE;
 }
 

@@ -9,8 +9,6 @@
 G_BEGIN_DECLS
 
 /* The limits that docs/file-support.md states. */
-#define PS_MAX_ATTRS 65535
-#define PS_MAX_IDS (1u << 24)
 #define PS_MAX_SLOTS G_GUINT64_CONSTANT (4000000000)
 #define PS_MAX_SECTION_SIZE (256u << 20)
 #define PS_MAX_INFLATION 4096
@@ -64,8 +62,7 @@ struct _PsFile
   gboolean swap;
   gboolean wants_siblings; /* the header says that it heads a --threads folder */
 
-  GPtrArray *attrs;
-  PsIdMap attr_of_id;
+  PsAttrTable table;
   gboolean any_reads;
   GHashTable *tracepoint_names; /* config to name, from the EVENT_TYPE table of old files */
   GHashTable *updated_names;    /* PsAttr to name, from EVENT_UPDATE records */

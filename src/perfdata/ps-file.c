@@ -6,22 +6,14 @@
 #include "ps-file-private.h"
 #include "ps-text.h"
 
-static void
-clear_build_id_entry (gpointer data)
-{
-  g_free (((PsBuildIdEntry *) data)->path);
-}
-
 PsFile *
 ps_file_new (const char *name)
 {
   PsFile *self = g_new0 (PsFile, 1);
 
   self->display_name = ps_text_sanitize (name, -1);
-  self->info.build_ids = g_array_new (FALSE, FALSE, sizeof (PsBuildIdEntry));
-  g_array_set_clear_func (self->info.build_ids, clear_build_id_entry);
-  self->info.warnings = g_ptr_array_new_with_free_func (g_free);
-  self->attrs = g_ptr_array_new_with_free_func ((GDestroyNotify) ps_attr_free);
+  ps_file_info_init (&self->info);
+  ps_attr_table_init (&self->table);
   self->tracepoint_names = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, g_free);
   self->updated_names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   self->cgroups = g_ptr_array_new_with_free_func (g_free);
@@ -54,21 +46,8 @@ ps_file_free (PsFile *self)
     g_bytes_unref (self->sections[i]);
   g_hash_table_unref (self->updated_names);
   g_hash_table_unref (self->tracepoint_names);
-  ps_id_map_clear (&self->attr_of_id);
-  g_ptr_array_unref (self->attrs);
-  g_ptr_array_unref (self->cgroups);
-  ps_id_map_clear (&self->cgroup_of_id);
-
-  g_free (self->info.hostname);
-  g_free (self->info.os_release);
-  g_free (self->info.perf_version);
-  g_free (self->info.machine);
-  g_free (self->info.cpu_description);
-  g_free (self->info.cpuid);
-  g_strfreev (self->info.command_line);
-  g_array_unref (self->info.build_ids);
-  g_bytes_unref (self->info.tracing_data);
-  g_ptr_array_unref (self->info.warnings);
+  ps_attr_table_clear (&self->table);
+  ps_file_info_clear (&self->info);
 
   g_free (self->command_path);
   g_free (self->display_name);
@@ -97,7 +76,7 @@ read_records (PsFile *self,
   if (!ps_file_index (self, side_band, preview, data, progress, error))
     return FALSE;
 
-  if (self->attrs->len == 0)
+  if (self->table.attrs->len == 0)
     {
       g_set_error (error, PS_ERROR, PS_ERROR_TRUNCATED,
                    _ ("“%s” describes no events: it is cut short or damaged near its start"),
@@ -170,30 +149,27 @@ ps_file_get_info (const PsFile *self)
 guint
 ps_file_get_n_attrs (const PsFile *self)
 {
-  return self->attrs->len;
+  return self->table.attrs->len;
 }
 
 const PsAttr *
 ps_file_get_attr (const PsFile *self, guint index)
 {
-  g_return_val_if_fail (index < self->attrs->len, NULL);
+  g_return_val_if_fail (index < self->table.attrs->len, NULL);
 
-  return self->attrs->pdata[index];
+  return self->table.attrs->pdata[index];
 }
 
 const PsAttr *
 ps_file_find_attr (const PsFile *self, guint64 id)
 {
-  guint32 index;
+  return ps_attr_table_find (&self->table, id);
+}
 
-  /* A lone event may list no ids, and the records that perf makes up carry id 0. */
-  if (self->attrs->len == 1)
-    return self->attrs->pdata[0];
-
-  index = ps_id_map_get (&self->attr_of_id, id);
-  if (index == PS_NONE && id == 0)
-    index = 0;
-  return index < self->attrs->len ? self->attrs->pdata[index] : NULL;
+const PsAttrTable *
+ps_file_get_attr_table (const PsFile *self)
+{
+  return &self->table;
 }
 
 guint

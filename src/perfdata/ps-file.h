@@ -1,7 +1,8 @@
 #pragma once
 
-#include "ps-arch.h"
+#include "ps-attr-table.h"
 #include "ps-error.h"
+#include "ps-file-info.h"
 #include "ps-progress.h"
 #include "ps-record.h"
 
@@ -14,35 +15,6 @@ G_BEGIN_DECLS
  * that a PsFile is immutable, and any number of threads can read the chunks. Bytes are read with
  * pread() into small buffers and never mapped, so a file that shrinks gives an error. */
 typedef struct _PsFile PsFile;
-
-typedef struct
-{
-  char *path; /* raw bytes */
-  PsBuildId build_id;
-  gint32 pid;
-  guint8 cpumode;
-} PsBuildIdEntry;
-
-/* What the header says. Strings are safe to show, and NULL when the file has none. */
-typedef struct
-{
-  char *hostname, *os_release, *perf_version, *machine, *cpu_description, *cpuid;
-  char **command_line;
-  gboolean arguments_left_out; /* `command_line` ends with the recorded program's name */
-  PsArch arch;                 /* a guess when `machine` is NULL */
-  guint n_cpus;
-  guint n_cores, n_packages; /* zero when not recorded */
-  guint64 total_memory;      /* bytes */
-  guint lbr_depth;           /* entries that the hardware holds; zero when not recorded */
-  gint64 modified;           /* of the file, in seconds since 1970; zero for standard input */
-  guint64 size;              /* bytes on disk */
-  guint64 filtered_samples;  /* that `perf record --filter` dropped */
-  gboolean big_endian, pipe_mode, compressed, directory;
-  GArray *build_ids;    /* PsBuildIdEntry */
-  GBytes *tracing_data; /* tracepoint formats, or NULL */
-  GPtrArray *warnings;  /* translated sentences: damage, with offsets; what is not decoded */
-  gboolean damaged;     /* some warning is about lost data */
-} PsFileInfo;
 
 /* Called in file order, which is not time order. @record is valid during the call only. */
 typedef void (*PsSideBandFunc) (const PsSideBand *record, gpointer data);
@@ -82,6 +54,7 @@ void ps_file_free (PsFile *self);
 const PsFileInfo *ps_file_get_info (const PsFile *self);
 guint ps_file_get_n_attrs (const PsFile *self);
 const PsAttr *ps_file_get_attr (const PsFile *self, guint index);
+const PsAttrTable *ps_file_get_attr_table (const PsFile *self);
 const PsAttr *ps_file_find_attr (const PsFile *self, guint64 id);
 
 /* Cgroups are numbered from 1. Zero is one that the file does not name, and its path is NULL. A

@@ -127,7 +127,7 @@ add_attr (Index *self, const PsRecord *record, const PsRecordPlace *place, GErro
     {
       ps_cursor_seek (&head, size);
       if (ps_cursor_left (&head) < 8 ||
-          ps_id_map_get (&self->file->attr_of_id, ps_cursor_u64 (&head)) != PS_NONE)
+          ps_id_map_get (&self->file->table.attr_of_id, ps_cursor_u64 (&head)) != PS_NONE)
         return TRUE;
     }
 
@@ -149,8 +149,8 @@ add_late_ids (Index *self, PsCursor body, GError **error)
       guint64 index = ps_cursor_u64 (&body);
       guint64 id = ps_cursor_u64 (&body);
 
-      if (index < self->file->attrs->len &&
-          !ps_file_add_id (self->file, self->file->attrs->pdata[index], id, error))
+      if (index < self->file->table.attrs->len &&
+          !ps_file_add_id (self->file, self->file->table.attrs->pdata[index], id, error))
         return FALSE;
     }
 
@@ -358,7 +358,7 @@ warn_of_trace (const Index *self)
   gboolean has_trace = self->trace_size > 0;
   g_autofree char *command = NULL;
 
-  for (guint i = 0; i < file->attrs->len; i++)
+  for (guint i = 0; i < file->table.attrs->len; i++)
     has_trace |= (ps_file_get_attr (file, i)->sample_type & PERF_SAMPLE_AUX) != 0;
   if (!has_trace)
     return;
@@ -393,7 +393,7 @@ warn (const Index *self)
         self->unknown.n, self->unknown.first_type,
         ps_offset_text (self->unknown.first_offset).text);
 
-  if (file->attrs->len > 1 && file->n_slots > 0 &&
+  if (file->table.attrs->len > 1 && file->n_slots > 0 &&
       !(ps_file_get_attr (file, 0)->sample_type & (PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER)))
     ps_file_warn (file, FALSE,
                   _ ("The recording has several events, but its samples do not say which one they "

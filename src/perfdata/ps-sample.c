@@ -24,7 +24,7 @@ word_if (PsCursor *cursor, guint64 present)
 
 /* perf sees to it that the id is at the same place in the samples of every event. */
 static const PsAttr *
-find_attr (const PsFile *self, const PsRecord *record)
+find_attr (const PsAttrTable *self, const PsRecord *record)
 {
   const PsAttr *first = self->attrs->len > 0 ? self->attrs->pdata[0] : NULL;
   PsCursor cursor = ps_record_body (record);
@@ -36,7 +36,7 @@ find_attr (const PsFile *self, const PsRecord *record)
   if (!(first->sample_type & PERF_SAMPLE_IDENTIFIER))
     ps_cursor_take_array (&cursor, count_bits (first->sample_type & BEFORE_ID), 8);
   id = ps_cursor_u64 (&cursor);
-  return cursor.overrun ? NULL : ps_file_find_attr (self, id);
+  return cursor.overrun ? NULL : ps_attr_table_find (self, id);
 }
 
 static inline guint
@@ -48,7 +48,7 @@ words_per_counter (guint64 format)
 guint32
 ps_file_count_slots (const PsFile *self, const PsRecord *record)
 {
-  const PsAttr *attr = self->any_reads ? find_attr (self, record) : NULL;
+  const PsAttr *attr = self->any_reads ? find_attr (&self->table, record) : NULL;
   PsCursor cursor = ps_record_body (record);
   guint64 n;
 
@@ -217,7 +217,7 @@ clear_sample (PsRawSample *sample)
 
 /* The number of bytes after the last field, or -1. */
 static gssize
-decode (const PsFile *self, const PsRecord *record, PsRawSample *sample)
+decode (const PsAttrTable *self, const PsRecord *record, PsRawSample *sample)
 {
   const PsAttr *attr = record->type == PERF_RECORD_SAMPLE ? find_attr (self, record) : NULL;
   PsCursor cursor = ps_record_body (record);
@@ -279,11 +279,17 @@ unwrap_off_cpu (const PsRecord *record, PsRawSample *sample)
 }
 
 gboolean
-ps_file_decode_sample (const PsFile *self, const PsRecord *record, PsRawSample *sample)
+ps_attr_table_decode_sample (const PsAttrTable *self, const PsRecord *record, PsRawSample *sample)
 {
   return decode (self, record, sample) >= 0 &&
          (sample->raw == NULL || !ps_attr_is_off_cpu (sample->attr) ||
           unwrap_off_cpu (record, sample));
+}
+
+gboolean
+ps_file_decode_sample (const PsFile *self, const PsRecord *record, PsRawSample *sample)
+{
+  return ps_attr_table_decode_sample (&self->table, record, sample);
 }
 
 gsize
@@ -315,7 +321,7 @@ gboolean
 ps_file_sample_is_exact (const PsFile *self, const PsRecord *record)
 {
   PsRawSample sample;
-  gssize left = decode (self, record, &sample);
+  gssize left = decode (&self->table, record, &sample);
 
   return left >= 0 && (left < 8 || (sample.attr->sample_type & ~(guint64) KNOWN_FIELDS) != 0);
 }

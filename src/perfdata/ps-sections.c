@@ -178,9 +178,9 @@ parse_pmu_mappings (PsFile *self, PsCursor *cursor)
       g_hash_table_replace (names, GUINT_TO_POINTER (type), take_string (cursor));
     }
 
-  for (guint i = 0; i < self->attrs->len; i++)
+  for (guint i = 0; i < self->table.attrs->len; i++)
     {
-      PsAttr *attr = self->attrs->pdata[i];
+      PsAttr *attr = self->table.attrs->pdata[i];
       guint32 type = attr->type;
       const char *name;
 
@@ -202,12 +202,12 @@ parse_pmu_mappings (PsFile *self, PsCursor *cursor)
 static void
 name_simpleperf_events (PsFile *self, const char *lines)
 {
-  g_auto (GStrv) events = g_strsplit (lines, "\n", self->attrs->len + 1);
+  g_auto (GStrv) events = g_strsplit (lines, "\n", self->table.attrs->len + 1);
 
-  for (guint i = 0; i < self->attrs->len && events[i] != NULL; i++)
+  for (guint i = 0; i < self->table.attrs->len && events[i] != NULL; i++)
     {
       g_auto (GStrv) fields = g_strsplit (events[i], ",", 3);
-      PsAttr *attr = self->attrs->pdata[i];
+      PsAttr *attr = self->table.attrs->pdata[i];
 
       if (g_strv_length (fields) == 3 && g_ascii_strtoull (fields[1], NULL, 10) == attr->type &&
           attr->type != PERF_TYPE_HARDWARE && attr->type != PERF_TYPE_SOFTWARE &&
@@ -248,9 +248,9 @@ parse_simpleperf_meta_info (PsFile *self, PsCursor *cursor)
 static void
 name_tracepoints (PsFile *self)
 {
-  for (guint i = 0; i < self->attrs->len; i++)
+  for (guint i = 0; i < self->table.attrs->len; i++)
     {
-      PsAttr *attr = self->attrs->pdata[i];
+      PsAttr *attr = self->table.attrs->pdata[i];
 
       if (attr->type == PERF_TYPE_TRACEPOINT)
         ps_attr_set_name (attr, g_hash_table_lookup (self->tracepoint_names, &attr->config), -1);
@@ -291,11 +291,11 @@ parse_event_descriptions (PsFile *self, PsCursor *cursor)
       ids = ps_cursor_words (cursor, n_ids);
 
       if (ids.n > 0)
-        index = ps_id_map_get (&self->attr_of_id, ps_words_get (&ids, 0));
-      if (index == PS_NONE && n <= self->attrs->len)
+        index = ps_id_map_get (&self->table.attr_of_id, ps_words_get (&ids, 0));
+      if (index == PS_NONE && n <= self->table.attrs->len)
         index = i;
       if (index != PS_NONE)
-        ps_attr_set_name (self->attrs->pdata[index], name, -1);
+        ps_attr_set_name (self->table.attrs->pdata[index], name, -1);
     }
 }
 
@@ -314,7 +314,7 @@ parse_groups (PsFile *self, PsCursor *cursor)
       n_members = ps_cursor_u32 (cursor);
 
       /* Groups come in order and do not overlap. */
-      if (leader < next || (guint64) leader + n_members > self->attrs->len)
+      if (leader < next || (guint64) leader + n_members > self->table.attrs->len)
         continue;
 
       /* When one member asks for branch counters, the branch stacks of all have them. */
@@ -323,7 +323,7 @@ parse_groups (PsFile *self, PsCursor *cursor)
 
       for (next = leader; next < leader + n_members; next++)
         {
-          PsAttr *member = self->attrs->pdata[next];
+          PsAttr *member = self->table.attrs->pdata[next];
 
           member->leader = leader;
           if (member->sample_type & PERF_SAMPLE_BRANCH_STACK)
@@ -439,7 +439,7 @@ find_arch (const PsFile *self)
   if (self->info.machine != NULL)
     return ps_arch_from_name (self->info.machine);
 
-  for (guint i = 0; i < self->attrs->len; i++)
+  for (guint i = 0; i < self->table.attrs->len; i++)
     {
       PsArch arch = ps_arch_from_register_mask (ps_file_get_attr (self, i)->sample_regs_user);
 

@@ -49,7 +49,7 @@ find_attr (const PsFile *self, const PsAttr *first, PsCursor body)
   gsize from_end =
       type & PERF_SAMPLE_IDENTIFIER ? 8 : 8 + 8 * __builtin_popcountll (type & AFTER_ID);
 
-  if (self->attrs->len == 1 || !(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)))
+  if (self->table.attrs->len == 1 || !(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)))
     return first;
   if (from_end > body.size)
     return NULL;
@@ -61,7 +61,7 @@ find_attr (const PsFile *self, const PsAttr *first, PsCursor body)
 PsCursor
 ps_file_decode_trailer (const PsFile *self, const PsRecord *record, PsSideBand *band)
 {
-  const PsAttr *first = self->attrs->len > 0 ? self->attrs->pdata[0] : NULL;
+  const PsAttr *first = self->table.attrs->len > 0 ? self->table.attrs->pdata[0] : NULL;
   PsCursor body = ps_record_body (record);
   PsCursor fields;
   guint64 type;

@@ -1,23 +1,4 @@
-#include "config.h"
-
 #include "ps-profile.h"
-
-#include <glib/gi18n.h>
-
-#include "ps-pack.h"
-
-PsProfile *
-ps_profile_new (const char *path)
-{
-  PsProfile *self = g_atomic_rc_box_new0 (PsProfile);
-
-  self->path = g_strdup (path);
-  self->warnings = g_ptr_array_new_with_free_func (g_free);
-  self->strings = g_string_chunk_new (1 << 16);
-  ps_stack_table_init (&self->stacks);
-  ps_stack_table_init (&self->paths);
-  return self;
-}
 
 PsProfile *
 ps_profile_ref (PsProfile *self)
@@ -84,8 +65,9 @@ profile_clear (gpointer data)
   g_string_chunk_free (self->strings);
   g_ptr_array_unref (self->warnings);
   g_clear_pointer (&self->catalog, ps_catalog_unref);
-  g_clear_pointer (&self->pack, ps_pack_free);
-  g_clear_pointer (&self->file, ps_file_free);
+  g_clear_pointer (&self->records, self->free_records);
+  ps_file_info_clear (self->info);
+  g_free (self->info);
   g_free (self->path);
 }
 
@@ -123,36 +105,6 @@ ps_frame_iter_next (PsFrameIter *self)
   self->inlined =
       self->frame < &profile->frames[self->location->first_frame + self->location->n_frames - 1];
   return TRUE;
-}
-
-GBytes *
-ps_profile_read_sample (const PsProfile *self,
-                        guint32 row,
-                        PsRecord *record,
-                        PsRawSample *sample,
-                        GCancellable *cancellable,
-                        GError **error)
-{
-  g_autoptr (GBytes) bytes = NULL;
-
-  g_return_val_if_fail (row < self->samples.n, NULL);
-
-  bytes = self->pack != NULL ? ps_pack_read_record (self->pack, row, record, error)
-                             : ps_file_read_record (self->file, self->samples.position[row], record,
-                                                    cancellable, error);
-  if (bytes == NULL)
-    return NULL;
-
-  record->position = self->samples.position[row];
-
-  if (record->type != PERF_RECORD_SAMPLE || !ps_file_decode_sample (self->file, record, sample))
-    {
-      g_set_error_literal (error, PS_ERROR, PS_ERROR_CHANGED,
-                           _ ("The recording has changed since it was opened"));
-      return NULL;
-    }
-
-  return g_steal_pointer (&bytes);
 }
 
 guint32

@@ -2,10 +2,12 @@
 
 #include "ps-catalog.h"
 #include "ps-event.h"
-#include "ps-file.h"
+#include "ps-error.h"
+#include "ps-file-info.h"
 #include "ps-names.h"
+#include "ps-progress.h"
+#include "ps-stack-end.h"
 #include "ps-stack-table.h"
-#include "ps-unwinder.h"
 
 G_BEGIN_DECLS
 
@@ -129,7 +131,7 @@ typedef struct
   guint32 n;
   guint64 *time;
   guint64 *period;
-  guint64 *position; /* for ps_file_read_record() */
+  guint64 *position; /* of its record */
   guint32 *thread;
   guint32 *stack;
   guint32 *path;
@@ -174,14 +176,15 @@ typedef struct
 #define PS_PATH_INFERRED(item) (((item) &PS_PATH_INFERRED_BIT) != 0)
 #define PS_PATH_INLINED(item) (((item) &1) != 0)
 
-typedef struct _PsPack PsPack;
+/* The records behind the samples, where a format has them. See ps-records.h. */
+typedef struct _PsRecords PsRecords;
 
 typedef struct
 {
-  char *path;   /* raw bytes; "-" for standard input */
-  PsFile *file; /* of a pack, it has no records: use ps_profile_read_sample() */
-  PsPack *pack; /* NULL for a recording */
-  const PsFileInfo *info;
+  char *path; /* raw bytes; "-" for standard input */
+  PsFileInfo *info;
+  PsRecords *records; /* may be NULL */
+  GDestroyNotify free_records;
   PsContents has;
   PsDetail detail;
   GPtrArray *warnings; /* the file's, then the loader's */
@@ -214,8 +217,6 @@ typedef struct
   GStringChunk *strings;
 } PsProfile;
 
-/* An empty profile, for a loader to fill with tables from g_malloc(). */
-PsProfile *ps_profile_new (const char *path);
 PsProfile *ps_profile_ref (PsProfile *self);
 void ps_profile_unref (PsProfile *self);
 
@@ -253,15 +254,6 @@ typedef struct
 
 PsFrameIter ps_frame_iter (const PsProfile *profile, guint32 stack, gboolean inlines);
 gboolean ps_frame_iter_next (PsFrameIter *self);
-
-/* Reads the record of @row of `samples` again. @record and @sample point into the result. It may
- * be slow the first time, as ps_file_read_record() is. */
-GBytes *ps_profile_read_sample (const PsProfile *self,
-                                guint32 row,
-                                PsRecord *record,
-                                PsRawSample *sample,
-                                GCancellable *cancellable,
-                                GError **error);
 
 /* Makes the columns that every table has, uninitialised. */
 void ps_samples_allocate (PsSamples *self, guint32 n);

@@ -17,6 +17,13 @@ static inline __attribute__((always_inline)) void inner(void) { for (long i = 0;
 __attribute__((noinline)) void spin(volatile char *text) { inner(); sink += text[0]; }
 int main(void) { char text[64]; strcpy(text, "%s"); spin(text); return 0; }
 """ % SECRET.decode()
+IN_A_REGISTER = r"""
+int main(void) {
+  long word = 0x2173657479622038;
+  for (long i = 0; i < 200000000; i++) __asm__ volatile("" : "+r"(word));
+  return 0;
+}
+"""
 QUESTIONS = [
     ["report", "--json", "--event", "all"], ["report", "--sort", "comm,dso,srcline"], ["report", "--no-inline"],
     ["script"], ["script", "--json"], ["export", "--format", "folded", "--my-code"], ["branches", "--json"],
@@ -36,10 +43,15 @@ def frames(content):
         at += 4 + size
 
 
+def inflated(pack):
+    return harness.run([harness.require_tool("zstd"), "-dc"], input=b"".join(frames(pack.read_bytes())),
+                       text=False).stdout
+
+
 class Pack(harness.TestCase):
-    def pack(self, recording):
+    def pack(self, recording, *options):
         path = self.folder / "out.perfscope"
-        self.message = harness.cli("pack", "-o", path, recording).stderr
+        harness.cli("pack", *options, "-o", path, recording)
         return path
 
     def assert_same(self, first, second, questions=QUESTIONS):
@@ -55,14 +67,34 @@ class Pack(harness.TestCase):
         before, pack = answers(recording), self.pack(recording)
         program.unlink()
 
-        self.assertIn("stack", self.message)
         self.assertIn("main;spin;inner", before[5][1])
         self.assert_same(answers(pack), before)
         self.assertIn(SECRET, recording.read_bytes())
-        inflated = harness.run([harness.require_tool("zstd"), "-dc"], input=b"".join(frames(pack.read_bytes())),
-                               text=False).stdout
-        self.assertIn(b"inner", inflated)
-        self.assertNotIn(SECRET, inflated)
+        self.assertIn(b"inner", inflated(pack))
+        self.assertNotIn(SECRET, inflated(pack))
+
+    def test_registers_and_arguments_go_in_only_when_asked_for(self):
+        program = harness.compile_program(self.folder, IN_A_REGISTER)
+        recording = harness.record(self.folder, [program, "--token", "hunter2"], "-e", "cpu-clock:u", "-I",
+                                   "--call-graph", "dwarf")
+        for options in ([], ["--with-registers"], ["--with-arguments"]):
+            with self.subTest(options):
+                pack = self.pack(recording, *options)
+                self.assertEqual(b"8 bytes!" in inflated(pack), "--with-registers" in options)
+                self.assertEqual(b"hunter2" in inflated(pack), "--with-arguments" in options)
+                self.assertEqual(harness.cli_json("info", pack)["command_line"][-1],
+                                 "hunter2" if "--with-arguments" in options else str(program))
+                self.assertEqual(harness.cli_text("report", pack), harness.cli_text("report", recording))
+
+    def test_packing_a_pack_drops_its_extras_too(self):
+        full = self.pack(EXAMPLE, "--with-registers", "--with-arguments").rename(self.folder / "full")
+        self.assertTrue(self.pack(full).read_bytes() == self.pack(EXAMPLE).read_bytes())
+
+    def test_is_as_private_as_the_recording(self):
+        recording = self.folder / "perf.data"
+        recording.write_bytes(EXAMPLE.read_bytes())
+        recording.chmod(0o600)
+        self.assertEqual(self.pack(recording).stat().st_mode & 0o777, 0o600)
 
     def test_packing_a_pack_changes_nothing(self):
         first = self.pack(EXAMPLE)
@@ -73,7 +105,8 @@ class Pack(harness.TestCase):
         questions = [["report", "--json", "--event", "all"], ["script"], ["script", "--json"]]
         for recording in sorted(harness.shared("corpus/recordings").glob("*.data")):
             with self.subTest(recording.name):
-                self.assert_same(answers(self.pack(recording), questions), answers(recording, questions), questions)
+                self.assert_same(answers(self.pack(recording, "--with-registers"), questions),
+                                 answers(recording, questions), questions)
 
     def test_version_1_opens_whole(self):
         path = HERE / "version-1.perfscope"
@@ -96,7 +129,7 @@ class Pack(harness.TestCase):
 
     def test_newer_version_is_refused(self):
         content = self.pack(EXAMPLE).read_bytes()
-        (self.folder / "new").write_bytes(content[:8] + struct.pack("<I", 2) + content[12:])
+        (self.folder / "new").write_bytes(content[:8] + struct.pack("<I", 3) + content[12:])
         self.assertIn("newer Perfscope", harness.cli("info", self.folder / "new", status=1).stderr)
 
     def test_cut_pack_keeps_its_numbers(self):

@@ -150,7 +150,7 @@ read_formats (PsPayloadDecoder *self, GBytes *tracing_data)
 
   for (guint i = 0; i < self->n_formats; i++)
     {
-      const PsAttr *attr = ps_file_get_attr (self->profile->file, i);
+      const PsAttr *attr = self->profile->events[i].attr;
       guint32 index = ps_id_map_get (&by_id, attr->config);
 
       if (attr->type == PERF_TYPE_TRACEPOINT && index != PS_NONE)
@@ -174,7 +174,7 @@ ps_payload_decoder_new (PsProfile *profile, PsTypeLayout *type)
 
   self->profile = ps_profile_ref (profile);
   self->type = type != NULL ? ps_type_layout_ref (type) : NULL;
-  self->n_formats = ps_file_get_n_attrs (profile->file);
+  self->n_formats = profile->n_events;
   self->formats = g_new0 (Format, self->n_formats);
   if (profile->info->tracing_data != NULL)
     read_formats (self, profile->info->tracing_data);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ps-fields.h"
-#include "ps-profile.h"
+#include "ps-records.h"
 
 G_BEGIN_DECLS
 

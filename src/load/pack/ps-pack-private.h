@@ -2,6 +2,7 @@
 
 #include "ps-codec.h"
 #include "ps-pack.h"
+#include "ps-records.h"
 
 G_BEGIN_DECLS
 
@@ -13,8 +14,13 @@ G_BEGIN_DECLS
 #define PS_PACK_MAX_INFLATION 256
 #define PS_PACK_INFLATION_ALLOWANCE (16 << 20)
 
-/* Reads or writes every table of @profile. What was read is safe to use unless the codec failed:
- * every index is in range, and every promise of ps-profile.h holds. */
-void ps_pack_transfer_tables (PsCodec *codec, PsProfile *profile);
+/* Read or write the header, and then every table of @profile. What was read is safe to use unless
+ * the codec failed: every index is in range, and every promise of ps-profile.h holds. @table is
+ * empty for a profile with no records. */
+void ps_pack_transfer_header (PsCodec *codec, PsFileInfo *info, PsAttrTable *table);
+void ps_pack_transfer_tables (PsCodec *codec, PsProfile *profile, const PsAttrTable *table);
+
+/* Both of those, for writing. */
+void ps_pack_encode (PsCodec *codec, PsProfile *profile, PsPackExtras extras);
 
 G_END_DECLS

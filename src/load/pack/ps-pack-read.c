@@ -2,15 +2,14 @@
 
 #include "ps-pack-private.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
 
-#include "ps-derive.h"
-#include "ps-load-events.h"
+#include "ps-error.h"
+#include "ps-read.h"
 #include "ps-text.h"
 
 #define HEADER_SIZE (PS_PACK_MAGIC_SIZE + 4)
@@ -22,8 +21,10 @@ typedef struct
   guint32 size;
 } Frame;
 
-struct _PsPack
+typedef struct
 {
+  PsRecords parent;
+  PsAttrTable table;
   int fd;
   char *name;
   guint64 size;
@@ -36,32 +37,20 @@ struct _PsPack
   GBytes *cached;
   guint32 starts[PS_PACK_ROWS_PER_BLOCK + 1];
   guint n_cached;
-};
+} PsPack;
 
-void
-ps_pack_free (PsPack *self)
+static void
+free_pack (gpointer data)
 {
+  PsPack *self = data;
+
+  ps_attr_table_clear (&self->table);
   close (self->fd);
   g_free (self->name);
   g_array_unref (self->blocks);
   g_bytes_unref (self->cached);
   g_mutex_clear (&self->lock);
   g_free (self);
-}
-
-static gboolean
-read_at (int fd, void *buffer, gsize size, guint64 offset)
-{
-  for (gsize done = 0; done < size;)
-    {
-      ssize_t n = pread (fd, (guint8 *) buffer + done, size - done, (off_t) (offset + done));
-
-      if (n == 0 || (n < 0 && errno != EINTR))
-        return FALSE;
-      done += MAX (n, 0);
-    }
-
-  return TRUE;
 }
 
 int
@@ -78,7 +67,7 @@ ps_pack_open (const char *path)
                                                                : -1;
 
   if (fd < 0 ||
-      (read_at (fd, magic, sizeof magic, 0) && memcmp (magic, PS_PACK_MAGIC, sizeof magic) == 0))
+      (ps_read_at (fd, magic, sizeof magic, 0) && memcmp (magic, PS_PACK_MAGIC, sizeof magic) == 0))
     return fd;
 
   close (fd);
@@ -88,7 +77,7 @@ ps_pack_open (const char *path)
 static gboolean
 read_u32 (const PsPack *self, guint64 offset, guint32 *value)
 {
-  if (!read_at (self->fd, value, sizeof *value, offset))
+  if (!ps_read_at (self->fd, value, sizeof *value, offset))
     return FALSE;
 
   *value = GUINT32_FROM_LE (*value);
@@ -112,7 +101,7 @@ inflate_frame (const PsPack *self, Frame frame, guint64 limit)
   gsize packed_size;
   guint64 size;
 
-  if (packed == NULL || !read_at (self->fd, packed, frame.size, frame.offset))
+  if (packed == NULL || !ps_read_at (self->fd, packed, frame.size, frame.offset))
     return NULL;
 
   packed_size = ZSTD_findFrameCompressedSize (packed, frame.size);
@@ -152,10 +141,12 @@ read_tables (PsPack *self, PsProfile *profile, Frame *frame, GError **error)
       self, *frame,
       MIN ((guint64) frame->size * PS_PACK_MAX_INFLATION + PS_PACK_INFLATION_ALLOWANCE,
            G_MAXUINT32));
-  if (tables != NULL)
+  if (tables != NULL && version > 0)
     {
       codec.in = ps_cursor (g_bytes_get_data (tables, NULL), g_bytes_get_size (tables), FALSE);
-      ps_pack_transfer_tables (&codec, profile);
+      codec.version = version;
+      ps_pack_transfer_header (&codec, profile->info, &self->table);
+      ps_pack_transfer_tables (&codec, profile, &self->table);
     }
 
   if (version == 0 || tables == NULL || codec.failed || ps_cursor_left (&codec.in) > 0)
@@ -187,34 +178,6 @@ find_blocks (PsPack *self, PsProfile *profile, Frame frame)
                               "stacks are whole, but the later samples’ own records are lost."),
                            offset));
     }
-}
-
-PsProfile *
-ps_pack_read (int fd, const char *path, const PsProgress *progress, GError **error)
-{
-  g_autoptr (GArray) paths = g_array_new (FALSE, FALSE, sizeof (guint32));
-  g_autoptr (PsProfile) profile = ps_profile_new (path);
-  PsPack *self = profile->pack = g_new0 (PsPack, 1);
-  struct stat status;
-  Frame tables;
-
-  self->fd = fd;
-  self->name = ps_text_sanitize (path, -1);
-  self->size = fstat (fd, &status) == 0 ? status.st_size : 0;
-  self->blocks = g_array_new (FALSE, FALSE, sizeof (Frame));
-  g_mutex_init (&self->lock);
-  profile->detail = PS_DETAIL_LINES;
-
-  ps_progress_report (progress, _ ("Reading records"), -1);
-  if (!read_tables (self, profile, &tables, error))
-    return NULL;
-
-  self->swap = (profile->info->big_endian != 0) != (G_BYTE_ORDER == G_BIG_ENDIAN);
-  ((PsFileInfo *) profile->info)->size = self->size;
-  find_blocks (self, profile, tables);
-  ps_load_describe_events (profile, profile->file);
-  ps_derive_events (profile);
-  return ps_derive_paths (profile, paths, progress, error) ? g_steal_pointer (&profile) : NULL;
 }
 
 static PsRecord
@@ -255,9 +218,15 @@ cache_block (PsPack *self, guint32 block)
     }
 }
 
-GBytes *
-ps_pack_read_record (PsPack *self, guint32 row, PsRecord *record, GError **error)
+static GBytes *
+read_record (PsRecords *records,
+             const PsProfile *profile,
+             guint32 row,
+             PsRecord *record,
+             GCancellable *cancellable,
+             GError **error)
 {
+  PsPack *self = (PsPack *) records;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   guint index = row % PS_PACK_ROWS_PER_BLOCK;
   PsCursor cursor;
@@ -276,4 +245,38 @@ ps_pack_read_record (PsPack *self, guint32 row, PsRecord *record, GError **error
 
   *record = record_at (self, self->starts[index], &cursor);
   return g_bytes_ref (self->cached);
+}
+
+gboolean
+ps_pack_read (PsProfileBuilder *builder, int fd, GError **error)
+{
+  PsProfile *profile = builder->profile;
+  PsPack *self = g_new0 (PsPack, 1);
+  struct stat status;
+  Frame tables;
+
+  self->parent = (PsRecords){ &self->table, read_record };
+  self->fd = fd;
+  self->name = ps_text_sanitize (profile->path, -1);
+  self->size = fstat (fd, &status) == 0 ? status.st_size : 0;
+  self->blocks = g_array_new (FALSE, FALSE, sizeof (Frame));
+  ps_attr_table_init (&self->table);
+  g_mutex_init (&self->lock);
+  profile->records = &self->parent;
+  profile->free_records = free_pack;
+  profile->detail = PS_DETAIL_LINES;
+
+  ps_progress_report (&builder->progress, _ ("Reading records"), -1);
+  if (!read_tables (self, profile, &tables, error))
+    return FALSE;
+
+  self->swap = (profile->info->big_endian != 0) != (G_BYTE_ORDER == G_BIG_ENDIAN);
+  profile->info->size = self->size;
+  if (self->table.attrs->len > 0)
+    find_blocks (self, profile, tables);
+  else
+    g_clear_pointer (&profile->records, free_pack);
+
+  ps_profile_builder_sum_events (builder);
+  return TRUE;
 }

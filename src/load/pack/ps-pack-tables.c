@@ -3,12 +3,14 @@
 
 #include "ps-pack-private.h"
 
-#include "ps-file-codec.h"
+#include "ps-load-events.h"
 #include "ps-stack-builder.h"
 
 G_STATIC_ASSERT (PS_UNIT_EVENTS == 4 && PS_DSO_OTHER == 6 && PS_ORIGIN_JIT == 4);
-G_STATIC_ASSERT (PS_BINARY_VERIFIED == 3 && PS_STACK_END_UNSUPPORTED == 10 &&
-                 PS_N_FIXED_FUNCTIONS == 4);
+G_STATIC_ASSERT (PS_BINARY_VERIFIED == 3 && PS_STACK_END_OTHER_STACK == 11);
+G_STATIC_ASSERT (PS_EVENT_KIND_OFF_CPU == 9 && PS_SKID_VARIABLE == 3 &&
+                 PS_HAS_STACK_COPIES == 1 << 15);
+G_STATIC_ASSERT (PS_N_FIXED_FUNCTIONS == 4);
 
 #define MAX_FRAMES_AT_ONE_ADDRESS 4096
 
@@ -23,17 +25,94 @@ G_STATIC_ASSERT (PS_BINARY_VERIFIED == 3 && PS_STACK_END_UNSUPPORTED == 10 &&
   G_STMT_END
 
 static void
-transfer_name (PsCodec *codec, PsProfile *profile, const char **name, gboolean is_text)
+transfer_optional_name (PsCodec *codec, PsProfile *profile, const char **name, gboolean is_text)
 {
   char *string = (char *) *name;
 
   ps_codec_string (codec, &string, is_text);
-  ps_codec_require (codec, string != NULL);
   if (!ps_codec_reads (codec))
     return;
 
-  *name = g_string_chunk_insert_const (profile->strings, string != NULL ? string : "");
+  *name = string != NULL ? g_string_chunk_insert_const (profile->strings, string) : NULL;
   g_free (string);
+}
+
+static void
+transfer_name (PsCodec *codec, PsProfile *profile, const char **name, gboolean is_text)
+{
+  transfer_optional_name (codec, profile, name, is_text);
+  ps_codec_require (codec, *name != NULL);
+}
+
+/* Text made safe to show has no line ends, so each line goes by itself. */
+static void
+transfer_lines (PsCodec *codec, PsProfile *profile, const char **text)
+{
+  g_auto (GStrv) parts = g_strsplit (*text != NULL ? *text : "", "\n", -1);
+  g_autoptr (GPtrArray) lines = ps_codec_reads (codec) ? NULL : g_ptr_array_new ();
+  g_autofree char *joined = NULL;
+
+  for (char **part = parts; *part != NULL; part++)
+    g_ptr_array_add (lines, *part);
+
+  ps_codec_strings (codec, &lines, TRUE);
+  if (!ps_codec_reads (codec) || lines->len == 0)
+    return;
+
+  g_ptr_array_add (lines, NULL);
+  joined = g_strjoinv ("\n", (char **) lines->pdata);
+  *text = g_string_chunk_insert_const (profile->strings, joined);
+}
+
+static void
+transfer_event (PsCodec *codec, PsProfile *profile, PsEvent *event)
+{
+  transfer_name (codec, profile, &event->recorded_name, TRUE);
+  PS_CODEC_FIELD (codec, event->name, event->recorded_name);
+  PS_CODEC_INDEX (codec, event->kind, PS_N_EVENT_KINDS);
+  PS_CODEC_INDEX (codec, event->unit, PS_UNIT_EVENTS + 1);
+  PS_CODEC_INDEX (codec, event->has, PS_HAS_SAMPLES);
+  PS_CODEC_INDEX (codec, event->skid, PS_N_SKIDS);
+  transfer_optional_name (codec, profile, &event->encoding.pmu, TRUE);
+  PS_CODEC_NUMBER (codec, event->encoding.type);
+  PS_CODEC_NUMBER (codec, event->encoding.config);
+  PS_CODEC_NUMBER (codec, event->encoding.config1);
+  PS_CODEC_NUMBER (codec, event->encoding.config2);
+  transfer_name (codec, profile, &event->identity, TRUE);
+  transfer_optional_name (codec, profile, &event->core, TRUE);
+  PS_CODEC_INDEX (codec, event->whole, event - profile->events + 1);
+  ps_codec_require (codec, profile->events[event->whole].whole == event->whole);
+  PS_CODEC_INDEX (codec, event->leader, profile->n_events);
+  PS_CODEC_NUMBER (codec, event->period);
+  PS_CODEC_NUMBER (codec, event->frequency);
+  PS_CODEC_NUMBER (codec, event->stack_copy_size);
+  PS_CODEC_NUMBER (codec, event->chain_limit);
+  PS_CODEC_FLAG (codec, event->overwritten);
+}
+
+/* Version 1 has only the attributes. */
+static void
+transfer_events (PsCodec *codec, PsProfile *profile, const PsAttrTable *table)
+{
+  if (codec->version >= 2)
+    {
+      TABLE (codec, profile->events, profile->n_events, 20);
+      for (guint32 i = 0; i < profile->n_events && !codec->failed; i++)
+        transfer_event (codec, profile, &profile->events[i]);
+    }
+  else if (!codec->failed)
+    ps_load_describe_events (profile, table);
+
+  ps_codec_require (codec, profile->n_events > 0 && profile->n_events <= PS_MAX_ATTRS &&
+                               (table->attrs->len == 0 || table->attrs->len == profile->n_events));
+
+  for (guint32 i = 0; i < profile->n_events && !codec->failed; i++)
+    {
+      ps_codec_require (codec,
+                        table->attrs->len > 0 || !(profile->events[i].has & PS_HAS_PAYLOADS));
+      if (ps_codec_require (codec, table->attrs->len > 0))
+        PS_CODEC_FIELD (codec, profile->events[i].attr, (const PsAttr *) table->attrs->pdata[i]);
+    }
 }
 
 static void
@@ -62,6 +141,8 @@ transfer_threads (PsCodec *codec, PsProfile *profile)
       PS_CODEC_SIGNED (codec, it->tid);
       transfer_name (codec, profile, &it->comm, TRUE);
       transfer_name (codec, profile, &it->process, TRUE);
+      if (codec->version >= 2)
+        transfer_optional_name (codec, profile, &it->cgroup, TRUE);
     }
 }
 
@@ -118,6 +199,11 @@ transfer_functions (PsCodec *codec, PsProfile *profile)
       PS_CODEC_INDEX (codec, it->family, profile->n_functions);
       PS_CODEC_INDEX (codec, it->origin, PS_ORIGIN_JIT + 1);
       PS_CODEC_FLAG (codec, it->named);
+      if (codec->version >= 2)
+        {
+          PS_CODEC_FLAG (codec, it->ambiguous);
+          transfer_lines (codec, profile, &it->aliases);
+        }
     }
 
   for (guint32 i = 0; i < profile->n_dsos; i++)
@@ -159,6 +245,11 @@ transfer_places (PsCodec *codec, PsProfile *profile)
       PS_CODEC_DELTA (codec, it->address, &address);
       PS_CODEC_INDEX (codec, it->location, profile->n_locations);
       PS_CODEC_FLAG (codec, it->is_return);
+      if (codec->version >= 2)
+        {
+          PS_CODEC_FLAG (codec, it->inferred);
+          PS_CODEC_FLAG (codec, it->hides_caller);
+        }
     }
 }
 
@@ -308,7 +399,7 @@ transfer_samples (PsCodec *codec, PsProfile *profile, PsSamples *samples)
   transfer_words (codec, samples, samples->position);
   INDEX_COLUMN (codec, samples, thread, profile->n_threads);
   INDEX_COLUMN (codec, samples, stack, profile->stacks.n);
-  INDEX_COLUMN (codec, samples, event, ps_file_get_n_attrs (profile->file));
+  INDEX_COLUMN (codec, samples, event, profile->n_events);
   INDEX_COLUMN (codec, samples, stack_end, PS_N_STACK_ENDS);
 
   EACH_ROW (samples)
@@ -324,16 +415,9 @@ transfer_samples (PsCodec *codec, PsProfile *profile, PsSamples *samples)
 }
 
 void
-ps_pack_transfer_tables (PsCodec *codec, PsProfile *profile)
+ps_pack_transfer_tables (PsCodec *codec, PsProfile *profile, const PsAttrTable *table)
 {
-  if (ps_codec_reads (codec))
-    {
-      profile->file = ps_file_decode (codec, profile->path);
-      profile->info = ps_file_get_info (profile->file);
-    }
-  else
-    ps_file_encode (profile->file, codec);
-
+  transfer_events (codec, profile, table);
   ps_codec_strings (codec, &profile->warnings, TRUE);
   transfer_totals (codec, &profile->totals);
   transfer_threads (codec, profile);

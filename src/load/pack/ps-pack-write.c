@@ -5,8 +5,9 @@
 #include <glib/gi18n.h>
 #include <zstd.h>
 
-#include "ps-file-codec.h"
+#include "ps-error.h"
 #include "ps-parallel.h"
+#include "ps-record-line.h"
 
 #define TABLES_LEVEL 9
 #define RECORDS_LEVEL 3
@@ -15,6 +16,7 @@
 typedef struct
 {
   PsProfile *profile;
+  PsPackExtras extras;
   GCancellable *cancellable;
   guint first_block;
   ZSTD_CCtx *contexts[PS_MAX_WORKERS];
@@ -59,15 +61,62 @@ write_frame (FILE *out, GBytes *frame, gsize padding)
     putc (0, out);
 }
 
+/* How many words of the command line come before the recorded program's arguments. */
+static guint
+count_harmless_words (const PsFileInfo *info)
+{
+  return MIN (ps_record_line_find_program ((const char *const *) info->command_line) + 1,
+              g_strv_length (info->command_line));
+}
+
+PsPackExtras
+ps_pack_find_extras (const PsProfile *profile)
+{
+  const PsFileInfo *info = profile->info;
+  gboolean registers = (profile->has & PS_HAS_REGISTERS) && !info->registers_left_out;
+  gboolean arguments =
+      info->command_line != NULL && info->command_line[count_harmless_words (info)] != NULL;
+
+  return (registers ? PS_PACK_REGISTERS : 0) | (arguments ? PS_PACK_ARGUMENTS : 0);
+}
+
+void
+ps_pack_encode (PsCodec *codec, PsProfile *profile, PsPackExtras extras)
+{
+  PsPackExtras left_out = ps_pack_find_extras (profile) & ~extras;
+  PsFileInfo info = *profile->info;
+  g_autofree char **words = NULL;
+  PsAttrTable none,
+      *table = profile->records != NULL ? (PsAttrTable *) profile->records->table : &none;
+
+  if (left_out & PS_PACK_ARGUMENTS)
+    {
+      guint n = count_harmless_words (&info);
+
+      words = g_memdup2 (info.command_line, (n + 1) * sizeof *words);
+      words[n] = NULL;
+      info.command_line = words;
+      info.arguments_left_out = TRUE;
+    }
+  info.registers_left_out |= (left_out & PS_PACK_REGISTERS) != 0;
+
+  ps_attr_table_init (&none);
+  codec->version = PS_PACK_VERSION;
+  ps_pack_transfer_header (codec, &info, table);
+  ps_pack_transfer_tables (codec, profile, table);
+  ps_attr_table_clear (&none);
+}
+
 static gboolean
-write_tables (FILE *out, PsProfile *profile, ZSTD_CCtx *context, GError **error)
+write_tables (
+    FILE *out, PsProfile *profile, PsPackExtras extras, ZSTD_CCtx *context, GError **error)
 {
   g_autoptr (GByteArray) tables = g_byte_array_new ();
   g_autoptr (GBytes) frame = NULL;
   PsCodec codec = { tables };
   gsize least;
 
-  ps_pack_transfer_tables (&codec, profile);
+  ps_pack_encode (&codec, profile, extras);
   if (codec.failed || ZSTD_compressBound (tables->len) > G_MAXUINT32)
     {
       g_set_error_literal (
@@ -83,6 +132,43 @@ write_tables (FILE *out, PsProfile *profile, ZSTD_CCtx *context, GError **error)
   least = tables->len > PS_PACK_INFLATION_ALLOWANCE ? tables->len / PS_PACK_MAX_INFLATION : 0;
   write_frame (out, frame, least - MIN (least, g_bytes_get_size (frame)));
   return TRUE;
+}
+
+/* Registers follow a word for their ABI, and a stack copy lies between two sizes. A zero in either
+ * first word says that the rest is missing. */
+static void
+append_record (GByteArray *out,
+               const PsRecord *record,
+               const PsRawSample *sample,
+               PsPackExtras extras)
+{
+  static const guint8 missing[8];
+  const gboolean registers = (extras & PS_PACK_REGISTERS) != 0;
+  const struct
+  {
+    const guint8 *data;
+    gsize size;
+  } secrets[] = {
+    { sample->user_regs.values.data, registers ? 0 : (gsize) sample->user_regs.values.n * 8 },
+    { sample->stack, sample->stack_capacity > 0 ? sample->stack_capacity + 8 : 0 },
+    { sample->intr_regs.values.data, registers ? 0 : (gsize) sample->intr_regs.values.n * 8 },
+  };
+  const guint8 *from = record->data;
+  guint start = out->len;
+  guint16 size;
+
+  for (guint i = 0; i < G_N_ELEMENTS (secrets); i++)
+    if (secrets[i].size > 0)
+      {
+        g_byte_array_append (out, from, secrets[i].data - sizeof missing - from);
+        g_byte_array_append (out, missing, sizeof missing);
+        from = secrets[i].data + secrets[i].size;
+      }
+  g_byte_array_append (out, from, record->data + record->size - from);
+
+  size = out->len - start;
+  size = record->swap ? GUINT16_SWAP_LE_BE (size) : size;
+  memcpy (out->data + start + G_STRUCT_OFFSET (struct perf_event_header, size), &size, sizeof size);
 }
 
 static void
@@ -102,7 +188,7 @@ pack_block (guint index, guint worker, gpointer data)
 
       if (bytes == NULL)
         return;
-      ps_sample_append_without_stack (&sample, &record, records);
+      append_record (records, &record, &sample, batch->extras);
     }
 
   if (batch->contexts[worker] == NULL)
@@ -136,17 +222,19 @@ write_blocks (FILE *out, Batch *batch, guint n, GError **error)
 }
 
 gboolean
-ps_pack_write (FILE *out, PsProfile *profile, const PsProgress *progress, GError **error)
+ps_pack_write (
+    FILE *out, PsProfile *profile, PsPackExtras extras, const PsProgress *progress, GError **error)
 {
-  guint n_blocks = (profile->samples.n + PS_PACK_ROWS_PER_BLOCK - 1) / PS_PACK_ROWS_PER_BLOCK;
+  guint32 n_records = profile->records != NULL ? profile->samples.n : 0;
+  guint n_blocks = (n_records + PS_PACK_ROWS_PER_BLOCK - 1) / PS_PACK_ROWS_PER_BLOCK;
   Batch batch = {
-    profile, progress != NULL ? progress->cancellable : NULL, 0, { ZSTD_createCCtx () }
+    profile, extras, progress != NULL ? progress->cancellable : NULL, 0, { ZSTD_createCCtx () }
   };
   gboolean written;
 
   fputs (PS_PACK_MAGIC, out);
   write_u32 (out, PS_PACK_VERSION);
-  written = write_tables (out, profile, batch.contexts[0], error);
+  written = write_tables (out, profile, extras, batch.contexts[0], error);
 
   /* The caller reports a stream that has failed. */
   for (; written && batch.first_block < n_blocks && !ferror (out);
@@ -161,14 +249,4 @@ ps_pack_write (FILE *out, PsProfile *profile, const PsProgress *progress, GError
   for (guint i = 0; i < PS_MAX_WORKERS; i++)
     ZSTD_freeCCtx (batch.contexts[i]);
   return written;
-}
-
-gboolean
-ps_pack_drops_stack_copies (const PsProfile *profile)
-{
-  for (guint32 i = 0; i < profile->n_events; i++)
-    if ((profile->events[i].attr->sample_type & PERF_SAMPLE_STACK_USER) &&
-        profile->events[i].total.samples > 0)
-      return TRUE;
-  return FALSE;
 }

@@ -2,30 +2,34 @@
 
 #include <stdio.h>
 
-#include "ps-profile.h"
+#include "ps-profile-builder.h"
 
 G_BEGIN_DECLS
 
 /* A pack is a profile in one compact file, which needs no binaries. It has every sample's record
  * too, less its copy of the stack. docs/pack-format.md describes it. */
 
-#define PS_PACK_VERSION 1
+#define PS_PACK_VERSION 2
 #define PS_PACK_SUFFIX ".perfscope"
 
-/* @profile should have been loaded with PS_DETAIL_LINES. @progress may be NULL. */
-gboolean ps_pack_write (FILE *out, PsProfile *profile, const PsProgress *progress, GError **error);
+/* What can hold secrets, and so goes in only when it is asked for. */
+typedef enum
+{
+  PS_PACK_REGISTERS = 1 << 0,
+  PS_PACK_ARGUMENTS = 1 << 1, /* of the recorded program */
+} PsPackExtras;
 
-/* Whether packing @profile leaves out any stack copies, or did. */
-gboolean ps_pack_drops_stack_copies (const PsProfile *profile);
+/* Those that @profile has. */
+PsPackExtras ps_pack_find_extras (const PsProfile *profile);
+
+/* @profile should have been loaded with PS_DETAIL_LINES. @progress may be NULL. */
+gboolean ps_pack_write (
+    FILE *out, PsProfile *profile, PsPackExtras extras, const PsProgress *progress, GError **error);
 
 /* Opens @path if it is a regular file that starts as a pack does. Else -1. */
 int ps_pack_open (const char *path);
 
 /* Takes @fd. ps_profile_load() calls this for a pack. */
-PsProfile *ps_pack_read (int fd, const char *path, const PsProgress *progress, GError **error);
-
-/* The record of @row, from any thread. */
-GBytes *ps_pack_read_record (PsPack *self, guint32 row, PsRecord *record, GError **error);
-void ps_pack_free (PsPack *self);
+gboolean ps_pack_read (PsProfileBuilder *builder, int fd, GError **error);
 
 G_END_DECLS

@@ -291,12 +291,12 @@ join_kinds_of_core (PsProfile *profile)
 }
 
 void
-ps_load_describe_events (PsProfile *profile, const PsFile *file)
+ps_load_describe_events (PsProfile *profile, const PsAttrTable *table)
 {
-  profile->n_events = ps_file_get_n_attrs (file);
+  profile->n_events = table->attrs->len;
   profile->events = g_new0 (PsEvent, profile->n_events);
 
   for (guint32 i = 0; i < profile->n_events; i++)
-    describe (profile, ps_file_get_attr (file, i), &profile->events[i]);
+    describe (profile, table->attrs->pdata[i], &profile->events[i]);
   join_kinds_of_core (profile);
 }

@@ -2,6 +2,7 @@
 
 #include "ps-lookahead.h"
 #include "ps-parallel.h"
+#include "ps-profile-builder.h"
 #include "ps-sched-switch.h"
 
 G_BEGIN_DECLS
@@ -53,7 +54,9 @@ typedef struct
 
 typedef struct
 {
-  PsProfile *profile;
+  PsProfileBuilder *builder;
+  PsProfile *profile; /* the builder's */
+  PsFile *file;
   PsProgress progress;
   PsMachine *machine;
   const PsSymbolOptions *symbols;

@@ -109,7 +109,7 @@ add_sample (Worker *self, const PsRawSample *sample, const PsUnwound *unwound, g
         {
           PsCounter counter = ps_raw_sample_get_counter (sample, i);
 
-          if ((attr = ps_file_find_attr (profile->file, counter.id)) == NULL)
+          if ((attr = ps_file_find_attr (self->load->file, counter.id)) == NULL)
             continue;
 
           /* An inherited counter counts for each thread apart. */
@@ -176,7 +176,7 @@ begin_rows (Worker *self, guint chunk)
 {
   guint64 first, n;
 
-  ps_file_get_chunk_slots (self->load->profile->file, chunk, &first, &n);
+  ps_file_get_chunk_slots (self->load->file, chunk, &first, &n);
   self->row = self->first_row = first;
   self->end_row = first + n;
 }
@@ -197,7 +197,7 @@ end_rows (Worker *self)
 static gboolean
 read_chunk (Worker *self, Pass *pass, PsChunk *chunk)
 {
-  const PsFile *file = self->load->profile->file;
+  const PsFile *file = self->load->file;
   PsRawSample sample;
   PsRecord record;
 
@@ -237,7 +237,7 @@ work (guint index, guint worker, gpointer data)
   PsShard *shard = &load->shards[index];
   Worker self = { load, shard };
   g_auto (PsChunk) chunk = { 0 };
-  guint n_chunks = ps_file_get_n_chunks (load->profile->file);
+  guint n_chunks = ps_file_get_n_chunks (load->file);
   guint32 limit = PS_MAX_STACK_NODES / load->n_shards;
 
   shard->branches = g_array_new (FALSE, FALSE, sizeof (PsBranch));
@@ -274,8 +274,8 @@ allocate_columns (PsLoad *self, guint32 n)
   PsSamples *samples = &self->profile->samples;
   guint64 fields = 0;
 
-  for (guint i = 0; i < ps_file_get_n_attrs (self->profile->file); i++)
-    fields |= ps_file_get_attr (self->profile->file, i)->sample_type;
+  for (guint i = 0; i < ps_file_get_n_attrs (self->file); i++)
+    fields |= ps_file_get_attr (self->file, i)->sample_type;
 
   ps_samples_allocate (samples, n);
 
@@ -302,7 +302,7 @@ list_kept_chunks (PsLoad *self, PsChunkReader *reader)
     return kept;
 
   ps_lookahead_check (self->lookahead);
-  for (guint i = 0; i < ps_file_get_n_chunks (self->profile->file); i++)
+  for (guint i = 0; i < ps_file_get_n_chunks (self->file); i++)
     if (ps_lookahead_has_chunk (self->lookahead, i))
       {
         ps_chunk_reader_skip (reader, i);
@@ -317,7 +317,7 @@ ps_load_read_samples (PsLoad *self, GError **error)
   PsProfile *profile = self->profile;
   g_autoptr (PsChunkReader) reader = NULL;
   g_autoptr (GArray) kept = NULL;
-  guint64 n_slots = ps_file_get_n_slots (profile->file), n_malformed = 0;
+  guint64 n_slots = ps_file_get_n_slots (self->file), n_malformed = 0;
   Pass pass = { self };
 
   if (n_slots > PS_MAX_SAMPLES)
@@ -330,8 +330,8 @@ ps_load_read_samples (PsLoad *self, GError **error)
   allocate_columns (self, n_slots);
   self->sched_switch = ps_sched_switch_find (profile->info);
   self->has_switch_records = profile->n_switches > 0;
-  self->n_shards = CLAMP (ps_file_get_n_chunks (profile->file), 1, ps_n_workers ());
-  pass.reader = reader = ps_chunk_reader_new (profile->file);
+  self->n_shards = CLAMP (ps_file_get_n_chunks (self->file), 1, ps_n_workers ());
+  pass.reader = reader = ps_chunk_reader_new (self->file);
   pass.kept = kept = list_kept_chunks (self, reader);
   ps_parallel_for (self->n_shards, work, &pass);
 

@@ -339,6 +339,7 @@ side_band_is_timed (const PsFile *file)
 
 gboolean
 ps_machine_replay (PsMachine *self,
+                   const PsFile *file,
                    PsProfile *profile,
                    PsObjects *objects,
                    const PsProgress *progress,
@@ -354,7 +355,7 @@ ps_machine_replay (PsMachine *self,
       return FALSE;
     }
 
-  self->timed = side_band_is_timed (profile->file);
+  self->timed = side_band_is_timed (file);
   order = order_records (self);
 
   for (guint i = 0; i < self->records.n; i++)

@@ -48,6 +48,7 @@ void ps_machine_collect (const PsSideBand *record, gpointer data);
 
 /* Adds what is mapped to @objects, and gives @profile its losses and switches. */
 gboolean ps_machine_replay (PsMachine *self,
+                            const PsFile *file,
                             PsProfile *profile,
                             PsObjects *objects,
                             const PsProgress *progress,

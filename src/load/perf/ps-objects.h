@@ -3,6 +3,7 @@
 #include "ps-jit.h"
 #include "ps-kernel.h"
 #include "ps-profile.h"
+#include "ps-unwinder.h"
 
 G_BEGIN_DECLS
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ps-profile.h"
+#include "ps-record.h"
 
 G_BEGIN_DECLS
 

@@ -157,7 +157,7 @@ add_counters (Walk *walk)
     {
       PsCounter counter = ps_raw_sample_get_counter (sample, i);
       const PsAttr *attr =
-          group ? ps_file_find_attr (walk->profile->file, counter.id) : sample->attr;
+          group ? ps_attr_table_find (walk->profile->records->table, counter.id) : sample->attr;
 
       add (walk, 8, attr != NULL ? attr->name : _ ("Unknown event"),
            ps_format_count (counter.value))

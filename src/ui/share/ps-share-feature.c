@@ -11,7 +11,7 @@
 static gboolean
 write_pack (FILE *out, gpointer profile, const PsProgress *progress, GError **error)
 {
-  return ps_pack_write (out, profile, progress, error);
+  return ps_pack_write (out, profile, 0, progress, error);
 }
 
 static void
@@ -42,19 +42,12 @@ choose_pack (GtkWidget *window, gpointer data)
 static void
 activate_save_as (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  const PsProfile *profile = ps_session_get_profile (ps_window_get_session (window));
   g_autofree char *body = g_strjoin (
       "\n\n",
       _ ("A pack is one compact file that opens on any computer, with no binaries. It has the "
          "whole "
          "recording, whatever the filters keep."),
-      ps_pack_drops_stack_copies (profile)
-          ? _ ("Copies of the stack, which can hold secrets, are left out. The command line, "
-               "paths, "
-               "registers and payloads are kept.")
-          : _ ("It has no copies of the stack, which can hold secrets. The command line, paths, "
-               "registers and payloads are kept."),
-      NULL);
+      _ ("Copies of the stack, registers and the program’s arguments are left out."), NULL);
 
   ps_confirm (window, _ ("Save as a Pack"), body, _ ("_Save As…"), FALSE, choose_pack, NULL, NULL);
 }

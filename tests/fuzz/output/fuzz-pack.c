@@ -52,8 +52,10 @@ ps_fuzz_run (const guint8 *data, gsize size)
 {
   gboolean whole =
       size >= PS_PACK_MAGIC_SIZE && memcmp (data, PS_PACK_MAGIC, PS_PACK_MAGIC_SIZE) == 0;
-  g_autoptr (PsProfile) profile = ps_pack_read (
-      whole ? ps_test_open_bytes (data, size) : open_as_tables (data, size), "input", NULL, NULL);
+  g_autoptr (PsProfileBuilder) builder = ps_profile_builder_new ("input", PS_DETAIL_LINES, NULL);
+  int fd = whole ? ps_test_open_bytes (data, size) : open_as_tables (data, size);
+  g_autoptr (PsProfile) profile =
+      ps_pack_read (builder, fd, NULL) ? ps_profile_builder_finish (builder, NULL) : NULL;
   g_autoptr (PsQuerySpec) spec = ps_query_spec_new ();
   FILE *out;
 
@@ -69,7 +71,7 @@ ps_fuzz_run (const guint8 *data, gsize size)
   ps_query_spec_set_event (spec, profile->wall_clock.n > 0 ? PS_EVENT_WALL_CLOCK : PS_EVENT_ALL);
   ask (profile, spec, out);
 
-  for (guint32 row = 0; row < MIN (profile->samples.n, 50); row++)
+  for (guint32 row = 0; profile->records != NULL && row < MIN (profile->samples.n, 50); row++)
     {
       PsRawSample sample;
       PsRecord record;
@@ -94,10 +96,10 @@ ps_fuzz_add_seeds (GPtrArray *seeds)
       size_t size;
       FILE *out = open_memstream (&bytes, &size);
 
-      ps_pack_transfer_tables (&codec, profile);
+      ps_pack_encode (&codec, profile, 0);
       g_ptr_array_add (seeds, g_byte_array_free_to_bytes (codec.out));
 
-      g_assert_true (ps_pack_write (out, profile, NULL, NULL));
+      g_assert_true (ps_pack_write (out, profile, seed % 4, NULL, NULL));
       fclose (out);
       g_ptr_array_add (seeds, g_bytes_new_take (bytes, size));
     }

@@ -1,17 +1,15 @@
 #include "config.h"
 
-#include "ps-loader.h"
+#include "ps-perf-loader.h"
 
 #include <glib/gi18n.h>
 #include <stdatomic.h>
 #include <time.h>
 
-#include "ps-derive.h"
 #include "ps-load-events.h"
 #include "ps-load-private.h"
-#include "ps-pack.h"
+#include "ps-records.h"
 #include "ps-sort.h"
-#include "ps-text.h"
 
 /* perf sums off-CPU time in the kernel and writes it at the end, with times from here up. */
 #define OFF_CPU_TIME_BASE (G_MAXUINT64 << 32)
@@ -20,7 +18,6 @@ typedef struct
 {
   PsLoad *load;
   guint32 *dsos; /* the largest first */
-  GArray *paths;
   atomic_uint n_done;
   GError *error;
 } Naming;
@@ -28,9 +25,7 @@ typedef struct
 const char *
 ps_load_keep_text (PsLoad *self, const char *bytes)
 {
-  g_autofree char *text = ps_text_sanitize (bytes, -1);
-
-  return g_string_chunk_insert_const (self->profile->strings, text);
+  return ps_profile_builder_keep_text (self->builder, bytes);
 }
 
 static void
@@ -135,20 +130,48 @@ preview (const PsFile *file, const PsRecord *record, guint chunk, gpointer data)
     ps_lookahead_add (self->lookahead, record, chunk);
 }
 
+typedef struct
+{
+  PsRecords parent;
+  PsFile *file;
+} FileRecords;
+
+static GBytes *
+read_record (PsRecords *records,
+             const PsProfile *profile,
+             guint32 row,
+             PsRecord *record,
+             GCancellable *cancellable,
+             GError **error)
+{
+  return ps_file_read_record (((FileRecords *) records)->file, profile->samples.position[row],
+                              record, cancellable, error);
+}
+
+static void
+free_records (gpointer records)
+{
+  ps_file_free (((FileRecords *) records)->file);
+  g_free (records);
+}
+
 static gboolean
 open_file (PsLoad *self, GError **error)
 {
   PsProfile *profile = self->profile;
   PsProgress progress = { self->progress.cancellable, report_opening, self };
+  FileRecords records;
 
   ps_progress_report (&self->progress, _ ("Reading records"), 0);
-  profile->file =
-      ps_file_open_with_preview (profile->path, collect, preview, self, &progress, error);
-  if (profile->file == NULL)
+  self->file = ps_file_open_with_preview (profile->path, collect, preview, self, &progress, error);
+  if (self->file == NULL)
     return FALSE;
 
-  profile->info = ps_file_get_info (profile->file);
-  ps_load_describe_events (profile, profile->file);
+  records = (FileRecords){ { ps_file_get_attr_table (self->file), read_record }, self->file };
+  profile->records = g_memdup2 (&records, sizeof records);
+  profile->free_records = free_records;
+  ps_file_info_assign (profile->info, ps_file_get_info (self->file));
+  ps_load_describe_events (profile, records.parent.table);
   for (guint i = 0; i < profile->info->warnings->len; i++)
     g_ptr_array_add (profile->warnings, g_strdup (profile->info->warnings->pdata[i]));
   return TRUE;
@@ -199,16 +222,16 @@ run_task (guint index, guint worker, gpointer data)
   if (n_done == n_needed && !ps_progress_cancelled (&load->progress, NULL))
     {
       ps_load_build_functions (load);
-      ps_derive_path_table (load->profile, naming->paths, &load->progress, &naming->error);
+      ps_profile_builder_add_paths (load->builder, &naming->error);
     }
 }
 
 static gboolean
-name_and_order (PsLoad *self, GArray *paths, GError **error)
+name_and_order (PsLoad *self, GError **error)
 {
   guint32 n_dsos = self->profile->n_dsos;
   g_autofree guint32 *dsos = g_new (guint32, n_dsos);
-  Naming naming = { self, dsos, paths };
+  Naming naming = { self, dsos };
 
   for (guint32 i = 0; i < n_dsos; i++)
     dsos[i] = i;
@@ -244,16 +267,15 @@ find_time_span (PsLoad *self)
 static gboolean
 analyse (PsLoad *self, GError **error)
 {
-  g_autoptr (GArray) paths = g_array_new (FALSE, FALSE, sizeof (guint32));
-
   if (self->finder == NULL)
     open_binaries (self, self->profile->info);
   start_reading_kernel_names (self);
   self->finder->running_list = self->running_list;
 
-  if (!ps_machine_replay (self->machine, self->profile, self->objects, &self->progress, error))
+  if (!ps_machine_replay (self->machine, self->file, self->profile, self->objects, &self->progress,
+                          error))
     return FALSE;
-  ps_objects_finish (self->objects, clock_is_monotonic (self->profile->file));
+  ps_objects_finish (self->objects, clock_is_monotonic (self->file));
 
   ps_progress_report (&self->progress, _ ("Building stacks"), 0.2);
   if (!ps_load_read_samples (self, error))
@@ -262,46 +284,27 @@ analyse (PsLoad *self, GError **error)
 
   ps_progress_report (&self->progress, _ ("Naming functions"), 0.7);
   ps_load_find_locations (self);
-  if (!name_and_order (self, paths, error))
+  if (!name_and_order (self, error))
     return FALSE;
 
   ps_progress_report (&self->progress, _ ("Building the call graph"), 0.95);
   ps_load_renumber_rows (self);
   find_time_span (self);
-  ps_derive_events (self->profile);
+  ps_profile_builder_sum_events (self->builder);
   ps_load_build_wall_clock (self);
-  return ps_derive_paths (self->profile, paths, &self->progress, error);
+  return TRUE;
 }
 
-static PsProfile *
-load_recording (const char *path,
-                const PsSymbolOptions *symbols,
-                PsDetail detail,
-                const PsProgress *progress,
-                GError **error)
+gboolean
+ps_perf_read (PsProfileBuilder *builder, const PsSymbolOptions *symbols, GError **error)
 {
-  g_autoptr (PsProfile) profile = ps_profile_new (path);
-  PsLoad load = { profile, .machine = ps_machine_new (), .symbols = symbols };
-  gboolean loaded;
+  PsLoad load = { .builder = builder,
+                  .profile = builder->profile,
+                  .progress = builder->progress,
+                  .machine = ps_machine_new (),
+                  .symbols = symbols };
+  gboolean loaded = open_file (&load, error) && analyse (&load, error);
 
-  profile->detail = detail;
-  if (progress != NULL)
-    load.progress = *progress;
-
-  loaded = open_file (&load, error) && analyse (&load, error);
   load_clear (&load);
-  return loaded ? g_steal_pointer (&profile) : NULL;
-}
-
-PsProfile *
-ps_profile_load (const char *path,
-                 const PsSymbolOptions *symbols,
-                 PsDetail detail,
-                 const PsProgress *progress,
-                 GError **error)
-{
-  int pack = ps_pack_open (path);
-
-  return pack >= 0 ? ps_pack_read (pack, path, progress, error)
-                   : load_recording (path, symbols, detail, progress, error);
+  return loaded;
 }

@@ -1,8 +1,7 @@
 /* The order of the fields here is the stored format: see docs/pack-format.md. */
 
-#include "ps-file-codec.h"
+#include "ps-pack-private.h"
 
-#include "ps-file-private.h"
 #include "ps-sort.h"
 
 G_STATIC_ASSERT (PS_ARCH_LOONGARCH == 9);
@@ -47,6 +46,13 @@ transfer_info (PsCodec *codec, PsFileInfo *info)
   PS_CODEC_FLAG (codec, info->big_endian);
   PS_CODEC_FLAG (codec, info->damaged);
   ps_codec_strings (codec, &info->warnings, TRUE);
+
+  if (codec->version >= 2)
+    {
+      PS_CODEC_FLAG (codec, info->arguments_left_out);
+      PS_CODEC_FLAG (codec, info->registers_left_out);
+      PS_CODEC_NUMBER (codec, info->filtered_samples);
+    }
 
   formats = ps_codec_bytes (codec, formats, &size);
   if (ps_codec_reads (codec) && size > 0)
@@ -95,20 +101,15 @@ compare_ids (gconstpointer a, gconstpointer b, gpointer data)
   return PS_COMPARE (((const PsIdMapSlot *) a)->key, ((const PsIdMapSlot *) b)->key);
 }
 
-void
-ps_file_encode (PsFile *self, PsCodec *codec)
+static void
+write_ids (PsCodec *codec, const PsIdMap *attr_of_id)
 {
   g_autoptr (GArray) ids = g_array_new (FALSE, FALSE, sizeof (PsIdMapSlot));
   guint64 last = 0;
 
-  transfer_info (codec, &self->info);
-  ps_codec_number (codec, self->attrs->len);
-  for (guint i = 0; i < self->attrs->len; i++)
-    transfer_attr (codec, self->attrs->pdata[i], self->attrs->len);
-
-  for (gsize i = 0; i < self->attr_of_id.capacity; i++)
-    if (self->attr_of_id.slots[i].id_plus_one != 0)
-      g_array_append_val (ids, self->attr_of_id.slots[i]);
+  for (gsize i = 0; i < attr_of_id->capacity; i++)
+    if (attr_of_id->slots[i].id_plus_one != 0)
+      g_array_append_val (ids, attr_of_id->slots[i]);
   ps_sort (ids->data, ids->len, sizeof (PsIdMapSlot), compare_ids, NULL);
 
   ps_codec_number (codec, ids->len);
@@ -119,58 +120,36 @@ ps_file_encode (PsFile *self, PsCodec *codec)
     }
 }
 
-PsFile *
-ps_file_decode (PsCodec *codec, const char *display_name)
+static void
+read_ids (PsCodec *codec, PsAttrTable *table)
 {
-  PsFile *self = ps_file_new (display_name);
-  guint32 n_attrs, n_ids;
+  guint32 n = ps_codec_index (codec, 0, PS_MAX_IDS + 1);
   guint64 id = 0;
 
-  transfer_info (codec, &self->info);
-  self->swap = (self->info.big_endian != 0) != (G_BYTE_ORDER == G_BIG_ENDIAN);
-
-  n_attrs = ps_codec_index (codec, 0, PS_MAX_ATTRS + 1);
-  for (guint i = 0; ps_codec_require (codec, n_attrs > 0) && i < n_attrs; i++)
-    {
-      PsAttr *attr = g_new0 (PsAttr, 1);
-
-      attr->index = i;
-      transfer_attr (codec, attr, n_attrs);
-      g_ptr_array_add (self->attrs, attr);
-    }
-
-  n_ids = ps_codec_index (codec, 0, PS_MAX_IDS + 1);
-  for (guint i = 0; i < n_ids && !codec->failed; i++)
+  for (guint i = 0; i < n && !codec->failed; i++)
     {
       ps_codec_delta (codec, 0, &id);
-      ps_id_map_set (&self->attr_of_id, id, ps_codec_index (codec, 0, n_attrs));
+      ps_id_map_set (&table->attr_of_id, id, ps_codec_index (codec, 0, table->attrs->len));
     }
-
-  return self;
 }
 
-/* A copy is its capacity, that many bytes, and the size in use. No copy is a capacity of zero. */
 void
-ps_sample_append_without_stack (const PsRawSample *sample, const PsRecord *record, GByteArray *out)
+ps_pack_transfer_header (PsCodec *codec, PsFileInfo *info, PsAttrTable *table)
 {
-  static const guint8 no_copy[8];
-  guint start = out->len;
-  gsize before, after;
-  guint16 size;
+  guint32 n_attrs;
 
-  if (sample->stack_capacity == 0)
+  transfer_info (codec, info);
+  n_attrs = ps_codec_index (codec, table->attrs->len, PS_MAX_ATTRS + 1);
+
+  for (guint i = 0; i < n_attrs && !codec->failed; i++)
     {
-      g_byte_array_append (out, record->data, record->size);
-      return;
+      if (ps_codec_reads (codec))
+        g_ptr_array_add (table->attrs, g_memdup2 (&(PsAttr){ i }, sizeof (PsAttr)));
+      transfer_attr (codec, table->attrs->pdata[i], n_attrs);
     }
 
-  before = sample->stack - record->data - 8;
-  after = before + 8 + sample->stack_capacity + 8;
-  g_byte_array_append (out, record->data, before);
-  g_byte_array_append (out, no_copy, sizeof no_copy);
-  g_byte_array_append (out, record->data + after, record->size - after);
-
-  size = out->len - start;
-  size = record->swap ? GUINT16_SWAP_LE_BE (size) : size;
-  memcpy (out->data + start + G_STRUCT_OFFSET (struct perf_event_header, size), &size, sizeof size);
+  if (ps_codec_reads (codec))
+    read_ids (codec, table);
+  else
+    write_ids (codec, &table->attr_of_id);
 }

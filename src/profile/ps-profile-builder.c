@@ -1,10 +1,12 @@
 #include "config.h"
 
-#include "ps-derive.h"
+#include "ps-profile-builder.h"
 
 #include <glib/gi18n.h>
 
+#include "ps-error.h"
 #include "ps-parallel.h"
+#include "ps-text.h"
 
 /* Inlining makes paths longer than stacks, but no real code comes near this many times. */
 #define MAX_PATHS_PER_STACK 64
@@ -14,9 +16,47 @@
 #define AHEAD 8
 #define ROWS_PER_BLOCK (1 << 17)
 
-void
-ps_derive_events (PsProfile *profile)
+PsProfileBuilder *
+ps_profile_builder_new (const char *path, PsDetail detail, const PsProgress *progress)
 {
+  PsProfileBuilder *self = g_new0 (PsProfileBuilder, 1);
+  PsProfile *profile = self->profile = g_atomic_rc_box_new0 (PsProfile);
+
+  self->paths = g_array_new (FALSE, FALSE, sizeof (guint32));
+  if (progress != NULL)
+    self->progress = *progress;
+
+  profile->path = g_strdup (path);
+  profile->detail = detail;
+  profile->info = g_new (PsFileInfo, 1);
+  profile->warnings = g_ptr_array_new_with_free_func (g_free);
+  profile->strings = g_string_chunk_new (1 << 16);
+  ps_file_info_init (profile->info);
+  ps_stack_table_init (&profile->stacks);
+  ps_stack_table_init (&profile->paths);
+  return self;
+}
+
+void
+ps_profile_builder_free (PsProfileBuilder *self)
+{
+  ps_profile_unref (self->profile);
+  g_array_unref (self->paths);
+  g_free (self);
+}
+
+const char *
+ps_profile_builder_keep_text (PsProfileBuilder *self, const char *bytes)
+{
+  g_autofree char *text = ps_text_sanitize (bytes, -1);
+
+  return g_string_chunk_insert_const (self->profile->strings, text);
+}
+
+void
+ps_profile_builder_sum_events (PsProfileBuilder *self)
+{
+  PsProfile *profile = self->profile;
   PsSamples *samples = &profile->samples;
 
   for (guint32 i = 0; i < profile->n_events; i++)
@@ -50,19 +90,13 @@ ps_derive_events (PsProfile *profile)
       if (event->total.samples > 0)
         profile->has |= event->has | PS_HAS_SAMPLES;
     }
-
-  profile->has |= PS_HAS_RECORDS;
-  for (guint32 i = 0; i < profile->n_frames && !(profile->has & PS_HAS_LINES); i++)
-    if (profile->frames[i].line > 0)
-      profile->has |= PS_HAS_LINES;
 }
 
 gboolean
-ps_derive_path_table (PsProfile *profile,
-                      GArray *of_stacks,
-                      const PsProgress *progress,
-                      GError **error)
+ps_profile_builder_add_paths (PsProfileBuilder *self, GError **error)
 {
+  PsProfile *profile = self->profile;
+  GArray *of_stacks = self->paths;
   guint32 first = MAX (of_stacks->len, 1);
   guint32 *paths = &g_array_index (g_array_set_size (of_stacks, profile->stacks.n), guint32, 0);
   guint32 limit =
@@ -85,7 +119,7 @@ ps_derive_path_table (PsProfile *profile,
           __builtin_prefetch (ps_profile_site_location (profile, node[AHEAD].item));
         }
 
-      if (i % 65536 == 1 && ps_progress_cancelled (progress, error))
+      if (i % 65536 == 1 && ps_progress_cancelled (&self->progress, error))
         return FALSE;
 
       if (profile->paths.n > limit)
@@ -130,17 +164,25 @@ fill_column (const PsSamples *samples, const GArray *of_stacks)
                    &(Column){ samples, &g_array_index (of_stacks, guint32, 0) });
 }
 
-gboolean
-ps_derive_paths (PsProfile *profile, GArray *of_stacks, const PsProgress *progress, GError **error)
+PsProfile *
+ps_profile_builder_finish (PsProfileBuilder *self, GError **error)
 {
-  if (!ps_derive_path_table (profile, of_stacks, progress, error) ||
-      ps_progress_cancelled (progress, error))
-    return FALSE;
+  PsProfile *profile = self->profile;
+
+  if (!ps_profile_builder_add_paths (self, error) || ps_progress_cancelled (&self->progress, error))
+    return NULL;
+
+  ps_stack_table_freeze (&profile->paths);
+  fill_column (&profile->samples, self->paths);
+  fill_column (&profile->wall_clock, self->paths);
 
   if (profile->wall_clock.n > 0)
     profile->has |= PS_HAS_WAITS;
-  ps_stack_table_freeze (&profile->paths);
-  fill_column (&profile->samples, of_stacks);
-  fill_column (&profile->wall_clock, of_stacks);
-  return TRUE;
+  if (profile->records != NULL)
+    profile->has |= PS_HAS_RECORDS;
+  for (guint32 i = 0; i < profile->n_frames && !(profile->has & PS_HAS_LINES); i++)
+    if (profile->frames[i].line > 0)
+      profile->has |= PS_HAS_LINES;
+
+  return ps_profile_ref (profile);
 }
