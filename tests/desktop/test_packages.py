@@ -1,6 +1,8 @@
 """build-aux/install-packages, on made-up systems: a PATH of a few real tools and recording stand-ins."""
+import json
 import os
 import shutil
+import sys
 
 import harness
 
@@ -28,7 +30,7 @@ class InstallPackages(harness.TestCase):
         self.provide("dpkg-query", "".join(f"echo installed {name};" for name in ["dpkg", *installed])
                      + "echo config-files gamma")
         self.provide("apt-cache", "echo '  Candidate: 1.0'")
-        self.provide("apt-get", 'echo "ran apt-get $*"')
+        self.provide("apt-get", 'echo "ran apt-get $*"; [ "$1" != --assume-no ] || echo "Need to get 5 MB."')
 
     def install(self, *groups, status=0):
         done = harness.run([self.folder / "install-packages", *groups], env={"PATH": self.folder / "bin"},
@@ -45,6 +47,10 @@ class InstallPackages(harness.TestCase):
         said = self.install("build", "test")
         self.assertIn("Installing: libalpha-dev gamma\n", said)
         self.assertRegex(said, r"ran apt-get .* install -y --no-install-recommends libalpha-dev gamma\n")
+
+    def test_it_says_the_size_before_it_installs(self):
+        self.be_debian(0, ["beta"])
+        self.assertRegex(self.install("build"), r"Need to get 5 MB.\nran apt-get .* install -y")
 
     def test_a_user_goes_through_sudo(self):
         self.be_debian(1000, ["beta"])
@@ -68,6 +74,19 @@ class InstallPackages(harness.TestCase):
         self.provide("beta")
         self.provide("pkg-config")
         self.assertIn("command gamma", self.install("build", "test"))
+
+
+class ListSkipped(harness.TestCase):
+    def test_it_names_single_cases(self):
+        script = self.folder / "test_some.py"
+        script.write_text("import harness\nclass Some(harness.TestCase):\n    def test_runs(self): pass\n"
+                          "    def test_needs(self): harness.require_tool('no-such-tool')\nharness.main()")
+        python = harness.run([sys.executable, script], env={"CI": None}).stdout
+        log = self.folder / "testlog.json"
+        log.write_text(json.dumps({"name": "perfscope:area / test_some", "stdout": python}) + "\n"
+                       + json.dumps({"name": "test-c", "stdout": "ok 1 /a\nok 2 /b # SKIP x86-64 only\n"}))
+        self.assertEqual(harness.run([harness.SOURCE_ROOT / "build-aux/list-skipped", log]).stdout,
+                         "test_some Some.test_needs: no-such-tool is not installed\ntest-c /b: x86-64 only\n")
 
 
 if __name__ == "__main__":

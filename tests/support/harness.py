@@ -176,6 +176,8 @@ class TestCase(unittest.TestCase):
 def main():
     """Runs the calling file's tests. If all were skipped, exits with the status that tells Meson so."""
     result = unittest.main(exit=False, verbosity=2).result
+    for test, reason in result.skipped:
+        print(f"ok {test.id().removeprefix('__main__.')} # SKIP {reason}")
     if not result.wasSuccessful():
         raise SystemExit(1)
     skipped = sum(isinstance(test, unittest.TestCase) for test, _ in result.skipped)
