@@ -2,14 +2,17 @@
 
 #include <glib/gi18n.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "ps-cli.h"
 #include "ps-diff-format.h"
 #include "ps-diff-output.h"
 #include "ps-health.h"
+#include "ps-output-file.h"
 #include "ps-rewrite.h"
 
 #define STATUS_REGRESSED 3
+#define STATUS_UNDECIDED 4
 #define SEPARATOR "vs"
 #define TREE_PERCENT_LIMIT 0.5
 #define GATE_PERCENT_LIMIT 1.0
@@ -52,12 +55,12 @@ static const GOptionEntry entries[] = {
   { "percent-limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_percent,
     N_ ("Leave out what has a smaller share of the kept cost on both sides"), N_ ("PERCENT") },
   { "noise", 0, 0, G_OPTION_ARG_CALLBACK, parse_percent,
-    N_ ("Take two runs of one program to differ by up to this much (10)"), N_ ("PERCENT") },
+    N_ ("Take a difference of up to this much between two runs for noise (10)"), N_ ("PERCENT") },
   { "ignore-binaries", 0, 0, G_OPTION_ARG_NONE, &ignore_binaries,
     N_ ("Match functions by name alone, for a binary that was renamed") },
   { "reverse", 'R', 0, G_OPTION_ARG_NONE, &reverse, N_ ("Swap before and after") },
   { "fail-above", 0, 0, G_OPTION_ARG_CALLBACK, parse_percent,
-    N_ ("Exit with status 3 if a cost grew beyond the noise, and by more than this"),
+    N_ ("Exit with status 3 if a cost grew by more than this, or 4 if the runs cannot tell"),
     N_ ("PERCENT") },
   { NULL },
 };
@@ -72,10 +75,9 @@ bad_usage (GError **error, const char *message)
 static gboolean
 split_arguments (char **arguments, GPtrArray *before, GPtrArray *after, GError **error)
 {
-  static char *defaults[] = { "perf.data.old", "perf.data", NULL };
   guint n_separators = 0, n_piped = 0;
 
-  for (char **at = *arguments != NULL ? arguments : defaults; *at != NULL; at++)
+  for (char **at = arguments; *at != NULL; at++)
     {
       n_piped += g_str_equal (*at, "-");
       if (g_str_equal (*at, SEPARATOR))
@@ -127,6 +129,7 @@ load_side (PsCli *cli, const GPtrArray *paths, GError **error)
         return NULL;
       g_ptr_array_add (profiles, profile);
       warn_of_doubts (profile, told);
+      ps_output_file_restrict (fileno (cli->out), (const char *[]){ paths->pdata[i], NULL });
     }
 
   return g_steal_pointer (&profiles);
@@ -148,55 +151,64 @@ warn_of_notes (const PsDiff *diff, const PsQuerySpec *spec)
     ps_cli_warn ("%s", g_array_index (diff->notes, PsDiffNote, i).text);
 }
 
-static gboolean
-is_regression (const PsDelta *delta)
+static void
+report_cost (const PsDiff *diff, const PsGateCost *cost, gboolean regressed)
 {
-  return delta->verdict == PS_VERDICT_MORE && ps_delta_relative (delta) * 100 > fail_above;
+  const PsDiffFunction *function = cost->function;
+  g_autofree char *text = ps_diff_format_delta (diff, cost->delta);
+
+  if (function == NULL)
+    ps_cli_warn (regressed ? _ ("The overall cost is above the limit: %s")
+                           : _ ("The overall cost may be above the limit: %s"),
+                 text);
+  else if (cost->delta == &function->total)
+    ps_cli_warn (regressed ? _ ("The total cost of %s is above the limit: %s")
+                           : _ ("The total cost of %s may be above the limit: %s"),
+                 function->name, text);
+  else
+    ps_cli_warn (regressed ? _ ("The self cost of %s is above the limit: %s")
+                           : _ ("The self cost of %s may be above the limit: %s"),
+                 function->name, text);
 }
 
-/* Names what grew too much, and returns whether anything did. */
-static gboolean
-report_regressions (const PsDiff *diff)
+/* Returns the exit status. */
+static int
+report_gate (const PsDiff *diff, const PsGate *gate)
 {
-  g_autoptr (GPtrArray) functions = ps_diff_list_functions (diff, FALSE);
-  double least = (percent_limit >= 0 ? percent_limit : GATE_PERCENT_LIMIT) / 100;
-  guint n = 0;
+  gboolean regressed = gate->result == PS_GATE_REGRESSED;
+  gboolean measured = isfinite (diff->overall.high);
 
-  if (!shares && is_regression (&diff->overall))
-    {
-      g_autofree char *text = ps_diff_format_delta (diff, &diff->overall);
+  if (gate->result == PS_GATE_PASSED)
+    return EXIT_SUCCESS;
 
-      ps_cli_warn (_ ("The overall cost is above the limit: %s"), text);
-      n++;
-    }
+  for (guint i = 0; (regressed || measured) && i < MIN (gate->costs->len, MOST_CULPRITS); i++)
+    report_cost (diff, &g_array_index (gate->costs, PsGateCost, i), regressed);
 
-  for (guint i = 0; i < functions->len && n < MOST_CULPRITS; i++)
-    for (int total = FALSE; total <= TRUE; total++)
-      {
-        const PsDiffFunction *function = functions->pdata[i];
-        const PsDelta *delta = ps_diff_function_delta (function, total);
-        g_autofree char *text = NULL;
-
-        if (!is_regression (delta) || ps_diff_get_weight (diff, delta) < least)
-          continue;
-
-        text = ps_diff_format_delta (diff, delta);
-        ps_cli_warn (total ? _ ("The total cost of %s is above the limit: %s")
-                           : _ ("The self cost of %s is above the limit: %s"),
-                     function->name, text);
-        n++;
-        break;
-      }
-
-  return n > 0;
+  if (regressed)
+    ps_cli_warn (_ ("Regressed: a cost grew by more than the limit."));
+  else if (diff->model.unsound)
+    ps_cli_warn (_ ("Cannot judge: the recordings are incomplete, or from different processors. "
+                    "Record them again."));
+  else if (!measured)
+    ps_cli_warn (_ ("Cannot judge: too few recordings to measure how much runs vary. Make five a "
+                    "side, in turns, and put “vs” between the sides."));
+  else if (gate->runs_needed > 0)
+    /* Translators: the number is at least 5. */
+    ps_cli_warn (_ ("Cannot judge: the runs vary too much for this limit. About %u runs a side "
+                    "would settle the first of these."),
+                 gate->runs_needed);
+  else
+    ps_cli_warn (_ ("Cannot judge: a change is too near the limit for more runs to settle it. "
+                    "Choose another limit, or a steadier event such as instructions."));
+  return regressed ? STATUS_REGRESSED : STATUS_UNDECIDED;
 }
 
 static void
-write_answer (PsCli *cli, PsDiff *diff)
+write_answer (PsCli *cli, PsDiff *diff, const PsGate *gate)
 {
   g_autoptr (PsDiffTree) tree = NULL;
   PsDiffOutputOptions options = { by_total, with_noise, MAX (percent_limit, 0) / 100,
-                                  limit >= 0 ? (guint) limit : G_MAXUINT, ps_cli_get_width (cli) };
+                                  limit >= 0 ? (guint) limit : G_MAXUINT, ps_cli_get_width (cli), gate };
 
   if (as_tree || bottom_up)
     tree = ps_diff_tree_new (diff, bottom_up ? PS_TREE_BOTTOM_UP : PS_TREE_TOP_DOWN);
@@ -212,35 +224,42 @@ write_answer (PsCli *cli, PsDiff *diff)
 static gboolean
 run (PsCli *cli, GError **error)
 {
+  static char *defaults[] = { "perf.data.old", "perf.data", NULL };
+  char **arguments = *cli->arguments != NULL ? cli->arguments : defaults;
   g_autoptr (GPtrArray) before_paths = g_ptr_array_new ();
   g_autoptr (GPtrArray) after_paths = g_ptr_array_new ();
   g_autoptr (GPtrArray) before = NULL;
   g_autoptr (GPtrArray) after = NULL;
   g_autoptr (PsDiff) diff = NULL;
+  g_auto (PsGate) gate = { 0 };
   PsDiffOptions options = { shares, ignore_binaries, noise / 100, reverse };
 
   if (limit < -1)
     return bad_usage (error, _ ("--limit cannot be negative"));
 
-  if (!split_arguments (cli->arguments, before_paths, after_paths, error) ||
+  if (!split_arguments (arguments, before_paths, after_paths, error) ||
       (before = load_side (cli, before_paths, error)) == NULL ||
       (after = load_side (cli, after_paths, error)) == NULL ||
       (diff = ps_diff_new (before, after, cli->spec, &options, NULL, error)) == NULL)
     return FALSE;
 
   warn_of_notes (diff, cli->spec);
-  write_answer (cli, diff);
   if (fail_above < 0)
-    return TRUE;
+    {
+      write_answer (cli, diff, NULL);
+      return TRUE;
+    }
 
   /* A mistyped filter would otherwise pass every build. */
   if (diff->n_functions == 0)
     return bad_usage (error,
                       _ ("The filters keep no samples, so --fail-above has nothing to check"));
 
+  gate = ps_gate_check (diff, fail_above / 100,
+                        (percent_limit >= 0 ? percent_limit : GATE_PERCENT_LIMIT) / 100);
+  write_answer (cli, diff, &gate);
   fflush (cli->out);
-  if (report_regressions (diff))
-    cli->status = STATUS_REGRESSED;
+  cli->status = report_gate (diff, &gate);
   return TRUE;
 }
 

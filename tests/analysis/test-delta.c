@@ -62,10 +62,10 @@ test_sampling_error (void)
   g_assert_cmpfloat (ps_delta_change (&delta), ==, 50000);
   g_assert_cmpfloat_with_epsilon (ps_delta_relative (&delta), 0.2, 1e-12);
   g_assert_cmpfloat_with_epsilon (delta.margin, Z * 250 * sqrt (2200), 0.1);
-  g_assert_cmpint (delta.verdict, ==, PS_VERDICT_MORE);
+  g_assert_cmpint (delta.verdict, ==, PS_VERDICT_UNCONFIRMED);
 
   g_assert_cmpint (measure (RUNS (1, 1, .noise = 0), LIST (1200, 1000), NULL, NULL).verdict, ==,
-                   PS_VERDICT_LESS);
+                   PS_VERDICT_UNCONFIRMED);
   g_assert_cmpint (measure (RUNS (1, 1, .noise = 0), LIST (100, 120), NULL, NULL).verdict, ==,
                    PS_VERDICT_NOISE);
 }
@@ -82,7 +82,7 @@ test_unequal_rates (void)
   g_assert_cmpint (measure (RUNS (1, 1, .noise = 0), LIST (1, 1), NULL, periods).verdict, ==,
                    PS_VERDICT_NOISE);
   g_assert_cmpint (measure (RUNS (1, 1, .noise = 0), LIST (0, 1500), NULL, periods).verdict, ==,
-                   PS_VERDICT_MORE);
+                   PS_VERDICT_UNCONFIRMED);
 }
 
 /* However many samples there are, two runs differ. */
@@ -95,7 +95,7 @@ test_assumed_noise (void)
   g_assert_cmpint (delta.verdict, ==, PS_VERDICT_NOISE);
 
   delta =
-      measure (RUNS (4, 4, .noise = 0.1),
+      measure (RUNS (4, 4, .noise = 0.1, .steady = TRUE),
                LIST (100000, 100000, 100000, 100000, 108000, 108000, 108000, 108000), NULL, NULL);
   g_assert_cmpfloat_with_epsilon (delta.margin, hypot (Z * sqrt (208000 / 4.0), 5000), 0.01);
   g_assert_cmpint (delta.verdict, ==, PS_VERDICT_MORE);
@@ -108,9 +108,10 @@ test_measured_noise (void)
                            LIST (80000, 100000, 120000, 96000, 120000, 144000), NULL, NULL);
 
   /* Both sides vary by a fifth of their means, with four degrees of freedom. */
-  g_assert_cmpfloat_with_epsilon (delta.margin / (4.604 * 0.2 * hypot (100000, 120000) / sqrt (3)),
+  g_assert_cmpfloat_with_epsilon (delta.margin / (2.776 * 0.2 * hypot (100000, 120000) / sqrt (3)),
                                   1, 0.01);
   g_assert_cmpfloat_with_epsilon (delta.cost[PS_AFTER], 120000, 1e-6);
+  g_assert_cmpfloat_with_epsilon (delta.high - delta.low, 2 * delta.margin, 1e-6);
   g_assert_cmpuint (delta.samples[PS_AFTER], ==, 360000);
   g_assert_cmpint (delta.verdict, ==, PS_VERDICT_NOISE);
 
@@ -118,6 +119,25 @@ test_measured_noise (void)
   delta = measure (RUNS (5, 1, .noise = 0.1), LIST (80000, 100000, 120000, 90000, 110000, 130000),
                    NULL, NULL);
   g_assert_cmpint (delta.verdict, ==, PS_VERDICT_NOISE);
+}
+
+/* Runs that fall into fast and slow ones pass a t-test whenever chance sorts them. */
+static void
+test_few_runs (void)
+{
+  const guint *three = LIST (1000, 1010, 990, 1500, 1510, 1490);
+  const guint *five = LIST (1500, 1510, 1490, 1505, 1495, 1000, 1010, 990, 1005, 995);
+  PsDelta delta = measure (RUNS (3, 3, .noise = 0.1), three, NULL, NULL);
+
+  g_assert_cmpint (delta.verdict, ==, PS_VERDICT_UNCONFIRMED);
+  g_assert_cmpuint (delta.runs_needed, ==, 5);
+  g_assert_cmpint (measure (RUNS (5, 5, .noise = 0.1), five, NULL, NULL).verdict, ==,
+                   PS_VERDICT_LESS);
+
+  delta = measure (RUNS (5, 5, .unsound = TRUE), five, NULL, NULL);
+  g_assert_cmpint (delta.verdict, ==, PS_VERDICT_UNCONFIRMED);
+  g_assert_cmpuint (delta.runs_needed, ==, 0);
+  g_assert_true (isinf (delta.low) && isinf (delta.high));
 }
 
 static void
@@ -167,6 +187,7 @@ main (int argc, char **argv)
   g_test_add_func ("/delta/unequal-rates", test_unequal_rates);
   g_test_add_func ("/delta/assumed-noise", test_assumed_noise);
   g_test_add_func ("/delta/measured-noise", test_measured_noise);
+  g_test_add_func ("/delta/few-runs", test_few_runs);
   g_test_add_func ("/delta/scatter", test_scatter);
   g_test_add_func ("/delta/shares", test_shares);
   return g_test_run ();

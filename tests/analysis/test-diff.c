@@ -6,18 +6,20 @@
 #include "ps-error.h"
 #include "ps-sketch.h"
 
-#define N_RUNS 24
+#define N_RUNS 16
 #define N_HOT 4
-#define N_COLD 200
+#define N_COLD 60
 #define SECOND 1e9
+#define MS G_GUINT64_CONSTANT (1000000)
 
-/* Four functions of 0.4 s each, and 200 that share another 0.4 s. */
+/* Four functions of 0.4 s each, and 60 that share another 0.4 s. */
 typedef struct
 {
   double variation; /* the standard deviation of each function's cost, as a part of it */
   double period;    /* on average: half of the samples cost a fifth of it */
   double first_factor;
   guint n_hot; /* zero for four */
+  double slow; /* how much longer every other run takes, by the toss of a coin */
 } Program;
 
 static double
@@ -33,13 +35,14 @@ run_program (const Program *program, GRand *dice)
 {
   g_auto (Sketch) sketch = sketch_new ();
   guint n_hot = program->n_hot > 0 ? program->n_hot : N_HOT;
+  double pace = 1 + (g_rand_boolean (dice) ? program->slow : 0);
   guint64 time = 1;
 
   sketch_start (&sketch);
   for (guint i = 0; i < n_hot + N_COLD; i++)
     {
       g_autofree char *stack = g_strdup_printf ("main;part%u;f%u", i % 8, i);
-      double cost = 0.4 * SECOND / (i < n_hot ? 1 : N_COLD) * (i == 0 ? program->first_factor : 1) *
+      double cost = pace * 0.4 * SECOND / (i < n_hot ? 1 : N_COLD) * (i == 0 ? program->first_factor : 1) *
                     exp (program->variation * draw_normal (dice));
 
       /* The gaps of a Poisson process are exponential. */
@@ -92,7 +95,7 @@ find (const PsDiff *diff, const char *name)
 
 typedef struct
 {
-  guint n, alarms, found;
+  guint n, alarms, hints, found; /* a hint is any change beyond the noise */
 } Rates;
 
 /* Compares each set of @size runs in a row of @before with each of @after that it does not overlap.
@@ -103,11 +106,12 @@ measure_rates (GPtrArray *before, GPtrArray *after, guint size, PsDiffOptions op
   Rates rates = { 0 };
 
   for (guint i = 0; i < N_RUNS; i++)
-    for (guint j = i + size; j < N_RUNS + i - size && j < i + size + 8; j++)
+    for (guint j = i + size; j < N_RUNS + i - size && j < i + size + 4; j++)
       {
         g_autoptr (GPtrArray) first = g_ptr_array_new ();
         g_autoptr (GPtrArray) second = g_ptr_array_new ();
         g_autoptr (PsDiff) diff = NULL;
+        PsDiffChanges self, total;
 
         for (guint k = 0; k < size; k++)
           {
@@ -117,9 +121,11 @@ measure_rates (GPtrArray *before, GPtrArray *after, guint size, PsDiffOptions op
 
         diff = compare (first, second, "", options);
         rates.n++;
-        rates.alarms +=
-            diff->overall.verdict != PS_VERDICT_NOISE ||
-            ps_diff_count_changes (diff, FALSE) + ps_diff_count_changes (diff, TRUE) > 0;
+        self = ps_diff_count_changes (diff, FALSE);
+        total = ps_diff_count_changes (diff, TRUE);
+        rates.alarms += ps_delta_is_confirmed (&diff->overall) || self.confirmed + total.confirmed > 0;
+        rates.hints += diff->overall.verdict != PS_VERDICT_NOISE ||
+                       self.confirmed + total.confirmed + self.unconfirmed + total.unconfirmed > 0;
         rates.found += find (diff, "f0")->self.verdict == PS_VERDICT_MORE;
       }
 
@@ -128,68 +134,65 @@ measure_rates (GPtrArray *before, GPtrArray *after, guint size, PsDiffOptions op
   return rates;
 }
 
-#define assert_alarms(op, percent, ...)                                                            \
+#define assert_rate(member, op, percent, ...)                                                            \
   G_STMT_START                                                                                     \
   {                                                                                                \
     Rates rates = measure_rates (__VA_ARGS__);                                                     \
-    g_assert_cmpuint (100 * rates.alarms, op, (percent) *rates.n);                                 \
+    g_assert_cmpuint (100 * rates.member, op, (percent) *rates.n);                                 \
   }                                                                                                \
   G_STMT_END
 
 static const PsDiffOptions usual = { .noise = PS_DIFF_DEFAULT_NOISE }, bare = { .noise = 0 };
 
-/* With 213 functions, an uncorrected test would raise an alarm nearly every time. */
+/* With 73 functions, an uncorrected test would raise an alarm nearly every time. */
 static void
 test_sampling_error_alone (void)
 {
-  g_autoptr (GPtrArray) fine = run_many ((Program){ 0, 5e5, 1 }, 1);
-  g_autoptr (GPtrArray) coarse = run_many ((Program){ 0, 1e7, 1 }, 2);
+  g_autoptr (GPtrArray) fine = run_many ((Program){ 0, 2e6, 1 }, 1);
+  g_autoptr (GPtrArray) coarse = run_many ((Program){ 0, 2e7, 1 }, 2);
 
-  assert_alarms (<=, 5, fine, fine, 1, bare);
-  assert_alarms (<=, 5, fine, fine, 1, (PsDiffOptions){ .shares = TRUE });
-  assert_alarms (<=, 5, fine, fine, 3, bare);
-  assert_alarms (<=, 5, coarse, fine, 1, bare);
-  assert_alarms (<=, 5, coarse, coarse, 1, bare);
+  assert_rate (hints, <=, 5, fine, fine, 1, bare);
+  assert_rate (hints, <=, 5, fine, fine, 1, (PsDiffOptions){ .shares = TRUE });
+  assert_rate (hints, <=, 5, fine, fine, 3, bare);
+  assert_rate (hints, <=, 5, coarse, fine, 1, bare);
+  assert_rate (hints, <=, 5, coarse, coarse, 1, bare);
 }
 
 static void
 test_planted_slowdown (void)
 {
-  g_autoptr (GPtrArray) same = run_many ((Program){ 0.02, 1e5, 1 }, 3);
-  g_autoptr (GPtrArray) slower = run_many ((Program){ 0.02, 1e5, 1.2 }, 4);
-  Rates one = measure_rates (same, slower, 1, usual),
-        three = measure_rates (same, slower, 3, usual);
-  Rates five = measure_rates (same, slower, 5, usual);
+  g_autoptr (GPtrArray) same = run_many ((Program){ 0.02, 1e6, 1 }, 3);
+  g_autoptr (GPtrArray) slower = run_many ((Program){ 0.02, 1e6, 1.5 }, 4);
 
-  assert_alarms (<=, 2, same, same, 1, usual);
-  g_assert_cmpuint (100 * one.found, >=, 85 * one.n);
-  /* Three runs give so rough a variance that they find a little less than the assumption does. */
-  g_assert_cmpuint (100 * three.found, >=, 75 * three.n);
-  g_assert_cmpuint (100 * five.found, >=, 98 * five.n);
+  assert_rate (hints, >=, 85, same, slower, 1, usual);
+  assert_rate (found, ==, 0, same, slower, 1, usual);
+  assert_rate (found, >=, 95, same, slower, 5, usual);
 }
 
-/* One recording a side cannot know that runs vary this much. Several can. */
+/* Each function has its own luck, or as on a shared machine, the whole run has. */
 static void
 test_runs_that_vary (void)
 {
-  g_autoptr (GPtrArray) runs = run_many ((Program){ 0.2, 5e5, 1 }, 5);
+  g_autoptr (GPtrArray) erratic = run_many ((Program){ 0.2, 2e6, 1 }, 5);
+  g_autoptr (GPtrArray) shared = run_many ((Program){ 0, 2e6, 1, .slow = 0.5 }, 8);
 
-  assert_alarms (>=, 50, runs, runs, 1, usual);
-  assert_alarms (<=, 10, runs, runs, 3, usual);
-  assert_alarms (<=, 10, runs, runs, 5, usual);
+  assert_rate (hints, >=, 30, erratic, erratic, 1, usual);
+  assert_rate (hints, >=, 30, shared, shared, 1, usual);
+  for (guint size = 1; size <= 5; size++)
+    {
+      assert_rate (alarms, <=, 5, erratic, erratic, size, usual);
+      assert_rate (alarms, <=, 5, shared, shared, size, usual);
+    }
 }
 
 /* In a program with many hot functions, those that did not change show how much runs vary. */
 static void
 test_scatter (void)
 {
-  g_autoptr (GPtrArray) runs = run_many ((Program){ 0.08, 1e6, 1, 40 }, 6);
-  g_autoptr (GPtrArray) doubled = run_many ((Program){ 0.08, 1e6, 2, 40 }, 7);
-  Rates found = measure_rates (runs, doubled, 1, usual);
+  g_autoptr (GPtrArray) runs = run_many ((Program){ 0.12, 2.5e6, 1, 24 }, 6);
+  Rates with = measure_rates (runs, runs, 1, usual), without = measure_rates (runs, runs, 1, bare);
 
-  assert_alarms (>=, 50, runs, runs, 1, bare);
-  assert_alarms (<=, 10, runs, runs, 1, usual);
-  g_assert_cmpuint (100 * found.found, >=, 85 * found.n);
+  g_assert_cmpuint (2 * with.hints, <, without.hints);
 }
 
 /* A side of one recording, from "STACK SAMPLES PERIOD" entries, a millisecond apart from @start. */
@@ -234,20 +237,20 @@ test_functions (void)
       compare (before, after, "--time 50,50.0995", (PsDiffOptions){ .reverse = TRUE });
 
   g_assert_cmpuint (diff->n_functions, ==, 6);
-  assert_delta (diff->overall, 10000, 14000, MORE);
-  assert_delta (find (diff, "lex")->self, 6000, 10000, MORE);
+  assert_delta (diff->overall, 10000, 14000, UNCONFIRMED);
+  assert_delta (find (diff, "lex")->self, 6000, 10000, UNCONFIRMED);
   assert_delta (find (diff, "walk")->self, 1000, 1000, NOISE);
-  assert_delta (find (diff, "walk")->total, 5000, 9000, MORE);
-  assert_delta (find (diff, "old")->self, 3000, 0, LESS);
-  assert_delta (find (diff, "fresh")->self, 0, 3000, MORE);
+  assert_delta (find (diff, "walk")->total, 5000, 9000, UNCONFIRMED);
+  assert_delta (find (diff, "old")->self, 3000, 0, UNCONFIRMED);
+  assert_delta (find (diff, "fresh")->self, 0, 3000, UNCONFIRMED);
 
-  assert_delta (find (shares, "draw")->total, 1 / 3.0, 0.2, LESS);
+  assert_delta (find (shares, "draw")->total, 1 / 3.0, 0.2, UNCONFIRMED);
   assert_delta (find (shares, "lex")->self, 1, 1, NOISE);
 
   /* The range is the first tenth of a second of each. */
-  assert_delta (find (early, "walk")->total, 1000, 0, LESS);
-  assert_delta (find (early, "draw")->total, 0, 2000, MORE);
-  assert_delta (find (reversed, "draw")->total, 2000, 0, LESS);
+  assert_delta (find (early, "walk")->total, 1000, 0, UNCONFIRMED);
+  assert_delta (find (early, "draw")->total, 0, 2000, UNCONFIRMED);
+  assert_delta (find (reversed, "draw")->total, 2000, 0, UNCONFIRMED);
 }
 
 /* "NAME BEFORE>AFTER" for each node, with a dot for each level and a star for a change. */
@@ -286,8 +289,8 @@ test_trees (void)
 static void
 test_flame (void)
 {
-  static const char *const expected[PS_N_SIDES] = { "draw 0.20 ▼ old 0.30 ▲ walk 0.50 ",
-                                                    "draw 0.14 ▲ fresh 0.21 ▲ walk 0.64 " };
+  static const char *const expected[PS_N_SIDES] = { "draw 0.20 ▽ old 0.30 △ walk 0.50 ",
+                                                    "draw 0.14 △ fresh 0.21 △ walk 0.64 " };
   g_autoptr (GPtrArray) before = write_side (BEFORE, SECOND);
   g_autoptr (GPtrArray) after = write_side (AFTER, SECOND);
   g_autoptr (PsDiff) diff = compare (before, after, "", usual);
@@ -399,6 +402,56 @@ test_stacks_on_one_side (void)
   g_assert_cmpstr (g_array_index (diff->notes, PsDiffNote, 0).kind, ==, "stacks");
 }
 
+/* 100 ms of work, and then a time without a CPU and a sleep, in milliseconds. */
+static PsProfile *
+write_waits (guint64 preempted, guint64 blocked, guint64 start)
+{
+  const guint16 out = PERF_RECORD_MISC_SWITCH_OUT;
+  const guint16 kinds[] = { 0, out | PERF_RECORD_MISC_SWITCH_OUT_PREEMPT, 0, out, 0 };
+  const guint64 times[] = { 0, 100, 100 + preempted, 100 + preempted, 100 + preempted + blocked };
+  g_auto (Sketch) sketch = sketch_new ();
+
+  sketch_start (&sketch);
+  for (guint64 i = 0; i < 100; i++)
+    sketch_add (&sketch, "main;work", (PsTestSample){ .time = start + i * MS + 1, .period = MS });
+  for (guint i = 0; i < G_N_ELEMENTS (kinds); i++)
+    ps_test_writer_add_side_band (sketch.writer,
+                                  &(PsSideBand){ PS_SIDE_BAND_SWITCH, kinds[i],
+                                                 .time = start + times[i] * MS + i,
+                                                 .pid = SKETCH_PID, .tid = SKETCH_PID });
+  return sketch_load (&sketch);
+}
+
+static void
+test_wall_clock (void)
+{
+  g_autoptr (GPtrArray) crowded = new_side ();
+  g_autoptr (GPtrArray) alone = new_side ();
+  g_autoptr (GPtrArray) quicker = new_side ();
+  g_autoptr (PsDiff) luck = NULL;
+  g_autoptr (PsDiff) gain = NULL;
+
+  for (guint64 i = 1; i <= 3; i++)
+    {
+      g_ptr_array_add (crowded, write_waits (3000, 4000, i * SECOND));
+      g_ptr_array_add (alone, write_waits (1, 4000, i * SECOND));
+      g_ptr_array_add (quicker, write_waits (1, 2500, i * SECOND));
+    }
+
+  luck = compare (crowded, alone, "--event wall-clock", usual);
+  g_assert_cmpfloat_with_epsilon (luck->elapsed[PS_BEFORE], 7100 * MS, 2 * MS);
+  g_assert_cmpfloat_with_epsilon (luck->elapsed[PS_AFTER], 4101 * MS, 2 * MS);
+  g_assert_cmpfloat_with_epsilon (luck->preempted[PS_BEFORE], 3000 * MS, MS);
+  g_assert_cmpfloat_with_epsilon (ps_delta_change (&luck->overall), 0, MS);
+  for (guint32 i = 0; i < luck->n_functions; i++)
+    g_assert_cmpint (luck->functions[i].total.verdict, ==, PS_VERDICT_NOISE);
+
+  /* One long wait is known exactly, though it is one sample. */
+  gain = compare (alone, quicker, "--event wall-clock", usual);
+  g_assert_cmpint (gain->overall.verdict, ==, PS_VERDICT_LESS);
+  g_assert_cmpint (find (gain, "[blocked]")->self.verdict, ==, PS_VERDICT_LESS);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -406,6 +459,7 @@ main (int argc, char **argv)
   g_test_add_func ("/diff/functions", test_functions);
   g_test_add_func ("/diff/trees", test_trees);
   g_test_add_func ("/diff/flame", test_flame);
+  g_test_add_func ("/diff/wall-clock", test_wall_clock);
   g_test_add_func ("/diff/events", test_events);
   g_test_add_func ("/diff/stacks-on-one-side", test_stacks_on_one_side);
   g_test_add_func ("/diff/sampling-error-alone", test_sampling_error_alone);

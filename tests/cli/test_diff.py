@@ -4,7 +4,7 @@ import re
 import comparing
 import harness
 import sample_writer
-from comparing import AFTER, BEFORE
+from comparing import AFTER, BEFORE, runs
 
 CPU_CLOCK, PAGE_FAULTS = 0, 2
 TOUCHING = """
@@ -33,10 +33,12 @@ class Written(harness.TestCase):
     @classmethod
     def setUpClass(cls):
         folder = harness.scratch()
-        cls.before, cls.after = comparing.write(folder, "old", BEFORE), comparing.write(folder, "new", AFTER)
+        cls.old, cls.new = runs(folder, "old", BEFORE), runs(folder, "new", AFTER)
+        cls.before, cls.after = cls.old[0], cls.new[0]
+        cls.sides = [*cls.old, "vs", *cls.new]
 
     def diff(self, *options):
-        return harness.cli_json("diff", self.before, self.after, *options)
+        return harness.cli_json("diff", *self.sides, *options)
 
     def test_json_has_every_function_with_changes_first(self):
         diff = self.diff()
@@ -45,19 +47,19 @@ class Written(harness.TestCase):
         self.assertEqual(changed(diff), {"lex": "more", "cache": "less", "index": "more"})
         lex, _, index = (row["self"] for row in diff["rows"][:3])
         self.assertEqual([lex[key] for key in ("before", "after", "change", "change_percent", "after_samples")],
-                         [2e9, 2.4e9, 4e8, 20, 2400])
+                         [2e9, 2.4e9, 4e8, 20, 7200])
         self.assertTrue(0 < lex["sampling_margin"] < lex["margin"] < lex["change"])
         self.assertIsNone(index["change_percent"])
         self.assertEqual((diff["overall"]["change"], diff["overall"]["verdict"]), (344e6, "noise"))
         self.assertEqual((diff["unit"], diff["basis"], diff["notes"]), ("nanoseconds", "cost", []))
 
     def test_text_leaves_out_noise_unless_asked(self):
-        text = harness.cli_text("diff", self.before, self.after)
-        self.assertIn("3 functions changed beyond the noise", text)
+        text = harness.cli_text("diff", *self.sides)
+        self.assertIn("3 functions changed\n", text)
         self.assertRegex(text, r"2\.00 s +2\.40 s +\+400 ms +±\d+ ms +\+20\.0 % +▲ More +lex")
         self.assertRegex(text, r"gone +▼ Less +cache")
         self.assertNotIn("draw", text)
-        self.assertRegex(harness.cli_text("diff", self.before, self.after, "--all"), r"−0\.7 % +Noise +draw")
+        self.assertRegex(harness.cli_text("diff", *self.sides, "--all"), r"−0\.7 % +Noise +draw")
         self.assertIn("No function changed", harness.cli_text("diff", self.before, self.before))
 
     def test_trees(self):
@@ -69,7 +71,7 @@ class Written(harness.TestCase):
         self.assertEqual([node["symbol"] for node in leaves], ["draw", "lex", "parse"])
         self.assertEqual(leaves[1]["children"][0]["symbol"], "parse")
         self.assertEqual(re.findall(r"(?:Noise|More|Less) +([├│└─ ]*\w+)  \(", harness.cli_text(
-            "diff", self.before, self.after, "--tree")), ["main", "├─ parse", "│  lex", "├─ cache", "└─ index"])
+            "diff", *self.sides, "--tree")), ["main", "├─ parse", "│  lex", "├─ cache", "└─ index"])
 
     def test_filters_transforms_and_reverse(self):
         self.assertEqual(changed(self.diff("--filter", "parse")), {"lex": "more"})
@@ -78,10 +80,10 @@ class Written(harness.TestCase):
         self.assertEqual(changed(self.diff("--filter", "lex", "--reverse")), {"lex": "less"})
 
     def test_a_longer_run_differs_in_cost_but_not_in_share(self):
-        longer = comparing.write(self.folder, "longer", {stack: 2 * n for stack, n in BEFORE.items()})
-        diff = harness.cli_json("diff", self.before, longer)
+        longer = runs(self.folder, "longer", {stack: 2 * n for stack, n in BEFORE.items()})
+        diff = harness.cli_json("diff", *self.old, "vs", *longer)
         self.assertEqual((len(changed(diff)), notes(diff)), (4, ["uniform"]))
-        diff = harness.cli_json("diff", self.before, longer, "--share", "--fail-above", "0")
+        diff = harness.cli_json("diff", *self.old, "vs", *longer, "--share", "--fail-above", "0")
         self.assertEqual(changed(diff), {})
         self.assertIn(100, [row["total"]["after"] for row in diff["rows"]])
 
@@ -94,28 +96,55 @@ class Written(harness.TestCase):
             return [comparing.write(self.folder, f"{name}{i}", {"steady": steady + i, "erratic": n})
                     for i, n in enumerate(erratic)]
 
-        old, new = side("old", 3000, (1000, 2000, 1500)), side("new", 3300, (2100, 1400, 1900))
-        self.assertEqual(changed(harness.cli_json("diff", old[0], new[0])), {"erratic": "more"})
+        old = side("old", 3000, (1000, 2000, 1500, 1200, 1800))
+        new = side("new", 3300, (2100, 1400, 1900, 1100, 1500))
+        self.assertEqual(changed(harness.cli_json("diff", old[0], new[0])), {"erratic": "unconfirmed"})
+        self.assertEqual(changed(harness.cli_json("diff", *old[:3], "vs", *new[:3])), {"steady": "unconfirmed"})
         self.assertEqual(changed(harness.cli_json("diff", *old, "vs", *new)), {"steady": "more"})
+        self.assertRegex(harness.cli("diff", *old, "vs", *new, "--fail-above=15", status=4).stderr,
+                         r"overall cost may be above(.|\n)*Cannot judge.* About \d+ runs a side")
+        harness.cli("diff", *old, "vs", *new, "--fail-above=60")
         self.assertIn("same recording", harness.cli("diff", *old, old[0], "vs", *new, status=1).stderr)
 
     def test_fail_above(self):
         def gate(percent, *options, status):
-            return harness.cli("diff", self.before, self.after, "--fail-above", percent, *options, status=status).stderr
+            return harness.cli("diff", *self.sides, "--fail-above", percent, *options, status=status).stderr
 
         self.assertIn("The self cost of lex is above the limit", gate(19, "--exclude", "index", status=3))
         gate("21%", "--exclude", "index", status=0)
         self.assertIn("index", gate(1000, status=3))
         gate(1000, "--percent-limit", "5", status=0)
-        gate(0, "--filter", "log", status=0)
+        self.assertIn("Cannot judge", gate(0, "--filter", "log", status=4))
+        self.assertIn("lex may be above the limit", gate(20, "--exclude", "index", status=4))
         gate(0, "--filter", "cache", status=0)
         self.assertIn("overall", gate(10, "--filter", "lex", "--json", status=3))
         self.assertIn("nothing to check", gate(5, "--filter", "mistyped", status=2))
 
+    def test_one_run_a_side_confirms_only_a_change_of_more_than_a_whole_run(self):
+        diff = harness.cli_json("diff", self.before, self.after, "--noise=0")
+        self.assertEqual(changed(diff), dict.fromkeys(("lex", "cache", "index"), "unconfirmed"))
+        self.assertGreaterEqual(diff["rows"][0]["self"]["runs_needed"], 5)
+        self.assertRegex(harness.cli_text("diff", self.before, self.after),
+                         r"3 unconfirmed changes(.|\n)*△ Unconfirmed +lex(.|\n)*About \d+ runs a side")
+        for options in ([], ["--share"], ["--share", "--percent-limit=200"]):
+            self.assertIn("Cannot judge: too few", harness.cli("diff", self.before, self.old[1], "--fail-above=50",
+                                                               *options, status=4).stderr)
+        tripled = comparing.write(self.folder, "tripled", {stack: 3 * n for stack, n in BEFORE.items()})
+        self.assertIn("Regressed", harness.cli("diff", self.before, tripled, "--fail-above=5", status=3).stderr)
+
+    def test_a_cut_recording_confirms_nothing_and_never_passes(self):
+        cut = [self.folder / path.name for path in self.new]
+        for path, whole in zip(cut, self.new):
+            path.write_bytes(whole.read_bytes()[:-999])
+        diff = harness.cli_json("diff", *self.old, "vs", *cut, "--fail-above=1000", "--percent-limit=10", status=4)
+        self.assertEqual((notes(diff)[0], diff["gate"]), ("incomplete", {"result": "undecided"}))
+        self.assertEqual(set(changed(diff).values()), {"unconfirmed"})
+
     def test_the_default_files_are_perfs(self):
         for name, recording in (("perf.data.old", self.before), ("perf.data", self.after)):
             harness.cli("pack", "-o", self.folder / name, recording)
-        self.assertEqual(harness.cli_json("diff", cwd=self.folder)["rows"], self.diff()["rows"])
+        self.assertEqual(harness.cli_json("diff", cwd=self.folder)["rows"],
+                         harness.cli_json("diff", self.before, self.after)["rows"])
 
     def test_wrong_usage(self):
         a, b = self.before, self.after
@@ -190,14 +219,15 @@ class Matching(harness.TestCase):
 
 class Recorded(harness.TestCase):
     def test_finds_a_fifth_more_page_faults_and_nothing_in_a_second_run(self):
-        def record(side, pages):
+        def record(side, pages, n):
             (self.folder / side).mkdir()
             program = harness.compile_program(self.folder / side, TOUCHING, f"-DPAGES={pages}")
-            return harness.record(self.folder / side, [program], "-e", "page-faults:u", "-c", "1")
+            return [harness.record(self.folder / side, [program], "-e", "page-faults:u", "-c", "1").rename(
+                self.folder / side / f"{i}.data") for i in range(n)]
 
-        first, second, slower = record("first", 2500), record("second", 2500), record("slower", 3000)
-        self.assertEqual(changed(harness.cli_json("diff", first, second, "--fail-above=0")), {})
-        self.assertEqual(changed(harness.cli_json("diff", first, slower, "--fail-above=10", status=3)),
+        same, slower = record("same", 2500, 6), record("slower", 3000, 3)
+        self.assertEqual(changed(harness.cli_json("diff", *same[:3], "vs", *same[3:], "--fail-above=2")), {})
+        self.assertEqual(changed(harness.cli_json("diff", *same[:3], "vs", *slower, "--fail-above=10", status=3)),
                          {"planted": "more"})
 
 

@@ -10,3 +10,8 @@ def write(folder, name, counts, period=10**6):
     (folder / name).mkdir()
     samples = [(stack.split(";"), period) for stack, n in counts.items() for _ in range(n)]
     return exporting.write_recording(folder / name, samples).rename(folder / name / f"{name}.data")
+
+
+def runs(folder, name, counts):
+    """Three recordings that differ as little as those of a quiet machine."""
+    return [write(folder, f"{name}{i}", {**counts, "main": i + 1}) for i in range(3)]

@@ -12,7 +12,7 @@ FUNCTIONS, CALL_GRAPH = "Compared Functions", "Compared Call Graph"
 
 
 def is_result(text):
-    return text == "Noise" or text[:1] in ("▲", "▼")
+    return text == "Noise" or text[:1] in ("▲", "▼", "△", "▽")
 
 
 class Comparison(window.TestCase):
@@ -20,6 +20,7 @@ class Comparison(window.TestCase):
     def setUpClass(cls):
         folder = harness.scratch()
         cls.before, cls.after = comparing.write(folder, "old", BEFORE), comparing.write(folder, "new", AFTER)
+        cls.old, cls.new = comparing.runs(folder, "old", BEFORE), comparing.runs(folder, "new", AFTER)
 
     def open(self, *before, **options):
         self.app = self.start(self.after, size=(1024, 600), **options)
@@ -27,6 +28,12 @@ class Comparison(window.TestCase):
         for path in before:
             self.app.activate("win.compare-add-before", str(path))
         return self.app
+
+    def open_three_a_side(self):
+        app = self.open(*self.old)
+        for path in self.new[:2]:
+            app.activate("win.compare-add-after", str(path))
+        return app
 
     @staticmethod
     def summarise(row):
@@ -49,21 +56,22 @@ class Comparison(window.TestCase):
         app.type_path(self.before)
         app.wait(lambda: app.key("Return") or not app.x_windows("^Compare With$"), "the chooser to go")
         app.focus()
-        self.see(FUNCTIONS, "lex ▲ More", "cache ▼ Less", "index ▲ More", "draw Noise")
+        self.see(FUNCTIONS, "lex △ Unconfirmed", "cache ▽ Unconfirmed", "index △ Unconfirmed", "draw Noise")
         self.assertEqual(app.rows(FUNCTIONS)[0][:3], ["2.00 s", "2.40 s", "+400 ms"])
-        app.wait_for_text("3 functions changed beyond the noise")
+        app.wait_for_text("3 unconfirmed changes")
+        app.wait_for_text("runs a side, made in turns, would settle")
 
         app.activate("win.compare-reverse")
         app.activate("win.compare-basis", "share")
         app.activate("win.filter", "index")
-        self.see(FUNCTIONS, "index ▼ Less")
+        self.see(FUNCTIONS, "index ▽ Unconfirmed")
         app.wait(lambda: app.rows(FUNCTIONS)[0][:3] == ["4.5 %", "0.0 %", "−4.5 pp"], "shares")
         app.wait_for_text("The filters keep nothing of")
         app.activate("win.copy-command")
-        self.assertRegex(harness.cli_text(*shlex.split(app.wait(app.clipboard))[1:]), "−4.5 pp .* ▼ Less +index")
+        self.assertRegex(harness.cli_text(*shlex.split(app.wait(app.clipboard))[1:]), "−4.5 pp .* ▽ Unconfirmed +index")
 
     def test_the_call_graph_opens_at_the_changes_and_keeps_its_shape(self):
-        app = self.open(self.before)
+        app = self.open_three_a_side()
         app.activate("win.compare-view", "call-graph")
         self.see(CALL_GRAPH, "main Noise", "parse ▲ More", "lex ▲ More", "draw Noise")
         self.see_selected(CALL_GRAPH, "lex ▲ More")
@@ -72,13 +80,13 @@ class Comparison(window.TestCase):
         self.see_selected(CALL_GRAPH, "cache ▼ Less")
         app.key("Left", "Right", "Left")
         self.see(CALL_GRAPH, "main Noise", "parse ▲ More", "draw Noise")
-        app.activate("win.compare-noise", 25)
+        app.activate("win.compare-noise", 50)
         self.see(CALL_GRAPH, "main Noise", "parse Noise", "draw Noise")
         app.activate("win.compare-direction", "bottom-up")
         self.see(CALL_GRAPH, "draw Noise", "lex Noise")
 
     def test_the_flame_graph_tells_changes_in_words(self):
-        app = self.open(self.before)
+        app = self.open_three_a_side()
         app.activate("win.compare-view", "flame-graph")
         app.wait_for_text("lex: 2.00 s → 2.40 s, +20.0 % (+400 ms, beyond the noise")
         app.show_page("compare")
@@ -97,16 +105,16 @@ class Comparison(window.TestCase):
         app.click(app.find("Compared Recordings"))
         app.press("Remove “<b>&faults.data”")
         app.key("Escape")
-        self.see(FUNCTIONS, "lex ▲ More")
+        self.see(FUNCTIONS, "lex △ Unconfirmed")
 
         app.activate("win.compare-add-before",
                      str(comparing.write(self.folder, "slow", {**BEFORE, "main;parse;lex": 2600})))
-        self.see(FUNCTIONS, "cache ▼ Less", "index ▲ More", "lex Noise")
+        self.see(FUNCTIONS, "cache ▽ Unconfirmed", "index △ Unconfirmed", "lex Noise")
         app.activate("win.compare-add-after", str(self.folder / "absent.data"))
         app.wait_for_text("Cannot Read the Recording")
         app.press("Close")
         app.activate("win.reload")
-        self.see(FUNCTIONS, "cache ▼ Less")
+        self.see(FUNCTIONS, "cache ▽ Unconfirmed")
         app.activate("win.compare-clear")
         app.wait_for_text("Compare Recordings")
 

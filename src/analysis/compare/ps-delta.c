@@ -5,9 +5,12 @@
 #include "ps-sort.h"
 
 #define LEAST_LEVEL 1e-15
-/* With fewer degrees of freedom, Student's t is so wide that a second recording would hide what one
- * alone shows. */
-#define LEAST_FREEDOM 4
+#define LEAST_FREEDOM (2 * (PS_LEAST_RUNS - 1))
+/* On a shared machine runs fall into fast and slow ones, which no t-test allows for. Chance alone
+ * puts all the slow ones on one side in 1 of 10 draws of three a side, and 1 of 126 of five. */
+#define ENOUGH_RUNS 5
+#define MOST_RUNS 1000
+#define STEADY_DEVIATION 0.005
 #define ROUNDING 1e-12
 
 #define SCATTER_LEAST_FUNCTIONS 20
@@ -23,6 +26,7 @@ typedef struct
   guint n;
   guint64 samples;
   double mean;
+  double whole;      /* the same of all that a recording has */
   double share;      /* of the whole, on average */
   double sampling;   /* the variance that sampling gives one recording */
   double grain;      /* what one more sample would add to one recording */
@@ -49,7 +53,7 @@ ps_normal_critical (double level)
 double
 ps_student_critical (double level, guint freedom)
 {
-  double z = ps_normal_critical (level), n = freedom;
+  double z = ps_normal_critical (level), n = MAX (freedom, LEAST_FREEDOM);
 
   return sqrt (n * expm1 (z * z * (n - 1.5) / ((n - 1) * (n - 1))));
 }
@@ -64,11 +68,12 @@ measure_side (const PsMoments *parts, const PsMoments *wholes, guint n, gboolean
       PsMoments part = parts[i], whole = wholes[i];
       double scale = !shares ? 1 : whole.sum > 0 ? 1 / whole.sum : 0;
       double value = part.sum * scale, share = shares ? value : 0;
-      double usual = whole.samples > 0 ? whole.sum / (double) whole.samples : 0;
+      double usual = whole.sum > 0 ? whole.squares / whole.sum : 0;
       double step = value - side.mean;
 
       side.samples += part.samples;
       side.share += whole.sum > 0 ? part.sum / whole.sum / n : 0;
+      side.whole += whole.sum * scale / n;
       side.mean += step / (i + 1);
       side.deviations += step * (value - side.mean);
       side.sampling += ((1 - share) * (1 - share) * part.squares +
@@ -106,28 +111,37 @@ sampling_variance (const PsDeltaModel *model, const Side *a, const Side *b)
   return MAX (observed, leverage (model, common) * (grain_a + grain_b));
 }
 
-/* The margin for what the recordings of a side differ by beyond sampling. That is taken to be the
- * same part of the cost on both sides, so one side's recordings can speak for the other. */
+/* The variance of one of a side's recordings, as far as they show it. */
 static double
-measured_margin (const PsDeltaModel *model, const Side *sides, double level)
+measured_variance (const Side *side)
 {
-  double excess = 0, size = 0, spread = 0;
-  guint freedom = 0;
+  return side->n > 1 ? side->deviations / (side->n - 1) : 0;
+}
 
-  for (const Side *side = sides; side < sides + PS_N_SIDES; side++)
-    if (side->samples > 0)
-      {
-        double square = pow (leverage (model, side->mean), 2);
+static guint
+count_fewer_runs (const PsDeltaModel *model)
+{
+  return MIN (model->n_runs[PS_BEFORE], model->n_runs[PS_AFTER]);
+}
 
-        freedom += side->n - 1;
-        excess += side->deviations - (side->n - 1) * side->sampling;
-        size += (side->n - 1) * square;
-        spread += square / side->n;
-      }
+/* The runs of one side speak for a single run on the other. */
+static double
+measured_margin (const Side *a, const Side *b, double level)
+{
+  return ps_student_critical (level, 2 * (MIN (a->n, b->n) - 1)) *
+         sqrt (measured_variance (a->n > 1 ? a : b) / a->n + measured_variance (b->n > 1 ? b : a) / b->n);
+}
 
-  if (excess <= 0 || size <= 0)
-    return 0;
-  return ps_student_critical (level, MAX (freedom, LEAST_FREEDOM)) * sqrt (excess / size * spread);
+/* What a change must exceed when the runs are too few to speak for themselves: the cost itself, or
+ * with nothing measured, a whole run. */
+static double
+few_runs_margin (const PsDeltaModel *model, const Side *a, const Side *b)
+{
+  guint n = count_fewer_runs (model);
+
+  if (n < PS_LEAST_RUNS)
+    return MIN (a->whole, b->whole);
+  return n < ENOUGH_RUNS && !model->steady ? MIN (a->mean, b->mean) : 0;
 }
 
 static double
@@ -191,6 +205,29 @@ ps_delta_estimate_scatter (const PsDeltaModel *model, const PsMoments *parts, gs
   return fmin (sqrt (fmax (find_median (variances, n_used), 0)), MOST_SCATTER);
 }
 
+gboolean
+ps_delta_is_steady (const PsDeltaModel *model, const PsMoments *parts)
+{
+  for (guint side = 0, first = 0; side < PS_N_SIDES; first += model->n_runs[side++])
+    {
+      Side runs = measure_side (parts + first, model->wholes + first, model->n_runs[side], FALSE);
+
+      if (sqrt (measured_variance (&runs)) > STEADY_DEVIATION * runs.mean)
+        return FALSE;
+    }
+
+  return TRUE;
+}
+
+guint
+ps_delta_count_runs (const PsDeltaModel *model, const PsDelta *delta, double distance, double level)
+{
+  for (guint n = MAX (count_fewer_runs (model) + 1, ENOUGH_RUNS); n <= MOST_RUNS; n += 1 + n / 10)
+    if (ps_student_critical (level, 2 * (n - 1)) * delta->deviation / sqrt (n) < distance)
+      return n;
+  return 0;
+}
+
 PsDelta
 ps_delta_measure (const PsDeltaModel *model, const PsMoments *parts, double level)
 {
@@ -202,18 +239,48 @@ ps_delta_measure (const PsDeltaModel *model, const PsMoments *parts, double leve
   };
   const Side *a = &sides[PS_BEFORE], *b = &sides[PS_AFTER];
   PsDelta self = { { a->mean, b->mean }, { a->samples, b->samples } };
-  double change = b->mean - a->mean, z, between_runs;
+  double change = b->mean - a->mean, size = fabs (change) - ROUNDING * a->mean;
+  double z, usual, proof;
 
-  if (a->samples + b->samples == 0)
+  if (!ps_delta_has_samples (&self))
     return self;
 
   z = ps_normal_critical (level);
-  between_runs = fmax (assumed_margin (model, a, b), measured_margin (model, sides, level));
+  usual = measured_margin (a, b, PS_INTERVAL_LEVEL);
   self.sampling_margin = z * sqrt (sampling_variance (model, a, b));
-  self.margin = hypot (self.sampling_margin, fmax (between_runs, z * scatter_margin (model, a, b)));
+  self.margin = fmax (usual, hypot (self.sampling_margin, fmax (assumed_margin (model, a, b),
+                                                                z * scatter_margin (model, a, b))));
+  proof = fmax (measured_margin (a, b, level), hypot (self.margin, few_runs_margin (model, a, b)));
 
-  if (fabs (change) > self.margin + ROUNDING * a->mean)
+  if (count_fewer_runs (model) >= PS_LEAST_RUNS)
+    {
+      /* Runs that agree exactly still say nothing about less than one sample. */
+      usual = fmax (usual, fmax (a->grain, b->grain));
+      self.low = change - usual;
+      self.high = change + usual;
+      self.deviation = sqrt (measured_variance (a) + measured_variance (b));
+    }
+  else
+    {
+      self.low = change - proof;
+      self.high = INFINITY;
+      self.deviation = hypot (sqrt (a->sampling + b->sampling),
+                              model->noise * MIN (leverage (model, a->mean), leverage (model, b->mean)));
+    }
+
+  if (model->unsound)
+    {
+      self.low = -INFINITY;
+      self.high = proof = INFINITY;
+    }
+
+  if (size > proof)
     self.verdict = change > 0 ? PS_VERDICT_MORE : PS_VERDICT_LESS;
+  else if (size > self.margin)
+    {
+      self.verdict = PS_VERDICT_UNCONFIRMED;
+      self.runs_needed = model->unsound ? 0 : ps_delta_count_runs (model, &self, size, level);
+    }
   return self;
 }
 
@@ -228,7 +295,7 @@ ps_delta_relative (const PsDelta *self)
 int
 ps_delta_compare (const PsDelta *a, const PsDelta *b)
 {
-  int order = PS_COMPARE (a->verdict == PS_VERDICT_NOISE, b->verdict == PS_VERDICT_NOISE);
+  int order = PS_COMPARE (MIN (b->verdict, PS_VERDICT_MORE), MIN (a->verdict, PS_VERDICT_MORE));
 
   return order != 0 ? order : PS_COMPARE (fabs (ps_delta_change (b)), fabs (ps_delta_change (a)));
 }

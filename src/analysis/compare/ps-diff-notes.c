@@ -22,6 +22,13 @@ add_note (PsDiff *self, const char *kind, char *text)
 }
 
 static void
+add_fault (PsDiff *self, const char *kind, char *text)
+{
+  g_array_append_vals (self->notes, &(PsDiffNote){ kind, text, TRUE }, 1);
+  self->model.unsound = TRUE;
+}
+
+static void
 note_processors (PsDiff *self)
 {
   const char *first = NULL;
@@ -34,7 +41,7 @@ note_processors (PsDiff *self)
         first = name;
       else if (name != NULL && !g_str_equal (first, name))
         {
-          add_note (self, "processors",
+          add_fault (self, "processors",
                     g_strdup_printf (_ ("The recordings were made on different processors, %s and "
                                         "%s, which changes costs by itself."),
                                      first, name));
@@ -52,7 +59,7 @@ note_gaps (PsDiff *self, const PsSelection *selection)
                    (double) profile->totals.throttles;
 
   if (profile->info->damaged || missing > LOST_PART * profile->samples.n)
-    add_note (
+    add_fault (
         self, "incomplete",
         g_strdup_printf (_ ("Samples are missing from “%s”, so its costs are too low."), label));
   if (selection->matched.samples == 0)
@@ -173,17 +180,21 @@ note_uniform_change (PsDiff *self)
 }
 
 void
-ps_diff_add_notes (PsDiff *self)
+ps_diff_check_recordings (PsDiff *self)
 {
   for (guint i = 0; i < self->n_all_runs; i++)
     note_gaps (self, self->runs[i].selection);
+  note_processors (self);
+}
 
+void
+ps_diff_add_notes (PsDiff *self)
+{
   if (!note_names (self) && !self->options.ignore_binaries)
     note_binaries (self);
   if (self->flat)
     add_note (self, "stacks",
               g_strdup (_ ("Only some of the recordings have call stacks, so only self costs are "
                            "compared.")));
-  note_processors (self);
   note_uniform_change (self);
 }

@@ -11,6 +11,7 @@ struct _PsDiffRun
   PsSelection *selection;
   PsSide side;
   PsOutline outline;
+  double preempted;
   double *self_squares, *total_squares; /* for each of the selection's paths */
   guint32 *functions; /* from the profile's to the comparison's; PS_NONE with no samples */
 };
@@ -25,6 +26,8 @@ gboolean ps_diff_select (PsDiff *self,
 /* Fills `functions` of the comparison, but for their costs, and of each run. */
 void ps_diff_match (PsDiff *diff);
 
+/* The first comes before anything is measured, and sets `model.unsound`; the second after. */
+void ps_diff_check_recordings (PsDiff *self);
 void ps_diff_add_notes (PsDiff *self);
 
 /* What to call a recording in a message. */

@@ -16,24 +16,16 @@ ps_diff_dup_label (const PsProfile *profile)
   return g_filename_display_name (profile->path);
 }
 
-/* Tracepoints and most PMUs are numbered anew at each boot, so those go by name. */
 static gboolean
-counts_the_same (const PsAttr *a, const PsAttr *b)
+counts_the_same (const PsEvent *a, const PsEvent *b)
 {
-  if (a->type == PERF_TYPE_TRACEPOINT || b->type == PERF_TYPE_TRACEPOINT)
-    return a->type == b->type && g_str_equal (a->name, b->name);
-
-  if (a->type >= PERF_TYPE_MAX && b->type >= PERF_TYPE_MAX && a->pmu != NULL && b->pmu != NULL
-          ? !g_str_equal (a->pmu, b->pmu)
-          : a->type != b->type)
-    return FALSE;
-  return a->config == b->config && a->config1 == b->config1 && a->config2 == b->config2;
+  return g_str_equal (a->identity, b->identity);
 }
 
 static gboolean
-covers_the_same (const PsAttr *a, const PsAttr *b)
+covers_the_same (const PsEvent *a, const PsEvent *b)
 {
-  return a->exclude_user == b->exclude_user && a->exclude_kernel == b->exclude_kernel;
+  return ((a->has ^ b->has) & (PS_HAS_USER_CODE | PS_HAS_KERNEL_CODE)) == 0;
 }
 
 /* The event of @profile with samples that is like @event. An event may be recorded twice, so one of
@@ -47,10 +39,10 @@ find_like (const PsProfile *profile, const PsEvent *event)
   for (guint32 i = 0; i < profile->n_events; i++)
     {
       const PsEvent *other = &profile->events[i];
-      int fit = 2 * g_str_equal (other->name, event->name) + (i == event->attr->index);
+      int fit = 2 * g_str_equal (other->name, event->name) + (i == event->whole);
 
-      if (other->total.samples > 0 && counts_the_same (event->attr, other->attr) &&
-          covers_the_same (event->attr, other->attr) && fit > best_fit)
+      if (other->total.samples > 0 && counts_the_same (event, other) &&
+          covers_the_same (event, other) && fit > best_fit)
         {
           best = i;
           best_fit = fit;
@@ -63,8 +55,8 @@ find_like (const PsProfile *profile, const PsEvent *event)
 static char *
 describe_coverage (const PsEvent *event, const char *label)
 {
-  return g_strdup_printf (event->attr->exclude_kernel ? _ ("%s in “%s” covers user code only.")
-                          : event->attr->exclude_user
+  return g_strdup_printf (!(event->has & PS_HAS_KERNEL_CODE) ? _ ("%s in “%s” covers user code only.")
+                          : !(event->has & PS_HAS_USER_CODE)
                               ? _ ("%s in “%s” covers the kernel only.")
                               : _ ("%s in “%s” covers user code and the kernel."),
                           event->name, label);
@@ -85,7 +77,7 @@ refuse_unlike (const PsProfile *profile,
       if (found->total.samples == 0)
         continue;
 
-      if (counts_the_same (event->attr, found->attr))
+      if (counts_the_same (event, found))
         {
           g_autofree char *first = describe_coverage (found, other_label);
           g_autofree char *second = describe_coverage (event, label);
@@ -243,8 +235,14 @@ static PsSelection *
 select_in (PsProfile *profile, const PsQuerySpec *spec, GCancellable *cancellable, GError **error)
 {
   g_autofree char *label = ps_diff_dup_label (profile);
-  PsSelection *selection = ps_selection_new (profile, spec, cancellable, error);
+  g_autoptr (PsQuerySpec) own = ps_query_spec_copy (spec);
+  PsSelection *selection;
 
+  if (g_strcmp0 (spec->event, PS_EVENT_WALL_CLOCK) == 0)
+    ps_query_spec_add_text (own, PS_FILTER_EXCLUDE, profile->functions[PS_FUNCTION_PREEMPTED].name,
+                            FALSE);
+
+  selection = ps_selection_new (profile, own, cancellable, error);
   if (selection == NULL)
     g_prefix_error (error, "%s: ", label);
   return selection;
@@ -346,6 +344,7 @@ ps_diff_select (PsDiff *self,
     return FALSE;
 
   self->unit = first->unit;
+  self->wall_clock = first->samples == &first->profile->wall_clock;
   for (guint i = 0; i < n; i++)
     {
       g_autoptr (PsQuerySpec) own = NULL;

@@ -11,27 +11,60 @@
 #define FAMILY_LEVEL 0.04
 /* From this many recordings on, they alone say how much runs vary. */
 #define ENOUGH_RUNS 6
+#define WAIT_GRAIN 1e6 /* nanoseconds */
 
+static guint32
+leaf_of_row (const PsSelection *selection, guint32 row)
+{
+  return PS_PATH_FUNCTION (selection->profile->paths.nodes[selection->samples->path[row]].item);
+}
+
+/* A wait is measured and not sampled, so however long it is, it adds no more error than if it had
+ * been sampled finely. */
 static double
 square_of_row (const PsSelection *selection, const guint64 *periods, guint32 row)
 {
-  return selection->unit == PS_UNIT_SAMPLES ? 1 : (double) periods[row] * (double) periods[row];
+  double period = selection->unit == PS_UNIT_SAMPLES ? 1 : (double) periods[row];
+
+  if (selection->samples == &selection->profile->wall_clock &&
+      leaf_of_row (selection, row) == PS_FUNCTION_BLOCKED)
+    return period * MIN (period, WAIT_GRAIN);
+  return period * period;
 }
 
 static PsMoments
-sum_event (const PsSelection *selection)
+sum_event (const PsDiff *self, PsDiffRun *run)
 {
+  const PsSelection *selection = run->selection;
   const PsSamples *samples = selection->samples;
   /* Wall-clock periods may be cut to the time range, which the total is not. */
-  const guint64 *periods =
-      samples == &selection->profile->wall_clock ? samples->period : selection->periods;
-  PsMoments whole = { selection->total.samples,
-                      (double) ps_selection_value (selection, selection->total) };
+  const guint64 *periods = self->wall_clock ? samples->period : selection->periods;
+  PsMoments whole = { 0 };
 
   for (guint32 row = 0; row < samples->n; row++)
-    if (selection->event == PS_NONE || samples->event[row] == selection->event)
-      whole.squares += square_of_row (selection, periods, row);
+    if (self->wall_clock && leaf_of_row (selection, row) == PS_FUNCTION_PREEMPTED)
+      run->preempted += (double) periods[row];
+    else if (selection->event == PS_NONE || samples->event[row] == selection->event)
+      ps_moments_add (&whole,
+                      (PsMoments){ 1, selection->unit == PS_UNIT_SAMPLES ? 1 : (double) periods[row],
+                                   square_of_row (selection, periods, row) });
   return whole;
+}
+
+/* From the first row to the end of the last, whatever the query. */
+static double
+measure_elapsed (const PsProfile *profile)
+{
+  const PsSamples *rows = &profile->wall_clock;
+  guint64 start = profile->totals.first_time, end = profile->totals.last_time;
+
+  for (guint32 row = 0; row < rows->n; row++)
+    if (rows->time[row] != 0)
+      {
+        start = MIN (start, rows->time[row]);
+        end = MAX (end, rows->time[row] + rows->period[row]);
+      }
+  return (double) (end - start);
 }
 
 static void
@@ -54,8 +87,9 @@ sum_run (guint index, guint worker, gpointer data)
   for (guint32 i = paths->n - 1; i > PS_STACK_ROOT; i--)
     run->total_squares[paths->nodes[i].parent] += run->total_squares[i];
 
-  self->wholes[index] = selection->spec->relative ? ps_diff_run_moments (run, PS_STACK_ROOT, TRUE)
-                                                  : sum_event (selection);
+  self->wholes[index] = sum_event (self, run);
+  if (selection->spec->relative)
+    self->wholes[index] = ps_diff_run_moments (run, PS_STACK_ROOT, TRUE);
 }
 
 /* Adds a run's costs to its column of @selves and @totals, which have a row for each function. A
@@ -158,9 +192,16 @@ measure_overall (PsDiff *self)
 
   for (guint i = 0; i < self->n_all_runs; i++)
     kept[i] = ps_diff_run_moments (&self->runs[i], PS_STACK_ROOT, TRUE);
+  model.steady = self->model.steady = ps_delta_is_steady (&model, kept);
   model.shares = FALSE;
   model.scatter = 0;
   self->overall = ps_delta_measure (&model, kept, OVERALL_LEVEL);
+
+  for (PsDiffRun *run = self->runs; self->wall_clock && run < self->runs + self->n_all_runs; run++)
+    {
+      self->elapsed[run->side] += measure_elapsed (run->selection->profile) / self->n_runs[run->side];
+      self->preempted[run->side] += run->preempted / self->n_runs[run->side];
+    }
 }
 
 static void
@@ -211,6 +252,7 @@ ps_diff_new (GPtrArray *first,
     return NULL;
 
   ps_diff_match (self);
+  ps_diff_check_recordings (self);
   measure_overall (self);
   measure_functions (self);
   ps_diff_add_notes (self);
@@ -311,14 +353,27 @@ ps_diff_list_functions (const PsDiff *self, gboolean total)
   return list;
 }
 
-guint
+PsDiffChanges
 ps_diff_count_changes (const PsDiff *self, gboolean total)
 {
-  guint n = 0;
+  PsDiffChanges changes = { 0 };
+  const PsDelta *largest = NULL;
 
   for (guint32 i = 0; i < self->n_functions; i++)
-    n += ps_diff_function_delta (&self->functions[i], total)->verdict != PS_VERDICT_NOISE;
-  return n;
+    {
+      const PsDelta *delta = ps_diff_function_delta (&self->functions[i], total);
+
+      changes.confirmed += ps_delta_is_confirmed (delta);
+      if (delta->verdict != PS_VERDICT_UNCONFIRMED)
+        continue;
+
+      changes.unconfirmed++;
+      if (largest == NULL || ps_delta_compare (delta, largest) < 0)
+        largest = delta;
+    }
+
+  changes.runs_needed = (largest != NULL ? largest : &self->overall)->runs_needed;
+  return changes;
 }
 
 double

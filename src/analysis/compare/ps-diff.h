@@ -29,6 +29,7 @@ typedef struct
 {
   const char *kind; /* a word for machine output */
   char *text;       /* translated sentences */
+  gboolean unsound; /* no change can be confirmed or ruled out */
 } PsDiffNote;
 
 typedef struct _PsDiffRun PsDiffRun;
@@ -42,6 +43,11 @@ typedef struct
   guint n_runs[PS_N_SIDES];
   PsDelta overall; /* of all that the query keeps; a cost even when shares are compared */
   double scatter;  /* that the margins allow for; see ps_delta_estimate_scatter() */
+
+  /* In wall-clock time, means in nanoseconds. Waiting for a CPU says more of the machine than of
+   * the program, so it is in no cost here. */
+  gboolean wall_clock;
+  double elapsed[PS_N_SIDES], preempted[PS_N_SIDES];
 
   PsDiffFunction *functions; /* those with samples, in no order */
   guint32 n_functions;
@@ -82,8 +88,14 @@ ps_diff_function_delta (const PsDiffFunction *function, gboolean total)
 /* Pointers into `functions`, as ps_delta_compare() orders their self or @total costs. */
 GPtrArray *ps_diff_list_functions (const PsDiff *self, gboolean total);
 
-/* How many functions have a self or @total cost that changed beyond the noise. */
-guint ps_diff_count_changes (const PsDiff *self, gboolean total);
+/* The functions whose self or @total cost is beyond the noise. */
+typedef struct
+{
+  guint confirmed, unconfirmed;
+  guint runs_needed; /* for the largest unconfirmed change, the overall one included */
+} PsDiffChanges;
+
+PsDiffChanges ps_diff_count_changes (const PsDiff *self, gboolean total);
 
 /* The larger of the two costs of @delta, as a part of what the query keeps on that side. */
 double ps_diff_get_weight (const PsDiff *self, const PsDelta *delta);

@@ -76,7 +76,7 @@ head_profile (PsPicture *self, const PsExport *export, GString *text)
 static void
 head_comparison (PsPicture *self, PsSide widths, GString *text)
 {
-  static const PsVerdict verdicts[] = { PS_VERDICT_MORE, PS_VERDICT_LESS, PS_VERDICT_NOISE };
+  static const PsVerdict verdicts[] = { PS_VERDICT_MORE, PS_VERDICT_LESS, PS_VERDICT_UNCONFIRMED, PS_VERDICT_NOISE };
   g_autofree char *overall = ps_diff_format_overall (self->diff);
   GString *title = g_string_new (NULL);
 
@@ -97,7 +97,7 @@ head_comparison (PsPicture *self, PsSide widths, GString *text)
   self->title = g_string_free (title, FALSE);
   self->whole = self->layout->boxes[0].frame.value;
   self->hanging = FALSE;
-  g_string_append_printf (text, "%s · %s", overall,
+  g_string_append_printf (text, "%s · %s", g_strdelimit (overall, "\n", ' '),
                           widths == PS_BEFORE ? _ ("Widths are the costs before")
                                               : _ ("Widths are the costs after"));
 }

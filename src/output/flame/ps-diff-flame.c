@@ -5,6 +5,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "ps-diff-format.h"
+
 /* Widths are whole numbers, so the root is scaled to this many. */
 #define ROOT_WIDTH 1e12
 
@@ -21,6 +23,8 @@ ps_diff_color (PsVerdict verdict, float strength, gboolean dark)
   static const PsColor shades[][2][2] = {
     [PS_VERDICT_NOISE] = { { { 0.89f, 0.89f, 0.88f }, { 0.89f, 0.89f, 0.88f } },
                            { { 0.27f, 0.27f, 0.29f }, { 0.27f, 0.27f, 0.29f } } },
+    [PS_VERDICT_UNCONFIRMED] = { { { 0.98f, 0.92f, 0.70f }, { 0.97f, 0.83f, 0.38f } },
+                                 { { 0.40f, 0.35f, 0.18f }, { 0.50f, 0.40f, 0.08f } } },
     [PS_VERDICT_MORE] = { { { 0.99f, 0.72f, 0.66f }, { 0.96f, 0.42f, 0.35f } },
                           { { 0.55f, 0.20f, 0.19f }, { 0.80f, 0.14f, 0.16f } } },
     [PS_VERDICT_LESS] = { { { 0.68f, 0.81f, 0.97f }, { 0.36f, 0.61f, 0.92f } },
@@ -48,9 +52,6 @@ get_child (gpointer data, gpointer node, guint index)
 static PsFlameFrame
 get_frame (gpointer data, gpointer item)
 {
-  static const char *const marks[] = {
-    [PS_VERDICT_NOISE] = NULL, [PS_VERDICT_MORE] = "▲ ", [PS_VERDICT_LESS] = "▼ "
-  };
   const Source *self = data;
   const PsDiffNode *node = item;
   const PsDiff *diff = ps_diff_tree_get_diff (self->tree);
@@ -59,7 +60,7 @@ get_frame (gpointer data, gpointer item)
     .name = node->parent != NULL ? diff->functions[node->function].name : C_ ("flame graph", "All"),
     .value = (guint64) (node->total.cost[self->widths] * self->scale),
     .inlined = node->inlined,
-    .mark = marks[ps_diff_node_delta (node)->verdict],
+    .mark = ps_delta_get_mark (ps_diff_node_delta (node)),
   };
 }
 

@@ -9,8 +9,6 @@
 
 #define LARGEST_VALUE 1.8e19
 #define LEAST_FACTOR 10 /* from here on, “×12” reads better than “+1100 %” */
-#define FEW_RUNS 8
-#define USUAL_DEVIATIONS 3 /* in a margin */
 
 typedef enum
 {
@@ -32,9 +30,20 @@ ps_diff_field_get_title (PsDiffField field)
 const char *
 ps_verdict_get_label (PsVerdict verdict)
 {
-  return verdict == PS_VERDICT_MORE   ? C_ ("change in cost", "▲ More")
-         : verdict == PS_VERDICT_LESS ? C_ ("change in cost", "▼ Less")
-                                      : C_ ("change in cost", "Noise");
+  return verdict == PS_VERDICT_MORE          ? C_ ("change in cost", "▲ More")
+         : verdict == PS_VERDICT_LESS        ? C_ ("change in cost", "▼ Less")
+         : verdict == PS_VERDICT_UNCONFIRMED ? C_ ("change in cost", "Unconfirmed")
+                                             : C_ ("change in cost", "Noise");
+}
+
+const char *
+ps_delta_get_mark (const PsDelta *delta)
+{
+  static const char *const marks[2][2] = { { "▽ ", "△ " }, { "▼ ", "▲ " } };
+
+  if (delta->verdict == PS_VERDICT_NOISE)
+    return NULL;
+  return marks[ps_delta_is_confirmed (delta)][ps_delta_change (delta) > 0];
 }
 
 static char *
@@ -107,14 +116,15 @@ format_field (const PsDiff *diff, Style style, const PsDelta *delta, PsDiffField
     case PS_DIFF_FIELD_RELATIVE:
       return format_relative (delta);
     default:
-      return g_strdup (ps_verdict_get_label (delta->verdict));
+      return g_strconcat (delta->verdict == PS_VERDICT_UNCONFIRMED ? ps_delta_get_mark (delta) : "",
+                          ps_verdict_get_label (delta->verdict), NULL);
     }
 }
 
 char *
 ps_diff_format_field (const PsDiff *diff, const PsDelta *delta, PsDiffField field)
 {
-  if (delta->samples[PS_BEFORE] + delta->samples[PS_AFTER] == 0)
+  if (!ps_delta_has_samples (delta))
     return g_strdup ("");
   return format_field (diff, diff->options.shares ? STYLE_SHARES : STYLE_BRIEF_COSTS, delta, field);
 }
@@ -127,6 +137,14 @@ format_delta (const PsDiff *diff, Style style, const PsDelta *delta)
   g_autofree char *relative = format_field (diff, style, delta, PS_DIFF_FIELD_RELATIVE);
   g_autofree char *change = format_field (diff, style, delta, PS_DIFF_FIELD_CHANGE);
   g_autofree char *margin = format_field (diff, style, delta, PS_DIFF_FIELD_MARGIN);
+
+  if (delta->runs_needed > 0)
+    /* Translators: two costs, a percentage, a difference and a number that is at least 5. */
+    return g_strdup_printf (_ ("%s → %s, %s (%s, unconfirmed until about %u runs a side)"), before,
+                            after, relative, change, delta->runs_needed);
+  if (delta->verdict == PS_VERDICT_UNCONFIRMED)
+    /* Translators: two costs, a percentage and a difference. */
+    return g_strdup_printf (_ ("%s → %s, %s (%s, unconfirmed)"), before, after, relative, change);
 
   return g_strdup_printf (delta->verdict == PS_VERDICT_NOISE
                               /* Translators: two costs, a percentage and two differences. */
@@ -142,51 +160,83 @@ ps_diff_format_delta (const PsDiff *diff, const PsDelta *delta)
   return format_delta (diff, diff->options.shares ? STYLE_SHARES : STYLE_COSTS, delta);
 }
 
+static char *
+format_times (const PsDiff *diff, const double *times)
+{
+  g_autofree char *before = format_value (diff, STYLE_COSTS, times[PS_BEFORE]);
+  g_autofree char *after = format_value (diff, STYLE_COSTS, times[PS_AFTER]);
+
+  return g_strdup_printf (C_ ("comparison", "%s → %s"), before, after);
+}
+
 char *
 ps_diff_format_overall (const PsDiff *diff)
 {
-  g_autofree char *text = format_delta (diff, STYLE_COSTS, &diff->overall);
+  g_autofree char *overall = format_delta (diff, STYLE_COSTS, &diff->overall);
+  GString *text = g_string_new (NULL);
 
-  return g_strdup_printf (_ ("Overall: %s"), text);
+  g_string_append_printf (text, _ ("Overall: %s"), overall);
+  if (diff->wall_clock)
+    {
+      g_autofree char *elapsed = format_times (diff, diff->elapsed);
+      g_autofree char *preempted = format_times (diff, diff->preempted);
+
+      g_string_append_c (text, '\n');
+      /* Translators: each %s is two times, as in “7.58 s → 4.25 s”. */
+      g_string_append_printf (text, _ ("Elapsed: %s. Preempted, and left out of the costs: %s"),
+                              elapsed, preempted);
+    }
+
+  return g_string_free (text, FALSE);
 }
 
 char *
 ps_diff_format_findings (const PsDiff *diff, gboolean total)
 {
-  guint n = ps_diff_count_changes (diff, total);
-  g_autofree char *count = ps_format_count (n);
+  PsDiffChanges changes = ps_diff_count_changes (diff, total);
+  GString *text;
 
-  if (n > 0)
-    return g_strdup_printf (ngettext ("%s function changed beyond the noise",
-                                      "%s functions changed beyond the noise", n),
-                            count);
-  if (ps_diff_count_changes (diff, !total) == 0)
-    return g_strdup (_ ("No function changed beyond the noise"));
-  return g_strdup (total ? _ ("Only self costs changed beyond the noise")
-                         : _ ("Only total costs changed beyond the noise"));
+  if (changes.confirmed + changes.unconfirmed == 0)
+    {
+      changes = ps_diff_count_changes (diff, !total);
+      if (changes.confirmed + changes.unconfirmed == 0)
+        return g_strdup (_ ("No function changed beyond the noise"));
+      return g_strdup (total ? _ ("Only self costs stand out from the noise")
+                             : _ ("Only total costs stand out from the noise"));
+    }
+
+  text = g_string_new (NULL);
+  if (changes.confirmed > 0)
+    g_string_append_printf (
+        text, ngettext ("%u function changed", "%u functions changed", changes.confirmed),
+        changes.confirmed);
+  if (changes.confirmed > 0 && changes.unconfirmed > 0)
+    g_string_append (text, " · ");
+  if (changes.unconfirmed > 0)
+    g_string_append_printf (
+        text, ngettext ("%u unconfirmed change", "%u unconfirmed changes", changes.unconfirmed),
+        changes.unconfirmed);
+  return g_string_free (text, FALSE);
 }
 
 char *
-ps_diff_format_method (const PsDiff *diff)
+ps_diff_format_method (const PsDiff *diff, gboolean total)
 {
-  g_autofree char *noise = ps_format_share (diff->options.noise);
-  g_autofree char *scatter = ps_format_share (diff->scatter);
-  gboolean single = diff->n_runs[PS_BEFORE] == 1 && diff->n_runs[PS_AFTER] == 1;
+  gboolean measured = MIN (diff->n_runs[PS_BEFORE], diff->n_runs[PS_AFTER]) >= PS_LEAST_RUNS;
+  guint runs = ps_diff_count_changes (diff, total).runs_needed;
+  GString *text = g_string_new (
+      diff->model.unsound ? _ ("These recordings cannot confirm a change, or rule one out.")
+      : measured          ? _ ("Noise includes the variation measured between runs.")
+                          : _ ("Too few recordings to measure how much runs vary."));
 
-  if (USUAL_DEVIATIONS * diff->scatter > diff->options.noise)
-    return g_strdup_printf (_ ("Functions differ by about %s throughout, which counts as noise. "
-                               "Five recordings a side would tell more."),
-                            scatter);
+  if (runs > 0)
+    {
+      g_string_append_c (text, ' ');
+      /* Translators: the number is at least 5. */
+      g_string_append_printf (
+          text, _ ("About %u runs a side, made in turns, would settle the largest unconfirmed change."),
+          runs);
+    }
 
-  if (single && diff->options.noise == 0)
-    return g_strdup (
-        _ ("Noise is sampling error alone, so differences between runs show as changes."));
-  if (single)
-    return g_strdup_printf (
-        _ ("Runs are assumed to differ by up to %s. Five recordings a side would measure that."),
-        noise);
-  if (diff->n_runs[PS_BEFORE] + diff->n_runs[PS_AFTER] < FEW_RUNS)
-    return g_strdup (_ ("Variation between runs is measured only roughly. Five recordings a side "
-                        "would narrow the noise."));
-  return g_strdup (_ ("Noise includes the variation measured between runs."));
+  return g_string_free (text, FALSE);
 }

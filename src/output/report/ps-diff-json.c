@@ -7,6 +7,7 @@ write_delta (PsJson *json, const char *key, const PsDelta *delta, gboolean share
 {
   static const char *const verdicts[] = {
     [PS_VERDICT_NOISE] = "noise",
+    [PS_VERDICT_UNCONFIRMED] = "unconfirmed",
     [PS_VERDICT_MORE] = "more",
     [PS_VERDICT_LESS] = "less",
   };
@@ -19,7 +20,11 @@ write_delta (PsJson *json, const char *key, const PsDelta *delta, gboolean share
   ps_json_double (json, "change_percent", 100 * ps_delta_relative (delta));
   ps_json_double (json, "margin", scale * delta->margin);
   ps_json_double (json, "sampling_margin", scale * delta->sampling_margin);
+  ps_json_double (json, "change_low", scale * delta->low);
+  ps_json_double (json, "change_high", scale * delta->high);
   ps_json_string (json, "verdict", verdicts[delta->verdict]);
+  if (delta->runs_needed > 0)
+    ps_json_uint (json, "runs_needed", delta->runs_needed);
   ps_json_uint (json, "before_samples", delta->samples[PS_BEFORE]);
   ps_json_uint (json, "after_samples", delta->samples[PS_AFTER]);
   ps_json_end_object (json);
@@ -46,6 +51,31 @@ write_side (PsJson *json, const char *key, const PsDiff *diff, PsSide side)
 }
 
 static void
+write_times (PsJson *json, const char *key, const double *times)
+{
+  ps_json_begin_object (json, key);
+  ps_json_double (json, "before", times[PS_BEFORE]);
+  ps_json_double (json, "after", times[PS_AFTER]);
+  ps_json_end_object (json);
+}
+
+static void
+write_gate (PsJson *json, const PsGate *gate)
+{
+  static const char *const results[] = {
+    [PS_GATE_PASSED] = "passed",
+    [PS_GATE_UNDECIDED] = "undecided",
+    [PS_GATE_REGRESSED] = "regressed",
+  };
+
+  ps_json_begin_object (json, "gate");
+  ps_json_string (json, "result", results[gate->result]);
+  if (gate->runs_needed > 0)
+    ps_json_uint (json, "runs_needed", gate->runs_needed);
+  ps_json_end_object (json);
+}
+
+static void
 write_heading (PsJson *json, const PsDiff *diff)
 {
   ps_json_string (json, "event",
@@ -57,6 +87,11 @@ write_heading (PsJson *json, const PsDiff *diff)
   write_side (json, "before", diff, PS_BEFORE);
   write_side (json, "after", diff, PS_AFTER);
   write_delta (json, "overall", &diff->overall, FALSE);
+  if (diff->wall_clock)
+    {
+      write_times (json, "elapsed_ns", diff->elapsed);
+      write_times (json, "preempted_ns", diff->preempted);
+    }
 
   ps_json_begin_array (json, "notes");
   for (guint i = 0; i < diff->notes->len; i++)
@@ -149,6 +184,8 @@ ps_diff_output_json (FILE *out,
 
   ps_json_begin_object (&json, NULL);
   write_heading (&json, diff);
+  if (options->gate != NULL)
+    write_gate (&json, options->gate);
   if (tree != NULL)
     write_tree (&json, tree, options);
   else

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "ps-diff-tree.h"
+#include "ps-gate.h"
 
 G_BEGIN_DECLS
 
@@ -13,6 +14,7 @@ typedef struct
   double least_weight; /* leave out what ps_diff_get_weight() makes less than this */
   guint limit;         /* rows of a list */
   guint width;         /* of the terminal, or zero */
+  const PsGate *gate;  /* for JSON; may be NULL */
 } PsDiffOutputOptions;
 
 /* These write @tree, or the list of functions when that is NULL. */

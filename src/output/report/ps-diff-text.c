@@ -89,7 +89,7 @@ add_functions (PsTextTable *table, const PsDiff *diff, const PsDiffOutputOptions
       const PsDelta *delta = ps_diff_function_delta (function, options->total);
 
       if ((options->with_noise || delta->verdict != PS_VERDICT_NOISE) &&
-          delta->samples[PS_BEFORE] + delta->samples[PS_AFTER] > 0 &&
+          ps_delta_has_samples (delta) &&
           ps_diff_get_weight (diff, delta) >= options->least_weight)
         {
           add_row (table, diff, delta, "", function, function->inlined, options);
@@ -193,7 +193,7 @@ ps_diff_output_text (FILE *out,
 {
   g_autoptr (PsTextTable) table = new_table ();
   g_autofree char *findings = ps_diff_format_findings (diff, options->total || tree != NULL);
-  g_autofree char *method = ps_diff_format_method (diff);
+  g_autofree char *method = ps_diff_format_method (diff, options->total || tree != NULL);
   guint n = tree != NULL ? add_nodes (table, tree, options) : add_functions (table, diff, options);
 
   write_heading (out, diff);

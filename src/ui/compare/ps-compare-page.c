@@ -54,7 +54,7 @@ show_summary (PsComparePage *self)
   g_autofree char *findings = ps_diff_format_findings (
       diff, self->choices.view == PS_COMPARE_FUNCTIONS && self->choices.total);
   g_autofree char *overall = ps_diff_format_overall (diff);
-  g_autofree char *method = ps_diff_format_method (diff);
+  g_autofree char *method = ps_diff_format_method (diff, self->choices.total);
   g_autoptr (GString) notes = g_string_new (NULL);
 
   for (guint i = 0; i < diff->notes->len; i++)

@@ -212,6 +212,7 @@ fill_cell (gpointer item, guint position, guint column, PsCell *cell, gpointer d
 {
   static const GdkRGBA tints[] = {
     [PS_VERDICT_NOISE] = { 0.5f, 0.5f, 0.5f, 0.6f },
+    [PS_VERDICT_UNCONFIRMED] = { 0.9f, 0.65f, 0.04f, 1.3f },
     [PS_VERDICT_MORE] = { 0.95f, 0.2f, 0.16f, 1.3f },
     [PS_VERDICT_LESS] = { 0.2f, 0.52f, 0.9f, 1.3f },
   };
@@ -378,7 +379,7 @@ add_columns (PsCompareTable *self)
   add_field (self, PS_DIFF_FIELD_CHANGE, PS_COLUMN_COST, 11, PS_COLUMN_SORTS);
   add_field (self, PS_DIFF_FIELD_MARGIN, PS_COLUMN_NUMBER, 9, spare);
   add_field (self, PS_DIFF_FIELD_RELATIVE, PS_COLUMN_NUMBER, 9, PS_COLUMN_SORTS);
-  add_field (self, PS_DIFF_FIELD_VERDICT, PS_COLUMN_TEXT, 8, PS_COLUMN_SORTS);
+  add_field (self, PS_DIFF_FIELD_VERDICT, PS_COLUMN_TEXT, 13, PS_COLUMN_SORTS);
   ps_table_view_add_column (self->table, PS_COMPARE_COLUMN_FUNCTION, _ ("Function"),
                             is_tree ? PS_COLUMN_TREE : PS_COLUMN_FUNCTION, is_tree ? 32 : 22,
                             PS_COLUMN_SORTS | PS_COLUMN_EXPANDS);
