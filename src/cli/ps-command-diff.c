@@ -207,8 +207,12 @@ static void
 write_answer (PsCli *cli, PsDiff *diff, const PsGate *gate)
 {
   g_autoptr (PsDiffTree) tree = NULL;
-  PsDiffOutputOptions options = { by_total, with_noise, MAX (percent_limit, 0) / 100,
-                                  limit >= 0 ? (guint) limit : G_MAXUINT, ps_cli_get_width (cli), gate };
+  PsDiffOutputOptions options = { by_total,
+                                  with_noise,
+                                  MAX (percent_limit, 0) / 100,
+                                  limit >= 0 ? (guint) limit : G_MAXUINT,
+                                  ps_cli_get_width (cli),
+                                  gate };
 
   if (as_tree || bottom_up)
     tree = ps_diff_tree_new (diff, bottom_up ? PS_TREE_BOTTOM_UP : PS_TREE_TOP_DOWN);

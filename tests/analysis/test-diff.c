@@ -42,7 +42,8 @@ run_program (const Program *program, GRand *dice)
   for (guint i = 0; i < n_hot + N_COLD; i++)
     {
       g_autofree char *stack = g_strdup_printf ("main;part%u;f%u", i % 8, i);
-      double cost = pace * 0.4 * SECOND / (i < n_hot ? 1 : N_COLD) * (i == 0 ? program->first_factor : 1) *
+      double cost = pace * 0.4 * SECOND / (i < n_hot ? 1 : N_COLD) *
+                    (i == 0 ? program->first_factor : 1) *
                     exp (program->variation * draw_normal (dice));
 
       /* The gaps of a Poisson process are exponential. */
@@ -123,7 +124,8 @@ measure_rates (GPtrArray *before, GPtrArray *after, guint size, PsDiffOptions op
         rates.n++;
         self = ps_diff_count_changes (diff, FALSE);
         total = ps_diff_count_changes (diff, TRUE);
-        rates.alarms += ps_delta_is_confirmed (&diff->overall) || self.confirmed + total.confirmed > 0;
+        rates.alarms +=
+            ps_delta_is_confirmed (&diff->overall) || self.confirmed + total.confirmed > 0;
         rates.hints += diff->overall.verdict != PS_VERDICT_NOISE ||
                        self.confirmed + total.confirmed + self.unconfirmed + total.unconfirmed > 0;
         rates.found += find (diff, "f0")->self.verdict == PS_VERDICT_MORE;
@@ -134,7 +136,7 @@ measure_rates (GPtrArray *before, GPtrArray *after, guint size, PsDiffOptions op
   return rates;
 }
 
-#define assert_rate(member, op, percent, ...)                                                            \
+#define assert_rate(member, op, percent, ...)                                                      \
   G_STMT_START                                                                                     \
   {                                                                                                \
     Rates rates = measure_rates (__VA_ARGS__);                                                     \
@@ -386,6 +388,43 @@ test_events (void)
     }
 }
 
+static GPtrArray *
+write_hybrid (guint small, guint large)
+{
+  g_auto (Sketch) sketch = { ps_test_writer_new (PS_TEST_PLAIN),
+                             g_ptr_array_new_with_free_func (g_free) };
+  GPtrArray *side = new_side ();
+
+  ps_test_writer_add_event (
+      sketch.writer,
+      &(PsAttr){ .name = "cpu_atom/cycles/", .config = 10ull << 32, .sample_type = PS_TEST_USUAL });
+  ps_test_writer_add_event (
+      sketch.writer,
+      &(PsAttr){ .name = "cpu_core/cycles/", .config = 4ull << 32, .sample_type = PS_TEST_USUAL });
+  sketch_start (&sketch);
+  for (guint i = 0; i < small + large; i++)
+    sketch_add (&sketch, "work", (PsTestSample){ .event = i >= small, .time = i + 1 });
+  g_ptr_array_add (side, sketch_load (&sketch));
+  return side;
+}
+
+static void
+test_hybrid (void)
+{
+  g_autoptr (GPtrArray) before = write_hybrid (100, 900);
+  g_autoptr (GPtrArray) after = write_hybrid (100, 2900);
+  g_autoptr (GPtrArray) pinned = write_hybrid (0, 1000);
+  g_autoptr (PsDiff) sum = compare (before, after, "", usual);
+  g_autoptr (PsDiff) small = compare (before, after, "--event cpu_atom/cycles/", usual);
+  g_autoptr (PsDiff) moved = compare (before, pinned, "", usual);
+  g_autoptr (PsDiff) back = compare (pinned, before, "", usual);
+
+  assert_delta (sum->overall, 1000, 3000, MORE);
+  assert_delta (small->overall, 100, 100, NOISE);
+  assert_delta (moved->overall, 1000, 1000, NOISE);
+  assert_delta (back->overall, 1000, 1000, NOISE);
+}
+
 /* Callers are not new just because the recording from before had no stacks. */
 static void
 test_stacks_on_one_side (void)
@@ -460,6 +499,7 @@ main (int argc, char **argv)
   g_test_add_func ("/diff/trees", test_trees);
   g_test_add_func ("/diff/flame", test_flame);
   g_test_add_func ("/diff/wall-clock", test_wall_clock);
+  g_test_add_func ("/diff/hybrid", test_hybrid);
   g_test_add_func ("/diff/events", test_events);
   g_test_add_func ("/diff/stacks-on-one-side", test_stacks_on_one_side);
   g_test_add_func ("/diff/sampling-error-alone", test_sampling_error_alone);

@@ -134,8 +134,8 @@ class Written(harness.TestCase):
 
     def test_a_cut_recording_confirms_nothing_and_never_passes(self):
         cut = [self.folder / path.name for path in self.new]
-        for path, whole in zip(cut, self.new):
-            path.write_bytes(whole.read_bytes()[:-999])
+        for i, (path, whole) in enumerate(zip(cut, self.new)):
+            path.write_bytes(whole.read_bytes()[:-999 * (i + 1)])
         diff = harness.cli_json("diff", *self.old, "vs", *cut, "--fail-above=1000", "--percent-limit=10", status=4)
         self.assertEqual((notes(diff)[0], diff["gate"]), ("incomplete", {"result": "undecided"}))
         self.assertEqual(set(changed(diff).values()), {"unconfirmed"})

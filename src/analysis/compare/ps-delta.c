@@ -129,7 +129,8 @@ static double
 measured_margin (const Side *a, const Side *b, double level)
 {
   return ps_student_critical (level, 2 * (MIN (a->n, b->n) - 1)) *
-         sqrt (measured_variance (a->n > 1 ? a : b) / a->n + measured_variance (b->n > 1 ? b : a) / b->n);
+         sqrt (measured_variance (a->n > 1 ? a : b) / a->n +
+               measured_variance (b->n > 1 ? b : a) / b->n);
 }
 
 /* What a change must exceed when the runs are too few to speak for themselves: the cost itself, or
@@ -264,8 +265,9 @@ ps_delta_measure (const PsDeltaModel *model, const PsMoments *parts, double leve
     {
       self.low = change - proof;
       self.high = INFINITY;
-      self.deviation = hypot (sqrt (a->sampling + b->sampling),
-                              model->noise * MIN (leverage (model, a->mean), leverage (model, b->mean)));
+      self.deviation =
+          hypot (sqrt (a->sampling + b->sampling),
+                 model->noise * MIN (leverage (model, a->mean), leverage (model, b->mean)));
     }
 
   if (model->unsound)

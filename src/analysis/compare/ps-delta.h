@@ -74,8 +74,10 @@ gboolean ps_delta_is_steady (const PsDeltaModel *model, const PsMoments *parts);
 
 /* About how many runs a side would tell the change of @delta from one that is @distance away, at
  * @level. Zero when that takes more than anyone would make. */
-guint
-ps_delta_count_runs (const PsDeltaModel *model, const PsDelta *delta, double distance, double level);
+guint ps_delta_count_runs (const PsDeltaModel *model,
+                           const PsDelta *delta,
+                           double distance,
+                           double level);
 
 /* How much a function's ratio of after to before usually differs from the others', beyond sampling:
  * a standard deviation of logarithms. A change seldom touches most functions, so this is variation

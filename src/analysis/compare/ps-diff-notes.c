@@ -42,9 +42,9 @@ note_processors (PsDiff *self)
       else if (name != NULL && !g_str_equal (first, name))
         {
           add_fault (self, "processors",
-                    g_strdup_printf (_ ("The recordings were made on different processors, %s and "
-                                        "%s, which changes costs by itself."),
-                                     first, name));
+                     g_strdup_printf (_ ("The recordings were made on different processors, %s and "
+                                         "%s, which changes costs by itself."),
+                                      first, name));
           return;
         }
     }

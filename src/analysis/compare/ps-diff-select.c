@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "ps-error.h"
+#include "ps-event-choice.h"
 
 char *
 ps_diff_dup_label (const PsProfile *profile)
@@ -28,47 +29,62 @@ covers_the_same (const PsEvent *a, const PsEvent *b)
   return ((a->has ^ b->has) & (PS_HAS_USER_CODE | PS_HAS_KERNEL_CODE)) == 0;
 }
 
-/* The event of @profile with samples that is like @event. An event may be recorded twice, so one of
- * the same name comes first, and then one in the same place. */
-static guint32
-find_like (const PsProfile *profile, const PsEvent *event)
+/* An event or a sum over the kinds of core, in the recording that has it. */
+typedef struct
 {
-  guint32 best = PS_NONE;
+  const PsProfile *profile;
+  const PsEventChoice *choice;
+} Wanted;
+
+static const char *
+core_of (const PsProfile *profile, const PsEventChoice *choice)
+{
+  return choice->whole ? NULL : profile->events[choice->event].core;
+}
+
+/* The key of the choice in @profile that is like @wanted, or NULL. An event may be recorded twice,
+ * so one of the same name comes first, and then one in the same place. */
+static char *
+dup_like (const PsProfile *profile, Wanted wanted)
+{
+  g_autoptr (GArray) choices = ps_event_choices_list (profile);
+  const PsEvent *event = &wanted.profile->events[wanted.choice->event];
+  const char *best = NULL;
   int best_fit = -1;
 
-  for (guint32 i = 0; i < profile->n_events; i++)
+  for (guint i = 0; i < choices->len; i++)
     {
-      const PsEvent *other = &profile->events[i];
-      int fit = 2 * g_str_equal (other->name, event->name) + (i == event->whole);
+      const PsEventChoice *choice = &g_array_index (choices, PsEventChoice, i);
+      const PsEvent *other = &profile->events[choice->event];
+      int fit = 2 * g_str_equal (choice->name, wanted.choice->name) +
+                (choice->event == wanted.choice->event);
 
-      if (other->total.samples > 0 && counts_the_same (event, other) &&
-          covers_the_same (event, other) && fit > best_fit)
+      if (counts_the_same (event, other) && covers_the_same (event, other) && fit > best_fit &&
+          g_strcmp0 (core_of (profile, choice), core_of (wanted.profile, wanted.choice)) == 0)
         {
-          best = i;
+          best = choice->key;
           best_fit = fit;
         }
     }
 
-  return best;
+  return g_strdup (best);
 }
 
 static char *
 describe_coverage (const PsEvent *event, const char *label)
 {
-  return g_strdup_printf (!(event->has & PS_HAS_KERNEL_CODE) ? _ ("%s in “%s” covers user code only.")
-                          : !(event->has & PS_HAS_USER_CODE)
-                              ? _ ("%s in “%s” covers the kernel only.")
-                              : _ ("%s in “%s” covers user code and the kernel."),
-                          event->name, label);
+  return g_strdup_printf (
+      !(event->has & PS_HAS_KERNEL_CODE) ? _ ("%s in “%s” covers user code only.")
+      : !(event->has & PS_HAS_USER_CODE) ? _ ("%s in “%s” covers the kernel only.")
+                                         : _ ("%s in “%s” covers user code and the kernel."),
+      event->name, label);
 }
 
 static gboolean
-refuse_unlike (const PsProfile *profile,
-               const PsEvent *event,
-               const PsProfile *other,
-               GError **error)
+refuse_unlike (Wanted wanted, const PsProfile *other, GError **error)
 {
-  g_autofree char *label = ps_diff_dup_label (profile);
+  const PsEvent *event = &wanted.profile->events[wanted.choice->event];
+  g_autofree char *label = ps_diff_dup_label (wanted.profile);
   g_autofree char *other_label = ps_diff_dup_label (other);
   g_autoptr (GString) names = g_string_new (NULL);
 
@@ -77,7 +93,7 @@ refuse_unlike (const PsProfile *profile,
       if (found->total.samples == 0)
         continue;
 
-      if (counts_the_same (event, found))
+      if (counts_the_same (event, found) && !covers_the_same (event, found))
         {
           g_autofree char *first = describe_coverage (found, other_label);
           g_autofree char *second = describe_coverage (event, label);
@@ -90,7 +106,7 @@ refuse_unlike (const PsProfile *profile,
           return FALSE;
         }
 
-      if (g_str_equal (event->name, found->name))
+      if (!counts_the_same (event, found) && g_str_equal (event->name, found->name))
         {
           g_set_error (error, PS_ERROR, PS_ERROR_UNSUPPORTED,
                        _ ("The event %s is encoded differently in “%s” and “%s”, as it is on "
@@ -105,37 +121,43 @@ refuse_unlike (const PsProfile *profile,
   g_set_error (error, PS_ERROR, PS_ERROR_UNSUPPORTED,
                _ ("The recordings are of different events, so their costs cannot be compared: “%s” "
                   "has samples of %s, and “%s” of %s. Record both with the same -e option."),
-               other_label, names->str, label, event->name);
+               other_label, names->str, label, wanted.choice->name);
   return FALSE;
 }
 
-/* The first of the @n @profiles that has nothing like @event, or NULL. */
-static const PsProfile *
-find_lacking (PsProfile *const *profiles, guint n, const PsEvent *event)
+static gboolean
+check_event (PsProfile *const *profiles, guint n, Wanted wanted, GError **error)
 {
   for (guint i = 0; i < n; i++)
-    if (find_like (profiles[i], event) == PS_NONE)
-      return profiles[i];
-  return NULL;
-}
+    {
+      g_autofree char *key = dup_like (profiles[i], wanted);
 
-static gboolean
-check_event (
-    PsProfile *const *profiles, guint n, const PsProfile *owner, guint32 id, GError **error)
-{
-  const PsProfile *lacking = find_lacking (profiles, n, &owner->events[id]);
+      if (key == NULL)
+        return refuse_unlike (wanted, profiles[i], error);
+    }
 
-  return lacking == NULL || refuse_unlike (owner, &owner->events[id], lacking, error);
+  return TRUE;
 }
 
 static gboolean
 check_all_events (PsProfile *const *profiles, guint n, GError **error)
 {
   for (guint i = 0; i < n; i++)
-    for (guint32 event = 0; event < profiles[i]->n_events; event++)
-      if (profiles[i]->events[event].total.samples > 0 &&
-          !check_event (profiles, n, profiles[i], event, error))
-        return FALSE;
+    {
+      g_autoptr (GArray) choices = ps_event_choices_list (profiles[i]);
+
+      for (guint j = 0; j < choices->len; j++)
+        {
+          Wanted wanted = { profiles[i], &g_array_index (choices, PsEventChoice, j) };
+          const PsEvent *event = &profiles[i]->events[wanted.choice->event];
+
+          /* A run need not touch every kind of core. */
+          if ((wanted.choice->whole || event->core == NULL) &&
+              !check_event (profiles, n, wanted, error))
+            return FALSE;
+        }
+    }
+
   return TRUE;
 }
 
@@ -210,27 +232,6 @@ check_profile (const PsDiff *self,
   return TRUE;
 }
 
-/* The time that is as far into @to as @time is into @from. */
-static guint64
-shift_time (guint64 time, const PsProfile *from, const PsProfile *to)
-{
-  guint64 old_start = from->totals.first_time, start = to->totals.first_time;
-
-  if (time == 0 || time == G_MAXUINT64)
-    return time;
-  if (time < old_start)
-    return start - MIN (old_start - time, start);
-  return start + MIN (time - old_start, G_MAXUINT64 - start);
-}
-
-static void
-set_event (PsQuerySpec *spec, guint32 event)
-{
-  g_autofree char *index = g_strdup_printf ("%u", event);
-
-  ps_query_spec_set_event (spec, index);
-}
-
 static PsSelection *
 select_in (PsProfile *profile, const PsQuerySpec *spec, GCancellable *cancellable, GError **error)
 {
@@ -258,16 +259,28 @@ select_first (PsProfile *const *profiles,
               GError **error)
 {
   g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (given);
+  g_autoptr (GArray) choices = ps_event_choices_list (profile);
 
-  for (guint32 i = 0; spec->event == NULL && i < profile->n_events; i++)
-    if (profile->events[i].total.samples > 0 &&
-        find_lacking (profiles, n, &profile->events[i]) == NULL)
-      set_event (spec, i);
+  for (guint i = 0; spec->event == NULL && i < choices->len; i++)
+    {
+      Wanted wanted = { profile, &g_array_index (choices, PsEventChoice, i) };
+
+      /* One kind of core must not stand in for a sum that the others lack. */
+      if (check_event (profiles, n, wanted, NULL))
+        ps_query_spec_set_event (spec, wanted.choice->key);
+      else if (wanted.choice->whole)
+        break;
+    }
+
   return select_in (profile, spec, cancellable, error);
 }
 
 static gboolean
-check_choice (PsProfile *const *profiles, guint n, const PsSelection *first, GError **error)
+check_choice (PsProfile *const *profiles,
+              guint n,
+              const PsSelection *first,
+              PsEventChoice *choice,
+              GError **error)
 {
   const PsProfile *profile = first->profile;
 
@@ -280,8 +293,8 @@ check_choice (PsProfile *const *profiles, guint n, const PsSelection *first, GEr
       return FALSE;
     }
 
-  if (first->event != PS_NONE)
-    return check_event (profiles, n, profile, first->event, error);
+  if (first->event != PS_NONE && ps_event_choice_find (profile, first->event_key, choice))
+    return check_event (profiles, n, (Wanted){ profile, choice }, error);
   if (first->samples == &profile->wall_clock)
     return TRUE;
 
@@ -302,7 +315,7 @@ has_chains (const PsSelection *selection)
   const PsProfile *profile = selection->profile;
 
   for (guint32 i = 0; i < profile->n_events; i++)
-    if ((selection->event == PS_NONE || selection->event == i) && profile->events[i].has_chains)
+    if (ps_selection_has_event (selection, i) && profile->events[i].has_chains)
       return TRUE;
   return FALSE;
 }
@@ -332,6 +345,7 @@ ps_diff_select (PsDiff *self,
                 GError **error)
 {
   guint n = self->n_all_runs, lead = (self->options.reverse ? self->n_runs[PS_BEFORE] : n) - 1;
+  g_auto (PsEventChoice) choice = { 0 };
   PsSelection *first;
 
   for (guint i = 0; i < n; i++)
@@ -340,7 +354,7 @@ ps_diff_select (PsDiff *self,
 
   first = select_first (profiles, n, profiles[lead], spec, cancellable, error);
   self->runs[lead].selection = first;
-  if (first == NULL || !check_choice (profiles, n, first, error))
+  if (first == NULL || !check_choice (profiles, n, first, &choice, error))
     return FALSE;
 
   self->unit = first->unit;
@@ -354,10 +368,14 @@ ps_diff_select (PsDiff *self,
         continue;
 
       own = ps_query_spec_copy (spec);
-      own->time_start = shift_time (spec->time_start, first->profile, profiles[i]);
-      own->time_end = shift_time (spec->time_end, first->profile, profiles[i]);
-      if (first->event != PS_NONE)
-        set_event (own, find_like (profiles[i], &first->profile->events[first->event]));
+      ps_query_spec_shift_time (own, first->profile->totals.first_time,
+                                profiles[i]->totals.first_time);
+      if (choice.key != NULL)
+        {
+          g_autofree char *key = dup_like (profiles[i], (Wanted){ first->profile, &choice });
+
+          ps_query_spec_set_event (own, key);
+        }
 
       self->runs[i].selection = selection = select_in (profiles[i], own, cancellable, error);
       if (selection == NULL || !check_unit (first, selection, error))

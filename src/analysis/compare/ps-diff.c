@@ -44,10 +44,10 @@ sum_event (const PsDiff *self, PsDiffRun *run)
   for (guint32 row = 0; row < samples->n; row++)
     if (self->wall_clock && leaf_of_row (selection, row) == PS_FUNCTION_PREEMPTED)
       run->preempted += (double) periods[row];
-    else if (selection->event == PS_NONE || samples->event[row] == selection->event)
-      ps_moments_add (&whole,
-                      (PsMoments){ 1, selection->unit == PS_UNIT_SAMPLES ? 1 : (double) periods[row],
-                                   square_of_row (selection, periods, row) });
+    else if (ps_selection_has_event (selection, samples->event[row]))
+      ps_moments_add (
+          &whole, (PsMoments){ 1, selection->unit == PS_UNIT_SAMPLES ? 1 : (double) periods[row],
+                               square_of_row (selection, periods, row) });
   return whole;
 }
 
@@ -199,7 +199,8 @@ measure_overall (PsDiff *self)
 
   for (PsDiffRun *run = self->runs; self->wall_clock && run < self->runs + self->n_all_runs; run++)
     {
-      self->elapsed[run->side] += measure_elapsed (run->selection->profile) / self->n_runs[run->side];
+      self->elapsed[run->side] +=
+          measure_elapsed (run->selection->profile) / self->n_runs[run->side];
       self->preempted[run->side] += run->preempted / self->n_runs[run->side];
     }
 }

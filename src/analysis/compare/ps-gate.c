@@ -9,8 +9,8 @@ typedef struct
   PsGate gate;
 } Check;
 
-/* Passing needs every cost under its limit at once, so no correction for their number is due. A cost
- * that shows no sign of growing may be in doubt by @slack. */
+/* Passing needs every cost under its limit at once, so no correction for their number is due. A
+ * cost that shows no sign of growing may be in doubt by @slack. */
 static void
 check_cost (Check *self, const PsDiffFunction *function, const PsDelta *delta, double slack)
 {

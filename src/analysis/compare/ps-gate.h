@@ -22,12 +22,12 @@ typedef struct
 typedef struct
 {
   PsGateResult result;
-  GArray *costs;     /* the PsGateCosts with that result, in the order of a list, unless it passed */
+  GArray *costs; /* the PsGateCosts with that result, in the order of a list, unless it passed */
   guint runs_needed; /* a side, to settle the first undecided cost; zero when no number would */
 } PsGate;
 
-/* @limit is a part of each cost before. Functions are checked if they have @least_weight of the kept
- * cost. The result points into @diff. */
+/* @limit is a part of each cost before. Functions are checked if they have @least_weight of the
+ * kept cost. The result points into @diff. */
 PsGate ps_gate_check (const PsDiff *diff, double limit, double least_weight);
 void ps_gate_clear (PsGate *self);
 

@@ -76,7 +76,8 @@ head_profile (PsPicture *self, const PsExport *export, GString *text)
 static void
 head_comparison (PsPicture *self, PsSide widths, GString *text)
 {
-  static const PsVerdict verdicts[] = { PS_VERDICT_MORE, PS_VERDICT_LESS, PS_VERDICT_UNCONFIRMED, PS_VERDICT_NOISE };
+  static const PsVerdict verdicts[] = { PS_VERDICT_MORE, PS_VERDICT_LESS, PS_VERDICT_UNCONFIRMED,
+                                        PS_VERDICT_NOISE };
   g_autofree char *overall = ps_diff_format_overall (self->diff);
   GString *title = g_string_new (NULL);
 

@@ -234,7 +234,8 @@ ps_diff_format_method (const PsDiff *diff, gboolean total)
       g_string_append_c (text, ' ');
       /* Translators: the number is at least 5. */
       g_string_append_printf (
-          text, _ ("About %u runs a side, made in turns, would settle the largest unconfirmed change."),
+          text,
+          _ ("About %u runs a side, made in turns, would settle the largest unconfirmed change."),
           runs);
     }
 

@@ -29,8 +29,8 @@ char *ps_diff_format_field (const PsDiff *diff, const PsDelta *delta, PsDiffFiel
 /* "387 ms → 464 ms, +19.9 % (+77.0 ms, beyond the noise of ±51.2 ms)" */
 char *ps_diff_format_delta (const PsDiff *diff, const PsDelta *delta);
 
-/* The same for the overall cost, with "Overall: " in front. In wall-clock time a second line has the
- * elapsed time. */
+/* The same for the overall cost, with "Overall: " in front. In wall-clock time a second line has
+ * the elapsed time. */
 char *ps_diff_format_overall (const PsDiff *diff);
 
 /* "2 functions changed, 1 change is unconfirmed" */

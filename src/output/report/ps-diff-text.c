@@ -89,8 +89,7 @@ add_functions (PsTextTable *table, const PsDiff *diff, const PsDiffOutputOptions
       const PsDelta *delta = ps_diff_function_delta (function, options->total);
 
       if ((options->with_noise || delta->verdict != PS_VERDICT_NOISE) &&
-          ps_delta_has_samples (delta) &&
-          ps_diff_get_weight (diff, delta) >= options->least_weight)
+          ps_delta_has_samples (delta) && ps_diff_get_weight (diff, delta) >= options->least_weight)
         {
           add_row (table, diff, delta, "", function, function->inlined, options);
           n++;

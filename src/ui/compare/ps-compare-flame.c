@@ -87,7 +87,8 @@ get_tooltip (gpointer item, gpointer data)
 static void
 update_legend (PsCompareFlame *self)
 {
-  static const PsVerdict verdicts[] = { PS_VERDICT_MORE, PS_VERDICT_LESS, PS_VERDICT_UNCONFIRMED, PS_VERDICT_NOISE };
+  static const PsVerdict verdicts[] = { PS_VERDICT_MORE, PS_VERDICT_LESS, PS_VERDICT_UNCONFIRMED,
+                                        PS_VERDICT_NOISE };
 
   ps_legend_clear (self->legend);
   for (guint i = 0; i < G_N_ELEMENTS (verdicts); i++)

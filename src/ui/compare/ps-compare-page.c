@@ -118,8 +118,7 @@ run_diff (PsSelection *selection, gpointer input, GCancellable *cancellable, GEr
   g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (selection->spec);
 
   /* The event is the one that the header bar shows, whatever the other recordings have. */
-  if (spec->event == NULL && selection->event != PS_NONE)
-    spec->event = g_strdup_printf ("%u", selection->event);
+  ps_query_spec_set_event (spec, selection->event_key);
   return ps_diff_new (request->others, request->with_open, spec, &request->options, cancellable,
                       error);
 }
