@@ -123,4 +123,12 @@ typedef struct
   gboolean has_chains;
 } PsEvent;
 
+/* Whether it takes one of the few counters that the hardware has. */
+static inline gboolean
+ps_event_needs_counter (const PsEvent *self)
+{
+  return self->kind == PS_EVENT_KIND_CYCLES || self->kind == PS_EVENT_KIND_INSTRUCTIONS ||
+         self->kind == PS_EVENT_KIND_HARDWARE;
+}
+
 G_END_DECLS

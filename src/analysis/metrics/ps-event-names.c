@@ -3,6 +3,7 @@
 #include "ps-event-names.h"
 
 #include <glib/gi18n.h>
+#include <linux/perf_event.h>
 #include <string.h>
 
 #define MAX_NAMES_LISTED 8
@@ -29,33 +30,33 @@ static const struct
   { PS_CPU_ARM64, PERF_COUNT_HW_INSTRUCTIONS, 0x08 },
 };
 
-/* The PMU whose layout the config of @attr has, or NULL. */
+/* The PMU whose layout the config of @event has, or NULL. */
 static const char *
-get_encoding_pmu (const PsAttr *attr)
+get_encoding_pmu (const PsEvent *event)
 {
-  if (attr->type == PERF_TYPE_RAW)
-    return attr->pmu != NULL ? attr->pmu : PS_CORE_PMU;
-  return attr->type >= PERF_TYPE_MAX ? attr->pmu : NULL;
+  if (event->encoding.type == PERF_TYPE_RAW)
+    return event->encoding.pmu != NULL ? event->encoding.pmu : PS_CORE_PMU;
+  return event->encoding.type >= PERF_TYPE_MAX ? event->encoding.pmu : NULL;
 }
 
 /* The high half of a generic event's config chooses among the PMUs of a hybrid CPU. */
 static gboolean
-is_generic (const PsAttr *attr, const PsPmuEvent *event)
+is_generic (const PsEvent *event, const PsPmuEvent *entry)
 {
-  return event->kind == PS_PMU_EVENT_GENERIC && attr->type == event->type &&
-         (guint32) attr->config == event->config[0];
+  return entry->kind == PS_PMU_EVENT_GENERIC && event->encoding.type == entry->type &&
+         (guint32) event->encoding.config == entry->config[0];
 }
 
 static void
-get_config (const PsAttr *attr, PsCpuKind cpu, guint64 config[PS_N_CONFIGS])
+get_config (const PsEvent *event, PsCpuKind cpu, guint64 config[PS_N_CONFIGS])
 {
   gboolean x86 = cpu == PS_CPU_INTEL || cpu == PS_CPU_AMD;
 
-  config[0] = attr->config;
-  config[1] = attr->config1;
-  config[2] = attr->config2;
+  config[0] = event->encoding.config;
+  config[1] = event->encoding.config1;
+  config[2] = event->encoding.config2;
   config[3] = 0;
-  if (x86 && ps_pmu_is_core (get_encoding_pmu (attr)))
+  if (x86 && ps_pmu_is_core (get_encoding_pmu (event)))
     config[0] &= ~X86_CONTROL_BITS;
 }
 
@@ -90,25 +91,25 @@ is_encoding (const char *name)
 }
 
 gboolean
-ps_attr_is_pmu_event (const PsAttr *attr)
+ps_event_is_pmu_event (const PsEvent *event)
 {
-  return get_encoding_pmu (attr) != NULL;
+  return get_encoding_pmu (event) != NULL;
 }
 
 gboolean
 ps_profile_has_pmu_events (const PsProfile *self)
 {
   for (guint32 i = 0; i < self->n_events; i++)
-    if (self->events[i].total.samples > 0 && get_encoding_pmu (self->events[i].attr) != NULL)
+    if (self->events[i].total.samples > 0 && get_encoding_pmu (&self->events[i]) != NULL)
       return TRUE;
   return FALSE;
 }
 
 GPtrArray *
-ps_attr_find_in_catalog (const PsAttr *attr, const PsCatalog *catalog)
+ps_event_find_in_catalog (const PsEvent *event, const PsCatalog *catalog)
 {
-  const char *pmu = get_encoding_pmu (attr), *modifiers;
-  g_autofree char *name = dup_bare_name (attr->name, &modifiers);
+  const char *pmu = get_encoding_pmu (event), *modifiers;
+  g_autofree char *name = dup_bare_name (event->recorded_name, &modifiers);
   const PsPmuEvent *named = ps_catalog_find_event (catalog, pmu, name);
   guint64 config[PS_N_CONFIGS];
   GPtrArray *found;
@@ -117,12 +118,12 @@ ps_attr_find_in_catalog (const PsAttr *attr, const PsCatalog *catalog)
     {
       found = g_ptr_array_new ();
       for (guint i = 0; i < catalog->events->len; i++)
-        if (is_generic (attr, catalog->events->pdata[i]))
+        if (is_generic (event, catalog->events->pdata[i]))
           g_ptr_array_add (found, catalog->events->pdata[i]);
     }
   else
     {
-      get_config (attr, catalog->kind, config);
+      get_config (event, catalog->kind, config);
       found = ps_catalog_find_encoding (catalog, pmu, config);
     }
 
@@ -139,7 +140,7 @@ ps_profile_find_in_catalog (const PsProfile *self, const PsCatalog *catalog)
 
   for (guint32 i = 0; i < self->n_events; i++)
     {
-      g_autoptr (GPtrArray) found = ps_attr_find_in_catalog (self->events[i].attr, catalog);
+      g_autoptr (GPtrArray) found = ps_event_find_in_catalog (&self->events[i], catalog);
 
       for (guint j = 0; j < found->len; j++)
         g_hash_table_add (entries, found->pdata[j]);
@@ -158,18 +159,18 @@ are_equivalent (PsCpuKind cpu, guint64 generic, const guint64 config[PS_N_CONFIG
 }
 
 gboolean
-ps_attr_counts (const PsAttr *attr, const PsEventUse *use, PsCpuKind cpu)
+ps_event_counts (const PsEvent *event, const PsEventUse *use, PsCpuKind cpu)
 {
-  const char *pmu = get_encoding_pmu (attr), *modifiers;
+  const char *pmu = get_encoding_pmu (event), *modifiers;
   guint64 config[PS_N_CONFIGS];
   g_autofree char *name = NULL;
   g_autofree char *wanted = NULL;
 
   if (pmu != NULL)
-    get_config (attr, cpu, config);
+    get_config (event, cpu, config);
 
   if (use->event != NULL && use->event->kind == PS_PMU_EVENT_GENERIC)
-    return is_generic (attr, use->event) ||
+    return is_generic (event, use->event) ||
            (use->event->type == PERF_TYPE_HARDWARE && pmu != NULL && ps_pmu_is_core (pmu) &&
             are_equivalent (cpu, use->event->config[0], config));
 
@@ -177,11 +178,12 @@ ps_attr_counts (const PsAttr *attr, const PsEventUse *use, PsCpuKind cpu)
     return ps_pmu_matches (use->pmu, pmu) && memcmp (config, use->config, sizeof config) == 0;
 
   if (use->has_config)
-    return attr->type == PERF_TYPE_HARDWARE && ps_pmu_is_core (use->pmu) &&
-           ps_pmu_matches (use->pmu, attr->pmu != NULL ? attr->pmu : PS_CORE_PMU) &&
-           are_equivalent (cpu, (guint32) attr->config, use->config);
+    return event->encoding.type == PERF_TYPE_HARDWARE && ps_pmu_is_core (use->pmu) &&
+           ps_pmu_matches (use->pmu,
+                           event->encoding.pmu != NULL ? event->encoding.pmu : PS_CORE_PMU) &&
+           are_equivalent (cpu, (guint32) event->encoding.config, use->config);
 
-  name = dup_bare_name (attr->name, &modifiers);
+  name = dup_bare_name (event->recorded_name, &modifiers);
   wanted = dup_bare_name (use->name, &modifiers);
   return g_ascii_strcasecmp (name, wanted) == 0 &&
          (use->pmu == NULL || pmu == NULL || ps_pmu_matches (use->pmu, pmu));
@@ -191,25 +193,42 @@ static void
 rename_event (PsProfile *self, PsEvent *event)
 {
   const char *modifiers;
-  g_autofree char *old = dup_bare_name (event->attr->name, &modifiers);
+  g_autofree char *old = dup_bare_name (event->recorded_name, &modifiers);
   g_autoptr (GPtrArray) found = NULL;
   g_autofree char *name = NULL;
   const PsCatalogEntry *entry;
 
-  if (get_encoding_pmu (event->attr) == NULL || !is_encoding (old))
+  if (get_encoding_pmu (event) == NULL || !is_encoding (old))
     return;
 
-  found = ps_attr_find_in_catalog (event->attr, self->catalog);
+  found = ps_event_find_in_catalog (event, self->catalog);
   if (found->len == 0)
     return;
 
   /* The kinds of core in a hybrid CPU share names. */
   entry = found->pdata[0];
-  if (g_str_has_prefix (get_encoding_pmu (event->attr), "cpu_"))
-    name = g_strdup_printf ("%s/%s/%s", event->attr->pmu, entry->name, modifiers);
+  if (g_str_has_prefix (get_encoding_pmu (event), "cpu_"))
+    name = g_strdup_printf ("%s/%s/%s", event->encoding.pmu, entry->name, modifiers);
   else
     name = g_strconcat (entry->name, *modifiers != '\0' ? ":" : "", modifiers, NULL);
   event->name = g_string_chunk_insert (self->strings, name);
+}
+
+/* The same raw code can be another event on another kind of core. */
+static void
+part_unlike_kinds (PsProfile *self, guint32 index)
+{
+  PsEvent *event = &self->events[index];
+  const PsEvent *first = &self->events[event->whole];
+  const char *modifiers;
+  g_autofree char *name = dup_bare_name (event->name, &modifiers);
+  g_autofree char *first_name = dup_bare_name (first->name, &modifiers);
+
+  if (event->core != NULL && event->kind == PS_EVENT_KIND_HARDWARE &&
+      !g_str_equal (event->name, event->recorded_name) &&
+      !g_str_equal (first->name, first->recorded_name) &&
+      g_ascii_strcasecmp (name, first_name) != 0)
+    event->whole = index;
 }
 
 gboolean
@@ -244,7 +263,10 @@ ps_profile_apply_catalog (PsProfile *self,
   for (guint i = 0; i < self->catalog->warnings->len; i++)
     g_ptr_array_add (self->warnings, g_strdup (self->catalog->warnings->pdata[i]));
   for (guint32 i = 0; i < self->n_events; i++)
-    rename_event (self, &self->events[i]);
+    {
+      rename_event (self, &self->events[i]);
+      part_unlike_kinds (self, i);
+    }
   return TRUE;
 }
 
@@ -253,28 +275,28 @@ ps_profile_get_catalog_event (const PsProfile *self, guint32 event)
 {
   g_autoptr (GPtrArray) found = NULL;
 
-  if (self->catalog == NULL || !ps_attr_is_pmu_event (self->events[event].attr))
+  if (self->catalog == NULL || !ps_event_is_pmu_event (&self->events[event]))
     return NULL;
 
-  found = ps_attr_find_in_catalog (self->events[event].attr, self->catalog);
+  found = ps_event_find_in_catalog (&self->events[event], self->catalog);
   return found->len > 0 ? found->pdata[0] : NULL;
 }
 
 char *
-ps_profile_explain_event_name (const PsProfile *self, guint32 event)
+ps_profile_explain_event_name (const PsProfile *self, guint32 index)
 {
-  const PsAttr *attr = self->events[event].attr;
+  const PsEvent *event = &self->events[index];
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GString) others = g_string_new (NULL);
   g_autoptr (GPtrArray) found = NULL;
 
-  if (self->catalog == NULL || get_encoding_pmu (attr) == NULL)
+  if (self->catalog == NULL || get_encoding_pmu (event) == NULL)
     return NULL;
 
-  if (!g_str_equal (self->events[event].name, attr->name))
-    g_string_printf (text, _ ("Recorded as %s."), attr->name);
+  if (!g_str_equal (event->name, event->recorded_name))
+    g_string_printf (text, _ ("Recorded as %s."), event->recorded_name);
 
-  found = ps_attr_find_in_catalog (attr, self->catalog);
+  found = ps_event_find_in_catalog (event, self->catalog);
   for (guint i = 1; i < found->len && i <= MAX_NAMES_LISTED + 1; i++)
     g_string_append_printf (others, "%s%s", i > 1 ? ", " : "",
                             i > MAX_NAMES_LISTED ? "…"

@@ -7,8 +7,8 @@ G_BEGIN_DECLS
 
 /* Which entries of an event catalog a recording's events are. */
 
-/* Whether @attr is encoded for a PMU, so that only a catalog can explain it. */
-gboolean ps_attr_is_pmu_event (const PsAttr *attr);
+/* Whether @event is encoded for a PMU, so that only a catalog can explain it. */
+gboolean ps_event_is_pmu_event (const PsEvent *event);
 
 /* Whether it has samples of such events. */
 gboolean ps_profile_has_pmu_events (const PsProfile *self);
@@ -23,20 +23,20 @@ gboolean ps_profile_apply_catalog (PsProfile *self,
                                    GCancellable *cancellable,
                                    GError **error);
 
-/* The PsPmuEvent entries that @attr is, the best name first: several can share an encoding. */
-GPtrArray *ps_attr_find_in_catalog (const PsAttr *attr, const PsCatalog *catalog);
+/* The PsPmuEvent entries that @event is, the best name first: several can share an encoding. */
+GPtrArray *ps_event_find_in_catalog (const PsEvent *event, const PsCatalog *catalog);
 
 /* The set of the entries that any of its events is. */
 GHashTable *ps_profile_find_in_catalog (const PsProfile *self, const PsCatalog *catalog);
 
-/* Whether @attr counts what @use does, whatever their modifiers. */
-gboolean ps_attr_counts (const PsAttr *attr, const PsEventUse *use, PsCpuKind cpu);
+/* Whether @event counts what @use does, whatever their modifiers. */
+gboolean ps_event_counts (const PsEvent *event, const PsEventUse *use, PsCpuKind cpu);
 
 /* The best entry of the profile's own catalog for a PMU event, or NULL. */
 const PsPmuEvent *ps_profile_get_catalog_event (const PsProfile *self, guint32 event);
 
 /* Sentences on a PMU event: what it was recorded as, and which other names its encoding has. NULL
  * when there is nothing to say. */
-char *ps_profile_explain_event_name (const PsProfile *self, guint32 event);
+char *ps_profile_explain_event_name (const PsProfile *self, guint32 index);
 
 G_END_DECLS

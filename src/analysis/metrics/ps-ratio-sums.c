@@ -23,11 +23,12 @@ ps_ratio_select (const PsRatio *self,
 
   for (guint i = 0; i < self->events->len; i++)
     {
-      g_autofree char *index = g_strdup_printf ("%u", g_array_index (self->events, guint32, i));
+      g_autofree char *index = g_strdup_printf ("%u%s", g_array_index (self->events, guint32, i),
+                                                self->sums_cores ? "+" : "");
       PsSelection *own;
 
       ps_query_spec_set_event (spec, index);
-      own = ps_selection_new (selection->profile, spec, cancellable, error);
+      own = ps_selection_new_after (selection, spec, cancellable, error);
       if (own == NULL)
         return NULL;
       g_ptr_array_add (selections, own);

@@ -46,12 +46,13 @@ typedef struct
 {
   const PsProfile *profile;
   const PsCatalog *catalog;
-  const PsAttr *scope;
-  gboolean hybrid;   /* the events are on more than one kind of core */
-  const char *pmu;   /* of the metric at hand */
-  GHashTable *found; /* for this scope: from a PMU and a name to the event */
+  const PsEvent *scope;
+  gboolean sums_cores; /* the scope is all the kinds of core that it was counted on */
+  gboolean hybrid;     /* the events are on more than one kind of core */
+  const char *pmu;     /* of the metric at hand */
+  GHashTable *found;   /* for this scope: from a PMU and a name to the event */
   GPtrArray *ratios;
-  GPtrArray *scopes; /* the PsAttr that each of those was found for */
+  GPtrArray *scopes; /* the PsEvent that each of those was found for */
 } Binder;
 
 static void
@@ -80,27 +81,51 @@ ps_ratio_unref (PsRatio *self)
   g_atomic_rc_box_release_full (self, clear_ratio);
 }
 
-static const char *
-get_core (const PsAttr *attr)
+#define LEVELS (PS_HAS_USER_CODE | PS_HAS_KERNEL_CODE)
+
+/* The kinds of core of the sum that starts with @first, in the order of their names; NULL when it
+ * starts none. */
+static char *
+dup_cores (const PsProfile *profile, const PsEvent *first)
 {
-  return attr->pmu != NULL && ps_pmu_is_core (attr->pmu) ? attr->pmu : NULL;
+  g_autoptr (GList) cores = NULL;
+  GString *text;
+
+  for (const PsEvent *event = first; event < profile->events + profile->n_events; event++)
+    if (event->core != NULL && &profile->events[event->whole] == first)
+      cores = g_list_prepend (cores, (gpointer) event->core);
+  if (cores == NULL || cores->next == NULL)
+    return NULL;
+
+  text = g_string_new (NULL);
+  cores = g_list_sort (cores, (GCompareFunc) g_strcmp0);
+  for (const GList *core = cores; core != NULL; core = core->next)
+    g_string_append_printf (text, "%s ", (const char *) core->data);
+  return g_string_free (text, FALSE);
 }
 
 static gboolean
-is_in_scope (const Binder *self, const PsAttr *attr, const char *modifiers)
+has_cores_of_scope (const Binder *self, const PsEvent *event)
 {
-  gboolean user = strchr (modifiers, 'u') != NULL, kernel = strchr (modifiers, 'k') != NULL;
+  g_autofree char *own = NULL, *wanted = NULL;
 
-  if (self->hybrid && g_strcmp0 (get_core (attr), get_core (self->scope)) != 0)
-    return FALSE;
+  if (!self->sums_cores)
+    return !self->hybrid || g_strcmp0 (event->core, self->scope->core) == 0;
+
+  own = dup_cores (self->profile, event);
+  wanted = dup_cores (self->profile, self->scope);
+  return g_strcmp0 (own, wanted) == 0;
+}
+
+static gboolean
+has_levels_of_scope (const Binder *self, const PsEvent *event, const char *modifiers)
+{
+  PsContents levels = (strchr (modifiers, 'u') != NULL ? PS_HAS_USER_CODE : 0) |
+                      (strchr (modifiers, 'k') != NULL ? PS_HAS_KERNEL_CODE : 0);
 
   /* ":R" asks for a latency, which is no count. */
-  if (strchr (modifiers, 'R') != NULL)
-    return FALSE;
-  if (user || kernel)
-    return attr->exclude_user == !user && attr->exclude_kernel == !kernel;
-  return attr->exclude_user == self->scope->exclude_user &&
-         attr->exclude_kernel == self->scope->exclude_kernel;
+  return strchr (modifiers, 'R') == NULL &&
+         (event->has & LEVELS) == (levels != 0 ? levels : self->scope->has & LEVELS);
 }
 
 static guint32
@@ -119,9 +144,14 @@ find_event (Binder *self, const char *name)
     {
       const PsEvent *event = &self->profile->events[i];
 
-      if (event->total.period > 0 && is_in_scope (self, event->attr, use->modifiers) &&
-          ps_attr_counts (event->attr, use, self->catalog->kind))
-        found = i;
+      if (event->total.period == 0 || !has_levels_of_scope (self, event, use->modifiers) ||
+          !ps_event_counts (event, use, self->catalog->kind))
+        continue;
+
+      if (self->sums_cores)
+        event = &self->profile->events[event->whole];
+      if (has_cores_of_scope (self, event))
+        found = event - self->profile->events;
     }
 
   g_hash_table_insert (self->found, g_steal_pointer (&key), GUINT_TO_POINTER (found));
@@ -210,6 +240,26 @@ bind (Binder *self, PsExpr *expr)
   return events->len > 1 ? g_steal_pointer (&events) : NULL;
 }
 
+/* The members of a group are on the counters together, so their ratios hold. */
+static gboolean
+is_multiplexed (const Binder *self, const GArray *slots)
+{
+  const PsEvent *events = self->profile->events;
+  gboolean apart = FALSE, crowded = FALSE;
+
+  for (guint slot = 0; slot < slots->len; slot++)
+    {
+      guint32 first = g_array_index (slots, guint32, slot);
+
+      apart |= events[first].leader != events[g_array_index (slots, guint32, 0)].leader;
+      for (guint32 i = first; i < (self->sums_cores ? self->profile->n_events : first + 1); i++)
+        if (i == first || events[i].whole == first)
+          crowded |= ps_profile_may_be_multiplexed (self->profile, i);
+    }
+
+  return apart && crowded;
+}
+
 /* Takes @expr. */
 static PsRatio *
 add_ratio (Binder *self, const char *name, PsExpr *expr)
@@ -225,7 +275,7 @@ add_ratio (Binder *self, const char *name, PsExpr *expr)
     {
       const PsRatio *other = self->ratios->pdata[i];
 
-      if (g_ascii_strcasecmp (other->name, name) == 0 &&
+      if (g_ascii_strcasecmp (other->name, name) == 0 && other->sums_cores == self->sums_cores &&
           (self->scopes->pdata[i] == self->scope ||
            (other->events->len == events->len &&
             memcmp (other->events->data, events->data, events->len * sizeof (guint32)) == 0)))
@@ -234,6 +284,8 @@ add_ratio (Binder *self, const char *name, PsExpr *expr)
 
   ratio = g_atomic_rc_box_new0 (PsRatio);
   ratio->name = g_strdup (name);
+  ratio->sums_cores = self->sums_cores;
+  ratio->multiplexed = is_multiplexed (self, events);
   ratio->events = g_steal_pointer (&events);
   ratio->expr = g_steal_pointer (&owned);
   g_ptr_array_add (self->ratios, ratio);
@@ -262,7 +314,8 @@ bind_scope (Binder *self)
       ratio->built_in = TRUE;
     }
 
-  for (guint i = 0; i < self->catalog->metrics->len; i++)
+  /* A catalog has other formulas for each kind of core. */
+  for (guint i = 0; !self->sums_cores && i < self->catalog->metrics->len; i++)
     {
       const PsMetric *metric = self->catalog->metrics->pdata[i];
       PsRatio *ratio;
@@ -287,16 +340,21 @@ qualify_names (Binder *self)
 
   for (guint i = 0; i < self->ratios->len; i++)
     for (guint j = 0; j < i; j++)
-      if (g_ascii_strcasecmp (((PsRatio *) self->ratios->pdata[i])->name,
-                              ((PsRatio *) self->ratios->pdata[j])->name) == 0)
-        repeated[i] = repeated[j] = TRUE;
+      {
+        const PsRatio *a = self->ratios->pdata[i], *b = self->ratios->pdata[j];
+
+        if (g_ascii_strcasecmp (a->name, b->name) == 0 && a->sums_cores == b->sums_cores)
+          repeated[i] = repeated[j] = TRUE;
+      }
 
   for (guint i = 0; i < self->ratios->len; i++)
     {
       PsRatio *ratio = self->ratios->pdata[i];
-      const PsAttr *scope = self->scopes->pdata[i];
-      const char *core = self->hybrid ? get_core (scope) : NULL;
-      const char *levels = scope->exclude_kernel ? "u" : scope->exclude_user ? "k" : "";
+      const PsEvent *scope = self->scopes->pdata[i];
+      const char *core = self->hybrid && !ratio->sums_cores ? scope->core : NULL;
+      const char *levels = !(scope->has & PS_HAS_KERNEL_CODE) ? "u"
+                           : !(scope->has & PS_HAS_USER_CODE) ? "k"
+                                                              : "";
       char **texts[] = { &ratio->name, &ratio->title };
 
       for (guint j = 0; j < G_N_ELEMENTS (texts) && (repeated[i] || core != NULL); j++)
@@ -325,15 +383,15 @@ ps_profile_list_ratios (const PsProfile *self)
 
   for (guint32 i = 0; i < self->n_events; i++)
     {
-      const PsAttr *attr = self->events[i].attr;
+      const PsEvent *event = &self->events[i];
 
-      if (self->events[i].total.period == 0)
+      if (event->total.period == 0)
         continue;
 
-      g_ptr_array_add (sampled, (gpointer) attr);
-      has_hardware |= attr->type != PERF_TYPE_SOFTWARE && attr->type != PERF_TYPE_TRACEPOINT;
-      binder.hybrid |= core != NULL && get_core (attr) != NULL && !g_str_equal (core, attr->pmu);
-      core = core != NULL ? core : get_core (attr);
+      g_ptr_array_add (sampled, (gpointer) event);
+      has_hardware |= ps_event_needs_counter (event);
+      binder.hybrid |= core != NULL && event->core != NULL && !g_str_equal (core, event->core);
+      core = core != NULL ? core : event->core;
     }
 
   if (sampled->len < 2 || (self->catalog == NULL && !has_hardware))
@@ -347,15 +405,22 @@ ps_profile_list_ratios (const PsProfile *self)
       binder.catalog = generic = ps_catalog_load (&options, NULL, NULL);
     }
 
-  for (guint i = 0; i < sampled->len; i++)
-    {
-      const PsAttr *attr = binder.scope = sampled->pdata[i];
+  /* The sums come first, since they are the default. */
+  for (int sums = binder.hybrid; sums >= 0; sums--)
+    for (guint i = 0; i < sampled->len; i++)
+      {
+        const PsEvent *event = sampled->pdata[i];
+        g_autofree char *cores = NULL;
 
-      core = binder.hybrid && get_core (attr) != NULL ? attr->pmu : "";
-      if (g_hash_table_add (
-              done, g_strdup_printf ("%d%d%s", attr->exclude_user, attr->exclude_kernel, core)))
-        bind_scope (&binder);
-    }
+        binder.sums_cores = sums;
+        binder.scope = sums ? &self->events[event->whole] : event;
+        if (sums && (event->core == NULL || (cores = dup_cores (self, binder.scope)) == NULL))
+          continue;
+
+        core = sums ? cores : binder.hybrid && event->core != NULL ? event->core : "";
+        if (g_hash_table_add (done, g_strdup_printf ("%u %s", event->has & LEVELS, core)))
+          bind_scope (&binder);
+      }
 
   qualify_names (&binder);
   return binder.ratios;
@@ -370,7 +435,7 @@ get_count (const PsExprNode *leaf, gpointer data)
 PsRatioValue
 ps_ratio_evaluate (const PsRatio *self, const PsCost *costs)
 {
-  PsRatioValue result = { .samples = G_MAXUINT64 };
+  PsRatioValue result = { .samples = G_MAXUINT64, .multiplexed = self->multiplexed };
   gboolean any = FALSE;
 
   for (guint i = 0; i < self->events->len; i++)
@@ -383,6 +448,16 @@ ps_ratio_evaluate (const PsRatio *self, const PsCost *costs)
   if (!any || !isfinite (result.value))
     result.value = NAN;
   return result;
+}
+
+const char *
+ps_ratio_get_caveat (const PsRatio *self)
+{
+  if (!self->multiplexed)
+    return NULL;
+  return _ ("More events were recorded than the processor has counters, so they took turns, and "
+            "this metric is unreliable. Record fewer, or record its events as a group, as in "
+            "“-e '{cycles,instructions}:S'”.");
 }
 
 char *

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ps-expr.h"
+#include "ps-multiplexing.h"
 #include "ps-tree.h"
 
 G_BEGIN_DECLS
@@ -16,7 +17,9 @@ typedef struct
   char *name; /* unique in the profile, as in "ipc" or "cpu_atom/ipc/u" */
   char *title, *description, *formula, *unit;
   gboolean built_in;
-  GArray *events; /* guint32: which of the profile's events it needs */
+  GArray *events;       /* guint32: which of the profile's events it needs */
+  gboolean sums_cores;  /* each of those stands for its sum over the kinds of core */
+  gboolean multiplexed; /* they took turns on the counters, and cannot be scaled */
 
   /*< private >*/
   PsExpr *expr;
@@ -27,10 +30,11 @@ typedef struct
 {
   double value;    /* in the ratio's unit; NAN when there is none */
   guint64 samples; /* of the event that has the fewest */
+  gboolean multiplexed;
 } PsRatioValue;
 
-/* The built-in ones first, then those of the profile's catalog. A ratio never mixes events that
- * were counted on different kinds of core or at different privilege levels. */
+/* The built-in ones first, then those of the profile's catalog. All events of a ratio were
+ * counted on the same kinds of core and at the same privilege levels. */
 GPtrArray *ps_profile_list_ratios (const PsProfile *self);
 PsRatio *ps_ratio_ref (PsRatio *self);
 void ps_ratio_unref (PsRatio *self);
@@ -41,10 +45,13 @@ PsRatioValue ps_ratio_evaluate (const PsRatio *self, const PsCost *costs);
 static inline gboolean
 ps_ratio_value_is_reliable (PsRatioValue value)
 {
-  return value.samples >= PS_RATIO_MIN_SAMPLES;
+  return value.samples >= PS_RATIO_MIN_SAMPLES && !value.multiplexed;
 }
 
-/* "1.84", "12.5 %" or "", in the locale's notation. With too few samples it starts with "~". */
+/* A translated sentence on why no value of it is reliable, or NULL. */
+const char *ps_ratio_get_caveat (const PsRatio *self);
+
+/* "1.84", "12.5 %" or "", in the locale's notation. An unreliable one starts with "~". */
 char *ps_ratio_format (const PsRatio *self, PsRatioValue value);
 
 /* The query of @selection put to each of the ratio's events: an array of PsSelection. */

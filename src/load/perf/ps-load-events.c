@@ -220,11 +220,13 @@ make_identity (const PsAttr *attr, const PsEvent *event)
   if (table_name != NULL)
     return g_steal_pointer (&table_name);
 
-  /* The same code can mean something else on another kind of core. */
-  return g_strdup_printf (
-      "%s/%" G_GINT64_MODIFIER "x,%" G_GINT64_MODIFIER "x,%" G_GINT64_MODIFIER "x",
-      pmu != NULL && (event->core != NULL || attr->type >= PERF_TYPE_MAX) ? pmu : type,
-      attr->config, attr->config1, attr->config2);
+  /* perf opens a raw code on every kind of core. Only a catalog knows if they differ there. */
+  return g_strdup_printf ("%s/%" G_GINT64_MODIFIER "x,%" G_GINT64_MODIFIER "x,%" G_GINT64_MODIFIER
+                          "x",
+                          runs_on_core_pmu (attr, pmu)                 ? PS_CORE_PMU
+                          : pmu != NULL && attr->type >= PERF_TYPE_MAX ? pmu
+                                                                       : type,
+                          attr->config, attr->config1, attr->config2);
 }
 
 static void

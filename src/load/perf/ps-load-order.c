@@ -178,41 +178,6 @@ find_order (const PsLoad *self, const GArray *runs, guint32 *order)
   return n;
 }
 
-/* A counter's reading becomes its change since the last one. As in perf, no change is no sample. */
-static guint32
-weigh_counters (PsLoad *self, guint32 *order, guint32 n)
-{
-  guint64 *periods = self->profile->samples.period;
-  g_autoptr (GArray) readings = g_array_new (FALSE, TRUE, sizeof (guint64));
-  g_auto (PsIdMap) ids = { 0 };
-  guint32 n_kept = 0;
-
-  for (guint32 i = 0; i < n; i++)
-    {
-      guint32 row = order[i];
-
-      if (self->counters[row] != 0)
-        {
-          guint32 id = ps_id_map_intern (&ids, self->counters[row], readings->len);
-          guint64 reading = periods[row], *last;
-
-          if (id == readings->len)
-            g_array_set_size (readings, id + 1);
-
-          /* A counter that went back was reset. */
-          last = &g_array_index (readings, guint64, id);
-          periods[row] = reading >= *last ? reading - *last : reading;
-          *last = reading;
-          if (periods[row] == 0)
-            continue;
-        }
-
-      order[n_kept++] = row;
-    }
-
-  return n_kept;
-}
-
 typedef struct
 {
   const guint32 *order;
@@ -280,7 +245,7 @@ ps_load_order_samples (PsLoad *self)
   Gathering gathering = { order, find_order (self, runs, order), samples->n };
 
   if (self->counters != NULL && !ps_progress_cancelled (&self->progress, NULL))
-    gathering.n = weigh_counters (self, order, gathering.n);
+    gathering.n = ps_load_weigh_counters (self, order, gathering.n);
   g_clear_pointer (&self->counters, g_free);
 
   if (gathering.n == samples->n && runs->len <= 1)

@@ -33,7 +33,7 @@ G_BEGIN_DECLS
 typedef struct
 {
   PsLocalStacks local;
-  PsKeyTable threads; /* { pid, tid, comm } */
+  PsKeyTable threads; /* { pid, tid, comm, cgroup } */
   GArray *branches;
   GArray *switches; /* from sched_switch samples */
   guint32 *site_locations;
@@ -43,6 +43,14 @@ typedef struct
   guint64 n_malformed;
   GError *error;
 } PsShard;
+
+/* What goes with a counter's value, which is in the row's `period`. */
+typedef struct
+{
+  guint64 counter;          /* tells it from the others; zero in a row that read none */
+  guint64 enabled, running; /* nanoseconds so far; zero when not recorded */
+  gint32 tid;
+} PsReading;
 
 /* An object that was hit, and so a dso. */
 typedef struct
@@ -71,14 +79,16 @@ typedef struct
   guint32 *site_numbers; /* the `sites` of all shards */
   PsSchedSwitch sched_switch;
   gboolean has_switch_records;
-  guint32 n_timed;   /* the rows after these are perf's sums of off-CPU time */
-  guint64 *counters; /* for each row, which counter `period` is a reading of; zero for none */
-  PsHitObject *hits; /* in step with the profile's dsos */
+  guint32 n_timed;     /* the rows after these are perf's sums of off-CPU time */
+  PsReading *counters; /* for each row, when samples read counters */
+  PsHitObject *hits;   /* in step with the profile's dsos */
 } PsLoad;
 
 gboolean ps_load_read_samples (PsLoad *self, GError **error);
 void ps_load_find_locations (PsLoad *self);
 void ps_load_order_samples (PsLoad *self);
+/* Turns readings into periods. Of the @n rows in @order, returns how many are left. */
+guint32 ps_load_weigh_counters (PsLoad *load, guint32 *order, guint32 n);
 void ps_load_merge_tables (PsLoad *self);
 void ps_load_renumber_rows (PsLoad *self);
 void ps_load_resolve (PsLoad *self, guint32 dso);

@@ -26,6 +26,7 @@ typedef struct
   /* Of the last sample, and most likely of the next. */
   PsContext context;
   gint32 pid, tid;
+  guint64 cgroup;
   guint32 thread;
 } Worker;
 
@@ -34,16 +35,17 @@ enter_context (Worker *self, const PsRawSample *sample, guint64 position)
 {
   PsMoment moment = ps_machine_moment (self->load->machine, sample->time, position);
 
-  if (sample->tid == self->tid && sample->pid == self->pid &&
+  if (sample->tid == self->tid && sample->pid == self->pid && sample->cgroup == self->cgroup &&
       ps_context_holds_at (&self->context, moment))
     return;
 
   self->pid = sample->pid;
   self->tid = sample->tid;
+  self->cgroup = sample->cgroup;
   self->context = ps_machine_get_context (self->load->machine, sample->pid, sample->tid, moment);
-  self->thread =
-      ps_key_table_intern (&self->shard->threads,
-                           (PsKey){ (guint32) self->pid, (guint32) self->tid, self->context.comm });
+  self->thread = ps_key_table_intern (
+      &self->shard->threads, (PsKey){ (guint32) self->pid, (guint32) self->tid, self->context.comm,
+                                      ps_file_find_cgroup (self->load->file, self->cgroup) });
 }
 
 static void
@@ -114,8 +116,10 @@ add_sample (Worker *self, const PsRawSample *sample, const PsUnwound *unwound, g
 
           /* An inherited counter counts for each thread apart. */
           samples->period[row] = counter.value;
-          self->load->counters[row] =
-              (ps_hash64 (counter.id) + (attr->inherit ? 2 * (guint64) sample->tid : 0)) | 1;
+          self->load->counters[row] = (PsReading){
+            (ps_hash64 (counter.id) + (attr->inherit ? 2 * (guint64) sample->tid : 0)) | 1,
+            sample->time_enabled, sample->time_running, sample->tid
+          };
         }
 
       self->row++;
@@ -280,7 +284,7 @@ allocate_columns (PsLoad *self, guint32 n)
   ps_samples_allocate (samples, n);
 
   if (fields & PERF_SAMPLE_READ)
-    self->counters = g_new0 (guint64, n);
+    self->counters = g_new0 (PsReading, n);
   if (fields & PERF_SAMPLE_WEIGHT_TYPE)
     samples->weight = g_new (guint64, n);
   if (fields & PERF_SAMPLE_DATA_SRC)

@@ -46,48 +46,56 @@ typedef struct
 } Clock;
 
 static gboolean
-is_software (const PsAttr *attr, guint64 config)
+samples_switches (const PsLoad *load, const PsAttr *attr)
 {
-  return attr->type == PERF_TYPE_SOFTWARE && attr->config == config;
+  return ps_sched_switch_matches (&load->sched_switch, attr) ||
+         (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES);
 }
 
 /* A clock measures running time. Failing one, so do cycles that are sampled at a frequency. */
+static const PsEvent *
+find_clock (const PsProfile *profile)
+{
+  const PsEvent *cycles = NULL;
+
+  for (const PsEvent *event = profile->events; event < profile->events + profile->n_events; event++)
+    if (event->total.samples > 0 && event->kind == PS_EVENT_KIND_CPU_TIME)
+      return event;
+    else if (event->total.samples > 0 && event->kind == PS_EVENT_KIND_CYCLES &&
+             event->frequency > 0 && cycles == NULL)
+      cycles = event;
+
+  return cycles;
+}
+
 static void
 assign_roles (Clock *self)
 {
-  const PsProfile *profile = self->load->profile;
-  const PsEvent *clock = NULL;
+  PsProfile *profile = self->load->profile;
+  const PsEvent *clock = find_clock (profile);
 
   for (guint32 i = 0; i < profile->n_events; i++)
     {
-      const PsEvent *event = &profile->events[i];
+      PsEvent *event = &profile->events[i];
 
       if (event->total.samples == 0)
         continue;
 
-      if (ps_attr_is_off_cpu (event->attr))
+      if (event->kind == PS_EVENT_KIND_OFF_CPU)
         self->roles[i] = ROLE_WAITED;
-      else if (ps_sched_switch_matches (&self->load->sched_switch, event->attr) ||
-               is_software (event->attr, PERF_COUNT_SW_CONTEXT_SWITCHES))
+      else if (samples_switches (self->load, ps_file_get_attr (self->load->file, i)))
         self->roles[i] = ROLE_SWITCHING;
-      else if (event->unit == PS_UNIT_NANOSECONDS && clock == NULL)
-        self->roles[(clock = event) - profile->events] = ROLE_RUNNING;
+      else if (event == clock ||
+               (clock != NULL && event->whole == clock->whole && event->frequency > 0))
+        self->roles[i] = ROLE_RUNNING;
 
+      /* At a frequency the kernel raises the period once switches come fast enough. */
+      event->skips_switches = self->roles[i] == ROLE_SWITCHING && event->most_period > 1 &&
+                              (event->frequency > 0 || event->period > 1);
       self->samples_waits |= self->roles[i] == ROLE_WAITED;
     }
 
-  /* A hybrid processor has one for each kind of core. */
-  for (guint32 i = 0; clock == NULL && i < profile->n_events; i++)
-    if (profile->events[i].unit == PS_UNIT_CYCLES && profile->events[i].attr->freq &&
-        profile->events[i].attr->sample_period > 0 && profile->events[i].total.samples > 0 &&
-        (!self->samples_running ||
-         g_strcmp0 (profile->events[i].attr->pmu, profile->events[0].attr->pmu) != 0))
-      {
-        self->roles[i] = ROLE_RUNNING;
-        self->samples_running = TRUE;
-      }
-
-  self->samples_running |= clock != NULL;
+  self->samples_running = clock != NULL;
 }
 
 /* The task is valid until the next call. */
@@ -206,7 +214,8 @@ see_sample (Clock *self, guint32 index)
     {
     case ROLE_RUNNING:
       if (event->unit != PS_UNIT_NANOSECONDS)
-        row.period = SECOND / event->attr->sample_period;
+        row.period = (guint64) (SECOND / (event->frequency *
+                                          (event->counted > 0 ? (double) event->counted : 1)));
       /* A sample can fall between the switch's record and the switch itself. */
       if (!self->load->has_switch_records)
         end_wait (self, task, row.time - MIN (row.time, row.period));
@@ -266,6 +275,17 @@ compare_switches (gconstpointer first, gconstpointer second, gpointer data)
                             : PS_COMPARE (ps_pair (!a->out, a->tid), ps_pair (!b->out, b->tid));
 }
 
+/* A wait would then last through all the switches that were skipped, and the running between. */
+static gboolean
+skips_switches (const PsLoad *load)
+{
+  for (guint32 i = 0; i < load->profile->n_events; i++)
+    if (load->profile->events[i].skips_switches &&
+        ps_sched_switch_matches (&load->sched_switch, ps_file_get_attr (load->file, i)))
+      return TRUE;
+  return FALSE;
+}
+
 static void
 collect_switches (PsLoad *self)
 {
@@ -314,10 +334,10 @@ ps_load_build_wall_clock (PsLoad *load)
   g_autofree guint8 *roles = g_new0 (guint8, profile->n_events);
   Clock self = { load, .roles = roles };
 
-  if (!load->has_switch_records)
+  assign_roles (&self);
+  if (!load->has_switch_records && !skips_switches (load))
     collect_switches (load);
 
-  assign_roles (&self);
   if (profile->n_switches == 0 && !self.samples_waits)
     return;
 

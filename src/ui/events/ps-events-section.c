@@ -54,7 +54,7 @@ update (PsPage *page, PsChange changes)
 
   group = g_object_new (ADW_TYPE_PREFERENCES_GROUP, "title", _ ("Hardware Events"), NULL);
   for (guint32 i = 0; i < profile->n_events; i++)
-    if (ps_attr_is_pmu_event (profile->events[i].attr) && n_rows++ < MAX_ROWS)
+    if (ps_event_is_pmu_event (&profile->events[i]) && n_rows++ < MAX_ROWS)
       adw_preferences_group_add (ADW_PREFERENCES_GROUP (group), new_row (profile, i));
   ps_page_set_child (page, group);
 }
