@@ -6,6 +6,7 @@
 
 #include "ps-blocks.h"
 #include "ps-layers.h"
+#include "ps-moved-code.h"
 #include "ps-sort.h"
 
 /* The things that change. A history is known by ps_pair (subject, pid or tid). */
@@ -241,7 +242,12 @@ replay_mapping (PsMachine *self, const PsSideBand *record, PsMoment moment, PsOb
   if (object->kind == PS_DSO_KERNEL && record->name[0] == '[')
     self->image = mapping;
   else if (subject == SUBJECT_USER_SPACE)
-    map_for_user (self, record->pid, moment, &mapping);
+    {
+      guint32 code = get_latest (self, SUBJECT_USER_SPACE, record->pid) >> 32;
+
+      if (ps_moved_code_adjust (&mapping, record, self->spaces, code, objects))
+        map_for_user (self, record->pid, moment, &mapping);
+    }
   else
     set_value (self, subject, 0, moment,
                ps_spaces_map (self->spaces, get_latest (self, subject, 0), &mapping));
@@ -495,6 +501,12 @@ ps_machine_find_code (const PsMachine *self, guint32 space, guint64 address, gui
 
   *offset = address - mapping->start + mapping->page_offset;
   return mapping->object;
+}
+
+const PsMapping *
+ps_machine_next_code (const PsMachine *self, guint32 space, guint64 address)
+{
+  return ps_spaces_next_code (self->spaces, space, address);
 }
 
 gboolean

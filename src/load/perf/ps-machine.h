@@ -80,6 +80,9 @@ const PsMapping *ps_machine_find_kernel (const PsMachine *self, guint32 space, g
 guint32
 ps_machine_find_code (const PsMachine *self, guint32 space, guint64 address, guint64 *offset);
 
+/* The first executable mapping of a code @space that ends after @address, or NULL. */
+const PsMapping *ps_machine_next_code (const PsMachine *self, guint32 space, guint64 address);
+
 /* Whether a process of this number ever had mappings. */
 gboolean ps_machine_has_process (const PsMachine *self, gint32 pid);
 

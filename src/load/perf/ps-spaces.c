@@ -178,6 +178,32 @@ ps_spaces_find (const PsSpaces *self, guint32 space, guint64 address)
   return node != NULL ? &g_array_index (self->mappings, PsMapping, node->mapping) : NULL;
 }
 
+const PsMapping *
+ps_spaces_next_code (const PsSpaces *self, guint32 space, guint64 address)
+{
+  const PsMapping *mapping = ps_spaces_find (self, space, address);
+
+  while (mapping == NULL || !mapping->executable)
+    {
+      const Node *next = NULL;
+
+      for (guint32 tree = space; tree != PS_SPACE_EMPTY;)
+        {
+          const Node *node = NODE (self, tree);
+
+          if (node->start > address)
+            next = node;
+          tree = node->child[node->start > address ? LEFT : RIGHT];
+        }
+      if (next == NULL)
+        return NULL;
+
+      address = next->start;
+      mapping = &g_array_index (self->mappings, PsMapping, next->mapping);
+    }
+  return mapping;
+}
+
 gboolean
 ps_spaces_may_have_code (const PsSpaces *self, guint32 space, guint64 start, guint64 end)
 {

@@ -29,6 +29,9 @@ void ps_spaces_seal (PsSpaces *self);
 
 const PsMapping *ps_spaces_find (const PsSpaces *self, guint32 space, guint64 address);
 
+/* The first executable mapping that holds @address or an address after it; or NULL. */
+const PsMapping *ps_spaces_next_code (const PsSpaces *self, guint32 space, guint64 address);
+
 /* FALSE only when nothing executable is mapped from @start up to @end. */
 gboolean ps_spaces_may_have_code (const PsSpaces *self, guint32 space, guint64 start, guint64 end);
 
