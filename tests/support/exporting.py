@@ -1,15 +1,15 @@
 """What the tests of exports share: a recording whose every number is known, and readers of the formats."""
 import csv
 import io
-import struct
 import xml.etree.ElementTree
 from collections import Counter
 
 import harness
+import sample_writer
 
 EXAMPLE = harness.SOURCE_ROOT / "data/example/example.data"
 SVG = "{http://www.w3.org/2000/svg}"
-PID, BASE = 3999996, 0x10000
+PID, BASE = 3999996, sample_writer.GENERATED
 
 HOSTILE_NAMES = [
     "=cmd|' /C calc'!A0", "+1+1", "-[Foo bar:]", "@SUM(A1)", "\uff1d1+1", "a;=1+1", "comma,quote\"'", "semi;colon",
@@ -21,44 +21,24 @@ SPELLED_NAMES = {b"bell\x07tab\tend": r"bell\x07tab\x09end", b"bad\xff\xfe": r"b
                  b"cr\rx": r"cr\x0dx", "flip\u202ex".encode(): r"flip\xe2\x80\xaex"}
 
 
-def padded(data):
-    return data + b"\0" * (8 - len(data) % 8)
-
-
 def write_recording(folder, samples, threads=None, branches=()):
     """A recording of cpu-clock in generated code, from (stack, period) or (stack, period, thread) in time order.
 
     A stack lists names, outermost first; `threads` names each thread; every sample has the `branches`, which are
     (from, to, mispredicted, cycles).
     """
-    names = {}
-
-    def address(name):
-        return BASE + 0x100 * names.setdefault(name if isinstance(name, bytes) else name.encode(), len(names)) + 0x10
-
-    def record(kind, body):
-        return struct.pack("<IHH", kind, 2, 8 + len(body)) + body
-
-    data = [record(3, struct.pack("<ii", PID, PID + i) + padded(name)) for i, name in enumerate(threads or [b"app"])]
-    data.append(record(1, struct.pack("<iiQQQ", PID, PID, BASE, 1 << 24, 0) + padded(b"//anon")))
+    recording = sample_writer.Recording(pid=PID, cpus=False)
+    event = recording.event("cpu-clock", sample_writer.SOFTWARE, 0, sample_writer.CALLCHAIN,
+                            branches=sample_writer.BRANCH_ANY * bool(branches))
+    for i, name in enumerate(threads or []):
+        recording.name_thread(PID + i, name)
     for time, (stack, period, *thread) in enumerate(samples, 1):
-        chain = [2**64 - 512, *map(address, reversed(stack))]
-        body = struct.pack(f"<QiiQQQ{len(chain)}Q", chain[1], PID, PID + sum(thread), time * 10**6, period, len(chain),
-                           *chain)
-        if branches:
-            body += struct.pack("<Q", len(branches)) + b"".join(
-                struct.pack("<QQQ", address(source), address(target), (1 if missed else 2) | cycles << 4)
-                for source, target, missed, cycles in branches)
-        data.append(record(9, body))
-
-    fields = 0x7 | 1 << 5 | 1 << 8 | (1 << 11 if branches else 0)  # IP, TID, TIME, CALLCHAIN, PERIOD, BRANCH_STACK
-    attr = struct.pack("<IIQQQ40xQ32x", 1, 96, 0, 1, fields, 8 if branches else 0)
-    data = b"".join(data)
-    header = b"PERFILE2" + struct.pack("<12Q", 104, len(attr), 104, len(attr), 104 + len(attr), len(data), *[0] * 6)
-    (folder / "known.data").write_bytes(header + attr + data)
-    (folder / f"perf-{PID}.map").write_bytes(b"".join(b"%x 100 %s\n" % (BASE + 0x100 * i, name)
-                                                      for name, i in names.items()))
-    return folder / "known.data"
+        chain = recording.chain(stack)
+        entries = [sample_writer.branch(recording.function(source), recording.function(target), "PM"[missed], cycles)
+                   for source, target, missed, cycles in branches]
+        recording.sample(event, chain[1], PID + sum(thread), chain=chain, branches=entries, period=period,
+                         time=time * 10**6)
+    return recording.write(folder / "known.data")
 
 
 def write_known(folder):

@@ -1,10 +1,11 @@
-"""Writes recordings with payloads, branch stacks and registers, which not every machine can record.
+"""Writes recordings whose every number is known, and those that not every machine can record.
 
     recording = Recording()
     event = recording.event("bpf-output", SOFTWARE, BPF_OUTPUT, RAW)
     recording.sample(event, raw=b"hello\\0")
     recording.write(folder / "perf.data")
 """
+import os
 import re
 import struct
 from pathlib import Path
@@ -18,11 +19,14 @@ FIRST_TIME, INTERVAL = 100 * 10**9, 10**6
 
 HARDWARE, SOFTWARE, TRACEPOINT = 0, 1, 2
 BPF_OUTPUT = 10
-USUAL = 1 | 2 | 4 | 1 << 7 | 1 << 8 | 1 << 16  # IP, TID, TIME, CPU, PERIOD, IDENTIFIER
+ALWAYS = 1 | 2 | 4 | 1 << 8 | 1 << 16  # IP, TID, TIME, PERIOD, IDENTIFIER
+CPU = 1 << 7
 ADDR, READ, CALLCHAIN, RAW, BRANCH_STACK = 1 << 3, 1 << 4, 1 << 5, 1 << 10, 1 << 11
 REGS_USER, STACK_USER, WEIGHT, DATA_SRC = 1 << 12, 1 << 13, 1 << 14, 1 << 15
 
 BRANCH_USER, BRANCH_ANY, BRANCH_ANY_CALL, CALL_STACK, HW_INDEX = 1, 1 << 3, 1 << 4, 1 << 11, 1 << 17
+KERNEL, USER = 1, 2
+GENERATED, FUNCTION_SIZE = 0x10000, 0x100
 CONTEXT_USER = 2**64 - 512
 COND, CALL, RET = 1, 4, 6
 
@@ -49,6 +53,10 @@ def padded(data):
     return data + bytes(-len(data) % 8)
 
 
+def readelf(*args):
+    return harness.run([harness.require_tool("readelf"), "-W", *args]).stdout
+
+
 class Event(NamedTuple):
     id: int
     name: str
@@ -63,11 +71,12 @@ class Event(NamedTuple):
 class Recording:
     """One process, whose samples are a millisecond apart. `order` is as for the struct module."""
 
-    def __init__(self, machine="x86_64", order="<"):
-        self.machine, self.order = machine, order
-        self.events, self.records, self.formats = [], [], []
+    def __init__(self, machine="x86_64", order="<", pid=PID, release=None, monotonic=False, cpus=True):
+        self.machine, self.order, self.pid, self.release, self.monotonic = machine, order, pid, release, monotonic
+        self.usual = ALWAYS | CPU * cpus
+        self.events, self.records, self.formats, self.functions = [], [], [], {}
         self.n_samples = 0
-        self.name_thread(PID, "app")
+        self.name_thread(pid, "app")
 
     def pack(self, form, *values):
         return struct.pack(self.order + form, *values)
@@ -75,20 +84,34 @@ class Recording:
     def words(self, *values):
         return self.pack(f"{len(values)}Q", *values)
 
-    def _add(self, kind, body):
-        self.records.append(self.pack("IHH", kind, 2, 8 + len(padded(body))) + padded(body))
+    def add(self, kind, misc, body):
+        self.records.append(self.pack("IHH", kind, misc, 8 + len(padded(body))) + padded(body))
 
     def name_thread(self, tid, name):
-        self._add(3, self.pack("II", PID, tid) + name.encode() + b"\0")
+        self.add(3, USER, self.pack("II", self.pid, tid) + os.fsencode(name) + b"\0")
 
-    def map_program(self, program):
-        headers = harness.run([harness.require_tool("readelf"), "-Wl", program]).stdout
-        for offset, start, size in re.findall(r"LOAD +(\w+) (\w+) \w+ (\w+) \w+ R E", headers):
-            self._add(1, self.pack("IIQQQ", PID, PID, BASE + int(start, 16), int(size, 16), int(offset, 16))
-                      + bytes(program) + b"\0")
+    def map(self, path, start, length, offset=0, identity=b"", mode=USER):
+        pid, with_build_id = self.pid if mode == USER else -1, 1 << 14
+        self.add(10, mode | with_build_id * bool(identity),
+                 self.pack("iiQQQB3x20sII", pid, pid, start, length, offset, len(identity), identity, 5, 2)
+                 + os.fsencode(path) + b"\0")
+
+    def map_program(self, program, path=None, base=BASE, identity=b""):
+        for offset, start, size in re.findall(r"LOAD +(\w+) (\w+) \w+ (\w+) \w+ R E", readelf("-l", program)):
+            self.map(path or program, base + int(start, 16), int(size, 16), int(offset, 16), identity)
+
+    def function(self, name):
+        """An address in generated code that the map beside the recording calls `name`."""
+        if not self.functions:
+            self.map("//anon", GENERATED, 1 << 24)
+        return GENERATED + FUNCTION_SIZE * self.functions.setdefault(os.fsencode(name), len(self.functions)) + 0x10
+
+    def chain(self, names):
+        """The call chain of such functions, given outermost first."""
+        return [CONTEXT_USER, *map(self.function, reversed(names))]
 
     def event(self, name, kind=HARDWARE, config=0, fields=0, branches=0, registers=0, copy=0):
-        fields |= USUAL | BRANCH_STACK * bool(branches) | REGS_USER * bool(registers) | STACK_USER * bool(copy)
+        fields |= self.usual | BRANCH_STACK * bool(branches) | REGS_USER * bool(registers) | STACK_USER * bool(copy)
         self.events.append(Event(len(self.events) + 1, name, kind, config, fields, branches, registers, copy))
         return self.events[-1]
 
@@ -101,34 +124,37 @@ class Recording:
 
     def trace(self, event, body, **options):
         """A sample of a tracepoint, with `body` after the common fields."""
-        raw = self.pack("HBBi", event.config, 0, 0, PID) + body
+        raw = self.pack("HBBi", event.config, 0, 0, self.pid) + body
         self.sample(event, raw=raw + bytes((4 - len(raw)) % 8), **options)
 
-    def sample(self, event, ip=BASE, tid=PID, addr=0, counter=0, chain=(), raw=b"", branches=(), registers=(),
-               stack=b"", weight=0, data_src=0):
+    def sample(self, event, ip=BASE, tid=None, addr=0, counter=0, chain=(), raw=b"", branches=(), registers=(),
+               stack=b"", weight=0, data_src=0, period=1, time=None, mode=USER, bits=64):
         """`raw` is written as it is. The kernel would pad it to four bytes past a multiple of eight."""
         def field(bit, data):
             return data if event.fields & bit else b""
 
         index = self.words(7) if event.branches & HW_INDEX else b""
-        self._add(9, b"".join([
-            self.pack("QQIIQ", event.id, ip, PID, tid, FIRST_TIME + self.n_samples * INTERVAL),
+        stack = stack[:event.copy]
+        self.add(9, mode, b"".join([
+            self.pack("QQIIQ", event.id, ip, self.pid, self.pid if tid is None else tid,
+                      time or FIRST_TIME + self.n_samples * INTERVAL),
             field(ADDR, self.words(addr)),
-            self.pack("IIQ", self.n_samples % 2, 0, 1),
+            field(CPU, self.pack("II", self.n_samples % 2, 0)),
+            self.words(period),
             field(READ, self.words(counter, event.id)),
             field(CALLCHAIN, self.words(len(chain), *chain)),
             field(RAW, self.pack("I", len(raw)) + raw),
             field(BRANCH_STACK, self.words(len(branches)) + index + b"".join(self.words(*b) for b in branches)),
-            field(REGS_USER, self.words(2, *registers)),
+            field(REGS_USER, self.words(bits // 32, *registers)),
             field(STACK_USER, self.words(event.copy) + stack.ljust(event.copy, b"\0") + self.words(len(stack))),
             field(WEIGHT, self.words(weight)),
             field(DATA_SRC, self.words(data_src))]))
         self.n_samples += 1
 
     def _attr(self, event):
-        with_id = 4
-        return self.pack("IIQQQQ32xQQI36x", event.kind, 128, event.config, 1, event.fields, with_id, event.branches,
-                         event.registers, event.copy)
+        with_id, use_clockid, clock_monotonic = 4, 1 << 25, 1
+        return self.pack("IIQQQQQ24xQQIi32x", event.kind, 128, event.config, 1, event.fields, with_id,
+                         use_clockid * self.monotonic, event.branches, event.registers, event.copy, clock_monotonic)
 
     def _string(self, text):
         return self.pack("I64s", 64, text.encode())
@@ -146,6 +172,8 @@ class Recording:
         names = b"".join(self._attr(event) + self.pack("I", 1) + self._string(event.name) + self.words(event.id)
                          for event in self.events)
         sections = {6: self._string(self.machine), 12: self.pack("II", len(self.events), 128) + names}
+        if self.release:
+            sections[4] = self._string(self.release)
         if self.formats:
             sections[1] = self._tracing_data()
         if any(event.branches for event in self.events):
@@ -164,6 +192,10 @@ class Recording:
         header = self.words(int.from_bytes(b"PERFILE2", "little"), 104, 144, 104 + len(ids), len(attrs), data_at,
                             len(data), 0, 0, sum(1 << bit for bit in sections), 0, 0, 0)
         Path(path).write_bytes(header + ids + attrs + data + index + b"".join(sections.values()))
+        if self.functions:
+            Path(path).with_name(f"perf-{self.pid}.map").write_bytes(b"".join(
+                b"%x %x %s\n" % (GENERATED + FUNCTION_SIZE * i, FUNCTION_SIZE, name)
+                for name, i in self.functions.items()))
         return Path(path)
 
 

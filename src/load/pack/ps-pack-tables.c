@@ -10,8 +10,7 @@
 
 G_STATIC_ASSERT (PS_UNIT_EVENTS == 4 && PS_DSO_OTHER == 6 && PS_ORIGIN_JIT == 4);
 G_STATIC_ASSERT (PS_BINARY_VERIFIED == 3 && PS_STACK_END_OTHER_STACK == 11);
-G_STATIC_ASSERT (PS_EVENT_KIND_OFF_CPU == 9 && PS_SKID_VARIABLE == 3 &&
-                 PS_HAS_CGROUPS == 1 << 16);
+G_STATIC_ASSERT (PS_EVENT_KIND_OFF_CPU == 9 && PS_SKID_VARIABLE == 3 && PS_HAS_CGROUPS == 1 << 16);
 G_STATIC_ASSERT (PS_N_FIXED_FUNCTIONS == 4);
 
 /* A share is stored in these parts. */
@@ -93,7 +92,9 @@ transfer_event (PsCodec *codec, PsProfile *profile, PsEvent *event)
   PS_CODEC_NUMBER (codec, event->stack_copy_size);
   PS_CODEC_NUMBER (codec, event->chain_limit);
   PS_CODEC_FLAG (codec, event->overwritten);
-  PS_CODEC_FIELD (codec, event->counted, (float) ps_codec_index (codec, lround (event->counted * (double) WHOLE), WHOLE + 1) / WHOLE);
+  PS_CODEC_FIELD (
+      codec, event->counted,
+      (float) ps_codec_index (codec, lround (event->counted * (double) WHOLE), WHOLE + 1) / WHOLE);
   PS_CODEC_FLAG (codec, event->skips_switches);
 }
 
