@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "ps-file-private.h"
+#include "ps-read.h"
 
 #define FINGERPRINT_SIZE 1024
 
@@ -94,24 +95,16 @@ gboolean
 ps_file_read_at (
     const PsFile *self, int fd, void *buffer, gsize size, guint64 offset, GError **error)
 {
-  for (gsize done = 0; done < size;)
-    {
-      gssize got = pread (fd, (guint8 *) buffer + done, size - done, offset + done);
-      int code = errno;
+  int code;
 
-      if (got > 0)
-        done += got;
-      else if (got == 0)
-        return ps_file_fail_changed (self, error);
-      else if (code != EINTR)
-        {
-          g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code),
-                       _ ("Could not read “%s”: %s"), self->display_name, g_strerror (code));
-          return FALSE;
-        }
-    }
+  if (ps_read_at (fd, buffer, size, offset))
+    return TRUE;
+  if ((code = errno) == 0)
+    return ps_file_fail_changed (self, error);
 
-  return TRUE;
+  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code), _ ("Could not read “%s”: %s"),
+               self->display_name, g_strerror (code));
+  return FALSE;
 }
 
 /* /tmp is often memory, which is what a temporary file is meant to spare. */

@@ -37,18 +37,18 @@ typedef struct
 
 gboolean ps_walk_run (PsWalk *self, GError **error);
 
-/* ps-scout.c */
+/* ps-prescan.c */
 
 /* Looks for the PsRuns of a part, on other threads too. A small part has none. The events of the
  * file must not change until it is finished. */
-typedef struct _PsSurvey PsSurvey;
+typedef struct _PsPrescan PsPrescan;
 
-PsSurvey *ps_survey_new (const PsFile *file, const PsPart *part, const PsProgress *progress);
-void ps_survey_finish (PsSurvey *self);
-void ps_survey_free (PsSurvey *self);
+PsPrescan *ps_prescan_new (const PsFile *file, const PsPart *part, const PsProgress *progress);
+void ps_prescan_finish (PsPrescan *self);
+void ps_prescan_free (PsPrescan *self);
 
 /* The first of what are probably runs from @offset on, or NULL when none is near. */
-const PsRun *ps_survey_find (PsSurvey *self, guint64 offset);
+const PsRun *ps_prescan_find (PsPrescan *self, guint64 offset);
 
 /* ps-resync.c */
 

@@ -267,8 +267,8 @@ load_record (PsWalker *self, guint64 offset, PsRecord *record, PsRecordPlace *pl
   return header.data != NULL;
 }
 
-/* The scouted run that starts with the sample at @offset, or NULL. Scouting waits for a sample
- * because the events of a pipe are not known before. */
+/* The prescanned run that starts with the sample at @offset, or NULL. The prescan waits for a
+ * sample because the events of a pipe are not known before. */
 static inline const PsRun *
 find_run (PsWalker *self, guint64 offset)
 {
@@ -277,10 +277,10 @@ find_run (PsWalker *self, guint64 offset)
   if (!self->walk->first || self->counted || self->file->any_reads)
     return NULL;
 
-  if (G_UNLIKELY (self->survey == NULL))
-    self->survey = ps_survey_new (self->file, self->part, self->walk->progress);
+  if (G_UNLIKELY (self->prescan == NULL))
+    self->prescan = ps_prescan_new (self->file, self->part, self->walk->progress);
 
-  run = ps_survey_find (self->survey, offset);
+  run = ps_prescan_find (self->prescan, offset);
   return run != NULL && run->offset == offset ? run : NULL;
 }
 
@@ -288,7 +288,7 @@ find_run (PsWalker *self, guint64 offset)
 static gsize
 size_up_to_next_run (PsWalker *self, guint64 offset)
 {
-  const PsRun *next = ps_survey_find (self->survey, offset);
+  const PsRun *next = ps_prescan_find (self->prescan, offset);
 
   return MIN (next != NULL ? next->offset - offset : 0, READ_SIZE) + PS_SAMPLE_HEAD_SIZE;
 }
@@ -338,10 +338,10 @@ walk_part (PsWalker *self, GError **error)
           continue;
         }
 
-      /* perf's own records may add events, which the scouts read. */
+      /* perf's own records may add events, which the scanners read. */
       if (record.type >= PS_RECORD_ATTR && record.type != PS_RECORD_FINISHED_ROUND &&
-          self->survey != NULL)
-        ps_survey_finish (self->survey);
+          self->prescan != NULL)
+        ps_prescan_finish (self->prescan);
 
       if (is_compressed (&record))
         begin_counting (self, offset);
@@ -379,7 +379,7 @@ ps_walk_run (PsWalk *self, GError **error)
       walker.read_size = READ_SIZE;
       walker.counted = FALSE;
       ok = ps_file_check_part (file, walker.part, error) && walk_part (&walker, error);
-      g_clear_pointer (&walker.survey, ps_survey_free);
+      g_clear_pointer (&walker.prescan, ps_prescan_free);
       g_clear_pointer (&walker.inflater, ps_inflater_free);
       walker.done += walker.part->end - walker.part->start;
       walker.base = MAX (walker.base + walker.part->end, walker.position);

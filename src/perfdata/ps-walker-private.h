@@ -23,7 +23,7 @@ typedef struct
 
   PsWalkWindow plain;
   gsize read_size;
-  PsSurvey *survey; /* NULL before the first sample of the part */
+  PsPrescan *prescan; /* NULL before the first sample of the part */
 
   guint64 base;     /* the position of offset 0 of this part */
   guint64 position; /* of the next record, once `counted` */

@@ -131,4 +131,12 @@ ps_event_needs_counter (const PsEvent *self)
          self->kind == PS_EVENT_KIND_HARDWARE;
 }
 
+/* Whether each sample stands for a known time on a CPU. */
+static inline gboolean
+ps_event_measures_running (const PsEvent *self)
+{
+  return self->kind == PS_EVENT_KIND_CPU_TIME ||
+         (self->kind == PS_EVENT_KIND_CYCLES && self->frequency > 0);
+}
+
 G_END_DECLS

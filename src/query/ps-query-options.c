@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-choice.h"
 #include "ps-query-time-private.h"
 
 #define MAX_CPU_RANGE 32768
@@ -149,16 +150,13 @@ parse_choice (const char *option, const char *value, gpointer data, GError **err
 {
   PsQuerySpec *spec = ((Parser *) data)->spec;
   gboolean is_cost = g_str_equal (option, "--cost");
-  const char *no = is_cost ? "period" : "absolute", *yes = is_cost ? "weight" : "relative";
+  guint index;
 
-  if (!g_str_equal (value, no) && !g_str_equal (value, yes))
-    {
-      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                   _ ("%s takes “%s” or “%s”, not “%s”"), option, no, yes, value);
-      return FALSE;
-    }
+  if (!ps_parse_choice (option, value, is_cost ? "period|weight" : "absolute|relative", 0, &index,
+                        error))
+    return FALSE;
 
-  *(is_cost ? &spec->by_weight : &spec->relative) = g_str_equal (value, yes);
+  *(is_cost ? &spec->by_weight : &spec->relative) = index == 1;
   return TRUE;
 }
 

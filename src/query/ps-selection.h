@@ -16,6 +16,7 @@ typedef struct
   /* The first of those that are summed: see ps_selection_has_event(). It is PS_NONE, and the name
    * NULL, for all events and for wall-clock time. */
   guint32 event;
+  gboolean sums_cores;
   char *event_name;
   char *event_key;        /* the value of PsQuerySpec.event that chooses the same */
   PsUnit unit;            /* of ps_selection_value() */
@@ -39,11 +40,10 @@ typedef struct
   /*< private >*/
   PsRewrite rewrite;
   PsStackTable cut_paths; /* when the query takes frames off the rewritten ones */
-  gboolean sums_cores;
-  GBytes *recorded; /* the PsCost of each of the profile's paths, before any is dropped */
-  GBytes *whole;    /* the same for all rows of the event, if that has been needed */
-  PsCost *own_self; /* NULL when `recorded` will do */
-  guint64 *clipped; /* of each wall-clock row, the part that is in the time range */
+  GBytes *recorded;       /* the PsCost of each of the profile's paths, before any is dropped */
+  GBytes *whole;          /* the same for all rows of the event, if that has been needed */
+  PsCost *own_self;       /* NULL when `recorded` will do */
+  guint64 *clipped;       /* of each wall-clock row, the part that is in the time range */
 } PsSelection;
 
 /* Fails with G_OPTION_ERROR for an unknown event or a bad pattern. */

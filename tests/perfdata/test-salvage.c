@@ -174,7 +174,7 @@ test_much_damage (void)
   g_assert_cmpuint (salvage_written (writer, "in 4990 more places"), ==, 20000);
 }
 
-/* Big enough to be scouted, and its stack copies are full of what looks like samples. */
+/* Big enough to be prescanned, and its stack copies are full of what looks like samples. */
 static void
 test_decoys (void)
 {

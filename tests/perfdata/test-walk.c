@@ -1,4 +1,4 @@
-/* The first pass, where scouts and the inflater work beside it. */
+/* The first pass, where scanners and the inflater work beside it. */
 
 #include "ps-test-reader.h"
 #include "ps-test-writer.h"
@@ -80,7 +80,7 @@ test_any_thread_count (gconstpointer data)
     }
 }
 
-/* The table of events grows, and so moves, while scouts would be reading it. */
+/* The table of events grows, and so moves, while scanners would be reading it. */
 static void
 test_late_events (void)
 {

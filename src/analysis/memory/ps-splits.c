@@ -50,8 +50,7 @@ ps_split_by_memory (const PsSelection *selection, PsScope scope)
       gboolean in_callee;
 
       if (!ps_selection_keeps (selection, row) || (marks != NULL && !marks[path]) ||
-          !(selection->profile->events[samples->event[row]].attr->sample_type &
-            PERF_SAMPLE_DATA_SRC))
+          !(selection->profile->events[samples->event[row]].has & PS_HAS_DATA_SOURCES))
         continue;
 
       in_callee =

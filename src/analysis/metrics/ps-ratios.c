@@ -284,6 +284,7 @@ add_ratio (Binder *self, const char *name, PsExpr *expr)
 
   ratio = g_atomic_rc_box_new0 (PsRatio);
   ratio->name = g_strdup (name);
+  ratio->core = self->hybrid && !self->sums_cores ? self->scope->core : NULL;
   ratio->sums_cores = self->sums_cores;
   ratio->multiplexed = is_multiplexed (self, events);
   ratio->events = g_steal_pointer (&events);
@@ -341,17 +342,21 @@ qualify_names (Binder *self)
   for (guint i = 0; i < self->ratios->len; i++)
     for (guint j = 0; j < i; j++)
       {
-        const PsRatio *a = self->ratios->pdata[i], *b = self->ratios->pdata[j];
+        PsRatio *a = self->ratios->pdata[i], *b = self->ratios->pdata[j];
 
-        if (g_ascii_strcasecmp (a->name, b->name) == 0 && a->sums_cores == b->sums_cores)
+        if (g_ascii_strcasecmp (a->name, b->name) != 0)
+          continue;
+        if (a->sums_cores == b->sums_cores)
           repeated[i] = repeated[j] = TRUE;
+        else
+          a->has_sum = TRUE;
       }
 
   for (guint i = 0; i < self->ratios->len; i++)
     {
       PsRatio *ratio = self->ratios->pdata[i];
       const PsEvent *scope = self->scopes->pdata[i];
-      const char *core = self->hybrid && !ratio->sums_cores ? scope->core : NULL;
+      const char *core = ratio->core;
       const char *levels = !(scope->has & PS_HAS_KERNEL_CODE) ? "u"
                            : !(scope->has & PS_HAS_USER_CODE) ? "k"
                                                               : "";
@@ -424,6 +429,18 @@ ps_profile_list_ratios (const PsProfile *self)
 
   qualify_names (&binder);
   return binder.ratios;
+}
+
+gboolean
+ps_ratio_suits (const PsRatio *self, const PsSelection *selection)
+{
+  const char *core = selection->event != PS_NONE && !selection->sums_cores
+                         ? selection->profile->events[selection->event].core
+                         : NULL;
+
+  if (self->sums_cores)
+    return core == NULL;
+  return self->core == NULL || (core != NULL ? g_str_equal (core, self->core) : !self->has_sum);
 }
 
 static double

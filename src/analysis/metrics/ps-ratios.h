@@ -24,6 +24,8 @@ typedef struct
   /*< private >*/
   PsExpr *expr;
   double scale;
+  const char *core; /* NULL unless it is for one kind of several */
+  gboolean has_sum; /* another ratio is the same over all kinds of core */
 } PsRatio;
 
 typedef struct
@@ -38,6 +40,9 @@ typedef struct
 GPtrArray *ps_profile_list_ratios (const PsProfile *self);
 PsRatio *ps_ratio_ref (PsRatio *self);
 void ps_ratio_unref (PsRatio *self);
+
+/* Whether it is about the kinds of core that @selection is. Only those are shown unasked. */
+gboolean ps_ratio_suits (const PsRatio *self, const PsSelection *selection);
 
 /* @costs has one for each of `events`. */
 PsRatioValue ps_ratio_evaluate (const PsRatio *self, const PsCost *costs);

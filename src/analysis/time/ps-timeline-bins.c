@@ -4,6 +4,7 @@
 
 #define CANCEL_CHECK_MASK 0x3ffff
 #define N_SLICES 64
+#define MAX_PERIOD 1000000000 /* of a clock, in nanoseconds */
 
 static inline gboolean
 is_wait (const PsProfile *profile, guint32 row, PsSeries *series)
@@ -126,7 +127,7 @@ bin_sample (const Binner *self, guint32 row)
 
   /* Off-CPU samples are drawn as the waits that they stand for. */
   if (!has_cost || !ps_selection_has_event (selection, event) ||
-      ps_attr_is_off_cpu (profile->events[event].attr))
+      profile->events[event].kind == PS_EVENT_KIND_OFF_CPU)
     return;
 
   if (spread)
@@ -319,7 +320,7 @@ bin_in_slices (const Binner *self)
 
   if (by_thread == slices.by_cpu || selection->event == PS_NONE || self->end == G_MAXUINT64 ||
       selection->row_kept != NULL || ps_timeline_is_mark (&profile->events[selection->event]) ||
-      ps_attr_is_off_cpu (profile->events[selection->event].attr))
+      profile->events[selection->event].kind == PS_EVENT_KIND_OFF_CPU)
     return FALSE;
 
   slices.series = series = g_new (guint8, profile->paths.n);
@@ -351,8 +352,7 @@ bin_samples (const Binner *self)
   gboolean has_cost = self->selection->samples == samples;
   gboolean spread = has_cost && self->selection->unit == PS_UNIT_NANOSECONDS;
   /* A clock sample stands for the time before it, so one just past the end still reaches in. */
-  guint64 reach = spread ? ps_add_saturating (self->end, G_USEC_PER_SEC * G_GUINT64_CONSTANT (1000))
-                         : self->end;
+  guint64 reach = spread ? ps_add_saturating (self->end, MAX_PERIOD) : self->end;
   guint32 end = ps_samples_find_time (samples, reach);
 
   if (!has_cost && !self->timeline->has_marks)
@@ -372,7 +372,9 @@ bin_wall_clock (const Binner *self)
   gboolean has_cost = self->selection->samples == wall;
 
   for (guint32 row = ps_samples_find_time (wall, 1);
-       row < wall->n && wall->time[row] < self->end && !should_stop (self, row); row++)
+       row < wall->n && wall->time[row] < ps_add_saturating (self->end, MAX_PERIOD) &&
+       !should_stop (self, row);
+       row++)
     {
       guint64 from = wall->time[row], to = ps_add_saturating (from, wall->period[row]);
       guint32 track = self->timeline->thread_tracks[wall->thread[row]];
@@ -397,10 +399,88 @@ bin_wall_clock (const Binner *self)
       else if (has_cost)
         {
           targets = find_targets (self, track, wall->cpu[row]);
+          if (self->timeline->has_clock)
+            {
+              to = from;
+              from -= MIN (from, wall->period[row]);
+            }
           if (targets.n > 0)
             add_span (self, &targets, from, to, PS_SERIES_RUNNING, classify (self, row));
         }
     }
+}
+
+static PsBins *
+new_bins (const PsTimeline *timeline, PsBinning binning, const guint32 *tracks, guint n_tracks)
+{
+  PsBins *self = g_new0 (PsBins, 1);
+
+  self->binning = binning;
+  self->losses = g_new0 (PsBin, binning.n_bins);
+  self->n_tracks = timeline->n_tracks;
+  self->tracks = g_new0 (PsBin *, timeline->n_tracks);
+  for (guint i = 0; i < n_tracks; i++)
+    if (self->tracks[tracks[i]] == NULL)
+      self->tracks[tracks[i]] = g_new0 (PsBin, binning.n_bins);
+  return self;
+}
+
+/* Where no sample says what ran, a filter on stacks cannot be said to keep it. */
+static void
+bin_runs (const Binner *self)
+{
+  const PsSelection *selection = self->selection;
+  const GArray *runs = self->timeline->runs;
+
+  for (guint i = 0; i < runs->len && !should_stop (self, i); i++)
+    {
+      const PsRunSpan *run = &g_array_index (runs, PsRunSpan, i);
+      Targets targets = find_targets (self, self->timeline->thread_tracks[run->thread], run->cpu);
+      gboolean kept = selection->path_kept == NULL && run->to > selection->time_start &&
+                      run->from < selection->time_end &&
+                      (selection->thread_kept == NULL || selection->thread_kept[run->thread]) &&
+                      (selection->cpu_kept == NULL || selection->cpu_kept[(guint16) run->cpu]);
+
+      if (targets.n > 0)
+        add_span (self, &targets, run->from, run->to, PS_SERIES_RUNNING,
+                  kept ? PS_SERIES_KEPT : PS_SERIES_RUNNING);
+    }
+}
+
+/* Scales what the samples gave to the time that was really spent running. @states may be NULL, and
+ * then that is at most what the waits leave. */
+static void
+fit_to_states (PsBin *bin, const PsBin *states, double step)
+{
+  double *values = bin->values, sampled = values[PS_SERIES_RUNNING];
+  double waited = values[PS_SERIES_PREEMPTED] + values[PS_SERIES_BLOCKED];
+  double running = states != NULL ? states->values[PS_SERIES_RUNNING]
+                   : waited > 0   ? MIN (sampled, MAX (step - waited, 0))
+                                  : sampled;
+
+  for (PsSeries series = PS_SERIES_RUNNING; series <= PS_SERIES_FUNCTION; series++)
+    if (sampled > 0)
+      values[series] = running * (values[series] / sampled);
+    else if (states != NULL)
+      values[series] = states->values[series];
+}
+
+static void
+take_running_from_switches (Binner binner, const guint32 *tracks, guint n_tracks)
+{
+  PsBins *self = binner.result;
+  g_autoptr (PsBins) states = NULL;
+
+  if (binner.timeline->runs != NULL)
+    {
+      binner.result = states = new_bins (binner.timeline, self->binning, tracks, n_tracks);
+      bin_runs (&binner);
+    }
+
+  for (guint32 track = 0; track < self->n_tracks; track++)
+    for (guint32 i = 0; self->tracks[track] != NULL && i < self->binning.n_bins; i++)
+      fit_to_states (&self->tracks[track][i], states != NULL ? &states->tracks[track][i] : NULL,
+                     (double) self->binning.step);
 }
 
 static void
@@ -443,7 +523,7 @@ ps_bins_new (const PsTimeline *timeline,
              guint n_tracks,
              GCancellable *cancellable)
 {
-  g_autoptr (PsBins) self = g_new0 (PsBins, 1);
+  g_autoptr (PsBins) self = new_bins (timeline, binning, tracks, n_tracks);
   g_autofree guint8 *has_function =
       binning.function != PS_NONE ? ps_selection_mark_function (selection, binning.function) : NULL;
   Binner binner = { self,         timeline,      selection, cancellable,
@@ -454,17 +534,15 @@ ps_bins_new (const PsTimeline *timeline,
     length = G_MAXUINT64;
   binner.end = ps_add_saturating (binning.start, length);
 
-  self->binning = binning;
   self->unit = selection->unit;
-  self->losses = g_new0 (PsBin, binning.n_bins);
-  self->n_tracks = timeline->n_tracks;
-  self->tracks = g_new0 (PsBin *, timeline->n_tracks);
-  for (guint i = 0; i < n_tracks; i++)
-    if (self->tracks[tracks[i]] == NULL)
-      self->tracks[tracks[i]] = g_new0 (PsBin, binning.n_bins);
+  self->is_cpu_time = selection->unit == PS_UNIT_NANOSECONDS &&
+                      (selection->event == PS_NONE ||
+                       !ps_timeline_is_mark (&timeline->profile->events[selection->event]));
 
   bin_samples (&binner);
   bin_wall_clock (&binner);
+  if (self->is_cpu_time && timeline->has_waits)
+    take_running_from_switches (binner, tracks, n_tracks);
   bin_losses (&binner);
   return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&self);
 }

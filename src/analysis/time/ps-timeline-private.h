@@ -12,4 +12,14 @@ ps_add_saturating (guint64 a, guint64 b)
   return a + MIN (b, G_MAXUINT64 - a);
 }
 
+typedef struct
+{
+  guint64 from, to;
+  guint32 thread;
+  gint16 cpu;
+} PsRunSpan;
+
+/* PsRunSpan, in no order; NULL when the recording does not show every switch. */
+GArray *ps_timeline_find_runs (const PsTimeline *self);
+
 G_END_DECLS

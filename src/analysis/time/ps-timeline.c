@@ -7,6 +7,7 @@ typedef struct
 {
   const PsThread *thread;
   guint64 samples, process_samples;
+  guint64 cost, process_cost; /* of the main event */
   guint32 id, n_siblings;
 } Task;
 
@@ -15,28 +16,74 @@ compare_tasks (gconstpointer a, gconstpointer b)
 {
   const Task *x = a, *y = b;
 
-  if (x->process_samples != y->process_samples)
-    return PS_COMPARE (y->process_samples, x->process_samples);
+  if (x->process_cost != y->process_cost)
+    return PS_COMPARE (y->process_cost, x->process_cost);
   if (x->thread->pid != y->thread->pid)
     return PS_COMPARE (x->thread->pid, y->thread->pid);
-  if (x->samples != y->samples)
-    return PS_COMPARE (y->samples, x->samples);
+  if (x->cost != y->cost)
+    return PS_COMPARE (y->cost, x->cost);
   return PS_COMPARE (x->thread->tid, y->thread->tid);
+}
+
+/* Time on a CPU, else cycles, else whatever comes first. */
+static guint32
+find_main_event (const PsProfile *profile)
+{
+  guint32 best = PS_NONE;
+  int best_rank = 0;
+
+  for (guint32 i = 0; i < profile->n_events; i++)
+    {
+      PsEventKind kind = profile->events[i].kind;
+      int rank = kind == PS_EVENT_KIND_CPU_TIME  ? 4
+                 : kind == PS_EVENT_KIND_CYCLES  ? 3
+                 : kind != PS_EVENT_KIND_OFF_CPU ? 2
+                                                 : 1;
+
+      if (profile->events[i].total.samples > 0 && rank > best_rank)
+        {
+          best = i;
+          best_rank = rank;
+        }
+    }
+
+  return best;
+}
+
+/* For each of the profile's threads: its samples of all events, and its cost of the main one. */
+static PsCost *
+sum_threads (const PsTimeline *self)
+{
+  const PsProfile *profile = self->profile;
+  const PsSamples samples = profile->samples;
+  const PsEvent *chosen = samples.n > 0 ? &profile->events[self->main_event] : NULL;
+  PsCost *sums = g_new0 (PsCost, profile->n_threads);
+
+  for (guint32 row = 0; row < samples.n; row++)
+    {
+      const PsEvent *event = &profile->events[samples.event[row]];
+
+      sums[samples.thread[row]].samples++;
+      if (event == chosen || (event->core != NULL && event->whole == chosen->whole))
+        sums[samples.thread[row]].period +=
+            chosen->unit == PS_UNIT_SAMPLES ? 1 : samples.period[row];
+    }
+
+  return sums;
 }
 
 /* In the order of their tracks. @task_of gets the `id` for each of the profile's threads. */
 static GArray *
-list_tasks (const PsProfile *profile, guint32 *task_of)
+list_tasks (const PsTimeline *self, guint32 *task_of)
 {
+  const PsProfile *profile = self->profile;
   GArray *tasks = g_array_new (FALSE, FALSE, sizeof (Task));
-  g_autofree guint64 *samples = g_new0 (guint64, profile->n_threads);
+  g_autofree PsCost *sums = sum_threads (self);
   g_autofree guint8 *waits = g_new0 (guint8, profile->n_threads);
   g_autofree Task *processes = g_new0 (Task, profile->n_threads);
   g_auto (PsIdMap) task_ids = { 0 };
   g_auto (PsIdMap) process_ids = { 0 };
 
-  for (guint32 row = 0; row < profile->samples.n; row++)
-    samples[profile->samples.thread[row]]++;
   for (guint32 row = 0; row < profile->wall_clock.n; row++)
     waits[profile->wall_clock.thread[row]] = TRUE;
 
@@ -47,7 +94,7 @@ list_tasks (const PsProfile *profile, guint32 *task_of)
       Task *process;
 
       task_of[i] = PS_NONE;
-      if (samples[i] == 0 && !waits[i])
+      if (sums[i].samples == 0 && !waits[i])
         continue;
 
       process = &processes[ps_id_map_intern (&process_ids, (guint32) thread->pid, i)];
@@ -59,8 +106,10 @@ list_tasks (const PsProfile *profile, guint32 *task_of)
         }
 
       g_array_index (tasks, Task, task_of[i]).thread = thread;
-      g_array_index (tasks, Task, task_of[i]).samples += samples[i];
-      process->samples += samples[i];
+      g_array_index (tasks, Task, task_of[i]).samples += sums[i].samples;
+      g_array_index (tasks, Task, task_of[i]).cost += sums[i].period;
+      process->samples += sums[i].samples;
+      process->cost += sums[i].period;
     }
 
   for (guint i = 0; i < tasks->len; i++)
@@ -69,6 +118,7 @@ list_tasks (const PsProfile *profile, guint32 *task_of)
       const Task *process = &processes[ps_id_map_get (&process_ids, (guint32) task->thread->pid)];
 
       task->process_samples = process->samples;
+      task->process_cost = process->cost;
       task->n_siblings = process->n_siblings;
     }
 
@@ -79,7 +129,7 @@ list_tasks (const PsProfile *profile, guint32 *task_of)
 static void
 add_thread_tracks (PsTimeline *self, GArray *tracks)
 {
-  g_autoptr (GArray) tasks = list_tasks (self->profile, self->thread_tracks);
+  g_autoptr (GArray) tasks = list_tasks (self, self->thread_tracks);
   g_autofree guint32 *track_of = g_new (guint32, tasks->len);
   guint32 process = PS_NONE;
 
@@ -157,9 +207,26 @@ find_extent (PsTimeline *self)
 gboolean
 ps_timeline_is_mark (const PsEvent *event)
 {
-  return event->attr->type == PERF_TYPE_TRACEPOINT ||
-         (event->attr->type == PERF_TYPE_SOFTWARE &&
-          event->attr->config == PERF_COUNT_SW_BPF_OUTPUT && !ps_attr_is_off_cpu (event->attr));
+  return event->kind == PS_EVENT_KIND_TRACEPOINT || event->kind == PS_EVENT_KIND_BPF_OUTPUT;
+}
+
+gboolean
+ps_timeline_suits (const PsProfile *profile)
+{
+  return profile->samples.n > 0 &&
+         profile->samples.time[profile->samples.n - 1] > profile->samples.time[0];
+}
+
+const char *
+ps_timeline_get_function_name (const PsTimeline *self, guint32 function)
+{
+  return self->profile->functions[function].name;
+}
+
+const char *
+ps_timeline_get_event_name (const PsTimeline *self, guint32 event)
+{
+  return self->profile->events[event].name;
 }
 
 PsTimeline *
@@ -172,9 +239,17 @@ ps_timeline_new (PsProfile *profile)
   self->thread_tracks = g_new (guint32, profile->n_threads);
   self->cpu_tracks = g_new (guint32, PS_N_CPU_SLOTS);
   self->has_waits = profile->wall_clock.n > 0;
-  for (guint32 i = 0; i < profile->n_events; i++)
-    self->has_marks |=
-        profile->events[i].total.samples > 0 && ps_timeline_is_mark (&profile->events[i]);
+  self->has_throttled = profile->n_losses > 0 && profile->totals.throttles > 0;
+  self->has_lost =
+      profile->n_losses > 0 && profile->totals.lost_samples + profile->totals.lost_events > 0;
+  self->main_event = find_main_event (profile);
+
+  for (const PsEvent *event = profile->events; event < profile->events + profile->n_events; event++)
+    if (event->total.samples > 0)
+      {
+        self->has_marks |= ps_timeline_is_mark (event);
+        self->has_clock |= ps_event_measures_running (event);
+      }
 
   find_extent (self);
   add_thread_tracks (self, tracks);
@@ -182,6 +257,7 @@ ps_timeline_new (PsProfile *profile)
   add_cpu_tracks (self, tracks);
   self->n_tracks = tracks->len;
   self->tracks = (PsTrack *) g_array_free (tracks, FALSE);
+  self->runs = ps_timeline_find_runs (self);
   return self;
 }
 
@@ -196,6 +272,7 @@ timeline_clear (gpointer data)
 {
   PsTimeline *self = data;
 
+  g_clear_pointer (&self->runs, g_array_unref);
   g_free (self->tracks);
   g_free (self->thread_tracks);
   g_free (self->cpu_tracks);

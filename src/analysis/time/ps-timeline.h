@@ -34,17 +34,26 @@ typedef struct
   /* Processes with their threads, the busiest first, and from `first_cpu` on the CPUs by number. */
   PsTrack *tracks;
   guint32 n_tracks, first_cpu;
-  gboolean has_waits, has_marks;
+  gboolean has_waits, has_marks, has_lost, has_throttled;
 
   /*< private >*/
   guint32 *thread_tracks; /* for each of the profile's threads */
   guint32 *cpu_tracks;    /* by the CPU as guint16 */
   PsIdMap tid_tracks;
+  guint32 main_event; /* that tells how busy a thread was; PS_NONE when there are no samples */
+  gboolean has_clock; /* running time was sampled */
+  GArray *runs;
 } PsTimeline;
 
 PsTimeline *ps_timeline_new (PsProfile *profile);
 PsTimeline *ps_timeline_ref (PsTimeline *self);
 void ps_timeline_unref (PsTimeline *self);
+
+const char *ps_timeline_get_function_name (const PsTimeline *self, guint32 function);
+const char *ps_timeline_get_event_name (const PsTimeline *self, guint32 event);
+
+/* Whether @profile has samples at more than one time. */
+gboolean ps_timeline_suits (const PsProfile *profile);
 
 /* Whether samples of @event are drawn as marks: tracepoints and BPF output. */
 gboolean ps_timeline_is_mark (const PsEvent *event);
@@ -80,9 +89,10 @@ typedef struct
 typedef struct
 {
   PsBinning binning;
-  /* With nanoseconds, a sample is spread over the time that it stands for, so that a value divided
-   * by `step` is the number of busy processors. */
   PsUnit unit;
+  /* The cost is time on a CPU, so that a value divided by `step` is the number of busy processors.
+   * It is from the thread switches where those are known, and samples only say how it divides. */
+  gboolean is_cpu_time;
   PsBin *losses; /* of the whole recording, whichever track they hit */
 
   /*< private >*/

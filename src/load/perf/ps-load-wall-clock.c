@@ -61,8 +61,7 @@ find_clock (const PsProfile *profile)
   for (const PsEvent *event = profile->events; event < profile->events + profile->n_events; event++)
     if (event->total.samples > 0 && event->kind == PS_EVENT_KIND_CPU_TIME)
       return event;
-    else if (event->total.samples > 0 && event->kind == PS_EVENT_KIND_CYCLES &&
-             event->frequency > 0 && cycles == NULL)
+    else if (event->total.samples > 0 && ps_event_measures_running (event) && cycles == NULL)
       cycles = event;
 
   return cycles;

@@ -3,7 +3,6 @@
 #include "ps-ratio-columns.h"
 
 #include <glib/gi18n.h>
-#include <math.h>
 
 #include "ps-extra-column.h"
 #include "ps-ratios.h"
@@ -58,7 +57,9 @@ dup_tooltip (const PsRatio *ratio, PsRatioValue own, PsRatioValue total)
   if (*total_text != '\0')
     g_string_append_printf (g_string_append_c (text, '\n'), _ ("With all that it calls: %s"),
                             total_text);
-  if (*own_text == '~' || *total_text == '~')
+  if (ps_ratio_get_caveat (ratio) != NULL)
+    g_string_append_printf (text, "\n%s", ps_ratio_get_caveat (ratio));
+  else if (*own_text == '~' || *total_text == '~')
     g_string_append_printf (g_string_append_c (text, '\n'),
                             _ ("~ marks a value for which some event has fewer than %d samples"),
                             PS_RATIO_MIN_SAMPLES);
@@ -67,31 +68,27 @@ dup_tooltip (const PsRatio *ratio, PsRatioValue own, PsRatioValue total)
 }
 
 static PsRatioValue
-get_value (PsRatioSums *sums, guint32 function, const PsTreeNode *node, gboolean total)
+evaluate_in (PsRatioSums *sums, guint32 function, const PsTreeNode *node, gboolean total)
 {
   return node != NULL ? ps_ratio_sums_of_node (sums, node, total)
                       : ps_ratio_sums_of_function (sums, function, total);
 }
 
 /* Functions are ranked by their own cost and call paths by their total, so the ratios follow. */
-static double
-evaluate (
-    PsExtraColumn *column, gpointer sums, guint32 function, const PsTreeNode *node, PsCell *cell)
+static void
+get_value (
+    PsExtraColumn *column, gpointer sums, guint32 function, const PsTreeNode *node, PsValue *cell)
 {
   PsRatio *ratio = PS_RATIO_COLUMN (column)->ratio;
-  PsRatioValue value = get_value (sums, function, node, node != NULL);
+  PsRatioValue value = evaluate_in (sums, function, node, node != NULL);
 
-  if (cell != NULL)
-    {
-      cell->text = ps_ratio_format (ratio, value);
-      cell->dim = !ps_ratio_value_is_reliable (value);
-      if (cell->wants_tooltip)
-        cell->tooltip = dup_tooltip (ratio, get_value (sums, function, node, FALSE),
-                                     get_value (sums, function, node, TRUE));
-    }
-
-  /* Else the wildest values, which rest on a sample or two, would be sorted to the top. */
-  return ps_ratio_value_is_reliable (value) ? value.value : NAN;
+  ps_value_set_real (cell, value.value);
+  cell->dim = !ps_ratio_value_is_reliable (value);
+  if (cell->purpose != PS_PURPOSE_DATA)
+    cell->text = ps_ratio_format (ratio, value);
+  if (cell->purpose == PS_PURPOSE_TOOLTIP)
+    cell->tooltip = dup_tooltip (ratio, evaluate_in (sums, function, node, FALSE),
+                                 evaluate_in (sums, function, node, TRUE));
 }
 
 static void
@@ -112,7 +109,7 @@ ps_ratio_column_class_init (PsRatioColumnClass *klass)
   G_OBJECT_CLASS (klass)->finalize = ps_ratio_column_finalize;
   column_class->prepare = prepare;
   column_class->free_prepared = (GDestroyNotify) ps_ratio_sums_free;
-  column_class->evaluate = evaluate;
+  column_class->get_value = get_value;
 }
 
 static void

@@ -163,6 +163,7 @@ widen_spec (PsTimelinePanel *self, const PsQuerySpec *spec)
 
   wide->time_start = 0;
   wide->time_end = G_MAXUINT64;
+  g_array_set_size (wide->time_ranges, 0);
   if (shows_cpus (self))
     ps_query_spec_remove_filters (wide, PS_FILTER_CPU);
   else
@@ -214,13 +215,6 @@ ps_timeline_panel_reset (PsPage *page)
   forget (self);
   ps_timeline_view_set_data (self->view, NULL, NULL, PS_NONE);
   update_legend (self);
-}
-
-static gboolean
-ps_timeline_panel_applies (const PsProfile *profile)
-{
-  return profile->samples.n > 0 &&
-         profile->samples.time[profile->samples.n - 1] > profile->samples.time[0];
 }
 
 static void
@@ -307,7 +301,7 @@ ps_timeline_panel_class_init (PsTimelinePanelClass *klass)
   object_class->get_property = ps_timeline_panel_get_property;
   object_class->set_property = ps_timeline_panel_set_property;
   widget_class->grab_focus = ps_timeline_panel_grab_focus;
-  page_class->applies = ps_timeline_panel_applies;
+  page_class->applies = ps_timeline_suits;
   page_class->reset = ps_timeline_panel_reset;
   page_class->update = ps_timeline_panel_update;
 

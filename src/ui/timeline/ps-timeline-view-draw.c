@@ -51,12 +51,11 @@ drops_samples (const PsSelection *selection)
 }
 
 static const char *
-describe_losses (const PsProfile *profile)
+describe_losses (const PsTimeline *timeline)
 {
-  if (profile->totals.throttles == 0)
+  if (!timeline->has_throttled)
     return _ ("Lost");
-  return profile->totals.lost_samples + profile->totals.lost_events > 0 ? _ ("Lost or throttled")
-                                                                        : _ ("Throttled");
+  return timeline->has_lost ? _ ("Lost or throttled") : _ ("Throttled");
 }
 
 void
@@ -72,7 +71,7 @@ ps_timeline_view_fill_legend (PsTimelineView *self, GtkBox *legend)
   if (self->function != PS_NONE)
     {
       g_autofree char *name = ps_format_short_name (
-          timeline->profile->functions[self->function].name, LEGEND_NAME_CHARS);
+          ps_timeline_get_function_name (timeline, self->function), LEGEND_NAME_CHARS);
 
       ps_legend_add (legend, PS_SWATCH_FILL, &palette.series[PS_SERIES_FUNCTION], name);
     }
@@ -91,8 +90,8 @@ ps_timeline_view_fill_legend (PsTimelineView *self, GtkBox *legend)
 
   if (timeline->has_marks)
     ps_legend_add (legend, PS_SWATCH_DIAMOND, &palette.mark, _ ("Events"));
-  if (timeline->profile->n_losses > 0)
-    ps_legend_add (legend, PS_SWATCH_TRIANGLE, &palette.lost, describe_losses (timeline->profile));
+  if (timeline->has_lost || timeline->has_throttled)
+    ps_legend_add (legend, PS_SWATCH_TRIANGLE, &palette.lost, describe_losses (timeline));
 }
 
 /* The bins that are in sight, and where they are. */

@@ -63,7 +63,7 @@ static void G_GNUC_PRINTF (2, 3) add_line (GString *text, const char *format, ..
 static char *
 format_value (const PsBins *bins, const PsBin *bin, PsSeries series)
 {
-  if (bins->unit == PS_UNIT_NANOSECONDS || series >= PS_SERIES_PREEMPTED)
+  if (bins->is_cpu_time || series >= PS_SERIES_PREEMPTED)
     return ps_format_share (bin->values[series] / (double) bins->binning.step);
   return ps_format_value (bin->values[series], bins->unit);
 }
@@ -78,7 +78,7 @@ describe_activity (PsTimelineView *self, GString *text, const PsBin *bin)
   g_autofree char *function = format_value (bins, bin, PS_SERIES_FUNCTION);
   g_autofree char *step = ps_format_duration (bins->binning.step);
 
-  if (bins->unit == PS_UNIT_NANOSECONDS)
+  if (bins->is_cpu_time)
     add_line (text, _ ("Running: %s"), running);
   else
     /* Translators: a cost and a duration, as in "3.2 M cycles in 10 ms". */
@@ -92,7 +92,7 @@ describe_activity (PsTimelineView *self, GString *text, const PsBin *bin)
   if (bin->values[PS_SERIES_FUNCTION] > 0)
     {
       g_autofree char *name = ps_format_short_name (
-          self->timeline->profile->functions[bins->binning.function].name, 40);
+          ps_timeline_get_function_name (self->timeline, bins->binning.function), 40);
 
       /* Translators: a function and its cost. */
       add_line (text, _ ("In %s: %s"), name, function);
@@ -120,7 +120,7 @@ describe_marks (PsTimelineView *self, GString *text, const PsBin *bins, guint32 
       g_autofree char *count = ps_format_count (marks);
 
       add_line (text, ngettext ("%s event: %s", "%s events, the last of them %s", marks), count,
-                self->timeline->profile->events[event].name);
+                ps_timeline_get_event_name (self->timeline, event));
     }
 
   if (lost > 0)

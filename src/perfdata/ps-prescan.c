@@ -1,6 +1,6 @@
 /* The first pass must go from each record to the next, and with stack copies that is a system call
- * for each sample. Scouts do it ahead of the walk on the other cores, a slice of the file at a
- * time. A scout may take other bytes for records, which does no harm: a run is used only when the
+ * for each sample. Scanners do it ahead of the walk on the other cores, a slice of the file at a
+ * time. A scanner may take other bytes for records, which does no harm: a run is used only when the
  * walk arrives exactly at its start, and from there the walk would have found the same. */
 
 #include <pthread.h>
@@ -13,9 +13,9 @@
 #define READ_SIZE (128 * 1024)
 #define SMALL_READ_SIZE 64
 #define MIN_RUN_SIZE PS_BIG_SAMPLE_SIZE
-#define MAX_WASTE (2 << 20) /* bytes outside runs, after which a scout gives up */
+#define MAX_WASTE (2 << 20) /* bytes outside runs, after which a scanner gives up */
 
-struct _PsSurvey
+struct _PsPrescan
 {
   const PsFile *file;
   const PsPart *part;
@@ -36,21 +36,21 @@ struct _PsSurvey
 
 typedef struct
 {
-  const PsSurvey *survey;
+  const PsPrescan *prescan;
   guint8 *buffer;
   guint64 offset;
   gsize size;
-} Scout;
+} Scanner;
 
 static gboolean
-fill (Scout *self, guint64 offset, gsize size)
+fill (Scanner *self, guint64 offset, gsize size)
 {
-  const PsPart *part = self->survey->part;
+  const PsPart *part = self->prescan->part;
 
   self->offset = offset;
   self->size = MIN (size, part->end - offset);
   return self->size >= PS_RECORD_HEADER_SIZE &&
-         ps_file_read_at (self->survey->file, part->fd, self->buffer, self->size, offset, NULL);
+         ps_file_read_at (self->prescan->file, part->fd, self->buffer, self->size, offset, NULL);
 }
 
 /* Returns the bytes that were not worth keeping. */
@@ -66,9 +66,9 @@ end_run (GArray *runs, PsRun *run)
 }
 
 static void
-follow (Scout *self, guint64 offset, guint64 end, GArray *runs)
+follow (Scanner *self, guint64 offset, guint64 end, GArray *runs)
 {
-  const PsSurvey *survey = self->survey;
+  const PsPrescan *prescan = self->prescan;
   PsRecord record = { 0 };
   PsRun run = { 0 };
   gsize waste = 0, read_size = READ_SIZE;
@@ -83,8 +83,8 @@ follow (Scout *self, guint64 offset, guint64 end, GArray *runs)
             break;
         }
 
-      record = ps_record_at (self->buffer + (offset - self->offset), survey->file->swap);
-      if (record.size < PS_RECORD_HEADER_SIZE || record.size > survey->part->end - offset)
+      record = ps_record_at (self->buffer + (offset - self->offset), prescan->file->swap);
+      if (record.size < PS_RECORD_HEADER_SIZE || record.size > prescan->part->end - offset)
         break;
 
       if (record.type != PERF_RECORD_SAMPLE)
@@ -105,24 +105,24 @@ follow (Scout *self, guint64 offset, guint64 end, GArray *runs)
 }
 
 static GArray *
-scout_slice (const PsSurvey *survey, guint index)
+scan_slice (const PsPrescan *prescan, guint index)
 {
-  guint64 start = survey->part->start + (guint64) index * SLICE_SIZE;
+  guint64 start = prescan->part->start + (guint64) index * SLICE_SIZE;
   g_autofree guint8 *buffer = g_malloc (BUFFER_SIZE);
   GArray *runs = g_array_new (FALSE, FALSE, sizeof (PsRun));
-  Scout scout = { survey, buffer };
+  Scanner scanner = { prescan, buffer };
   gssize at = -1;
 
-  if (!ps_progress_cancelled (survey->progress, NULL) && fill (&scout, start, BUFFER_SIZE))
-    at = ps_find_records (survey->file, buffer, scout.size, PS_RESYNC_REACH, FALSE);
+  if (!ps_progress_cancelled (prescan->progress, NULL) && fill (&scanner, start, BUFFER_SIZE))
+    at = ps_find_records (prescan->file, buffer, scanner.size, PS_RESYNC_REACH, FALSE);
   if (at >= 0)
-    follow (&scout, start + at, MIN (start + SLICE_SIZE, survey->part->end), runs);
+    follow (&scanner, start + at, MIN (start + SLICE_SIZE, prescan->part->end), runs);
   return runs;
 }
 
 /* Returns whether a slice was left. The lock is held, but not while it works. */
 static gboolean
-scout_next_slice (PsSurvey *self)
+scan_next_slice (PsPrescan *self)
 {
   guint index = self->n_taken;
   GArray *runs;
@@ -132,7 +132,7 @@ scout_next_slice (PsSurvey *self)
 
   self->n_taken++;
   pthread_mutex_unlock (&self->lock);
-  runs = scout_slice (self, index);
+  runs = scan_slice (self, index);
   pthread_mutex_lock (&self->lock);
 
   self->runs[index] = runs;
@@ -141,51 +141,51 @@ scout_next_slice (PsSurvey *self)
 }
 
 static void *
-scout_the_rest (void *data)
+scan_the_rest (void *data)
 {
-  PsSurvey *self = data;
+  PsPrescan *self = data;
 
   pthread_mutex_lock (&self->lock);
-  while (scout_next_slice (self))
+  while (scan_next_slice (self))
     continue;
   pthread_mutex_unlock (&self->lock);
   return NULL;
 }
 
-PsSurvey *
-ps_survey_new (const PsFile *file, const PsPart *part, const PsProgress *progress)
+PsPrescan *
+ps_prescan_new (const PsFile *file, const PsPart *part, const PsProgress *progress)
 {
   guint64 size = part->end - part->start;
   guint n_slices = size > SLICE_SIZE ? (size + SLICE_SIZE - 1) / SLICE_SIZE : 0;
   guint wanted = MIN (n_slices, ps_n_workers ());
-  PsSurvey *self = g_new (PsSurvey, 1);
+  PsPrescan *self = g_new (PsPrescan, 1);
 
-  *self = (PsSurvey){ file, part, progress, n_slices, .runs = g_new0 (GArray *, n_slices) };
+  *self = (PsPrescan){ file, part, progress, n_slices, .runs = g_new0 (GArray *, n_slices) };
   pthread_mutex_init (&self->lock, NULL);
   pthread_cond_init (&self->slice_done, NULL);
 
   while (self->n_threads + 1 < wanted &&
-         pthread_create (&self->threads[self->n_threads], NULL, scout_the_rest, self) == 0)
+         pthread_create (&self->threads[self->n_threads], NULL, scan_the_rest, self) == 0)
     self->n_threads++;
   return self;
 }
 
 void
-ps_survey_finish (PsSurvey *self)
+ps_prescan_finish (PsPrescan *self)
 {
-  scout_the_rest (self);
+  scan_the_rest (self);
   for (; self->n_threads > 0; self->n_threads--)
     pthread_join (self->threads[self->n_threads - 1], NULL);
 }
 
 void
-ps_survey_free (PsSurvey *self)
+ps_prescan_free (PsPrescan *self)
 {
   /* So that no more are begun. */
   pthread_mutex_lock (&self->lock);
   self->n_taken = self->n_slices;
   pthread_mutex_unlock (&self->lock);
-  ps_survey_finish (self);
+  ps_prescan_finish (self);
 
   for (guint i = 0; i < self->n_slices; i++)
     g_clear_pointer (&self->runs[i], g_array_unref);
@@ -195,22 +195,22 @@ ps_survey_free (PsSurvey *self)
   g_free (self);
 }
 
-/* Scouts later slices in place of waiting. */
+/* Scans later slices in place of waiting. */
 static const GArray *
-await_slice (PsSurvey *self, guint index)
+await_slice (PsPrescan *self, guint index)
 {
   const GArray *runs;
 
   pthread_mutex_lock (&self->lock);
   while ((runs = self->runs[index]) == NULL)
-    if (!scout_next_slice (self))
+    if (!scan_next_slice (self))
       pthread_cond_wait (&self->slice_done, &self->lock);
   pthread_mutex_unlock (&self->lock);
   return runs;
 }
 
 const PsRun *
-ps_survey_find (PsSurvey *self, guint64 offset)
+ps_prescan_find (PsPrescan *self, guint64 offset)
 {
   guint64 index = (offset - self->part->start) / SLICE_SIZE;
 
