@@ -3,6 +3,7 @@
 #include "ps-rewrite.h"
 
 #include <glib/gi18n.h>
+#include <string.h>
 
 /* One pass over a table of paths. Parents come before their children, so each rule says what a path
  * becomes given what its parent became. */
@@ -46,6 +47,22 @@ is_wait (guint32 item)
          PS_PATH_FUNCTION (item) == PS_FUNCTION_BLOCKED;
 }
 
+static gboolean
+has_match (const char *names, const PsFilter *filter, const GRegex *regex, GError **error)
+{
+  if (regex == NULL)
+    return strstr (names, filter->text) != NULL;
+
+  for (const char *end;; names = end + 1)
+    {
+      end = strchrnul (names, '\n');
+      if (g_regex_match_full (regex, names, end - names, 0, 0, NULL, error))
+        return TRUE;
+      if (*end == '\0' || *error != NULL)
+        return FALSE;
+    }
+}
+
 static guint8 *
 match_names (const PsProfile *profile, const PsFilter *filter, GError **error)
 {
@@ -69,10 +86,11 @@ match_names (const PsProfile *profile, const PsFilter *filter, GError **error)
   matches = g_new (guint8, profile->n_functions);
   for (guint32 i = 0; i < profile->n_functions && problem == NULL; i++)
     {
-      const char *name = profile->functions[i].name;
+      const PsFunction *function = &profile->functions[i];
 
-      matches[i] = regex != NULL ? g_regex_match_full (regex, name, -1, 0, 0, NULL, &problem)
-                                 : strstr (name, filter->text) != NULL;
+      matches[i] = has_match (function->name, filter, regex, &problem) ||
+                   (problem == NULL && function->aliases != NULL &&
+                    has_match (function->aliases, filter, regex, &problem));
     }
 
   /* A pattern that backtracks too much has no answer, which is not the same as no match. */
@@ -156,8 +174,21 @@ is_target (const PsProfile *profile, const PsTransform *transform, guint32 id)
   if (transform->kind == PS_TRANSFORM_COLLAPSE_DSO)
     return (id == PS_FUNCTION_UNKNOWN || id >= PS_N_FIXED_FUNCTIONS) &&
            dso_has_name (&profile->dsos[function->dso], transform->target);
-  return g_str_equal (function->name, transform->target) ||
-         g_str_equal (function->signature, transform->target);
+  return ps_function_has_name (function, transform->target);
+}
+
+gboolean
+ps_function_has_name (const PsFunction *self, const char *name)
+{
+  gsize length = strlen (name);
+
+  for (const char *at = self->aliases; at != NULL; at = strchr (at, '\n'))
+    {
+      at += *at == '\n';
+      if (strncmp (at, name, length) == 0 && (at[length] == '\n' || at[length] == '\0'))
+        return TRUE;
+    }
+  return g_str_equal (self->name, name) || g_str_equal (self->signature, name);
 }
 
 gboolean

@@ -31,6 +31,9 @@ void ps_rewrite_clear (PsRewrite *self);
 /* Whether @transform's target is in @profile. One with no target always is. */
 gboolean ps_rewrite_has_target (const PsProfile *profile, const PsTransform *transform);
 
+/* Whether @name is its name, its signature or one of its aliases. */
+gboolean ps_function_has_name (const PsFunction *self, const char *name);
+
 /* Whether My Code keeps it. */
 static inline gboolean
 ps_function_is_own (const PsFunction *self)

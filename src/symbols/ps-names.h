@@ -22,6 +22,7 @@ typedef struct
   guint32 file;          /* where it is declared, or PS_NONE */
   guint32 line;
   const char *aliases; /* the other names of its code, one to a line; or NULL */
+  gboolean ambiguous;  /* the data cannot tell which function it was, and `name` lists them */
 } PsNamedFunction;
 
 typedef struct
@@ -62,9 +63,25 @@ typedef enum
 {
   PS_BINARY_MISSING,
   PS_BINARY_MISMATCHED, /* a file is there, but it is another build, and is not used */
-  PS_BINARY_UNVERIFIED, /* used, but there is no build id to prove that it is the recorded one */
+  PS_BINARY_UNVERIFIED, /* used, but nothing proves that it is the recorded one */
   PS_BINARY_VERIFIED,
 } PsBinaryState;
+
+/* Why a binary is missing, refused or in doubt. Packs hold these numbers. */
+typedef enum
+{
+  PS_CAUSE_NONE,
+  PS_CAUSE_DENIED,          /* it is there, but this user may not read it */
+  PS_CAUSE_REPLACED,        /* it was rebuilt or deleted after it was mapped */
+  PS_CAUSE_ELSEWHERE,       /* it ran on another machine or in a container */
+  PS_CAUSE_ID_NOT_RECORDED, /* the file has a build id, and the recording lacks it */
+  PS_CAUSE_NO_ID,           /* the file has none */
+  PS_CAUSE_SERVER,          /* debuginfod stalled, failed or sent a wrong file */
+  PS_CAUSE_STALE_MAP,       /* the perf map seems to be another process's */
+  PS_CAUSE_NO_DUMP,         /* the process wrote a jitdump, which was not found */
+  PS_CAUSE_NO_CLOCK,        /* the jitdump's times cannot tell apart what reused an address */
+  PS_N_BINARY_CAUSES,
+} PsBinaryCause;
 
 /* What became of the search for a binary's names. Everything is owned; paths are raw bytes. */
 typedef struct
@@ -76,6 +93,7 @@ typedef struct
   gboolean newer;      /* unverified, and modified after the recording was made */
   GPtrArray *tried;    /* paths and servers, in order; may be NULL */
   GPtrArray *problems; /* translated sentences, safe to show; may be NULL */
+  PsBinaryCause cause;
 } PsBinaryStatus;
 
 void ps_binary_status_copy (PsBinaryStatus *to, const PsBinaryStatus *from);

@@ -10,7 +10,8 @@ typedef struct
   PsLoad *load;
   GArray *functions, *frames;
   GPtrArray *files;
-  PsIdMap file_ids; /* by the address of the kept text */
+  PsIdMap file_ids;    /* by the address of the kept text */
+  GHashTable *aliases; /* by address, from the object's lists to the profile's */
 } Tables;
 
 void
@@ -61,11 +62,32 @@ add_files (Tables *self, const PsNames *names)
   return ids;
 }
 
+/* Functions that were folded together share one list, which can be long. */
+static const char *
+keep_aliases (Tables *self, const char *aliases)
+{
+  const char *kept = g_hash_table_lookup (self->aliases, aliases);
+  g_auto (GStrv) lines = kept == NULL ? g_strsplit (aliases, "\n", -1) : NULL;
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  if (kept != NULL)
+    return kept;
+
+  for (guint i = 0; lines[i] != NULL; i++)
+    g_string_append_printf (text, "%s%s", i > 0 ? "\n" : "",
+                            ps_load_keep_text (self->load, lines[i]));
+  kept = g_string_chunk_insert (self->load->profile->strings, text->str);
+  g_hash_table_insert (self->aliases, (gpointer) aliases, (gpointer) kept);
+  return kept;
+}
+
 static void
 add_named_function (Tables *self, guint32 dso_id, const PsNamedFunction *named, guint32 file)
 {
   const PsDso *dso = &self->load->profile->dsos[dso_id];
-  PsFunction function = { .dso = dso_id, .file = file, .line = named->line };
+  PsFunction function = {
+    .dso = dso_id, .file = file, .line = named->line, .ambiguous = named->ambiguous
+  };
 
   /* Code that only the unwind tables delimit comes as "+0xSTART". */
   function.named = !g_str_has_prefix (named->name, "+0x");
@@ -80,6 +102,8 @@ add_named_function (Tables *self, guint32 dso_id, const PsNamedFunction *named, 
 
   if (named->signature != NULL)
     function.signature = ps_load_keep_text (self->load, named->signature);
+  if (named->aliases != NULL)
+    function.aliases = keep_aliases (self, named->aliases);
   function.origin = ps_origin_of_function (dso->origin, function.name,
                                            file != PS_NONE ? self->files->pdata[file] : NULL);
   add_function (self, function);
@@ -101,7 +125,7 @@ add_families (Tables *self, guint32 first)
         continue;
 
       family.name = ps_load_keep_text (self->load, name);
-      family.signature = NULL;
+      family.signature = family.aliases = NULL;
       id = ps_id_map_intern (&families, (guintptr) family.name, self->functions->len);
       if (id == self->functions->len)
         add_function (self, family);
@@ -175,7 +199,8 @@ ps_load_build_functions (PsLoad *self)
   };
   PsProfile *profile = self->profile;
   Tables tables = { self, g_array_new (FALSE, FALSE, sizeof (PsFunction)),
-                    g_array_new (FALSE, FALSE, sizeof (PsFrame)), g_ptr_array_new () };
+                    g_array_new (FALSE, FALSE, sizeof (PsFrame)), g_ptr_array_new (),
+                    .aliases = g_hash_table_new (NULL, NULL) };
 
   for (guint32 i = 0; i < PS_N_FIXED_FUNCTIONS; i++)
     {
@@ -188,6 +213,7 @@ ps_load_build_functions (PsLoad *self)
   for (guint32 dso = 0; dso < profile->n_dsos; dso++)
     {
       add_dso (&tables, dso);
+      g_hash_table_remove_all (tables.aliases);
       g_clear_pointer (&self->hits[dso].names, ps_names_free);
     }
 
@@ -198,4 +224,6 @@ ps_load_build_functions (PsLoad *self)
   profile->n_files = tables.files->len;
   profile->files = (const char **) g_ptr_array_free (tables.files, FALSE);
   ps_id_map_clear (&tables.file_ids);
+  g_hash_table_unref (tables.aliases);
+  ps_origin_mark_runtimes (profile);
 }
