@@ -21,7 +21,7 @@ struct _PsBinary
   PsFinder *finder;
   char *path;
   PsBuildId recorded_id;
-  guint64 inode;
+  PsMappedFile mapped;
   gboolean deleted;
 
   /* These do not change once `searched` is set, and need no lock after that. */
@@ -38,7 +38,7 @@ struct _PsBinary
 };
 
 PsBinary *
-ps_binary_new (PsFinder *finder, const char *path, const PsBuildId *build_id, guint64 inode)
+ps_binary_new (PsFinder *finder, const char *path, const PsBuildId *build_id, const PsMappedFile *mapped)
 {
   PsBinary *self = g_new0 (PsBinary, 1);
 
@@ -47,7 +47,8 @@ ps_binary_new (PsFinder *finder, const char *path, const PsBuildId *build_id, gu
   self->path = g_strndup (path, strlen (path) - (self->deleted ? strlen (DELETED) : 0));
   if (build_id != NULL && !ps_build_id_equal (build_id, &self->recorded_id))
     self->recorded_id = *build_id;
-  self->inode = inode;
+  if (mapped != NULL)
+    self->mapped = *mapped;
   pthread_mutex_init (&self->lock, NULL);
   return self;
 }
@@ -134,7 +135,7 @@ inflate_early_locked (PsBinary *self)
 static void
 search_code_locked (PsBinary *self)
 {
-  self->code = ps_search_code (self->finder, self->path, &self->recorded_id, self->inode,
+  self->code = ps_search_code (self->finder, self->path, &self->recorded_id, &self->mapped,
                                self->deleted, &self->status);
   self->id = self->code != NULL ? self->code->build_id : self->recorded_id;
   if (self->code != NULL)

@@ -12,9 +12,9 @@ G_BEGIN_DECLS
  * search runs when something is first asked. Every function may be called from any thread. */
 typedef struct _PsBinary PsBinary;
 
-/* @path is as recorded, and may be "[vdso]". @inode is zero when unknown. @finder is borrowed. */
+/* @path is as recorded, and may be "[vdso]". @mapped may be NULL. @finder is borrowed. */
 PsBinary *
-ps_binary_new (PsFinder *finder, const char *path, const PsBuildId *build_id, guint64 inode);
+ps_binary_new (PsFinder *finder, const char *path, const PsBuildId *build_id, const PsMappedFile *mapped);
 void ps_binary_free (PsBinary *self);
 
 /* Through the program headers. FALSE when the binary cannot be had or does not load @offset. */

@@ -2,7 +2,6 @@
 
 #include "ps-disassembler.h"
 
-#include <fcntl.h>
 #include <glib/gi18n.h>
 #include <string.h>
 
@@ -217,7 +216,7 @@ run_program (PsDisassembler *self,
 
   g_subprocess_launcher_setenv (launcher, "LC_ALL", "C", TRUE);
   g_subprocess_launcher_setenv (launcher, "DEBUGINFOD_URLS", "", TRUE);
-  g_subprocess_launcher_take_fd (launcher, fcntl (self->file->fd, F_DUPFD_CLOEXEC, CHILD_FD + 1),
+  g_subprocess_launcher_take_fd (launcher, ps_elf_file_dup_fd (self->file, CHILD_FD + 1),
                                  CHILD_FD);
 
   child = g_subprocess_launcher_spawnv (launcher, argv, &spawn_error);

@@ -7,27 +7,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "ps-search.h"
-#include "ps-text.h"
-
-void
-ps_list_file_add_problem (PsBinaryStatus *status, const char *format, ...)
-{
-  g_autofree char *sentence = NULL;
-  g_autofree char *safe = NULL;
-  va_list args;
-
-  va_start (args, format);
-  sentence = g_strdup_vprintf (format, args);
-  va_end (args);
-  safe = ps_text_sanitize (sentence, -1);
-  ps_binary_status_add_problem (status, "%s", safe);
-}
+#include "ps-finder.h"
 
 static void
 add_read_problem (PsBinaryStatus *status, const char *path, int code)
 {
-  ps_list_file_add_problem (status, _ ("“%s” cannot be read: %s."), path, g_strerror (code));
+  ps_binary_status_add_problem (status, _ ("“%s” cannot be read: %s."), path, g_strerror (code));
 }
 
 int
@@ -36,15 +21,15 @@ ps_list_file_open (const char *path, PsBinaryStatus *status)
   g_autoptr (GError) error = NULL;
   int fd;
 
-  if (status->tried == NULL)
-    status->tried = g_ptr_array_new_with_free_func (g_free);
-  if (g_ptr_array_find_with_equal_func (status->tried, path, g_str_equal, NULL))
+  if (!ps_binary_status_add_tried (status, path))
     return -1;
-  g_ptr_array_add (status->tried, g_strdup (path));
 
   fd = ps_finder_open_host_file (path, &error);
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED))
-    add_read_problem (status, path, EACCES);
+    {
+      status->cause = PS_CAUSE_DENIED;
+      add_read_problem (status, path, EACCES);
+    }
   return fd;
 }
 
@@ -83,7 +68,7 @@ ps_list_file_read (int fd, const char *path, gsize *size, PsBinaryStatus *status
         }
     }
 
-  ps_list_file_add_problem (status, _ ("“%s” is larger than the limit of 1 GiB for symbol lists."),
+  ps_binary_status_add_problem (status, _ ("“%s” is larger than the limit of 1 GiB for symbol lists."),
                             path);
   return NULL;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ps-names.h"
+#include "ps-binary-status.h"
 
 G_BEGIN_DECLS
 
@@ -16,10 +16,6 @@ int ps_list_file_open (const char *path, PsBinaryStatus *status);
  * its @size bytes, and line feeds where the file ends its lines with CR alone. NULL, with a problem
  * about @path in @status, on failure. */
 char *ps_list_file_read (int fd, const char *path, gsize *size, PsBinaryStatus *status);
-
-/* ps_binary_status_add_problem(), for arguments that are raw bytes. */
-void ps_list_file_add_problem (PsBinaryStatus *status, const char *format, ...)
-    G_GNUC_PRINTF (2, 3);
 
 /* Ends the line at *@at with a NUL in place of its trailing white space, and moves *@at to the next
  * one. NULL at @end, where there must be a NUL. */

@@ -17,6 +17,9 @@ PsNames *ps_list_names_finish (PsListNames *self);
 /* The function that @symbol names; it is demangled here. Equal symbols are one function. */
 guint32 ps_list_names_intern_function (PsListNames *self, const char *symbol);
 
+/* The one function that stands for all of @n different @symbols, when nothing tells which ran. */
+guint32 ps_list_names_intern_candidates (PsListNames *self, const char *const *symbols, guint n);
+
 /* A function of its own, for a second static function of the same name. */
 guint32 ps_list_names_add_function (PsListNames *self, const char *symbol);
 

@@ -33,33 +33,3 @@ ps_names_add_unknown (PsNames *self, guint64 address)
   g_array_append_val (self->addresses, entry);
   g_array_append_val (self->frames, frame);
 }
-
-static GPtrArray *
-copy_strings (const GPtrArray *strings)
-{
-  GPtrArray *copy = g_ptr_array_new_with_free_func (g_free);
-
-  for (guint i = 0; strings != NULL && i < strings->len; i++)
-    g_ptr_array_add (copy, g_strdup (strings->pdata[i]));
-  return copy;
-}
-
-void
-ps_binary_status_copy (PsBinaryStatus *to, const PsBinaryStatus *from)
-{
-  *to = *from;
-  to->path = g_strdup (from->path);
-  to->debug_path = g_strdup (from->debug_path);
-  to->tried = copy_strings (from->tried);
-  to->problems = copy_strings (from->problems);
-}
-
-void
-ps_binary_status_clear (PsBinaryStatus *self)
-{
-  g_free (self->path);
-  g_free (self->debug_path);
-  g_clear_pointer (&self->tried, g_ptr_array_unref);
-  g_clear_pointer (&self->problems, g_ptr_array_unref);
-  *self = (PsBinaryStatus){ 0 };
-}

@@ -178,6 +178,13 @@ class WithoutBuildId(Case):
         os.utime(path, (later, later))
 
     def test_unchanged(self):
+        self.assert_found(self.find(), self.program)
+
+    def test_touched_while_it_was_recorded(self):
+        before = self.recording.stat().st_ctime_ns
+        while self.program.stat().st_ctime_ns <= before:  # until the file system's clock has ticked
+            self.program.chmod(0o755)
+        self.recording.touch()
         self.assert_found(self.find(), self.program, "unverified")
 
     def test_changed_after_the_recording(self):

@@ -13,7 +13,7 @@ choose (const PsCodePiece *pieces, guint n, guint64 address, guint64 time)
       if (pieces[i].time <= time &&
           (before == G_MAXUINT32 || pieces[i].time >= pieces[before].time))
         before = i;
-      if (pieces[i].time > time && (after == G_MAXUINT32 || pieces[i].time <= pieces[after].time))
+      if (pieces[i].time > time && (after == G_MAXUINT32 || pieces[i].time < pieces[after].time))
         after = i;
     }
   return before != G_MAXUINT32 ? before : after;
@@ -39,7 +39,7 @@ test_against_a_linear_search (void)
       for (guint64 address = 0; address < 410; address++)
         for (guint64 time = 0; time < 9; time++)
           {
-            const PsCodePiece *found = ps_code_map_find (map, address, time, NULL);
+            const PsCodePiece *found = ps_code_map_find (map, address, time);
 
             g_assert_cmpuint (found != NULL ? found->order : G_MAXUINT32, ==,
                               choose (pieces, n, address, time));

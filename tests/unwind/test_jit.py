@@ -74,13 +74,38 @@ class Maps(Synthetic):
                        f"{CODE + 0x60:x} 10 no line end")
         leaves = self.leaves(self.record(0xf, 0x10, 0x20, 0x30, 0x40, 0x50, 0x60, 0x70))
         self.assertEqual([leaf["symbol"] for leaf in leaves],
-                         ["plain", "int java.lang.String.indexOf(int, int)", "JS:*fünf /a b/c.js:1:2", UNKNOWN,
+                         ["plain", "int java.lang.String.indexOf(int, int)", "JS:fünf /a b/c.js:1:2", UNKNOWN,
                           "shop::total", "py::run:/srv/app.cold", "no line end", UNKNOWN])
         self.assertEqual({leaf["dso"] for leaf in leaves}, {f"[JIT] tid {PID}"})
 
-    def test_the_later_line_wins(self):
+    def test_a_reused_address_has_all_its_candidates(self):
         self.write_map(f"{CODE + 0x20:x} 8 dead\n{CODE:x} 100 wide\n{CODE + 0x40:x} 10 old\n{CODE + 0x40:x} 8 new\n")
-        self.assertEqual(self.names(self.record(0x20, 0x40, 0x48, 0x50)), ["wide", "new", "old", "wide"])
+        self.assertEqual(self.names(self.record(0x20, 0x40, 0x48, 0x50)), 
+                         ["dead | wide", "new | old | wide", "old | wide", "wide"])
+
+    def functions(self, *names):
+        """The rows of a report, for one sample in each of `names`."""
+        self.write_map("".join(f"{CODE + 16 * i:x} 10 {name}\n" for i, name in enumerate(names)))
+        rows = harness.cli_json("report", self.record(*range(0, 16 * len(names), 16)))["rows"]
+        return sorted((row["symbol"], row["self_samples"]) for row in rows)
+
+    def test_tiers_are_one_function(self):
+        method = "int32 [App] App.Cart::Sum(int32[])"
+        self.assertEqual(
+            self.functions(*(f"{tag}f /a.js:1:2" for tag in ["JS:~", "JS:^", "JS:+", "JS:*", "JS:*'", "LazyCompile:*"]),
+                           "JS:add-0-liftoff", "JS:add-0-turbofan", "int a.B.c(int)", "int a.B.c(int)",
+                           method + "[QuickJitted]", method + "[OptimizedTier1]", method),
+            [("JS:add-0", 2), ("JS:f /a.js:1:2", 6), ("int a.B.c(int)", 2), (method, 3)])
+
+    def test_tiers_at_one_address_are_no_doubt(self):
+        self.write_map(f"{CODE:x} 10 JS:^f /a.js:1:2\n{CODE + 4:x} 20 JS:*f /a.js:1:2\n")
+        self.assertEqual(self.names(self.record(8)), ["JS:f /a.js:1:2"])
+
+    def test_different_functions_stay_apart(self):
+        names = ["JS: /a.js:1:2", "JS: /a.js:1:9", "int a.B.c(int)", "int a.B.c(long)", "Function::call",
+                 "py::<lambda>:/a.py"]
+        self.assertEqual(self.functions(*names, names[-1]),
+                         sorted((name, 1) for name in [*names, "py::<lambda>#2:/a.py"]))
 
     def test_bad_lines_are_reported_but_a_cut_last_one_is_not(self):
         self.write_map(f"{CODE:x} 10 first\nrubbish\n{CODE + 0x10:x} 10 second\n{CODE + 0x20:x} 1")
@@ -129,9 +154,9 @@ class Dumps(Synthetic):
             self.assertEqual(self.names(recording), ["first", "first", "first", "second", "second", UNKNOWN])
 
     def test_lines(self):
-        for padding, bias in (0, 0), (0xdeadbeef, 64):
+        for padding, bias in (0, 0), (0xdeadbeef, 64), (0, 64):
             dump = (Dump(padding=padding)
-                    .lines(0, (bias + 4, 7, b"/a.js"), (bias + 8, 9, b"\xff"), (bias + 12, 3, b"/b.js"))
+                    .lines(0, (bias, 7, b"/a.js"), (bias + 8, 9, b"\xff"), (bias + 12, 3, b"/b.js"))
                     .load(100, 0, 16, "lined").load(300, 0, 16, "bare"))
             leaves = self.leaves(self.record_with(dump.data, (7, 200), (8, 201), (15, 202), (8, 400)))
             self.assertEqual([(leaf["file"], leaf["line"]) for leaf in leaves[:3]],
@@ -151,7 +176,7 @@ class Dumps(Synthetic):
         for flags, monotonic in (0, False), (1, True):
             dump = Dump(flags=flags).load(100, 0, 16, "first").load(300, 0, 16, "second")
             recording = self.record_with(dump.data, (0, 200), monotonic=monotonic)
-            self.assertEqual(self.names(recording), ["second"])
+            self.assertEqual(self.names(recording), ["first | second"])
             self.assert_told(recording, "-k mono")
 
     def test_damage_costs_only_what_follows(self):

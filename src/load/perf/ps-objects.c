@@ -1,5 +1,6 @@
 #include "ps-objects.h"
 
+#include "ps-jit-name.h"
 #include "ps-key-table.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
@@ -10,8 +11,8 @@ struct _PsObjects
   GArray *objects;
   GStringChunk *strings; /* interned, so that a string is known by its address */
   PsKeyTable identities; /* in step with `objects` */
-  PsKeyTable seen_build_ids, mappings;
-  PsIdMap file_of_mapping;
+  PsKeyTable seen_build_ids, mappings, files;
+  PsIdMap file_of_mapping, first_generations;
   GHashTable *build_ids; /* recorded path -> PsBuildId, or NULL where the header has several */
   GHashTable *jit_dumps; /* pid -> path */
   PsKernelMapping image; /* its path is NULL when none was seen */
@@ -67,7 +68,7 @@ add_object (PsObjects *self, PsObject object, guint64 variant)
       object.name = intern (self, object.name);
       object.module.path = object.path;
       if (object.kind == PS_DSO_FILE)
-        object.binary = ps_binary_new (self->finder, object.path, &object.build_id, variant);
+        object.binary = ps_binary_new (self->finder, object.path, &object.build_id, &object.mapped);
       g_array_append_val (self->objects, object);
     }
 
@@ -122,7 +123,9 @@ ps_objects_free (PsObjects *self)
   ps_key_table_clear (&self->identities);
   ps_key_table_clear (&self->seen_build_ids);
   ps_key_table_clear (&self->mappings);
+  ps_key_table_clear (&self->files);
   ps_id_map_clear (&self->file_of_mapping);
+  ps_id_map_clear (&self->first_generations);
   g_hash_table_unref (self->build_ids);
   g_hash_table_unref (self->jit_dumps);
   g_free (self);
@@ -188,6 +191,23 @@ has_no_file (const char *path)
   return FALSE;
 }
 
+/* A path can hold several files in the course of one recording, and a rebuilt one often gets the
+ * old inode. The mappings that perf finds at its start have no generation, so they count as the
+ * first one seen. */
+static guint32
+number_file (PsObjects *self, const PsSideBand *record)
+{
+  PsKey key = { (guintptr) record->name, record->inode };
+  guint32 first = ps_key_table_intern (&self->files, key);
+  guint32 generation = (guint32) record->inode_generation & G_MAXINT32;
+
+  if (generation == 0 || ps_id_map_intern (&self->first_generations, first, generation) == generation)
+    return first;
+
+  key.c = generation;
+  return ps_key_table_intern (&self->files, key);
+}
+
 static guint32
 add_user_object (PsObjects *self, const PsSideBand *record)
 {
@@ -214,14 +234,11 @@ add_user_object (PsObjects *self, const PsSideBand *record)
   else if (!has_no_file (path) && (path[0] != '[' || g_str_has_prefix (path, "[vdso")))
     object.kind = PS_DSO_FILE;
 
+  object.mapped = (PsMappedFile){ record->inode, record->inode_generation, record->pid };
   if (object.kind == PS_DSO_JIT)
-    {
-      object.pid = record->pid;
-      return add_object (self, object, (guint32) record->pid);
-    }
+    return add_object (self, object, (guint32) record->pid);
 
-  /* A path can hold several files in the course of one recording. */
-  return add_object (self, object, object.kind == PS_DSO_FILE ? record->inode : 0);
+  return add_object (self, object, object.kind == PS_DSO_FILE ? number_file (self, record) : 0);
 }
 
 /* Short processes map the same few files again and again. */
@@ -229,7 +246,7 @@ static guint32
 add_user_mapping (PsObjects *self, const PsSideBand *record)
 {
   guint32 id = ps_key_table_intern (
-      &self->mappings, (PsKey){ (guintptr) record->name, record->inode, record->executable,
+      &self->mappings, (PsKey){ (guintptr) record->name, record->inode, (guint32) record->inode_generation << 1 | record->executable,
                                 number_build_id (self, &record->build_id) });
   guint32 object = ps_id_map_get (&self->file_of_mapping, id);
   if (object != PS_NONE)
@@ -278,8 +295,8 @@ ps_objects_finish (PsObjects *self, gboolean clock_is_monotonic)
         object->build_id = self->image.build_id;
       else if (object->kind == PS_DSO_JIT)
         object->jit =
-            ps_jit_new (self->finder, object->pid,
-                        g_hash_table_lookup (self->jit_dumps, GINT_TO_POINTER (object->pid)),
+            ps_jit_new (self->finder, object->mapped.pid,
+                        g_hash_table_lookup (self->jit_dumps, GINT_TO_POINTER (object->mapped.pid)),
                         clock_is_monotonic);
     }
 }
@@ -300,6 +317,20 @@ PsKernel *
 ps_objects_get_kernel (const PsObjects *self)
 {
   return self->kernel;
+}
+
+/* `perf inject --jit` writes a file for each piece of generated code, named as the runtime did. */
+static void
+drop_tiers (PsNames *names)
+{
+  for (guint i = 0; i < names->functions->len; i++)
+    {
+      PsNamedFunction *function = &g_array_index (names->functions, PsNamedFunction, i);
+      g_autofree char *name = ps_jit_name_drop_tier (function->name);
+
+      if (name != NULL)
+        function->name = g_string_chunk_insert (names->strings, name);
+    }
 }
 
 PsNames *
@@ -323,6 +354,8 @@ ps_objects_resolve (const PsObjects *self,
   if (object->kind == PS_DSO_FILE)
     {
       names = ps_binary_resolve (object->binary, offsets, n, detail);
+      if (g_str_has_prefix (object->name, "jitted-"))
+        drop_tiers (names);
       ps_binary_status_copy (status, ps_binary_get_status (object->binary));
       return names;
     }

@@ -2,9 +2,11 @@
 
 #include "ps-elf-file.h"
 
+#include <fcntl.h>
 #include <glib/gi18n.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "ps-dwarf-cursor.h"
@@ -20,6 +22,8 @@ typedef struct
   atomic_int n_references;
 } SharedFile;
 
+static pthread_once_t libelf_once = PTHREAD_ONCE_INIT;
+
 static void
 start_libelf (void)
 {
@@ -27,12 +31,66 @@ start_libelf (void)
 }
 
 Elf *
+ps_elf_begin_memory (const void *data, gsize size)
+{
+  pthread_once (&libelf_once, start_libelf);
+  return elf_memory ((char *) data, size);
+}
+
+Elf *
 ps_elf_file_begin (const PsElfFile *self)
 {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  if (self->contents != NULL)
+    return ps_elf_begin_memory (g_bytes_get_data (self->contents, NULL), self->status.st_size);
 
-  pthread_once (&once, start_libelf);
+  pthread_once (&libelf_once, start_libelf);
   return elf_begin (self->fd, ELF_C_READ, NULL);
+}
+
+GBytes *
+ps_elf_file_read_range (const PsElfFile *self, guint64 offset, guint64 size)
+{
+  guint64 file_size = self->status.st_size;
+
+  if (offset > file_size || size > file_size - offset)
+    return NULL;
+  if (self->contents != NULL)
+    return g_bytes_new_from_bytes (self->contents, offset, size);
+  return ps_file_bytes_new (self->fd, offset, size);
+}
+
+void
+ps_elf_file_spare_descriptor (PsElfFile *self)
+{
+  struct rlimit limit;
+
+  /* The kernel hands out the lowest free number, so it says how many are taken. */
+  if (getrlimit (RLIMIT_NOFILE, &limit) != 0 || (rlim_t) self->fd < limit.rlim_cur / 4)
+    return;
+
+  self->contents = ps_file_bytes_map (self->fd, self->status.st_size);
+  if (self->contents != NULL)
+    {
+      close (self->fd);
+      self->fd = -1;
+    }
+}
+
+int
+ps_elf_file_dup_fd (const PsElfFile *self, int lowest)
+{
+  int copy, fd;
+
+  if (self->contents == NULL)
+    return fcntl (self->fd, F_DUPFD_CLOEXEC, lowest);
+
+  copy = ps_file_bytes_to_fd (g_bytes_get_data (self->contents, NULL), self->status.st_size);
+  if (copy < 0)
+    return -1;
+
+  fd = fcntl (copy, F_DUPFD_CLOEXEC, lowest);
+  close (copy);
+  return fd;
 }
 
 static void
@@ -45,7 +103,7 @@ read_build_id (PsElfFile *self, guint64 offset, guint64 size, guint64 alignment)
   if (self->build_id.size > 0 || size > MAX_NOTES_SIZE)
     return;
 
-  bytes = ps_file_bytes_new (self->fd, offset, size);
+  bytes = ps_elf_file_read_range (self, offset, size);
   notes = ps_elf_file_cursor (self, bytes);
   while (ps_cursor_left (&notes) > 0)
     {
@@ -204,6 +262,7 @@ ps_elf_file_unref (PsElfFile *self)
   g_free (self->sections);
   g_array_unref (self->loads);
   g_free (self->path);
+  g_clear_pointer (&self->contents, g_bytes_unref);
   if (self->fd >= 0)
     close (self->fd);
   g_free (self);
@@ -282,7 +341,12 @@ ps_elf_file_has_changed (const PsElfFile *self)
 {
   struct stat now;
 
-  return fstat (self->fd, &now) != 0 || now.st_size != self->status.st_size ||
+  /* A file that has only lost its name is still mapped as it was. */
+  if ((self->fd >= 0 ? fstat (self->fd, &now) : stat (self->path, &now)) != 0 ||
+      now.st_ino != self->status.st_ino || now.st_dev != self->status.st_dev)
+    return FALSE;
+
+  return now.st_size != self->status.st_size ||
          now.st_mtim.tv_sec != self->status.st_mtim.tv_sec ||
          now.st_mtim.tv_nsec != self->status.st_mtim.tv_nsec;
 }

@@ -19,7 +19,8 @@ typedef struct
  * descriptor keeps the file that was checked, even if another takes its name. */
 typedef struct
 {
-  int fd;
+  int fd;           /* -1 once it has been spared */
+  GBytes *contents; /* then the whole file, and NULL before */
   char *path;
   struct stat status; /* when it was opened */
   GElf_Ehdr header;
@@ -35,8 +36,20 @@ PsElfFile *ps_elf_file_new (int fd, const char *path, GError **error);
 PsElfFile *ps_elf_file_ref (PsElfFile *self);
 void ps_elf_file_unref (PsElfFile *self);
 
-/* A libelf handle of the caller's own that reads without mapping, or NULL. */
+/* When descriptors are running out, maps the file and closes it. Call it before @self is shared. */
+void ps_elf_file_spare_descriptor (PsElfFile *self);
+
+/* A descriptor of the caller's own, not below @lowest; or -1. */
+int ps_elf_file_dup_fd (const PsElfFile *self, int lowest);
+
+/* NULL when the file does not have all of these bytes. */
+GBytes *ps_elf_file_read_range (const PsElfFile *self, guint64 offset, guint64 size);
+
+/* A libelf handle of the caller's own, for reading only, or NULL. End it before @self goes. */
 Elf *ps_elf_file_begin (const PsElfFile *self);
+
+/* The same for an image in memory. */
+Elf *ps_elf_begin_memory (const void *data, gsize size);
 
 /* These find only sections that have contents in this file. ".debug_x" also finds ".zdebug_x". */
 const PsElfSection *ps_elf_file_find (const PsElfFile *self, const char *name);

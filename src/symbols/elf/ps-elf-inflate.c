@@ -82,8 +82,7 @@ ps_elf_file_read (const PsElfFile *self, const PsElfSection *section, GError **e
 {
   const GElf_Shdr *header = &section->header;
   guint word = self->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
-  guint64 file_size = self->status.st_size;
-  g_autoptr (GBytes) stored = NULL;
+  g_autoptr (GBytes) stored = ps_elf_file_read_range (self, header->sh_offset, header->sh_size);
   g_autoptr (GBytes) inflated = NULL;
   guint32 method = ELFCOMPRESS_ZLIB;
   const guint8 *from;
@@ -93,8 +92,6 @@ ps_elf_file_read (const PsElfFile *self, const PsElfSection *section, GError **e
   guint8 *to;
   Inflation inflation;
 
-  if (header->sh_offset <= file_size && header->sh_size <= file_size - header->sh_offset)
-    stored = ps_file_bytes_new (self->fd, header->sh_offset, header->sh_size);
   if (stored == NULL)
     return fail (self, section, PS_ERROR_TRUNCATED, error);
 

@@ -1,15 +1,16 @@
 #include "ps-file-bytes.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "ps-read.h"
+
 #define MAP_FROM (256 << 10)
 #define HUGE_PAGE (2 << 20)
-#define MAX_GUARDS 1024
+#define MAX_GUARDS 16384
 
 typedef struct
 {
@@ -97,20 +98,6 @@ map_guarded (int fd, guint64 offset, gsize size)
   return NULL;
 }
 
-gboolean
-ps_file_bytes_read_into (int fd, guint64 offset, void *buffer, gsize size)
-{
-  for (gsize done = 0; done < size;)
-    {
-      gssize n = pread (fd, (guint8 *) buffer + done, size - done, offset + done);
-
-      if (n == 0 || (n < 0 && errno != EINTR))
-        return FALSE;
-      done += MAX (n, 0);
-    }
-  return TRUE;
-}
-
 GBytes *
 ps_file_bytes_new (int fd, guint64 offset, gsize size)
 {
@@ -121,9 +108,17 @@ ps_file_bytes_new (int fd, guint64 offset, gsize size)
     return bytes;
 
   bytes = ps_file_bytes_allocate (size, &data);
-  if (bytes != NULL && !ps_file_bytes_read_into (fd, offset, data, size))
+  if (bytes != NULL && !ps_read_at (fd, data, size, offset))
     g_clear_pointer (&bytes, g_bytes_unref);
   return bytes;
+}
+
+GBytes *
+ps_file_bytes_map (int fd, gsize size)
+{
+  GBytes *bytes = map_guarded (fd, 0, size);
+
+  return bytes != NULL ? bytes : ps_file_bytes_new (fd, 0, size);
 }
 
 static void

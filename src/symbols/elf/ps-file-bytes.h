@@ -4,11 +4,12 @@
 
 G_BEGIN_DECLS
 
-gboolean ps_file_bytes_read_into (int fd, guint64 offset, void *buffer, gsize size);
-
 /* @size bytes of @fd, or NULL. A long run is mapped, so that only what is touched costs anything.
  * If the file then shrinks, the lost part reads as zeros and raises no SIGBUS. */
 GBytes *ps_file_bytes_new (int fd, guint64 offset, gsize size);
+
+/* The same for a whole file, which is mapped however short it is. */
+GBytes *ps_file_bytes_map (int fd, gsize size);
 
 /* Memory for the caller to fill through @data, or NULL when there is not that much. A large block
  * goes straight back to the system when it is released. */

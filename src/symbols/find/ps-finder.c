@@ -1,13 +1,17 @@
 #include "config.h"
 
+#include "ps-finder.h"
+
 #include <errno.h>
+#include <fcntl.h>
 #include <glib/gi18n.h>
 #include <pthread.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 
 #include "ps-elf-file.h"
-#include "ps-finder-private.h"
 #include "ps-host-path.h"
+#include "ps-perf-config.h"
 #include "ps-text.h"
 
 #define MAX_LISTED_FILES 4096
@@ -23,7 +27,6 @@ typedef struct
 typedef struct
 {
   PsFinder finder;
-  struct timespec recording_time;
   char *urls;
 
   pthread_mutex_t lock;
@@ -32,7 +35,7 @@ typedef struct
   GHashTable *listings; /* folder to GArray of Listed */
 } Private;
 
-/* Each binary keeps its file and its debug file open, and a whole system has thousands. */
+/* Each binary keeps its file and its debug file open while descriptors last. */
 static void
 raise_descriptor_limit (void)
 {
@@ -45,6 +48,23 @@ raise_descriptor_limit (void)
     }
 }
 
+static void
+read_times (PsFinder *self)
+{
+  struct statx status;
+
+  if (statx (AT_FDCWD, self->recording_path, 0, STATX_TYPE | STATX_MTIME | STATX_BTIME, &status) != 0 ||
+      S_ISFIFO (status.stx_mode))
+    return;
+
+  self->ended = (struct timespec){ status.stx_mtime.tv_sec, status.stx_mtime.tv_nsec };
+  self->began = self->ended;
+
+  /* A copy that has kept its time was born after that. */
+  if ((status.stx_mask & STATX_BTIME) && status.stx_btime.tv_sec <= self->ended.tv_sec)
+    self->began = (struct timespec){ status.stx_btime.tv_sec, status.stx_btime.tv_nsec };
+}
+
 PsFinder *
 ps_finder_new (const PsSymbolOptions *options,
                const char *recording_path,
@@ -52,7 +72,6 @@ ps_finder_new (const PsSymbolOptions *options,
                const PsProgress *progress)
 {
   Private *self = g_new0 (Private, 1);
-  struct stat status;
 
   if (options != NULL)
     ps_symbol_options_copy (&self->finder.options, options);
@@ -67,12 +86,13 @@ ps_finder_new (const PsSymbolOptions *options,
   if (recording_path != NULL && !g_str_equal (recording_path, "-"))
     {
       self->finder.recording_dir = ps_host_get_folder (recording_path);
-      if (stat (recording_path, &status) == 0 && !S_ISFIFO (status.st_mode))
-        self->recording_time = status.st_mtim;
+      self->finder.recording_path = g_strdup (recording_path);
+      read_times (&self->finder);
     }
-  if (info != NULL && info->modified > self->recording_time.tv_sec)
-    self->recording_time = (struct timespec){ info->modified, 999999999 };
+  if (info != NULL && info->modified > self->finder.ended.tv_sec)
+    self->finder.ended = (struct timespec){ info->modified, 999999999 };
 
+  self->finder.cache_dir = ps_perf_config_dup_cache_dir ();
   self->urls = ps_debuginfod_dup_urls (self->finder.options.debuginfod_urls);
   pthread_mutex_init (&self->lock, NULL);
   self->listings =
@@ -89,6 +109,8 @@ ps_finder_free (PsFinder *self)
   ps_symbol_options_clear (&self->options);
   g_clear_object (&self->progress.cancellable);
   g_free (self->recording_dir);
+  g_free (self->recording_path);
+  g_free (self->cache_dir);
   g_free (priv->urls);
   g_clear_error (&priv->unreachable);
   g_hash_table_unref (priv->listings);
@@ -149,10 +171,53 @@ ps_finder_fetch_source (const PsSymbolOptions *options,
   return NULL;
 }
 
-struct timespec
-ps_finder_get_recording_time (PsFinder *self)
+gboolean
+ps_finder_is_from_elsewhere (const PsFinder *self)
 {
-  return ((Private *) self)->recording_time;
+  const PsFileInfo *info = self->info;
+  struct utsname system;
+
+  return info != NULL && uname (&system) == 0 &&
+         ((info->hostname != NULL && !g_str_equal (info->hostname, system.nodename)) ||
+          (info->os_release != NULL && !g_str_equal (info->os_release, system.release)));
+}
+
+/* The line lists the process's pid in each namespace, the innermost last. */
+static gint32
+read_inner_pid (gint32 pid)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%d/status", pid);
+  g_autofree char *text = NULL;
+  char *line;
+
+  if (!g_file_get_contents (path, &text, NULL, NULL) || (line = strstr (text, "\nNSpid:\t")) == NULL)
+    return pid;
+
+  line[1 + strcspn (line + 1, "\n")] = '\0';
+  return (gint32) g_ascii_strtoll (strrchr (line, '\t'), NULL, 10);
+}
+
+char *
+ps_finder_find_container (const PsFinder *self, gint32 pid, gint32 *inner_pid)
+{
+  g_autofree char *link = g_strdup_printf ("/proc/%d/ns/mnt", pid);
+  g_autofree char *theirs = NULL;
+  g_autofree char *ours = NULL;
+  gint32 inner;
+
+  /* A sandbox sees its own processes only. */
+  if (pid <= 0 || ps_host_get_root () != NULL || ps_finder_is_from_elsewhere (self))
+    return NULL;
+
+  inner = read_inner_pid (pid);
+  theirs = g_file_read_link (link, NULL);
+  ours = g_file_read_link ("/proc/self/ns/mnt", NULL);
+  if (inner == pid && (theirs == NULL || g_strcmp0 (theirs, ours) == 0))
+    return NULL;
+
+  if (inner_pid != NULL)
+    *inner_pid = inner;
+  return g_strdup_printf ("/proc/%d/root", pid);
 }
 
 const char *

@@ -1,16 +1,30 @@
 #pragma once
 
+#include <time.h>
+
 #include "ps-background.h"
+#include "ps-debuginfod.h"
 #include "ps-file.h"
 #include "ps-symbol-options.h"
 
 G_BEGIN_DECLS
+
+/* What a recording says of a mapped file beside its path and build id. Zero is unknown. */
+typedef struct
+{
+  guint64 inode;
+  guint32 generation; /* tells apart the files that have had this inode */
+  gint32 pid;         /* of a process that mapped it */
+} PsMappedFile;
 
 /* Knows where the files of one recording may be. The members are for reading, from any thread. */
 typedef struct
 {
   PsSymbolOptions options;
   char *recording_dir;    /* NULL for standard input */
+  char *recording_path;   /* likewise */
+  char *cache_dir;        /* perf's build-id cache */
+  struct timespec began, ended; /* when the recording was written; zero when not known */
   const PsFileInfo *info; /* borrowed; may be NULL */
   PsProgress progress; /* downloads report here, and all symbol work stops when it is cancelled */
 
@@ -45,6 +59,27 @@ char *ps_finder_fetch_source (const PsSymbolOptions *options,
                               const char *path,
                               const PsProgress *progress,
                               GError **error);
+
+/* Whether the recording names another host or kernel than this one. */
+gboolean ps_finder_is_from_elsewhere (const PsFinder *self);
+
+/* The root folder of process @pid, if it is running here in a container; else NULL. @inner_pid,
+ * which may be NULL, gets the number that it knows itself by. */
+char *ps_finder_find_container (const PsFinder *self, gint32 pid, gint32 *inner_pid);
+
+/* The debuginfod servers, or NULL. */
+const char *ps_finder_get_urls (PsFinder *self);
+
+/* ps_debuginfod_fetch(), but servers that were out of reach once are not waited for again. */
+char *ps_finder_download (
+    PsFinder *self, PsDownloadKind kind, const PsBuildId *id, const char *name, GError **error);
+
+/* Whether @size more compressed bytes may be inflated ahead of their use. */
+gboolean ps_finder_reserve_early (PsFinder *self, guint64 size);
+
+/* The files directly in @folder that have build id @id, whatever their names. A file in place of a
+ * folder stands for itself. */
+GPtrArray *ps_finder_list_by_id (PsFinder *self, const char *folder, const PsBuildId *id);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsFinder, ps_finder_free)
 

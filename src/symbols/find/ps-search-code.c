@@ -5,9 +5,11 @@
 
 #include <glib/gi18n.h>
 #include <sys/auxv.h>
+#include <sys/ioctl.h>
 #include <sys/utsname.h>
 #include <sys/vfs.h>
 #include <link.h>
+#include <linux/fs.h>
 #include <linux/magic.h>
 
 #include "ps-file-bytes.h"
@@ -18,12 +20,13 @@ typedef struct
 {
   const char *path;
   const PsBuildId *id;
-  guint64 inode;
+  PsMappedFile mapped;
   gboolean deleted;
 
   gboolean at_recorded_path;
   gboolean chosen_by_user; /* the place being tried is a sysroot or a search folder */
   gboolean saw_other_build;
+  gboolean proved; /* with no build id, the file is still known to be the one */
   struct stat refused;
 } Wanted;
 
@@ -53,13 +56,12 @@ runs_on (PsArch arch, guint machine)
 }
 
 static gboolean
-is_from_elsewhere (const PsFileInfo *info)
+is_of_another_generation (const PsElfFile *file, guint32 recorded)
 {
-  struct utsname system;
+  /* The request is declared with a long, but file systems write an int. */
+  guint32 generation[2] = { 0 };
 
-  return info != NULL && uname (&system) == 0 &&
-         ((info->hostname != NULL && !g_str_equal (info->hostname, system.nodename)) ||
-          (info->os_release != NULL && !g_str_equal (info->os_release, system.release)));
+  return recorded != 0 && ioctl (file->fd, FS_IOC_GETVERSION, generation) == 0 && generation[0] != recorded;
 }
 
 /* On these, stat() may give another number than the one that the kernel records. */
@@ -83,16 +85,19 @@ is_system_file (const char *path)
 static gboolean
 accept_at_recorded_path (PsSearch *search, const PsElfFile *file, const char *name)
 {
-  const Wanted *wanted = search->data;
-  struct timespec recorded = ps_finder_get_recording_time (search->finder);
-  gboolean same_inode = wanted->inode == file->status.st_ino;
-  gboolean other_inode = wanted->inode != 0 && !same_inode && has_stable_inodes (file);
+  Wanted *wanted = search->data;
+  struct timespec recorded = search->finder->ended;
+  gboolean elsewhere = ps_finder_is_from_elsewhere (search->finder);
+  gboolean same_inode = wanted->mapped.inode == file->status.st_ino;
+  gboolean other_inode = wanted->mapped.inode != 0 && !same_inode && has_stable_inodes (file);
 
   /* Inode numbers are reused at once, so an equal one does not outweigh a later time. A package
    * manager sets old modification times, but cannot set the time of the last change. */
   if (wanted->deleted || is_after (file->status.st_mtim, recorded) ||
-      (other_inode && is_after (file->status.st_ctim, recorded)))
+      (other_inode && is_after (file->status.st_ctim, recorded)) ||
+      (same_inode && !elsewhere && is_of_another_generation (file, wanted->mapped.generation)))
     {
+      search->status->cause = PS_CAUSE_REPLACED;
       ps_binary_status_add_problem (
           search->status, _ ("“%s” has been replaced since it was recorded, and is not used."),
           name);
@@ -100,8 +105,9 @@ accept_at_recorded_path (PsSearch *search, const PsElfFile *file, const char *na
     }
 
   if (is_system_file (wanted->path) && !same_inode &&
-      (other_inode || is_from_elsewhere (search->finder->info)))
+      (other_inode || elsewhere))
     {
+      search->status->cause = PS_CAUSE_ELSEWHERE;
       ps_binary_status_add_problem (
           search->status,
           _ ("“%s” was recorded on another machine or in a container, with no build id, so this "
@@ -114,6 +120,10 @@ accept_at_recorded_path (PsSearch *search, const PsElfFile *file, const char *na
     ps_binary_status_add_problem (
         search->status, _ ("“%s” is not the very file that was recorded, though it may be a copy."),
         name);
+
+  /* Nothing has touched this inode since before it was mapped. */
+  wanted->proved = same_inode && !elsewhere && search->finder->began.tv_sec != 0 &&
+                   !is_after (file->status.st_ctim, search->finder->began);
   return TRUE;
 }
 
@@ -125,6 +135,7 @@ accept_without_id (PsSearch *search, const PsElfFile *file, const char *name)
 
   if (info != NULL && !runs_on (info->arch, file->header.e_machine))
     {
+      search->status->cause = PS_CAUSE_ELSEWHERE;
       ps_binary_status_add_problem (search->status, _ ("“%s” is for another kind of processor."),
                                     name);
       return FALSE;
@@ -156,6 +167,8 @@ accept_code (PsSearch *search, PsElfFile *file)
   if (wanted->id->size > 0)
     ps_binary_status_add_problem (
         search->status, _ ("“%s” is another build than the recorded one, and is not used."), name);
+  if (wanted->id->size > 0 && wanted->at_recorded_path)
+    search->status->cause = ps_finder_is_from_elsewhere (search->finder) ? PS_CAUSE_ELSEWHERE : PS_CAUSE_REPLACED;
   wanted->saw_other_build = TRUE;
   return FALSE;
 }
@@ -190,6 +203,7 @@ try_recorded_path (PsSearch *search)
   Wanted *wanted = search->data;
 
   wanted->at_recorded_path = TRUE;
+  ps_search_try_in_container (search, wanted->mapped.pid, wanted->path);
   ps_search_try (search, wanted->path, NULL);
   wanted->at_recorded_path = FALSE;
 }
@@ -225,11 +239,11 @@ PsElfFile *
 ps_search_code (PsFinder *finder,
                 const char *path,
                 const PsBuildId *id,
-                guint64 inode,
+                const PsMappedFile *mapped,
                 gboolean deleted,
                 PsBinaryStatus *status)
 {
-  Wanted wanted = { .path = path, .id = id, .inode = inode, .deleted = deleted };
+  Wanted wanted = { .path = path, .id = id, .mapped = *mapped, .deleted = deleted };
   PsSearch search = { finder, status, accept_code, &wanted };
   gboolean is_vdso = g_str_has_prefix (path, "[vdso");
   gboolean has_path = path[0] != '[' && path[0] != '\0';
@@ -258,16 +272,24 @@ ps_search_code (PsFinder *finder,
   if (search.found == NULL)
     {
       status->state = wanted.saw_other_build ? PS_BINARY_MISMATCHED : PS_BINARY_MISSING;
+      if (status->cause == PS_CAUSE_NONE && ps_finder_is_from_elsewhere (finder))
+        status->cause = PS_CAUSE_ELSEWHERE;
       return NULL;
     }
 
-  /* What was wrong with other candidates no longer matters. */
-  if (id->size > 0 && status->problems != NULL)
-    g_ptr_array_set_size (status->problems, 0);
-
-  status->state = id->size > 0 ? PS_BINARY_VERIFIED : PS_BINARY_UNVERIFIED;
   status->path = g_strdup (search.found->path);
-  status->newer = id->size == 0 && !is_vdso &&
-                  is_after (search.found->status.st_mtim, ps_finder_get_recording_time (finder));
+  if (id->size > 0 || wanted.proved)
+    {
+      /* What was wrong with other candidates no longer matters. */
+      g_clear_pointer (&status->problems, g_ptr_array_unref);
+      status->state = PS_BINARY_VERIFIED;
+      status->cause = PS_CAUSE_NONE;
+    }
+  else
+    {
+      status->state = PS_BINARY_UNVERIFIED;
+      status->cause = search.found->build_id.size > 0 ? PS_CAUSE_ID_NOT_RECORDED : PS_CAUSE_NO_ID;
+      status->newer = !is_vdso && is_after (search.found->status.st_mtim, finder->ended);
+    }
   return search.found;
 }

@@ -6,7 +6,7 @@
 #include <libdeflate.h>
 
 #include "ps-dwarf-cursor.h"
-#include "ps-file-bytes.h"
+#include "ps-read.h"
 #include "ps-host-path.h"
 #include "ps-search.h"
 #include "ps-text.h"
@@ -34,7 +34,7 @@ has_crc (PsSearch *search, const PsElfFile *file, guint32 wanted)
       gsize size = MIN (file->status.st_size - at, CRC_BLOCK);
 
       if (ps_progress_cancelled (&search->finder->progress, NULL) ||
-          !ps_file_bytes_read_into (file->fd, at, block, size))
+          !ps_read_at (file->fd, block, size, at))
         return FALSE;
       crc = libdeflate_crc32 (crc, block, size);
     }

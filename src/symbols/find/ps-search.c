@@ -9,30 +9,6 @@
 
 #define MAX_TAILS 16
 
-static gboolean
-add_once (GPtrArray **strings, const char *text)
-{
-  if (*strings == NULL)
-    *strings = g_ptr_array_new_with_free_func (g_free);
-  if (g_ptr_array_find_with_equal_func (*strings, text, g_str_equal, NULL))
-    return FALSE;
-
-  g_ptr_array_add (*strings, g_strdup (text));
-  return TRUE;
-}
-
-void
-ps_binary_status_add_problem (PsBinaryStatus *self, const char *format, ...)
-{
-  g_autofree char *text = NULL;
-  va_list arguments;
-
-  va_start (arguments, format);
-  text = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-  add_once (&self->problems, text);
-}
-
 static void
 offer (PsSearch *self, const char *sysroot, const char *path)
 {
@@ -45,7 +21,7 @@ offer (PsSearch *self, const char *sysroot, const char *path)
   if (self->found != NULL || ps_progress_cancelled (&self->finder->progress, NULL))
     return;
 
-  add_once (&self->status->tried, shown);
+  ps_binary_status_add_tried (self->status, shown);
   real = ps_host_resolve (ps_host_get_root (), sysroot, path);
   if (real == NULL && errno != EACCES)
     return;
@@ -60,8 +36,13 @@ offer (PsSearch *self, const char *sysroot, const char *path)
                             &error);
 
   if (file != NULL && self->accept (self, file))
-    self->found = g_steal_pointer (&file);
-  else if (error != NULL && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_IS_DIRECTORY))
+    self->found = ps_elf_file_ref (file);
+  if (file != NULL)
+    ps_elf_file_spare_descriptor (file);
+
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED))
+    self->status->cause = PS_CAUSE_DENIED;
+  if (error != NULL && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_IS_DIRECTORY))
     ps_binary_status_add_problem (self->status, "%s", error->message);
 }
 
@@ -93,6 +74,15 @@ ps_search_try_in_sysroot (PsSearch *self, const char *first, ...)
 }
 
 void
+ps_search_try_in_container (PsSearch *self, gint32 pid, const char *path)
+{
+  g_autofree char *root = self->found == NULL ? ps_finder_find_container (self->finder, pid, NULL) : NULL;
+
+  if (root != NULL)
+    offer (self, root, path);
+}
+
+void
 ps_search_try_tails (PsSearch *self, const char *folder, const char *path)
 {
   guint n = 0;
@@ -120,7 +110,6 @@ ps_search_id_path (const PsBuildId *id, const char *suffix)
 void
 ps_search_try_cache (PsSearch *self, const char *folder, const PsBuildId *id, const char *member)
 {
-  g_autofree char *own = g_build_filename (g_get_home_dir (), ".debug", NULL);
   g_autofree char *entry = ps_search_id_path (id, "");
   g_autofree char *path = NULL;
   g_autofree char *real = NULL;
@@ -128,8 +117,8 @@ ps_search_try_cache (PsSearch *self, const char *folder, const PsBuildId *id, co
 
   if (entry == NULL || self->found != NULL)
     return;
-  if (is_own && (folder = g_getenv ("PERF_BUILDID_DIR")) == NULL)
-    folder = own;
+  if (is_own)
+    folder = self->finder->cache_dir;
 
   /* In old caches, and in the folders of distributions, the entry is the file itself. */
   path = g_build_filename (folder, entry, NULL);
@@ -166,7 +155,7 @@ note_servers (PsSearch *self, const char *urls)
           uri != NULL ? g_uri_to_string_partial (uri, G_URI_HIDE_USERINFO) : NULL;
 
       if (servers[i][0] != '\0')
-        add_once (&self->status->tried, shown != NULL ? shown : servers[i]);
+        ps_binary_status_add_tried (self->status, shown != NULL ? shown : servers[i]);
     }
 }
 

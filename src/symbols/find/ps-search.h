@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ps-elf-file.h"
-#include "ps-finder-private.h"
-#include "ps-names.h"
+#include "ps-finder.h"
+#include "ps-binary-status.h"
 
 G_BEGIN_DECLS
 
@@ -24,6 +24,9 @@ struct _PsSearch
 void ps_search_try (PsSearch *self, const char *first, ...) G_GNUC_NULL_TERMINATED;
 void ps_search_try_in_sysroot (PsSearch *self, const char *first, ...) G_GNUC_NULL_TERMINATED;
 
+/* @path as process @pid sees it, if that is running in a container. */
+void ps_search_try_in_container (PsSearch *self, gint32 pid, const char *path);
+
 /* @folder joined with ever longer tails of @path: "c", "b/c", "a/b/c". */
 void ps_search_try_tails (PsSearch *self, const char *folder, const char *path);
 
@@ -43,16 +46,12 @@ ps_search_try_servers (PsSearch *self, PsDownloadKind kind, const PsBuildId *id,
 /* The user's search folders and then the recording's, ending with NULL. Free the array only. */
 const char **ps_search_get_folders (PsFinder *finder);
 
-/* Adds a translated sentence, once. Its arguments must be safe to show. */
-void ps_binary_status_add_problem (PsBinaryStatus *self, const char *format, ...)
-    G_GNUC_PRINTF (2, 3);
-
 /* The file that holds the code of a recorded binary, or NULL. Sets the state in @status. @deleted
  * says that the file had lost its name when it was recorded. */
 PsElfFile *ps_search_code (PsFinder *finder,
                            const char *path,
                            const PsBuildId *id,
-                           guint64 inode,
+                           const PsMappedFile *mapped,
                            gboolean deleted,
                            PsBinaryStatus *status);
 

@@ -14,6 +14,7 @@ ps_symbol_options_copy (PsSymbolOptions *to, const PsSymbolOptions *from)
     .vmlinux = g_strdup (from->vmlinux),
     .debuginfod_urls = g_strdup (from->debuginfod_urls),
     .source_maps = g_strdupv (from->source_maps),
+    .no_demangle = from->no_demangle,
   };
 }
 
@@ -46,6 +47,8 @@ ps_symbol_options_group_new (PsSymbolOptions *self)
       N_ ("Debuginfod servers to ask, in place of DEBUGINFOD_URLS"), N_ ("URLS") },
     { "source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->source_maps,
       N_ ("Find source files that were under FROM under TO (repeatable)"), N_ ("FROM=TO") },
+    { "no-demangle", 0, 0, G_OPTION_ARG_NONE, &self->no_demangle, N_ ("Show names as the symbol table has them") },
+    { "demangle", 0, G_OPTION_FLAG_HIDDEN | G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &self->no_demangle },
     { NULL },
   };
   GOptionGroup *group = g_option_group_new ("symbols", _ ("Where symbols are:"),

@@ -4,7 +4,7 @@
 
 G_BEGIN_DECLS
 
-/* Where the user says that binaries and symbols are. Every member is owned and may be NULL. */
+/* Where the user says that binaries and symbols are. Every pointer is owned and may be NULL. */
 typedef struct
 {
   char *sysroot;
@@ -13,6 +13,7 @@ typedef struct
   char *vmlinux;
   char *debuginfod_urls; /* separated by spaces; NULL means DEBUGINFOD_URLS, "" means none */
   char **source_maps;    /* "FROM=TO" prefixes of source paths */
+  gboolean no_demangle;
 } PsSymbolOptions;
 
 void ps_symbol_options_copy (PsSymbolOptions *to, const PsSymbolOptions *from);

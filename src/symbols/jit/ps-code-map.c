@@ -2,7 +2,14 @@
 
 #include <string.h>
 
+#include "ps-addresses.h"
+#include "ps-jit-name.h"
 #include "ps-sort.h"
+
+/* The starts and ends of all pieces cut the addresses into spans, which are the leaves of a binary
+ * tree: span i is node n_bounds + i, and the parent of node n is n / 2. Each piece is listed in the
+ * few nodes whose spans make up its range. So the pieces over an address are those listed from its
+ * leaf up to the root, and a search does not slow down however often the address was reused. */
 
 PsCodeMap *
 ps_code_map_new (void)
@@ -12,6 +19,8 @@ ps_code_map_new (void)
   self->pieces = g_array_new (FALSE, FALSE, sizeof (PsCodePiece));
   self->lines = g_array_new (FALSE, FALSE, sizeof (PsCodeLine));
   self->strings = g_string_chunk_new (1 << 16);
+  self->eh_frames = g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL);
+  self->name_counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return self;
 }
 
@@ -21,7 +30,11 @@ ps_code_map_free (PsCodeMap *self)
   g_array_unref (self->pieces);
   g_array_unref (self->lines);
   g_string_chunk_free (self->strings);
-  g_free (self->reach);
+  g_hash_table_unref (self->eh_frames);
+  g_hash_table_unref (self->name_counts);
+  g_free (self->bounds);
+  g_free (self->list_starts);
+  g_free (self->lists);
   g_free (self);
 }
 
@@ -34,86 +47,149 @@ ps_code_map_add (
 
   if (size > 0)
     {
+      g_autofree char *plain = ps_jit_name_drop_tier (name);
+
+      if (plain == NULL)
+        plain = ps_jit_name_number (name, self->name_counts);
+
       details.start = start;
       details.size = size;
       details.order = self->pieces->len;
-      details.name = g_string_chunk_insert (self->strings, name);
+      details.name = g_string_chunk_insert (self->strings, plain != NULL ? plain : name);
       g_array_append_val (self->pieces, details);
     }
   return TRUE;
 }
 
-static int
-compare_starts (gconstpointer a, gconstpointer b, gpointer data)
+GBytes *
+ps_code_map_intern_eh_frame (PsCodeMap *self, const guint8 *data, gsize size)
 {
-  return PS_COMPARE (((const PsCodePiece *) a)->start, ((const PsCodePiece *) b)->start);
+  g_autoptr (GBytes) bytes = g_bytes_new (data, size);
+
+  if (!g_hash_table_contains (self->eh_frames, bytes))
+    g_hash_table_add (self->eh_frames, g_bytes_ref (bytes));
+  return g_hash_table_lookup (self->eh_frames, bytes);
+}
+
+static const PsCodePiece *
+get_piece (const PsCodeMap *self, guint32 index)
+{
+  return &g_array_index (self->pieces, PsCodePiece, index);
+}
+
+static int
+compare_times (gconstpointer a, gconstpointer b, gpointer data)
+{
+  return PS_COMPARE (((const PsCodePiece *) a)->time, ((const PsCodePiece *) b)->time);
+}
+
+/* Returns the numbers of the bounds at the start and the end of each piece. */
+static guint32 *
+find_bounds (PsCodeMap *self)
+{
+  guint32 n = 2 * self->pieces->len;
+  g_autofree PsKeyed *edges = g_new (PsKeyed, n);
+  guint32 *numbers = g_new0 (guint32, n);
+
+  for (guint32 i = 0; i < n; i++)
+    edges[i] = (PsKeyed){ get_piece (self, i / 2)->start + (i % 2 ? get_piece (self, i / 2)->size : 0), i };
+  ps_sort_keyed (edges, n);
+
+  self->bounds = g_new (guint64, n);
+  for (guint32 i = 0; i < n; i++)
+    {
+      if (i == 0 || edges[i].key != edges[i - 1].key)
+        self->bounds[self->n_bounds++] = edges[i].key;
+      numbers[edges[i].id] = self->n_bounds - 1;
+    }
+  return numbers;
+}
+
+static void
+enter (PsCodeMap *self, gsize node, guint32 piece)
+{
+  if (self->lists == NULL)
+    self->list_starts[node]++;
+  else
+    self->lists[--self->list_starts[node]] = piece;
+}
+
+/* Counts while there are no lists yet, and then fills each from its end. */
+static void
+enter_pieces (PsCodeMap *self, const guint32 *numbers)
+{
+  for (gsize i = self->pieces->len; i-- > 0;)
+    for (gsize low = self->n_bounds + numbers[2 * i], high = self->n_bounds + numbers[2 * i + 1];
+         low < high; low /= 2, high /= 2)
+      {
+        if (low % 2 != 0)
+          enter (self, low++, i);
+        if (high % 2 != 0)
+          enter (self, --high, i);
+      }
 }
 
 void
 ps_code_map_seal (PsCodeMap *self)
 {
-  PsCodePiece *pieces = (PsCodePiece *) self->pieces->data;
-  guint n = self->pieces->len;
+  g_autofree guint32 *numbers = NULL;
 
-  ps_sort (pieces, n, sizeof *pieces, compare_starts, NULL);
+  ps_sort (self->pieces->data, self->pieces->len, sizeof (PsCodePiece), compare_times, NULL);
+  numbers = find_bounds (self);
 
-  self->n_leaves = (gsize) 1 << g_bit_storage (n);
-  self->reach = g_new0 (guint64, 2 * self->n_leaves);
-  for (guint i = 0; i < n; i++)
-    self->reach[self->n_leaves + i] = pieces[i].start + pieces[i].size;
-  for (gsize node = self->n_leaves - 1; node > 0; node--)
-    self->reach[node] = MAX (self->reach[2 * node], self->reach[2 * node + 1]);
+  self->list_starts = g_new0 (gsize, 2 * self->n_bounds + 1);
+  enter_pieces (self, numbers);
+  for (gsize node = 1; node <= 2 * self->n_bounds; node++)
+    self->list_starts[node] += self->list_starts[node - 1];
+  self->lists = g_new (guint32, self->list_starts[2 * self->n_bounds] + 1);
+  enter_pieces (self, numbers);
 }
 
-/* The first piece from @index on that ends after @address, or n_leaves. The last leaf is never a
- * piece, so @index is always a leaf. */
-static gsize
-find_next_reaching (const PsCodeMap *self, gsize index, guint64 address)
+gsize
+ps_code_map_find_span (const PsCodeMap *self, guint64 address)
 {
-  gsize node = self->n_leaves + index;
+  gsize n_reached = ps_addresses_from (&(PsAddresses){ self->bounds, self->n_bounds }, address + 1);
 
-  if (index == 0)
-    node = 1;
-  while (self->reach[node] <= address)
-    {
-      /* Up while this is a right child, and then across. */
-      node >>= __builtin_ctzll (~(guint64) node);
-      if (node == 0)
-        return self->n_leaves;
-      node++;
-    }
-
-  while (node < self->n_leaves)
-    node = 2 * node + (self->reach[2 * node] <= address);
-  return node - self->n_leaves;
-}
-
-static gboolean
-is_better (const PsCodePiece *piece, const PsCodePiece *best, guint64 time)
-{
-  if ((piece->time <= time) != (best->time <= time))
-    return piece->time <= time;
-  if (piece->time == best->time)
-    return piece->order > best->order;
-  return (piece->time > best->time) == (piece->time <= time);
+  return n_reached > 0 ? self->n_bounds + n_reached - 1 : 0;
 }
 
 const PsCodePiece *
-ps_code_map_find (const PsCodeMap *self, guint64 address, guint64 time, gboolean *contested)
+ps_code_map_find (const PsCodeMap *self, guint64 address, guint64 time)
 {
-  const PsCodePiece *pieces = (const PsCodePiece *) self->pieces->data;
-  const PsCodePiece *best = NULL;
+  const PsCodePiece *before = NULL, *after = NULL;
 
-  for (gsize i = find_next_reaching (self, 0, address);
-       i < self->pieces->len && pieces[i].start <= address;
-       i = find_next_reaching (self, i + 1, address))
+  for (gsize node = ps_code_map_find_span (self, address); node > 0; node /= 2)
     {
-      if (best != NULL && contested != NULL && !*contested)
-        *contested = strcmp (best->name, pieces[i].name) != 0;
-      if (best == NULL || is_better (&pieces[i], best, time))
-        best = &pieces[i];
+      gsize first = self->list_starts[node], end = self->list_starts[node + 1];
+      gsize low = first, high = end;
+
+      while (low < high)
+        {
+          gsize middle = low + (high - low) / 2;
+
+          if (get_piece (self, self->lists[middle])->time <= time)
+            low = middle + 1;
+          else
+            high = middle;
+        }
+
+      if (low > first && (before == NULL || get_piece (self, self->lists[low - 1]) > before))
+        before = get_piece (self, self->lists[low - 1]);
+      if (low < end && (after == NULL || get_piece (self, self->lists[low]) < after))
+        after = get_piece (self, self->lists[low]);
     }
-  return best;
+  return before != NULL ? before : after;
+}
+
+GPtrArray *
+ps_code_map_list (const PsCodeMap *self, guint64 address, guint limit)
+{
+  GPtrArray *pieces = g_ptr_array_new ();
+
+  for (gsize node = ps_code_map_find_span (self, address); node > 0; node /= 2)
+    for (gsize i = self->list_starts[node]; i < self->list_starts[node + 1] && pieces->len < limit; i++)
+      g_ptr_array_add (pieces, (gpointer) get_piece (self, self->lists[i]));
+  return pieces;
 }
 
 const PsCodeLine *

@@ -12,7 +12,8 @@ typedef struct
   guint32 size;
   guint32 order; /* in its file */
   guint32 first_line, n_lines;
-  const char *name;
+  const char *name; /* of its function */
+  GBytes *eh_frame; /* its unwind table, which the map owns; or NULL */
 } PsCodePiece;
 
 /* Holds from its offset in a piece to the next line's. */
@@ -26,11 +27,17 @@ typedef struct
 /* All that a runtime has said about its code. Pieces overlap, since addresses are reused. */
 typedef struct
 {
-  GArray *pieces; /* PsCodePiece; sorted by start once the map is sealed */
+  GArray *pieces; /* PsCodePiece; sorted by time once the map is sealed */
   GArray *lines;  /* PsCodeLine */
   GStringChunk *strings;
-  guint64 *reach; /* a complete binary tree over `pieces`: the highest end under each node */
-  gsize n_leaves;
+  GHashTable *eh_frames; /* a set of GBytes */
+
+  /*< private >*/
+  GHashTable *name_counts;
+  guint64 *bounds;
+  gsize n_bounds;
+  gsize *list_starts; /* for each node, into `lists` */
+  guint32 *lists;     /* of rising indexes of pieces */
 } PsCodeMap;
 
 PsCodeMap *ps_code_map_new (void);
@@ -40,14 +47,21 @@ void ps_code_map_free (PsCodeMap *self);
 gboolean ps_code_map_add (
     PsCodeMap *self, guint64 start, guint64 size, const char *name, PsCodePiece details);
 
+/* A copy of these bytes that lives as long as @self. */
+GBytes *ps_code_map_intern_eh_frame (PsCodeMap *self, const guint8 *data, gsize size);
+
 /* Call it once, between the last addition and the first search. */
 void ps_code_map_seal (PsCodeMap *self);
 
 /* The piece that was put at @address last before @time. Runtimes may report code only after it has
- * run, so when there is none it is the first one after. @contested, which may be NULL, is set when
- * pieces with other names were ever there too. */
-const PsCodePiece *
-ps_code_map_find (const PsCodeMap *self, guint64 address, guint64 time, gboolean *contested);
+ * run, so when there is none it is the first one after. */
+const PsCodePiece *ps_code_map_find (const PsCodeMap *self, guint64 address, guint64 time);
+
+/* Up to @limit of the pieces that ever held @address. */
+GPtrArray *ps_code_map_list (const PsCodeMap *self, guint64 address, guint limit);
+
+/* A number that addresses share only if the same pieces held them. */
+gsize ps_code_map_find_span (const PsCodeMap *self, guint64 address);
 
 const PsCodeLine *
 ps_code_map_find_line (const PsCodeMap *self, const PsCodePiece *piece, guint32 offset);

@@ -3,22 +3,16 @@
 #include "ps-jit.h"
 
 #include <glib/gi18n.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "ps-jitdump.h"
-#include "ps-list-file.h"
+#include "ps-jit-files.h"
 #include "ps-list-names.h"
-#include "ps-perf-map.h"
+#include "ps-sort.h"
 
 /* A key with this bit is a piece of the jitdump and an offset in it. Any other is an address. */
 #define DUMP_KEY (G_GUINT64_CONSTANT (1) << 63)
 
-/* A map in the temporary folder that was written this far from the recording is in doubt. */
-#define MAX_SECONDS_APART (24 * 60 * 60)
-
-/* With fewer addresses than this, it is no sign that a map has none of them. */
-#define MIN_ADDRESSES_TO_JUDGE 8
+/* No more pieces than this are looked at for one address. */
+#define MAX_CANDIDATES 1000
 
 struct _PsJit
 {
@@ -30,7 +24,6 @@ struct _PsJit
   gsize dump_once;
   PsCodeMap *dump;
   PsBinaryStatus dump_status;
-  gint contested; /* atomic: without times, some address had to be guessed */
 };
 
 PsJit *
@@ -54,219 +47,65 @@ ps_jit_free (PsJit *self)
   g_free (self);
 }
 
-/* The places for a file that the runtime wrote to @path. That one comes last: any later process
- * with the same pid writes there too, while a copy was put in its place for this recording. */
-static GPtrArray *
-list_places (const PsFinder *finder, const char *path)
-{
-  GPtrArray *places = g_ptr_array_new_with_free_func (g_free);
-  g_autofree char *name = g_path_get_basename (path);
-
-  if (finder->options.sysroot != NULL)
-    g_ptr_array_add (places, g_build_filename (finder->options.sysroot, path, NULL));
-  for (char **dir = finder->options.search_dirs; dir != NULL && *dir != NULL; dir++)
-    g_ptr_array_add (places, g_build_filename (*dir, name, NULL));
-  if (finder->recording_dir != NULL)
-    g_ptr_array_add (places, g_build_filename (finder->recording_dir, name, NULL));
-  g_ptr_array_add (places, g_strdup (path));
-  return places;
-}
-
-/* In a container the process has another pid than the recorded one, and names its file by that. */
-static gboolean
-is_own_dump (const PsJit *self, guint32 pid)
-{
-  g_autofree char *ending = g_strdup_printf ("-%u.dump", pid);
-
-  return pid == (guint32) self->pid || g_str_has_suffix (self->recorded_dump_path, ending);
-}
-
-static void
-try_dump (PsJit *self, const char *path)
-{
-  PsBinaryStatus *status = &self->dump_status;
-  int fd = ps_list_file_open (path, status);
-  FILE *file = fd >= 0 ? fdopen (fd, "rb") : NULL;
-  g_autoptr (PsCodeMap) dump = NULL;
-  PsJitdumpInfo info;
-
-  if (file == NULL)
-    {
-      if (fd >= 0)
-        close (fd);
-      return;
-    }
-
-  dump = ps_jitdump_read (file, &info);
-  fclose (file);
-  if (dump == NULL)
-    {
-      ps_list_file_add_problem (status, _ ("“%s” is not a jitdump file of a known version."), path);
-      return;
-    }
-  if (!is_own_dump (self, info.pid))
-    {
-      status->state = PS_BINARY_MISMATCHED;
-      ps_list_file_add_problem (status, _ ("“%s” was written by another process."), path);
-      return;
-    }
-
-  if (info.damaged_at != 0)
-    {
-      g_autofree char *offset = g_strdup_printf ("%" G_GUINT64_FORMAT, info.damaged_at);
-
-      ps_list_file_add_problem (
-          status, _ ("“%s” is damaged at byte %s, and the code after that has no names."), path,
-          offset);
-    }
-
-  self->same_clock &= !info.cpu_clock;
-  self->dump = g_steal_pointer (&dump);
-  status->state = PS_BINARY_VERIFIED;
-  status->debug_path = g_strdup (path);
-  status->has_symbols = self->dump->pieces->len > 0;
-  status->has_debug_info = self->dump->lines->len > 0;
-}
-
 static const PsCodeMap *
 get_dump (PsJit *self)
 {
   if (self->recorded_dump_path != NULL && g_once_init_enter (&self->dump_once))
     {
-      g_autoptr (GPtrArray) places = list_places (self->finder, self->recorded_dump_path);
+      gboolean cpu_clock = FALSE;
 
-      for (guint i = 0; i < places->len && self->dump == NULL; i++)
-        try_dump (self, places->pdata[i]);
+      self->dump = ps_jit_find_dump (self->finder, self->pid, self->recorded_dump_path, &cpu_clock, &self->dump_status);
+      self->same_clock &= !cpu_clock;
       g_once_init_leave (&self->dump_once, 1);
     }
   return self->dump;
 }
 
-guint64
-ps_jit_get_key (PsJit *self, guint64 address, guint64 time)
-{
-  const PsCodeMap *dump = get_dump (self);
-  const PsCodePiece *piece = NULL;
-  gboolean contested = FALSE;
-
-  if (dump != NULL && self->same_clock && time != 0)
-    piece = ps_code_map_find (dump, address, time, NULL);
-  else if (dump != NULL)
-    piece = ps_code_map_find (dump, address, G_MAXUINT64, &contested);
-
-  if (contested)
-    g_atomic_int_set (&self->contested, TRUE);
-  if (piece == NULL)
-    return address & ~DUMP_KEY;
-  return DUMP_KEY |
-         ps_pair (piece - (const PsCodePiece *) dump->pieces->data, address - piece->start);
-}
-
 gboolean
 ps_jit_keys_change (PsJit *self)
 {
-  return self->same_clock && get_dump (self) != NULL;
+  return get_dump (self) != NULL && self->same_clock;
 }
 
-static PsCodeMap *
-read_map (const char *path, gint64 *modified, PsBinaryStatus *status)
+guint64
+ps_jit_get_key (PsJit *self, guint64 address, guint64 time)
 {
-  int fd = ps_list_file_open (path, status);
-  g_autofree char *text = NULL;
-  PsPerfMapDamage damage;
-  struct stat info;
-  PsCodeMap *map;
-  gsize size;
+  const PsCodePiece *piece = time != 0 && ps_jit_keys_change (self) ? ps_code_map_find (self->dump, address, time) : NULL;
 
-  if (fd < 0)
+  if (piece == NULL)
+    return address & ~DUMP_KEY;
+  return DUMP_KEY |
+         ps_pair (piece - (const PsCodePiece *) self->dump->pieces->data, address - piece->start);
+}
+
+gboolean
+ps_jit_has_cfi (PsJit *self)
+{
+  return get_dump (self) != NULL && g_hash_table_size (self->dump->eh_frames) > 0;
+}
+
+PsJitCfi *
+ps_jit_open_cfi (PsJit *self, guint64 address)
+{
+  g_autoptr (GPtrArray) pieces = NULL;
+  const PsCodePiece *first;
+
+  if (!ps_jit_has_cfi (self) || self->finder->info == NULL)
     return NULL;
 
-  *modified = fstat (fd, &info) == 0 ? info.st_mtime : 0;
-  text = ps_list_file_read (fd, path, &size, status);
-  close (fd);
-  if (text == NULL)
+  pieces = ps_code_map_list (self->dump, address, MAX_CANDIDATES);
+  if (pieces->len == 0 || pieces->len == MAX_CANDIDATES)
     return NULL;
 
-  map = ps_perf_map_parse (text, size, &damage);
-  if (damage.n_bad_lines > 0)
-    ps_list_file_add_problem (
-        status,
-        ngettext (
-            "%1$u line of “%2$s” is not an address, a size and a name: line %3$u.",
-            "%1$u lines of “%2$s” are not an address, a size and a name; the first is line %3$u.",
-            damage.n_bad_lines),
-        damage.n_bad_lines, path, damage.first_bad_line);
-  return map;
-}
-
-static gboolean
-covers_any (const PsCodeMap *map, const guint64 *addresses, guint n)
-{
-  for (guint i = 0; i < n; i++)
-    if (ps_code_map_find (map, addresses[i], 0, NULL) != NULL)
-      return TRUE;
-  return FALSE;
-}
-
-/* Nothing in a map says whose it is. But processes get their code at random addresses, so one that
- * was left by another process with this pid seldom covers any of ours. */
-static PsCodeMap *
-find_map (PsJit *self, const guint64 *addresses, guint n, PsBinaryStatus *status)
-{
-  const PsFileInfo *info = self->finder->info;
-  g_autofree char *name = g_strdup_printf ("perf-%d.map", self->pid);
-  g_autofree char *usual = g_build_filename ("/tmp", name, NULL);
-  g_autoptr (GPtrArray) places = list_places (self->finder, usual);
-  guint first_shared = places->len - 1;
-  guint n_dump_problems = status->problems->len;
-
-  g_ptr_array_add (places, g_build_filename (g_get_tmp_dir (), name, NULL));
-  for (guint i = 0; i < places->len; i++)
+  first = pieces->pdata[0];
+  for (guint i = 1; i < pieces->len; i++)
     {
-      const char *path = places->pdata[i];
-      guint n_refusals = status->problems->len - n_dump_problems;
-      gint64 modified = 0;
-      g_autoptr (PsCodeMap) map = read_map (path, &modified, status);
+      const PsCodePiece *piece = pieces->pdata[i];
 
-      if (map == NULL || map->pieces->len == 0)
-        continue;
-
-      if (n > 0 && !covers_any (map, addresses, n))
-        {
-          if (self->dump == NULL && n >= MIN_ADDRESSES_TO_JUDGE)
-            {
-              status->state = PS_BINARY_MISMATCHED;
-              ps_list_file_add_problem (status,
-                                        _ ("“%s” covers none of the sampled code. It may have been "
-                                           "left by another process with the same pid."),
-                                        path);
-            }
-          continue;
-        }
-
-      /* What was wrong with the maps before this one no longer matters. */
-      g_ptr_array_remove_range (status->problems, n_dump_problems, n_refusals);
-      status->has_symbols = TRUE;
-      if (self->dump == NULL)
-        {
-          status->state = PS_BINARY_VERIFIED;
-          status->debug_path = g_strdup (path);
-        }
-
-      if (i >= first_shared && info != NULL && info->modified != 0 &&
-          ABS (modified - info->modified) > MAX_SECONDS_APART)
-        {
-          status->state = PS_BINARY_UNVERIFIED;
-          status->newer = modified > info->modified;
-          ps_list_file_add_problem (
-              status,
-              _ ("“%s” was written more than a day apart from the recording. It "
-                 "may belong to another process with the same pid."),
-              path);
-        }
-      return g_steal_pointer (&map);
+      if (piece->start != first->start || piece->size != first->size || piece->eh_frame != first->eh_frame)
+        return NULL;
     }
-  return NULL;
+  return ps_jit_cfi_new (first, self->finder->info->arch);
 }
 
 static void
@@ -303,39 +142,117 @@ add_piece (PsListNames *names,
   ps_list_names_add_address (names, piece->start + offset, piece->start, piece->size, frame);
 }
 
+/* What can be said of a span of addresses when the time is of no help. */
+typedef struct
+{
+  const PsCodeMap *map;
+  gsize span;
+  const PsCodePiece *only; /* if just one piece ever lay there */
+  guint32 function;
+} Untimed;
+
+static int
+compare_names (gconstpointer a, gconstpointer b, gpointer data)
+{
+  return strcmp (*(const char *const *) a, *(const char *const *) b);
+}
+
+static guint32
+intern_candidates (PsListNames *names, const GPtrArray *pieces)
+{
+  g_autofree const char **symbols = g_new (const char *, pieces->len);
+  guint n = 0;
+
+  for (guint i = 0; i < pieces->len; i++)
+    symbols[i] = ((const PsCodePiece *) pieces->pdata[i])->name;
+  ps_sort (symbols, pieces->len, sizeof *symbols, compare_names, NULL);
+
+  for (guint i = 0; i < pieces->len; i++)
+    if (*symbols[i] != '\0' && (n == 0 || !g_str_equal (symbols[i], symbols[n - 1])))
+      symbols[n++] = symbols[i];
+
+  if (n == 0)
+    return PS_NONE;
+  return n == 1 ? ps_list_names_intern_function (names, symbols[0]) : ps_list_names_intern_candidates (names, symbols, n);
+}
+
+/* @last is the answer for the address before. Returns whether this one is ambiguous. */
+static gboolean
+add_untimed (PsListNames *names, const PsCodeMap *map, guint64 address, PsDetail detail, Untimed *last)
+{
+  gsize span = ps_code_map_find_span (map, address);
+
+  if (map != last->map || span != last->span)
+    {
+      g_autoptr (GPtrArray) pieces = ps_code_map_list (map, address, MAX_CANDIDATES);
+
+      *last = (Untimed){ map, span, pieces->len == 1 ? pieces->pdata[0] : NULL, intern_candidates (names, pieces) };
+    }
+
+  if (last->only != NULL)
+    add_piece (names, map, last->only, address - last->only->start, detail);
+  else
+    ps_list_names_add_address (names, address, 0, 0, (PsNamedFrame){ last->function, PS_NONE, 0 });
+
+  return last->function != PS_NONE && g_array_index (names->names->functions, PsNamedFunction, last->function).ambiguous;
+}
+
+static gboolean
+covers (const PsCodeMap *map, guint64 address)
+{
+  return map != NULL && ps_code_map_find (map, address, 0) != NULL;
+}
+
+/* The perf map, if the dump leaves anything for it to name. */
+static PsCodeMap *
+find_map (PsJit *self, const guint64 *keys, guint n, PsBinaryStatus *status)
+{
+  g_autofree guint64 *addresses = g_new (guint64, n);
+  guint n_left = 0;
+
+  for (guint i = 0; i < n && !(keys[i] & DUMP_KEY); i++)
+    if (!covers (self->dump, keys[i]))
+      addresses[n_left++] = keys[i];
+
+  if (self->dump != NULL && n_left == 0)
+    return NULL;
+  return ps_jit_find_map (self->finder, self->pid, addresses, n_left, status);
+}
+
 PsNames *
 ps_jit_resolve (PsJit *self, const guint64 *keys, guint n, PsDetail detail, PsBinaryStatus *status)
 {
   const PsCodeMap *dump = get_dump (self);
   g_autoptr (PsCodeMap) map = NULL;
-  guint n_addresses = 0;
+  gboolean needs_clock = FALSE;
+  Untimed last = { 0 };
   PsListNames names;
 
   ps_binary_status_copy (status, &self->dump_status);
-  if (g_atomic_int_get (&self->contested))
-    ps_list_file_add_problem (
-        status, "%s",
-        _ ("The runtime reused addresses, and its clock is not the recording’s, "
-           "so some names may be wrong. Record with “perf record -k mono”."));
-
-  while (n_addresses < n && !(keys[n_addresses] & DUMP_KEY))
-    n_addresses++;
-  if (dump == NULL || n_addresses > 0)
-    map = find_map (self, keys, n_addresses, status);
+  map = find_map (self, keys, n, status);
 
   ps_list_names_init (&names);
   for (guint i = 0; i < n; i++)
     {
       guint32 index = (keys[i] & ~DUMP_KEY) >> 32;
-      const PsCodePiece *piece;
 
-      if (i >= n_addresses && dump != NULL && index < dump->pieces->len)
+      if ((keys[i] & DUMP_KEY) && dump != NULL && index < dump->pieces->len)
         add_piece (&names, dump, &g_array_index (dump->pieces, PsCodePiece, index),
                    (guint32) keys[i], detail);
-      else if (map != NULL && (piece = ps_code_map_find (map, keys[i], 0, NULL)) != NULL)
-        add_piece (&names, map, piece, keys[i] - piece->start, detail);
+      else if (covers (dump, keys[i]))
+        needs_clock |= add_untimed (&names, dump, keys[i], detail, &last);
+      else if (map != NULL)
+        add_untimed (&names, map, keys[i], detail, &last);
       else
         ps_names_add_unknown (names.names, keys[i]);
+    }
+
+  if (needs_clock)
+    {
+      status->cause = PS_CAUSE_NO_CLOCK;
+      ps_binary_status_add_problem (status, "%s",
+          _ ("The runtime reused addresses, and its clock is not the recording’s. "
+             "Record with “perf record -k mono”."));
     }
   return ps_list_names_finish (&names);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ps-finder.h"
+#include "ps-jit-cfi.h"
 #include "ps-names.h"
 
 G_BEGIN_DECLS
@@ -20,6 +21,12 @@ guint64 ps_jit_get_key (PsJit *self, guint64 address, guint64 time);
 
 /* FALSE when an address has the same key at every time. */
 gboolean ps_jit_keys_change (PsJit *self);
+
+/* Whether the jitdump has any unwind table. */
+gboolean ps_jit_has_cfi (PsJit *self);
+
+/* The table for @address, if all the code that ever lay there has the same one; else NULL. */
+PsJitCfi *ps_jit_open_cfi (PsJit *self, guint64 address);
 
 /* Names @n distinct, rising keys and fills @status. Never NULL. */
 PsNames *

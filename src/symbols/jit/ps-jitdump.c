@@ -12,12 +12,12 @@
 
 /* As much of a record as is read. A load's name must end within the first limit. */
 #define MAX_LOAD_SIZE (1 << 16)
-#define MAX_LINES_SIZE (1 << 26)
+#define MAX_TABLE_SIZE (1 << 26)
 
-/* V8 fills the header's padding with this. It moves the addresses of its lines by the size of the
- * ELF header that `perf inject` puts before the code. */
+/* V8 and LLVM move the addresses of their lines by the size of the ELF header that `perf inject`
+ * puts before the code. V8 can be known by what it fills the header's padding with. */
+#define LINE_BIAS 64
 #define V8_MARK 0xdeadbeef
-#define V8_LINE_BIAS 64
 
 #define LINE_FIXED_SIZE 16 /* an address, a line and a column; then comes the file name */
 #define MAX_PADDING 7
@@ -28,6 +28,8 @@ enum
   RECORD_LOAD,
   RECORD_MOVE,
   RECORD_LINES,
+  RECORD_CLOSE,
+  RECORD_UNWINDING,
 };
 
 typedef struct
@@ -40,6 +42,7 @@ typedef struct
   PsIdMap loads;     /* from the runtime's code index to the piece */
   PsIdMap unclaimed; /* from a code address to the index in `line_runs` that awaits its load */
   GArray *line_runs; /* LineRun */
+  GBytes *eh_frame; /* for the next load */
 } Reader;
 
 typedef struct
@@ -97,7 +100,7 @@ restore_file (Reader *self, const LineRun *run, const char *name)
 static gboolean
 read_load (Reader *self, PsCursor *record, guint64 time)
 {
-  PsCodePiece details = { .time = time };
+  PsCodePiece details = { .time = time, .eh_frame = g_steal_pointer (&self->eh_frame) };
   guint32 n_pieces = self->map->pieces->len;
   guint64 start, size, index;
   const char *name;
@@ -220,6 +223,34 @@ read_lines (Reader *self, PsCursor *record)
   g_array_append_val (self->line_runs, run);
 }
 
+/* LLVM has no mark. But it gives a line to the first byte of a function, so its lowest offset is
+ * the bias itself, while that of other runtimes is the length of their shortest prologue. */
+static void
+remove_unmarked_bias (GArray *lines)
+{
+  guint32 lowest = G_MAXUINT32;
+
+  for (guint i = 0; i < lines->len; i++)
+    lowest = MIN (lowest, g_array_index (lines, PsCodeLine, i).offset);
+  for (guint i = 0; lowest == LINE_BIAS && i < lines->len; i++)
+    g_array_index (lines, PsCodeLine, i).offset -= LINE_BIAS;
+}
+
+/* The data is an .eh_frame and then its .eh_frame_hdr, which V8 also writes alone. */
+static void
+read_unwinding (Reader *self, PsCursor *record)
+{
+  guint64 size = ps_cursor_u64 (record);
+  guint64 index_size = ps_cursor_u64 (record);
+  const guint8 *data;
+
+  ps_cursor_u64 (record); /* how much of it is mapped */
+  data = ps_cursor_take (record, size);
+  self->eh_frame = !record->overrun && !self->swap && index_size < size
+                       ? ps_code_map_intern_eh_frame (self->map, data, size - index_size)
+                       : NULL;
+}
+
 /* The size of the header, or zero. */
 static guint32
 read_header (Reader *self, PsJitdumpInfo *info)
@@ -235,7 +266,7 @@ read_header (Reader *self, PsJitdumpInfo *info)
   version = ps_cursor_u32 (&header);
   size = ps_cursor_u32 (&header);
   ps_cursor_u32 (&header); /* the machine */
-  self->line_bias = ps_cursor_u32 (&header) == V8_MARK ? V8_LINE_BIAS : 0;
+  self->line_bias = ps_cursor_u32 (&header) == V8_MARK ? LINE_BIAS : 0;
   info->pid = ps_cursor_u32 (&header);
   ps_cursor_u64 (&header); /* when it was made; V8 gives that by another clock */
   info->cpu_clock = (ps_cursor_u64 (&header) & FLAG_CPU_CLOCK) != 0;
@@ -261,11 +292,13 @@ read_records (Reader *self, guint64 offset)
       if (size < RECORD_HEADER_SIZE)
         return (kind | size | time) == 0 ? 0 : offset;
       if (!read_bytes (self, size - RECORD_HEADER_SIZE,
-                       kind == RECORD_LINES ? MAX_LINES_SIZE : MAX_LOAD_SIZE, &record))
-        return size > MAX_LINES_SIZE ? offset : 0;
+                       kind == RECORD_LINES || kind == RECORD_UNWINDING ? MAX_TABLE_SIZE : MAX_LOAD_SIZE, &record))
+        return size > MAX_TABLE_SIZE ? offset : 0;
 
       if (kind == RECORD_LINES)
         read_lines (self, &record);
+      else if (kind == RECORD_UNWINDING)
+        read_unwinding (self, &record);
       else if ((kind == RECORD_LOAD && !read_load (self, &record, time)) ||
                (kind == RECORD_MOVE && !read_move (self, &record, time)))
         return offset;
@@ -289,6 +322,8 @@ ps_jitdump_read (FILE *file, PsJitdumpInfo *info)
 
   reader.map = ps_code_map_new ();
   info->damaged_at = read_records (&reader, header_size);
+  if (reader.line_bias == 0)
+    remove_unmarked_bias (reader.map->lines);
   ps_code_map_seal (reader.map);
   ps_id_map_clear (&reader.loads);
   ps_id_map_clear (&reader.unclaimed);

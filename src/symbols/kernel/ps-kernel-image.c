@@ -56,7 +56,7 @@ accept_image (PsSearch *search, PsElfFile *file)
   if (kernel->build_id.size > 0 && !ps_build_id_equal (&kernel->build_id, &file->build_id))
     {
       search->status->state = PS_BINARY_MISMATCHED;
-      ps_list_file_add_problem (
+      ps_binary_status_add_problem (
           search->status, _ ("“%s” is another build than the recorded kernel, and is not used."),
           file->path);
       return FALSE;
@@ -65,7 +65,7 @@ accept_image (PsSearch *search, PsElfFile *file)
   if (kernel->reference == NULL)
     {
       if (wanted->named)
-        ps_list_file_add_problem (
+        ps_binary_status_add_problem (
             search->status,
             _ ("The recording does not say where the kernel was in memory. If "
                "it was moved at boot, the names from “%s” are wrong."),
@@ -75,7 +75,7 @@ accept_image (PsSearch *search, PsElfFile *file)
 
   if (!find_symbol (file, kernel->reference, &address))
     {
-      ps_list_file_add_problem (search->status,
+      ps_binary_status_add_problem (search->status,
                                 _ ("“%s” lacks the kernel’s symbol %s, and is not used."),
                                 file->path, kernel->reference);
       return FALSE;
@@ -130,7 +130,7 @@ use_image (const PsKernelIdentity *kernel, const PsElfFile *file, PsKernelSource
   if (!ps_elf_file_has_code (file))
     options.search_dirs = folders;
   source->image_finder = ps_finder_new (&options, NULL, NULL, &kernel->finder->progress);
-  source->image = ps_binary_new (source->image_finder, file->path, &file->build_id, 0);
+  source->image = ps_binary_new (source->image_finder, file->path, &file->build_id, NULL);
   source->status.state = kernel->build_id.size > 0 && kernel->reference != NULL
                              ? PS_BINARY_VERIFIED
                              : PS_BINARY_UNVERIFIED;
@@ -151,7 +151,7 @@ ps_kernel_find_image (const PsKernelIdentity *kernel, gboolean certain, PsKernel
       ps_search_try (&search, options->vmlinux, NULL);
       wanted.named = FALSE;
       if (search.found == NULL && *problems == NULL)
-        ps_list_file_add_problem (
+        ps_binary_status_add_problem (
             &source->status, _ ("“%s” does not exist or is not a regular file."), options->vmlinux);
     }
   n_named_problems = *problems != NULL ? (*problems)->len : 0;

@@ -20,6 +20,7 @@
 
 typedef enum
 {
+  TRUST_RECORDING, /* `perf record --kcore` copied it */
   TRUST_BUILD_ID,
   TRUST_RELEASE,
   TRUST_USER,
@@ -94,9 +95,9 @@ place_list (const PsKernelIdentity *kernel,
   source->shift = 0;
   if (kernel->reference != NULL && ps_kallsyms_find_symbol (list, kernel->reference, &address))
     source->shift = kernel->reference_address - address;
-  else if (trust != TRUST_USER && (!running || other_boot))
+  else if (trust != TRUST_USER && trust != TRUST_RECORDING && (!running || other_boot))
     {
-      ps_list_file_add_problem (
+      ps_binary_status_add_problem (
           &source->status,
           _ ("“%s” is not used, because it is not known where the kernel was "
              "in memory. If it is from the same boot, name it with --kallsyms."),
@@ -107,7 +108,7 @@ place_list (const PsKernelIdentity *kernel,
   if (source->shift % SHIFT_ALIGNMENT != 0 || (trust == TRUST_ADDRESS && source->shift != 0))
     {
       source->status.state = PS_BINARY_MISMATCHED;
-      ps_list_file_add_problem (&source->status,
+      ps_binary_status_add_problem (&source->status,
                                 _ ("The addresses in “%s” do not fit the recorded kernel."), path);
       return FALSE;
     }
@@ -178,7 +179,7 @@ try_list (const PsKernelIdentity *kernel, const char *path, Trust trust, PsKerne
   if (fd < 0)
     {
       if (trust == TRUST_USER && status->problems == NULL)
-        ps_list_file_add_problem (status, _ ("“%s” does not exist or is not a regular file."),
+        ps_binary_status_add_problem (status, _ ("“%s” does not exist or is not a regular file."),
                                   path);
       return FALSE;
     }
@@ -192,18 +193,18 @@ try_list (const PsKernelIdentity *kernel, const char *path, Trust trust, PsKerne
     return FALSE;
 
   if (ps_kallsyms_is_hidden (list))
-    ps_list_file_add_problem (status,
+    ps_binary_status_add_problem (status,
                               _ ("The kernel hides its addresses in “%s”. Read it as root, or set "
                                  "kernel.kptr_restrict to 0 and kernel.perf_event_paranoid to 1."),
                               path);
   else if (!ps_kallsyms_has_code (list) && trust == TRUST_USER)
-    ps_list_file_add_problem (status, _ ("“%s” is not a list of kernel symbols."), path);
+    ps_binary_status_add_problem (status, _ ("“%s” is not a list of kernel symbols."), path);
 
   if (!ps_kallsyms_has_code (list) || !place_list (kernel, list, path, trust, source))
     return FALSE;
 
   source->list = g_steal_pointer (&list);
-  status->state = trust == TRUST_BUILD_ID ? PS_BINARY_VERIFIED : PS_BINARY_UNVERIFIED;
+  status->state = trust == TRUST_RECORDING || trust == TRUST_BUILD_ID ? PS_BINARY_VERIFIED : PS_BINARY_UNVERIFIED;
   status->debug_path = g_strdup (path);
   status->has_symbols = TRUE;
   return TRUE;
@@ -248,10 +249,8 @@ static gboolean
 try_copies (const PsKernelIdentity *kernel, PsKernelSource *source)
 {
   const PsFinder *finder = kernel->finder;
-  g_autofree char *own_cache = g_build_filename (g_get_home_dir (), ".debug", NULL);
-  const char *cache = g_getenv ("PERF_BUILDID_DIR");
 
-  if (try_cache (kernel, cache != NULL ? cache : own_cache, source) ||
+  if (try_cache (kernel, finder->cache_dir, source) ||
       try_list_in (kernel, finder->options.sysroot, RUNNING_LIST, TRUST_ADDRESS, source))
     return TRUE;
 
@@ -259,6 +258,23 @@ try_copies (const PsKernelIdentity *kernel, PsKernelSource *source)
     if (try_folder (kernel, *dir, source))
       return TRUE;
   return finder->recording_dir != NULL && try_folder (kernel, finder->recording_dir, source);
+}
+
+/* The recording is then a folder, which the user names, or else the file "data" in it. */
+static gboolean
+try_kcore_dir (const PsKernelIdentity *kernel, PsKernelSource *source)
+{
+  const PsFinder *finder = kernel->finder;
+  g_autofree char *name = NULL;
+  g_autofree char *path = NULL;
+
+  if (finder->recording_path == NULL)
+    return FALSE;
+
+  name = g_path_get_basename (finder->recording_path);
+  path = g_build_filename (g_str_equal (name, "data") && !g_file_test (finder->recording_path, G_FILE_TEST_IS_DIR) ? finder->recording_dir : finder->recording_path,
+                           "kcore_dir", "kallsyms", NULL);
+  return g_file_test (path, G_FILE_TEST_EXISTS) && try_list (kernel, path, TRUST_RECORDING, source);
 }
 
 /* Two builds can have one release, so this is only for a kernel whose build id is not known. */
@@ -286,7 +302,7 @@ ps_kernel_find_list (const PsKernelIdentity *kernel, PsKernelSource *source)
   n_named_problems = source->status.problems != NULL ? source->status.problems->len : 0;
 
   running = is_running (kernel, &trust);
-  if ((running && try_list (kernel, RUNNING_LIST, trust, source)) || try_copies (kernel, source) ||
+  if (try_kcore_dir (kernel, source) || (running && try_list (kernel, RUNNING_LIST, trust, source)) || try_copies (kernel, source) ||
       try_system_map (kernel, source))
     {
       /* What was wrong with the places that we thought of ourselves no longer matters. */
@@ -296,7 +312,7 @@ ps_kernel_find_list (const PsKernelIdentity *kernel, PsKernelSource *source)
     }
 
   if (!running)
-    ps_list_file_add_problem (
+    ps_binary_status_add_problem (
         &source->status, "%s",
         _ ("The running kernel is not the recorded one. Name a copy of that "
            "machine’s /proc/kallsyms with --kallsyms, or its kernel with --vmlinux."));

@@ -56,7 +56,7 @@ resolve_in_file (const PsKernelIdentity *kernel,
   g_autofree char *path = suffix != NULL && strchr (suffix, '/') == NULL
                               ? g_strndup (module->path, suffix + strlen (".ko") - module->path)
                               : g_strdup (module->path);
-  g_autoptr (PsBinary) binary = ps_binary_new (kernel->finder, path, &module->build_id, 0);
+  g_autoptr (PsBinary) binary = ps_binary_new (kernel->finder, path, &module->build_id, NULL);
   g_autoptr (PsElfFile) file = ps_binary_ref_file (binary, PS_ELF_CODE);
   PsNames *names;
 
@@ -90,7 +90,7 @@ resolve_in_list (const PsKernelSource *source,
     {
       status->state = PS_BINARY_MISMATCHED;
       status->has_symbols = FALSE;
-      ps_list_file_add_problem (
+      ps_binary_status_add_problem (
           status, _ ("The loaded module %s is another build than the recorded one."), name);
       return NULL;
     }

@@ -1,6 +1,7 @@
 /* A runtime's jit-PID.dump. */
 
 #include "ps-fuzz.h"
+#include "ps-jit-cfi.h"
 #include "ps-jitdump.h"
 
 void
@@ -14,11 +15,12 @@ ps_fuzz_run (const guint8 *data, gsize size)
     {
       const PsCodePiece *piece = &g_array_index (map->pieces, PsCodePiece, i);
       const PsCodeLine *line = ps_code_map_find_line (map, piece, piece->size / 2);
-      gboolean contested = FALSE;
-      const PsCodePiece *found = ps_code_map_find (map, piece->start, piece->time, &contested);
+      g_autoptr (PsJitCfi) cfi = ps_jit_cfi_new (piece, PS_ARCH_X86_64);
+      const PsCodePiece *found = ps_code_map_find (map, piece->start, piece->time);
 
       g_assert_cmpuint (found->time, ==, piece->time);
       g_assert_true (line == NULL || *line->file != '\0');
+      g_assert_true (cfi == NULL || piece->eh_frame != NULL);
     }
 
   if (file != NULL)

@@ -15,7 +15,7 @@ ps_fuzz_run (const guint8 *data, gsize size)
   for (guint i = 0; i < MIN (map->pieces->len, 64); i++)
     {
       const PsCodePiece *piece = &g_array_index (map->pieces, PsCodePiece, i);
-      const PsCodePiece *found = ps_code_map_find (map, piece->start + piece->size - 1, 0, NULL);
+      const PsCodePiece *found = ps_code_map_find (map, piece->start + piece->size - 1, 0);
 
       g_assert_cmpuint (found->order, >=, piece->order);
       g_assert_null (strchr (found->name, '\n'));
