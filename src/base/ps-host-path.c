@@ -110,7 +110,8 @@ ps_host_resolve (const char *host_root, const char *sysroot, const char *path)
     return resolve_on_host (host_root, path);
 
   /* /proc/PID/root reads as a link to "/", but leads into the process's own mounts. */
-  root = g_str_has_prefix (sysroot, "/proc/") ? g_strdup (sysroot) : resolve_on_host (host_root, sysroot);
+  root = g_str_has_prefix (sysroot, "/proc/") ? g_strdup (sysroot)
+                                              : resolve_on_host (host_root, sysroot);
   return root != NULL ? follow (g_str_equal (root, "/") ? "" : root, FALSE, path) : NULL;
 }
 

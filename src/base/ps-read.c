@@ -1,7 +1,12 @@
 #include "ps-read.h"
 
 #include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define FIRST_SIZE 4096
 
 gboolean
 ps_read_at (int fd, void *buffer, gsize size, guint64 offset)
@@ -18,4 +23,55 @@ ps_read_at (int fd, void *buffer, gsize size, guint64 offset)
         return FALSE;
     }
   return TRUE;
+}
+
+static char *
+read_to_end (int fd, gsize limit, gsize *size)
+{
+  g_autofree char *text = NULL;
+  struct stat status;
+  guint64 claimed = fstat (fd, &status) == 0 ? status.st_size : 0;
+  gsize room = 0;
+
+  for (*size = 0; MAX (claimed, *size) <= limit;)
+    {
+      gssize n;
+
+      if (*size == room)
+        {
+          room = MAX (MAX (claimed + 1, FIRST_SIZE), room * 2);
+          text = g_realloc (text, room);
+        }
+
+      n = TEMP_FAILURE_RETRY (read (fd, text + *size, room - *size));
+      if (n < 0)
+        return NULL;
+      if (n == 0)
+        {
+          text[*size] = '\0';
+          return g_steal_pointer (&text);
+        }
+      *size += n;
+    }
+
+  errno = EFBIG;
+  return NULL;
+}
+
+char *
+ps_read_text (int fd, gsize limit, gsize *size)
+{
+  char *text = read_to_end (fd, limit, size);
+
+  if (text == NULL)
+    return NULL;
+
+  if (strncmp (text, BYTE_ORDER_MARK, strlen (BYTE_ORDER_MARK)) == 0)
+    {
+      *size -= strlen (BYTE_ORDER_MARK);
+      memmove (text, text + strlen (BYTE_ORDER_MARK), *size + 1);
+    }
+  if (memchr (text, '\n', *size) == NULL)
+    g_strdelimit (text, "\r", '\n');
+  return text;
 }

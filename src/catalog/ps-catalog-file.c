@@ -232,7 +232,7 @@ read_entries (Reader *self, JsonArray *array, GError **error)
       if (JSON_NODE_HOLDS_OBJECT (node))
         {
           ps_fields_init (&fields, json_node_get_object (node));
-          line = fields.line;
+          line = MAX (line, fields.line);
           read_entry (self, &fields, &problem);
         }
       else
@@ -322,17 +322,6 @@ read_json (Reader *self, JsonNode *root, GError **error)
   return is_catalog || self->n_known > 0 || refuse (self->context.source, error);
 }
 
-/* JSON under a comment or in a Markdown fence is indented much as `perf list` is. */
-static gboolean
-is_meant_as_json (const char *text)
-{
-  char first = text[strspn (text, " \t\n")];
-
-  return first == '[' || first == '{' ||
-         g_regex_match_simple ("\"(EventName|MetricName|ArchStdEvent)\"\\s*:", text,
-                               G_REGEX_CASELESS, 0);
-}
-
 gboolean
 ps_catalog_read_text (PsCatalogBuilder *self,
                       const PsCatalogFile *file,
@@ -340,7 +329,7 @@ ps_catalog_read_text (PsCatalogBuilder *self,
                       GError **error)
 {
   g_autofree char *name = g_filename_display_name (file->path);
-
+  char first = text[strspn (text, " \t\r\n")];
   Reader reader = { .builder = self, .file = file, .context.pmu = file->pmu };
   g_autoptr (JsonNode) root = NULL;
   gboolean ok;
@@ -348,8 +337,15 @@ ps_catalog_read_text (PsCatalogBuilder *self,
   reader.context.source = ps_catalog_builder_string (self, name);
   reader.context.topic = topic_of_file (self, file->path);
 
-  if (!is_meant_as_json (text))
-    ok = ps_catalog_read_perf_list (self, text, reader.context.source) || refuse (name, error);
+  if (first != '[' && first != '{')
+    {
+      ok = ps_catalog_read_perf_list (self, text, reader.context.source);
+      if (!ok)
+        g_set_error (error, PS_ERROR, PS_ERROR_FOREIGN,
+                     _ ("“%s” is not an event catalog: it starts neither as JSON nor as the output "
+                        "of “perf list”"),
+                     name);
+    }
   else
     {
       root = ps_catalog_text_parse_json (text, name, error);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "ps-shell.h"
+
 #define NAME_CHARS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.-"
 
 static gboolean
@@ -213,13 +215,18 @@ ps_event_uses_to_command (const GPtrArray *uses, PsPerfTool tool, guint *n_left_
         }
 
       spec = tool == PS_PERF_RECORD ? ps_event_use_dup_sampling_spec (use) : g_strdup (use->spec);
-      quoted = consists_of (spec, NAME_CHARS ":") ? g_strdup (spec) : g_shell_quote (spec);
+      quoted = ps_shell_quote (spec);
       g_string_append_printf (events, " -e %s", quoted);
       system_wide |= use->system_wide;
     }
 
   if (events->len == 0)
     return NULL;
-  return g_strconcat (tool == PS_PERF_RECORD ? "perf record -g" : "perf stat",
-                      system_wide ? " -a" : "", events->str, " --", NULL);
+  if (tool != PS_PERF_RECORD)
+    return g_strconcat ("perf stat", system_wide ? " -a" : "", events->str, " --", NULL);
+
+  /* Some kernels refuse -g to an ordinary user unless it leaves out their own frames. Whoever may
+   * record the whole system may have those too. */
+  return g_strconcat ("perf record -g", system_wide ? " -a" : " --user-callchains", events->str,
+                      " --", NULL);
 }

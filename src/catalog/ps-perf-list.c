@@ -282,7 +282,9 @@ run_perf (const char *option, GCancellable *cancellable, GError **error)
 
   if (!g_subprocess_get_successful (perf) || g_bytes_get_size (output) > PS_CATALOG_MAX_FILE_SIZE)
     return NULL;
-  return ps_catalog_text_decode (g_bytes_get_data (output, NULL), g_bytes_get_size (output));
+  return g_bytes_get_size (output) > 0
+             ? g_utf8_make_valid (g_bytes_get_data (output, NULL), g_bytes_get_size (output))
+             : NULL;
 }
 
 gboolean

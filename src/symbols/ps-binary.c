@@ -38,7 +38,10 @@ struct _PsBinary
 };
 
 PsBinary *
-ps_binary_new (PsFinder *finder, const char *path, const PsBuildId *build_id, const PsMappedFile *mapped)
+ps_binary_new (PsFinder *finder,
+               const char *path,
+               const PsBuildId *build_id,
+               const PsMappedFile *mapped)
 {
   PsBinary *self = g_new0 (PsBinary, 1);
 

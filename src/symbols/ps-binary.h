@@ -13,8 +13,10 @@ G_BEGIN_DECLS
 typedef struct _PsBinary PsBinary;
 
 /* @path is as recorded, and may be "[vdso]". @mapped may be NULL. @finder is borrowed. */
-PsBinary *
-ps_binary_new (PsFinder *finder, const char *path, const PsBuildId *build_id, const PsMappedFile *mapped);
+PsBinary *ps_binary_new (PsFinder *finder,
+                         const char *path,
+                         const PsBuildId *build_id,
+                         const PsMappedFile *mapped);
 void ps_binary_free (PsBinary *self);
 
 /* Through the program headers. FALSE when the binary cannot be had or does not load @offset. */

@@ -216,8 +216,7 @@ run_program (PsDisassembler *self,
 
   g_subprocess_launcher_setenv (launcher, "LC_ALL", "C", TRUE);
   g_subprocess_launcher_setenv (launcher, "DEBUGINFOD_URLS", "", TRUE);
-  g_subprocess_launcher_take_fd (launcher, ps_elf_file_dup_fd (self->file, CHILD_FD + 1),
-                                 CHILD_FD);
+  g_subprocess_launcher_take_fd (launcher, ps_elf_file_dup_fd (self->file, CHILD_FD + 1), CHILD_FD);
 
   child = g_subprocess_launcher_spawnv (launcher, argv, &spawn_error);
   if (child == NULL)

@@ -68,8 +68,8 @@ ps_list_file_read (int fd, const char *path, gsize *size, PsBinaryStatus *status
         }
     }
 
-  ps_binary_status_add_problem (status, _ ("“%s” is larger than the limit of 1 GiB for symbol lists."),
-                            path);
+  ps_binary_status_add_problem (
+      status, _ ("“%s” is larger than the limit of 1 GiB for symbol lists."), path);
   return NULL;
 }
 

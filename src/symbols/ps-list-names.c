@@ -91,7 +91,8 @@ ps_list_names_intern_candidates (PsListNames *self, const char *const *symbols, 
   function.name = g_string_chunk_insert (self->names->strings, name);
   function.aliases = g_string_chunk_insert (self->names->strings, aliases);
   g_array_append_val (self->names->functions, function);
-  g_hash_table_insert (self->functions, g_steal_pointer (&key), GUINT_TO_POINTER (self->names->functions->len));
+  g_hash_table_insert (self->functions, g_steal_pointer (&key),
+                       GUINT_TO_POINTER (self->names->functions->len));
   return self->names->functions->len - 1;
 }
 

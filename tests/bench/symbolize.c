@@ -164,7 +164,8 @@ symbolize (const char *path)
   PsProgress progress = { cancellable, on_progress, cancellable };
   PsBuildId id = parse_build_id (build_id_text);
   g_autoptr (PsFinder) finder = ps_finder_new (&options, recording, &info, &progress);
-  g_autoptr (PsBinary) binary = ps_binary_new (finder, path, &id, &(PsMappedFile){ .inode = inode });
+  g_autoptr (PsBinary) binary =
+      ps_binary_new (finder, path, &id, &(PsMappedFile){ .inode = inode });
   g_autoptr (GArray) addresses = g_array_new (FALSE, FALSE, sizeof (guint64));
   g_autoptr (PsNames) names = NULL;
   PsJson json = { .out = stdout };

@@ -77,9 +77,11 @@ class Conversion(Case):
 
     def test_saved_forms(self):
         text = json.dumps([{**MISS, "BriefDescription": "Café"}], indent=1, ensure_ascii=False)
-        for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"):
-            path = self.write("a.json", text.replace("\n", "\r\n").encode(encoding))
-            self.assertEqual(self.load(path)["events"][0]["description"], "Café", encoding)
+        for line_end in "\r\n", "\r":
+            path = self.write("a.json", text.replace("\n", line_end).encode("utf-8-sig"))
+            self.assertEqual(self.load(path)["events"][0]["description"], "Café")
+        for encoding in ("utf-16", "utf-16-be", "utf-32", "cp1252"):
+            self.assertIn("save it as UTF-8", self.refusal(text.encode(encoding)), encoding)
 
     def test_perfmon(self):
         events = [{**MISS, "UMaskExt": "0x2", "Precise": "1", "CollectPEBSRecord": "3"},
@@ -99,7 +101,7 @@ class Conversion(Case):
                     "BriefDescription": "Lines [all] replaced (Precise event)"}]
         as_text = ("cache:\n  demo.miss   \n       [Lines [all]\n        replaced (Precise event)]\n"
                    "        cpu/event=0x51,umask=0x1/ \n")
-        for content in (as_json, as_text):
+        for content in (as_json, as_text, as_text.replace("\n", "\r\n")):
             event = self.load(self.write("list", content), "--cpuid", INTEL)["events"][0]
             self.assertEqual([event[key] for key in ("topic", "config", "precise", "description")],
                              ["cache", "0x151", "can", "Lines [all] replaced (Precise event)"])
@@ -139,7 +141,7 @@ class Trees(Case):
             self.write(f"D/demo_{role}_core.json", {"Header": {}, "Events": [MISS]})
             rows.append(f'"GenuineIntel-6-97",V1,/D/demo_{role}_core.json,hybridcore,,,{role}')
         rows.append("GenuineIntel-6-97,V1,../outside.json,core,,,")
-        self.write("mapfile.csv", "\r\n".join(rows).replace(",", ";").encode("utf-16"))
+        self.write("mapfile.csv", "\r\n".join(rows).replace(",", ";").encode("utf-8-sig"))
         found = self.load(self.folder, "--cpuid", "GenuineIntel-6-97-2")
         self.assertEqual(([event["pmu"] for event in found["events"]], found["cpus"]),
                          (["cpu_atom", "cpu_core"], ["demo"]))
@@ -188,20 +190,21 @@ class Finding(Case):
                                                 "--command", tool, "rate", "unc_reads", "it's*", "faults"))
         cycles, miss = "cpu/event=0x3c,name=demo.cycles/", "cpu/event=0x51,umask=1,cmask=1/"
         rest = ["-e", "it's $(bad)", "-e", "page-faults", "--"]
-        self.assertEqual(command("record"), ["perf", "record", "-g", "-e", cycles, "-e", miss + "pp", *rest])
+        self.assertEqual(command("record"),
+                         ["perf", "record", "-g", "--user-callchains", "-e", cycles, "-e", miss + "pp", *rest])
         self.assertEqual(command("stat"), ["perf", "stat", "-a", "-e", cycles, "-e", miss,
                                            "-e", "uncore_imc/event=4,name=unc_reads/", *rest])
 
 
 class BadInput(Case):
     def test_syntax_errors_name_the_line(self):
-        for text in ('[\n{"EventName": "A",\n}]', '[\n\n{"EventName": "A}\n]', '[\n{}\n{}]', '[\n{},\n', "[]\n\nx"):
+        for text in ('[\n\n{"EventName": "A",\n}]', '[\n\n{"EventName": "A}\n]', '[\n{}\n{}]', '[\n{},\n', "[]\n\nx"):
             self.assertIn("bad.json:3: Syntax error", self.refusal(text), text)
 
-    def test_text_around_json_is_a_syntax_error(self):
+    def test_text_around_json_is_refused(self):
         text = json.dumps([MISS, CYCLES], indent=2)
         for content in (f"// exported\n{text}", f"```json\n{text}\n```"):
-            self.assertIn("bad.json:1: Syntax error", self.refusal(content))
+            self.assertIn("starts neither as JSON", self.refusal(content))
 
     def test_other_files(self):
         for content in ("", "hello\n", "x = [\n  {\n    [1]\n  }\n]", '{"name": "x"}', "[1, 2]", '[{"a": 1}]',
@@ -219,7 +222,8 @@ class BadInput(Case):
 
     def test_limits(self):
         chain = [metric(f"m{n}", f"m{n + 1}") for n in range(100)]
-        for content, says in [("[" * 100000, "nested too deeply"), ("[" + "0," * 1000001 + "0]", "a million"),
+        for content, says in [("[" * 100000, "nested too deeply"), ("[']'," * 100000, "Syntax error"),
+                              ("[/*]*/" * 100000, "Syntax error"), ("[" + "0," * 1000001 + "0]", "a million"),
                               ("[" + " " * (32 << 20) + "]", "too large"),
                               ([metric("m", "(" * 5000 + "1" + ")" * 5000)], "nested too deeply"),
                               ([metric("a", "b"), metric("b", "2 * a")], "a → b → a"), ([metric("a", "a")], "circle"),

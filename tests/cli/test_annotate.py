@@ -147,14 +147,17 @@ class Annotate(harness.TestCase):
         self.set_aside(path)
         latin = SOURCE.replace("bottom", "caf\xe9 \x1b[2J").replace("\n", "\r\n").encode("latin-1")
         cases = [(SOURCE.encode(), time.time() + 100, "newer"), (b"int x;\n", 1000, "shorter"),
-                 (b"\0ELF", 1000, "not a text file"), (latin, 1000, "Latin-1")]
+                 (b"\0ELF", 1000, "not a text file")]
         for contents, modified, words in cases:
             with self.subTest(words):
                 path.write_bytes(contents)
                 os.utime(path, (modified, modified))
                 result = self.annotate("descend")
                 self.assertIn(words, result["notes"][0])
-        self.assertEqual(lines(result, ".c")[line_of("bottom")]["text"], "    first(); /* café \\x1b[2J */")
+
+        path.write_bytes(latin)
+        self.assertEqual(lines(self.annotate("descend"), ".c")[line_of("bottom")]["text"],
+                         "    first(); /* caf\\xe9 \\x1b[2J */")
 
         os.truncate(path, 1 << 30)
         self.assertIn("limit", self.annotate("descend")["notes"][0])

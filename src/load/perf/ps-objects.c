@@ -201,7 +201,8 @@ number_file (PsObjects *self, const PsSideBand *record)
   guint32 first = ps_key_table_intern (&self->files, key);
   guint32 generation = (guint32) record->inode_generation & G_MAXINT32;
 
-  if (generation == 0 || ps_id_map_intern (&self->first_generations, first, generation) == generation)
+  if (generation == 0 ||
+      ps_id_map_intern (&self->first_generations, first, generation) == generation)
     return first;
 
   key.c = generation;
@@ -246,7 +247,8 @@ static guint32
 add_user_mapping (PsObjects *self, const PsSideBand *record)
 {
   guint32 id = ps_key_table_intern (
-      &self->mappings, (PsKey){ (guintptr) record->name, record->inode, (guint32) record->inode_generation << 1 | record->executable,
+      &self->mappings, (PsKey){ (guintptr) record->name, record->inode,
+                                (guint32) record->inode_generation << 1 | record->executable,
                                 number_build_id (self, &record->build_id) });
   guint32 object = ps_id_map_get (&self->file_of_mapping, id);
   if (object != PS_NONE)

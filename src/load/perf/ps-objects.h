@@ -15,7 +15,7 @@ typedef struct
   PsBuildId build_id;
   PsBinary *binary;       /* FILE */
   PsKernelMapping module; /* MODULE, and the place of a BPF program */
-  PsMappedFile mapped; /* FILE, and the process of a JIT */
+  PsMappedFile mapped;    /* FILE, and the process of a JIT */
   PsJit *jit;
 } PsObject;
 

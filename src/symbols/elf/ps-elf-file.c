@@ -346,7 +346,6 @@ ps_elf_file_has_changed (const PsElfFile *self)
       now.st_ino != self->status.st_ino || now.st_dev != self->status.st_dev)
     return FALSE;
 
-  return now.st_size != self->status.st_size ||
-         now.st_mtim.tv_sec != self->status.st_mtim.tv_sec ||
+  return now.st_size != self->status.st_size || now.st_mtim.tv_sec != self->status.st_mtim.tv_sec ||
          now.st_mtim.tv_nsec != self->status.st_mtim.tv_nsec;
 }

@@ -53,7 +53,8 @@ read_times (PsFinder *self)
 {
   struct statx status;
 
-  if (statx (AT_FDCWD, self->recording_path, 0, STATX_TYPE | STATX_MTIME | STATX_BTIME, &status) != 0 ||
+  if (statx (AT_FDCWD, self->recording_path, 0, STATX_TYPE | STATX_MTIME | STATX_BTIME, &status) !=
+          0 ||
       S_ISFIFO (status.stx_mode))
     return;
 
@@ -190,7 +191,8 @@ read_inner_pid (gint32 pid)
   g_autofree char *text = NULL;
   char *line;
 
-  if (!g_file_get_contents (path, &text, NULL, NULL) || (line = strstr (text, "\nNSpid:\t")) == NULL)
+  if (!g_file_get_contents (path, &text, NULL, NULL) ||
+      (line = strstr (text, "\nNSpid:\t")) == NULL)
     return pid;
 
   line[1 + strcspn (line + 1, "\n")] = '\0';

@@ -21,11 +21,11 @@ typedef struct
 typedef struct
 {
   PsSymbolOptions options;
-  char *recording_dir;    /* NULL for standard input */
-  char *recording_path;   /* likewise */
-  char *cache_dir;        /* perf's build-id cache */
+  char *recording_dir;          /* NULL for standard input */
+  char *recording_path;         /* likewise */
+  char *cache_dir;              /* perf's build-id cache */
   struct timespec began, ended; /* when the recording was written; zero when not known */
-  const PsFileInfo *info; /* borrowed; may be NULL */
+  const PsFileInfo *info;       /* borrowed; may be NULL */
   PsProgress progress; /* downloads report here, and all symbol work stops when it is cancelled */
 
   /* Set this before anything is asked if inlined frames will be wanted. Large debug files are then

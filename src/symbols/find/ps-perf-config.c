@@ -30,7 +30,8 @@ read_cache_dir (const char *path, char **dir)
       !g_file_get_contents (real, &text, NULL, NULL))
     return;
 
-  lines = g_strsplit (g_str_has_prefix (text, "\ufeff") ? text + strlen ("\ufeff") : text, "\n", -1);
+  lines =
+      g_strsplit (g_str_has_prefix (text, "\ufeff") ? text + strlen ("\ufeff") : text, "\n", -1);
   for (guint i = 0; lines[i] != NULL; i++)
     {
       const char *line = g_strstrip (lines[i]);

@@ -61,7 +61,8 @@ is_of_another_generation (const PsElfFile *file, guint32 recorded)
   /* The request is declared with a long, but file systems write an int. */
   guint32 generation[2] = { 0 };
 
-  return recorded != 0 && ioctl (file->fd, FS_IOC_GETVERSION, generation) == 0 && generation[0] != recorded;
+  return recorded != 0 && ioctl (file->fd, FS_IOC_GETVERSION, generation) == 0 &&
+         generation[0] != recorded;
 }
 
 /* On these, stat() may give another number than the one that the kernel records. */
@@ -104,8 +105,7 @@ accept_at_recorded_path (PsSearch *search, const PsElfFile *file, const char *na
       return FALSE;
     }
 
-  if (is_system_file (wanted->path) && !same_inode &&
-      (other_inode || elsewhere))
+  if (is_system_file (wanted->path) && !same_inode && (other_inode || elsewhere))
     {
       search->status->cause = PS_CAUSE_ELSEWHERE;
       ps_binary_status_add_problem (
@@ -168,7 +168,8 @@ accept_code (PsSearch *search, PsElfFile *file)
     ps_binary_status_add_problem (
         search->status, _ ("“%s” is another build than the recorded one, and is not used."), name);
   if (wanted->id->size > 0 && wanted->at_recorded_path)
-    search->status->cause = ps_finder_is_from_elsewhere (search->finder) ? PS_CAUSE_ELSEWHERE : PS_CAUSE_REPLACED;
+    search->status->cause =
+        ps_finder_is_from_elsewhere (search->finder) ? PS_CAUSE_ELSEWHERE : PS_CAUSE_REPLACED;
   wanted->saw_other_build = TRUE;
   return FALSE;
 }

@@ -76,7 +76,8 @@ ps_search_try_in_sysroot (PsSearch *self, const char *first, ...)
 void
 ps_search_try_in_container (PsSearch *self, gint32 pid, const char *path)
 {
-  g_autofree char *root = self->found == NULL ? ps_finder_find_container (self->finder, pid, NULL) : NULL;
+  g_autofree char *root =
+      self->found == NULL ? ps_finder_find_container (self->finder, pid, NULL) : NULL;
 
   if (root != NULL)
     offer (self, root, path);

@@ -2,12 +2,14 @@
 
 #include "ps-source-file.h"
 
-#include <gio/gunixinputstream.h>
+#include <errno.h>
 #include <glib/gi18n.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "ps-host-path.h"
+#include "ps-read.h"
 #include "ps-text.h"
 
 /* Files that were copied along with a recording get their times in no particular order. */
@@ -97,31 +99,21 @@ list_candidates (PsFinder *finder, const char *path)
 }
 
 static char *
-clean_line (const char *start, const char *end, gboolean *recoded)
+clean_line (const char *start, const char *end)
 {
   GString *out = g_string_sized_new (end - start);
-  g_autofree char *converted = NULL;
   gboolean cut;
 
   if (end > start && end[-1] == '\r')
     end--;
 
-  if (!g_utf8_validate_len (start, end - start, NULL))
-    {
-      gsize length;
-
-      converted = g_convert (start, end - start, "UTF-8", "ISO-8859-1", NULL, &length, NULL);
-      if (converted != NULL)
-        {
-          start = converted;
-          end = converted + length;
-          *recoded = TRUE;
-        }
-    }
-
   cut = end - start > PS_SOURCE_FILE_MAX_LINE;
   if (cut)
-    end = g_utf8_find_prev_char (start, start + PS_SOURCE_FILE_MAX_LINE + 1);
+    {
+      const char *last = g_utf8_find_prev_char (start, start + PS_SOURCE_FILE_MAX_LINE + 1);
+
+      end = last != NULL ? last : start + PS_SOURCE_FILE_MAX_LINE;
+    }
 
   while (start < end)
     {
@@ -144,16 +136,13 @@ split_lines (PsSourceFile *self, const char *text, gsize size)
 {
   const char *end = text + size;
 
-  if (size >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0)
-    text += 3;
-
   while (text < end)
     {
       const char *newline = memchr (text, '\n', end - text);
 
       if (newline == NULL)
         newline = end;
-      g_ptr_array_add (self->lines, clean_line (text, newline, &self->recoded));
+      g_ptr_array_add (self->lines, clean_line (text, newline));
       text = newline + 1;
     }
 }
@@ -173,7 +162,6 @@ try_path (PsSourceFile *self, const char *path, gint64 built)
 {
   char *shown = ps_text_sanitize (path, -1);
   int fd = ps_finder_open_host_file (path, NULL);
-  g_autoptr (GInputStream) stream = NULL;
   g_autofree char *text = NULL;
   struct stat status;
   gsize size = 0;
@@ -192,20 +180,16 @@ try_path (PsSourceFile *self, const char *path, gint64 built)
       return FALSE;
     }
 
-  stream = g_unix_input_stream_new (fd, TRUE);
-  if (fstat (fd, &status) != 0 || status.st_size > PS_SOURCE_FILE_MAX_BYTES)
-    {
-      note_problem (self, g_strdup_printf (_ ("“%s” is larger than the limit of %d MiB."), shown,
-                                           PS_SOURCE_FILE_MAX_BYTES >> 20));
-      return FALSE;
-    }
-
-  text = g_malloc (status.st_size + 1);
-  if (!g_input_stream_read_all (stream, text, status.st_size, &size, NULL, NULL))
-    {
-      note_problem (self, g_strdup_printf (_ ("“%s” cannot be read."), shown));
-      return FALSE;
-    }
+  if (fstat (fd, &status) == 0)
+    text = ps_read_text (fd, PS_SOURCE_FILE_MAX_BYTES, &size);
+  if (text == NULL)
+    note_problem (self, errno == EFBIG
+                            ? g_strdup_printf (_ ("“%s” is larger than the limit of %d MiB."),
+                                               shown, PS_SOURCE_FILE_MAX_BYTES >> 20)
+                            : g_strdup_printf (_ ("“%s” cannot be read."), shown));
+  close (fd);
+  if (text == NULL)
+    return FALSE;
 
   if (memchr (text, '\0', size) != NULL)
     {
@@ -218,7 +202,6 @@ try_path (PsSourceFile *self, const char *path, gint64 built)
   g_free (self->path);
   self->path = g_strdup (shown);
   self->newer = built > 0 && status.st_mtime > built;
-  self->recoded = FALSE;
   split_lines (self, text, size);
   return TRUE;
 }

@@ -47,8 +47,10 @@ ps_symbol_options_group_new (PsSymbolOptions *self)
       N_ ("Debuginfod servers to ask, in place of DEBUGINFOD_URLS"), N_ ("URLS") },
     { "source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->source_maps,
       N_ ("Find source files that were under FROM under TO (repeatable)"), N_ ("FROM=TO") },
-    { "no-demangle", 0, 0, G_OPTION_ARG_NONE, &self->no_demangle, N_ ("Show names as the symbol table has them") },
-    { "demangle", 0, G_OPTION_FLAG_HIDDEN | G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &self->no_demangle },
+    { "no-demangle", 0, 0, G_OPTION_ARG_NONE, &self->no_demangle,
+      N_ ("Show names as the symbol table has them") },
+    { "demangle", 0, G_OPTION_FLAG_HIDDEN | G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE,
+      &self->no_demangle },
     { NULL },
   };
   GOptionGroup *group = g_option_group_new ("symbols", _ ("Where symbols are:"),

@@ -19,7 +19,8 @@ ps_code_map_new (void)
   self->pieces = g_array_new (FALSE, FALSE, sizeof (PsCodePiece));
   self->lines = g_array_new (FALSE, FALSE, sizeof (PsCodeLine));
   self->strings = g_string_chunk_new (1 << 16);
-  self->eh_frames = g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL);
+  self->eh_frames =
+      g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL);
   self->name_counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return self;
 }
@@ -92,7 +93,9 @@ find_bounds (PsCodeMap *self)
   guint32 *numbers = g_new0 (guint32, n);
 
   for (guint32 i = 0; i < n; i++)
-    edges[i] = (PsKeyed){ get_piece (self, i / 2)->start + (i % 2 ? get_piece (self, i / 2)->size : 0), i };
+    edges[i] =
+        (PsKeyed){ get_piece (self, i / 2)->start + (i % 2 ? get_piece (self, i / 2)->size : 0),
+                   i };
   ps_sort_keyed (edges, n);
 
   self->bounds = g_new (guint64, n);
@@ -187,7 +190,8 @@ ps_code_map_list (const PsCodeMap *self, guint64 address, guint limit)
   GPtrArray *pieces = g_ptr_array_new ();
 
   for (gsize node = ps_code_map_find_span (self, address); node > 0; node /= 2)
-    for (gsize i = self->list_starts[node]; i < self->list_starts[node + 1] && pieces->len < limit; i++)
+    for (gsize i = self->list_starts[node]; i < self->list_starts[node + 1] && pieces->len < limit;
+         i++)
       g_ptr_array_add (pieces, (gpointer) get_piece (self, self->lists[i]));
   return pieces;
 }

@@ -23,7 +23,8 @@ static Image *
 make_image (const PsCodePiece *piece, guint16 machine)
 {
   gsize size = g_bytes_get_size (piece->eh_frame);
-  guint64 code_size = ((guint64) piece->size + TABLE_ALIGNMENT - 1) / TABLE_ALIGNMENT * TABLE_ALIGNMENT;
+  guint64 code_size =
+      ((guint64) piece->size + TABLE_ALIGNMENT - 1) / TABLE_ALIGNMENT * TABLE_ALIGNMENT;
   Image *image = g_malloc0 (sizeof (Image) + size);
 
   image->header = (Elf64_Ehdr){
@@ -67,7 +68,8 @@ ps_jit_cfi_new (const PsCodePiece *piece, PsArch arch)
   self = g_new0 (PsJitCfi, 1);
   self->machine = arch == PS_ARCH_X86_64 ? EM_X86_64 : EM_AARCH64;
   self->image = make_image (piece, self->machine);
-  self->elf = ps_elf_begin_memory (self->image, sizeof (Image) + g_bytes_get_size (piece->eh_frame));
+  self->elf =
+      ps_elf_begin_memory (self->image, sizeof (Image) + g_bytes_get_size (piece->eh_frame));
   self->cfi = self->elf != NULL ? dwarf_getcfi_elf (self->elf) : NULL;
   return self->cfi != NULL ? g_steal_pointer (&self) : NULL;
 }

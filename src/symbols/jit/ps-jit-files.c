@@ -30,7 +30,8 @@ add_copies (GPtrArray *places, const PsFinder *finder, const char *path)
       g_autofree char *own_name = g_path_get_basename (*dir);
 
       /* The user may have named the file and not its folder. */
-      g_ptr_array_add (places, g_str_equal (own_name, name) ? g_strdup (*dir) : g_build_filename (*dir, name, NULL));
+      g_ptr_array_add (places, g_str_equal (own_name, name) ? g_strdup (*dir)
+                                                            : g_build_filename (*dir, name, NULL));
     }
   if (finder->recording_dir != NULL)
     g_ptr_array_add (places, g_build_filename (finder->recording_dir, name, NULL));
@@ -53,7 +54,8 @@ read_dump (const char *path, PsJitdumpInfo *info, PsBinaryStatus *status)
   dump = ps_jitdump_read (file, info);
   fclose (file);
   if (dump == NULL)
-    ps_binary_status_add_problem (status, _ ("“%s” is not a jitdump file of a known version."), path);
+    ps_binary_status_add_problem (status, _ ("“%s” is not a jitdump file of a known version."),
+                                  path);
   return dump;
 }
 
@@ -67,7 +69,11 @@ is_own_dump (const PsJitdumpInfo *info, gint32 pid, const char *recorded_path)
 }
 
 PsCodeMap *
-ps_jit_find_dump (const PsFinder *finder, gint32 pid, const char *path, gboolean *cpu_clock, PsBinaryStatus *status)
+ps_jit_find_dump (const PsFinder *finder,
+                  gint32 pid,
+                  const char *path,
+                  gboolean *cpu_clock,
+                  PsBinaryStatus *status)
 {
   g_autoptr (GPtrArray) places = g_ptr_array_new_with_free_func (g_free);
   g_autofree char *root = ps_finder_find_container (finder, pid, NULL);
@@ -98,7 +104,8 @@ ps_jit_find_dump (const PsFinder *finder, gint32 pid, const char *path, gboolean
           g_autofree char *offset = g_strdup_printf ("%" G_GUINT64_FORMAT, info.damaged_at);
 
           ps_binary_status_add_problem (
-              status, _ ("“%s” is damaged at byte %s, and the code after that has no names."), place, offset);
+              status, _ ("“%s” is damaged at byte %s, and the code after that has no names."),
+              place, offset);
         }
 
       *cpu_clock = info.cpu_clock;
@@ -179,7 +186,8 @@ list_map_places (const PsFinder *finder, gint32 pid, guint *first_shared)
 /* Nothing in a map says whose it is. But processes get their code at random addresses, so one that
  * was left by another process with this pid seldom covers any of ours. */
 PsCodeMap *
-ps_jit_find_map (const PsFinder *finder, gint32 pid, const guint64 *addresses, guint n, PsBinaryStatus *status)
+ps_jit_find_map (
+    const PsFinder *finder, gint32 pid, const guint64 *addresses, guint n, PsBinaryStatus *status)
 {
   const PsFileInfo *info = finder->info;
   gboolean has_dump = status->debug_path != NULL;
@@ -201,11 +209,12 @@ ps_jit_find_map (const PsFinder *finder, gint32 pid, const guint64 *addresses, g
           if (!has_dump && n >= MIN_ADDRESSES_TO_JUDGE)
             {
               status->state = PS_BINARY_MISMATCHED;
-status->cause = PS_CAUSE_STALE_MAP;
-              ps_binary_status_add_problem (status,
-                                        _ ("“%s” covers none of the sampled code. It may have been "
-                                           "left by another process with the same pid."),
-                                        path);
+              status->cause = PS_CAUSE_STALE_MAP;
+              ps_binary_status_add_problem (
+                  status,
+                  _ ("“%s” covers none of the sampled code. It may have been "
+                     "left by another process with the same pid."),
+                  path);
             }
           continue;
         }
@@ -216,7 +225,8 @@ status->cause = PS_CAUSE_STALE_MAP;
       if (!has_dump)
         {
           status->state = PS_BINARY_VERIFIED;
-if (status->cause != PS_CAUSE_NO_DUMP) status->cause = PS_CAUSE_NONE;
+          if (status->cause != PS_CAUSE_NO_DUMP)
+            status->cause = PS_CAUSE_NONE;
           status->debug_path = g_strdup (path);
         }
 
@@ -224,7 +234,7 @@ if (status->cause != PS_CAUSE_NO_DUMP) status->cause = PS_CAUSE_NONE;
           ABS (modified - info->modified) > MAX_SECONDS_APART)
         {
           status->state = PS_BINARY_UNVERIFIED;
-status->cause = PS_CAUSE_STALE_MAP;
+          status->cause = PS_CAUSE_STALE_MAP;
           status->newer = modified > info->modified;
           ps_binary_status_add_problem (
               status,

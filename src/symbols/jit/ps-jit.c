@@ -54,7 +54,8 @@ get_dump (PsJit *self)
     {
       gboolean cpu_clock = FALSE;
 
-      self->dump = ps_jit_find_dump (self->finder, self->pid, self->recorded_dump_path, &cpu_clock, &self->dump_status);
+      self->dump = ps_jit_find_dump (self->finder, self->pid, self->recorded_dump_path, &cpu_clock,
+                                     &self->dump_status);
       self->same_clock &= !cpu_clock;
       g_once_init_leave (&self->dump_once, 1);
     }
@@ -70,7 +71,8 @@ ps_jit_keys_change (PsJit *self)
 guint64
 ps_jit_get_key (PsJit *self, guint64 address, guint64 time)
 {
-  const PsCodePiece *piece = time != 0 && ps_jit_keys_change (self) ? ps_code_map_find (self->dump, address, time) : NULL;
+  const PsCodePiece *piece =
+      time != 0 && ps_jit_keys_change (self) ? ps_code_map_find (self->dump, address, time) : NULL;
 
   if (piece == NULL)
     return address & ~DUMP_KEY;
@@ -102,7 +104,8 @@ ps_jit_open_cfi (PsJit *self, guint64 address)
     {
       const PsCodePiece *piece = pieces->pdata[i];
 
-      if (piece->start != first->start || piece->size != first->size || piece->eh_frame != first->eh_frame)
+      if (piece->start != first->start || piece->size != first->size ||
+          piece->eh_frame != first->eh_frame)
         return NULL;
     }
   return ps_jit_cfi_new (first, self->finder->info->arch);
@@ -173,12 +176,14 @@ intern_candidates (PsListNames *names, const GPtrArray *pieces)
 
   if (n == 0)
     return PS_NONE;
-  return n == 1 ? ps_list_names_intern_function (names, symbols[0]) : ps_list_names_intern_candidates (names, symbols, n);
+  return n == 1 ? ps_list_names_intern_function (names, symbols[0])
+                : ps_list_names_intern_candidates (names, symbols, n);
 }
 
 /* @last is the answer for the address before. Returns whether this one is ambiguous. */
 static gboolean
-add_untimed (PsListNames *names, const PsCodeMap *map, guint64 address, PsDetail detail, Untimed *last)
+add_untimed (
+    PsListNames *names, const PsCodeMap *map, guint64 address, PsDetail detail, Untimed *last)
 {
   gsize span = ps_code_map_find_span (map, address);
 
@@ -186,7 +191,8 @@ add_untimed (PsListNames *names, const PsCodeMap *map, guint64 address, PsDetail
     {
       g_autoptr (GPtrArray) pieces = ps_code_map_list (map, address, MAX_CANDIDATES);
 
-      *last = (Untimed){ map, span, pieces->len == 1 ? pieces->pdata[0] : NULL, intern_candidates (names, pieces) };
+      *last = (Untimed){ map, span, pieces->len == 1 ? pieces->pdata[0] : NULL,
+                         intern_candidates (names, pieces) };
     }
 
   if (last->only != NULL)
@@ -194,7 +200,8 @@ add_untimed (PsListNames *names, const PsCodeMap *map, guint64 address, PsDetail
   else
     ps_list_names_add_address (names, address, 0, 0, (PsNamedFrame){ last->function, PS_NONE, 0 });
 
-  return last->function != PS_NONE && g_array_index (names->names->functions, PsNamedFunction, last->function).ambiguous;
+  return last->function != PS_NONE &&
+         g_array_index (names->names->functions, PsNamedFunction, last->function).ambiguous;
 }
 
 static gboolean
@@ -250,7 +257,8 @@ ps_jit_resolve (PsJit *self, const guint64 *keys, guint n, PsDetail detail, PsBi
   if (needs_clock)
     {
       status->cause = PS_CAUSE_NO_CLOCK;
-      ps_binary_status_add_problem (status, "%s",
+      ps_binary_status_add_problem (
+          status, "%s",
           _ ("The runtime reused addresses, and its clock is not the recording’s. "
              "Record with “perf record -k mono”."));
     }

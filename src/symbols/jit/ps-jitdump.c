@@ -42,7 +42,7 @@ typedef struct
   PsIdMap loads;     /* from the runtime's code index to the piece */
   PsIdMap unclaimed; /* from a code address to the index in `line_runs` that awaits its load */
   GArray *line_runs; /* LineRun */
-  GBytes *eh_frame; /* for the next load */
+  GBytes *eh_frame;  /* for the next load */
 } Reader;
 
 typedef struct
@@ -292,7 +292,9 @@ read_records (Reader *self, guint64 offset)
       if (size < RECORD_HEADER_SIZE)
         return (kind | size | time) == 0 ? 0 : offset;
       if (!read_bytes (self, size - RECORD_HEADER_SIZE,
-                       kind == RECORD_LINES || kind == RECORD_UNWINDING ? MAX_TABLE_SIZE : MAX_LOAD_SIZE, &record))
+                       kind == RECORD_LINES || kind == RECORD_UNWINDING ? MAX_TABLE_SIZE
+                                                                        : MAX_LOAD_SIZE,
+                       &record))
         return size > MAX_TABLE_SIZE ? offset : 0;
 
       if (kind == RECORD_LINES)

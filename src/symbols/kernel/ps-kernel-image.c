@@ -76,8 +76,8 @@ accept_image (PsSearch *search, PsElfFile *file)
   if (!find_symbol (file, kernel->reference, &address))
     {
       ps_binary_status_add_problem (search->status,
-                                _ ("“%s” lacks the kernel’s symbol %s, and is not used."),
-                                file->path, kernel->reference);
+                                    _ ("“%s” lacks the kernel’s symbol %s, and is not used."),
+                                    file->path, kernel->reference);
       return FALSE;
     }
 

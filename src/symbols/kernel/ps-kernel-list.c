@@ -108,8 +108,8 @@ place_list (const PsKernelIdentity *kernel,
   if (source->shift % SHIFT_ALIGNMENT != 0 || (trust == TRUST_ADDRESS && source->shift != 0))
     {
       source->status.state = PS_BINARY_MISMATCHED;
-      ps_binary_status_add_problem (&source->status,
-                                _ ("The addresses in “%s” do not fit the recorded kernel."), path);
+      ps_binary_status_add_problem (
+          &source->status, _ ("The addresses in “%s” do not fit the recorded kernel."), path);
       return FALSE;
     }
 
@@ -180,7 +180,7 @@ try_list (const PsKernelIdentity *kernel, const char *path, Trust trust, PsKerne
     {
       if (trust == TRUST_USER && status->problems == NULL)
         ps_binary_status_add_problem (status, _ ("“%s” does not exist or is not a regular file."),
-                                  path);
+                                      path);
       return FALSE;
     }
 
@@ -193,10 +193,11 @@ try_list (const PsKernelIdentity *kernel, const char *path, Trust trust, PsKerne
     return FALSE;
 
   if (ps_kallsyms_is_hidden (list))
-    ps_binary_status_add_problem (status,
-                              _ ("The kernel hides its addresses in “%s”. Read it as root, or set "
-                                 "kernel.kptr_restrict to 0 and kernel.perf_event_paranoid to 1."),
-                              path);
+    ps_binary_status_add_problem (
+        status,
+        _ ("The kernel hides its addresses in “%s”. Read it as root, or set "
+           "kernel.kptr_restrict to 0 and kernel.perf_event_paranoid to 1."),
+        path);
   else if (!ps_kallsyms_has_code (list) && trust == TRUST_USER)
     ps_binary_status_add_problem (status, _ ("“%s” is not a list of kernel symbols."), path);
 
@@ -204,7 +205,8 @@ try_list (const PsKernelIdentity *kernel, const char *path, Trust trust, PsKerne
     return FALSE;
 
   source->list = g_steal_pointer (&list);
-  status->state = trust == TRUST_RECORDING || trust == TRUST_BUILD_ID ? PS_BINARY_VERIFIED : PS_BINARY_UNVERIFIED;
+  status->state = trust == TRUST_RECORDING || trust == TRUST_BUILD_ID ? PS_BINARY_VERIFIED
+                                                                      : PS_BINARY_UNVERIFIED;
   status->debug_path = g_strdup (path);
   status->has_symbols = TRUE;
   return TRUE;
@@ -272,7 +274,10 @@ try_kcore_dir (const PsKernelIdentity *kernel, PsKernelSource *source)
     return FALSE;
 
   name = g_path_get_basename (finder->recording_path);
-  path = g_build_filename (g_str_equal (name, "data") && !g_file_test (finder->recording_path, G_FILE_TEST_IS_DIR) ? finder->recording_dir : finder->recording_path,
+  path = g_build_filename (g_str_equal (name, "data") &&
+                                   !g_file_test (finder->recording_path, G_FILE_TEST_IS_DIR)
+                               ? finder->recording_dir
+                               : finder->recording_path,
                            "kcore_dir", "kallsyms", NULL);
   return g_file_test (path, G_FILE_TEST_EXISTS) && try_list (kernel, path, TRUST_RECORDING, source);
 }
@@ -302,7 +307,8 @@ ps_kernel_find_list (const PsKernelIdentity *kernel, PsKernelSource *source)
   n_named_problems = source->status.problems != NULL ? source->status.problems->len : 0;
 
   running = is_running (kernel, &trust);
-  if (try_kcore_dir (kernel, source) || (running && try_list (kernel, RUNNING_LIST, trust, source)) || try_copies (kernel, source) ||
+  if (try_kcore_dir (kernel, source) ||
+      (running && try_list (kernel, RUNNING_LIST, trust, source)) || try_copies (kernel, source) ||
       try_system_map (kernel, source))
     {
       /* What was wrong with the places that we thought of ourselves no longer matters. */

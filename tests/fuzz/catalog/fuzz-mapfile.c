@@ -11,7 +11,7 @@ void
 ps_fuzz_run (const guint8 *data, gsize size)
 {
   static const char *const cpus[] = { "GenuineIntel-6-55-4", "0x00000000413fd0c1", "demo" };
-  g_autofree char *text = ps_catalog_text_decode ((const char *) data, size);
+  g_autofree char *text = size > 0 ? g_utf8_make_valid ((const char *) data, size) : NULL;
   g_autoptr (PsMapfile) mapfile =
       text != NULL ? ps_mapfile_parse (text, "mapfile.csv", NULL) : NULL;
 
