@@ -162,6 +162,8 @@ transfer_status (PsCodec *codec, PsBinaryStatus *status)
   PS_CODEC_FLAG (codec, status->has_debug_info);
   PS_CODEC_FLAG (codec, status->newer);
   ps_codec_strings (codec, &status->problems, TRUE);
+  if (codec->version >= 2)
+    PS_CODEC_INDEX (codec, status->cause, PS_N_BINARY_CAUSES);
 }
 
 static void
