@@ -23,6 +23,10 @@ static const struct
                                  N_ ("Stacks of this architecture cannot be unwound.") },
   [PS_STACK_END_OTHER_STACK] = { "other-stack",
                                  N_ ("The callers are on another stack, which was not copied.") },
+  [PS_STACK_END_NO_USER_CHAIN] = { "no-user-chain", N_ ("The user frames were deferred, and are "
+                                                        "not in the recording.") },
+  [PS_STACK_END_RETURNED] = { "returned", N_ ("The function had just returned, and its caller "
+                                              "cannot be told.") },
 };
 
 const char *

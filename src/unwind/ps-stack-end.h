@@ -17,8 +17,10 @@ typedef enum
   PS_STACK_END_NO_BINARY, /* the last frame's binary is missing, and so are its unwind tables */
   PS_STACK_END_NO_RULE,   /* no unwind table covers the last frame, nor does a frame pointer */
   PS_STACK_END_BAD_FRAME, /* the next return address is in no mapping, or the stack goes nowhere */
-  PS_STACK_END_UNSUPPORTED, /* we cannot unwind this architecture */
-  PS_STACK_END_OTHER_STACK, /* the callers are on a stack that was not copied */
+  PS_STACK_END_UNSUPPORTED,   /* we cannot unwind this architecture */
+  PS_STACK_END_OTHER_STACK,   /* the callers are on a stack that was not copied */
+  PS_STACK_END_NO_USER_CHAIN, /* the kernel deferred the user frames, and they never came */
+  PS_STACK_END_RETURNED,      /* a precise sample of a return, to a caller that cannot be told */
   PS_N_STACK_ENDS,
 } PsStackEnd;
 

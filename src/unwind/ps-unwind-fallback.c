@@ -25,8 +25,8 @@ has_code (PsSiteKind kind)
   return kind != PS_SITE_NO_BINARY && kind != PS_SITE_GENERATED;
 }
 
-static gboolean
-get_code (PsWalk *self, guint64 address, PsCursor *code)
+gboolean
+ps_walk_get_code (PsWalk *self, guint64 address, PsCursor *code)
 {
   PsUnwindCode found = { 0 };
 
@@ -34,17 +34,17 @@ get_code (PsWalk *self, guint64 address, PsCursor *code)
          ps_unwind_tables_get_code (self->tables, found.binary, found.offset, code);
 }
 
-static PsCodeShape
-get_shape (PsWalk *self, guint64 address)
+PsCodeShape
+ps_walk_get_shape (PsWalk *self, guint64 address)
 {
-  PsSite *site = ps_walk_find_site (self, address - 1);
+  PsUnwindSite *site = ps_walk_find_site (self, address - 1);
   PsCodeShape shape = PS_CODE_PLAIN;
   PsCursor code;
 
   if (site != NULL && site->shape != 0)
     return site->shape - 1;
 
-  if (get_code (self, address, &code))
+  if (ps_walk_get_code (self, address, &code))
     shape = ps_unwind_code_get_shape (code, self->state.abi);
   if (site != NULL)
     site->shape = shape + 1;
@@ -52,20 +52,31 @@ get_shape (PsWalk *self, guint64 address)
 }
 
 static gboolean
-can_return_to (PsWalk *self, PsSite *site)
+can_return_to (PsWalk *self, PsUnwindSite *site)
 {
   PsCursor code;
 
   if (site->call == PS_SITE_CALL_UNASKED)
     {
       gboolean possible = (site->rule != NULL && site->rule->is_signal_frame) ||
-                          !get_code (self, site->address + 1, &code) ||
+                          !ps_walk_get_code (self, site->address + 1, &code) ||
                           ps_unwind_code_follows_call (code, self->state.abi) ||
                           ps_unwind_code_get_shape (code, self->state.abi) == PS_CODE_SIGNAL_RETURN;
 
       site->call = possible ? PS_SITE_CALL_YES : PS_SITE_CALL_NO;
     }
   return site->call == PS_SITE_CALL_YES;
+}
+
+gboolean
+ps_walk_is_stack_start (PsWalk *self, guint64 address)
+{
+  PsUnwindSite *site = ps_walk_find_site (self, address - 1);
+  PsUnwindCode code = { 0 };
+
+  return site != NULL && has_code (site->kind) && !can_return_to (self, site) &&
+         self->lookup (self->data, address, &code) && code.binary != NULL &&
+         ps_unwind_tables_starts_function (self->tables, code.binary, code.offset);
 }
 
 /* Whether the call before @return_address leads to the current address with no frame on the way. */
@@ -78,14 +89,15 @@ was_called_from (PsWalk *self, guint64 return_address)
   gint64 distance;
   PsCursor code;
 
-  if (!get_code (self, return_address, &code) ||
+  if (!ps_walk_get_code (self, return_address, &code) ||
       !ps_unwind_code_get_call_distance (code, abi, &distance))
     return FALSE;
 
   length = pc - (return_address + (guint64) distance);
 
   /* When the call itself lies on the way, its target is some function before this one. */
-  if (length > MAX_FRAMELESS_SIZE || pc - return_address < length || !get_code (self, pc, &code))
+  if (length > MAX_FRAMELESS_SIZE || pc - return_address < length ||
+      !ps_walk_get_code (self, pc, &code))
     return FALSE;
   if (!ps_unwind_code_may_make_frame (code, abi, length))
     return TRUE;
@@ -103,7 +115,7 @@ ps_walk_find_frameless_caller (PsWalk *self, PsSiteKind kind, guint64 *return_ad
   const PsUnwindState *state = &self->state;
   const PsUnwindAbi *abi = state->abi;
   PsUnwindResult result;
-  PsSite *site;
+  PsUnwindSite *site;
 
   if (!has_code (kind))
     return FALSE;
@@ -117,7 +129,8 @@ ps_walk_find_frameless_caller (PsWalk *self, PsSiteKind kind, guint64 *return_ad
     return kind == PS_SITE_STUB;
 
   return can_return_to (self, site) &&
-         (kind == PS_SITE_STUB || get_shape (self, state->registers[abi->pc]) == PS_CODE_NO_FRAME ||
+         (kind == PS_SITE_STUB ||
+          ps_walk_get_shape (self, state->registers[abi->pc]) == PS_CODE_NO_FRAME ||
           was_called_from (self, *return_address));
 }
 
@@ -154,7 +167,8 @@ ps_walk_leave_trampoline (PsWalk *self, PsSiteKind kind, PsUnwindResult *result)
   if (!(state->known & PS_UNWIND_BIT (abi->sp)))
     return FALSE;
   if (!(is_a64 && looks_like_aarch64_signal_frame (state)) &&
-      !(has_code (kind) && get_shape (self, state->registers[abi->pc]) == PS_CODE_SIGNAL_RETURN))
+      !(has_code (kind) &&
+        ps_walk_get_shape (self, state->registers[abi->pc]) == PS_CODE_SIGNAL_RETURN))
     return FALSE;
 
   *result = PS_UNWIND_OK;
@@ -176,7 +190,7 @@ follow_record (PsWalk *self, PsSiteKind kind, guint64 record)
   const PsUnwindAbi *abi = state->abi;
   guint64 next_record, return_address;
   PsUnwindResult result;
-  PsSite *site;
+  PsUnwindSite *site;
 
   if (record < state->registers[abi->sp] || record % abi->word_size != 0)
     return PS_UNWIND_UNKNOWN;
@@ -230,7 +244,7 @@ ps_walk_leave_without_rule (PsWalk *self, PsSiteKind kind)
     }
 
   if (self->interrupted && has_code (kind) &&
-      get_shape (self, state->registers[abi->pc]) == PS_CODE_PUSHED_FP)
+      ps_walk_get_shape (self, state->registers[abi->pc]) == PS_CODE_PUSHED_FP)
     return follow_record (self, kind, state->registers[abi->sp]);
 
   result = ps_unwind_state_get (state, abi->fp, &value);

@@ -164,6 +164,27 @@ ps_unwind_rule_new (Dwarf_Frame *frame, const PsUnwindAbi *abi)
   return self;
 }
 
+PsUnwindRule *
+ps_unwind_rule_new_for_go (const PsUnwindAbi *abi, guint32 frame_size, gboolean is_outermost)
+{
+  PsUnwindRule *self = g_new0 (PsUnwindRule, 1);
+  gboolean has_link = abi->link != PS_UNWIND_NO_REGISTER;
+  gint32 size = MIN (frame_size, PS_UNWIND_MAX_FRAME_SIZE) + (has_link ? 0 : abi->word_size);
+
+  self->size = sizeof *self;
+  self->is_plain = TRUE;
+  self->unchanged = abi->preserved;
+  self->cfa = (PsRecipe){ PS_RECIPE_REGISTER, .source = abi->sp, .offset = size };
+
+  /* Go stores the link register at the bottom of a frame. */
+  if (!is_outermost)
+    self->return_address =
+        size == 0 ? (PsRecipe){ PS_RECIPE_REGISTER, .source = abi->link }
+                  : (PsRecipe){ PS_RECIPE_AT_CFA, .offset = has_link ? -size : -abi->word_size };
+  note_if_simple (self, abi);
+  return self;
+}
+
 guint
 ps_unwind_rule_hash (gconstpointer self)
 {

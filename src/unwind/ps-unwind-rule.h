@@ -45,6 +45,18 @@ typedef struct
 /* NULL when the row has no usable CFA. Free it with g_free(). */
 PsUnwindRule *ps_unwind_rule_new (Dwarf_Frame *frame, const PsUnwindAbi *abi);
 
+/* For Go code that has moved the stack pointer by @frame_size. */
+PsUnwindRule *
+ps_unwind_rule_new_for_go (const PsUnwindAbi *abi, guint32 frame_size, gboolean is_outermost);
+
+/* Whether the stack pointer is where a call leaves it. */
+static inline gboolean
+ps_unwind_rule_is_at_entry (const PsUnwindRule *self, const PsUnwindAbi *abi)
+{
+  return self->cfa.kind == PS_RECIPE_REGISTER && self->cfa.source == abi->sp &&
+         self->cfa.offset == (abi->link != PS_UNWIND_NO_REGISTER ? 0 : abi->word_size);
+}
+
 guint ps_unwind_rule_hash (gconstpointer self);
 gboolean ps_unwind_rule_equal (gconstpointer a, gconstpointer b);
 

@@ -1,5 +1,4 @@
-#include "ps-debug-frame.h"
-#include "ps-file-bytes.h"
+#include "ps-frame-table.h"
 #include "ps-unwind-tables-private.h"
 
 /* Start-up code often has no unwind table, and makes its calls within this many bytes. */
@@ -17,13 +16,13 @@ typedef struct
   gboolean opened;
   const PsUnwindAbi *abi; /* NULL when the binary cannot be used */
   PsElfFile *file;
-  Elf *elf;
-  Dwarf_CFI *eh_frame;
+  PsFrameTable eh_frame;
+  PsGoTable *go;
 
-  /* Most binaries never need these. */
-  gboolean opened_debug_frame, opened_contents;
-  PsDebugFrame debug_frame;
+  gboolean opened_eh_frame, opened_debug_frame, opened_contents;
+  PsFrameTable debug_frame;
   GBytes *contents;
+  PsFrameIndex *functions;
 
   PsIdMap answers;        /* by file offset */
   GPtrArray *rules;       /* PsUnwindRule, each different */
@@ -35,6 +34,7 @@ struct _PsUnwindTables
   PsArch arch;
   GMutex lock;
   GHashTable *tables; /* from PsBinary to Table */
+  PsCallIndex *calls;
 };
 
 static void
@@ -42,9 +42,10 @@ table_free (gpointer data)
 {
   Table *self = data;
 
-  g_clear_pointer (&self->eh_frame, dwarf_cfi_end);
-  g_clear_pointer (&self->elf, elf_end);
-  ps_debug_frame_clear (&self->debug_frame);
+  ps_frame_table_clear (&self->eh_frame);
+  g_clear_pointer (&self->go, ps_go_table_free);
+  ps_frame_table_clear (&self->debug_frame);
+  g_clear_pointer (&self->functions, ps_frame_index_free);
   g_clear_pointer (&self->contents, g_bytes_unref);
   g_clear_pointer (&self->file, ps_elf_file_unref);
   ps_id_map_clear (&self->answers);
@@ -63,8 +64,7 @@ table_open (Table *self)
     return;
 
   self->abi = ps_unwind_abi_for_elf (self->file->header.e_machine);
-  self->elf = ps_elf_file_begin (self->file);
-  self->eh_frame = self->elf != NULL ? dwarf_getcfi_elf (self->elf) : NULL;
+  self->go = ps_go_table_is_expected (self->file) ? ps_go_table_new (self->file) : NULL;
 }
 
 /* .init and .fini are each one function with no table, and often the first to touch their page. */
@@ -76,18 +76,19 @@ starts_section (const PsElfFile *file, const char *name, guint64 address)
   return section != NULL && address == section->header.sh_addr;
 }
 
+gboolean
+ps_unwind_is_stub_section (const PsElfSection *section)
+{
+  return (section->header.sh_flags & SHF_EXECINSTR) &&
+         (g_str_has_prefix (section->name, ".plt") || g_str_equal (section->name, ".iplt"));
+}
+
 static gboolean
 is_stub (const PsElfFile *file, guint64 address)
 {
-  static const char *const names[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
-
-  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
-    {
-      const PsElfSection *section = ps_elf_file_find (file, names[i]);
-
-      if (section != NULL && address - section->header.sh_addr < section->header.sh_size)
-        return TRUE;
-    }
+  for (const PsElfSection *it = file->sections; it < file->sections + file->n_sections; it++)
+    if (address - it->header.sh_addr < it->header.sh_size && ps_unwind_is_stub_section (it))
+      return TRUE;
   return starts_section (file, ".init", address) || starts_section (file, ".fini", address);
 }
 
@@ -124,7 +125,7 @@ table_get_debug_frame (Table *self)
                                        ? ps_elf_file_ref (self->file)
                                        : ps_binary_ref_file (self->binary, PS_ELF_DEBUG);
 
-      ps_debug_frame_init (&self->debug_frame, file);
+      ps_frame_table_open_debug (&self->debug_frame, file);
       self->opened_debug_frame = TRUE;
     }
   return self->debug_frame.cfi;
@@ -148,18 +149,38 @@ table_intern_rule (Table *self, PsUnwindRule *rule)
   return answer;
 }
 
+/* Go runs its scheduler, its collector, C code and signal handlers on stacks of their own. */
+static gboolean
+is_go_stack_switch (const PsGoFrame *frame)
+{
+  return frame->is_outermost ? g_str_has_prefix (frame->name, "runtime.sigtramp")
+                             : frame->switches_stack;
+}
+
 /* libdw also gives the range of addresses that a row holds for, but its start is wrong after
  * DW_CFA_restore_state. So each address is asked for once, and only the rules are shared. */
 static guint32
 table_make_answer (Table *self, guint64 offset)
 {
   PsUnwindRule *rule;
+  PsGoFrame frame;
   guint64 address;
 
   if (!ps_binary_offset_to_address (self->binary, offset, &address))
     return PS_SITE_NO_RULE;
 
-  rule = read_rule (self->eh_frame, self->abi, address);
+  if (self->go != NULL && ps_instruction_can_decode (self->abi) &&
+      ps_go_table_get_frame (self->go, address, &frame))
+    return is_go_stack_switch (&frame)
+               ? PS_SITE_STACK_SWITCH
+               : table_intern_rule (
+                     self, ps_unwind_rule_new_for_go (self->abi, frame.size, frame.is_outermost));
+
+  if (!self->opened_eh_frame)
+    ps_frame_table_open_eh (&self->eh_frame, self->file);
+  self->opened_eh_frame = TRUE;
+
+  rule = read_rule (self->eh_frame.cfi, self->abi, address);
   if (rule != NULL)
     return table_intern_rule (self, rule);
 
@@ -220,12 +241,14 @@ ps_unwind_tables_new (PsArch arch)
   self->arch = arch;
   g_mutex_init (&self->lock);
   self->tables = g_hash_table_new_full (NULL, NULL, NULL, table_free);
+  self->calls = ps_call_index_new (self);
   return self;
 }
 
 void
 ps_unwind_tables_free (PsUnwindTables *self)
 {
+  ps_call_index_free (self->calls);
   g_hash_table_unref (self->tables);
   g_mutex_clear (&self->lock);
   g_free (self);
@@ -261,7 +284,7 @@ ps_unwind_tables_get_code (PsUnwindTables *self, PsBinary *binary, guint64 offse
   Table *table = lock_table (self, binary);
 
   if (table->abi != NULL && !table->opened_contents)
-    table->contents = ps_file_bytes_new (table->file->fd, 0, table->file->status.st_size);
+    table->contents = ps_elf_file_read_range (table->file, 0, table->file->status.st_size);
   table->opened_contents = TRUE;
   g_mutex_unlock (&table->lock);
 
@@ -271,4 +294,38 @@ ps_unwind_tables_get_code (PsUnwindTables *self, PsBinary *binary, guint64 offse
   *code = ps_elf_file_cursor (table->file, table->contents);
   ps_cursor_seek (code, offset);
   return !code->overrun;
+}
+
+const PsGoTable *
+ps_unwind_tables_get_go (PsUnwindTables *self, PsBinary *binary)
+{
+  Table *table = lock_table (self, binary);
+
+  g_mutex_unlock (&table->lock);
+  return table->go;
+}
+
+gboolean
+ps_unwind_tables_starts_function (PsUnwindTables *self, PsBinary *binary, guint64 offset)
+{
+  PsCodeRange function;
+  PsCursor contents;
+  guint64 address;
+  Table *table;
+
+  if (!ps_unwind_tables_get_code (self, binary, 0, &contents) ||
+      !ps_binary_offset_to_address (binary, offset, &address))
+    return FALSE;
+
+  table = lock_table (self, binary);
+  if (table->functions == NULL)
+    table->functions = ps_frame_index_new (table->file, contents);
+  g_mutex_unlock (&table->lock);
+  return ps_frame_index_find (table->functions, address, &function) && function.start == address;
+}
+
+PsCallIndex *
+ps_unwind_tables_get_call_index (PsUnwindTables *self)
+{
+  return self->calls;
 }

@@ -15,7 +15,8 @@ typedef struct
   guint8 kind;      /* PsSiteKind */
   guint8 call;      /* PsSiteCall */
   guint8 shape;     /* PsCodeShape of the next address, plus one; zero until it is asked for */
-} PsSite;
+  guint8 size, instruction; /* of the instruction here; zero until it is asked for */
+} PsUnwindSite;
 
 /* Whether the next address can be a return address. */
 typedef enum
@@ -38,13 +39,29 @@ typedef struct
   gboolean interrupted; /* the current frame stopped at an arbitrary instruction */
   gboolean on_chain;    /* it was reached through a frame pointer */
   gboolean by_rules;    /* so far */
+  gboolean is_late;     /* the registers are from after the sampled instruction */
 } PsWalk;
 
 /* NULL outside all executable mappings. The result is valid until the next call. */
-PsSite *ps_walk_find_site (PsWalk *self, guint64 address);
+PsUnwindSite *ps_walk_find_site (PsWalk *self, guint64 address);
 
 /* The same for the call that returns to @address, from which it strips what is not address. */
-PsSite *ps_walk_find_call_site (PsWalk *self, guint64 *address);
+PsUnwindSite *ps_walk_find_call_site (PsWalk *self, guint64 *address);
+
+/* A cursor over the file that holds @address, placed there. */
+gboolean ps_walk_get_code (PsWalk *self, guint64 address, PsCursor *code);
+PsCodeShape ps_walk_get_shape (PsWalk *self, guint64 address);
+
+/* Whether the return address @address was put there by hand, to begin a fiber's stack: a function
+ * starts at it, and no call ends at it. */
+gboolean ps_walk_is_stack_start (PsWalk *self, guint64 address);
+
+/* For late registers: makes them and @rule agree. FALSE when the instruction was a return, whose
+ * address is no longer on the stack. */
+gboolean ps_walk_undo_instruction (PsWalk *self, const PsUnwindRule **rule);
+
+/* After such a return: moves to the only caller that the code and the stack allow. */
+gboolean ps_walk_find_returned_to (PsWalk *self, PsUnwoundFrame *frame);
 
 /* For an interrupted frame with no rule that has not touched the stack: gives the return address.
  */

@@ -18,7 +18,7 @@ struct _PsUnwinder
   gboolean by_rules;
 
   /* Both are direct-mapped. */
-  PsSite sites[1 << CACHE_BITS];
+  PsUnwindSite sites[1 << CACHE_BITS];
   Answer answers[1 << CACHE_BITS];
 };
 
@@ -37,8 +37,8 @@ ps_unwinder_free (PsUnwinder *self)
   g_free (self);
 }
 
-G_NO_INLINE static PsSite *
-fill_site (PsWalk *self, PsSite *site, guint64 address)
+G_NO_INLINE static PsUnwindSite *
+fill_site (PsWalk *self, PsUnwindSite *site, guint64 address)
 {
   const PsUnwindAbi *abi = self->state.abi;
   PsUnwindCode code = { 0 };
@@ -50,7 +50,8 @@ fill_site (PsWalk *self, PsSite *site, guint64 address)
       return NULL;
     }
 
-  *site = (PsSite){ address, NULL, self->space, code.token, abi->word_size, PS_SITE_GENERATED };
+  *site =
+      (PsUnwindSite){ address, NULL, self->space, code.token, abi->word_size, PS_SITE_GENERATED };
   if (code.binary == NULL)
     return site;
 
@@ -69,12 +70,12 @@ fill_site (PsWalk *self, PsSite *site, guint64 address)
   return site;
 }
 
-static inline PsSite *
+static inline PsUnwindSite *
 find_site (PsWalk *self, guint64 address)
 {
   guint64 hash =
       (address + ((guint64) self->space << 24)) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
-  PsSite *site = &self->unwinder->sites[hash >> (64 - CACHE_BITS)];
+  PsUnwindSite *site = &self->unwinder->sites[hash >> (64 - CACHE_BITS)];
 
   if (G_LIKELY (site->address == address && site->space == self->space &&
                 site->word_size == self->state.abi->word_size))
@@ -82,7 +83,7 @@ find_site (PsWalk *self, guint64 address)
   return fill_site (self, site, address);
 }
 
-PsSite *
+PsUnwindSite *
 ps_walk_find_site (PsWalk *self, guint64 address)
 {
   return find_site (self, address);
@@ -90,7 +91,7 @@ ps_walk_find_site (PsWalk *self, guint64 address)
 
 /* A signature fills the bits of a return address that the kernel's address size leaves over. The
  * recording does not give that size, so the widest one that leads into a mapping is taken. */
-static PsSite *
+static PsUnwindSite *
 find_signed_call_site (PsWalk *self, guint64 *address)
 {
   static const guint8 address_sizes[] = { 48, 47, 42, 39 };
@@ -98,7 +99,7 @@ find_signed_call_site (PsWalk *self, guint64 *address)
   for (guint i = 0; i < G_N_ELEMENTS (address_sizes); i++)
     {
       guint64 stripped = *address & ((G_GUINT64_CONSTANT (1) << address_sizes[i]) - 1);
-      PsSite *site = find_site (self, stripped - 1);
+      PsUnwindSite *site = find_site (self, stripped - 1);
 
       if (site != NULL)
         {
@@ -112,7 +113,7 @@ find_signed_call_site (PsWalk *self, guint64 *address)
 }
 
 /* A call may be the last instruction of its function, so its rule is the one a byte earlier. */
-static inline PsSite *
+static inline PsUnwindSite *
 find_call_site (PsWalk *self, guint64 *address)
 {
   if (self->state.abi->arch == PS_ARCH_AARCH64)
@@ -122,7 +123,7 @@ find_call_site (PsWalk *self, guint64 *address)
   return find_site (self, *address - 1);
 }
 
-PsSite *
+PsUnwindSite *
 ps_walk_find_call_site (PsWalk *self, guint64 *address)
 {
   return find_call_site (self, address);
@@ -270,7 +271,7 @@ walk_simple_frames (PsWalk *walk,
 
   for (guint n = *n_frames; n < max_frames;)
     {
-      const PsSite *site = find_call_site (walk, &pc);
+      const PsUnwindSite *site = find_call_site (walk, &pc);
       const PsUnwindRule *rule = site != NULL ? site->rule : NULL;
       PsUnwindResult result;
       guint64 cfa;
@@ -312,6 +313,14 @@ walk_simple_frames (PsWalk *walk,
 }
 
 static PsStackEnd
+start_stack_at (PsWalk *walk, PsUnwoundFrame *frame)
+{
+  frame->exact = TRUE;
+  walk->by_rules = FALSE;
+  return PS_STACK_END_COMPLETE;
+}
+
+static PsStackEnd
 walk_frames (PsWalk *walk,
              const PsRawSample *sample,
              PsUnwoundFrame *frames,
@@ -321,11 +330,13 @@ walk_frames (PsWalk *walk,
   PsUnwindState *state = &walk->state;
   guint64 *pc = &state->registers[state->abi->pc];
   const guint64 *sp = &state->registers[state->abi->sp];
+  PsUnwoundFrame returned_to = { 0 };
+  gboolean trusts_zero = FALSE;
   PsStackEnd end;
 
   for (;;)
     {
-      PsSite *site = walk->interrupted ? find_site (walk, *pc) : find_call_site (walk, pc);
+      PsUnwindSite *site = walk->interrupted ? find_site (walk, *pc) : find_call_site (walk, pc);
       guint64 callee_sp = *sp;
       const PsUnwindRule *rule;
       PsUnwoundFrame *frame;
@@ -334,7 +345,7 @@ walk_frames (PsWalk *walk,
       PsSiteKind kind;
 
       if (G_UNLIKELY (site == NULL && *n_frames > 0))
-        return *pc == 0 ? PS_STACK_END_COMPLETE : PS_STACK_END_BAD_FRAME;
+        return *pc == 0 && trusts_zero ? PS_STACK_END_COMPLETE : PS_STACK_END_BAD_FRAME;
 
       /* Inside execve() the registers still point into the old program, whose code and stack are
        * both gone. The kernel's frames are then all that there is. */
@@ -351,12 +362,31 @@ walk_frames (PsWalk *walk,
       *frame = (PsUnwoundFrame){ *pc, walk->interrupted, site != NULL ? site->token : 0 };
       if (G_UNLIKELY (site == NULL))
         return PS_STACK_END_BAD_FRAME;
+      if (G_UNLIKELY (returned_to.inferred && *n_frames == 2))
+        *frame = returned_to;
 
       kind = site->kind;
       rule = site->rule;
       if (rule != NULL && rule->return_address.kind == PS_RECIPE_UNDEFINED)
         return PS_STACK_END_COMPLETE;
+      if (G_UNLIKELY (kind == PS_SITE_STACK_SWITCH))
+        return PS_STACK_END_OTHER_STACK;
 
+      if (G_UNLIKELY (rule == NULL && !walk->interrupted && ps_walk_is_stack_start (walk, *pc)))
+        return start_stack_at (walk, frame);
+
+      if (G_UNLIKELY (walk->is_late && *n_frames == 1 && !ps_walk_undo_instruction (walk, &rule)))
+        {
+          if (!ps_walk_find_returned_to (walk, &returned_to))
+            return PS_STACK_END_RETURNED;
+          walk->interrupted = FALSE;
+          continue;
+        }
+
+      /* A zero ends many a stack. It is also what a table finds that ignores its function's pushes.
+       */
+      trusts_zero =
+          !walk->interrupted || (rule != NULL && !ps_unwind_rule_is_at_entry (rule, state->abi));
       result = leave_frame (walk, kind, rule, &is_signal_frame);
 
       /* A handler returns to the first instruction of the trampoline, which called nothing. */
@@ -395,7 +425,16 @@ ps_unwinder_walk (PsUnwinder *self,
   if (supported && (walk.state.known & PS_UNWIND_BIT (walk.state.abi->pc)) &&
       (walk.state.known & PS_UNWIND_BIT (walk.state.abi->sp)))
     {
-      PsStackEnd end = walk_frames (&walk, sample, frames, max_frames, n_frames);
+      PsStackEnd end;
+
+      walk.is_late = sample->exact_ip && in_user && walk.state.abi->arch == PS_ARCH_X86_64 &&
+                     sample->ip == walk.state.registers[walk.state.abi->pc];
+      end = walk_frames (&walk, sample, frames, max_frames, n_frames);
+
+      /* With no padding before the start of a fiber, it got the rule of the function before it. */
+      if (end != PS_STACK_END_COMPLETE && *n_frames > 1 && !frames[*n_frames - 1].exact &&
+          ps_walk_is_stack_start (&walk, frames[*n_frames - 1].address))
+        end = start_stack_at (&walk, &frames[*n_frames - 1]);
 
       self->by_rules = walk.by_rules;
       return end;
@@ -420,7 +459,7 @@ ps_unwinder_went_by_rules (const PsUnwinder *self)
 static guint64
 find_unrecorded_caller (PsWalk *walk, guint64 leaf)
 {
-  PsSite *site = find_site (walk, leaf);
+  PsUnwindSite *site = find_site (walk, leaf);
   guint64 address = 0;
 
   if (site == NULL)

@@ -8,8 +8,9 @@ G_BEGIN_DECLS
 typedef struct
 {
   guint64 address;
-  gboolean exact; /* the leaf or an interrupted address, and so not a return address */
-  guint32 token;  /* of its code */
+  gboolean exact;    /* the leaf or an interrupted address, and so not a return address */
+  guint32 token;     /* of its code */
+  gboolean inferred; /* the stack no longer has it */
 } PsUnwoundFrame;
 
 typedef struct

@@ -19,11 +19,6 @@ X86_BP_SP_IP = 0x1c0
 GCC = {X86_64: "x86_64-linux-gnu-gcc", I386: "x86_64-linux-gnu-gcc", AARCH64: "aarch64-linux-gnu-gcc"}
 
 
-def is_subsequence(part, whole):
-    rest = iter(whole)
-    return all(item in rest for item in part)
-
-
 class Stepped(harness.TestCase):
     def build(self, machine, *flags, compiler=None):
         self.machine = machine
@@ -55,8 +50,15 @@ class Stepped(harness.TestCase):
         self.assertEqual(wrong[:5], [], f"{len(wrong)} of {len(stacks)} are wrong")
 
     def assert_nothing_invented(self, stacks, least_exact):
+        """A frame that was inferred with no known call stands at the start of its function."""
+        functions = synthetic.symbols(self.program).values() if self.program.exists() else []
+
+        def names(frame):
+            return {frame, *(start for start, size in functions if start < frame <= start + size)}
+
         for (got, _), snapshot in zip(stacks, self.snapshots):
-            self.assertTrue(is_subsequence(got, snapshot.frames),
+            rest = map(names, snapshot.frames[1:])
+            self.assertTrue(got[0] == snapshot.frames[0] and all(any(it in true for true in rest) for it in got[1:]),
                             (list(map(hex, got)), list(map(hex, snapshot.frames))))
         exact = sum(got == snapshot.frames for (got, _), snapshot in zip(stacks, self.snapshots))
         self.assertGreater(exact / len(stacks), least_exact)

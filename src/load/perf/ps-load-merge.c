@@ -95,7 +95,9 @@ list_shard_sites (const PsLoad *self)
       g_array_set_size (all, first + sites->n);
       for (guint32 i = 0; i < sites->n; i++)
         g_array_index (all, PsSite, first + i) =
-            (PsSite){ sites->keys[i].a, shard->site_locations[i], sites->keys[i].d };
+            (PsSite){ sites->keys[i].a, shard->site_locations[i],
+                      .is_return = (sites->keys[i].d & PS_SITE_RETURN) != 0,
+                      .inferred = (sites->keys[i].d & PS_SITE_INFERRED) != 0 };
     }
 
   return all;
@@ -116,7 +118,8 @@ merge_sites (PsLoad *self)
   ps_sort_keyed (order, all->len);
 
   for (guint32 i = 0; i < all->len; i++)
-    order[i].key = (guint64) sites[order[i].id].location << 1 | sites[order[i].id].is_return;
+    order[i].key = (guint64) sites[order[i].id].location << 2 | sites[order[i].id].inferred << 1 |
+                   sites[order[i].id].is_return;
   ps_sort_keyed (order, all->len);
 
   profile->sites = g_new (PsSite, all->len);
@@ -144,7 +147,6 @@ ps_load_merge_tables (PsLoad *self)
 {
   PsStackTable *stacks = &self->profile->stacks;
   g_autofree guint32 *numbers = NULL;
-  guint32 sizes[PS_MAX_WORKERS];
 
   merge_sites (self);
 
@@ -152,7 +154,7 @@ ps_load_merge_tables (PsLoad *self)
   ps_stack_table_clear (stacks);
   *stacks = self->shards[0].local.stacks;
   self->shards[0].local.stacks = (PsStackTable){ 0 };
-  sizes[0] = stacks->n;
+  self->shards[0].local.n_stacks = stacks->n;
   for (guint32 i = 1; i < stacks->n; i++)
     stacks->nodes[i].item = self->shards[0].sites[stacks->nodes[i].item];
 
@@ -162,15 +164,15 @@ ps_load_merge_tables (PsLoad *self)
 
       if (ps_progress_cancelled (&self->progress, NULL))
         return;
-      sizes[i] = shard->local.stacks.n;
+      shard->local.n_stacks = shard->local.stacks.n;
       shard->stacks = ps_stack_table_add_table (stacks, &shard->local.stacks, shard->sites);
       ps_stack_table_clear (&shard->local.stacks);
     }
 
   numbers = ps_stack_table_sort (stacks, self->profile->n_sites);
-  self->shards[0].stacks = g_memdup2 (numbers, sizes[0] * sizeof *numbers);
+  self->shards[0].stacks = g_memdup2 (numbers, self->shards[0].local.n_stacks * sizeof *numbers);
   for (guint i = 1; i < self->n_shards; i++)
-    for (guint32 stack = 0; stack < sizes[i]; stack++)
+    for (guint32 stack = 0; stack < self->shards[i].local.n_stacks; stack++)
       self->shards[i].stacks[stack] = numbers[self->shards[i].stacks[stack]];
 }
 
@@ -238,6 +240,9 @@ list_threads (PsLoad *self, const PsKeyTable *threads)
 
       profile->threads[i] =
           ps_load_describe_thread (self, (gint32) key->a, (gint32) key->b, key->c);
+      if (key->d > 0)
+        profile->threads[i].cgroup =
+            ps_load_keep_text (self, ps_file_get_cgroup_path (self->file, key->d));
       ps_id_map_intern (&tids, key->b, 0);
     }
 

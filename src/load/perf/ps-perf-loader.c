@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <time.h>
 
+#include "ps-gaps.h"
 #include "ps-load-events.h"
 #include "ps-load-private.h"
 #include "ps-records.h"
@@ -18,6 +19,7 @@ typedef struct
 {
   PsLoad *load;
   guint32 *dsos; /* the largest first */
+  const GArray *gaps;
   atomic_uint n_done;
   GError *error;
 } Naming;
@@ -60,8 +62,7 @@ load_clear (PsLoad *self)
 {
   for (PsShard *shard = self->shards; shard < self->shards + self->n_shards; shard++)
     {
-      ps_key_table_clear (&shard->local.sites);
-      ps_stack_table_clear (&shard->local.stacks);
+      ps_local_stacks_clear (&shard->local);
       ps_key_table_clear (&shard->threads);
       g_array_unref (shard->branches);
       g_array_unref (shard->switches);
@@ -222,16 +223,17 @@ run_task (guint index, guint worker, gpointer data)
   if (n_done == n_needed && !ps_progress_cancelled (&load->progress, NULL))
     {
       ps_load_build_functions (load);
+      ps_load_fill_gaps (load, naming->gaps);
       ps_profile_builder_add_paths (load->builder, &naming->error);
     }
 }
 
 static gboolean
-name_and_order (PsLoad *self, GError **error)
+name_and_order (PsLoad *self, const GArray *gaps, GError **error)
 {
   guint32 n_dsos = self->profile->n_dsos;
   g_autofree guint32 *dsos = g_new (guint32, n_dsos);
-  Naming naming = { self, dsos };
+  Naming naming = { self, dsos, gaps };
 
   for (guint32 i = 0; i < n_dsos; i++)
     dsos[i] = i;
@@ -267,6 +269,8 @@ find_time_span (PsLoad *self)
 static gboolean
 analyse (PsLoad *self, GError **error)
 {
+  g_autoptr (GArray) gaps = NULL;
+
   if (self->finder == NULL)
     open_binaries (self, self->profile->info);
   start_reading_kernel_names (self);
@@ -280,11 +284,12 @@ analyse (PsLoad *self, GError **error)
   ps_progress_report (&self->progress, _ ("Building stacks"), 0.2);
   if (!ps_load_read_samples (self, error))
     return FALSE;
+  gaps = ps_load_find_gaps (self);
   stop_unwinding (self);
 
   ps_progress_report (&self->progress, _ ("Naming functions"), 0.7);
   ps_load_find_locations (self);
-  if (!name_and_order (self, error))
+  if (!name_and_order (self, gaps, error))
     return FALSE;
 
   ps_progress_report (&self->progress, _ ("Building the call graph"), 0.95);

@@ -1,16 +1,16 @@
 #include "ps-stack-builder.h"
 
+#include "ps-perf-abi.h"
+
 #define DEFAULT_MAX_STACK 127
 #define DEEPEST_LBR 32
-
-/* Newer than our floor's headers. A cookie follows it, in place of the user frames. */
-#define CONTEXT_USER_DEFERRED ((guint64) -640)
 
 struct _PsStackBuilder
 {
   const PsMachine *machine;
   const PsObjects *objects;
   const PsFileInfo *info;
+  const PsDeferredChains *deferred;
   PsUnwinder *unwinder;
   guint32 code_space;
 
@@ -38,6 +38,12 @@ ps_stack_builder_free (PsStackBuilder *self)
 {
   ps_unwinder_free (self->unwinder);
   g_free (self);
+}
+
+void
+ps_stack_builder_set_deferred_chains (PsStackBuilder *self, const PsDeferredChains *deferred)
+{
+  self->deferred = deferred;
 }
 
 static PsMode
@@ -105,6 +111,26 @@ add_callers (PsStackBuilder *self, PsWords chain, guint32 first, PsMode mode)
   return i - first;
 }
 
+/* Adds the user frames that the kernel wrote later. Their chain has a limit of its own. */
+static PsStackEnd
+add_deferred (PsStackBuilder *self, const PsRawSample *sample, guint64 cookie, guint *first_user)
+{
+  guint limit =
+      sample->attr->sample_max_stack != 0 ? sample->attr->sample_max_stack : DEFAULT_MAX_STACK;
+  PsWords chain;
+
+  if (self->deferred == NULL ||
+      !ps_deferred_chains_find (self->deferred, sample->tid, cookie, &chain))
+    return PS_STACK_END_NO_USER_CHAIN;
+
+  /* It starts with the address at which the thread entered the kernel. */
+  if (*first_user == self->frames.n && chain.n > 0)
+    add_frame (self, PS_MODE_USER, ps_words_get (&chain, 0), FALSE);
+  add_callers (self, chain, 1, PS_MODE_USER);
+  self->frames.n_recorded += chain.n;
+  return chain.n == limit ? PS_STACK_END_CHAIN_FULL : PS_STACK_END_CHAIN;
+}
+
 /* Adds the sampled address and the recorded chain. Sets @first_user to where user frames start. */
 static PsStackEnd
 add_chain (PsStackBuilder *self, const PsRawSample *sample, guint *first_user)
@@ -113,7 +139,7 @@ add_chain (PsStackBuilder *self, const PsRawSample *sample, guint *first_user)
   gboolean has_ip = (sample->attr->sample_type & PERF_SAMPLE_IP) != 0;
   gboolean precise = sample->exact_ip || sample->attr->precise_ip > 0;
   gboolean seeking_leaf = has_ip;
-  guint n_entries = 0, n_callers;
+  guint n_entries = 0, n_callers, cookie_at = 0;
 
   *first_user = has_ip && mode == PS_MODE_USER ? 0 : G_MAXUINT;
   if (has_ip)
@@ -125,7 +151,8 @@ add_chain (PsStackBuilder *self, const PsRawSample *sample, guint *first_user)
 
       if (G_UNLIKELY (entry >= PERF_CONTEXT_MAX))
         {
-          i += entry == CONTEXT_USER_DEFERRED;
+          if (entry == PS_CONTEXT_USER_DEFERRED && i + 1 < sample->callchain.n)
+            cookie_at = ++i;
           mode = mode_of_marker (entry);
           continue;
         }
@@ -150,6 +177,8 @@ add_chain (PsStackBuilder *self, const PsRawSample *sample, guint *first_user)
   self->frames.n_recorded = n_entries;
   *first_user = MIN (*first_user, self->frames.n);
 
+  if (cookie_at > 0)
+    return add_deferred (self, sample, ps_words_get (&sample->callchain, cookie_at), first_user);
   if (n_entries == 0)
     return PS_STACK_END_NO_CHAIN;
   return chain_is_full (sample, n_entries) ? PS_STACK_END_CHAIN_FULL : PS_STACK_END_CHAIN;
@@ -218,7 +247,8 @@ add_unwound (PsStackBuilder *self,
   if (unwound.n > 0)
     self->frames.n = first_user + keeps_leaf;
   for (guint i = keeps_leaf; i < unwound.n; i++)
-    add_frame (self, PS_MODE_USER, unwound.frames[i].address, !unwound.frames[i].exact);
+    add_frame (self, unwound.frames[i].inferred ? PS_MODE_INFERRED : PS_MODE_USER,
+               unwound.frames[i].address, !unwound.frames[i].exact);
   return unwound.end;
 }
 

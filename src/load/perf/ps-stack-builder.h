@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ps-deferred-chains.h"
 #include "ps-stack-interner.h"
 
 G_BEGIN_DECLS
@@ -30,6 +31,8 @@ PsStackBuilder *ps_stack_builder_new (const PsMachine *machine,
                                       PsUnwindTables *tables,
                                       const PsFileInfo *info);
 void ps_stack_builder_free (PsStackBuilder *self);
+
+void ps_stack_builder_set_deferred_chains (PsStackBuilder *self, const PsDeferredChains *deferred);
 
 /* The best stack that @sample allows, valid until the next call. The leaf is always the sampled
  * address. @unwound is NULL unless the sample has been unwound already. */

@@ -101,7 +101,16 @@ ps_stack_interner_new (const PsMachine *machine, const PsObjects *objects, PsLoc
   ps_stack_table_init (&out->stacks);
   for (guint i = 0; i < PS_N_FIXED_FUNCTIONS; i++)
     ps_key_table_intern (&out->sites, (PsKey){ 0, i, PS_NONE });
+  out->spaces = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (guint32)), out->sites.n);
   return self;
+}
+
+void
+ps_local_stacks_clear (PsLocalStacks *self)
+{
+  ps_key_table_clear (&self->sites);
+  g_clear_pointer (&self->spaces, g_array_unref);
+  ps_stack_table_clear (&self->stacks);
 }
 
 void
@@ -131,7 +140,8 @@ static inline guint32
 space_of (const View *view, guint mode, Holds holds)
 {
   mode &= ~PS_MODE_RETURN;
-  return mode == PS_MODE_USER           ? (holds == HOLDS_FOR_CODE ? view->code : view->user)
+  return mode == PS_MODE_USER || mode == PS_MODE_INFERRED
+             ? (holds == HOLDS_FOR_CODE ? view->code : view->user)
          : mode == PS_MODE_KERNEL       ? view->kernel
          : mode == PS_MODE_GUEST_KERNEL ? view->guest
                                         : PS_SPACE_EMPTY;
@@ -150,13 +160,18 @@ describe_site (PsStackInterner *self,
   gboolean is_return = (mode & PS_MODE_RETURN) != 0;
   guint64 lookup = address - (is_return && address > 0);
   guint32 space = space_of (view, mode, HOLDS_FOR_SPACE);
-  PsKey key = { address, 0, 0, is_return };
+  PsKey key = { address, 0, 0, is_return ? PS_SITE_RETURN : 0 };
   const PsMapping *mapping;
 
   mode &= ~PS_MODE_RETURN;
   *holds = HOLDS_FOR_CODE;
   if (mode == PS_MODE_FIXED)
     return (PsKey){ 0, address, PS_NONE };
+  if (mode == PS_MODE_INFERRED)
+    {
+      mode = PS_MODE_USER;
+      key.d |= PS_SITE_INFERRED;
+    }
 
   mapping = mode == PS_MODE_USER
                 ? ps_machine_find_user (self->machine, view->code, view->user, lookup)
@@ -229,6 +244,8 @@ finish_search (PsStackInterner *self, const View *view, const Search *search)
     return site;
 
   site = ps_key_table_intern (&self->out->sites, search->key);
+  if (site == self->out->spaces->len)
+    g_array_append_val (self->out->spaces, view->code);
   if (search->holds != HOLDS_FOR_NOW && site < 1 << 26)
     *slot_of_site (self, view, search->mode, search->address) =
         (CachedSite){ search->address, space_of (view, search->mode, search->holds), site,

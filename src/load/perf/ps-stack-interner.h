@@ -9,13 +9,23 @@ G_BEGIN_DECLS
  * merged. Stacks are queued and answered together, so that their cache misses overlap. */
 typedef struct _PsStackInterner PsStackInterner;
 
-/* A site is the key { address, offset in its object, object, is_return }. The first
+/* A site is the key { address, offset in its object, object, PsSiteFlags }. The first
  * PS_N_FIXED_FUNCTIONS are the fixed functions', in the object PS_NONE. */
 typedef struct
 {
   PsKeyTable sites;
+  GArray *spaces; /* for each site that was recorded, a code space that has it */
   PsStackTable stacks;
+  guint32 n_stacks; /* that `stacks` had, once it is merged */
 } PsLocalStacks;
+
+typedef enum
+{
+  PS_SITE_RETURN = 1,
+  PS_SITE_INFERRED = 2,
+} PsSiteFlags;
+
+void ps_local_stacks_clear (PsLocalStacks *self);
 
 /* Whose address a frame holds. */
 typedef enum
@@ -24,7 +34,8 @@ typedef enum
   PS_MODE_USER,
   PS_MODE_KERNEL,
   PS_MODE_GUEST_KERNEL,
-  PS_MODE_FIXED, /* the address is one of the fixed functions */
+  PS_MODE_FIXED,    /* the address is one of the fixed functions */
+  PS_MODE_INFERRED, /* a user's, which the unwinder took from the code */
 } PsMode;
 
 /* Added to the mode of a return address. */
