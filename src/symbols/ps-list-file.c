@@ -4,10 +4,9 @@
 
 #include <errno.h>
 #include <glib/gi18n.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "ps-finder.h"
+#include "ps-read.h"
 
 static void
 add_read_problem (PsBinaryStatus *status, const char *path, int code)
@@ -36,41 +35,14 @@ ps_list_file_open (const char *path, PsBinaryStatus *status)
 char *
 ps_list_file_read (int fd, const char *path, gsize *size, PsBinaryStatus *status)
 {
-  g_autofree char *text = NULL;
-  struct stat info;
-  guint64 claimed = fstat (fd, &info) == 0 ? info.st_size : 0;
-  gsize room = 0;
+  char *text = ps_read_text (fd, PS_LIST_FILE_MAX_SIZE, size);
 
-  for (*size = 0; MAX (claimed, *size) <= PS_LIST_FILE_MAX_SIZE;)
-    {
-      gssize n;
-
-      if (*size == room)
-        {
-          room = MAX (MAX (claimed + 1, 4096), room * 2);
-          text = g_realloc (text, room);
-        }
-
-      n = read (fd, text + *size, room - *size);
-      if (n == 0)
-        {
-          text[*size] = '\0';
-          if (memchr (text, '\n', *size) == NULL)
-            g_strdelimit (text, "\r", '\n');
-          return g_steal_pointer (&text);
-        }
-      if (n > 0)
-        *size += n;
-      else if (errno != EINTR)
-        {
-          add_read_problem (status, path, errno);
-          return NULL;
-        }
-    }
-
-  ps_binary_status_add_problem (
-      status, _ ("“%s” is larger than the limit of 1 GiB for symbol lists."), path);
-  return NULL;
+  if (text == NULL && errno == EFBIG)
+    ps_binary_status_add_problem (
+        status, _ ("“%s” is larger than the limit of 1 GiB for symbol lists."), path);
+  else if (text == NULL)
+    add_read_problem (status, path, errno);
+  return text;
 }
 
 char *

@@ -12,9 +12,7 @@ G_BEGIN_DECLS
  * and notes a problem when the file is there but cannot be read. */
 int ps_list_file_open (const char *path, PsBinaryStatus *status);
 
-/* Reads @fd to its end, whatever size it claims, as files in /proc need. The result has a NUL after
- * its @size bytes, and line feeds where the file ends its lines with CR alone. NULL, with a problem
- * about @path in @status, on failure. */
+/* ps_read_text(), with a problem about @path in @status on failure. */
 char *ps_list_file_read (int fd, const char *path, gsize *size, PsBinaryStatus *status);
 
 /* Ends the line at *@at with a NUL in place of its trailing white space, and moves *@at to the next

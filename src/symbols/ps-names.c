@@ -3,7 +3,7 @@
 PsNames *
 ps_names_new (void)
 {
-  PsNames *self = g_new (PsNames, 1);
+  PsNames *self = g_new0 (PsNames, 1);
 
   self->addresses = g_array_new (FALSE, FALSE, sizeof (PsNamedAddress));
   self->frames = g_array_new (FALSE, FALSE, sizeof (PsNamedFrame));

@@ -83,6 +83,11 @@ class Maps(Synthetic):
         self.assertEqual(self.names(self.record(0x20, 0x40, 0x48, 0x50)), 
                          ["dead | wide", "new | old | wide", "old | wide", "wide"])
 
+    def test_filters_find_a_candidate_that_the_name_has_no_room_for(self):
+        self.write_map("".join(f"{CODE:x} 10 {name}\n" for name in ["b", "a", "zebra", "d", "c", "a"]))
+        rows = harness.cli_json("report", "--filter", "zebra", self.record(0, 0x10))["rows"]
+        self.assertEqual([(row["symbol"], row["self_samples"]) for row in rows], [("a | b | c | +2 more", 1)])
+
     def functions(self, *names):
         """The rows of a report, for one sample in each of `names`."""
         self.write_map("".join(f"{CODE + 16 * i:x} 10 {name}\n" for i, name in enumerate(names)))

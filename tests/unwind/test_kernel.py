@@ -161,5 +161,25 @@ class Files(Kernel):
         self.assertEqual(self.names(recording, "--kallsyms", listed), ["helper;work", "rare"])
 
 
+class Places(harness.TestCase):
+    record, write = Kernel.record, Kernel.write
+
+    def name(self, recording, **options):
+        return harness.cli_json("report", recording, **options)["rows"][0]["symbol"]
+
+    def test_the_copy_that_perf_record_kcore_makes(self):
+        self.write("kept/kcore_dir/kallsyms")
+        data = Path(self.record([TEXT + SHIFT + 0x100])).rename(self.folder / "kept/data")
+        self.assertEqual([self.name(data.parent), self.name(data)], ["memcpy", "memcpy"])
+
+    def test_the_cache_that_perf_is_configured_with(self):
+        recording, env = self.record([TEXT + SHIFT + 0x100]), {"HOME": self.folder / "home"}
+        self.write(f"my #cache/[kernel.kallsyms]/{ID.hex()}/kallsyms")
+        self.write("home/.perfconfig", f"[other]\n\tdir = {self.folder}/my #cache\n")
+        self.assertEqual(self.name(recording, env=env), UNKNOWN)
+        self.write("home/.perfconfig", f'; mine\n[tui]\n\ttop\n[buildid]\r\n\tdir = "{self.folder}/my #cache" # big\r\n')
+        self.assertEqual(self.name(recording, env=env), "memcpy")
+
+
 if __name__ == "__main__":
     harness.main()

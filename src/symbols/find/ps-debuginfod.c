@@ -8,12 +8,28 @@
 #include <glib/gi18n.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "ps-background.h"
+#include "ps-read.h"
 #include "ps-text.h"
 
 #define URLS_VARIABLE "DEBUGINFOD_URLS"
+
+#define WARN_SECONDS 3
+
+/* A server has stalled when it takes this long over the next few bytes. The client's own patience
+ * is 90 seconds, three times over. */
+#define STALL_SECONDS 10
+#define STALL_BYTES 10000
+
+/* The client gives ENOENT for nearly every failure. Only curl's words in its log tell them apart.
+ */
+#define STATUS_WORDS "returned error: "
+#define STATUS_NOT_FOUND 404
+#define MAX_LOG_SIZE (1 << 20)
 
 /* Loaded on first use: it brings in curl and some thirty libraries, which would slow every start.
  */
@@ -25,6 +41,7 @@ static struct
   __typeof__ (debuginfod_find_debuginfo) *find_debuginfo;
   __typeof__ (debuginfod_find_source) *find_source;
   __typeof__ (debuginfod_set_progressfn) *set_progressfn;
+  __typeof__ (debuginfod_set_verbose_fd) *set_verbose_fd;
   gboolean loaded;
 } library;
 
@@ -36,7 +53,14 @@ typedef struct
   PsBuildId build_id;
   atomic_bool abandoned;
   atomic_long received, total;
+
+  int patience;     /* in seconds; zero for no end */
+  gint64 last_time; /* when `last_received` was reached; zero while no server has been asked */
+  long last_received;
+  gboolean stalled;
+
   int result;
+  int http_status; /* of a refusal, and not "not found" if any server gave another; or zero */
   char *path;
 } Request;
 
@@ -86,7 +110,8 @@ load_library (void)
 
 #define LOAD(name) ((library.name = dlsym (handle, "debuginfod_" #name)) != NULL)
   library.loaded = handle != NULL && LOAD (begin) && LOAD (end) && LOAD (find_executable) &&
-                   LOAD (find_debuginfo) && LOAD (find_source) && LOAD (set_progressfn);
+                   LOAD (find_debuginfo) && LOAD (find_source) && LOAD (set_progressfn) &&
+                   LOAD (set_verbose_fd);
 #undef LOAD
 }
 
@@ -104,9 +129,20 @@ free_request (gpointer data)
 static int
 on_progress (debuginfod_client *client, long received, long total)
 {
-  atomic_store (&current_request->received, received);
-  atomic_store (&current_request->total, total);
-  return atomic_load (&current_request->abandoned);
+  Request *self = current_request;
+  gint64 now = g_get_monotonic_time ();
+
+  atomic_store (&self->received, received);
+  atomic_store (&self->total, total);
+
+  if (self->last_time == 0 || ABS (received - self->last_received) >= STALL_BYTES)
+    {
+      self->last_time = now;
+      self->last_received = received;
+    }
+  self->stalled |=
+      self->patience > 0 && now - self->last_time >= (gint64) self->patience * G_USEC_PER_SEC;
+  return self->stalled || atomic_load (&self->abandoned);
 }
 
 static int
@@ -122,6 +158,66 @@ ask (Request *self, debuginfod_client *client)
   return library.find_executable (client, id, self->build_id.size, &self->path);
 }
 
+static int
+read_http_status (int log)
+{
+  gsize size;
+  g_autofree char *text =
+      lseek (log, 0, SEEK_SET) == 0 ? ps_read_text (log, MAX_LOG_SIZE, &size) : NULL;
+  int status = 0;
+
+  for (const char *at = text; at != NULL && (at = strstr (at, STATUS_WORDS)) != NULL; at++)
+    if (status == 0 || status == STATUS_NOT_FOUND)
+      status = (int) g_ascii_strtoll (at + strlen (STATUS_WORDS), NULL, 10);
+  return status;
+}
+
+/* As debuginfod-client-config(7) describes it. */
+static char *
+find_cache (void)
+{
+  const char *named = g_getenv ("DEBUGINFOD_CACHE_PATH");
+  g_autofree char *old = g_build_filename (g_get_home_dir (), ".debuginfod_client_cache", NULL);
+
+  if (named != NULL)
+    return g_strdup (named);
+  if (g_file_test (old, G_FILE_TEST_EXISTS))
+    return g_steal_pointer (&old);
+  return g_build_filename (g_get_user_cache_dir (), "debuginfod_client", NULL);
+}
+
+/* The client notes a miss as an empty file, and then asks no server for ten minutes. */
+static void
+forget_misses (const PsBuildId *build_id)
+{
+  g_autofree char *cache = find_cache ();
+  g_autofree char *id = ps_build_id_to_string (build_id);
+  g_autofree char *folder = g_build_filename (cache, id, NULL);
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  const char *name;
+
+  while (dir != NULL && (name = g_dir_read_name (dir)) != NULL)
+    {
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+      struct stat status;
+
+      /* A name with a random ending may be another program's download that has just begun. */
+      if ((g_str_equal (name, "debuginfo") || g_str_equal (name, "executable") ||
+           g_str_has_prefix (name, "source")) &&
+          lstat (path, &status) == 0 && S_ISREG (status.st_mode) && status.st_size == 0)
+        unlink (path);
+    }
+}
+
+/* Whether the servers have said, now or a short while ago, that they lack the file. */
+static gboolean
+is_true_miss (const Request *self)
+{
+  return self->result == -ENOENT && !self->stalled && !atomic_load (&self->abandoned) &&
+         (self->last_time == 0 || self->http_status == STATUS_NOT_FOUND ||
+          strstr (self->urls, "http") == NULL);
+}
+
 static void
 run_request (gpointer data)
 {
@@ -132,10 +228,21 @@ run_request (gpointer data)
   errno = 0;
   if (!atomic_load (&self->abandoned) && (client = library.begin ()) != NULL)
     {
+      int log = memfd_create ("debuginfod", MFD_CLOEXEC);
+
+      library.set_verbose_fd (client, log);
       replace_variable (self->urls);
       self->result = ask (self, client);
       replace_variable (NULL);
       library.end (client);
+
+      if (log >= 0)
+        {
+          self->http_status = read_http_status (log);
+          close (log);
+        }
+      if (self->result < 0 && !is_true_miss (self))
+        forget_misses (&self->build_id);
     }
   else if (errno == ENOSYS) /* elfutils can be built with a client that does nothing */
     self->result = -ENOSYS;
@@ -161,6 +268,7 @@ wait_for (PsBackground *work, Request *request, const PsProgress *progress, GErr
       request->kind == PS_DOWNLOAD_DEBUG
           ? g_strdup_printf (_ ("Downloading debug information for %s…"), name)
           : g_strdup_printf (_ ("Downloading %s…"), name);
+  gint64 warn_at = g_get_monotonic_time () + (gint64) WARN_SECONDS * G_USEC_PER_SEC;
 
   do
     {
@@ -170,10 +278,51 @@ wait_for (PsBackground *work, Request *request, const PsProgress *progress, GErr
       ps_progress_report (progress, message, total > 0 ? CLAMP (received / total, 0, 1) : -1);
       if (ps_progress_cancelled (progress, error))
         return FALSE;
+
+      if (progress != NULL && progress->warn != NULL && g_get_monotonic_time () >= warn_at)
+        {
+          g_autofree char *warning =
+              g_strdup_printf (_ ("Waiting for a debuginfod server to send a file for %s. With "
+                                  "--debuginfod= no server is asked."),
+                               name);
+
+          progress->warn (warning, progress->data);
+          warn_at = G_MAXINT64;
+        }
     }
   while (ps_background_poll (work) == NULL);
 
   return TRUE;
+}
+
+static void
+explain_failure (const Request *request, GError **error)
+{
+  int code = -request->result;
+
+  if (is_true_miss (request))
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                         _ ("No debuginfod server has this file."));
+  else if (request->stalled)
+    g_set_error (
+        error, G_IO_ERROR, G_IO_ERROR_HOST_UNREACHABLE,
+        ngettext (
+            "A debuginfod server stalled for %d second. Set DEBUGINFOD_TIMEOUT to wait longer.",
+            "A debuginfod server stalled for %d seconds. Set DEBUGINFOD_TIMEOUT to wait longer.",
+            request->patience),
+        request->patience);
+  else if (request->http_status != 0 && request->http_status != STATUS_NOT_FOUND)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                 _ ("A debuginfod server answered with HTTP status %d."), request->http_status);
+  else if (code == ENOENT)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                         _ ("No debuginfod server gave a whole answer."));
+  else
+    g_set_error (error, G_IO_ERROR,
+                 code == ECONNREFUSED || code == EHOSTUNREACH || code == ETIME
+                     ? G_IO_ERROR_HOST_UNREACHABLE
+                     : G_IO_ERROR_FAILED,
+                 _ ("Asking the debuginfod servers failed: %s."), g_strerror (code));
 }
 
 char *
@@ -185,6 +334,7 @@ ps_debuginfod_fetch (const char *urls,
                      GError **error)
 {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
+  const char *timeout = g_getenv ("DEBUGINFOD_TIMEOUT");
   char *path = NULL;
   gboolean answered;
   Request *request;
@@ -210,6 +360,7 @@ ps_debuginfod_fetch (const char *urls,
     .name = g_strdup (name),
     .kind = kind,
     .build_id = *build_id,
+    .patience = timeout != NULL ? (int) g_ascii_strtoll (timeout, NULL, 10) : STALL_SECONDS,
     .result = -ENOMEM,
   };
   work = ps_background_start (run_request, request, free_request);
@@ -222,17 +373,8 @@ ps_debuginfod_fetch (const char *urls,
     atomic_store (&request->abandoned, TRUE);
   else if (request->result >= 0)
     path = g_strdup (request->path);
-  else if (request->result == -ENOENT)
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                         _ ("No debuginfod server has this file."));
   else
-    {
-      int code = -request->result;
-      gboolean unreachable = code == ECONNREFUSED || code == EHOSTUNREACH || code == ETIME;
-
-      g_set_error (error, G_IO_ERROR, unreachable ? G_IO_ERROR_HOST_UNREACHABLE : G_IO_ERROR_FAILED,
-                   _ ("Asking the debuginfod servers failed: %s."), g_strerror (code));
-    }
+    explain_failure (request, error);
 
   return path;
 }

@@ -31,8 +31,10 @@ typedef struct
 
   pthread_mutex_t lock;
   guint64 early_size;
-  GError *unreachable;
   GHashTable *listings; /* folder to GArray of Listed */
+
+  pthread_mutex_t download_lock; /* held while one runs, so that a stall is waited out once */
+  GError *unreachable;
 } Private;
 
 /* Each binary keeps its file and its debug file open while descriptors last. */
@@ -96,6 +98,7 @@ ps_finder_new (const PsSymbolOptions *options,
   self->finder.cache_dir = ps_perf_config_dup_cache_dir ();
   self->urls = ps_debuginfod_dup_urls (self->finder.options.debuginfod_urls);
   pthread_mutex_init (&self->lock, NULL);
+  pthread_mutex_init (&self->download_lock, NULL);
   self->listings =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_array_unref);
   raise_descriptor_limit ();
@@ -116,6 +119,7 @@ ps_finder_free (PsFinder *self)
   g_clear_error (&priv->unreachable);
   g_hash_table_unref (priv->listings);
   pthread_mutex_destroy (&priv->lock);
+  pthread_mutex_destroy (&priv->download_lock);
   g_free (priv);
 }
 
@@ -236,24 +240,20 @@ ps_finder_download (
   GError *failure = NULL;
   char *path = NULL;
 
-  pthread_mutex_lock (&priv->lock);
+  pthread_mutex_lock (&priv->download_lock);
   if (priv->unreachable != NULL)
     failure = g_error_copy (priv->unreachable);
-  pthread_mutex_unlock (&priv->lock);
-
-  if (failure == NULL)
+  else
     path = ps_debuginfod_fetch (priv->urls, kind, id, name, &self->progress, &failure);
-  if (path != NULL)
-    return path;
 
-  pthread_mutex_lock (&priv->lock);
   if (priv->unreachable == NULL &&
       g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_HOST_UNREACHABLE))
     priv->unreachable = g_error_copy (failure);
-  pthread_mutex_unlock (&priv->lock);
+  pthread_mutex_unlock (&priv->download_lock);
 
-  g_propagate_error (error, failure);
-  return NULL;
+  if (failure != NULL)
+    g_propagate_error (error, failure);
+  return path;
 }
 
 gboolean

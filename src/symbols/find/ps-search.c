@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <glib/gi18n.h>
+#include <unistd.h>
 
 #include "ps-host-path.h"
 
@@ -160,6 +161,27 @@ note_servers (PsSearch *self, const char *urls)
     }
 }
 
+/* The client keeps whatever a server sends, be it a proxy's login page. */
+static gboolean
+check_download (const char *path, const PsBuildId *id, GError **error)
+{
+  int fd = ps_host_open_regular (path, error);
+  g_autoptr (PsElfFile) file = fd >= 0 ? ps_elf_file_new (fd, path, NULL) : NULL;
+
+  if (fd < 0)
+    return FALSE;
+
+  /* Section headers come last, so a file that was cut has lost them. */
+  if (file != NULL && ps_build_id_equal (id, &file->build_id) &&
+      (file->header.e_shoff == 0 || file->n_sections > 0))
+    return TRUE;
+
+  unlink (path);
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                       _ ("A debuginfod server sent a damaged or wrong file, which was not kept."));
+  return FALSE;
+}
+
 void
 ps_search_try_servers (PsSearch *self, PsDownloadKind kind, const PsBuildId *id, const char *name)
 {
@@ -172,11 +194,15 @@ ps_search_try_servers (PsSearch *self, PsDownloadKind kind, const PsBuildId *id,
 
   note_servers (self, urls);
   path = ps_finder_download (self->finder, kind, id, name, &error);
-  if (path != NULL)
+  if (path != NULL && check_download (path, id, &error))
     offer (self, NULL, path);
   else if (!g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND) &&
            !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    ps_binary_status_add_problem (self->status, "%s", error->message);
+    {
+      if (self->status->cause == PS_CAUSE_NONE)
+        self->status->cause = PS_CAUSE_SERVER;
+      ps_binary_status_add_problem (self->status, "%s", error->message);
+    }
 }
 
 const char **

@@ -4,8 +4,6 @@
 
 #include "ps-list-file.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 static gboolean
 parse_line (PsCodeMap *map, char *line)
 {
@@ -24,9 +22,6 @@ ps_perf_map_parse (char *text, gsize size, PsPerfMapDamage *damage)
   char *line;
 
   *damage = (PsPerfMapDamage){ 0 };
-  if (strncmp (text, BYTE_ORDER_MARK, strlen (BYTE_ORDER_MARK)) == 0)
-    text += strlen (BYTE_ORDER_MARK);
-
   for (guint number = 1; (line = ps_list_file_next_line (&text, end)) != NULL; number++)
     {
       /* Runtimes write through a buffer, so it is no damage when the last line stops early. If it
