@@ -44,10 +44,11 @@ typedef struct
 /* The answer for a batch of addresses in one binary, kernel or JIT. */
 typedef struct
 {
-  GArray *addresses; /* PsNamedAddress, one for each that was asked, in that order */
-  GArray *frames;    /* PsNamedFrame */
-  GArray *functions; /* PsNamedFunction */
-  GPtrArray *files;  /* const char *: absolute where the compilation folder is known */
+  GArray *addresses;   /* PsNamedAddress, one for each that was asked, in that order */
+  GArray *frames;      /* PsNamedFrame */
+  GArray *functions;   /* PsNamedFunction */
+  GPtrArray *files;    /* const char *: absolute where the compilation folder is known */
+  GHashTable *choices; /* see ps-choices.h; may be NULL */
   GStringChunk *strings;
 } PsNames;
 

@@ -62,9 +62,6 @@ explain_source (GString *notes,
     add_note (notes,
               _ ("“%s” was not found. This is the file of the same name beside the recording."),
               source->name);
-
-  if (source->recoded)
-    add_note (notes, _ ("“%s” is not UTF-8, and was read as Latin-1."), name);
 }
 
 char *
