@@ -27,6 +27,13 @@ PsSiteKind ps_unwind_tables_find (PsUnwindTables *self,
                                   guint64 offset,
                                   const PsUnwindRule **rule);
 
+/* The same for the generated code at the run-time @address. */
+PsSiteKind ps_unwind_tables_find_generated (PsUnwindTables *self,
+                                            PsJit *jit,
+                                            const PsUnwindAbi *abi,
+                                            guint64 address,
+                                            const PsUnwindRule **rule);
+
 /* A cursor over @binary's file, placed at @offset; FALSE when that cannot be had. */
 gboolean
 ps_unwind_tables_get_code (PsUnwindTables *self, PsBinary *binary, guint64 offset, PsCursor *code);

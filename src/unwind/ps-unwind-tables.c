@@ -11,9 +11,8 @@
 
 typedef struct
 {
-  GMutex lock; /* libdw's handles are not for several threads */
-  PsBinary *binary;
-  gboolean opened;
+  GMutex lock;            /* libdw's handles are not for several threads */
+  PsBinary *binary;       /* NULL for generated code */
   const PsUnwindAbi *abi; /* NULL when the binary cannot be used */
   PsElfFile *file;
   PsFrameTable eh_frame;
@@ -24,7 +23,7 @@ typedef struct
   GBytes *contents;
   PsFrameIndex *functions;
 
-  PsIdMap answers;        /* by file offset */
+  PsIdMap answers;        /* by file offset, or the address of generated code */
   GPtrArray *rules;       /* PsUnwindRule, each different */
   GHashTable *rule_index; /* from those to their answers */
 } Table;
@@ -33,7 +32,7 @@ struct _PsUnwindTables
 {
   PsArch arch;
   GMutex lock;
-  GHashTable *tables; /* from PsBinary to Table */
+  GHashTable *tables; /* from PsBinary or PsJit to Table */
   PsCallIndex *calls;
 };
 
@@ -56,9 +55,9 @@ table_free (gpointer data)
 }
 
 static void
-table_open (Table *self)
+table_open (Table *self, PsBinary *binary)
 {
-  self->opened = TRUE;
+  self->binary = binary;
   self->file = ps_binary_ref_file (self->binary, PS_ELF_CODE);
   if (self->file == NULL)
     return;
@@ -208,29 +207,44 @@ lock_briefly (GMutex *lock)
   g_mutex_lock (lock);
 }
 
-/* The table of @binary, opened and locked. */
 static Table *
-lock_table (PsUnwindTables *self, PsBinary *binary)
+lock_unopened_table (PsUnwindTables *self, gpointer owner)
 {
   Table *table;
 
   lock_briefly (&self->lock);
-  table = g_hash_table_lookup (self->tables, binary);
+  table = g_hash_table_lookup (self->tables, owner);
   if (table == NULL)
     {
       table = g_new0 (Table, 1);
       g_mutex_init (&table->lock);
-      table->binary = binary;
       table->rules = g_ptr_array_new_with_free_func (g_free);
       table->rule_index = g_hash_table_new (ps_unwind_rule_hash, ps_unwind_rule_equal);
-      g_hash_table_insert (self->tables, binary, table);
+      g_hash_table_insert (self->tables, owner, table);
     }
   g_mutex_unlock (&self->lock);
 
   lock_briefly (&table->lock);
-  if (!table->opened)
-    table_open (table);
   return table;
+}
+
+/* The table of @binary, opened and locked. */
+static Table *
+lock_table (PsUnwindTables *self, PsBinary *binary)
+{
+  Table *table = lock_unopened_table (self, binary);
+
+  if (table->binary == NULL)
+    table_open (table, binary);
+  return table;
+}
+
+static PsSiteKind
+unlock_with_answer (Table *table, guint32 answer, const PsUnwindRule **rule)
+{
+  *rule = answer >= FIRST_RULE ? table->rules->pdata[answer - FIRST_RULE] : NULL;
+  g_mutex_unlock (&table->lock);
+  return *rule != NULL ? PS_SITE_RULE : answer;
 }
 
 PsUnwindTables *
@@ -272,10 +286,30 @@ ps_unwind_tables_find (PsUnwindTables *self,
 
   if (answer == PS_NONE)
     answer = ps_id_map_intern (&table->answers, offset, table_make_answer (table, offset));
-  *rule = answer >= FIRST_RULE ? table->rules->pdata[answer - FIRST_RULE] : NULL;
-  g_mutex_unlock (&table->lock);
+  return unlock_with_answer (table, answer, rule);
+}
 
-  return *rule != NULL ? PS_SITE_RULE : answer;
+PsSiteKind
+ps_unwind_tables_find_generated (PsUnwindTables *self,
+                                 PsJit *jit,
+                                 const PsUnwindAbi *abi,
+                                 guint64 address,
+                                 const PsUnwindRule **rule)
+{
+  Table *table = lock_unopened_table (self, jit);
+  guint32 answer = ps_id_map_get (&table->answers, address);
+
+  if (answer == PS_NONE)
+    {
+      g_autoptr (PsJitCfi) cfi = ps_jit_open_cfi (jit, address);
+      PsUnwindRule *found = cfi != NULL && cfi->machine == abi->elf_machine
+                                ? read_rule (cfi->cfi, abi, address)
+                                : NULL;
+
+      answer = found != NULL ? table_intern_rule (table, found) : PS_SITE_GENERATED;
+      ps_id_map_set (&table->answers, address, answer);
+    }
+  return unlock_with_answer (table, answer, rule);
 }
 
 gboolean

@@ -52,6 +52,9 @@ fill_site (PsWalk *self, PsUnwindSite *site, guint64 address)
 
   *site =
       (PsUnwindSite){ address, NULL, self->space, code.token, abi->word_size, PS_SITE_GENERATED };
+  if (code.jit != NULL && ps_jit_has_cfi (code.jit))
+    site->kind =
+        ps_unwind_tables_find_generated (self->tables, code.jit, abi, address, &site->rule);
   if (code.binary == NULL)
     return site;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ps-binary.h"
+#include "ps-jit.h"
 #include "ps-stack-end.h"
 
 G_BEGIN_DECLS
@@ -16,6 +17,7 @@ typedef struct
 typedef struct
 {
   PsBinary *binary; /* NULL for code that has no file */
+  PsJit *jit;       /* may be set for such code */
   guint64 offset;
   guint32 token; /* any number, for the frames at this address */
 } PsUnwindCode;

@@ -216,9 +216,12 @@ look_up_code (gpointer data, guint64 address, PsUnwindCode *code)
   PsStackBuilder *self = data;
   guint32 object = ps_machine_find_code (self->machine, self->code_space, address, &code->offset);
 
-  if (object != PS_NONE)
-    code->binary = ps_objects_get (self->objects, object)->binary;
-  return object != PS_NONE;
+  if (object == PS_NONE)
+    return FALSE;
+
+  code->binary = ps_objects_get (self->objects, object)->binary;
+  code->jit = ps_objects_get (self->objects, object)->jit;
+  return TRUE;
 }
 
 /* Replaces the user frames with the unwound ones, when those are the better stack. */
