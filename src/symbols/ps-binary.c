@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 #include "ps-dwarf-image.h"
-#include "ps-naming.h"
+#include "ps-resolve.h"
 #include "ps-sort.h"
 #include "ps-text.h"
 
@@ -213,40 +213,6 @@ ps_binary_ref_file (PsBinary *self, PsElfRole role)
   return file;
 }
 
-static void
-add_symbols (PsSymbolTable *table, const PsElfFile *file, guint type, PsBinaryStatus *notes)
-{
-  if (file != NULL && ps_elf_file_find_type (file, type) != NULL &&
-      !ps_symbol_table_add (table, file, type))
-    {
-      g_autofree char *name = ps_text_sanitize (file->path, -1);
-
-      ps_binary_status_add_problem (notes, _ ("The symbol table of “%s” is damaged."), name);
-    }
-}
-
-static PsSymbolTable *
-read_symbols (const PsElfFile *code, const PsElfFile *debug, PsBinaryStatus *notes)
-{
-  PsSymbolTable *table = ps_symbol_table_new ();
-  const PsElfFile *full = debug != NULL && ps_elf_file_find_type (debug, SHT_SYMTAB) ? debug : code;
-
-  add_symbols (table, full, SHT_SYMTAB, notes);
-  add_symbols (table, code, SHT_DYNSYM, notes);
-
-  /* MiniDebugInfo has only the symbols that .dynsym lacks. */
-  if (code != NULL && ps_elf_file_find_type (full, SHT_SYMTAB) == NULL)
-    {
-      g_autoptr (GError) error = NULL;
-      g_autoptr (PsElfFile) mini = ps_elf_file_open_mini_debug (code, &error);
-
-      add_symbols (table, mini, SHT_SYMTAB, notes);
-      if (error != NULL)
-        ps_binary_status_add_problem (notes, "%s", error->message);
-    }
-  return table;
-}
-
 static gboolean
 note_if_changed (const PsElfFile *file, PsBinaryStatus *notes)
 {
@@ -278,23 +244,14 @@ read_names (PsBinary *self,
             PsDetail detail,
             PsBinaryStatus *notes)
 {
-  PsElfFile *dwarf_file = has_dwarf (self->code) ? self->code : debug;
-  g_autofree PsPiece *pieces = g_new0 (PsPiece, addresses->n);
-  g_autoptr (PsSymbolTable) table = NULL;
-  g_autoptr (PsInlines) inlines = NULL;
   g_autoptr (PsBackground) inflating = NULL;
 
   pthread_mutex_lock (&self->lock);
   inflating = g_steal_pointer (&self->inflating);
   pthread_mutex_unlock (&self->lock);
 
-  table = read_symbols (self->code, debug, notes);
-  ps_symbol_table_look_up (table, self->code, addresses, pieces);
-
-  if (detail >= PS_DETAIL_INLINES && has_dwarf (dwarf_file))
-    inlines = ps_inlines_read (self->finder, dwarf_file, inflating, self->layout->path, addresses,
-                               detail >= PS_DETAIL_LINES, notes);
-  return ps_naming_build (addresses, pieces, inlines);
+  return ps_resolve_addresses (self->finder, self->code, debug, inflating, addresses, detail,
+                               notes);
 }
 
 PsNames *
@@ -324,6 +281,8 @@ ps_binary_resolve_addresses (PsBinary *self, const guint64 *addresses, guint n, 
   pthread_mutex_lock (&self->lock);
   if (changed)
     self->status.state = PS_BINARY_MISMATCHED;
+  self->status.has_symbols |= notes.has_symbols;
+  self->status.has_debug_info |= notes.has_debug_info;
   for (guint i = 0; notes.problems != NULL && i < notes.problems->len; i++)
     ps_binary_status_add_problem (&self->status, "%s", (char *) notes.problems->pdata[i]);
   pthread_mutex_unlock (&self->lock);

@@ -20,6 +20,7 @@ ps_names_free (PsNames *self)
   g_array_unref (self->frames);
   g_array_unref (self->functions);
   g_ptr_array_unref (self->files);
+  g_clear_pointer (&self->choices, g_hash_table_unref);
   g_string_chunk_free (self->strings);
   g_free (self);
 }
