@@ -1,0 +1,90 @@
+#include "ps-health-private.h"
+
+#include <string.h>
+
+#include "ps-record-plan.h"
+#include "ps-text.h"
+
+/* A longer list of arguments would bury the advice. */
+#define MAX_ARGUMENTS_LENGTH 1000
+
+/* The header's words were made safe to show, and a script in an argument needs its line feeds. */
+static void
+restore_bytes (char **word)
+{
+  g_autoptr (GString) bytes = g_string_new (NULL);
+  g_autofree char *shown = NULL;
+
+  for (const char *at = *word; *at != '\0'; at++)
+    if (g_str_has_prefix (at, "\\x") && g_ascii_isxdigit (at[2]) && g_ascii_isxdigit (at[3]))
+      {
+        g_string_append_c (bytes, g_ascii_xdigit_value (at[2]) * 16 + g_ascii_xdigit_value (at[3]));
+        at += 3;
+      }
+    else
+      g_string_append_c (bytes, *at);
+
+  shown = ps_text_sanitize (bytes->str, -1);
+  if (g_str_equal (shown, *word))
+    {
+      g_free (*word);
+      *word = g_strdup (bytes->str);
+    }
+}
+
+static PsRecordLine *
+guess_line (const PsEvent *event)
+{
+  PsRecordLine *line = ps_record_line_new ();
+  PsContents has = event != NULL ? event->has : 0;
+  g_autofree char *copies =
+      has & PS_HAS_STACK_COPIES ? g_strdup_printf ("dwarf,%u", event->stack_copy_size) : NULL;
+
+  if (has & PS_HAS_STACKS)
+    ps_record_line_add (line, "call-graph",
+                        has & PS_HAS_LBR_STACKS ? "lbr" : copies != NULL ? copies : "fp");
+  g_ptr_array_add (line->program, g_strdup ("PROGRAM"));
+  return line;
+}
+
+PsRecordLine *
+ps_health_start_line (const PsHealthCheck *self)
+{
+  const PsFileInfo *info = self->profile->info;
+  PsRecordLine *line = ps_record_line_parse ((const char *const *) info->command_line);
+  gsize length = 0;
+
+  if (line == NULL)
+    return guess_line (self->event);
+
+  for (guint i = 1; i < line->program->len; i++)
+    length += strlen (line->program->pdata[i]) + 1;
+  if (line->program->len > 0 && (info->arguments_left_out || length > MAX_ARGUMENTS_LENGTH))
+    {
+      g_ptr_array_set_size (line->program, 1);
+      g_ptr_array_add (line->program, g_strdup (PS_HEALTH_ARGUMENTS));
+    }
+
+  for (guint i = 0; i < line->program->len; i++)
+    restore_bytes ((char **) &line->program->pdata[i]);
+  return line;
+}
+
+char *
+ps_health_spell_line (PsRecordLine *line)
+{
+  PsRecordHost host = ps_record_host_probe ();
+  g_autoptr (PsRecordPlan) plan = ps_record_plan_new_for_line (line, &host);
+
+  ps_record_line_free (line);
+  return ps_record_plan_spell (plan, plan->needs_root);
+}
+
+char *
+ps_health_spell_with (const PsHealthCheck *self, const char *option, const char *value)
+{
+  PsRecordLine *line = ps_health_start_line (self);
+
+  ps_record_line_set (line, option, value);
+  return ps_health_spell_line (line);
+}

@@ -1,0 +1,284 @@
+#include "ps-health-shares.h"
+
+#include "ps-origin.h"
+#include "ps-outline.h"
+#include "ps-parallel.h"
+
+/* Shares are summed as integers, so that the result does not depend on the number of threads. This
+ * is the whole. */
+#define WHOLE 1e18
+
+#define ROWS_PER_BLOCK (1 << 18)
+
+typedef struct
+{
+  guint64 all;
+  guint64 ended; /* of frame-pointer chains that had room for more, or else of failed unwinding */
+} PathSum;
+
+typedef struct
+{
+  PathSum *paths;
+  guint64 ends[PS_N_STACK_ENDS];
+  guint64 lost_callers;
+} Sums;
+
+typedef struct
+{
+  const PsProfile *profile;
+  guint32 event;
+  double per_period, per_sample; /* one of them is zero */
+  guint8 is_ended[PS_N_STACK_ENDS];
+  const guint8 *lost_caller; /* for each stack; NULL when none has */
+  Sums sums[PS_MAX_WORKERS];
+} Summing;
+
+/* What a path's user frames look like, from the outermost in. */
+typedef struct
+{
+  guint32 outermost_dso; /* of the first one that is mapped */
+  guint8 n_mapped;       /* counted up to 3 */
+  guint8 has_stray;      /* an unmapped one lies outside all the mapped ones */
+  guint8 has_start;      /* one is where programs or threads start */
+} Chain;
+
+gboolean
+ps_stack_end_is_failure (PsStackEnd end)
+{
+  return end >= PS_STACK_END_NO_COPY && end != PS_STACK_END_OTHER_STACK;
+}
+
+/* A system C library has no frame pointers either, so a good chain ends in it, one frame above
+ * main() or the thread's function, and often with one stray entry after that. */
+static gboolean
+looks_broken (const PsProfile *profile, const Chain *chain)
+{
+  if (chain->n_mapped == 0 || chain->has_start)
+    return FALSE;
+  return chain->n_mapped == 1 || (profile->dsos[chain->outermost_dso].origin == PS_ORIGIN_SYSTEM
+                                      ? chain->n_mapped < 3 && !chain->has_stray
+                                      : chain->has_stray);
+}
+
+static void
+measure_chains (PsHealthShares *self, const PathSum *sums, gboolean by_frame_pointers)
+{
+  const PsProfile *profile = self->profile;
+  g_autofree Chain *chains = g_new0 (Chain, profile->paths.n);
+  g_autofree guint8 *starts = g_new (guint8, profile->n_functions);
+
+  for (guint32 i = 0; i < profile->n_functions; i++)
+    starts[i] = ps_is_start_up_function (profile->functions[i].name) ||
+                g_str_equal (profile->functions[i].name, "main");
+
+  for (guint32 i = 1; i < profile->paths.n; i++)
+    {
+      const PsStackNode *node = &profile->paths.nodes[i];
+      const PsFunction *function = &profile->functions[PS_PATH_FUNCTION (node->item)];
+      double ended = (double) sums[i].ended / WHOLE;
+      Chain chain = chains[node->parent];
+
+      if (function->dso == 0)
+        chain.has_stray |= chain.n_mapped == 0;
+      else if (function->origin != PS_ORIGIN_KERNEL && !PS_PATH_INLINED (node->item) &&
+               !PS_PATH_INFERRED (node->item))
+        {
+          if (chain.n_mapped == 0)
+            chain.outermost_dso = function->dso;
+          chain.n_mapped = MIN (chain.n_mapped + 1, 3);
+          chain.has_start |= starts[PS_PATH_FUNCTION (node->item)];
+        }
+
+      chains[i] = chain;
+      if (!by_frame_pointers)
+        self->dsos[chain.outermost_dso].stops += ended;
+      else if (ended > 0 && looks_broken (profile, &chain))
+        {
+          self->broken_chains += ended;
+          self->dsos[chain.outermost_dso].breaks += ended;
+        }
+    }
+}
+
+static void
+measure_dsos (PsHealthShares *self, const PathSum *sums)
+{
+  const PsProfile *profile = self->profile;
+  g_autofree guint32 *dsos = g_new (guint32, profile->paths.n);
+  g_autofree PsCost *costs = ps_new_large (profile->paths.n, sizeof *costs);
+  g_autofree PsCost *selves = g_new0 (PsCost, profile->n_dsos);
+  g_autofree PsCost *totals = g_new0 (PsCost, profile->n_dsos);
+  g_auto (PsOutline) outline = { 0 };
+
+  costs[PS_STACK_ROOT] = (PsCost){ 0 };
+  for (guint32 i = 1; i < profile->paths.n; i++)
+    {
+      const PsFunction *function =
+          &profile->functions[PS_PATH_FUNCTION (profile->paths.nodes[i].item)];
+
+      dsos[i] = function->dso;
+      costs[i] = (PsCost){ sums[i].all > 0, sums[i].all };
+      self->paths[i] = (double) sums[i].all / WHOLE;
+      if (!function->named)
+        self->dsos[function->dso].unnamed += self->paths[i];
+    }
+
+  ps_outline_init (&outline, &profile->paths, costs, NULL);
+  ps_outline_sum (&outline, dsos, profile->n_dsos, selves, totals);
+
+  for (guint32 i = 0; i < profile->n_dsos; i++)
+    {
+      self->dsos[i].self = (double) selves[i].period / WHOLE;
+      self->dsos[i].total = (double) totals[i].period / WHOLE;
+    }
+}
+
+/* For each stack, whether its innermost user frame has lost its caller. NULL when none has. */
+static guint8 *
+find_lost_callers (const PsProfile *profile)
+{
+  g_autofree guint8 *in_kernel = g_new (guint8, profile->n_sites);
+  gboolean any = FALSE;
+  guint8 *lost;
+
+  for (guint32 i = 0; i < profile->n_sites; i++)
+    {
+      any |= profile->sites[i].hides_caller;
+      in_kernel[i] =
+          profile->dsos[ps_profile_site_location (profile, i)->dso].origin == PS_ORIGIN_KERNEL;
+    }
+
+  if (!any)
+    return NULL;
+
+  lost = g_new0 (guint8, profile->stacks.n);
+  for (guint32 i = 1; i < profile->stacks.n; i++)
+    {
+      const PsStackNode *node = &profile->stacks.nodes[i];
+
+      if (in_kernel[node->item])
+        lost[i] = lost[node->parent];
+      else if (profile->sites[node->item].hides_caller)
+        lost[i] = node->parent == PS_STACK_ROOT ||
+                  !profile->sites[profile->stacks.nodes[node->parent].item].inferred;
+    }
+
+  return lost;
+}
+
+static void
+sum_block (guint index, guint worker, gpointer data)
+{
+  Summing *self = data;
+  const PsSamples samples = self->profile->samples;
+  const PsEvent *events = self->profile->events;
+  guint32 first = index * ROWS_PER_BLOCK, end = first + MIN (ROWS_PER_BLOCK, samples.n - first);
+  Sums sums = self->sums[worker];
+
+  if (sums.paths == NULL)
+    sums.paths = ps_new_zeroed (self->profile->paths.n, sizeof (PathSum));
+
+  for (guint32 row = first; row < end; row++)
+    if (events[samples.event[row]].whole == self->event)
+      {
+        double scaled = (double) samples.period[row] * self->per_period + self->per_sample;
+        guint64 share = (guint64) (gint64) MIN (scaled, WHOLE);
+        guint8 stack_end = samples.stack_end[row];
+
+        sums.paths[samples.path[row]].all += share;
+        sums.paths[samples.path[row]].ended += self->is_ended[stack_end] ? share : 0;
+        sums.ends[stack_end] += share;
+        if (self->lost_caller != NULL && self->lost_caller[samples.stack[row]])
+          sums.lost_callers += share;
+      }
+
+  self->sums[worker] = sums;
+}
+
+/* Free its paths with g_free(). */
+static Sums
+sum_samples (Summing *summing)
+{
+  const PsProfile *profile = summing->profile;
+  Sums *all = &summing->sums[0];
+
+  all->paths = ps_new_zeroed (profile->paths.n, sizeof (PathSum));
+  ps_parallel_for ((profile->samples.n + ROWS_PER_BLOCK - 1) / ROWS_PER_BLOCK, sum_block, summing);
+
+  for (const Sums *sums = all + 1; sums < all + PS_MAX_WORKERS; sums++)
+    {
+      for (guint32 i = 0; sums->paths != NULL && i < profile->paths.n; i++)
+        {
+          all->paths[i].all += sums->paths[i].all;
+          all->paths[i].ended += sums->paths[i].ended;
+        }
+      for (guint i = 0; i < PS_N_STACK_ENDS; i++)
+        all->ends[i] += sums->ends[i];
+      all->lost_callers += sums->lost_callers;
+      g_free (sums->paths);
+    }
+
+  return *all;
+}
+
+void
+ps_health_shares_init (PsHealthShares *self, const PsProfile *profile, guint32 event)
+{
+  gboolean by_frame_pointers = (profile->events[event].has & PS_HAS_FRAME_POINTER_STACKS) != 0;
+  g_autofree guint8 *lost_caller = by_frame_pointers ? find_lost_callers (profile) : NULL;
+  Summing summing = { profile, event, .lost_caller = lost_caller };
+  double period = 0;
+  Sums sums;
+
+  *self = (PsHealthShares){ profile, .paths = g_new0 (double, profile->paths.n),
+                            .dsos = g_new0 (PsDsoShares, profile->n_dsos) };
+
+  for (guint32 i = 0; i < profile->n_events; i++)
+    if (profile->events[i].whole == event)
+      {
+        self->n_samples += profile->events[i].total.samples;
+        period += (double) profile->events[i].total.period;
+      }
+
+  if (profile->events[event].unit != PS_UNIT_SAMPLES && period > 0)
+    summing.per_period = WHOLE / period;
+  else
+    summing.per_sample = WHOLE / (double) MAX (self->n_samples, 1);
+
+  for (PsStackEnd end = 0; end < PS_N_STACK_ENDS; end++)
+    summing.is_ended[end] =
+        by_frame_pointers ? end == PS_STACK_END_CHAIN : ps_stack_end_is_failure (end);
+
+  sums = sum_samples (&summing);
+  for (guint i = 0; i < PS_N_STACK_ENDS; i++)
+    self->ends[i] = (double) sums.ends[i] / WHOLE;
+  self->lost_callers = (double) sums.lost_callers / WHOLE;
+  measure_chains (self, sums.paths, by_frame_pointers);
+  measure_dsos (self, sums.paths);
+  g_free (sums.paths);
+}
+
+void
+ps_health_shares_clear (PsHealthShares *self)
+{
+  g_clear_pointer (&self->paths, g_free);
+  g_clear_pointer (&self->dsos, g_free);
+}
+
+double
+ps_health_shares_sum (const PsHealthShares *self, const guint8 *rules)
+{
+  const PsStackTable *paths = &self->profile->paths;
+  g_autofree guint8 *met = g_new0 (guint8, paths->n);
+  double sum = 0;
+
+  for (guint32 i = 1; i < paths->n; i++)
+    {
+      met[i] = (met[paths->nodes[i].parent] & ~PS_COUNT_AS_LEAF) |
+               rules[PS_PATH_FUNCTION (paths->nodes[i].item)];
+      if (met[i] != 0 && !(met[i] & PS_COUNT_NEVER))
+        sum += self->paths[i];
+    }
+
+  return sum;
+}

@@ -1,0 +1,153 @@
+#include "config.h"
+
+#include "ps-health-private.h"
+
+#include <glib/gi18n.h>
+
+#define LARGEST_STACK_COPY 65528
+
+static void
+check_cut_stacks (PsHealthCheck *self)
+{
+  const double *ends = self->shares.ends;
+  const char *title = _ ("Some stacks are cut short");
+  guint32 size = self->event->stack_copy_size;
+
+  if (ends[PS_STACK_END_COPY_FULL] >= WRONG_SHARE)
+    {
+      g_autofree char *detail = g_strdup_printf (_ ("Their copies of %u bytes ran out. They start "
+                                                    "at [truncated], and their outer functions "
+                                                    "count for too little."),
+                                                 size);
+      gboolean can_grow = size < LARGEST_STACK_COPY;
+      g_autofree char *method =
+          can_grow ? g_strdup_printf ("dwarf,%u", MIN (MAX (size, 2048) * 4, LARGEST_STACK_COPY))
+                   : g_strdup ("fp");
+
+      ps_health_add (self, PS_HEALTH_STACKS_CUT, ends[PS_STACK_END_COPY_FULL], title, detail,
+           can_grow ? _ ("Record with larger copies.")
+                    : _ ("Copies cannot be larger. Build with -fno-omit-frame-pointer, and record "
+                         "frame pointers."))
+          ->command = ps_health_spell_with (self, "call-graph", method);
+    }
+
+  if (ends[PS_STACK_END_CHAIN_FULL] >= WRONG_SHARE)
+    {
+      g_autoptr (PsRecordLine) line = ps_health_start_line (self);
+      const char *method = ps_record_line_get (line, "call-graph");
+
+      /* "fp,16" is a limit of the recording's own, below the kernel's. */
+      ps_health_add (self, PS_HEALTH_STACKS_CUT, ends[PS_STACK_END_CHAIN_FULL], title,
+         _ ("They reached the limit on the length of a chain. They start at [truncated], and their "
+            "outer functions count for too little."),
+         _ ("Raise the limit, and record again."))
+        ->command = method != NULL && g_str_has_prefix (method, "fp,")
+                        ? ps_health_spell_with (self, "call-graph", "fp")
+                        : g_strdup ("sudo sysctl kernel.perf_event_max_stack=1024");
+    }
+
+  if (ends[PS_STACK_END_LBR_FULL] >= WRONG_SHARE)
+    ps_health_add (self, PS_HEALTH_STACKS_CUT, ends[PS_STACK_END_LBR_FULL], title,
+         _ ("They are deeper than the processor’s branch record. They start at [truncated], and "
+            "their outer functions count for too little."),
+         _ ("Record stack copies or frame pointers."))
+        ->command = ps_health_spell_with (self, "call-graph", "dwarf");
+
+  if (ends[PS_STACK_END_OTHER_STACK] >= WRONG_SHARE)
+    ps_health_add (self, PS_HEALTH_STACKS_CUT, ends[PS_STACK_END_OTHER_STACK], title,
+                   _ ("Their callers are on another stack, which perf does not copy. Go’s runtime "
+                      "does part of its work in this way."),
+                   _ ("Record frame pointers, which Go keeps."))
+        ->command = ps_health_spell_with (self, "call-graph", "fp");
+}
+
+static void
+check_unwinding (PsHealthCheck *self)
+{
+  const PsHealthShares *shares = &self->shares;
+  PsStackEnd commonest = PS_STACK_END_NO_COPY;
+  g_autoptr (GString) detail = NULL;
+  guint32 worst = 0;
+  double failed = 0;
+  PsHealthItem *item;
+
+  for (PsStackEnd end = 0; end < PS_N_STACK_ENDS; end++)
+    if (ps_stack_end_is_failure (end))
+      {
+        failed += shares->ends[end];
+        if (shares->ends[end] > shares->ends[commonest])
+          commonest = end;
+      }
+
+  if (failed < DETAIL_SHARE)
+    return;
+
+  for (guint32 id = 0; id < self->profile->n_dsos; id++)
+    if (shares->dsos[id].stops > shares->dsos[worst].stops)
+      worst = id;
+  if (self->runtime_breaks_stacks && self->profile->dsos[worst].origin == PS_ORIGIN_JIT)
+    return;
+
+  detail = g_string_new (ps_stack_end_describe (commonest));
+  if (worst != 0)
+    {
+      g_string_append_c (detail, ' ');
+      g_string_append_printf (detail, _ ("Most end in %s."), self->profile->dsos[worst].name);
+    }
+
+  item = ps_health_add (
+      self, PS_HEALTH_STACKS_BROKEN, failed, _ ("Some stacks could not be unwound to their start"),
+      detail->str,
+      commonest == PS_STACK_END_NO_BINARY ? _ ("Add the folders that hold the missing binaries.")
+      : commonest == PS_STACK_END_NO_RULE
+          ? _ ("Build with -fasynchronous-unwind-tables or -fno-omit-frame-pointer.")
+          : _ ("Build with -fno-omit-frame-pointer, and record frame pointers."));
+  if (commonest != PS_STACK_END_NO_BINARY && commonest != PS_STACK_END_NO_RULE)
+    item->command = ps_health_spell_with (self, "call-graph", "fp");
+}
+
+static void
+check_frame_pointers (PsHealthCheck *self)
+{
+  const PsHealthShares *shares = &self->shares;
+  g_autofree char *detail = NULL;
+  guint32 worst = 0;
+
+  if (shares->broken_chains < GUESSED_SHARE)
+    {
+      if (shares->lost_callers >= DETAIL_SHARE)
+        ps_health_add (self, PS_HEALTH_CALLERS_LOST, shares->lost_callers,
+                       _ ("Some functions have lost their caller"),
+                       _ ("They set up no frame, so frame pointers skip the function that called "
+                          "them, and the code does not show which it was. Its caller gets the "
+                          "cost."),
+                       _ ("Record stack copies."))
+            ->command = ps_health_spell_with (self, "call-graph", "dwarf");
+      return;
+    }
+
+  for (guint32 id = 0; id < self->profile->n_dsos; id++)
+    if (shares->dsos[id].breaks > shares->dsos[worst].breaks)
+      worst = id;
+  if (self->runtime_breaks_stacks && self->profile->dsos[worst].origin == PS_ORIGIN_JIT)
+    return;
+
+  detail = g_strdup_printf (_ ("Many end too early, most often in %s, which seems to have no "
+                               "frame pointers. Callers are missing or wrong."),
+                            self->profile->dsos[worst].name);
+  ps_health_add (self, PS_HEALTH_NO_FRAME_POINTERS, shares->broken_chains,
+                 _ ("Call chains look broken"), detail,
+                 _ ("Build with -fno-omit-frame-pointer, or record stack copies."))
+      ->command = ps_health_spell_with (self, "call-graph", "dwarf");
+}
+
+void
+ps_health_check_stacks (PsHealthCheck *self)
+{
+  check_cut_stacks (self);
+  if (self->mappings_overwritten)
+    return;
+
+  check_unwinding (self);
+  check_frame_pointers (self);
+}
