@@ -119,7 +119,7 @@ ps_health_check (const PsProfile *profile)
 {
   GArray *items = g_array_new (FALSE, FALSE, sizeof (PsHealthItem));
   g_autofree guint64 *samples = g_new0 (guint64, profile->n_events + 1);
-  PsEventChoice choice;
+  g_auto (PsEventChoice) choice = { 0 };
   guint32 event;
   guint n_unlike = 0;
 

@@ -1,46 +1,18 @@
 #include "ps-trace-printer.h"
 
 #include <errno.h>
-#include <event-parse.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "ps-text.h"
+#include "ps-trace-child-private.h"
 
-#define MAX_BATCH 1024
-#define MAX_PAYLOAD 65536
-#define MAX_LINE 65536
-#define AREA_SIZE (1 << 20)
-#define MAX_SECONDS 1     /* of CPU time, for 64 lines */
-#define MAX_WAIT_MS 60000 /* for a child that is stuck without using any */
-#define MAX_GROWTH (256 << 20)
+#define MAX_WAIT_MS 60000 /* for a child that is stuck without using any CPU time */
 #define MAX_DEATHS_EACH 2
 #define MAX_DEATHS 8
-#define CHILD_SOCKET 3
-
-typedef struct
-{
-  guint32 tracepoint, payload_start, payload_size;
-  guint32 line_start, line_size;
-  gboolean printed;
-} Slot;
-
-/* Memory that both processes see. A byte on the socket hands it over. */
-typedef struct
-{
-  guint32 n_slots, n_done;
-  Slot slots[MAX_BATCH];
-  guint8 payloads[AREA_SIZE];
-  char lines[AREA_SIZE];
-} Exchange;
 
 struct _PsTracePrinter
 {
@@ -52,202 +24,6 @@ struct _PsTracePrinter
   guint8 *deaths; /* by tracepoint */
   guint n_deaths;
 };
-
-/* The child. Other threads may have held GLib's locks at the fork, so it keeps to libc. */
-
-typedef struct
-{
-  const PsTraceSetup *setup;
-  struct tep_handle *tep;
-  struct trace_seq text;
-  guint8 *parsed;  /* by tracepoint */
-  guint8 *payload; /* with zeros after it as far as a 16-bit offset and length reach */
-  gboolean tried_symbols;
-} Child;
-
-static char *
-name_nothing (void *data, unsigned long long *address, char **module)
-{
-  return NULL;
-}
-
-static void
-child_load_symbols (Child *self)
-{
-  FILE *file = self->setup->kallsyms_path != NULL ? fopen (self->setup->kallsyms_path, "re") : NULL;
-  char *text = NULL;
-  size_t capacity = 0;
-
-  self->tried_symbols = TRUE;
-  if (file == NULL)
-    return;
-
-  if (getdelim (&text, &capacity, '\0', file) > 0)
-    tep_parse_kallsyms (self->tep, text);
-  if (tep_find_function_address (self->tep, self->setup->anchor) != self->setup->anchor_start)
-    tep_set_function_resolver (self->tep, name_nothing, NULL);
-
-  free (text);
-  fclose (file);
-}
-
-static void
-child_allow_seconds (guint seconds)
-{
-  setitimer (ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = seconds }, NULL);
-}
-
-static gboolean
-names_functions (const char *format)
-{
-  for (const char *at = format; at != NULL && (at = strstr (at, "%p")) != NULL; at += 2)
-    if (at[2] != '\0' && strchr ("sSfF", at[2]) != NULL)
-      return TRUE;
-  return FALSE;
-}
-
-static gboolean
-child_print (Child *self, guint index, guint32 size)
-{
-  const PsTracepoint *tracepoint = &g_array_index (self->setup->tracepoints, PsTracepoint, index);
-  struct tep_record record = { .data = self->payload, .size = size };
-  struct tep_event *event;
-
-  if (!self->parsed[index])
-    tep_parse_event (self->tep, tracepoint->format, tracepoint->format_size, tracepoint->system);
-  self->parsed[index] = TRUE;
-
-  event = tep_find_event (self->tep, (int) tracepoint->id);
-  if (event == NULL || (event->flags & TEP_EVENT_FL_FAILED) != 0 ||
-      tep_find_event_by_record (self->tep, &record) != event)
-    return FALSE;
-
-  if (!self->tried_symbols && names_functions (event->print_fmt.format))
-    {
-      child_allow_seconds (10 * MAX_SECONDS);
-      child_load_symbols (self);
-      child_allow_seconds (MAX_SECONDS);
-    }
-
-  trace_seq_reset (&self->text);
-  tep_print_event (self->tep, &self->text, &record, "%s", TEP_PRINT_INFO);
-  if (self->text.state != TRACE_SEQ__GOOD)
-    _exit (1);
-  return (event->flags & TEP_EVENT_FL_FAILED) == 0 && self->text.len <= MAX_LINE;
-}
-
-static void
-child_answer (Child *self, Exchange *exchange)
-{
-  guint32 used = 0;
-
-  for (; exchange->n_done < exchange->n_slots && used + MAX_LINE <= AREA_SIZE; exchange->n_done++)
-    {
-      Slot *slot = &exchange->slots[exchange->n_done];
-
-      if (exchange->n_done % 64 == 0)
-        child_allow_seconds (MAX_SECONDS);
-
-      memcpy (self->payload, exchange->payloads + slot->payload_start, slot->payload_size);
-      slot->printed = child_print (self, slot->tracepoint, slot->payload_size);
-      memset (self->payload, 0, slot->payload_size);
-
-      if (slot->printed)
-        {
-          slot->line_start = used;
-          slot->line_size = self->text.len;
-          memcpy (exchange->lines + used, self->text.buffer, self->text.len);
-          used += self->text.len;
-        }
-    }
-}
-
-/* Lets go of the parent's files, and makes a crash quiet and final. */
-static void
-child_detach (int socket)
-{
-  static const int fatal[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGPROF, SIGINT, SIGTERM };
-  sigset_t none;
-  int null;
-
-  dup2 (socket, CHILD_SOCKET);
-  null = open ("/dev/null", O_RDWR);
-  for (int fd = 0; fd < CHILD_SOCKET; fd++)
-    dup2 (null, fd);
-  closefrom (CHILD_SOCKET + 1);
-
-  prctl (PR_SET_DUMPABLE, 0);
-  for (guint i = 0; i < G_N_ELEMENTS (fatal); i++)
-    signal (fatal[i], SIG_DFL);
-  sigemptyset (&none);
-  sigprocmask (SIG_SETMASK, &none, NULL);
-}
-
-/* A width in a format, as in "%2000000000d", is memory that libtraceevent asks for. */
-static void
-child_limit_memory (void)
-{
-  int fd = open ("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-  char pages[32] = "";
-
-  if (fd < 0)
-    return;
-
-  if (read (fd, pages, sizeof pages - 1) > 0)
-    {
-      rlim_t most = strtoull (pages, NULL, 10) * getpagesize () + MAX_GROWTH;
-
-      setrlimit (RLIMIT_AS, &(struct rlimit){ most, most });
-    }
-  close (fd);
-}
-
-static gboolean
-pass_turn (int socket)
-{
-  char byte = 0;
-
-  return TEMP_FAILURE_RETRY (send (socket, &byte, 1, MSG_NOSIGNAL)) == 1;
-}
-
-static gboolean
-await_turn (int socket, int timeout_ms)
-{
-  struct pollfd readable = { socket, POLLIN };
-  char byte;
-
-  return TEMP_FAILURE_RETRY (poll (&readable, 1, timeout_ms)) == 1 &&
-         TEMP_FAILURE_RETRY (read (socket, &byte, 1)) == 1;
-}
-
-G_GNUC_NORETURN static void
-child_run (const PsTraceSetup *setup, Exchange *exchange, int socket)
-{
-  Child self = { setup };
-
-  child_detach (socket);
-  child_limit_memory ();
-  self.tep = tep_alloc ();
-  self.parsed = calloc (setup->tracepoints->len, 1);
-  self.payload = calloc (3, MAX_PAYLOAD);
-  trace_seq_init (&self.text);
-
-  tep_set_loglevel (TEP_LOG_NONE);
-  tep_set_long_size (self.tep, setup->long_size);
-  tep_set_file_bigendian (self.tep, setup->big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
-  if (setup->strings != NULL)
-    tep_parse_printk_formats (self.tep, setup->strings);
-
-  while (await_turn (CHILD_SOCKET, -1))
-    {
-      child_answer (&self, exchange);
-      pass_turn (CHILD_SOCKET);
-    }
-
-  _exit (0);
-}
-
-/* The parent. */
 
 PsTracePrinter *
 ps_trace_printer_new (const PsTraceSetup *setup)
@@ -286,29 +62,67 @@ ps_trace_printer_free (PsTracePrinter *self)
   g_free (self);
 }
 
+static GVariant *
+pack_setup (const PsTraceSetup *setup)
+{
+  GVariantBuilder list = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(tayay)"));
+
+  for (guint i = 0; i < setup->tracepoints->len; i++)
+    {
+      const PsTracepoint *point = &g_array_index (setup->tracepoints, PsTracepoint, i);
+
+      g_variant_builder_add (
+          &list, "(t^ay@ay)", point->id, point->system,
+          g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, point->format, point->format_size, 1));
+    }
+
+  return g_variant_ref_sink (g_variant_new (
+      "(a(tayay)^ay^ayubtt)", &list, setup->strings != NULL ? setup->strings : "",
+      setup->kallsyms_path != NULL ? setup->kallsyms_path : "", setup->long_size, setup->big_endian,
+      setup->anchor, setup->anchor_start));
+}
+
+static gboolean
+share_memory (PsTracePrinter *self, int memory)
+{
+  g_autoptr (GVariant) setup = pack_setup (&self->setup);
+  gssize size = (gssize) g_variant_get_size (setup);
+  Exchange *exchange;
+
+  if (pwrite (memory, g_variant_get_data (setup), size, sizeof *exchange) != size)
+    return FALSE;
+
+  exchange = mmap (NULL, sizeof *exchange, PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
+  self->exchange = exchange != MAP_FAILED ? exchange : NULL;
+  return self->exchange != NULL;
+}
+
 static gboolean
 start_child (PsTracePrinter *self)
 {
-  Exchange *exchange =
-      mmap (NULL, sizeof (Exchange), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  const char *const argv[] = { "/proc/self/exe", ps_trace_child_name, NULL };
+  int memory = memfd_create (ps_trace_child_name, MFD_CLOEXEC);
   int sockets[2];
 
-  if (exchange == MAP_FAILED)
+  if (memory < 0)
     return FALSE;
 
-  self->exchange = exchange;
-  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
-    return FALSE;
+  if (share_memory (self, memory) &&
+      socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0)
+    {
+      if (g_spawn_async_with_pipes_and_fds (
+              NULL, argv, NULL,
+              G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL |
+                  G_SPAWN_STDERR_TO_DEV_NULL,
+              NULL, NULL, -1, -1, -1, (int[]){ sockets[1], memory },
+              (int[]){ CHILD_SOCKET, CHILD_MEMORY }, 2, &self->child, NULL, NULL, NULL, NULL))
+        self->socket = sockets[0];
+      else
+        close (sockets[0]);
+      close (sockets[1]);
+    }
 
-  self->child = fork ();
-  if (self->child == 0)
-    child_run (&self->setup, exchange, sockets[1]);
-
-  close (sockets[1]);
-  if (self->child < 0)
-    close (sockets[0]);
-  else
-    self->socket = sockets[0];
+  close (memory);
   return self->socket >= 0;
 }
 
@@ -343,7 +157,7 @@ print_batch (PsTracePrinter *self, const PsTraceRequest *requests, guint n)
 
   exchange->n_slots = n_sent;
   exchange->n_done = 0;
-  alive = pass_turn (self->socket) && await_turn (self->socket, MAX_WAIT_MS);
+  alive = ps_trace_pass_turn (self->socket) && ps_trace_await_turn (self->socket, MAX_WAIT_MS);
   n_done = MIN (exchange->n_done, n_sent);
 
   for (guint i = 0; i < n_done; i++)

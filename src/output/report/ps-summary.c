@@ -195,12 +195,12 @@ write_json_totals (PsJson *json, const PsProfile *profile)
     {
       ps_json_begin_object (json, NULL);
       ps_json_string (json, "name", event->name);
-      ps_json_string (json, "recorded_name", event->attr->name);
+      ps_json_string (json, "recorded_name", event->recorded_name);
       ps_json_uint (json, "samples", event->total.samples);
       ps_json_uint (json, "period", event->total.period);
       ps_json_string (json, "unit", ps_unit_to_string (event->unit));
-      ps_json_uint (json, "type", event->attr->type);
-      ps_json_address (json, "config", event->attr->config);
+      ps_json_uint (json, "type", event->encoding.type);
+      ps_json_address (json, "config", event->encoding.config);
       ps_json_end_object (json);
     }
   ps_json_end_array (json);
