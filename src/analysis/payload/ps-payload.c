@@ -96,11 +96,7 @@ ps_payload_is_string (const guint8 *data, gsize size)
 gboolean
 ps_profile_has_payloads (const PsProfile *profile)
 {
-  for (guint32 i = 0; i < profile->n_events; i++)
-    if ((profile->events[i].attr->sample_type & PERF_SAMPLE_RAW) != 0 &&
-        profile->events[i].total.samples > 0)
-      return TRUE;
-  return FALSE;
+  return (profile->has & PS_HAS_PAYLOADS) != 0;
 }
 
 gboolean
@@ -150,10 +146,10 @@ read_formats (PsPayloadDecoder *self, GBytes *tracing_data)
 
   for (guint i = 0; i < self->n_formats; i++)
     {
-      const PsAttr *attr = self->profile->events[i].attr;
-      guint32 index = ps_id_map_get (&by_id, attr->config);
+      const PsEvent *event = &self->profile->events[i];
+      guint32 index = ps_id_map_get (&by_id, event->encoding.config);
 
-      if (attr->type == PERF_TYPE_TRACEPOINT && index != PS_NONE)
+      if (event->kind == PS_EVENT_KIND_TRACEPOINT && index != PS_NONE)
         {
           const PsTracepoint *found = &g_array_index (self->tracepoints, PsTracepoint, index);
 
@@ -281,12 +277,12 @@ ps_payload_decoder_read (PsPayloadDecoder *self,
 
   for (guint i = 0; i < n; i++)
     {
-      const PsAttr *attr = profile->events[profile->samples.event[rows[i]]].attr;
+      PsContents has = profile->events[profile->samples.event[rows[i]]].has;
       PsSampleRecord *record = &records[i];
 
       if (record->bytes != NULL)
         ps_sample_record_clear (record);
-      if ((flags & PS_READ_ALL) == 0 && (attr->sample_type & PERF_SAMPLE_RAW) == 0)
+      if ((flags & PS_READ_ALL) == 0 && (has & PS_HAS_PAYLOADS) == 0)
         continue;
 
       record->bytes = ps_profile_read_sample (profile, rows[i], &record->record, &record->sample,
