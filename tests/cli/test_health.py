@@ -41,12 +41,6 @@ class Health(harness.TestCase):
         self.record("-g", flags=["-g0"])
         self.assertFalse(self.health()["no-debug-info"]["serious"])
 
-    def test_cut_stacks_name_a_size_that_is_enough(self):
-        self.record("--call-graph", "dwarf,4096", depth=8)
-        size = self.health()["stacks-cut"]["command"].split()[3]
-        self.record("--call-graph", size, depth=8)
-        self.assertNotIn("stacks-cut", self.health())
-
     def test_no_frame_pointers(self):
         self.record("-g", flags=["-fomit-frame-pointer"])
         self.assertIn("program", self.health()["no-frame-pointers"]["detail"])

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "ps-ratios.h"
+#include "ps-multiplexing.h"
 #include "ps-record-events.h"
 #include "ps-record-host.h"
 #include "ps-text.h"
@@ -208,8 +208,8 @@ check_switches (PsHealthCheck *self)
   /* The plan moves the frequency to the events that it is meant for. */
   line = ps_health_start_line (self);
   set_rate (line, "freq", self->event->frequency > 0 ? self->event->frequency : USUAL_FREQUENCY);
-  detail = g_strdup_printf (_ ("%s was sampled like any other event, so most waits are missing. "
-                               "They cannot be worked out from the rest."),
+  detail = g_strdup_printf (_ ("%s was sampled like any other event, so most waits have no call "
+                               "stack, or are missing altogether."),
                             event->name);
   item = ps_health_add (self, PS_HEALTH_SWITCHES_SAMPLED, 1, _ ("Only some switches were recorded"),
                         detail, _ ("Give the frequency to the other events, and not with -F or -c."));

@@ -1,0 +1,170 @@
+"""Each command that Health recommends is run by an ordinary user, and must cure its finding."""
+import json
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+import harness
+
+NOBODY = 65534
+PROGRAM = r"""
+#include <stdlib.h>
+volatile long sink;
+__attribute__((noinline)) void spin(long n) { for (volatile long i = 0; i < n; i++) sink++; }
+__attribute__((noinline)) void descend(int depth, long n) { volatile char room[1024]; room[0] = 1;
+  if (depth) descend(depth - 1, n); else spin(n); sink += room[0]; }
+int main(int argc, char **argv) { descend(atoi(argv[1]), atol(argv[2]) * 1000000); return 0; }
+"""
+# Stands in for CPython 3.13, which Debian 12 lacks.
+INTERPRETER = r"""
+volatile long sink;
+__attribute__((noinline)) void _PyEval_EvalFrameDefault(void) { for (long i = 0; i < 50000000; i++) sink++; }
+int main(void) { _PyEval_EvalFrameDefault(); return 0; }
+"""
+SCRIPT = "function hot(n) { let s = 0; for (let i = 0; i < n; i++) s = s * 3 + i | 0; return s }\nhot(2e8)"
+JAVA = """
+public class Shop {
+  static long sink;
+  static void step(long i) { for (int k = 0; k < 300; k++) sink = sink * 3 + i + k; }
+  static void total() { for (long i = 0; i < 600000; i++) step(i); }
+  public static void main(String[] a) { total(); }
+}
+"""
+CLOCK = "-e cpu-clock:u -c 200000"
+
+
+class Commands(harness.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        harness.require_recording()
+        cls.tools = harness.scratch()
+        cls.tools.chmod(0o755)
+        # The build folder may be closed to other users.
+        cls.cli = shutil.copy(harness.CLI, cls.tools)
+        harness.compile_program(cls.tools, PROGRAM, name="framed", flags=["-O0", "-g", "-Wl,--build-id"])
+        harness.compile_program(cls.tools, PROGRAM, "-fomit-frame-pointer", name="frameless")
+        harness.compile_program(cls.tools, INTERPRETER, name="python3.13")
+
+    def shell(self, command):
+        user = []
+        if os.geteuid() == 0:
+            os.chown(self.folder, NOBODY, NOBODY)
+            user = [harness.require_tool("setpriv"), f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+        return harness.run([*user, "bash", "-c", command], cwd=self.folder,
+                           env={"HOME": self.folder, "PATH": f"{self.tools}:{os.environ['PATH']}"}).stdout
+
+    def health(self, name="my.data"):
+        info = json.loads(self.shell(f"{self.cli} info --json {name}"))
+        for binary in info["binaries"]:
+            if binary["path"].startswith("/tmp/perf-"):
+                self.addCleanup(Path(binary["path"]).unlink, missing_ok=True)
+        return {item["kind"]: item for item in info["health"]}
+
+    def record(self, options, program):
+        self.shell(f"perf record -N --no-bpf-event -o my.data {options} -- {program}")
+
+    def follow(self, kind):
+        """Runs the command of the finding, and returns its words."""
+        command = self.health()[kind]["command"]
+        self.shell(command)
+        words = shlex.split(command)
+        self.assertLessEqual({"-N", "--no-bpf-event", "my.data"}, set(words))
+        return words
+
+    def cure(self, kind, options, program):
+        self.record(options, program)
+        words = self.follow(kind)
+        self.assertNotIn(kind, self.health())
+        return words
+
+    def test_no_chains(self):
+        words = self.cure("no-chains", CLOCK, "framed 2 10 'a b' '$x'")
+        self.assertEqual(words[words.index("--") + 1:], ["framed", "2", "10", "a b", "$x"])
+        self.assertIn(CLOCK, " ".join(words))
+
+    def test_a_script_keeps_its_lines(self):
+        self.cure("no-chains", CLOCK, "sh -c 'framed 2 10\necho ran >>log'")
+        self.assertEqual((self.folder / "log").read_text(), "ran\nran\n")
+
+    def test_no_samples(self):
+        self.cure("no-samples", "-e alignment-faults:u -c 1000", "framed 2 20")
+
+    def test_few_samples(self):
+        self.cure("few-samples", "-e cpu-clock:u -c 100000000", "framed 2 300")
+
+    def test_stack_copies_too_small(self):
+        self.cure("stacks-cut", f"{CLOCK} --user-callchains --call-graph dwarf,4096", "framed 8 10")
+
+    def test_no_frame_pointers(self):
+        self.cure("no-frame-pointers", f"{CLOCK} --user-callchains -g", "frameless 2 20")
+
+    def test_overwritten_mappings(self):
+        cpu = min(os.sched_getaffinity(0))
+        self.record(f"{CLOCK} --user-callchains --call-graph dwarf --overwrite -m 16",
+                    f"taskset -c {cpu} framed 2 20")
+        found = self.health()
+        self.assertIn("--overwrite", found["unmapped"]["detail"])
+        self.assertNotIn("stacks-broken", found)
+        self.assertNotIn("--overwrite", self.follow("unmapped"))
+
+    def test_lost_records(self):
+        # While perf is stopped, nothing empties its buffer.
+        self.record(f"{CLOCK} -m 1", "sh -c 'kill -STOP $PPID; framed 2 30; kill -CONT $PPID; framed 2 10'")
+        self.assertIn("800000", self.follow("lost"))
+        self.assertNotIn("lost", self.health())
+
+    def test_unverified(self):
+        shutil.copy(self.tools / "framed", self.folder / "copy")
+        self.record(f"{CLOCK} -B", "./copy 2 10")
+        os.utime(self.folder / "copy", (0, (self.folder / "my.data").stat().st_mtime + 3600))
+        self.assertNotIn("-Wl,", self.health()["binary-unverified"]["remedy"])
+        self.follow("binary-unverified")
+        self.assertNotIn("binary-unverified", self.health())
+
+    def test_python(self):
+        self.record(CLOCK, "python3.13 -X dev a.py")
+        self.assertIn("-k mono -- python3.13 -X perf_jit -X dev a.py", " ".join(self.follow("interpreted")))
+
+    def test_node(self):
+        node = harness.require_tool("node")
+        (self.folder / "a.js").write_text(SCRIPT)
+        for program in (f"{node} a.js", f"sh -c '{node} a.js'"):
+            with self.subTest(program):
+                self.cure("no-jit-symbols", "-e cpu-clock:u -F 999", program)
+                self.assertIn("hot", self.shell(f"{self.cli} report --limit 1 my.data"))
+
+    def test_java(self):
+        (self.folder / "Shop.java").write_text(JAVA)
+        harness.run([harness.require_tool("javac"), "Shop.java"], cwd=self.folder)
+        java = "java -XX:-UsePerfData -XX:CompileCommand=dontinline,Shop::step"
+        named = "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit"
+        for kind, options in (("no-jit-symbols", ""), ("no-frame-pointers", named)):
+            with self.subTest(kind):
+                self.cure(kind, "-e cpu-clock:u -F 999 --user-callchains -g", f"{java} {options} Shop")
+                self.assertRegex(self.shell(f"{self.cli} export --format folded my.data"),
+                                 r"Shop\.total[^;]*;[^;]*Shop\.step")
+
+    def test_a_pack_has_no_arguments_to_give(self):
+        self.record(CLOCK, "framed 2 10")
+        self.shell(f"{self.cli} pack -o my.perfscope my.data")
+        self.assertRegex(self.health("my.perfscope")["no-chains"]["command"], "cpu-clock:u .* -- framed ARGUMENTS$")
+
+
+class Switches(harness.TestCase):
+    def test_sampled_switches(self):
+        """Only root may record a tracepoint, so this runs as whoever runs the tests."""
+        recording = harness.record(self.folder, ["sleep", "0.05"], "-F", "999", "-e", "cpu-clock,sched:sched_switch")
+
+        def found():
+            return [item for item in harness.cli_json("info", recording)["health"]
+                    if item["kind"] == "switches-sampled"]
+
+        self.assertIn("sched_switch", found()[0]["detail"])
+        harness.run(["sh", "-c", found()[0]["command"]], cwd=self.folder)
+        self.assertEqual(found(), [])
+        self.assertGreater(harness.cli_json("report", "--event", "wall-clock", recording)["total_period"], 45e6)
+
+
+if __name__ == "__main__":
+    harness.main()
