@@ -117,14 +117,15 @@ class Commands(harness.TestCase):
     def test_unverified(self):
         shutil.copy(self.tools / "framed", self.folder / "copy")
         self.record(f"{CLOCK} -B", "./copy 2 10")
-        os.utime(self.folder / "copy", (0, (self.folder / "my.data").stat().st_mtime + 3600))
+        # As when it is installed again: the same bytes, in another inode.
+        Path(shutil.copy2(self.folder / "copy", self.folder / "new")).rename(self.folder / "copy")
         self.assertNotIn("-Wl,", self.health()["binary-unverified"]["remedy"])
         self.follow("binary-unverified")
         self.assertNotIn("binary-unverified", self.health())
 
     def test_python(self):
         self.record(CLOCK, "python3.13 -X dev a.py")
-        self.assertIn("-k mono -- python3.13 -X perf_jit -X dev a.py", " ".join(self.follow("interpreted")))
+        self.assertRegex(" ".join(self.follow("interpreted")), "dwarf.* -k mono .*-- python3.13 -X perf_jit -X dev a.py")
 
     def test_node(self):
         node = harness.require_tool("node")

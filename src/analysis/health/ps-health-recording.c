@@ -208,6 +208,7 @@ check_switches (PsHealthCheck *self)
   /* The plan moves the frequency to the events that it is meant for. */
   line = ps_health_start_line (self);
   set_rate (line, "freq", self->event->frequency > 0 ? self->event->frequency : USUAL_FREQUENCY);
+  ps_record_line_set (line, "switch-events", NULL);
   detail = g_strdup_printf (_ ("%s was sampled like any other event, so most waits have no call "
                                "stack, or are missing altogether."),
                             event->name);
