@@ -17,7 +17,8 @@ static const struct
   [PS_SETUP_NODE] = { "node(js)?", "--perf-prof --interpreted-frames-native-stack", "NODE_OPTIONS",
                       "fp", FALSE, TRUE },
   [PS_SETUP_JAVA] = { "java",
-                      "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer",
+                      "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit "
+                      "-XX:+PreserveFramePointer",
                       "JAVA_TOOL_OPTIONS", "fp" },
   [PS_SETUP_DOTNET] = { NULL, NULL, "DOTNET_PerfMapEnabled=1", "fp", FALSE, TRUE },
 };

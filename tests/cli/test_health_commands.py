@@ -31,6 +31,7 @@ public class Shop {
   public static void main(String[] a) { total(); }
 }
 """
+NAPS = "#include <unistd.h>\nint main(void) { for (int i = 0; i < 500; i++) usleep(100); }"
 CLOCK = "-e cpu-clock:u -c 200000"
 
 
@@ -91,7 +92,7 @@ class Commands(harness.TestCase):
         self.cure("no-samples", "-e alignment-faults:u -c 1000", "framed 2 20")
 
     def test_few_samples(self):
-        self.cure("few-samples", "-e cpu-clock:u -c 100000000", "framed 2 300")
+        self.cure("few-samples", "-e cpu-clock:u -c 10000000", "framed 2 60")
 
     def test_stack_copies_too_small(self):
         self.cure("stacks-cut", f"{CLOCK} --user-callchains --call-graph dwarf,4096", "framed 8 10")
@@ -117,8 +118,8 @@ class Commands(harness.TestCase):
     def test_unverified(self):
         shutil.copy(self.tools / "framed", self.folder / "copy")
         self.record(f"{CLOCK} -B", "./copy 2 10")
-        # As when it is installed again: the same bytes, in another inode.
-        Path(shutil.copy2(self.folder / "copy", self.folder / "new")).rename(self.folder / "copy")
+        # Its inode has changed since, so that no longer proves it.
+        (self.folder / "copy").chmod(0o555)
         self.assertNotIn("-Wl,", self.health()["binary-unverified"]["remedy"])
         self.follow("binary-unverified")
         self.assertNotIn("binary-unverified", self.health())
@@ -155,7 +156,8 @@ class Commands(harness.TestCase):
 class Switches(harness.TestCase):
     def test_sampled_switches(self):
         """Only root may record a tracepoint, so this runs as whoever runs the tests."""
-        recording = harness.record(self.folder, ["sleep", "0.05"], "-F", "999", "-e", "cpu-clock,sched:sched_switch")
+        program = harness.compile_program(self.folder, NAPS)
+        recording = harness.record(self.folder, [program], "-F", "99", "-e", "cpu-clock,sched:sched_switch")
 
         def found():
             return [item for item in harness.cli_json("info", recording)["health"]

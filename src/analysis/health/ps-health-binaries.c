@@ -60,9 +60,10 @@ has_fault (const PsHealthCheck *self, guint32 id, Fault fault)
   const PsDso *dso = &self->profile->dsos[id];
   const PsBinaryStatus *status = &dso->status;
   gboolean wants_detail = status->state >= PS_BINARY_UNVERIFIED &&
-                          self->profile->detail >= PS_DETAIL_INLINES && dso->origin != PS_ORIGIN_JIT;
-  gboolean is_unreadable = status->state == PS_BINARY_VERIFIED && has_problems (dso) &&
-                           status->cause != PS_CAUSE_SERVER;
+                          self->profile->detail >= PS_DETAIL_INLINES &&
+                          dso->origin != PS_ORIGIN_JIT;
+  gboolean is_unreadable =
+      status->state == PS_BINARY_VERIFIED && has_problems (dso) && status->cause != PS_CAUSE_SERVER;
 
   switch (fault)
     {
@@ -107,20 +108,24 @@ make_group_title (Fault fault, guint n)
   switch (fault)
     {
     case FAULT_MISSING:
-      return g_strdup_printf (ngettext ("%u binary was not found", "%u binaries were not found", n), n);
+      return g_strdup_printf (ngettext ("%u binary was not found", "%u binaries were not found", n),
+                              n);
     case FAULT_MISMATCHED:
       return g_strdup_printf (ngettext ("%u binary is not the build that was recorded",
-                                        "%u binaries are not the builds that were recorded", n), n);
+                                        "%u binaries are not the builds that were recorded", n),
+                              n);
     case FAULT_NEWER:
     case FAULT_UNVERIFIED:
       return g_strdup_printf (
           ngettext ("%u binary cannot be verified", "%u binaries cannot be verified", n), n);
     case FAULT_UNREADABLE:
       return g_strdup_printf (ngettext ("Not all debug information of %u binary can be used",
-                                        "Not all debug information of %u binaries can be used", n), n);
+                                        "Not all debug information of %u binaries can be used", n),
+                              n);
     default:
       return g_strdup_printf (ngettext ("%u binary has no debug information",
-                                        "%u binaries have no debug information", n), n);
+                                        "%u binaries have no debug information", n),
+                              n);
     }
 }
 
@@ -166,8 +171,9 @@ find_remedy (Fault fault, PsBinaryCause cause)
                  : _ ("Add the folder that holds the recorded build, or record again.");
     case FAULT_NEWER:
     case FAULT_UNVERIFIED:
-      return cause == PS_CAUSE_NO_ID ? _ ("Link with -Wl,--build-id, and record with --buildid-mmap.")
-                                     : _ ("Record with --buildid-mmap, so that perf notes every build ID.");
+      return cause == PS_CAUSE_NO_ID
+                 ? _ ("Link with -Wl,--build-id, and record with --buildid-mmap.")
+                 : _ ("Record with --buildid-mmap, so that perf notes every build ID.");
     case FAULT_UNREADABLE:
       return NULL;
     default:
@@ -187,7 +193,8 @@ report (PsHealthCheck *self, Fault fault, const Suspect *suspects, guint n, doub
   if (n > 1)
     /* Translators: %s is a program or library. Sentences about it follow. */
     g_string_printf (detail, _ ("Each has little of the cost, and %s the most."), first->name);
-  g_string_append_printf (detail, "%s%s", n > 1 ? " " : "", find_detail (self, fault, suspects->dso));
+  g_string_append_printf (detail, "%s%s", n > 1 ? " " : "",
+                          find_detail (self, fault, suspects->dso));
 
   item = ps_health_add (self, faults[fault].kind, share, title, detail->str,
                         find_remedy (fault, first->status.cause));
@@ -233,7 +240,8 @@ check_fault (PsHealthCheck *self, Fault fault)
       {
         const PsDsoShares *shares = &self->shares.dsos[id];
 
-        suspects[n] = (Suspect){ id, is_foundation (&profile->dsos[id]) ? shares->self : shares->total };
+        suspects[n] =
+            (Suspect){ id, is_foundation (&profile->dsos[id]) ? shares->self : shares->total };
         n += suspects[n].share > 0;
       }
 
@@ -270,10 +278,11 @@ check_kernel (PsHealthCheck *self)
   if (share < WRONG_SHARE)
     return;
 
-  item = ps_health_add (self, PS_HEALTH_KERNEL_HIDDEN, share, _ ("Kernel functions have no names"),
-                        _ ("The recorded kernel’s symbols could not be had."),
-                        _ ("Save the symbols on the recorded machine before it restarts, and choose that "
-                           "file as kallsyms; or choose the kernel’s vmlinux."));
+  item = ps_health_add (
+      self, PS_HEALTH_KERNEL_HIDDEN, share, _ ("Kernel functions have no names"),
+      _ ("The recorded kernel’s symbols could not be had."),
+      _ ("Save the symbols on the recorded machine before it restarts, and choose that "
+         "file as kallsyms; or choose the kernel’s vmlinux."));
   item->command = g_strdup ("sudo cat /proc/kallsyms > kallsyms");
   ps_health_blame_dso (self, item, worst);
 }
@@ -330,10 +339,11 @@ check_mappings (PsHealthCheck *self)
       line = ps_health_start_line (self);
       ps_record_line_remove (line, "overwrite");
       ps_record_line_remove (line, "tail-synthesize");
-      ps_health_add (self, PS_HEALTH_UNMAPPED, share, title,
-                     _ ("With --overwrite, newer samples took the place of the records that say "
-                        "what code the program had loaded."),
-                     _ ("Record without --overwrite, or attach with -p once the program is running."))
+      ps_health_add (
+          self, PS_HEALTH_UNMAPPED, share, title,
+          _ ("With --overwrite, newer samples took the place of the records that say "
+             "what code the program had loaded."),
+          _ ("Record without --overwrite, or attach with -p once the program is running."))
           ->command = ps_health_spell_line (line);
     }
   else if (totals->lost_events > 0)
@@ -342,10 +352,11 @@ check_mappings (PsHealthCheck *self)
                       "that were lost."),
                    _ ("Record with a larger buffer or a lower frequency."));
   else
-    ps_health_add (self, PS_HEALTH_UNMAPPED, share, title,
-                   _ ("The recording does not say what code was at their addresses. They may be a "
-                      "guest’s or a hidden kernel’s, or perf gave up on a large process’s mappings."),
-                   _ ("Record as root, and with --proc-map-timeout for large processes."));
+    ps_health_add (
+        self, PS_HEALTH_UNMAPPED, share, title,
+        _ ("The recording does not say what code was at their addresses. They may be a "
+           "guest’s or a hidden kernel’s, or perf gave up on a large process’s mappings."),
+        _ ("Record as root, and with --proc-map-timeout for large processes."));
 }
 
 static void
@@ -358,9 +369,10 @@ check_sandbox (PsHealthCheck *self)
       unnamed += self->shares.dsos[id].unnamed;
 
   if (unnamed >= WRONG_SHARE && g_file_test ("/.flatpak-info", G_FILE_TEST_EXISTS))
-    ps_health_add (self, PS_HEALTH_SANDBOX, unnamed, _ ("The sandbox hides some files"),
-         _ ("A Flatpak cannot see the host’s /tmp, /boot or kernel symbols."),
-         _ ("Copy perf maps, binaries and kallsyms to the folder that holds the recording."))
+    ps_health_add (
+        self, PS_HEALTH_SANDBOX, unnamed, _ ("The sandbox hides some files"),
+        _ ("A Flatpak cannot see the host’s /tmp, /boot or kernel symbols."),
+        _ ("Copy perf maps, binaries and kallsyms to the folder that holds the recording."))
         ->serious = FALSE;
 }
 

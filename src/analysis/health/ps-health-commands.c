@@ -42,7 +42,9 @@ guess_line (const PsEvent *event)
 
   if (has & PS_HAS_STACKS)
     ps_record_line_add (line, "call-graph",
-                        has & PS_HAS_LBR_STACKS ? "lbr" : copies != NULL ? copies : "fp");
+                        has & PS_HAS_LBR_STACKS ? "lbr"
+                        : copies != NULL        ? copies
+                                                : "fp");
   g_ptr_array_add (line->program, g_strdup ("PROGRAM"));
   return line;
 }

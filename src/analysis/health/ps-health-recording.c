@@ -21,11 +21,12 @@ check_file (PsHealthCheck *self)
 
   for (guint i = 0; i < profile->warnings->len; i++)
     if (profile->info->damaged || i >= profile->info->warnings->len)
-      ps_health_add (self, PS_HEALTH_DAMAGED, 1, _ ("Part of the recording is missing or unreadable"),
-           profile->warnings->pdata[i], NULL);
+      ps_health_add (self, PS_HEALTH_DAMAGED, 1,
+                     _ ("Part of the recording is missing or unreadable"),
+                     profile->warnings->pdata[i], NULL);
     else
       ps_health_add (self, PS_HEALTH_NOTICE, 0, _ ("Part of the recording is not shown"),
-           profile->warnings->pdata[i], NULL)
+                     profile->warnings->pdata[i], NULL)
           ->serious = FALSE;
 }
 
@@ -60,10 +61,11 @@ report_no_samples (PsHealthCheck *self)
   ps_record_line_remove (line, "no-samples");
   ps_record_line_remove (line, "delay");
   ps_record_line_set (line, "event", "cpu-clock");
-  ps_health_add (self, PS_HEALTH_NO_SAMPLES, 1, _ ("The recording has no samples"),
-                 _ ("The program may have ended at once or stayed idle, or the event may never have "
-                    "occurred."),
-                 _ ("Record a longer run, or an event that this machine counts."))
+  ps_health_add (
+      self, PS_HEALTH_NO_SAMPLES, 1, _ ("The recording has no samples"),
+      _ ("The program may have ended at once or stayed idle, or the event may never have "
+         "occurred."),
+      _ ("Record a longer run, or an event that this machine counts."))
       ->command = ps_health_spell_line (line);
 }
 
@@ -78,10 +80,10 @@ check_samples (PsHealthCheck *self)
   if (n < FEW_SAMPLES && event->total.period > event->total.samples && event->period != 1)
     {
       g_autoptr (PsRecordLine) line = ps_health_start_line (self);
-      g_autofree char *detail =
-          g_strdup_printf (ngettext ("With %u sample, shares can be off by ten points or more.",
-                                     "With %u samples, shares can be off by ten points or more.", n),
-                           n);
+      g_autofree char *detail = g_strdup_printf (
+          ngettext ("With %u sample, shares can be off by ten points or more.",
+                    "With %u samples, shares can be off by ten points or more.", n),
+          n);
 
       item = ps_health_add (self, PS_HEALTH_FEW_SAMPLES, 1, _ ("Too few samples to judge"), detail,
                             _ ("Record for longer, or at a higher frequency."));
@@ -212,8 +214,9 @@ check_switches (PsHealthCheck *self)
   detail = g_strdup_printf (_ ("%s was sampled like any other event, so most waits have no call "
                                "stack, or are missing altogether."),
                             event->name);
-  item = ps_health_add (self, PS_HEALTH_SWITCHES_SAMPLED, 1, _ ("Only some switches were recorded"),
-                        detail, _ ("Give the frequency to the other events, and not with -F or -c."));
+  item =
+      ps_health_add (self, PS_HEALTH_SWITCHES_SAMPLED, 1, _ ("Only some switches were recorded"),
+                     detail, _ ("Give the frequency to the other events, and not with -F or -c."));
   item->command = ps_health_spell_line (line);
   item->serious = FALSE;
 }

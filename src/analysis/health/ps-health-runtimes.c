@@ -131,7 +131,8 @@ check_unnamed (Runtimes *self, PsRuntime runtime)
   guint n = 0;
 
   for (guint32 id = 1; id < profile->n_dsos; id++)
-    if (profile->dsos[id].kind == PS_DSO_JIT && self->of_dso[id] == runtime && shares[id].unnamed > 0)
+    if (profile->dsos[id].kind == PS_DSO_JIT && self->of_dso[id] == runtime &&
+        shares[id].unnamed > 0)
       {
         share += shares[id].unnamed;
         if (n++ == 0 || shares[id].unnamed > shares[worst].unnamed)
@@ -141,9 +142,11 @@ check_unnamed (Runtimes *self, PsRuntime runtime)
   if (share < WRONG_SHARE)
     return;
 
-  title = n == 1 ? g_strdup_printf (_ ("Generated code in %s has no names"), profile->dsos[worst].name)
-                 : g_strdup_printf (ngettext ("Generated code in %u process has no names",
-                                              "Generated code in %u processes has no names", n), n);
+  title = n == 1
+              ? g_strdup_printf (_ ("Generated code in %s has no names"), profile->dsos[worst].name)
+              : g_strdup_printf (ngettext ("Generated code in %u process has no names",
+                                           "Generated code in %u processes has no names", n),
+                                 n);
   item = ps_health_add (check, PS_HEALTH_NO_JIT_SYMBOLS, share, title,
                         _ ("No perf map or jitdump file covers it."), NULL);
   ps_health_blame_dso (check, item, worst);
@@ -152,8 +155,9 @@ check_unnamed (Runtimes *self, PsRuntime runtime)
   if (cause == PS_CAUSE_DENIED)
     item->remedy = g_strdup (_ ("Get permission to read it, or add a folder that holds a copy."));
   else if (cause == PS_CAUSE_NO_DUMP || cause == PS_CAUSE_ELSEWHERE)
-    item->remedy = g_strdup (_ ("Copy the process’s perf-PID.map or jit-PID.dump to the folder that "
-                                "holds the recording."));
+    item->remedy =
+        g_strdup (_ ("Copy the process’s perf-PID.map or jit-PID.dump to the folder that "
+                     "holds the recording."));
   else
     advise_names (check, item, runtime);
 
@@ -184,11 +188,11 @@ check_ambiguous (Runtimes *self)
   if (share < WRONG_SHARE)
     return;
 
-  item = ps_health_add (check, PS_HEALTH_AMBIGUOUS_NAMES, share,
-                        _ ("Some generated functions cannot be told apart"),
-                        _ ("The runtime put one after another at the same address, and nothing says "
-                           "when. They are shown together, as “one | other”."),
-                        NULL);
+  item = ps_health_add (
+      check, PS_HEALTH_AMBIGUOUS_NAMES, share, _ ("Some generated functions cannot be told apart"),
+      _ ("The runtime put one after another at the same address, and nothing says "
+         "when. They are shown together, as “one | other”."),
+      NULL);
   if (profile->dsos[dso].status.cause == PS_CAUSE_NO_CLOCK)
     {
       item->remedy = g_strdup (_ ("Record with -k mono, so that the jitdump file’s times apply."));
@@ -283,7 +287,8 @@ check_node (Runtimes *self)
   double share = 0;
 
   for (guint32 i = 0; i < profile->n_functions; i++)
-    is_interpreter[i] = g_str_equal (profile->functions[i].name, "Builtins_InterpreterEntryTrampoline");
+    is_interpreter[i] =
+        g_str_equal (profile->functions[i].name, "Builtins_InterpreterEntryTrampoline");
 
   for (guint32 i = 1; i < profile->paths.n; i++)
     {
@@ -299,11 +304,11 @@ check_node (Runtimes *self)
   if (share < GUESSED_SHARE || was_given (check, "interpreted-frames-native-stack"))
     return;
 
-  item = ps_health_add (check, PS_HEALTH_INTERPRETED, share,
-                        _ ("Interpreted JavaScript functions are not shown"),
-                        _ ("Until a function is compiled, Builtins_InterpreterEntryTrampoline stands "
-                           "in its place."),
-                        _ ("Start Node with --interpreted-frames-native-stack."));
+  item = ps_health_add (
+      check, PS_HEALTH_INTERPRETED, share, _ ("Interpreted JavaScript functions are not shown"),
+      _ ("Until a function is compiled, Builtins_InterpreterEntryTrampoline stands "
+         "in its place."),
+      _ ("Start Node with --interpreted-frames-native-stack."));
   item->command = spell_with_setup (check, PS_SETUP_NODE);
   item->serious = FALSE;
 }
@@ -352,18 +357,20 @@ check_java (Runtimes *self)
       was_given (check, "-XX:+PreserveFramePointer"))
     return;
 
-  item = ps_health_add (check, PS_HEALTH_NO_FRAME_POINTERS, compiled - nested,
-                        _ ("Java methods seem to have lost their callers"),
-                        _ ("Unless it is told to, the JVM keeps no frame pointer in compiled methods. "
-                           "They then hang from the wrong caller, or from none."),
-                        _ ("Start Java with -XX:+PreserveFramePointer."));
+  item =
+      ps_health_add (check, PS_HEALTH_NO_FRAME_POINTERS, compiled - nested,
+                     _ ("Java methods seem to have lost their callers"),
+                     _ ("Unless it is told to, the JVM keeps no frame pointer in compiled methods. "
+                        "They then hang from the wrong caller, or from none."),
+                     _ ("Start Java with -XX:+PreserveFramePointer."));
   item->command = spell_with_setup (check, PS_SETUP_JAVA);
   check->runtime_breaks_stacks = TRUE;
 
   /* One hot loop looks the same with the option, so it must be seen to be missing. */
   line = ps_health_start_line (check);
-  item->serious = ps_record_runtime_is_launched (line, PS_SETUP_JAVA) &&
-                  !g_ptr_array_find_with_equal_func (line->program, PS_HEALTH_ARGUMENTS, g_str_equal, NULL);
+  item->serious =
+      ps_record_runtime_is_launched (line, PS_SETUP_JAVA) &&
+      !g_ptr_array_find_with_equal_func (line->program, PS_HEALTH_ARGUMENTS, g_str_equal, NULL);
 }
 
 void

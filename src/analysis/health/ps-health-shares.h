@@ -8,11 +8,11 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  double self;      /* sampled in it */
-  double unnamed;   /* the part of that which has no function name */
-  double total;     /* has it anywhere on the stack */
-  double breaks;    /* has a frame-pointer chain that breaks off in it */
-  double stops;     /* was unwound as far as it, and no further */
+  double self;    /* sampled in it */
+  double unnamed; /* the part of that which has no function name */
+  double total;   /* has it anywhere on the stack */
+  double breaks;  /* has a frame-pointer chain that breaks off in it */
+  double stops;   /* was unwound as far as it, and no further */
 } PsDsoShares;
 
 typedef struct

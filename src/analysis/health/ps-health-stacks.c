@@ -24,10 +24,11 @@ check_cut_stacks (PsHealthCheck *self)
           can_grow ? g_strdup_printf ("dwarf,%u", MIN (MAX (size, 2048) * 4, LARGEST_STACK_COPY))
                    : g_strdup ("fp");
 
-      ps_health_add (self, PS_HEALTH_STACKS_CUT, ends[PS_STACK_END_COPY_FULL], title, detail,
-           can_grow ? _ ("Record with larger copies.")
-                    : _ ("Copies cannot be larger. Build with -fno-omit-frame-pointer, and record "
-                         "frame pointers."))
+      ps_health_add (
+          self, PS_HEALTH_STACKS_CUT, ends[PS_STACK_END_COPY_FULL], title, detail,
+          can_grow ? _ ("Record with larger copies.")
+                   : _ ("Copies cannot be larger. Build with -fno-omit-frame-pointer, and record "
+                        "frame pointers."))
           ->command = ps_health_spell_with (self, "call-graph", method);
     }
 
@@ -38,19 +39,21 @@ check_cut_stacks (PsHealthCheck *self)
 
       /* "fp,16" is a limit of the recording's own, below the kernel's. */
       ps_health_add (self, PS_HEALTH_STACKS_CUT, ends[PS_STACK_END_CHAIN_FULL], title,
-         _ ("They reached the limit on the length of a chain. They start at [truncated], and their "
-            "outer functions count for too little."),
-         _ ("Raise the limit, and record again."))
-        ->command = method != NULL && g_str_has_prefix (method, "fp,")
-                        ? ps_health_spell_with (self, "call-graph", "fp")
-                        : g_strdup ("sudo sysctl kernel.perf_event_max_stack=1024");
+                     _ ("They reached the limit on the length of a chain. They start at "
+                        "[truncated], and their "
+                        "outer functions count for too little."),
+                     _ ("Raise the limit, and record again."))
+          ->command = method != NULL && g_str_has_prefix (method, "fp,")
+                          ? ps_health_spell_with (self, "call-graph", "fp")
+                          : g_strdup ("sudo sysctl kernel.perf_event_max_stack=1024");
     }
 
   if (ends[PS_STACK_END_LBR_FULL] >= WRONG_SHARE)
-    ps_health_add (self, PS_HEALTH_STACKS_CUT, ends[PS_STACK_END_LBR_FULL], title,
-         _ ("They are deeper than the processor’s branch record. They start at [truncated], and "
-            "their outer functions count for too little."),
-         _ ("Record stack copies or frame pointers."))
+    ps_health_add (
+        self, PS_HEALTH_STACKS_CUT, ends[PS_STACK_END_LBR_FULL], title,
+        _ ("They are deeper than the processor’s branch record. They start at [truncated], and "
+           "their outer functions count for too little."),
+        _ ("Record stack copies or frame pointers."))
         ->command = ps_health_spell_with (self, "call-graph", "dwarf");
 
   if (ends[PS_STACK_END_OTHER_STACK] >= WRONG_SHARE)
@@ -59,6 +62,25 @@ check_cut_stacks (PsHealthCheck *self)
                       "does part of its work in this way."),
                    _ ("Record frame pointers, which Go keeps."))
         ->command = ps_health_spell_with (self, "call-graph", "fp");
+}
+
+static const char *
+find_unwinding_remedy (PsStackEnd end)
+{
+  switch (end)
+    {
+    case PS_STACK_END_NO_BINARY:
+      return _ ("Add the folders that hold the missing binaries.");
+    case PS_STACK_END_NO_RULE:
+      return _ ("Build with -fasynchronous-unwind-tables or -fno-omit-frame-pointer.");
+    case PS_STACK_END_NO_USER_CHAIN:
+      return _ ("Record with a larger buffer, or without deferred call chains.");
+    case PS_STACK_END_RETURNED:
+      return _ (
+          "Record an event that is not precise, with no :p or :P, or record LBR call stacks.");
+    default:
+      return _ ("Build with -fno-omit-frame-pointer, and record frame pointers.");
+    }
 }
 
 static void
@@ -95,14 +117,11 @@ check_unwinding (PsHealthCheck *self)
       g_string_append_printf (detail, _ ("Most end in %s."), self->profile->dsos[worst].name);
     }
 
-  item = ps_health_add (
-      self, PS_HEALTH_STACKS_BROKEN, failed, _ ("Some stacks could not be unwound to their start"),
-      detail->str,
-      commonest == PS_STACK_END_NO_BINARY ? _ ("Add the folders that hold the missing binaries.")
-      : commonest == PS_STACK_END_NO_RULE
-          ? _ ("Build with -fasynchronous-unwind-tables or -fno-omit-frame-pointer.")
-          : _ ("Build with -fno-omit-frame-pointer, and record frame pointers."));
-  if (commonest != PS_STACK_END_NO_BINARY && commonest != PS_STACK_END_NO_RULE)
+  item = ps_health_add (self, PS_HEALTH_STACKS_BROKEN, failed,
+                        _ ("Some stacks could not be unwound to their start"), detail->str,
+                        find_unwinding_remedy (commonest));
+  if (commonest == PS_STACK_END_NO_COPY || commonest == PS_STACK_END_BAD_FRAME ||
+      commonest == PS_STACK_END_UNSUPPORTED)
     item->command = ps_health_spell_with (self, "call-graph", "fp");
 }
 

@@ -59,9 +59,13 @@ ps_health_add (PsHealthCheck *self,
                const char *detail,
                const char *remedy)
 {
-  PsHealthItem item = { .kind = kind, .serious = TRUE, .share = MIN (share, 1),
-                        .title = g_strdup (title), .detail = g_strdup (detail),
-                        .remedy = g_strdup (remedy), .dso = PS_NONE };
+  PsHealthItem item = { .kind = kind,
+                        .serious = TRUE,
+                        .share = MIN (share, 1),
+                        .title = g_strdup (title),
+                        .detail = g_strdup (detail),
+                        .remedy = g_strdup (remedy),
+                        .dso = PS_NONE };
 
   g_array_append_val (self->items, item);
   return &g_array_index (self->items, PsHealthItem, self->items->len - 1);

@@ -36,8 +36,8 @@ typedef enum
 typedef struct
 {
   PsHealthKind kind;
-  gboolean serious; /* numbers or names may mislead, rather than merely lack detail */
-  double share;     /* of one event's cost, or of the records, from 0 to 1 */
+  gboolean serious;  /* numbers or names may mislead, rather than merely lack detail */
+  double share;      /* of one event's cost, or of the records, from 0 to 1 */
   const char *event; /* the profile's name for that event; NULL when it has no unlike events */
   char *title;
   char *detail;

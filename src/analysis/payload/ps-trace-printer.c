@@ -76,10 +76,10 @@ pack_setup (const PsTraceSetup *setup)
           g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, point->format, point->format_size, 1));
     }
 
-  return g_variant_ref_sink (g_variant_new (
-      "(a(tayay)^ay^ayubtt)", &list, setup->strings != NULL ? setup->strings : "",
-      setup->kallsyms_path != NULL ? setup->kallsyms_path : "", setup->long_size, setup->big_endian,
-      setup->anchor, setup->anchor_start));
+  return g_variant_ref_sink (
+      g_variant_new ("(a(tayay)^ay^ayubtt)", &list, setup->strings != NULL ? setup->strings : "",
+                     setup->kallsyms_path != NULL ? setup->kallsyms_path : "", setup->long_size,
+                     setup->big_endian, setup->anchor, setup->anchor_start));
 }
 
 static gboolean
