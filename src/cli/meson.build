@@ -6,4 +6,4 @@ foreach name : ['info', 'report', 'tree', 'script', 'annotate', 'branches', 'mem
 endforeach
 configure_file(output: 'ps-commands.h', configuration: {'PS_COMMANDS(X)': ' '.join(cli_commands)})
 
-perfscope_cli = executable('perfscope-cli', cli_sources, dependencies: [output_dep, load_dep], install: true)
+perfscope_cli = executable('perfscope-cli', cli_sources, dependencies: [output_dep, load_dep], link_depends: canvas_module, install: true)
