@@ -13,6 +13,7 @@
 
 #define FLUSH_SIZE (256 << 10)
 #define GZIP_LEVEL 4
+#define MAX_EVENT_TYPES 32 /* every sample has a value of every type */
 
 /* The field numbers of pprof's profile.proto. */
 enum
@@ -92,6 +93,7 @@ typedef struct
   Mapping *mappings; /* for each dso */
   guint32 *columns;  /* for each event, the place of its value, or zero */
   guint32 n_columns;
+  guint32 n_events; /* of the selection, that have samples */
 } Writer;
 
 static gboolean
@@ -214,6 +216,16 @@ write_type (Writer *self, guint field, const char *name, const char *unit)
   ps_protobuf_nest (self->pending, field, self->inner);
 }
 
+/* Whether the selection has the samples of no other kind of event. */
+static gboolean
+is_only (const PsSelection *selection, PsEventKind kind)
+{
+  for (guint32 i = 0; i < selection->profile->n_events; i++)
+    if (ps_selection_has_event (selection, i) && selection->profile->events[i].kind != kind && (i == selection->event || selection->profile->events[i].total.samples > 0))
+      return FALSE;
+  return TRUE;
+}
+
 /* The one type beside samples. Stores know time as "cpu" and "wall". */
 static const char *
 write_cost_type (Writer *self)
@@ -223,12 +235,16 @@ write_cost_type (Writer *self)
   const char *unit = is_time ? "nanoseconds" : "count";
   const char *name = ps_cost_output_event_name (selection);
 
-  if (is_time)
-    name = selection->samples == &self->profile->wall_clock ? "wall" : "cpu";
+  if (selection->samples == &self->profile->wall_clock)
+    name = "wall";
+  else if (is_time && is_only (selection, PS_EVENT_KIND_CPU_TIME))
+    name = "cpu";
+  else if (is_only (selection, PS_EVENT_KIND_OFF_CPU))
+    name = "off_cpu";
   else if (selection->spec->by_weight)
     name = "weight";
   else if (selection->event == PS_NONE)
-    name = ps_unit_to_string (selection->unit);
+    name = is_time ? "time" : ps_unit_to_string (selection->unit);
 
   write_type (self, PROFILE_SAMPLE_TYPE, name, unit);
   write_type (self, PROFILE_PERIOD_TYPE, name, unit);
@@ -238,7 +254,8 @@ write_cost_type (Writer *self)
   return name;
 }
 
-/* Events whose periods cannot be added up have a type each. */
+/* Events whose periods cannot be added up have a type each. Too many of them share one, and only
+ * their label tells them apart. */
 static void
 write_types (Writer *self)
 {
@@ -260,8 +277,16 @@ write_types (Writer *self)
       write_type (self, PROFILE_PERIOD_TYPE, "samples", "count");
       ps_protobuf_number (self->pending, PROFILE_PERIOD, 1);
 
+      if (self->n_events > MAX_EVENT_TYPES)
+        {
+          write_type (self, PROFILE_SAMPLE_TYPE, "period", "count");
+          self->n_columns++;
+        }
+
       for (guint32 i = 0; selection->event == PS_NONE && i < self->profile->n_events; i++)
-        if (self->profile->events[i].total.samples > 0)
+        if (self->n_events > MAX_EVENT_TYPES)
+          self->columns[i] = 1;
+        else if (self->profile->events[i].total.samples > 0)
           {
             const PsEvent *event = &self->profile->events[i];
 
@@ -306,6 +331,10 @@ write_sample (Writer *self, const Sum *sum, GString *list)
                                     : period);
   ps_protobuf_nest (self->sample, SAMPLE_VALUES, list);
 
+  if (self->n_events > 1)
+    write_label (self, "event", LABEL_TEXT, intern (self, self->profile->events[sum->event].name));
+  if (thread->cgroup != NULL)
+    write_label (self, "cgroup", LABEL_TEXT, intern (self, thread->cgroup));
   write_label (self, "comm", LABEL_TEXT, intern (self, thread->comm));
   write_label (self, "pid", LABEL_NUMBER, (gint64) thread->pid);
   write_label (self, "tid", LABEL_NUMBER, (gint64) thread->tid);
@@ -327,7 +356,7 @@ list_sums (const Writer *self)
         Sum sum = {
           .stack = self->rewritten ? selection->path_map[samples->path[row]] : samples->stack[row],
           .thread = samples->thread[row],
-          .event = selection->unit == PS_UNIT_SAMPLES ? samples->event[row] : 0,
+          .event = self->n_events > 0 ? samples->event[row] : 0,
         };
         guint32 source = ps_id_map_intern (&sources, ps_pair (sum.thread, sum.event), sources.n);
         guint32 id = ps_id_map_intern (&ids, ps_pair (source, sum.stack), sums->len);
@@ -389,8 +418,8 @@ static void
 write_notes (Writer *self)
 {
   const PsQuerySpec *spec = self->selection->spec;
-  guint64 start = MAX (self->profile->totals.first_time, spec->time_start);
-  guint64 end = MIN (self->profile->totals.last_time, spec->time_end);
+  guint64 start = MAX (self->profile->totals.first_time, self->selection->time_start);
+  guint64 end = MIN (self->profile->totals.last_time, self->selection->time_end);
   g_auto (GStrv) options = ps_query_options_from_spec (spec);
   g_autoptr (GString) comment = g_string_new (NULL);
 
@@ -406,8 +435,12 @@ write_notes (Writer *self)
 static gboolean
 write_profile (Writer *self, GError **error)
 {
-  g_autoptr (GArray) sums = list_sums (self);
+  g_autoptr (GArray) sums = NULL;
   g_autoptr (GString) list = g_string_new (NULL);
+
+  for (guint32 i = 0; self->selection->samples == &self->profile->samples && i < self->profile->n_events; i++)
+    self->n_events += ps_selection_has_event (self->selection, i) && self->profile->events[i].total.samples > 0;
+  sums = list_sums (self);
 
   intern (self, "");
   write_types (self);
@@ -439,7 +472,7 @@ ps_export_write_pprof (const PsExport *export, GError **error)
     .export = export,
     .selection = selection,
     .profile = selection->profile,
-    .rewritten = selection->spec->my_code || selection->spec->transforms->len > 0,
+    .rewritten = selection->spec->my_code || selection->spec->transforms->len > 0 || selection->spec->max_stack > 0 || selection->spec->hide_unresolved,
     .gzip = G_CONVERTER (gzip),
     .pending = pending,
     .sample = sample,

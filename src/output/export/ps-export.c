@@ -18,10 +18,28 @@ const char *const ps_export_format_names[] = {
   [PS_N_EXPORT_FORMATS] = NULL,
 };
 
+/* Of the whole event, so that a filter does not change what the counts mean. */
+static gboolean
+periods_vary (const PsSelection *selection)
+{
+  const guint64 *first = NULL;
+
+  for (guint32 row = 0; row < selection->samples->n; row++)
+    if (selection->event == PS_NONE || ps_selection_has_event (selection, selection->samples->event[row]))
+      {
+        first = first != NULL ? first : &selection->periods[row];
+        if (selection->periods[row] != *first)
+          return TRUE;
+      }
+  return FALSE;
+}
+
 static gboolean
 write_folded (const PsExport *self, GError **error)
 {
-  ps_folded_write (self->out, self->selection, self->options->weight == PS_WEIGHT_PERIOD);
+  PsSelection *selection = self->selection;
+
+  ps_folded_write (self->out, selection, self->options->weight == PS_WEIGHT_PERIOD || (self->by_period && periods_vary (selection)));
   return TRUE;
 }
 

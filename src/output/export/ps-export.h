@@ -24,7 +24,7 @@ typedef enum
 
 typedef enum
 {
-  PS_WEIGHT_DEFAULT, /* samples in folded stacks, and the selection's value elsewhere */
+  PS_WEIGHT_DEFAULT, /* the selection's value; in folded stacks, samples if all have one period */
   PS_WEIGHT_SAMPLES,
   PS_WEIGHT_PERIOD,
 } PsExportWeight;
