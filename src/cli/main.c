@@ -52,10 +52,19 @@ print_usage (FILE *out)
 static GOptionContext *
 make_context (const PsCommand *command, PsCli *cli)
 {
+  static gboolean ignored;
   GOptionContext *context = g_option_context_new (_ (command->parameters));
   const GOptionEntry input[] = {
     { "input", 'i', 0, G_OPTION_ARG_FILENAME, &cli->input, N_ ("The recording to read"),
       N_ ("FILE") },
+    { "quiet", 'q', 0, G_OPTION_ARG_NONE, &cli->quiet, N_ ("Leave out warnings about the recording, and a report’s headings") },
+    /* perf needs it for a file of another user's. */
+    { "force", 'f', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &ignored },
+    { NULL },
+  };
+  const GOptionEntry header[] = {
+    { "header", 0, 0, G_OPTION_ARG_NONE, &cli->header, N_ ("Print the recording’s header first") },
+    { "header-only", 0, 0, G_OPTION_ARG_NONE, &cli->header_only, N_ ("Print the recording’s header alone") },
     { NULL },
   };
   const GOptionEntry json[] = {
@@ -80,7 +89,9 @@ make_context (const PsCommand *command, PsCli *cli)
     g_option_context_add_main_entries (context, input, GETTEXT_PACKAGE);
   if (command->flags & PS_CLI_JSON)
     g_option_context_add_main_entries (context, json, GETTEXT_PACKAGE);
-  if (command->flags & PS_CLI_CATALOG)
+  if (command->flags & PS_CLI_HEADER)
+    g_option_context_add_main_entries (context, header, GETTEXT_PACKAGE);
+  if (command->flags & (PS_CLI_CATALOG | PS_CLI_QUERY))
     g_option_context_add_main_entries (context, catalog, GETTEXT_PACKAGE);
   if (command->flags & PS_CLI_QUERY)
     g_option_context_add_group (context, ps_query_options_group_new (cli->spec));
@@ -122,13 +133,87 @@ take_arguments (const PsCommand *command, PsCli *cli, char **rest, GError **erro
   return TRUE;
 }
 
-static gboolean
-wants_help (char **arguments)
+static void
+clear_cli (PsCli *cli)
 {
-  for (; *arguments != NULL && !g_str_equal (*arguments, "--"); arguments++)
-    if (g_str_equal (*arguments, "--help") || g_str_equal (*arguments, "-h"))
+  g_strfreev (cli->arguments);
+  g_free (cli->input);
+  ps_symbol_options_clear (&cli->symbols);
+  ps_query_spec_free (cli->spec);
+  g_strfreev (cli->events_files);
+  g_free (cli->cpuid);
+}
+
+/* GOption does not list its entries, but it fails when the value is missing. */
+static gboolean
+needs_value (const PsCommand *command, const char *option)
+{
+  PsCli scratch = { .spec = ps_query_spec_new () };
+  GOptionContext *context = make_context (command, &scratch);
+  g_auto (GStrv) words = g_strdupv ((char *[]){ PROGRAM, (char *) option, NULL });
+  g_autoptr (GError) error = NULL;
+
+  g_option_context_set_help_enabled (context, FALSE);
+  g_option_context_parse_strv (context, &words, &error);
+  g_option_context_free (context);
+  clear_cli (&scratch);
+  return g_error_matches (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE);
+}
+
+static gboolean
+may_have_value (const PsCommand *command, char letter)
+{
+  for (const GOptionEntry *entry = command->entries; entry != NULL && entry->long_name != NULL; entry++)
+    if (entry->short_name == letter && (entry->flags & G_OPTION_FLAG_OPTIONAL_ARG))
       return TRUE;
   return FALSE;
+}
+
+/* Splits "-nssymbol" into "-n", "-s" and "symbol", which GOption does not. Returns whether the next
+ * word is a value. */
+static gboolean
+split_letters (const PsCommand *command, const char *word, GStrvBuilder *words)
+{
+  for (const char *at = word + 1; *at != '\0'; at++)
+    {
+      const char option[] = { '-', *at, '\0' };
+      gboolean valued = may_have_value (command, *at) ? at[1] != '\0' : needs_value (command, option);
+
+      g_strv_builder_add (words, option);
+      if (valued && at[1] != '\0')
+        g_strv_builder_add (words, at + 1);
+      if (valued)
+        return at[1] == '\0';
+    }
+  return FALSE;
+}
+
+/* NULL when they ask for help. */
+static GStrv
+prepare_arguments (const PsCommand *command, char **argv)
+{
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  gboolean is_value = FALSE;
+
+  for (; *argv != NULL && (is_value || !g_str_equal (*argv, "--")); argv++)
+    {
+      const char *word = *argv;
+      gboolean is_option = !is_value && word[0] == '-' && word[1] != '\0';
+
+      if (is_option && (g_str_equal (word, "--help") || g_str_equal (word, "-h")))
+        return NULL;
+
+      if (is_option && word[1] != '-' && word[2] != '\0')
+        is_value = split_letters (command, word, words);
+      else
+        {
+          g_strv_builder_add (words, word);
+          is_value = is_option && strchr (word, '=') == NULL && argv[1] != NULL && argv[1][0] == '-' && needs_value (command, word);
+        }
+    }
+
+  g_strv_builder_addv (words, (const char **) argv);
+  return g_strv_builder_end (words);
 }
 
 static gboolean
@@ -136,12 +221,12 @@ run_command (const PsCommand *command, PsCli *cli, char **argv, GError **error)
 {
   g_autofree char *name = g_strconcat (PROGRAM " ", command->name, NULL);
   g_autoptr (GOptionContext) context = make_context (command, cli);
-  g_auto (GStrv) arguments = g_strdupv (argv);
+  g_auto (GStrv) arguments = prepare_arguments (command, argv);
 
   g_set_prgname (name);
 
   /* GOption's own --help leaves out the groups, which hold most of the options. */
-  if (wants_help (arguments))
+  if (arguments == NULL)
     {
       g_autofree char *help = g_option_context_get_help (context, FALSE, NULL);
 
@@ -153,6 +238,8 @@ run_command (const PsCommand *command, PsCli *cli, char **argv, GError **error)
       !take_arguments (command, cli, arguments + 1, error))
     return FALSE;
 
+  if (cli->json && (cli->header || cli->header_only))
+    return ps_cli_refuse (error, _ ("The header is text. For JSON, use the command “info”."));
   if ((command->flags & PS_CLI_ALL_EVENTS) && cli->spec->event == NULL)
     ps_query_spec_set_event (cli->spec, PS_EVENT_ALL);
   /* What the shell has opened for us has its umask's mode. */
@@ -174,12 +261,7 @@ run (const PsCommand *command, char **argv)
       cli.status = error->domain == G_OPTION_ERROR ? STATUS_BAD_USAGE : STATUS_BAD_INPUT;
     }
 
-  g_strfreev (cli.arguments);
-  g_free (cli.input);
-  ps_symbol_options_clear (&cli.symbols);
-  ps_query_spec_free (cli.spec);
-  g_strfreev (cli.events_files);
-  g_free (cli.cpuid);
+  clear_cli (&cli);
   return cli.status;
 }
 

@@ -3,12 +3,14 @@
 #include "ps-cli.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 #include <sys/ioctl.h>
 
 #include "ps-format.h"
 #include "ps-event-names.h"
 #include "ps-health.h"
 #include "ps-rewrite.h"
+#include "ps-script.h"
 #include "ps-text.h"
 
 #define MOST_DOUBTS 3
@@ -27,6 +29,35 @@ ps_cli_warn (const char *format, ...)
   text = ps_text_sanitize (message, -1);
   fprintf (stderr, "perfscope-cli: %s\n", text);
 }
+
+gboolean
+ps_cli_refuse (GError **error, const char *message)
+{
+  g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
+  return FALSE;
+}
+
+gboolean
+ps_cli_parse_percent (const char *option, const char *value, double *share, GError **error)
+{
+  char *end;
+
+  *share = g_ascii_strtod (value, &end) / 100;
+  if (end != value && (*end == '\0' || g_str_equal (end, "%")) && isfinite (*share) && *share >= 0)
+    return TRUE;
+
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+               _ ("%s takes a percentage such as 5 or 2.5, not “%s”"), option, value);
+  return FALSE;
+}
+
+static void
+warn_of_delay (const char *message, gpointer data)
+{
+  ps_cli_warn ("%s", message);
+}
+
+const PsProgress ps_cli_progress = { .warn = warn_of_delay };
 
 guint
 ps_cli_get_width (const PsCli *self)
@@ -72,7 +103,7 @@ ps_cli_load (PsCli *self, const char *path, PsDetail detail, GError **error)
   /* Filters look at names, and My Code at the files that functions are declared in. */
   if (self->spec->my_code)
     detail = PS_DETAIL_LINES;
-  else if (self->spec->filters->len > 0 || self->spec->transforms->len > 0)
+  else if (self->spec->filters->len > 0 || self->spec->transforms->len > 0 || self->spec->hide_unresolved)
     detail = MAX (detail, PS_DETAIL_INLINES);
   if (!self->spec->inlines && detail == PS_DETAIL_INLINES)
     detail = PS_DETAIL_SYMBOLS;
@@ -80,11 +111,11 @@ ps_cli_load (PsCli *self, const char *path, PsDetail detail, GError **error)
   if (!check_symbol_options (&self->symbols, error))
     return NULL;
 
-  profile = ps_profile_load (path, &self->symbols, detail, NULL, error);
+  profile = ps_profile_load (path, &self->symbols, detail, &ps_cli_progress, error);
   if (profile != NULL && !ps_profile_apply_catalog (profile, &catalogs, NULL, error))
     g_clear_pointer (&profile, ps_profile_unref);
 
-  for (guint i = 0; profile != NULL && i < profile->warnings->len; i++)
+  for (guint i = 0; profile != NULL && !self->quiet && i < profile->warnings->len; i++)
     ps_cli_warn ("%s", (const char *) profile->warnings->pdata[i]);
   return profile;
 }
@@ -116,7 +147,7 @@ ps_cli_warn_of_doubts (const PsProfile *profile)
 PsSelection *
 ps_cli_select (PsCli *self, PsDetail detail, GError **error)
 {
-  g_autoptr (PsProfile) profile = ps_cli_load (self, self->input, detail, error);
+  g_autoptr (PsProfile) profile = ps_cli_load (self, self->input, self->header_only ? PS_DETAIL_NONE : detail, error);
   PsSelection *selection =
       profile != NULL ? ps_selection_new (profile, self->spec, NULL, error) : NULL;
 
@@ -131,7 +162,9 @@ ps_cli_select (PsCli *self, PsDetail detail, GError **error)
         ps_cli_warn (_ ("Nothing in the recording is named “%s”."), transform->target);
     }
 
-  if (profile->detail > PS_DETAIL_NONE)
+  if (profile->detail > PS_DETAIL_NONE && !self->quiet)
     ps_cli_warn_of_doubts (profile);
+  if (self->header || self->header_only)
+    ps_script_write_header (profile, self->out);
   return selection;
 }

@@ -14,8 +14,9 @@ typedef enum
   PS_CLI_JSON = 1 << 1,
   PS_CLI_SYMBOLS = 1 << 2,
   PS_CLI_QUERY = 1 << 3,
-  PS_CLI_CATALOG = 1 << 4,
+  PS_CLI_CATALOG = 1 << 4, /* it comes with PS_CLI_QUERY, since a catalog names events */
   PS_CLI_ALL_EVENTS = 1 << 5, /* --event defaults to all */
+  PS_CLI_HEADER = 1 << 6, /* --header, which ps_cli_select() prints */
 } PsCliFlags;
 
 /* One run of a command, with its options parsed. */
@@ -23,7 +24,7 @@ typedef struct
 {
   char **arguments; /* those before FILE; never NULL */
   char *input;
-  gboolean json;
+  gboolean json, quiet, header, header_only;
   PsSymbolOptions symbols;
   PsQuerySpec *spec;
   char **events_files;
@@ -64,6 +65,15 @@ guint32 ps_cli_choose_function (PsSelection *selection,
 
 /* The columns of the terminal that output goes to, or zero when it goes to none. */
 guint ps_cli_get_width (const PsCli *self);
+
+/* For work that may wait for a server: it says so on standard error. */
+extern const PsProgress ps_cli_progress;
+
+/* Fails with @message as wrong usage. */
+gboolean ps_cli_refuse (GError **error, const char *message);
+
+/* "2.5" or "2.5%" gives a @share of 0.025. GOption's own numbers follow the locale. */
+gboolean ps_cli_parse_percent (const char *option, const char *value, double *share, GError **error);
 
 /* One line on standard error, sanitized. */
 void ps_cli_warn (const char *format, ...) G_GNUC_PRINTF (1, 2);

@@ -29,19 +29,11 @@ static gboolean
 check_options (const PsCli *cli, GError **error)
 {
   if (context < 0)
-    {
-      g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                           _ ("--context cannot be negative."));
-      return FALSE;
-    }
+    return ps_cli_refuse (error, _ ("--context cannot be negative."));
 
   for (char **map = cli->symbols.source_maps; map != NULL && *map != NULL; map++)
     if (strchr (*map, '=') == NULL)
-      {
-        g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                             _ ("--source-map takes two folders, as FROM=TO."));
-        return FALSE;
-      }
+      return ps_cli_refuse (error, _ ("--source-map takes two folders, as FROM=TO."));
 
   return TRUE;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ps-catalog-search.h"
+#include "ps-choice.h"
 #include "ps-cli.h"
 #include "ps-event-facts.h"
 #include "ps-event-names.h"
@@ -317,15 +318,12 @@ run (PsCli *cli, GError **error)
   g_autoptr (PsCatalog) catalog = NULL;
   g_autoptr (GHashTable) recorded = NULL;
   g_autoptr (GPtrArray) found = NULL;
+  guint verb;
 
-  if (opt_command != NULL && (*text == '\0' || (!g_str_equal (opt_command, "record") &&
-                                                !g_str_equal (opt_command, "stat"))))
-    {
-      g_set_error_literal (
-          error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-          _ ("--command takes “record” or “stat”, and the names of events or metrics"));
-      return FALSE;
-    }
+  if (!ps_parse_choice ("--command", opt_command, "record|stat", 0, &verb, error))
+    return FALSE;
+  if (opt_command != NULL && *text == '\0')
+    return ps_cli_refuse (error, _ ("--command needs the names of events or metrics"));
 
   if (opt_input != NULL || opt_recorded)
     {

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 #include <unistd.h>
 
+#include "ps-choice.h"
 #include "ps-cli.h"
 #include "ps-export.h"
 #include "ps-output-file.h"
@@ -24,7 +25,7 @@ static const GOptionEntry entries[] = {
   { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
     N_ ("The file to write, in place of standard output"), N_ ("FILE") },
   { "weight", 0, 0, G_OPTION_ARG_STRING, &weight,
-    N_ ("What a stack counts for: by default its samples in folded stacks, else their period"),
+    N_ ("What a stack counts for: its period, but in folded stacks its samples if all have one period"),
     WEIGHTS },
   { "title", 0, 0, G_OPTION_ARG_FILENAME, &title,
     N_ ("What to call the profile, in place of the recording’s name"), N_ ("TEXT") },
@@ -44,38 +45,11 @@ static const GOptionEntry entries[] = {
   { NULL },
 };
 
-/* Sets @index to @first plus the place of @value in @choices, unless @value is NULL. */
-static gboolean
-choose (const char *option,
-        const char *value,
-        const char *choices,
-        guint first,
-        guint *index,
-        GError **error)
-{
-  g_auto (GStrv) words = g_strsplit (choices, "|", -1);
-  g_autofree char *list = g_strjoinv (", ", words);
-
-  if (value == NULL)
-    return TRUE;
-
-  for (guint i = 0; words[i] != NULL; i++)
-    if (g_str_equal (words[i], value))
-      {
-        *index = first + i;
-        return TRUE;
-      }
-
-  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-               _ ("%s cannot be “%s” here. It is one of: %s"), option, value, list);
-  return FALSE;
-}
-
 static gboolean
 parse_format (PsExportOptions *options, GError **error)
 {
   if (format != NULL)
-    return choose ("--format", format, FORMATS, 0, &options->format, error);
+    return ps_parse_choice ("--format", format, FORMATS, 0, &options->format, error);
   if (output != NULL && ps_export_format_guess (output, &options->format))
     return TRUE;
 
@@ -94,7 +68,7 @@ parse_table (PsExportOptions *options, GError **error)
       options->table = PS_TABLE_BRANCHES;
       options->branch_grouping = PS_BRANCHES_BLOCKS;
     }
-  else if (!choose ("--table", table, TABLES, 0, &options->table, error))
+  else if (!ps_parse_choice ("--table", table, TABLES, 0, &options->table, error))
     return FALSE;
 
   if (sort_keys != NULL && !ps_report_options_set_keys (&report, sort_keys, error))
@@ -170,11 +144,11 @@ parse_options (PsExportOptions *options, GError **error)
 
   return parse_format (options, error) && parse_table (options, error) &&
          check_options_apply (options, error) && parse_width (options, error) &&
-         choose ("--weight", weight, WEIGHTS, PS_WEIGHT_SAMPLES, &options->weight, error) &&
-         choose ("--order", order, ORDERS, 0, &options->order, error) &&
+         ps_parse_choice ("--weight", weight, WEIGHTS, PS_WEIGHT_SAMPLES, &options->weight, error) &&
+         ps_parse_choice ("--order", order, ORDERS, 0, &options->order, error) &&
          (options->table == PS_TABLE_BRANCHES
-              ? choose ("--group-by", group_by, BRANCH_GROUPS, 0, &options->branch_grouping, error)
-              : choose ("--group-by", group_by, GROUPS, PS_TREE_BY_PROCESS, &options->grouping,
+              ? ps_parse_choice ("--group-by", group_by, BRANCH_GROUPS, 0, &options->branch_grouping, error)
+              : ps_parse_choice ("--group-by", group_by, GROUPS, PS_TREE_BY_PROCESS, &options->grouping,
                         error));
 }
 
@@ -204,11 +178,7 @@ run (PsCli *cli, GError **error)
 
   if (!to_file && isatty (fileno (cli->out)) &&
       (request.options.format == PS_EXPORT_PNG || request.options.format == PS_EXPORT_PPROF))
-    {
-      g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-                           _ ("This format is not text. Name a file with -o, or use a pipe."));
-      return FALSE;
-    }
+    return ps_cli_refuse (error, _ ("This format is not text. Name a file with -o, or use a pipe."));
 
   request.selection = selection =
       ps_cli_select (cli, ps_export_get_detail (&request.options), error);
@@ -232,7 +202,7 @@ const PsCommand ps_command_export = {
   .description =
       N_ ("svg is a flame graph that zooms and searches in a browser, and png a still one.\n"
           "A file is written whole or not at all."),
-  .flags = PS_CLI_INPUT | PS_CLI_SYMBOLS | PS_CLI_QUERY | PS_CLI_CATALOG,
+  .flags = PS_CLI_INPUT | PS_CLI_SYMBOLS | PS_CLI_QUERY,
   .entries = entries,
   .run = run,
 };

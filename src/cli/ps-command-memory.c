@@ -24,11 +24,7 @@ run (PsCli *cli, GError **error)
   PsScope scope = { PS_NONE, only_self };
 
   if (symbol == NULL && (only_self || binary != NULL))
-    {
-      g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                           _ ("--self and --binary need --function."));
-      return FALSE;
-    }
+    return ps_cli_refuse (error, _ ("--self and --binary need --function."));
 
   selection = ps_cli_select (cli, symbol != NULL ? PS_DETAIL_INLINES : PS_DETAIL_NONE, error);
   if (selection == NULL)

@@ -12,39 +12,9 @@
 #define MAX_UNNAMED_BLOCK 16384
 
 gboolean
-ps_attr_has_branch_history (const PsAttr *attr)
-{
-  return (attr->sample_type & PERF_SAMPLE_BRANCH_STACK) != 0 &&
-         (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) == 0;
-}
-
-/* With a filter on the kind of branch, others were taken between the entries. Histories that were
- * made from a hardware trace name no kind. */
-static gboolean
-has_every_branch (const PsAttr *attr)
-{
-  const guint64 filters = PERF_SAMPLE_BRANCH_ANY_CALL | PERF_SAMPLE_BRANCH_ANY_RETURN |
-                          PERF_SAMPLE_BRANCH_IND_CALL | PERF_SAMPLE_BRANCH_COND |
-                          PERF_SAMPLE_BRANCH_IND_JUMP | PERF_SAMPLE_BRANCH_CALL;
-
-  return ps_attr_has_branch_history (attr) &&
-         ((attr->branch_sample_type & PERF_SAMPLE_BRANCH_ANY) != 0 ||
-          (attr->branch_sample_type & filters) == 0);
-}
-
-static gboolean
-any_event (const PsProfile *profile, gboolean (*test) (const PsAttr *attr))
-{
-  for (guint32 i = 0; i < profile->n_events; i++)
-    if (profile->events[i].total.samples > 0 && test (profile->events[i].attr))
-      return TRUE;
-  return FALSE;
-}
-
-gboolean
 ps_profile_has_branch_history (const PsProfile *profile)
 {
-  return profile->n_branches > 0 && any_event (profile, ps_attr_has_branch_history);
+  return profile->n_branches > 0 && (profile->has & PS_HAS_BRANCHES);
 }
 
 const PsFrame *
@@ -136,7 +106,7 @@ ps_branch_sums_new (PsSelection *selection,
 {
   const PsProfile *profile = selection->profile;
   const PsSamples *samples = selection->samples;
-  g_autoptr (PsBranchSums) self = g_new0 (PsBranchSums, 1);
+  g_autoptr (PsBranchSums) self = g_atomic_rc_box_new0 (PsBranchSums);
   g_auto (PsIdMap) index = { 0 };
 
   self->selection = ps_selection_ref (selection);
@@ -146,14 +116,13 @@ ps_branch_sums_new (PsSelection *selection,
   for (guint32 row = selection->first_row; samples->n_branches != NULL && row < selection->end_row;
        row++)
     {
-      const PsAttr *attr = profile->events[samples->event[row]].attr;
+      PsContents has = profile->events[samples->event[row]].has;
 
       if (row % 4096 == 0 && g_cancellable_set_error_if_cancelled (cancellable, error))
         return NULL;
 
       if (samples->n_branches[row] > 0 && ps_selection_keeps (selection, row) &&
-          (grouping == PS_BRANCHES_BLOCKS ? has_every_branch (attr)
-                                          : ps_attr_has_branch_history (attr)))
+          (has & (grouping == PS_BRANCHES_BLOCKS ? PS_HAS_EVERY_BRANCH : PS_HAS_BRANCHES)))
         add_sample (self, &index, &profile->branches[samples->first_branch[row]],
                     samples->n_branches[row]);
     }
@@ -162,18 +131,23 @@ ps_branch_sums_new (PsSelection *selection,
   return g_steal_pointer (&self);
 }
 
-void
-ps_branch_sums_free (PsBranchSums *self)
+PsBranchSums *
+ps_branch_sums_ref (PsBranchSums *self)
 {
-  ps_selection_unref (self->selection);
-  g_array_unref (self->rows);
-  g_free (self);
+  return g_atomic_rc_box_acquire (self);
 }
 
-static gboolean
-has_call_stack (const PsAttr *attr)
+static void
+clear_sums (gpointer self)
 {
-  return (attr->sample_type & PERF_SAMPLE_BRANCH_STACK) != 0 && !ps_attr_has_branch_history (attr);
+  ps_selection_unref (((PsBranchSums *) self)->selection);
+  g_array_unref (((PsBranchSums *) self)->rows);
+}
+
+void
+ps_branch_sums_unref (PsBranchSums *self)
+{
+  g_atomic_rc_box_release_full (self, clear_sums);
 }
 
 const char *
@@ -181,14 +155,14 @@ ps_branch_sums_explain_empty (const PsBranchSums *self)
 {
   const PsProfile *profile = self->selection->profile;
 
-  if (!any_event (profile, ps_attr_has_branch_history))
-    return any_event (profile, has_call_stack)
+  if (!(profile->has & PS_HAS_BRANCHES))
+    return profile->has & PS_HAS_LBR_STACKS
                ? _ ("This recording uses the branch hardware for call stacks, which the call graph "
                     "shows. For taken branches, record with “perf record -b”.")
                : _ ("This recording has no branch stacks. Record with “perf record -b” on a "
                     "processor that keeps a history of branches.");
 
-  if (self->grouping == PS_BRANCHES_BLOCKS && !any_event (profile, has_every_branch))
+  if (self->grouping == PS_BRANCHES_BLOCKS && !(profile->has & PS_HAS_EVERY_BRANCH))
     return _ (
         "Only some kinds of branch were recorded, so the code between two entries need not be "
         "straight. For blocks, record with “perf record -b”.");

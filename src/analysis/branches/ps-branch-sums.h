@@ -51,7 +51,8 @@ PsBranchSums *ps_branch_sums_new (PsSelection *selection,
                                   PsBranchGrouping grouping,
                                   GCancellable *cancellable,
                                   GError **error);
-void ps_branch_sums_free (PsBranchSums *self);
+PsBranchSums *ps_branch_sums_ref (PsBranchSums *self);
+void ps_branch_sums_unref (PsBranchSums *self);
 
 /* Rows that lack the value come last either way, and equal ones keep their order. */
 void ps_branch_sums_sort (PsBranchSums *self, PsBranchKey key, gboolean descending);
@@ -72,9 +73,8 @@ guint64 ps_branch_row_get_span (const PsBranchRow *self, const PsProfile *profil
 /* NULL when unknown or mixed. */
 const char *ps_branch_row_get_type_name (const PsBranchRow *self);
 
-gboolean ps_attr_has_branch_history (const PsAttr *attr);
 gboolean ps_profile_has_branch_history (const PsProfile *profile);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsBranchSums, ps_branch_sums_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsBranchSums, ps_branch_sums_unref)
 
 G_END_DECLS

@@ -6,7 +6,7 @@
 #include "ps-sort.h"
 #include "ps-sums.h"
 
-#define FRAME_KEYS (PS_KEY_SYMBOL | PS_KEY_DSO | PS_KEY_SRCLINE)
+#define FRAME_KEYS (PS_KEY_SYMBOL | PS_KEY_DSO | PS_KEYS_OF_LINES)
 
 /* The kept samples that agree in every key of a sample and have one path, or one stack. */
 typedef struct
@@ -42,38 +42,59 @@ name_id (Breakdown *self, const char *name)
   return id;
 }
 
+/* What tells each thread from the others. Free with g_free(). */
+static PsKey *
+list_thread_keys (Breakdown *self)
+{
+  const PsProfile *profile = self->selection->profile;
+  PsKey *keys = g_new (PsKey, profile->n_threads + 1);
+
+  for (guint32 i = 0; i < profile->n_threads; i++)
+    {
+      const PsThread *thread = &profile->threads[i];
+
+      keys[i] = (PsKey){
+        ps_pair (self->keys & PS_KEY_PID ? thread->pid : 0, self->keys & PS_KEY_TID ? thread->tid : 0),
+        ps_pair (self->keys & PS_KEY_COMM ? name_id (self, thread->comm) : 0,
+                 (self->keys & PS_KEY_CGROUP) && thread->cgroup != NULL ? name_id (self, thread->cgroup) : 0),
+      };
+    }
+  return keys;
+}
+
+static inline PsKey
+get_sample_key (const Breakdown *self, const PsKey *thread_keys, guint32 row)
+{
+  const PsSamples *samples = self->selection->samples;
+  PsKey key = thread_keys[samples->thread[row]];
+
+  if (self->keys & PS_KEY_CPU)
+    key.c = samples->cpu[row];
+  if ((self->keys & PS_KEY_MEMORY) && samples->data_src != NULL)
+    key.d = ps_data_source_get_level (samples->data_src[row]) << 1 |
+            !!ps_data_source_missed (samples->data_src[row]);
+  return key;
+}
+
 static void
 bundle_samples (Breakdown *self)
 {
   const PsSelection *selection = self->selection;
-  const PsProfile *profile = selection->profile;
   const PsSamples *samples = selection->samples;
-  g_autofree PsKey *thread_keys = g_new (PsKey, profile->n_threads + 1);
+  g_autofree PsKey *thread_keys = list_thread_keys (self);
   g_auto (PsKeyTable) group_ids = { 0 };
   g_auto (PsIdMap) bundle_ids = { 0 };
 
-  for (guint32 i = 0; i < profile->n_threads; i++)
-    thread_keys[i] = (PsKey){
-      ps_pair (self->keys & PS_KEY_PID ? profile->threads[i].pid : 0,
-               self->keys & PS_KEY_TID ? profile->threads[i].tid : 0),
-      self->keys & PS_KEY_COMM ? name_id (self, profile->threads[i].comm) : 0,
-    };
-
   for (guint32 row = selection->first_row; row < selection->end_row; row++)
     {
-      PsKey key = thread_keys[samples->thread[row]];
+      PsKey key;
       Bundle bundle = { 0 };
       guint32 id;
 
       if (!ps_selection_keeps (selection, row))
         continue;
 
-      if (self->keys & PS_KEY_CPU)
-        key.c = samples->cpu[row];
-      if ((self->keys & PS_KEY_MEMORY) && samples->data_src != NULL)
-        key.d = ps_data_source_get_level (samples->data_src[row]) << 1 |
-                !!ps_data_source_missed (samples->data_src[row]);
-
+      key = get_sample_key (self, thread_keys, row);
       bundle.group = ps_key_table_intern (&group_ids, key);
       if (bundle.group == self->groups->len)
         g_array_set_size (self->groups, bundle.group + 1);
@@ -83,7 +104,7 @@ bundle_samples (Breakdown *self)
                             .memory = key.d >> 1,
                             .missed = key.d & 1 };
 
-      if (self->keys & PS_KEY_SRCLINE)
+      if (self->keys & PS_KEYS_OF_LINES)
         bundle.stack = samples->stack[row];
       else if (self->keys & FRAME_KEYS)
         bundle.stack = selection->path_map[samples->path[row]];
@@ -101,7 +122,7 @@ count_frame (Breakdown *self, guint32 index, PsFrame frame, gboolean inlined, gb
 {
   const Bundle *bundle = &g_array_index (self->bundles, Bundle, index);
   guint32 dso = self->selection->profile->functions[frame.function].dso;
-  PsKey key = { ps_pair (frame.file, frame.line),
+  PsKey key = { ps_pair (frame.file, self->keys & PS_KEY_SRCLINE ? frame.line : 0),
                 self->keys & PS_KEY_DSO ? self->dso_names[dso] : 0,
                 self->keys & PS_KEY_SYMBOL ? frame.function : 0, bundle->group };
   guint32 id = ps_key_table_intern (&self->row_ids, key);
@@ -158,7 +179,7 @@ count_bundle (Breakdown *self, guint32 index)
   guint32 stack = g_array_index (self->bundles, Bundle, index).stack;
   gboolean is_leaf = TRUE;
 
-  if (self->keys & PS_KEY_SRCLINE)
+  if (self->keys & PS_KEYS_OF_LINES)
     count_lines (self, index, stack);
   else if (self->keys & FRAME_KEYS)
     for (; stack != PS_STACK_ROOT; stack = selection->paths->nodes[stack].parent, is_leaf = FALSE)
@@ -234,4 +255,30 @@ ps_breakdown (const PsSelection *selection, PsBreakdownKeys keys)
   ps_key_table_clear (&self.row_ids);
   g_free (self.dso_names);
   return self.rows;
+}
+
+PsCost *
+ps_breakdown_sum_paths (const PsSelection *selection, PsBreakdownKeys keys, const PsBreakdownRow *row)
+{
+  g_autoptr (GHashTable) names = g_hash_table_new (g_str_hash, g_str_equal);
+  Breakdown self = { selection, keys, names };
+  g_autofree PsKey *thread_keys = NULL;
+  PsCost *costs;
+  PsKey wanted;
+
+  if ((keys & ~FRAME_KEYS) == 0)
+    return g_memdup2 (selection->self, selection->paths->n * sizeof (PsCost));
+
+  costs = g_new0 (PsCost, selection->paths->n);
+  thread_keys = list_thread_keys (&self);
+  wanted = (PsKey){ thread_keys[row->thread].a, thread_keys[row->thread].b, row->cpu, row->memory << 1 | row->missed };
+
+  for (guint32 i = selection->first_row; i < selection->end_row; i++)
+    {
+      PsKey key = get_sample_key (&self, thread_keys, i);
+
+      if (memcmp (&key, &wanted, sizeof key) == 0 && ps_selection_keeps (selection, i))
+        ps_cost_add (&costs[selection->path_map[selection->samples->path[i]]], ps_selection_row_cost (selection, i));
+    }
+  return costs;
 }

@@ -24,7 +24,7 @@ const char *
 ps_cost_output_event_name (const PsSelection *selection)
 {
   if (selection->event != PS_NONE)
-    return selection->profile->events[selection->event].name;
+    return selection->event_name;
   return selection->samples == &selection->profile->wall_clock ? PS_EVENT_WALL_CLOCK : PS_EVENT_ALL;
 }
 

@@ -37,14 +37,14 @@ make_text (const PsTable *self, guint line, const PsColumn *column, GString *tex
 }
 
 void
-ps_table_write_text (const PsTable *self, FILE *out, guint indent)
+ps_table_write_text_full (const PsTable *self, FILE *out, const PsTextOptions *options)
 {
   g_autofree guint *widths = g_new0 (guint, self->n_columns);
   g_autoptr (GString) text = g_string_new (NULL);
   guint first = 1, n_measured = self->n_columns;
 
   for (guint i = 0; i < self->n_columns; i++)
-    if (*self->columns[i].title != '\0')
+    if (*self->columns[i].title != '\0' && !options->no_titles)
       first = 0;
   if (n_measured > 0 && !ps_column_is_numeric (&self->columns[n_measured - 1]))
     n_measured--;
@@ -61,7 +61,7 @@ ps_table_write_text (const PsTable *self, FILE *out, guint indent)
 
   for (guint line = first; line <= self->n_rows && !ferror (out); line++)
     {
-      guint owed = indent; /* spaces are written only when text follows them */
+      guint owed = options->indent; /* spaces are written only when text follows them */
 
       for (guint i = 0; i < self->n_columns; i++)
         {
@@ -78,7 +78,15 @@ ps_table_write_text (const PsTable *self, FILE *out, guint indent)
           owed += padding - before + GAP;
         }
       putc_unlocked ('\n', out);
+      if (line > 0 && options->after_row != NULL)
+        options->after_row (self->data, line - 1, out);
     }
+}
+
+void
+ps_table_write_text (const PsTable *self, FILE *out, guint indent)
+{
+  ps_table_write_text_full (self, out, &(PsTextOptions){ indent });
 }
 
 char *

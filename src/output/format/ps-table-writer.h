@@ -11,6 +11,15 @@ G_BEGIN_DECLS
 /* Aligned columns under their titles. It goes through the rows twice, first for the widths. */
 void ps_table_write_text (const PsTable *self, FILE *out, guint indent);
 
+typedef struct
+{
+  guint indent;
+  gboolean no_titles;
+  void (*after_row) (gpointer data, guint row, FILE *out); /* gets the table's data; may be NULL */
+} PsTextOptions;
+
+void ps_table_write_text_full (const PsTable *self, FILE *out, const PsTextOptions *options);
+
 /* The members of the object that is open, and an array of such objects. */
 void ps_table_write_json_row (const PsTable *self, guint row, PsJson *json);
 void ps_table_write_json (const PsTable *self, const char *key, PsJson *json);

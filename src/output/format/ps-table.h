@@ -58,6 +58,7 @@ typedef enum
   PS_TINT_NEUTRAL,
   PS_TINT_WORSE,
   PS_TINT_BETTER,
+  PS_TINT_UNSURE,
 } PsTint;
 
 /* One cell. It starts out unknown: null in JSON, empty in CSV, and a dash for a number. Its texts

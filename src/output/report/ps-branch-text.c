@@ -1,37 +1,4 @@
-#include "config.h"
-
 #include "ps-branch-text.h"
-
-#include <glib/gi18n.h>
-
-#include "ps-format.h"
-
-const char *const ps_branch_key_names[] = {
-  "count", "from", "to", "mispredicted", "rate", "cycles", "mean-cycles", "type", "size", NULL,
-};
-
-char *
-ps_branch_format_value (const PsBranchSums *sums, const PsBranchRow *row, PsBranchKey key)
-{
-  const char *type = ps_branch_row_get_type_name (row);
-
-  if (key == PS_BRANCH_KEY_COUNT)
-    return ps_format_count (row->count);
-  if (key == PS_BRANCH_KEY_SIZE)
-    return ps_format_count (ps_branch_row_get_span (row, sums->selection->profile));
-  if (key == PS_BRANCH_KEY_MISPREDICTED && row->n_judged > 0)
-    return ps_format_count (row->mispredicted);
-  if (key == PS_BRANCH_KEY_RATE && row->n_judged > 0)
-    return ps_format_share (ps_branch_row_get_rate (row));
-  if (key == PS_BRANCH_KEY_CYCLES && row->n_timed > 0)
-    return ps_format_count (row->cycles);
-  if (key == PS_BRANCH_KEY_MEAN_CYCLES && row->n_timed > 0)
-    return g_strdup_printf ("%.1f", ps_branch_row_get_mean_cycles (row));
-  if (key == PS_BRANCH_KEY_TYPE && row->mixed_types)
-    /* Translators: the branches of a row are of more than one type. */
-    return g_strdup (_ ("mixed"));
-  return g_strdup (key == PS_BRANCH_KEY_TYPE && type != NULL ? type : PS_ABSENT);
-}
 
 static gboolean
 has_start (const PsLocation *location)
@@ -87,16 +54,4 @@ ps_site_describe (const PsProfile *profile, guint32 site, const PsFrame *frame)
   g_string_append_printf (text, "\n0x%" G_GINT64_MODIFIER "x  %s", profile->sites[site].address,
                           dso->path != NULL ? dso->path : dso->name);
   return g_string_free (text, FALSE);
-}
-
-const char *
-ps_branch_describe_absent (const PsBranchSums *sums)
-{
-  gboolean judged = sums->total.n_judged > 0, timed = sums->total.n_timed > 0;
-
-  if (!judged && !timed)
-    return _ ("The hardware gave neither predictions nor cycle counts.");
-  if (!judged)
-    return _ ("The hardware gave no predictions.");
-  return timed ? NULL : _ ("The hardware gave no cycle counts.");
 }

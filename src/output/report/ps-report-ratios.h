@@ -2,11 +2,11 @@
 
 #include "ps-breakdown.h"
 #include "ps-json.h"
-#include "ps-text-table.h"
+#include "ps-table.h"
 
 G_BEGIN_DECLS
 
-/* The metric columns of a report. */
+/* The columns of a report that come from other events: metrics, and the shares of a group. */
 typedef struct _PsReportRatios PsReportRatios;
 
 /* @names are those of metrics, or "all" or "none"; NULL chooses the first few. Fails with
@@ -17,15 +17,19 @@ PsReportRatios *ps_report_ratios_new (const PsSelection *selection,
                                       GError **error);
 void ps_report_ratios_free (PsReportRatios *self);
 
-/* With @total a cell includes what the row's code calls. */
-void ps_report_ratios_add_columns (const PsReportRatios *self, PsTextTable *table);
-void ps_report_ratios_add_cells (const PsReportRatios *self,
-                                 PsTextTable *table,
-                                 const PsBreakdownRow *row,
-                                 gboolean total);
+/* Adds the events that were counted in a group with that of @selection, or else all others. */
+gboolean ps_report_ratios_add_group (PsReportRatios *self, const PsSelection *selection, GError **error);
+
+/* Appends to @rows, with no cost, those that only another event of the group has. */
+void ps_report_ratios_complete_rows (const PsReportRatios *self, GArray *rows);
+
+/* The columns get ids from @first_id on, and @column counts from there. With @total a value
+ * includes what the row's code calls. */
+void ps_report_ratios_add_columns (const PsReportRatios *self, PsTable *table, guint first_id);
+void ps_report_ratios_get_value (const PsReportRatios *self, const PsBreakdownRow *row, guint column, gboolean total, PsValue *value);
 void ps_report_ratios_write_legend (const PsReportRatios *self, FILE *out);
 
-/* The member "metrics": of the report when @row is NULL, else of that row. */
+/* The members "metrics" and "group": of the report when @row is NULL, else of that row. */
 void
 ps_report_ratios_write_json (const PsReportRatios *self, PsJson *json, const PsBreakdownRow *row);
 

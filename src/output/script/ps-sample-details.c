@@ -81,7 +81,9 @@ add_stack (PsPart *part, const PsProfile *profile, guint32 row, gboolean inlines
 
       if (it.frame->file != PS_NONE && it.frame->line > 0)
         file = g_path_get_basename (profile->files[it.frame->file]);
-      line->tag = it.inlined ? g_strdup (_ ("inlined")) : NULL;
+      line->inlined = it.inlined;
+      line->inferred = it.site->inferred;
+      line->tag = g_strdup (it.inlined ? _ ("inlined") : line->inferred ? _ ("inferred") : NULL);
       line->below = file != NULL ? g_strdup_printf ("%s:%u", file, it.frame->line)
                                  : ps_site_format_offset (profile, site);
       line->below_value = g_strdup (profile->dsos[it.location->dso].name);
@@ -161,7 +163,7 @@ add_branches (PsPart *part, const PsProfile *profile, guint32 row, gboolean inli
     return;
 
   ps_part_add (part, PS_LINE_HEADING,
-               ps_attr_has_branch_history (profile->events[samples->event[row]].attr)
+               profile->events[samples->event[row]].has & PS_HAS_BRANCHES
                    ? _ ("Taken Branches, Newest First")
                    : _ ("LBR Call Stack, Innermost First"),
                NULL);
@@ -234,13 +236,13 @@ add_fields (PsPart *part, const PsField *fields, guint n)
 }
 
 static void
-add_payload (PsPart *part, const PsSampleRecord *record)
+add_payload (PsPart *part, const PsEvent *event, const PsSampleRecord *record)
 {
   const PsRawSample *sample = &record->sample;
   g_autofree char *end = ps_sample_record_describe_end (record);
   const PsField *fields;
 
-  if ((sample->attr->sample_type & PERF_SAMPLE_RAW) == 0)
+  if (sample->raw == NULL)
     return;
 
   part->bytes = g_bytes_new (sample->raw, sample->raw_size);
@@ -257,7 +259,7 @@ add_payload (PsPart *part, const PsSampleRecord *record)
     ps_part_add (part, PS_LINE_TEXT, NULL, cut (g_strdup (record->line)));
   else if (record->layout == NULL)
     ps_part_add (part, PS_LINE_REMARK,
-                 sample->attr->type == PERF_TYPE_TRACEPOINT
+                 event->kind == PS_EVENT_KIND_TRACEPOINT
                      ? _ ("The recording has no format for this tracepoint.")
                      : _ ("The recording does not say what these bytes mean."),
                  NULL);
@@ -370,8 +372,10 @@ ps_sample_details_new (const PsProfile *profile,
     }
 
   self->takes_type = record.takes_type;
-  add_payload (&self->parts[PS_PART_PAYLOAD], &record);
+  add_payload (&self->parts[PS_PART_PAYLOAD], &profile->events[profile->samples.event[row]], &record);
   add_machine_state (&self->parts[PS_PART_REGISTERS], profile->info->arch, &record.sample);
+  if (profile->info->registers_left_out && (profile->events[profile->samples.event[row]].has & PS_HAS_REGISTERS))
+    ps_part_add (&self->parts[PS_PART_REGISTERS], PS_LINE_REMARK, _ ("Registers can hold secrets, and were left out of this pack."), NULL);
   ps_part_describe_record (&self->parts[PS_PART_RECORD], profile, &record);
   return self;
 }

@@ -32,7 +32,7 @@ typedef struct
   PsLineKind kind;
   char *name, *tag, *value, *below, *below_value, *tooltip;
   guint depth;
-  gboolean alarming;
+  gboolean alarming, inlined, inferred;
   guint32 function;     /* or PS_NONE */
   guint32 offset, size; /* in the part's bytes; the size is zero when it stands for none */
 } PsLine;

@@ -42,6 +42,7 @@ make_frames (const Writer *self, guint32 site)
       else
         ps_json_string (&json, "line", NULL);
       ps_json_bool (&json, "inlined", i < last);
+      ps_json_bool (&json, "inferred", profile->sites[site].inferred);
       ps_json_end_object (&json);
     }
 
@@ -50,20 +51,20 @@ make_frames (const Writer *self, guint32 site)
 }
 
 static void
-write_frames (Writer *self, guint32 leaf)
+write_frames (Writer *self, guint32 stack)
 {
-  const PsStackNode *nodes = self->profile->stacks.nodes;
+  guint depth = 0;
 
   g_string_truncate (self->scratch, 0);
-  for (guint32 stack = leaf; stack != PS_STACK_ROOT; stack = nodes[stack].parent)
+  for (guint32 site; (site = ps_script_next_site (self->selection, &stack, &depth)) != PS_NONE;)
     {
-      GBytes **frames = &self->frames.texts[nodes[stack].item];
+      GBytes **frames = &self->frames.texts[site];
       const char *data;
       gsize size;
 
       if (*frames == NULL)
-        *frames = make_frames (self, nodes[stack].item);
-      if (stack != leaf)
+        *frames = make_frames (self, site);
+      if (self->scratch->len > 0)
         g_string_append_c (self->scratch, ',');
       data = g_bytes_get_data (*frames, &size);
       g_string_append_len (self->scratch, data, size);
@@ -260,11 +261,8 @@ ps_script_write_json (const PsSelection *selection,
   PsReadFlags flags = PS_READ_LINE;
   gboolean ok;
 
-  for (guint32 i = 0; i < profile->n_events; i++)
-    if ((profile->events[i].attr->sample_type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC |
-                                                 PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT)) !=
-        0)
-      flags |= PS_READ_ALL;
+  if (profile->has & (PS_HAS_DATA_ADDRESSES | PS_HAS_DATA_SOURCES | PS_HAS_WEIGHTS))
+    flags |= PS_READ_ALL;
 
   ok = ps_script_foreach (selection, payload_type, flags, write_sample, &self, error);
   ps_site_texts_clear (&self.frames);

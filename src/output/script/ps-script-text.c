@@ -28,6 +28,9 @@ typedef struct
   Form wall_clock_form;
   int event_width;
   PsSiteTexts chain_lines;
+  GArray *records; /* PsScriptLine */
+  guint next_record;
+  guint64 origin; /* of the times that are printed */
 } Writer;
 
 static PsScriptFields
@@ -41,26 +44,24 @@ choose_form (const PsScriptOptions *options, const PsEvent *event)
 {
   static const struct
   {
-    guint64 needs;
+    PsContents needs;
     PsScriptFields field;
   } optional[] = {
-    { PERF_SAMPLE_CPU, PS_SCRIPT_CPU },
-    { PERF_SAMPLE_TIME, PS_SCRIPT_TIME },
-    { PERF_SAMPLE_ADDR, PS_SCRIPT_ADDR },
-    { PERF_SAMPLE_DATA_SRC, PS_SCRIPT_DATA_SRC },
-    { PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT, PS_SCRIPT_WEIGHT },
-    { PERF_SAMPLE_BRANCH_STACK, BRANCH_FIELDS },
-    { PERF_SAMPLE_REGS_INTR, PS_SCRIPT_IREGS },
-    { PERF_SAMPLE_REGS_USER, PS_SCRIPT_UREGS },
+    { PS_HAS_CPUS, PS_SCRIPT_CPU },
+    { PS_HAS_TIMES, PS_SCRIPT_TIME },
+    { PS_HAS_DATA_ADDRESSES, PS_SCRIPT_ADDR },
+    { PS_HAS_DATA_SOURCES, PS_SCRIPT_DATA_SRC },
+    { PS_HAS_WEIGHTS, PS_SCRIPT_WEIGHT },
+    { PS_HAS_BRANCHES | PS_HAS_LBR_STACKS, BRANCH_FIELDS },
+    { PS_HAS_REGISTERS, PS_SCRIPT_IREGS | PS_SCRIPT_UREGS },
   };
-  const PsAttr *attr = event->attr;
   PsScriptFields usual = PS_SCRIPT_COMM | PS_SCRIPT_TID | PS_SCRIPT_CPU | PS_SCRIPT_TIME |
                          PS_SCRIPT_EVENT | PS_SCRIPT_TRACE | PS_SCRIPT_BPF_OUTPUT;
   Form form = { .chains = event->has_chains && !options->hide_chains };
 
-  if (attr->type != PERF_TYPE_TRACEPOINT)
+  if (event->encoding.type != PERF_TYPE_TRACEPOINT)
     usual |= PS_SCRIPT_PERIOD | FRAME_FIELDS;
-  if (attr->type == PERF_TYPE_RAW)
+  if (event->encoding.type == PERF_TYPE_RAW)
     usual |= MEMORY_FIELDS;
   if (form.chains)
     usual |= FRAME_FIELDS;
@@ -68,7 +69,7 @@ choose_form (const PsScriptOptions *options, const PsEvent *event)
   form.fields = apply_options (options, usual);
   form.chains = form.chains && (form.fields & PS_SCRIPT_IP) != 0;
   for (guint i = 0; i < G_N_ELEMENTS (optional); i++)
-    if ((attr->sample_type & optional[i].needs) == 0)
+    if ((event->has & optional[i].needs) == 0)
       form.fields &= ~optional[i].field;
   return form;
 }
@@ -135,6 +136,8 @@ append_frame (GString *text,
 
   if (inlined)
     g_string_append (text, " (inlined)");
+  else if (profile->sites[site].inferred)
+    g_string_append (text, " (inferred)");
   else if ((fields & PS_SCRIPT_DSO) != 0)
     {
       g_string_append (text, " (");
@@ -173,17 +176,17 @@ make_chain_lines (const Writer *self, guint32 index)
 static void
 append_chain (Writer *self, guint32 stack)
 {
-  const PsStackNode *nodes = self->profile->stacks.nodes;
+  guint depth = 0;
 
   g_string_append_c (self->text, '\n');
-  for (; stack != PS_STACK_ROOT; stack = nodes[stack].parent)
+  for (guint32 site; (site = ps_script_next_site (self->selection, &stack, &depth)) != PS_NONE;)
     {
-      GBytes **lines = &self->chain_lines.texts[nodes[stack].item];
+      GBytes **lines = &self->chain_lines.texts[site];
       const char *data;
       gsize size;
 
       if (*lines == NULL)
-        *lines = make_chain_lines (self, nodes[stack].item);
+        *lines = make_chain_lines (self, site);
       data = g_bytes_get_data (*lines, &size);
       g_string_append_len (self->text, data, size);
     }
@@ -201,10 +204,21 @@ append_leaf (Writer *self, PsScriptFields fields, guint32 stack)
 }
 
 static void
-append_heading (Writer *self, Form form, guint32 row)
+append_mode (GString *text, guint16 misc)
 {
-  const PsSamples *samples = self->selection->samples;
-  const PsThread *thread = &self->profile->threads[samples->thread[row]];
+  static const char *const letters[PERF_RECORD_MISC_CPUMODE_MASK + 1] = {
+    [PERF_RECORD_MISC_KERNEL] = "K", [PERF_RECORD_MISC_USER] = "U", [PERF_RECORD_MISC_HYPERVISOR] = "H",
+    [PERF_RECORD_MISC_GUEST_KERNEL] = "G", [PERF_RECORD_MISC_GUEST_USER] = "g",
+  };
+  const char *letter = letters[misc & PERF_RECORD_MISC_CPUMODE_MASK];
+
+  g_string_append_printf (text, "%-6s", letter != NULL ? letter : "");
+}
+
+/* Who, where and when, which every kind of record starts with. */
+static void
+append_moment (Writer *self, Form form, const PsThread *thread, gint32 cpu, guint16 misc, guint64 time)
+{
   gboolean pid = (form.fields & PS_SCRIPT_PID) != 0, tid = (form.fields & PS_SCRIPT_TID) != 0;
   GString *text = self->text;
 
@@ -224,22 +238,55 @@ append_heading (Writer *self, Form form, guint32 row)
       g_string_append_c (text, ' ');
     }
 
-  if ((form.fields & PS_SCRIPT_CPU) != 0 && samples->cpu[row] >= 0)
+  if ((form.fields & PS_SCRIPT_CPU) != 0 && cpu >= 0)
     {
-      append_number (g_string_append_c (text, '['), samples->cpu[row], 10, 3, '0');
+      append_number (g_string_append_c (text, '['), cpu, 10, 3, '0');
       g_string_append (text, "] ");
     }
 
+  if ((form.fields & PS_SCRIPT_MISC) != 0)
+    append_mode (text, misc);
+
   if ((form.fields & PS_SCRIPT_TIME) != 0)
     {
-      guint64 fraction = samples->time[row] % NS_PER_SECOND;
+      guint64 fraction = time % NS_PER_SECOND;
       gboolean fine = self->options->nanoseconds;
 
-      append_number (text, samples->time[row] / NS_PER_SECOND, 10, 5, ' ');
+      append_number (text, time / NS_PER_SECOND, 10, 5, ' ');
       append_number (g_string_append_c (text, '.'), fine ? fraction : fraction / 1000, 10,
                      fine ? 9 : 6, '0');
       g_string_append (text, ": ");
     }
+}
+
+static void
+append_records (Writer *self, guint64 until)
+{
+  for (; self->next_record < self->records->len; self->next_record++)
+    {
+      const PsScriptLine *line = &g_array_index (self->records, PsScriptLine, self->next_record);
+
+      if (line->time > until)
+        break;
+      if (line->text == NULL)
+        continue;
+
+      append_moment (self, self->forms[0], &line->thread, line->cpu, line->misc, line->time - MIN (self->origin, line->time));
+      g_string_append_c (g_string_append (self->text, line->text), '\n');
+    }
+}
+
+static void
+append_heading (Writer *self, Form form, guint32 row, guint16 misc)
+{
+  const PsSamples *samples = self->selection->samples;
+  guint64 time = samples->time[row];
+  GString *text = self->text;
+
+  append_records (self, time);
+  append_moment (self, form, &self->profile->threads[samples->thread[row]], samples->cpu[row], misc, time - MIN (self->origin, time));
+  if (self->options->since_previous)
+    self->origin = time;
 
   if ((form.fields & PS_SCRIPT_PERIOD) != 0)
     {
@@ -353,10 +400,10 @@ append_hex (GString *text, const char *label, const PsRawSample *sample)
 }
 
 static void
-append_payload (GString *text, PsScriptFields fields, const PsSampleRecord *record)
+append_payload (GString *text, PsScriptFields fields, const PsEvent *event, const PsSampleRecord *record)
 {
-  gboolean bpf = ps_attr_is_bpf_output (record->sample.attr);
-  gboolean unformatted = record->sample.attr->type == PERF_TYPE_TRACEPOINT;
+  gboolean bpf = event->kind == PS_EVENT_KIND_BPF_OUTPUT;
+  gboolean unformatted = event->encoding.type == PERF_TYPE_TRACEPOINT;
 
   if (record->is_tracepoint || !(bpf || unformatted || record->layout != NULL) ||
       (fields & (unformatted ? PS_SCRIPT_TRACE : PS_SCRIPT_BPF_OUTPUT)) == 0)
@@ -388,7 +435,7 @@ write_sample (guint32 row, const PsSampleRecord *record, gpointer data)
   Form form =
       samples == &self->profile->samples ? self->forms[samples->event[row]] : self->wall_clock_form;
 
-  append_heading (self, form, row);
+  append_heading (self, form, row, record->record.misc);
 
   if ((form.fields & PS_SCRIPT_TRACE) != 0 && record->is_tracepoint)
     {
@@ -411,7 +458,7 @@ write_sample (guint32 row, const PsSampleRecord *record, gpointer data)
   if ((form.fields & BRANCH_FIELDS) != 0)
     append_branches (self, form.fields, row);
   if (record->bytes != NULL)
-    append_payload (self->text, form.fields, record);
+    append_payload (self->text, form.fields, &self->profile->events[samples->event[row]], record);
 
   g_string_append_c (self->text, '\n');
   return self->text->len < FLUSH_SIZE || flush (self);
@@ -425,16 +472,25 @@ ps_script_write_text (const PsSelection *selection,
 {
   const PsProfile *profile = selection->profile;
   g_autoptr (GString) text = g_string_sized_new (2 * FLUSH_SIZE);
-  g_autofree Form *forms = g_new (Form, profile->n_events);
-  Writer self = { selection, profile, options, out, text, forms };
+  g_autofree Form *forms = g_new0 (Form, profile->n_events + 1);
+  g_autoptr (GArray) records = g_array_new (FALSE, FALSE, sizeof (PsScriptLine));
+  g_autoptr (GStringChunk) strings = g_string_chunk_new (FLUSH_SIZE);
+  Writer self = { selection, profile, options, out, text, forms, .records = records };
   PsReadFlags flags = PS_READ_LINE;
   gboolean ok;
+
+  if (options->records != 0 && !ps_script_read_records (options, records, strings, error))
+    return FALSE;
+
+  for (guint32 row = selection->first_row; (options->since_first || options->since_previous) && self.origin == 0 && row < selection->end_row; row++)
+    if (ps_selection_keeps (selection, row))
+      self.origin = selection->samples->time[row];
 
   for (guint32 i = 0; i < profile->n_events; i++)
     {
       forms[i] = choose_form (options, &profile->events[i]);
       self.event_width = MAX (self.event_width, (int) strlen (profile->events[i].name));
-      if ((forms[i].fields & (MEMORY_FIELDS | PS_SCRIPT_IREGS | PS_SCRIPT_UREGS)) != 0)
+      if ((forms[i].fields & (MEMORY_FIELDS | PS_SCRIPT_MISC | PS_SCRIPT_IREGS | PS_SCRIPT_UREGS)) != 0)
         flags |= PS_READ_ALL;
     }
 
@@ -447,6 +503,7 @@ ps_script_write_text (const PsSelection *selection,
   self.chain_lines = ps_site_texts (profile);
 
   ok = ps_script_foreach (selection, options->payload_type, flags, write_sample, &self, error);
+  append_records (&self, G_MAXUINT64);
   flush (&self);
   ps_site_texts_clear (&self.chain_lines);
   return ok;

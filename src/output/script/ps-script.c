@@ -1,17 +1,9 @@
-#include "config.h"
-
 #include "ps-script-private.h"
 
-#include <glib/gi18n.h>
-
-#include "ps-text.h"
+#include "ps-choice.h"
 
 /* In the order of PsScriptFields. */
-static const char *const field_names[] = {
-  "comm",    "pid",        "tid",        "cpu",   "time",  "period", "event", "trace",
-  "addr",    "data_src",   "weight",     "ip",    "sym",   "symoff", "dso",   "srcline",
-  "brstack", "brstacksym", "bpf-output", "iregs", "uregs", NULL,
-};
+#define FIELDS "comm|pid|tid|cpu|time|period|event|trace|addr|data_src|weight|ip|sym|symoff|dso|srcline|" "brstack|brstacksym|bpf-output|iregs|uregs|misc"
 
 gboolean
 ps_script_options_parse_fields (PsScriptOptions *self, const char *list, GError **error)
@@ -24,18 +16,8 @@ ps_script_options_parse_fields (PsScriptOptions *self, const char *list, GError 
       const char *name = *word + (sign == '+' || sign == '-');
       guint index = 0;
 
-      while (field_names[index] != NULL && strcmp (field_names[index], name) != 0)
-        index++;
-
-      if (field_names[index] == NULL)
-        {
-          g_autofree char *known = g_strjoinv (", ", (char **) field_names);
-          g_autofree char *safe = ps_text_sanitize (name, -1);
-
-          g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                       _ ("There is no field “%s”. The fields are: %s"), safe, known);
-          return FALSE;
-        }
+      if (!ps_parse_choice ("--fields", name, FIELDS, 0, &index, error))
+        return FALSE;
 
       *(sign == '+' ? &self->added : sign == '-' ? &self->removed : &self->only) |= 1U << index;
     }

@@ -2,7 +2,8 @@
 
 #include <stdio.h>
 
-#include "ps-type-layout.h"
+#include "ps-file.h"
+#include "ps-payload.h"
 #include "ps-selection.h"
 
 G_BEGIN_DECLS
@@ -32,7 +33,17 @@ typedef enum
   PS_SCRIPT_BPF_OUTPUT = 1 << 18,
   PS_SCRIPT_IREGS = 1 << 19,
   PS_SCRIPT_UREGS = 1 << 20,
+  PS_SCRIPT_MISC = 1 << 21,
 } PsScriptFields;
+
+/* The kernel's records that can be shown among the samples. */
+typedef enum
+{
+  PS_SCRIPT_MAPPINGS = 1 << 0,
+  PS_SCRIPT_TASKS = 1 << 1,
+  PS_SCRIPT_SWITCHES = 1 << 2,
+  PS_SCRIPT_LOSSES = 1 << 3,
+} PsScriptRecords;
 
 typedef struct
 {
@@ -41,10 +52,16 @@ typedef struct
   gboolean nanoseconds;
   gboolean hide_chains;
   PsTypeLayout *payload_type; /* may be NULL */
+  gboolean since_first, since_previous; /* what times count from, in place of the clock's zero */
+  PsScriptRecords records;
+  PsFile *file; /* the profile's, which `records` needs */
 } PsScriptOptions;
 
 /* Takes in a list such as "comm,ip" or "+pid,-period". */
 gboolean ps_script_options_parse_fields (PsScriptOptions *self, const char *list, GError **error);
+
+/* Comment lines, named as in `perf report --header`. */
+void ps_script_write_header (const PsProfile *profile, FILE *out);
 
 /* Both write the kept samples in time order, with their stacks as recorded. They stop early when
  * @out fails, which is for the caller to notice. */
@@ -56,5 +73,15 @@ gboolean ps_script_write_json (const PsSelection *selection,
                                PsTypeLayout *payload_type,
                                FILE *out,
                                GError **error);
+
+/* Calls @func for each kept row. Wall-clock rows have no record, and get an empty one. */
+gboolean ps_script_foreach (const PsSelection *selection,
+                            PsTypeLayout *payload_type,
+                            PsReadFlags flags,
+                            PsSampleRecordFunc func,
+                            gpointer data,
+                            GError **error);
+
+const char *ps_script_event_name (const PsSelection *selection, guint32 row);
 
 G_END_DECLS

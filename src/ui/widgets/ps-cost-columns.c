@@ -4,8 +4,8 @@
 
 #include "ps-cost-output.h"
 #include "ps-format.h"
+#include "ps-page-host.h"
 #include "ps-sort.h"
-#include "ps-window.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -35,8 +35,7 @@ ps_cost_columns_add_to_table (PsTableView *table, gboolean is_tree)
 PsCostColumns *
 ps_cost_columns_new (PsTableView *table)
 {
-  PsWindow *window = ps_window_for_widget (GTK_WIDGET (table));
-  GListModel *extras = window != NULL ? G_LIST_MODEL (ps_window_get_extra_columns (window)) : NULL;
+  GListModel *extras = ps_extra_columns_for_widget (GTK_WIDGET (table));
   PsCostColumns *self = g_atomic_rc_box_new0 (PsCostColumns);
 
   g_mutex_init (&self->lock);
@@ -125,6 +124,12 @@ ps_cell_set_function (PsCell *cell, const PsProfile *profile, guint32 id, gboole
                                      profile->files[function->file], function->line);
   else if (cell->wants_tooltip && id >= PS_N_FIXED_FUNCTIONS)
     cell->tooltip = g_strjoin ("\n", function->signature, binary, NULL);
+}
+
+static const char *
+name_of (const PsCostColumns *self, const PsCostRow *row)
+{
+  return row->function != PS_NONE ? self->selection->profile->functions[row->function].name : row->name;
 }
 
 static const char *
@@ -322,7 +327,7 @@ ps_cost_columns_compare (const PsCostColumns *self, const PsCostRow *a, const Ps
                           ps_selection_value (selection, b->self));
       break;
     case PS_COST_COLUMN_FUNCTION:
-      order = g_ascii_strcasecmp (a->name, b->name);
+      order = g_ascii_strcasecmp (name_of (self, a), name_of (self, b));
       break;
     case PS_COST_COLUMN_BINARY:
       order = g_ascii_strcasecmp (binary_of (self, a), binary_of (self, b));

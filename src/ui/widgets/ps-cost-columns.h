@@ -18,7 +18,7 @@ enum
 /* A function's or a tree node's line. */
 typedef struct
 {
-  const char *name;
+  const char *name; /* of a group */
   guint32 function; /* PS_NONE for a group */
   PsCost self, total;
   gboolean inlined;

@@ -3,7 +3,8 @@
 #include "ps-table-view-private.h"
 
 #include "ps-compat.h"
-#include "ps-window.h"
+#include "ps-page-host.h"
+#include "ps-toast.h"
 
 #include <glib/gi18n.h>
 

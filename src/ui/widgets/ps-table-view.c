@@ -817,6 +817,7 @@ fill_from_table (gpointer item, guint row, guint column, PsCell *cell, gpointer 
   static const GdkRGBA tints[] = {
     [PS_TINT_NEUTRAL] = { 0.5f, 0.5f, 0.5f, 0.6f },
     [PS_TINT_WORSE] = { 0.95f, 0.2f, 0.16f, 1.3f },
+    [PS_TINT_UNSURE] = { 0.9f, 0.65f, 0.04f, 1.3f },
     [PS_TINT_BETTER] = { 0.2f, 0.52f, 0.9f, 1.3f },
   };
   const PsTable *table = PS_TABLE_VIEW (data)->table;
