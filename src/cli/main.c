@@ -57,14 +57,16 @@ make_context (const PsCommand *command, PsCli *cli)
   const GOptionEntry input[] = {
     { "input", 'i', 0, G_OPTION_ARG_FILENAME, &cli->input, N_ ("The recording to read"),
       N_ ("FILE") },
-    { "quiet", 'q', 0, G_OPTION_ARG_NONE, &cli->quiet, N_ ("Leave out warnings about the recording, and a report’s headings") },
+    { "quiet", 'q', 0, G_OPTION_ARG_NONE, &cli->quiet,
+      N_ ("Leave out warnings about the recording, and a report’s headings") },
     /* perf needs it for a file of another user's. */
     { "force", 'f', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &ignored },
     { NULL },
   };
   const GOptionEntry header[] = {
     { "header", 0, 0, G_OPTION_ARG_NONE, &cli->header, N_ ("Print the recording’s header first") },
-    { "header-only", 0, 0, G_OPTION_ARG_NONE, &cli->header_only, N_ ("Print the recording’s header alone") },
+    { "header-only", 0, 0, G_OPTION_ARG_NONE, &cli->header_only,
+      N_ ("Print the recording’s header alone") },
     { NULL },
   };
   const GOptionEntry json[] = {
@@ -163,7 +165,8 @@ needs_value (const PsCommand *command, const char *option)
 static gboolean
 may_have_value (const PsCommand *command, char letter)
 {
-  for (const GOptionEntry *entry = command->entries; entry != NULL && entry->long_name != NULL; entry++)
+  for (const GOptionEntry *entry = command->entries; entry != NULL && entry->long_name != NULL;
+       entry++)
     if (entry->short_name == letter && (entry->flags & G_OPTION_FLAG_OPTIONAL_ARG))
       return TRUE;
   return FALSE;
@@ -177,7 +180,8 @@ split_letters (const PsCommand *command, const char *word, GStrvBuilder *words)
   for (const char *at = word + 1; *at != '\0'; at++)
     {
       const char option[] = { '-', *at, '\0' };
-      gboolean valued = may_have_value (command, *at) ? at[1] != '\0' : needs_value (command, option);
+      gboolean valued =
+          may_have_value (command, *at) ? at[1] != '\0' : needs_value (command, option);
 
       g_strv_builder_add (words, option);
       if (valued && at[1] != '\0')
@@ -208,7 +212,8 @@ prepare_arguments (const PsCommand *command, char **argv)
       else
         {
           g_strv_builder_add (words, word);
-          is_value = is_option && strchr (word, '=') == NULL && argv[1] != NULL && argv[1][0] == '-' && needs_value (command, word);
+          is_value = is_option && strchr (word, '=') == NULL && argv[1] != NULL &&
+                     argv[1][0] == '-' && needs_value (command, word);
         }
     }
 

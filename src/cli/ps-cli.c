@@ -103,7 +103,8 @@ ps_cli_load (PsCli *self, const char *path, PsDetail detail, GError **error)
   /* Filters look at names, and My Code at the files that functions are declared in. */
   if (self->spec->my_code)
     detail = PS_DETAIL_LINES;
-  else if (self->spec->filters->len > 0 || self->spec->transforms->len > 0 || self->spec->hide_unresolved)
+  else if (self->spec->filters->len > 0 || self->spec->transforms->len > 0 ||
+           self->spec->hide_unresolved)
     detail = MAX (detail, PS_DETAIL_INLINES);
   if (!self->spec->inlines && detail == PS_DETAIL_INLINES)
     detail = PS_DETAIL_SYMBOLS;
@@ -147,7 +148,8 @@ ps_cli_warn_of_doubts (const PsProfile *profile)
 PsSelection *
 ps_cli_select (PsCli *self, PsDetail detail, GError **error)
 {
-  g_autoptr (PsProfile) profile = ps_cli_load (self, self->input, self->header_only ? PS_DETAIL_NONE : detail, error);
+  g_autoptr (PsProfile) profile =
+      ps_cli_load (self, self->input, self->header_only ? PS_DETAIL_NONE : detail, error);
   PsSelection *selection =
       profile != NULL ? ps_selection_new (profile, self->spec, NULL, error) : NULL;
 

@@ -14,9 +14,9 @@ typedef enum
   PS_CLI_JSON = 1 << 1,
   PS_CLI_SYMBOLS = 1 << 2,
   PS_CLI_QUERY = 1 << 3,
-  PS_CLI_CATALOG = 1 << 4, /* it comes with PS_CLI_QUERY, since a catalog names events */
+  PS_CLI_CATALOG = 1 << 4,    /* it comes with PS_CLI_QUERY, since a catalog names events */
   PS_CLI_ALL_EVENTS = 1 << 5, /* --event defaults to all */
-  PS_CLI_HEADER = 1 << 6, /* --header, which ps_cli_select() prints */
+  PS_CLI_HEADER = 1 << 6,     /* --header, which ps_cli_select() prints */
 } PsCliFlags;
 
 /* One run of a command, with its options parsed. */
@@ -73,7 +73,8 @@ extern const PsProgress ps_cli_progress;
 gboolean ps_cli_refuse (GError **error, const char *message);
 
 /* "2.5" or "2.5%" gives a @share of 0.025. GOption's own numbers follow the locale. */
-gboolean ps_cli_parse_percent (const char *option, const char *value, double *share, GError **error);
+gboolean
+ps_cli_parse_percent (const char *option, const char *value, double *share, GError **error);
 
 /* One line on standard error, sanitized. */
 void ps_cli_warn (const char *format, ...) G_GNUC_PRINTF (1, 2);

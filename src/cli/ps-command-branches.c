@@ -45,10 +45,7 @@ run (PsCli *cli, GError **error)
   if ((selection = ps_cli_select (cli, PS_DETAIL_LINES, error)) == NULL)
     return FALSE;
 
-  sums = ps_branch_sums_new (selection,
-                             blocks        ? PS_BRANCHES_BLOCKS
-                             : grouping,
-                             NULL, error);
+  sums = ps_branch_sums_new (selection, blocks ? PS_BRANCHES_BLOCKS : grouping, NULL, error);
   if (sums == NULL)
     return FALSE;
 
@@ -59,7 +56,8 @@ run (PsCli *cli, GError **error)
       sums, key, key != PS_BRANCH_KEY_FROM && key != PS_BRANCH_KEY_TO && key != PS_BRANCH_KEY_TYPE);
 
   if (cli->json || sums->rows->len > 0)
-    (cli->json ? ps_branch_write_json : ps_branch_write_text) (sums, limit > 0 ? (guint) limit : G_MAXUINT, cli->out);
+    (cli->json ? ps_branch_write_json
+               : ps_branch_write_text) (sums, limit > 0 ? (guint) limit : G_MAXUINT, cli->out);
   return TRUE;
 }
 

@@ -25,7 +25,8 @@ static const GOptionEntry entries[] = {
   { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
     N_ ("The file to write, in place of standard output"), N_ ("FILE") },
   { "weight", 0, 0, G_OPTION_ARG_STRING, &weight,
-    N_ ("What a stack counts for: its period, but in folded stacks its samples if all have one period"),
+    N_ ("What a stack counts for: its period, but in folded stacks its samples if all have one "
+        "period"),
     WEIGHTS },
   { "title", 0, 0, G_OPTION_ARG_FILENAME, &title,
     N_ ("What to call the profile, in place of the recording’s name"), N_ ("TEXT") },
@@ -144,12 +145,14 @@ parse_options (PsExportOptions *options, GError **error)
 
   return parse_format (options, error) && parse_table (options, error) &&
          check_options_apply (options, error) && parse_width (options, error) &&
-         ps_parse_choice ("--weight", weight, WEIGHTS, PS_WEIGHT_SAMPLES, &options->weight, error) &&
+         ps_parse_choice ("--weight", weight, WEIGHTS, PS_WEIGHT_SAMPLES, &options->weight,
+                          error) &&
          ps_parse_choice ("--order", order, ORDERS, 0, &options->order, error) &&
          (options->table == PS_TABLE_BRANCHES
-              ? ps_parse_choice ("--group-by", group_by, BRANCH_GROUPS, 0, &options->branch_grouping, error)
-              : ps_parse_choice ("--group-by", group_by, GROUPS, PS_TREE_BY_PROCESS, &options->grouping,
-                        error));
+              ? ps_parse_choice ("--group-by", group_by, BRANCH_GROUPS, 0,
+                                 &options->branch_grouping, error)
+              : ps_parse_choice ("--group-by", group_by, GROUPS, PS_TREE_BY_PROCESS,
+                                 &options->grouping, error));
 }
 
 typedef struct
@@ -178,7 +181,8 @@ run (PsCli *cli, GError **error)
 
   if (!to_file && isatty (fileno (cli->out)) &&
       (request.options.format == PS_EXPORT_PNG || request.options.format == PS_EXPORT_PPROF))
-    return ps_cli_refuse (error, _ ("This format is not text. Name a file with -o, or use a pipe."));
+    return ps_cli_refuse (error,
+                          _ ("This format is not text. Name a file with -o, or use a pipe."));
 
   request.selection = selection =
       ps_cli_select (cli, ps_export_get_detail (&request.options), error);

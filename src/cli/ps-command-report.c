@@ -20,7 +20,8 @@ static gboolean
 invert_chains (const char *option, const char *value, gpointer data, GError **error)
 {
   options.chains.order = PS_CHAINS_CALLER_FIRST;
-  return options.chains.style != PS_CHAINS_NONE || ps_chain_options_parse (&options.chains, NULL, error);
+  return options.chains.style != PS_CHAINS_NONE ||
+         ps_chain_options_parse (&options.chains, NULL, error);
 }
 
 static gboolean
@@ -33,17 +34,22 @@ static const GOptionEntry entries[] = {
   { "sort", 's', 0, G_OPTION_ARG_STRING, &sort_keys,
     N_ ("What a row is: one or more of these, separated by commas"), PS_REPORT_KEYS },
   { "limit", 0, 0, G_OPTION_ARG_INT, &limit, N_ ("Print the N heaviest rows only"), "N" },
-  { "percent-limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_percent_limit, N_ ("Leave out the rows with a smaller share"), N_ ("PERCENT") },
+  { "percent-limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_percent_limit,
+    N_ ("Leave out the rows with a smaller share"), N_ ("PERCENT") },
   { "children", 0, 0, G_OPTION_ARG_NONE, &options.by_total,
     N_ ("Order by total cost, in place of self cost") },
   { "call-graph", 'g', G_OPTION_FLAG_OPTIONAL_ARG, G_OPTION_ARG_CALLBACK, parse_chains,
     N_ ("Print each row’s stacks under it, as in graph,0.5,callee"), N_ ("LIST") },
-  { "inverted", 'G', G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, invert_chains, N_ ("The same, with callers first") },
-  { "group", 0, 0, G_OPTION_ARG_NONE, &group, N_ ("Show the shares of the event’s group, or else of all events") },
+  { "inverted", 'G', G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, invert_chains,
+    N_ ("The same, with callers first") },
+  { "group", 0, 0, G_OPTION_ARG_NONE, &group,
+    N_ ("Show the shares of the event’s group, or else of all events") },
   { "metric", 'M', 0, G_OPTION_ARG_STRING_ARRAY, &metrics,
     N_ ("Show these metrics as columns, or “all” or “none”"), N_ ("NAME,…") },
-  { "show-total-period", 0, 0, G_OPTION_ARG_NONE, &options.periods, N_ ("Show each row’s exact period") },
-  { "no-children", 0, G_OPTION_FLAG_HIDDEN | G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options.by_total },
+  { "show-total-period", 0, 0, G_OPTION_ARG_NONE, &options.periods,
+    N_ ("Show each row’s exact period") },
+  { "no-children", 0, G_OPTION_FLAG_HIDDEN | G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE,
+    &options.by_total },
   { "no-group", 0, G_OPTION_FLAG_HIDDEN | G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &group },
   { "fields", 'F', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &sort_keys },
   /* What these ask of perf is always so. */
@@ -62,7 +68,8 @@ parse_options (const PsCli *cli, GError **error)
   if (limit < -1)
     return ps_cli_refuse (error, _ ("--limit cannot be negative"));
   if (chains && (cli->json || (options.keys & PS_KEYS_OF_LINES)))
-    return ps_cli_refuse (error, _ ("--call-graph goes with neither JSON nor source lines. See the commands “tree” and “annotate”."));
+    return ps_cli_refuse (error, _ ("--call-graph goes with neither JSON nor source lines. See the "
+                                    "commands “tree” and “annotate”."));
 
   options.limit = limit >= 0 ? (guint) limit : G_MAXUINT;
   options.width = ps_cli_get_width (cli);
@@ -89,7 +96,8 @@ run (PsCli *cli, GError **error)
   if (selection == NULL || cli->header_only)
     return selection != NULL;
 
-  options.ratios = ratios = ps_report_ratios_new (selection, options.keys, (const char *const *) metrics, error);
+  options.ratios = ratios =
+      ps_report_ratios_new (selection, options.keys, (const char *const *) metrics, error);
   if (ratios == NULL || (group && !ps_report_ratios_add_group (ratios, selection, error)))
     return FALSE;
 

@@ -27,11 +27,16 @@ static const GOptionEntry entries[] = {
   { "fields", 'F', 0, G_OPTION_ARG_CALLBACK, parse_fields,
     N_ ("Choose the parts of the text, or add and remove some, as in +pid,-period"), N_ ("LIST") },
   { "ns", 0, 0, G_OPTION_ARG_NONE, &options.nanoseconds, N_ ("Print times to the nanosecond") },
-  { "reltime", 0, 0, G_OPTION_ARG_NONE, &options.since_first, N_ ("Count times from the first sample") },
-  { "deltatime", 0, 0, G_OPTION_ARG_NONE, &options.since_previous, N_ ("Count times from the sample before") },
-  { "show-mmap-events", 0, 0, G_OPTION_ARG_NONE, &mappings, N_ ("Also print the records of mappings") },
-  { "show-task-events", 0, 0, G_OPTION_ARG_NONE, &tasks, N_ ("Also print those of threads that start, end or get a name") },
-  { "show-switch-events", 0, 0, G_OPTION_ARG_NONE, &switches, N_ ("Also print those of context switches") },
+  { "reltime", 0, 0, G_OPTION_ARG_NONE, &options.since_first,
+    N_ ("Count times from the first sample") },
+  { "deltatime", 0, 0, G_OPTION_ARG_NONE, &options.since_previous,
+    N_ ("Count times from the sample before") },
+  { "show-mmap-events", 0, 0, G_OPTION_ARG_NONE, &mappings,
+    N_ ("Also print the records of mappings") },
+  { "show-task-events", 0, 0, G_OPTION_ARG_NONE, &tasks,
+    N_ ("Also print those of threads that start, end or get a name") },
+  { "show-switch-events", 0, 0, G_OPTION_ARG_NONE, &switches,
+    N_ ("Also print those of context switches") },
   { "show-lost-events", 0, 0, G_OPTION_ARG_NONE, &losses, N_ ("Also print those of lost data") },
   { "hide-call-graph", 'G', 0, G_OPTION_ARG_NONE, &options.hide_chains,
     N_ ("Print the sampled address in place of its stack") },
@@ -44,15 +49,18 @@ open_records (const PsCli *cli, PsFile **file, GError **error)
 {
   int pack;
 
-  options.records = (mappings ? PS_SCRIPT_MAPPINGS : 0) | (tasks ? PS_SCRIPT_TASKS : 0) | (switches ? PS_SCRIPT_SWITCHES : 0) | (losses ? PS_SCRIPT_LOSSES : 0);
+  options.records = (mappings ? PS_SCRIPT_MAPPINGS : 0) | (tasks ? PS_SCRIPT_TASKS : 0) |
+                    (switches ? PS_SCRIPT_SWITCHES : 0) | (losses ? PS_SCRIPT_LOSSES : 0);
   if (options.records == 0)
     return TRUE;
 
   if ((pack = ps_pack_open (cli->input)) >= 0)
     close (pack);
   if (cli->json || pack >= 0 || g_str_equal (cli->input, "-") ||
-      (g_file_test (cli->input, G_FILE_TEST_EXISTS) && !g_file_test (cli->input, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR)))
-    return ps_cli_refuse (error, _ ("Records other than samples are shown only in text, and from a perf.data file: not from a pack or a pipe."));
+      (g_file_test (cli->input, G_FILE_TEST_EXISTS) &&
+       !g_file_test (cli->input, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR)))
+    return ps_cli_refuse (error, _ ("Records other than samples are shown only in text, and from a "
+                                    "perf.data file: not from a pack or a pipe."));
 
   options.file = *file = ps_file_open (cli->input, NULL, NULL, NULL, error);
   return *file != NULL;
@@ -100,7 +108,8 @@ const PsCommand ps_command_script = {
       N_ ("The fields are comm, pid, tid, cpu, time, period, event, trace, addr, data_src,\n"
           "weight, ip, sym, symoff, dso, srcline, iregs, uregs, brstack, brstacksym, misc\n"
           "and bpf-output. With --json each sample is one object on one line."),
-  .flags = PS_CLI_INPUT | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY | PS_CLI_ALL_EVENTS | PS_CLI_HEADER,
+  .flags = PS_CLI_INPUT | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY | PS_CLI_ALL_EVENTS |
+           PS_CLI_HEADER,
   .entries = entries,
   .run = run,
 };

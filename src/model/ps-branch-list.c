@@ -72,12 +72,11 @@ static void
 ps_branch_list_class_init (PsBranchListClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_branch_list_finalize;
-  PS_INSTALL_PROPERTIES (klass, { "table", PS_TYPE_TABLE, get_table },
-                         { "has-rows", G_TYPE_BOOLEAN, has_rows },
-                         { "empty", G_TYPE_BOOLEAN, is_empty },
-                         { "summary", G_TYPE_STRING, dup_summary, .dups = TRUE },
-                         { "caveat", G_TYPE_STRING, get_caveat },
-                         { "reason", G_TYPE_STRING, get_reason });
+  PS_INSTALL_PROPERTIES (
+      klass, { "table", PS_TYPE_TABLE, get_table }, { "has-rows", G_TYPE_BOOLEAN, has_rows },
+      { "empty", G_TYPE_BOOLEAN, is_empty },
+      { "summary", G_TYPE_STRING, dup_summary, .dups = TRUE },
+      { "caveat", G_TYPE_STRING, get_caveat }, { "reason", G_TYPE_STRING, get_reason });
 }
 
 static void
@@ -86,7 +85,10 @@ ps_branch_list_init (PsBranchList *self)
 }
 
 PsBranchList *
-ps_branch_list_new (PsSelection *selection, const PsBranchOrder *order, GCancellable *cancellable, GError **error)
+ps_branch_list_new (PsSelection *selection,
+                    const PsBranchOrder *order,
+                    GCancellable *cancellable,
+                    GError **error)
 {
   PsBranchSums *sums = ps_branch_sums_new (selection, order->grouping, cancellable, error);
   PsBranchList *self;
@@ -104,5 +106,7 @@ ps_branch_list_new (PsSelection *selection, const PsBranchOrder *order, GCancell
 guint32
 ps_branch_list_get_function (PsBranchList *self, guint row)
 {
-  return ps_branch_sums_get_frame (self->sums, g_array_index (self->sums->rows, PsBranchRow, row).from)->function;
+  return ps_branch_sums_get_frame (self->sums,
+                                   g_array_index (self->sums->rows, PsBranchRow, row).from)
+      ->function;
 }

@@ -24,7 +24,10 @@ typedef struct
 } PsBranchOrder;
 
 /* Call it in a worker. */
-PsBranchList *ps_branch_list_new (PsSelection *selection, const PsBranchOrder *order, GCancellable *cancellable, GError **error);
+PsBranchList *ps_branch_list_new (PsSelection *selection,
+                                  const PsBranchOrder *order,
+                                  GCancellable *cancellable,
+                                  GError **error);
 
 /* The function that the branch of @row leaves. */
 guint32 ps_branch_list_get_function (PsBranchList *self, guint row);

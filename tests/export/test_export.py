@@ -95,7 +95,8 @@ class Folded(harness.TestCase):
     def test_weights(self):
         recording = write_known(self.folder)
         stack = "app", "main", "parse", "lex"
-        self.assertEqual(read_folded(export("folded", recording))[stack], 2)
+        self.assertEqual(read_folded(export("folded", recording))[stack], 4000000)
+        self.assertEqual(read_folded(export("folded", "--weight=samples", recording))[stack], 2)
         self.assertEqual(read_folded(export("folded", "--weight", "period", recording))[stack], 4_000_000)
 
     def test_names_add_no_frames(self):

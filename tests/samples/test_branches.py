@@ -81,7 +81,7 @@ class History(Case):
     def test_sorting_and_limit(self):
         path = self.write(BRANCH_ANY, code.history())
         self.assertEqual(pick(self.rows(path, "--sort", "mean-cycles", "--limit", 2), "mean_cycles"), [(20,), (5,)])
-        self.assertIn("--sort takes", harness.cli("branches", "--sort", "colour", path, status=2).stderr)
+        self.assertIn("--sort cannot be “colour”", harness.cli("branches", "--sort", "colour", path, status=2).stderr)
 
     def test_a_block_has_the_cycles_of_the_branch_that_ends_it(self):
         rows = self.rows(self.write(BRANCH_ANY, code.history()), "--blocks", "--sort", "cycles")

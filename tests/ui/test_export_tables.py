@@ -33,7 +33,7 @@ class Tables(Sharing):
         app.show_page("branches")
         app.wait_for_text("50,0")
         self.assertCountEqual([(row["Share"], row["Mean Cycles"]) for row in read_csv(self.export("t", "b.csv"))],
-                              [("50.0%", "10.0"), ("50.0%", "4.0")])
+                              [("50.000000%", "10"), ("50.000000%", "4")])
 
 
 if __name__ == "__main__":

@@ -54,9 +54,12 @@ list_thread_keys (Breakdown *self)
       const PsThread *thread = &profile->threads[i];
 
       keys[i] = (PsKey){
-        ps_pair (self->keys & PS_KEY_PID ? thread->pid : 0, self->keys & PS_KEY_TID ? thread->tid : 0),
+        ps_pair (self->keys & PS_KEY_PID ? thread->pid : 0,
+                 self->keys & PS_KEY_TID ? thread->tid : 0),
         ps_pair (self->keys & PS_KEY_COMM ? name_id (self, thread->comm) : 0,
-                 (self->keys & PS_KEY_CGROUP) && thread->cgroup != NULL ? name_id (self, thread->cgroup) : 0),
+                 (self->keys & PS_KEY_CGROUP) && thread->cgroup != NULL
+                     ? name_id (self, thread->cgroup)
+                     : 0),
       };
     }
   return keys;
@@ -258,7 +261,9 @@ ps_breakdown (const PsSelection *selection, PsBreakdownKeys keys)
 }
 
 PsCost *
-ps_breakdown_sum_paths (const PsSelection *selection, PsBreakdownKeys keys, const PsBreakdownRow *row)
+ps_breakdown_sum_paths (const PsSelection *selection,
+                        PsBreakdownKeys keys,
+                        const PsBreakdownRow *row)
 {
   g_autoptr (GHashTable) names = g_hash_table_new (g_str_hash, g_str_equal);
   Breakdown self = { selection, keys, names };
@@ -271,14 +276,16 @@ ps_breakdown_sum_paths (const PsSelection *selection, PsBreakdownKeys keys, cons
 
   costs = g_new0 (PsCost, selection->paths->n);
   thread_keys = list_thread_keys (&self);
-  wanted = (PsKey){ thread_keys[row->thread].a, thread_keys[row->thread].b, row->cpu, row->memory << 1 | row->missed };
+  wanted = (PsKey){ thread_keys[row->thread].a, thread_keys[row->thread].b, row->cpu,
+                    row->memory << 1 | row->missed };
 
   for (guint32 i = selection->first_row; i < selection->end_row; i++)
     {
       PsKey key = get_sample_key (&self, thread_keys, i);
 
       if (memcmp (&key, &wanted, sizeof key) == 0 && ps_selection_keeps (selection, i))
-        ps_cost_add (&costs[selection->path_map[selection->samples->path[i]]], ps_selection_row_cost (selection, i));
+        ps_cost_add (&costs[selection->path_map[selection->samples->path[i]]],
+                     ps_selection_row_cost (selection, i));
     }
   return costs;
 }

@@ -40,6 +40,8 @@ GArray *ps_breakdown (const PsSelection *selection, PsBreakdownKeys keys);
 
 /* For each of the selection's paths, the cost of the samples that agree with @row in those of @keys
  * that are not about frames. Free with g_free(). */
-PsCost *ps_breakdown_sum_paths (const PsSelection *selection, PsBreakdownKeys keys, const PsBreakdownRow *row);
+PsCost *ps_breakdown_sum_paths (const PsSelection *selection,
+                                PsBreakdownKeys keys,
+                                const PsBreakdownRow *row);
 
 G_END_DECLS

@@ -34,7 +34,8 @@ create (int width, int height)
 static void
 set_color (PsCanvas *self, PsColor color)
 {
-  cairo_set_source_rgb (self->cr, roundf (color.red * 255) / 255, roundf (color.green * 255) / 255, roundf (color.blue * 255) / 255);
+  cairo_set_source_rgb (self->cr, roundf (color.red * 255) / 255, roundf (color.green * 255) / 255,
+                        roundf (color.blue * 255) / 255);
 }
 
 static void
@@ -46,7 +47,13 @@ fill (PsCanvas *self, PsColor color, double x, double y, double width, double he
 }
 
 static int
-draw_text (PsCanvas *self, const char *font, const char *text, PsColor color, double x, double y, double room)
+draw_text (PsCanvas *self,
+           const char *font,
+           const char *text,
+           PsColor color,
+           double x,
+           double y,
+           double room)
 {
   int width;
 

@@ -17,7 +17,13 @@ typedef struct
 
   /* Draws @text with its baseline at @y, unless it is wider than @room, and returns its width.
    * @font is as Pango describes them, and static. */
-  int (*draw_text) (PsCanvas *self, const char *font, const char *text, PsColor color, double x, double y, double room);
+  int (*draw_text) (PsCanvas *self,
+                    const char *font,
+                    const char *text,
+                    PsColor color,
+                    double x,
+                    double y,
+                    double room);
 
   /* Writes the file and frees the canvas. Returns why it failed, or NULL. */
   const char *(*finish) (PsCanvas *self, FILE *out);

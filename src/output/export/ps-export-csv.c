@@ -21,7 +21,16 @@ typedef struct
   const PsSampleRecord *record;
 } Walk;
 
-enum { ID, PARENT, DEPTH, NAME, BINARY, INLINED, COSTS };
+enum
+{
+  ID,
+  PARENT,
+  DEPTH,
+  NAME,
+  BINARY,
+  INLINED,
+  COSTS
+};
 
 static void
 get_node_value (gpointer data, guint row, guint column, PsValue *value)
@@ -29,10 +38,14 @@ get_node_value (gpointer data, guint row, guint column, PsValue *value)
   const Walk *self = data;
   const PsProfile *profile = self->export->selection->profile;
   const PsTreeNode *node = self->node;
-  const guint64 counts[] = { [ID] = self->n_written + 1, [PARENT] = self->parent, [DEPTH] = node->depth, [INLINED] = node->inlined };
+  const guint64 counts[] = { [ID] = self->n_written + 1,
+                             [PARENT] = self->parent,
+                             [DEPTH] = node->depth,
+                             [INLINED] = node->inlined };
 
   if (column >= COSTS)
-    ps_value_set_cost_column (value, column - COSTS, self->export->selection, node->self, node->total);
+    ps_value_set_cost_column (value, column - COSTS, self->export->selection, node->self,
+                              node->total);
   else if (column == NAME)
     value->text = g_strdup (ps_tree_get_name (self->tree, node));
   else if (column != BINARY)
@@ -53,7 +66,8 @@ write_tree (const PsExport *export)
     { BINARY, "dso" },
     { INLINED, "inlined", NULL, PS_VALUE_BOOL },
   };
-  g_autoptr (PsTree) tree = ps_tree_new (export->selection, export->options->direction, export->options->grouping);
+  g_autoptr (PsTree) tree =
+      ps_tree_new (export->selection, export->options->direction, export->options->grouping);
   g_autoptr (GArray) open = g_array_new (FALSE, TRUE, sizeof (guint64));
   PsTreeNode *root = ps_tree_get_root (tree), *node = root;
   Walk self = { export, .tree = tree };
@@ -64,7 +78,8 @@ write_tree (const PsExport *export)
   ps_table_add_cost_columns (table, COSTS);
   ps_table_write_csv_heading (table, PS_CSV_KEYS, export->out);
 
-  while (ps_export_step (export, self.n_written, 0) && (node = ps_tree_next (tree, root, node, TRUE)) != NULL)
+  while (ps_export_step (export, self.n_written, 0) &&
+         (node = ps_tree_next (tree, root, node, TRUE)) != NULL)
     {
       g_array_set_size (open, node->depth + 1);
       self.node = node;
@@ -74,7 +89,24 @@ write_tree (const PsExport *export)
     }
 }
 
-enum { TIME, COMM, PID, TID, CPU, EVENT, PERIOD, ADDRESS, SYMBOL, DSO, PATH, LINE, WEIGHT, SOURCE, PAYLOAD };
+enum
+{
+  TIME,
+  COMM,
+  PID,
+  TID,
+  CPU,
+  EVENT,
+  PERIOD,
+  ADDRESS,
+  SYMBOL,
+  DSO,
+  PATH,
+  LINE,
+  WEIGHT,
+  SOURCE,
+  PAYLOAD
+};
 
 static void
 get_sample_value (gpointer data, guint index, guint column, PsValue *value)
@@ -89,7 +121,9 @@ get_sample_value (gpointer data, guint index, guint column, PsValue *value)
   const PsThread *thread = &profile->threads[samples->thread[row]];
 
   if (column == TIME || column == PERIOD || column == WEIGHT)
-    ps_value_set_count (value, (column == TIME ? samples->time : column == PERIOD ? samples->period : samples->weight)[row]);
+    ps_value_set_count (value, (column == TIME     ? samples->time
+                                : column == PERIOD ? samples->period
+                                                   : samples->weight)[row]);
   else if (column == PID || column == TID)
     ps_value_set_id (value, column == PID ? thread->pid : thread->tid);
   else if (column == CPU && samples->cpu[row] >= 0)
@@ -150,12 +184,14 @@ write_samples (const PsExport *export, GError **error)
   };
   const PsSelection *selection = export->selection;
   const PsSamples *samples = selection->samples;
-  gboolean payloads = samples == &selection->profile->samples && (selection->profile->has & PS_HAS_PAYLOADS);
+  gboolean payloads =
+      samples == &selection->profile->samples && (selection->profile->has & PS_HAS_PAYLOADS);
   Walk self = { export };
   g_autoptr (PsTable) table = self.table = ps_table_new (1, get_sample_value, &self, NULL);
 
   for (guint i = 0; i < G_N_ELEMENTS (columns); i++)
-    if ((i != WEIGHT || samples->weight != NULL) && (i != SOURCE || samples->data_src != NULL) && (i != PAYLOAD || payloads))
+    if ((i != WEIGHT || samples->weight != NULL) && (i != SOURCE || samples->data_src != NULL) &&
+        (i != PAYLOAD || payloads))
       ps_table_add_column (table, &columns[i]);
 
   ps_table_write_csv_heading (table, PS_CSV_KEYS, export->out);
@@ -178,7 +214,9 @@ ps_export_write_csv (const PsExport *self, GError **error)
       write_tree (self);
       return TRUE;
     case PS_TABLE_BRANCHES:
-      sums = ps_branch_sums_new (self->selection, options->branch_grouping, self->progress != NULL ? self->progress->cancellable : NULL, error);
+      sums =
+          ps_branch_sums_new (self->selection, options->branch_grouping,
+                              self->progress != NULL ? self->progress->cancellable : NULL, error);
       if (sums == NULL)
         return FALSE;
       table = ps_branch_table_new_for_csv (sums);

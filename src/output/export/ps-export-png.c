@@ -34,7 +34,9 @@ static const PsCanvasFuncs *
 load_module (GError **error)
 {
   const char *build_dir = ps_paths_get_build_dir ();
-  g_autofree char *path = g_build_filename (build_dir != NULL ? build_dir : PS_MODULE_DIR, build_dir != NULL ? "src/output" : "", "ps-canvas.so", NULL);
+  g_autofree char *path =
+      g_build_filename (build_dir != NULL ? build_dir : PS_MODULE_DIR,
+                        build_dir != NULL ? "src/output" : "", "ps-canvas.so", NULL);
   void *module = dlopen (path, RTLD_LAZY | RTLD_LOCAL);
   const PsCanvasFuncs *funcs = module != NULL ? dlsym (module, "ps_canvas_funcs") : NULL;
 
@@ -116,9 +118,8 @@ draw (Painter *self, const PsPicture *picture, const PsExport *export)
       fill (self, key->color,
             (PsPictureBounds){ x, picture->legend_y + 3, PS_PICTURE_SWATCH, PS_PICTURE_SWATCH });
       x += PS_PICTURE_SWATCH + PS_PICTURE_INSET;
-      x +=
-          KEY_GAP + draw_text (self, key->italic ? italic : plain, NULL, key->label,
-                               picture->dim, x, picture->legend_y + PS_PICTURE_BASELINE, right - x);
+      x += KEY_GAP + draw_text (self, key->italic ? italic : plain, NULL, key->label, picture->dim,
+                                x, picture->legend_y + PS_PICTURE_BASELINE, right - x);
     }
 }
 
@@ -137,7 +138,7 @@ ps_export_write_png (const PsExport *export, GError **error)
   draw (&self, &picture, export);
 
   if ((problem = self.funcs->finish (self.canvas, export->out)) != NULL)
-    g_set_error (error, PS_ERROR, PS_ERROR_FAILED, _ ("The picture could not be drawn: %s"), problem);
+    g_set_error (error, PS_ERROR, PS_ERROR_FAILED, _ ("The picture could not be drawn: %s"),
+                 problem);
   return problem == NULL;
 }
-

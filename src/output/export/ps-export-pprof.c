@@ -221,7 +221,8 @@ static gboolean
 is_only (const PsSelection *selection, PsEventKind kind)
 {
   for (guint32 i = 0; i < selection->profile->n_events; i++)
-    if (ps_selection_has_event (selection, i) && selection->profile->events[i].kind != kind && (i == selection->event || selection->profile->events[i].total.samples > 0))
+    if (ps_selection_has_event (selection, i) && selection->profile->events[i].kind != kind &&
+        (i == selection->event || selection->profile->events[i].total.samples > 0))
       return FALSE;
   return TRUE;
 }
@@ -438,8 +439,10 @@ write_profile (Writer *self, GError **error)
   g_autoptr (GArray) sums = NULL;
   g_autoptr (GString) list = g_string_new (NULL);
 
-  for (guint32 i = 0; self->selection->samples == &self->profile->samples && i < self->profile->n_events; i++)
-    self->n_events += ps_selection_has_event (self->selection, i) && self->profile->events[i].total.samples > 0;
+  for (guint32 i = 0;
+       self->selection->samples == &self->profile->samples && i < self->profile->n_events; i++)
+    self->n_events +=
+        ps_selection_has_event (self->selection, i) && self->profile->events[i].total.samples > 0;
   sums = list_sums (self);
 
   intern (self, "");
@@ -472,7 +475,8 @@ ps_export_write_pprof (const PsExport *export, GError **error)
     .export = export,
     .selection = selection,
     .profile = selection->profile,
-    .rewritten = selection->spec->my_code || selection->spec->transforms->len > 0 || selection->spec->max_stack > 0 || selection->spec->hide_unresolved,
+    .rewritten = selection->spec->my_code || selection->spec->transforms->len > 0 ||
+                 selection->spec->max_stack > 0 || selection->spec->hide_unresolved,
     .gzip = G_CONVERTER (gzip),
     .pending = pending,
     .sample = sample,

@@ -117,9 +117,9 @@ write_box (FILE *out, const PsPicture *picture, guint32 index)
   fprintf (out,
            "<g%s data-depth=\"%u\" data-start=\"%" G_GUINT64_FORMAT
            "\" data-value=\"%" G_GUINT64_FORMAT "\"",
-           frame->inlined                  ? " class=\"inlined\""
+           frame->inlined                                       ? " class=\"inlined\""
            : frame->kind == PS_FLAME_GROUP || box->node == NULL ? " class=\"group\""
-                                           : "",
+                                                                : "",
            box->depth, box->start, frame->value);
   if (frame->mark != NULL)
     write_attribute (out, "data-mark", frame->mark);

@@ -25,7 +25,8 @@ periods_vary (const PsSelection *selection)
   const guint64 *first = NULL;
 
   for (guint32 row = 0; row < selection->samples->n; row++)
-    if (selection->event == PS_NONE || ps_selection_has_event (selection, selection->samples->event[row]))
+    if (selection->event == PS_NONE ||
+        ps_selection_has_event (selection, selection->samples->event[row]))
       {
         first = first != NULL ? first : &selection->periods[row];
         if (selection->periods[row] != *first)
@@ -39,7 +40,9 @@ write_folded (const PsExport *self, GError **error)
 {
   PsSelection *selection = self->selection;
 
-  ps_folded_write (self->out, selection, self->options->weight == PS_WEIGHT_PERIOD || (self->by_period && periods_vary (selection)));
+  ps_folded_write (self->out, selection,
+                   self->options->weight == PS_WEIGHT_PERIOD ||
+                       (self->by_period && periods_vary (selection)));
   return TRUE;
 }
 

@@ -89,7 +89,8 @@ get_end (const PsBranchSums *sums, guint32 site, EndPart part, PsValue *value)
       g_autofree char *brief = ps_format_short_name (name, MAX_NAME_CHARS);
       g_autofree char *place = exact ? ps_site_format_place (profile, site, inlines) : NULL;
 
-      value->text = exact ? g_strconcat (brief, " ", place, NULL) : g_strconcat (brief, " (", dso, ")", NULL);
+      value->text =
+          exact ? g_strconcat (brief, " ", place, NULL) : g_strconcat (brief, " (", dso, ")", NULL);
     }
 
   value->dim = part == END_PLACE;
@@ -178,9 +179,11 @@ ps_branch_table_new_for_window (PsBranchSums *sums)
   gboolean blocks = sums->grouping == PS_BRANCHES_BLOCKS;
   const char *place = sums->grouping == PS_BRANCHES_BY_FUNCTION ? N_ ("Binary") : N_ ("At");
   const PsColumn ends[] = {
-    { PS_BRANCH_KEY_FROM, NULL, blocks ? N_ ("Start") : N_ ("From"), PS_VALUE_FUNCTION, 12, SORTS | WIDE },
+    { PS_BRANCH_KEY_FROM, NULL, blocks ? N_ ("Start") : N_ ("From"), PS_VALUE_FUNCTION, 12,
+      SORTS | WIDE },
     { FROM + END_PLACE, NULL, place, PS_VALUE_TEXT, 7, WIDE },
-    { PS_BRANCH_KEY_TO, NULL, blocks ? N_ ("End") : N_ ("To"), PS_VALUE_FUNCTION, 12, SORTS | WIDE },
+    { PS_BRANCH_KEY_TO, NULL, blocks ? N_ ("End") : N_ ("To"), PS_VALUE_FUNCTION, 12,
+      SORTS | WIDE },
     { TO + END_PLACE, NULL, place, PS_VALUE_TEXT, 7, WIDE },
   };
 
@@ -231,11 +234,13 @@ new_data_table (PsBranchSums *sums, guint limit)
 
   for (guint end = FROM; end <= TO; end += N_END_PARTS)
     for (const PsColumn *part = parts; part < parts + G_N_ELEMENTS (parts); part++)
-      if (sums->grouping != PS_BRANCHES_BY_FUNCTION || part->id == END_SYMBOL || part->id == END_DSO)
+      if (sums->grouping != PS_BRANCHES_BY_FUNCTION || part->id == END_SYMBOL ||
+          part->id == END_DSO)
         {
           g_autofree char *key = g_strconcat (end == TO ? "to" : "from", part->key, NULL);
 
-          ps_table_add_column (table, &(PsColumn){ end + part->id, key, NULL, part->type, .flags = part->flags });
+          ps_table_add_column (
+              table, &(PsColumn){ end + part->id, key, NULL, part->type, .flags = part->flags });
         }
 
   add_sums (table);

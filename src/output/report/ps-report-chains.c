@@ -13,7 +13,12 @@
 gboolean
 ps_chain_options_parse (PsChainOptions *self, const char *words, GError **error)
 {
-  enum { FIRST_ORDER = 5, FIRST_VALUE = 7, FUNCTION = 10 };
+  enum
+  {
+    FIRST_ORDER = 5,
+    FIRST_VALUE = 7,
+    FUNCTION = 10
+  };
   g_auto (GStrv) list = g_strsplit (words != NULL ? words : "", ",", -1);
   guint n_numbers = 0, index;
 
@@ -30,8 +35,10 @@ ps_chain_options_parse (PsChainOptions *self, const char *words, GError **error)
           else
             self->limit = (guint) number;
         }
-      else if (!ps_parse_choice ("--call-graph", *word,
-                                 "none|graph|fractal|flat|folded|caller|callee|percent|period|count|function", 0, &index, error))
+      else if (!ps_parse_choice (
+                   "--call-graph", *word,
+                   "none|graph|fractal|flat|folded|caller|callee|percent|period|count|function", 0,
+                   &index, error))
         return FALSE;
       else if (index < FIRST_ORDER)
         self->style = index;
@@ -58,7 +65,9 @@ typedef struct
 static void
 add_path (Writer *self, GArray *frames, guint own, gboolean total, PsCost cost)
 {
-  gboolean caller_first = self->options->order == PS_CHAINS_USUAL_ORDER ? total : self->options->order == PS_CHAINS_CALLER_FIRST;
+  gboolean caller_first = self->options->order == PS_CHAINS_USUAL_ORDER
+                              ? total
+                              : self->options->order == PS_CHAINS_CALLER_FIRST;
   guint32 chain = PS_STACK_ROOT;
 
   if (caller_first)
@@ -83,14 +92,18 @@ add_paths (Writer *self, PsBreakdownKeys keys, const PsBreakdownRow *row, gboole
   g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (guint32));
 
   for (guint32 i = 0; i < profile->n_functions; i++)
-    is_own[i] = keys & PS_KEY_SYMBOL ? i == row->function
-                                     : !(keys & PS_KEY_DSO) || g_str_equal (profile->dsos[profile->functions[i].dso].name, profile->dsos[row->dso].name);
+    is_own[i] =
+        keys & PS_KEY_SYMBOL
+            ? i == row->function
+            : !(keys & PS_KEY_DSO) || g_str_equal (profile->dsos[profile->functions[i].dso].name,
+                                                   profile->dsos[row->dso].name);
 
   for (guint32 path = 1; path < paths->n; path++)
     {
       guint own = 0;
 
-      wanted[path] = is_own[PS_PATH_FUNCTION (paths->nodes[path].item)] || (total && wanted[paths->nodes[path].parent]);
+      wanted[path] = is_own[PS_PATH_FUNCTION (paths->nodes[path].item)] ||
+                     (total && wanted[paths->nodes[path].parent]);
       if (!wanted[path] || costs[path].samples == 0)
         continue;
 
@@ -147,9 +160,11 @@ write_cost (Writer *self, PsCost cost, PsCost parent)
   g_autofree char *text = NULL;
 
   if (self->options->value != PS_CHAINS_PERCENT)
-    text = g_strdup_printf ("%" G_GUINT64_FORMAT, self->options->value == PS_CHAINS_COUNT ? cost.samples : cost.period);
+    text = g_strdup_printf ("%" G_GUINT64_FORMAT,
+                            self->options->value == PS_CHAINS_COUNT ? cost.samples : cost.period);
   else if (self->options->style == PS_CHAINS_FRACTAL)
-    text = ps_format_share ((double) ps_selection_value (selection, cost) / (double) MAX (ps_selection_value (selection, parent), 1));
+    text = ps_format_share ((double) ps_selection_value (selection, cost) /
+                            (double) MAX (ps_selection_value (selection, parent), 1));
   else
     text = ps_format_share (ps_selection_share (selection, cost));
   fprintf (self->out, "%*s  ", 2 * INDENT, text);
@@ -175,13 +190,16 @@ write_tree (Writer *self, GArray *visits)
       g_array_set_size (visits, first);
       if (visit.chain != PS_STACK_ROOT)
         {
-          write_cost (self, outline->total[visit.chain], outline->total[self->chains.nodes[visit.chain].parent]);
+          write_cost (self, outline->total[visit.chain],
+                      outline->total[self->chains.nodes[visit.chain].parent]);
           fprintf (self->out, "%*s%s\n", (int) visit.indent, "", get_name (self, visit.chain));
         }
 
-      for (guint32 child = outline->first_child[visit.chain]; child != PS_STACK_ROOT; child = outline->next_sibling[child])
+      for (guint32 child = outline->first_child[visit.chain]; child != PS_STACK_ROOT;
+           child = outline->next_sibling[child])
         offer (self, visits, child,
-               visit.indent + (outline->total[child].samples < outline->total[visit.chain].samples ? 2 : 0),
+               visit.indent +
+                   (outline->total[child].samples < outline->total[visit.chain].samples ? 2 : 0),
                outline->total[child]);
       rank (self, visits, first);
     }
@@ -201,19 +219,26 @@ write_list (Writer *self, GArray *visits)
       guint32 chain = g_array_index (visits, Visit, i).chain;
 
       write_cost (self, self->outline.self[chain], self->outline.self[chain]);
-      for (g_ptr_array_set_size (names, 0); chain != PS_STACK_ROOT; chain = self->chains.nodes[chain].parent)
+      for (g_ptr_array_set_size (names, 0); chain != PS_STACK_ROOT;
+           chain = self->chains.nodes[chain].parent)
         g_ptr_array_add (names, (gpointer) get_name (self, chain));
 
       for (guint j = names->len; j-- > 0;)
         if (j > 0 && self->options->style == PS_CHAINS_FOLDED)
           fprintf (self->out, "%s;", (const char *) names->pdata[j]);
         else
-          fprintf (self->out, "%s\n%*s", (const char *) names->pdata[j], j > 0 ? 2 * INDENT + 2 : 0, "");
+          fprintf (self->out, "%s\n%*s", (const char *) names->pdata[j], j > 0 ? 2 * INDENT + 2 : 0,
+                   "");
     }
 }
 
 void
-ps_report_write_chains (FILE *out, const PsSelection *selection, PsBreakdownKeys keys, const PsBreakdownRow *row, gboolean total, const PsChainOptions *options)
+ps_report_write_chains (FILE *out,
+                        const PsSelection *selection,
+                        PsBreakdownKeys keys,
+                        const PsBreakdownRow *row,
+                        gboolean total,
+                        const PsChainOptions *options)
 {
   PsCost cost = total ? row->total : row->self;
   Writer self = { out, selection, options };

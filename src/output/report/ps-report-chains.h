@@ -42,7 +42,13 @@ typedef struct
 /* From words such as "fractal,0.5,caller". @words may be NULL. Fails with G_OPTION_ERROR. */
 gboolean ps_chain_options_parse (PsChainOptions *self, const char *words, GError **error);
 
-/* The stacks that make up the self cost of @row, or with @total its total cost. @keys name no lines. */
-void ps_report_write_chains (FILE *out, const PsSelection *selection, PsBreakdownKeys keys, const PsBreakdownRow *row, gboolean total, const PsChainOptions *options);
+/* The stacks that make up the self cost of @row, or with @total its total cost. @keys name no
+ * lines. */
+void ps_report_write_chains (FILE *out,
+                             const PsSelection *selection,
+                             PsBreakdownKeys keys,
+                             const PsBreakdownRow *row,
+                             gboolean total,
+                             const PsChainOptions *options);
 
 G_END_DECLS

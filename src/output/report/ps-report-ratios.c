@@ -15,7 +15,7 @@ struct _PsReportRatios
   const PsProfile *profile;
   PsBreakdownKeys keys;
   GPtrArray *offered, *shown; /* PsRatio */
-  GPtrArray *group; /* PsSelection */
+  GPtrArray *group;           /* PsSelection */
   GHashTable *costs;          /* from an event and a row's keys to its PsBreakdownRow */
 };
 
@@ -152,7 +152,8 @@ sum_events (PsReportRatios *self, const PsSelection *selection, GError **error)
       for (guint j = 0; j < selections->len; j++)
         {
           const PsSelection *own = selections->pdata[j];
-          guint32 event = number_event (self, own->event, ((PsRatio *) self->shown->pdata[i])->sums_cores);
+          guint32 event =
+              number_event (self, own->event, ((PsRatio *) self->shown->pdata[i])->sums_cores);
 
           if (!done[event])
             add_costs (self, event, own);
@@ -202,7 +203,9 @@ evaluate (const PsReportRatios *self,
   g_autofree PsCost *costs = g_new0 (PsCost, ratio->events->len);
 
   for (guint i = 0; i < ratio->events->len; i++)
-    costs[i] = get_cost (self, number_event (self, g_array_index (ratio->events, guint32, i), ratio->sums_cores), row, total);
+    costs[i] = get_cost (
+        self, number_event (self, g_array_index (ratio->events, guint32, i), ratio->sums_cores),
+        row, total);
 
   return ps_ratio_evaluate (ratio, costs);
 }
@@ -268,19 +271,28 @@ void
 ps_report_ratios_add_columns (const PsReportRatios *self, PsTable *table, guint first_id)
 {
   for (guint i = 0; i < self->group->len; i++)
-    ps_table_add_column (table, &(PsColumn){ first_id++, NULL, ps_cost_output_event_name (self->group->pdata[i]), PS_VALUE_PERCENT });
+    ps_table_add_column (table, &(PsColumn){ first_id++, NULL,
+                                             ps_cost_output_event_name (self->group->pdata[i]),
+                                             PS_VALUE_PERCENT });
   for (guint i = 0; i < self->shown->len; i++)
-    ps_table_add_column (table, &(PsColumn){ first_id++, NULL, ((PsRatio *) self->shown->pdata[i])->title, PS_VALUE_REAL });
+    ps_table_add_column (
+        table,
+        &(PsColumn){ first_id++, NULL, ((PsRatio *) self->shown->pdata[i])->title, PS_VALUE_REAL });
 }
 
 void
-ps_report_ratios_get_value (const PsReportRatios *self, const PsBreakdownRow *row, guint column, gboolean total, PsValue *value)
+ps_report_ratios_get_value (const PsReportRatios *self,
+                            const PsBreakdownRow *row,
+                            guint column,
+                            gboolean total,
+                            PsValue *value)
 {
   if (column < self->group->len)
     {
       const PsSelection *own = self->group->pdata[column];
 
-      ps_value_set_share (value, own, get_cost (self, number_event (self, own->event, TRUE), row, total));
+      ps_value_set_share (value, own,
+                          get_cost (self, number_event (self, own->event, TRUE), row, total));
     }
   else
     {
@@ -305,7 +317,8 @@ ps_report_ratios_write_legend (const PsReportRatios *self, FILE *out)
 
   for (guint i = 0; i < self->shown->len; i++)
     if (ps_ratio_get_caveat (self->shown->pdata[i]) != NULL)
-      fprintf (out, "%s: %s\n", ((PsRatio *) self->shown->pdata[i])->title, ps_ratio_get_caveat (self->shown->pdata[i]));
+      fprintf (out, "%s: %s\n", ((PsRatio *) self->shown->pdata[i])->title,
+               ps_ratio_get_caveat (self->shown->pdata[i]));
 
   if (*others != '\0')
     {
@@ -348,7 +361,9 @@ write_group (const PsReportRatios *self, PsJson *json, const PsBreakdownRow *row
       if (row == NULL)
         ps_cost_output_json_heading (json, own);
       else
-        ps_cost_output_json (json, get_cost (self, number_event (self, own->event, TRUE), row, FALSE), get_cost (self, number_event (self, own->event, TRUE), row, TRUE));
+        ps_cost_output_json (json,
+                             get_cost (self, number_event (self, own->event, TRUE), row, FALSE),
+                             get_cost (self, number_event (self, own->event, TRUE), row, TRUE));
       ps_json_end_object (json);
     }
   ps_json_end_array (json);

@@ -62,7 +62,8 @@ typedef struct
 gboolean
 ps_report_options_set_keys (PsReportOptions *self, const char *names, GError **error)
 {
-  static const char *const numbers[] = { "overhead", "overhead_children", "sample", "period", NULL };
+  static const char *const numbers[] = { "overhead", "overhead_children", "sample", "period",
+                                         NULL };
   g_auto (GStrv) list = g_strsplit (*names != '\0' ? names : ",", ",", -1);
   guint index;
 
@@ -73,7 +74,8 @@ ps_report_options_set_keys (PsReportOptions *self, const char *names, GError **e
 
       self->by_total |= g_str_equal (key, "overhead_children");
       self->periods |= g_str_equal (key, "period");
-      if (!g_strv_contains (numbers, key) && !ps_parse_choice ("--sort", key, PS_REPORT_KEYS, 0, &index, error))
+      if (!g_strv_contains (numbers, key) &&
+          !ps_parse_choice ("--sort", key, PS_REPORT_KEYS, 0, &index, error))
         return FALSE;
 
       for (guint i = 0; i < G_N_ELEMENTS (key_columns); i++)
@@ -116,7 +118,8 @@ list_rows (PsSelection *selection, const PsReportOptions *options)
     {
       const PsBreakdownRow *row = &g_array_index (rows, PsBreakdownRow, n);
 
-      if (ps_selection_share (selection, options->by_total ? row->total : row->self) < options->least_share)
+      if (ps_selection_share (selection, options->by_total ? row->total : row->self) <
+          options->least_share)
         break;
     }
   return g_array_set_size (rows, n);
@@ -147,11 +150,15 @@ static void
 get_symbol (const Report *self, const PsBreakdownRow *row, PsValue *value)
 {
   const PsFunction *function = &self->selection->profile->functions[row->function];
-  gboolean overloaded = self->overloads != NULL && g_hash_table_contains (self->overloads, function->name);
+  gboolean overloaded =
+      self->overloads != NULL && g_hash_table_contains (self->overloads, function->name);
   const char *name = overloaded ? function->signature : function->name;
   int width = (int) self->options->width;
 
-  value->text = self->overloads != NULL && width > 0 ? ps_format_short_name (name, MAX (width - OTHER_COLUMNS_WIDTH, LEAST_NAME_WIDTH)) : g_strdup (name);
+  value->text =
+      self->overloads != NULL && width > 0
+          ? ps_format_short_name (name, MAX (width - OTHER_COLUMNS_WIDTH, LEAST_NAME_WIDTH))
+          : g_strdup (name);
   value->inlined = row->inlined;
 }
 
@@ -161,7 +168,9 @@ get_key (const Report *self, const PsBreakdownRow *row, guint column, PsValue *v
   const PsProfile *profile = self->selection->profile;
   const PsThread *thread = &profile->threads[row->thread];
   const char *path = row->file != PS_NONE ? profile->files[row->file] : NULL;
-  const char *file = path == NULL ? "??" : strchr (path, '/') != NULL ? strrchr (path, '/') + 1 : path;
+  const char *file = path == NULL                 ? "??"
+                     : strchr (path, '/') != NULL ? strrchr (path, '/') + 1
+                                                  : path;
 
   if (column == PS_KEY_SYMBOL)
     get_symbol (self, row, value);
@@ -170,13 +179,15 @@ get_key (const Report *self, const PsBreakdownRow *row, guint column, PsValue *v
   else if (column == PS_KEY_PID || column == PS_KEY_TID)
     ps_value_set_id (value, column == PS_KEY_PID ? thread->pid : thread->tid);
   else if (column == PS_KEY_COMM)
-    value->text = g_strdup (self->options->keys & (PS_KEY_COMM | PS_KEY_TID) ? thread->comm : thread->process);
+    value->text = g_strdup (self->options->keys & (PS_KEY_COMM | PS_KEY_TID) ? thread->comm
+                                                                             : thread->process);
   else if (column == PS_KEY_CGROUP)
     value->text = g_strdup (thread->cgroup != NULL ? thread->cgroup : "[unknown]");
   else if (column == PS_KEY_DSO)
     value->text = g_strdup (profile->dsos[row->dso].name);
   else if (column == PS_KEY_MEMORY)
-    value->text = g_strconcat (ps_memory_level_get_name (row->memory), row->missed ? " miss" : NULL, NULL);
+    value->text =
+        g_strconcat (ps_memory_level_get_name (row->memory), row->missed ? " miss" : NULL, NULL);
   else if (column == PS_KEY_SRCLINE)
     value->text = g_strdup_printf ("%s:%u", file, row->line);
   else if (column == PS_KEY_SRCFILE || column == PATH)
@@ -190,14 +201,17 @@ get_key (const Report *self, const PsBreakdownRow *row, guint column, PsValue *v
 void
 ps_table_add_cost_columns (PsTable *table, guint first_id)
 {
-  static const char *const keys[N_COSTS] = { "self_samples", "self_period", "total_samples", "total_period", "self_percent", "total_percent" };
+  static const char *const keys[N_COSTS] = { "self_samples", "self_period",  "total_samples",
+                                             "total_period", "self_percent", "total_percent" };
 
   for (guint i = 0; i < N_COSTS; i++)
-    ps_table_add_column (table, &(PsColumn){ first_id + i, keys[i], NULL, i < SELF_SHARE ? PS_VALUE_COUNT : PS_VALUE_PERCENT });
+    ps_table_add_column (table, &(PsColumn){ first_id + i, keys[i], NULL,
+                                             i < SELF_SHARE ? PS_VALUE_COUNT : PS_VALUE_PERCENT });
 }
 
 void
-ps_value_set_cost_column (PsValue *value, guint index, const PsSelection *selection, PsCost self, PsCost total)
+ps_value_set_cost_column (
+    PsValue *value, guint index, const PsSelection *selection, PsCost self, PsCost total)
 {
   const guint64 counts[] = { self.samples, self.period, total.samples, total.period };
 
@@ -214,7 +228,8 @@ get_value (gpointer data, guint index, guint column, PsValue *value)
   const PsBreakdownRow *row = &g_array_index (self->rows, PsBreakdownRow, index);
 
   if (column >= RATIOS)
-    ps_report_ratios_get_value (self->options->ratios, row, column - RATIOS, self->options->by_total, value);
+    ps_report_ratios_get_value (self->options->ratios, row, column - RATIOS,
+                                self->options->by_total, value);
   else if (column >= COSTS)
     ps_value_set_cost_column (value, column - COSTS, self->selection, row->self, row->total);
   else
@@ -236,7 +251,8 @@ new_table (PsSelection *selection, const PsReportOptions *options)
 {
   Report report = { selection, options, list_rows (selection, options) };
 
-  return ps_table_new (report.rows->len, get_value, g_memdup2 (&report, sizeof report), report_free);
+  return ps_table_new (report.rows->len, get_value, g_memdup2 (&report, sizeof report),
+                       report_free);
 }
 
 static void
@@ -251,7 +267,9 @@ write_chains (gpointer data, guint row, FILE *out)
 {
   const Report *self = data;
 
-  ps_report_write_chains (out, self->selection, self->options->keys, &g_array_index (self->rows, PsBreakdownRow, row), self->options->by_total, &self->options->chains);
+  ps_report_write_chains (out, self->selection, self->options->keys,
+                          &g_array_index (self->rows, PsBreakdownRow, row), self->options->by_total,
+                          &self->options->chains);
 }
 
 void
@@ -261,14 +279,20 @@ ps_report_write_text (FILE *out, PsSelection *selection, const PsReportOptions *
   Report *self = table->data;
   PsBreakdownKeys shown = shown_keys (options->keys);
   gboolean has_totals = (shown & (PS_KEY_DSO | PS_KEYS_OF_LINES)) != 0;
-  PsTextOptions text = { 0, options->bare, options->chains.style != PS_CHAINS_NONE ? write_chains : NULL };
+  PsTextOptions text = { 0, options->bare,
+                         options->chains.style != PS_CHAINS_NONE ? write_chains : NULL };
 
   self->overloads = find_overloads (selection->profile, self->rows);
-  add_if (table, TRUE, (PsColumn){ COSTS + SELF_SHARE, NULL, has_totals ? N_ ("Self") : N_ ("Share"), PS_VALUE_PERCENT });
-  add_if (table, selection->unit != PS_UNIT_SAMPLES, (PsColumn){ COSTS + SELF_PERIOD, .type = PS_VALUE_AMOUNT, .unit = selection->unit });
+  add_if (table, TRUE,
+          (PsColumn){ COSTS + SELF_SHARE, NULL, has_totals ? N_ ("Self") : N_ ("Share"),
+                      PS_VALUE_PERCENT });
+  add_if (table, selection->unit != PS_UNIT_SAMPLES,
+          (PsColumn){ COSTS + SELF_PERIOD, .type = PS_VALUE_AMOUNT, .unit = selection->unit });
   add_if (table, TRUE, (PsColumn){ COSTS + SELF_SAMPLES, NULL, N_ ("Samples"), PS_VALUE_COUNT });
-  add_if (table, options->periods, (PsColumn){ COSTS + SELF_PERIOD, NULL, N_ ("Period"), PS_VALUE_COUNT });
-  add_if (table, has_totals, (PsColumn){ COSTS + TOTAL_SHARE, NULL, N_ ("Total"), PS_VALUE_PERCENT });
+  add_if (table, options->periods,
+          (PsColumn){ COSTS + SELF_PERIOD, NULL, N_ ("Period"), PS_VALUE_COUNT });
+  add_if (table, has_totals,
+          (PsColumn){ COSTS + TOTAL_SHARE, NULL, N_ ("Total"), PS_VALUE_PERCENT });
   if (options->ratios != NULL)
     ps_report_ratios_add_columns (options->ratios, table, RATIOS);
   for (guint i = 0; i < G_N_ELEMENTS (key_columns); i++)
@@ -291,7 +315,8 @@ ps_report_table_new (PsSelection *selection, const PsReportOptions *options)
   for (guint i = G_N_ELEMENTS (key_columns); i-- > 0;)
     add_if (table, (shown & key_columns[i].id) != 0, key_columns[i]);
   ps_table_add_cost_columns (table, COSTS);
-  add_if (table, (shown & PS_KEY_SYMBOL) != 0, (PsColumn){ INLINED, "inlined", NULL, PS_VALUE_BOOL });
+  add_if (table, (shown & PS_KEY_SYMBOL) != 0,
+          (PsColumn){ INLINED, "inlined", NULL, PS_VALUE_BOOL });
   add_if (table, (shown & PS_KEY_SYMBOL) != 0, (PsColumn){ SIGNATURE, "signature" });
   add_if (table, (shown & PS_KEYS_OF_LINES) != 0, (PsColumn){ PATH, "file" });
   return table;
@@ -304,7 +329,8 @@ ps_report_write_json (FILE *out, PsSelection *selection, const PsReportOptions *
   const GArray *rows = ((Report *) table->data)->rows;
   PsJson json = { out };
 
-  add_if (table, (options->keys & PS_KEY_SRCLINE) != 0, (PsColumn){ LINE, "line", NULL, PS_VALUE_COUNT });
+  add_if (table, (options->keys & PS_KEY_SRCLINE) != 0,
+          (PsColumn){ LINE, "line", NULL, PS_VALUE_COUNT });
 
   ps_json_begin_object (&json, NULL);
   ps_cost_output_json_heading (&json, selection);

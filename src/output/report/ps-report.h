@@ -33,8 +33,10 @@ void ps_report_write_json (FILE *out, PsSelection *selection, const PsReportOpti
 /* The rows with the columns of CSV. It borrows both arguments. */
 PsTable *ps_report_table_new (PsSelection *selection, const PsReportOptions *options);
 
-/* The columns that end a row of costs for programs, with ids from @first_id on; and their values. */
+/* The columns that end a row of costs for programs, with ids from @first_id on; and their values.
+ */
 void ps_table_add_cost_columns (PsTable *table, guint first_id);
-void ps_value_set_cost_column (PsValue *value, guint index, const PsSelection *selection, PsCost self, PsCost total);
+void ps_value_set_cost_column (
+    PsValue *value, guint index, const PsSelection *selection, PsCost self, PsCost total);
 
 G_END_DECLS

@@ -372,10 +372,13 @@ ps_sample_details_new (const PsProfile *profile,
     }
 
   self->takes_type = record.takes_type;
-  add_payload (&self->parts[PS_PART_PAYLOAD], &profile->events[profile->samples.event[row]], &record);
+  add_payload (&self->parts[PS_PART_PAYLOAD], &profile->events[profile->samples.event[row]],
+               &record);
   add_machine_state (&self->parts[PS_PART_REGISTERS], profile->info->arch, &record.sample);
-  if (profile->info->registers_left_out && (profile->events[profile->samples.event[row]].has & PS_HAS_REGISTERS))
-    ps_part_add (&self->parts[PS_PART_REGISTERS], PS_LINE_REMARK, _ ("Registers can hold secrets, and were left out of this pack."), NULL);
+  if (profile->info->registers_left_out &&
+      (profile->events[profile->samples.event[row]].has & PS_HAS_REGISTERS))
+    ps_part_add (&self->parts[PS_PART_REGISTERS], PS_LINE_REMARK,
+                 _ ("Registers can hold secrets, and were left out of this pack."), NULL);
   ps_part_describe_record (&self->parts[PS_PART_RECORD], profile, &record);
   return self;
 }

@@ -16,7 +16,10 @@ typedef struct
 } PsScriptLine;
 
 /* Fills @lines in time order, with their texts in @strings. */
-gboolean ps_script_read_records (const PsScriptOptions *options, GArray *lines, GStringChunk *strings, GError **error);
+gboolean ps_script_read_records (const PsScriptOptions *options,
+                                 GArray *lines,
+                                 GStringChunk *strings,
+                                 GError **error);
 
 /* The site at *@stack or above it that the query shows next, or PS_NONE. It moves *@stack on, and
  * counts in *@depth, which starts at zero. */
@@ -33,7 +36,8 @@ ps_script_next_site (const PsSelection *selection, guint32 *stack, guint *depth)
 
       *stack = profile->stacks.nodes[*stack].parent;
       *depth += !is_state;
-      if (!spec->hide_unresolved || is_state || profile->functions[ps_profile_site_frame (profile, site, FALSE)->function].named)
+      if (!spec->hide_unresolved || is_state ||
+          profile->functions[ps_profile_site_frame (profile, site, FALSE)->function].named)
         return site;
     }
   return PS_NONE;

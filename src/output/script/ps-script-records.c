@@ -16,7 +16,8 @@ write_fact (FILE *out, const char *name, const char *value)
 static void
 write_time (FILE *out, const char *name, guint64 time)
 {
-  fprintf (out, "# %s : %" PRIu64 ".%06" PRIu64 "\n", name, time / 1000000000, time % 1000000000 / 1000);
+  fprintf (out, "# %s : %" PRIu64 ".%06" PRIu64 "\n", name, time / 1000000000,
+           time % 1000000000 / 1000);
 }
 
 void
@@ -24,8 +25,10 @@ ps_script_write_header (const PsProfile *profile, FILE *out)
 {
   const PsFileInfo *info = profile->info;
   guint64 duration = profile->totals.last_time - profile->totals.first_time;
-  g_autofree char *command = info->command_line != NULL ? g_strjoinv (" ", info->command_line) : NULL;
-  g_autoptr (GDateTime) date = info->modified != 0 ? g_date_time_new_from_unix_local (info->modified) : NULL;
+  g_autofree char *command =
+      info->command_line != NULL ? g_strjoinv (" ", info->command_line) : NULL;
+  g_autoptr (GDateTime) date =
+      info->modified != 0 ? g_date_time_new_from_unix_local (info->modified) : NULL;
   g_autofree char *captured = date != NULL ? g_date_time_format_iso8601 (date) : NULL;
 
   fputs ("# ========\n", out);
@@ -43,15 +46,17 @@ ps_script_write_header (const PsProfile *profile, FILE *out)
   write_fact (out, "cmdline", command);
 
   for (const PsEvent *event = profile->events; event < profile->events + profile->n_events; event++)
-    fprintf (out, "# event : name = %s, type = %u, config = %#" PRIx64 ", %s = %" PRIu64 "\n", event->name,
-             event->encoding.type, event->encoding.config, event->frequency > 0 ? "sample_freq" : "sample_period",
+    fprintf (out, "# event : name = %s, type = %u, config = %#" PRIx64 ", %s = %" PRIu64 "\n",
+             event->name, event->encoding.type, event->encoding.config,
+             event->frequency > 0 ? "sample_freq" : "sample_period",
              event->frequency > 0 ? event->frequency : event->period);
 
   if (profile->has & PS_HAS_TIMES)
     {
       write_time (out, "time of first sample", profile->totals.first_time);
       write_time (out, "time of last sample", profile->totals.last_time);
-      fprintf (out, "# sample duration : %6" PRIu64 ".%03" PRIu64 " ms\n", duration / 1000000, duration / 1000 % 1000);
+      fprintf (out, "# sample duration : %6" PRIu64 ".%03" PRIu64 " ms\n", duration / 1000000,
+               duration / 1000 % 1000);
     }
   fputs ("# ========\n#\n", out);
 }
@@ -95,7 +100,8 @@ add_record (const PsRecord *record, const PsRecordPlace *place, gpointer data, G
   PsSideBand band, trailer;
   PsScriptLine line;
 
-  if ((kind & (self->options->records | PS_SCRIPT_TASKS)) == 0 || !ps_file_decode_side_band (self->options->file, record, &band))
+  if ((kind & (self->options->records | PS_SCRIPT_TASKS)) == 0 ||
+      !ps_file_decode_side_band (self->options->file, record, &band))
     return TRUE;
 
   ps_file_decode_trailer (self->options->file, record, &trailer);
@@ -125,7 +131,10 @@ compare_lines (gconstpointer a, gconstpointer b, gpointer data)
 }
 
 gboolean
-ps_script_read_records (const PsScriptOptions *options, GArray *lines, GStringChunk *strings, GError **error)
+ps_script_read_records (const PsScriptOptions *options,
+                        GArray *lines,
+                        GStringChunk *strings,
+                        GError **error)
 {
   g_autoptr (GString) scratch = g_string_new (NULL);
   g_autoptr (GHashTable) names = g_hash_table_new (NULL, NULL);
@@ -142,7 +151,8 @@ ps_script_read_records (const PsScriptOptions *options, GArray *lines, GStringCh
       PsThread *thread = &line->thread;
 
       if (thread->comm == NULL)
-        thread->comm = g_hash_table_lookup (names, GINT_TO_POINTER (line->parent >= 0 ? line->parent : thread->tid));
+        thread->comm = g_hash_table_lookup (
+            names, GINT_TO_POINTER (line->parent >= 0 ? line->parent : thread->tid));
       if (thread->comm == NULL)
         {
           g_string_printf (scratch, ":%d", thread->tid);

@@ -207,8 +207,9 @@ static void
 append_mode (GString *text, guint16 misc)
 {
   static const char *const letters[PERF_RECORD_MISC_CPUMODE_MASK + 1] = {
-    [PERF_RECORD_MISC_KERNEL] = "K", [PERF_RECORD_MISC_USER] = "U", [PERF_RECORD_MISC_HYPERVISOR] = "H",
-    [PERF_RECORD_MISC_GUEST_KERNEL] = "G", [PERF_RECORD_MISC_GUEST_USER] = "g",
+    [PERF_RECORD_MISC_KERNEL] = "K",     [PERF_RECORD_MISC_USER] = "U",
+    [PERF_RECORD_MISC_HYPERVISOR] = "H", [PERF_RECORD_MISC_GUEST_KERNEL] = "G",
+    [PERF_RECORD_MISC_GUEST_USER] = "g",
   };
   const char *letter = letters[misc & PERF_RECORD_MISC_CPUMODE_MASK];
 
@@ -217,7 +218,8 @@ append_mode (GString *text, guint16 misc)
 
 /* Who, where and when, which every kind of record starts with. */
 static void
-append_moment (Writer *self, Form form, const PsThread *thread, gint32 cpu, guint16 misc, guint64 time)
+append_moment (
+    Writer *self, Form form, const PsThread *thread, gint32 cpu, guint16 misc, guint64 time)
 {
   gboolean pid = (form.fields & PS_SCRIPT_PID) != 0, tid = (form.fields & PS_SCRIPT_TID) != 0;
   GString *text = self->text;
@@ -271,7 +273,8 @@ append_records (Writer *self, guint64 until)
       if (line->text == NULL)
         continue;
 
-      append_moment (self, self->forms[0], &line->thread, line->cpu, line->misc, line->time - MIN (self->origin, line->time));
+      append_moment (self, self->forms[0], &line->thread, line->cpu, line->misc,
+                     line->time - MIN (self->origin, line->time));
       g_string_append_c (g_string_append (self->text, line->text), '\n');
     }
 }
@@ -284,7 +287,8 @@ append_heading (Writer *self, Form form, guint32 row, guint16 misc)
   GString *text = self->text;
 
   append_records (self, time);
-  append_moment (self, form, &self->profile->threads[samples->thread[row]], samples->cpu[row], misc, time - MIN (self->origin, time));
+  append_moment (self, form, &self->profile->threads[samples->thread[row]], samples->cpu[row], misc,
+                 time - MIN (self->origin, time));
   if (self->options->since_previous)
     self->origin = time;
 
@@ -400,7 +404,10 @@ append_hex (GString *text, const char *label, const PsRawSample *sample)
 }
 
 static void
-append_payload (GString *text, PsScriptFields fields, const PsEvent *event, const PsSampleRecord *record)
+append_payload (GString *text,
+                PsScriptFields fields,
+                const PsEvent *event,
+                const PsSampleRecord *record)
 {
   gboolean bpf = event->kind == PS_EVENT_KIND_BPF_OUTPUT;
   gboolean unformatted = event->encoding.type == PERF_TYPE_TRACEPOINT;
@@ -482,7 +489,9 @@ ps_script_write_text (const PsSelection *selection,
   if (options->records != 0 && !ps_script_read_records (options, records, strings, error))
     return FALSE;
 
-  for (guint32 row = selection->first_row; (options->since_first || options->since_previous) && self.origin == 0 && row < selection->end_row; row++)
+  for (guint32 row = selection->first_row; (options->since_first || options->since_previous) &&
+                                           self.origin == 0 && row < selection->end_row;
+       row++)
     if (ps_selection_keeps (selection, row))
       self.origin = selection->samples->time[row];
 
@@ -490,7 +499,8 @@ ps_script_write_text (const PsSelection *selection,
     {
       forms[i] = choose_form (options, &profile->events[i]);
       self.event_width = MAX (self.event_width, (int) strlen (profile->events[i].name));
-      if ((forms[i].fields & (MEMORY_FIELDS | PS_SCRIPT_MISC | PS_SCRIPT_IREGS | PS_SCRIPT_UREGS)) != 0)
+      if ((forms[i].fields &
+           (MEMORY_FIELDS | PS_SCRIPT_MISC | PS_SCRIPT_IREGS | PS_SCRIPT_UREGS)) != 0)
         flags |= PS_READ_ALL;
     }
 

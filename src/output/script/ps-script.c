@@ -3,7 +3,9 @@
 #include "ps-choice.h"
 
 /* In the order of PsScriptFields. */
-#define FIELDS "comm|pid|tid|cpu|time|period|event|trace|addr|data_src|weight|ip|sym|symoff|dso|srcline|" "brstack|brstacksym|bpf-output|iregs|uregs|misc"
+#define FIELDS                                                                                     \
+  "comm|pid|tid|cpu|time|period|event|trace|addr|data_src|weight|ip|sym|symoff|dso|srcline|"       \
+  "brstack|brstacksym|bpf-output|iregs|uregs|misc"
 
 gboolean
 ps_script_options_parse_fields (PsScriptOptions *self, const char *list, GError **error)

@@ -51,7 +51,7 @@ typedef struct
   PsScriptFields only, added, removed;
   gboolean nanoseconds;
   gboolean hide_chains;
-  PsTypeLayout *payload_type; /* may be NULL */
+  PsTypeLayout *payload_type;           /* may be NULL */
   gboolean since_first, since_previous; /* what times count from, in place of the clock's zero */
   PsScriptRecords records;
   PsFile *file; /* the profile's, which `records` needs */

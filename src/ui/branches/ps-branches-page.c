@@ -31,8 +31,7 @@ get_function (gpointer page, guint row)
 static void
 on_row_selected (PsBranchesPage *self, guint index)
 {
-  ps_session_select_function (ps_page_get_session (PS_PAGE (self)),
-                              get_function (self, index));
+  ps_session_select_function (ps_page_get_session (PS_PAGE (self)), get_function (self, index));
 }
 
 static void

@@ -59,7 +59,8 @@ on_accepted (PsExportDialog *self)
     options.table = table - self->first_table;
   else if (options.format == PS_EXPORT_FOLDED &&
            gtk_widget_get_visible (GTK_WIDGET (self->weights)))
-    options.weight = gtk_drop_down_get_selected (self->weights) == 0 ? PS_WEIGHT_PERIOD : PS_WEIGHT_SAMPLES;
+    options.weight =
+        gtk_drop_down_get_selected (self->weights) == 0 ? PS_WEIGHT_PERIOD : PS_WEIGHT_SAMPLES;
 
   ps_dialog_close (GTK_WIDGET (self));
   if (window != NULL && ps_session_get_profile (ps_window_get_session (window)) != NULL)

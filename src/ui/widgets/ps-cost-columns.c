@@ -129,7 +129,8 @@ ps_cell_set_function (PsCell *cell, const PsProfile *profile, guint32 id, gboole
 static const char *
 name_of (const PsCostColumns *self, const PsCostRow *row)
 {
-  return row->function != PS_NONE ? self->selection->profile->functions[row->function].name : row->name;
+  return row->function != PS_NONE ? self->selection->profile->functions[row->function].name
+                                  : row->name;
 }
 
 static const char *
