@@ -1,6 +1,15 @@
+#include "config.h"
+
 #include "ps-event-catalog.h"
 
+#include <glib/gi18n.h>
+
+#include "ps-event-names.h"
+#include "ps-metric.h"
+#include "ps-properties.h"
 #include "ps-worker.h"
+
+#define MAX_SUMMARY_CHARS 200 /* no row is wide enough for more, and laying text out takes time */
 
 struct _PsEventItem
 {
@@ -19,10 +28,49 @@ ps_event_item_finalize (GObject *object)
   G_OBJECT_CLASS (ps_event_item_parent_class)->finalize (object);
 }
 
+static const char *
+get_name (PsEventItem *self)
+{
+  return self->entry->name;
+}
+
+static char *
+dup_tags (PsEventItem *self)
+{
+  const PsCatalogEntry *entry = self->entry;
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) tags = NULL;
+
+  if (entry->deprecated)
+    g_strv_builder_add (builder, _ ("Deprecated"));
+  if (entry->is_metric)
+    g_strv_builder_add (builder, _ ("Metric"));
+  else if (((const PsPmuEvent *) entry)->precise != PS_PRECISE_NO && !entry->deprecated)
+    g_strv_builder_add (builder, _ ("Precise"));
+  g_strv_builder_add (builder, entry->pmu);
+
+  tags = g_strv_builder_end (builder);
+  return g_strjoinv (" · ", tags);
+}
+
+static char *
+dup_summary (PsEventItem *self)
+{
+  const PsCatalogEntry *entry = self->entry;
+
+  if (*entry->brief == '\0' && !entry->is_metric)
+    return g_strdup (((const PsPmuEvent *) entry)->terms);
+  return g_utf8_substring (entry->brief, 0, MIN (g_utf8_strlen (entry->brief, -1), MAX_SUMMARY_CHARS));
+}
+
 static void
 ps_event_item_class_init (PsEventItemClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_event_item_finalize;
+
+  PS_INSTALL_PROPERTIES (klass, { "name", G_TYPE_STRING, get_name },
+                         { "tags", G_TYPE_STRING, dup_tags, .dups = TRUE },
+                         { "summary", G_TYPE_STRING, dup_summary, .dups = TRUE });
 }
 
 static void
@@ -36,6 +84,15 @@ ps_event_item_get_entry (PsEventItem *self)
   return self->entry;
 }
 
+GPtrArray *
+ps_event_item_list_uses (PsEventItem *self)
+{
+  GPtrArray *uses = g_ptr_array_new_with_free_func ((GDestroyNotify) ps_event_use_free);
+
+  ps_catalog_entry_add_uses (self->entry, self->catalog, uses);
+  return uses;
+}
+
 struct _PsEventCatalog
 {
   GObject parent_instance;
@@ -43,7 +100,10 @@ struct _PsEventCatalog
   PsWorker *worker;
   gboolean loading;
   PsCatalog *catalog;
+  PsProfile *profile;
+  GHashTable *in_profile; /* the entries that are */
   PsCatalogFilter filter;
+  gboolean recorded;
   GPtrArray *found;
 };
 
@@ -95,7 +155,6 @@ clear_filter (PsCatalogFilter *filter)
   g_free ((char *) filter->text);
   g_free ((char *) filter->pmu);
   g_free ((char *) filter->topic);
-  g_clear_pointer (&filter->among, g_hash_table_unref);
 }
 
 static void
@@ -106,15 +165,59 @@ ps_event_catalog_finalize (GObject *object)
   ps_worker_free (self->worker);
   clear_filter (&self->filter);
   g_ptr_array_unref (self->found);
+  g_clear_pointer (&self->in_profile, g_hash_table_unref);
   ps_clear_later (&self->catalog, ps_catalog_unref);
+  ps_clear_later (&self->profile, ps_profile_unref);
 
   G_OBJECT_CLASS (ps_event_catalog_parent_class)->finalize (object);
+}
+
+static gboolean
+is_loading (PsEventCatalog *self)
+{
+  return self->loading;
+}
+
+static const char *
+get_cpu (PsEventCatalog *self)
+{
+  return self->catalog != NULL ? self->catalog->cpu : NULL;
+}
+
+static gboolean
+has_problem (PsEventCatalog *self)
+{
+  return self->catalog != NULL && self->catalog->warnings->len > 0;
+}
+
+static gboolean
+has_notice (PsEventCatalog *self)
+{
+  return has_problem (self) || (self->catalog != NULL && self->catalog->n_files == 0);
+}
+
+static const char *
+get_notice (PsEventCatalog *self)
+{
+  if (has_problem (self))
+    return self->catalog->warnings->pdata[0];
+  return has_notice (self) ? _ ("There is no catalog for this CPU, so only the kernel’s own events are listed") : "";
+}
+
+static gboolean
+has_profile (PsEventCatalog *self)
+{
+  return self->profile != NULL;
 }
 
 static void
 ps_event_catalog_class_init (PsEventCatalogClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_event_catalog_finalize;
+
+  PS_INSTALL_PROPERTIES (klass, { "loading", G_TYPE_BOOLEAN, is_loading }, { "cpu", G_TYPE_STRING, get_cpu },
+                         { "notice", G_TYPE_STRING, get_notice }, { "has-notice", G_TYPE_BOOLEAN, has_notice },
+                         { "has-problem", G_TYPE_BOOLEAN, has_problem }, { "has-profile", G_TYPE_BOOLEAN, has_profile });
 
   loaded_signal = g_signal_new ("loaded", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL,
                                 NULL, NULL, G_TYPE_NONE, 0);
@@ -127,12 +230,6 @@ ps_event_catalog_init (PsEventCatalog *self)
   self->found = g_ptr_array_new ();
 }
 
-PsEventCatalog *
-ps_event_catalog_new (void)
-{
-  return g_object_new (PS_TYPE_EVENT_CATALOG, NULL);
-}
-
 /* Takes @found. */
 static void
 set_found (PsEventCatalog *self, GPtrArray *found)
@@ -142,6 +239,13 @@ set_found (PsEventCatalog *self, GPtrArray *found)
   self->found = found;
   if (old->len > 0 || found->len > 0)
     g_list_model_items_changed (G_LIST_MODEL (self), 0, old->len, found->len);
+}
+
+static void
+search (PsEventCatalog *self)
+{
+  self->filter.among = self->recorded ? self->in_profile : NULL;
+  set_found (self, ps_catalog_search (self->catalog, &self->filter));
 }
 
 static gpointer
@@ -163,13 +267,16 @@ apply_load (gpointer owner, gpointer result, const GError *error)
 
   set_found (self, g_ptr_array_new ());
   ps_clear_later (&self->catalog, ps_catalog_unref);
-  g_clear_pointer (&self->filter.among, g_hash_table_unref);
+  g_clear_pointer (&self->in_profile, g_hash_table_unref);
   self->catalog = result;
   self->loading = FALSE;
+  if (self->profile != NULL)
+    self->in_profile = ps_profile_find_in_catalog (self->profile, self->catalog);
 
+  ps_notify_changes (self);
   g_signal_emit (self, loaded_signal, 0);
   if (self->found->len == 0)
-    set_found (self, ps_catalog_search (self->catalog, &self->filter));
+    search (self);
 }
 
 void
@@ -185,12 +292,16 @@ ps_event_catalog_load (PsEventCatalog *self, const PsCatalogOptions *options)
   self->loading = TRUE;
   ps_worker_cancel (self->worker);
   ps_worker_submit (self->worker, &job, NULL, ps_catalog_options_copy (options));
+  ps_notify_changes (self);
 }
 
-gboolean
-ps_event_catalog_is_loading (PsEventCatalog *self)
+void
+ps_event_catalog_set_profile (PsEventCatalog *self, PsProfile *profile)
 {
-  return self->loading;
+  g_return_if_fail (self->profile == NULL);
+
+  self->profile = ps_profile_ref (profile);
+  ps_notify_changes (self);
 }
 
 PsCatalog *
@@ -200,7 +311,7 @@ ps_event_catalog_get_catalog (PsEventCatalog *self)
 }
 
 void
-ps_event_catalog_set_filter (PsEventCatalog *self, const PsCatalogFilter *filter)
+ps_event_catalog_set_filter (PsEventCatalog *self, const PsCatalogFilter *filter, gboolean recorded)
 {
   PsCatalogFilter old = self->filter;
 
@@ -209,16 +320,24 @@ ps_event_catalog_set_filter (PsEventCatalog *self, const PsCatalogFilter *filter
     .pmu = g_strdup (filter->pmu),
     .topic = g_strdup (filter->topic),
     .precise = filter->precise,
-    .among = filter->among != NULL ? g_hash_table_ref (filter->among) : NULL,
   };
+  self->recorded = recorded;
   clear_filter (&old);
 
   if (self->catalog != NULL)
-    set_found (self, ps_catalog_search (self->catalog, &self->filter));
+    search (self);
 }
 
-const PsCatalogEntry *
-ps_event_catalog_get_entry (PsEventCatalog *self, guint position)
+guint
+ps_event_catalog_find (PsEventCatalog *self, const char *pmu, const char *name)
 {
-  return position < self->found->len ? self->found->pdata[position] : NULL;
+  for (guint i = 0; i < self->found->len; i++)
+    {
+      const PsCatalogEntry *entry = self->found->pdata[i];
+
+      if (g_str_equal (entry->pmu, pmu) && g_str_equal (entry->name, name))
+        return i;
+    }
+
+  return G_MAXUINT;
 }

@@ -8,9 +8,7 @@
 #include "ps-catalog-sources.h"
 #include "ps-compat.h"
 #include "ps-event-details.h"
-#include "ps-event-list.h"
-#include "ps-event-names.h"
-#include "ps-metric.h"
+#include "ps-event-view.h"
 #include "ps-settings.h"
 #include "ps-window.h"
 
@@ -24,17 +22,15 @@ struct _PsEventBrowser
   GtkEditable *search;
   GtkDropDown *cpus, *pmus, *topics;
   GtkToggleButton *precise, *recorded;
-  GtkSpinner *spinner;
   GtkWidget *notice, *commands, *accept;
-  GtkLabel *notice_text, *status;
+  GtkLabel *status;
   GtkButton *notice_button;
   GtkStack *stack;
-  PsEventList *list;
+  PsEventView *list;
   GtkScrolledWindow *details;
 
   PsEventCatalog *model;
-  PsProfile *profile;
-  GHashTable *in_recording; /* the catalog's entries that are */
+  PsEventTicks *ticks;
   GPtrArray *cpu_ids;       /* for each row of `cpus`; NULL stands for this computer */
   guint n_fixed_cpus;       /* the rows before the catalogs' models */
   gboolean asks_perf;
@@ -87,31 +83,17 @@ set_choices (GtkDropDown *drop_down, guint n_kept, const GPtrArray *values)
 static void
 update_status (PsEventBrowser *self)
 {
-  const GPtrArray *ticks = ps_event_list_get_ticks (self->list);
   guint n_found = g_list_model_get_n_items (G_LIST_MODEL (self->model));
-  g_autoptr (GString) names = g_string_new (NULL);
-  g_autofree char *text = NULL;
-  gboolean can_sample = FALSE;
+  g_autofree char *text = ps_event_ticks_dup_summary (self->ticks);
+  gboolean has_ticks = text != NULL, can_sample = ps_event_ticks_can_sample (self->ticks);
 
-  for (guint i = 0; i < ticks->len; i++)
-    {
-      const PsEventUse *use = ticks->pdata[i];
-
-      g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", use->name);
-      can_sample |= use->can_sample;
-    }
-
-  if (ticks->len > 0)
-    text =
-        g_strdup_printf (ngettext ("%u event selected: %s", "%u events selected: %s", ticks->len),
-                         ticks->len, names->str);
-  else
+  if (!has_ticks)
     text = g_strdup_printf (ngettext ("%u event or metric", "%u events and metrics", n_found),
                             n_found);
 
   gtk_label_set_text (self->status, text);
-  gtk_widget_action_set_enabled (GTK_WIDGET (self), "events.clear", ticks->len > 0);
-  gtk_widget_action_set_enabled (GTK_WIDGET (self), "events.copy-stat", ticks->len > 0);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "events.clear", has_ticks);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "events.copy-stat", has_ticks);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "events.copy-record", can_sample);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "events.accept",
                                  can_sample && self->picked != NULL);
@@ -120,7 +102,8 @@ update_status (PsEventBrowser *self)
 static void
 on_selection_changed (PsEventBrowser *self)
 {
-  const PsCatalogEntry *entry = ps_event_list_get_selected (self->list);
+  g_autoptr (PsEventItem) item = ps_event_view_dup_selected (self->list);
+  const PsCatalogEntry *entry = item != NULL ? ps_event_item_get_entry (item) : NULL;
   const PsCatalog *catalog = ps_event_catalog_get_catalog (self->model);
 
   gtk_scrolled_window_set_child (self->details,
@@ -139,11 +122,10 @@ apply_filter (PsEventBrowser *self)
     .pmu = get_choice (self->pmus),
     .topic = get_choice (self->topics),
     .precise = gtk_toggle_button_get_active (self->precise),
-    .among = gtk_toggle_button_get_active (self->recorded) ? self->in_recording : NULL,
   };
 
   if (!self->updating)
-    ps_event_catalog_set_filter (self->model, &filter);
+    ps_event_catalog_set_filter (self->model, &filter, gtk_toggle_button_get_active (self->recorded));
 }
 
 static void
@@ -157,7 +139,6 @@ load (PsEventBrowser *self)
   options.flags = PS_CATALOG_GENERIC | PS_CATALOG_SYSFS | PS_CATALOG_INSTALLED |
                   (self->asks_perf ? PS_CATALOG_PERF_LIST : 0);
 
-  gtk_spinner_start (self->spinner);
   ps_event_catalog_load (self->model, &options);
 }
 
@@ -168,21 +149,16 @@ on_cpu_chosen (PsEventBrowser *self)
     return;
 
   /* The specs that were ticked hold the other CPU's encodings. */
-  ps_event_list_clear_ticks (self->list);
+  ps_event_ticks_clear (self->ticks);
   load (self);
 }
 
 static void
-update_notice (PsEventBrowser *self, const PsCatalog *catalog)
+on_problem_changed (PsEventBrowser *self)
 {
-  gboolean has_problem = catalog->warnings->len > 0;
+  gboolean has_problem;
 
-  gtk_widget_set_visible (self->notice, has_problem || catalog->n_files == 0);
-  gtk_label_set_text (
-      self->notice_text,
-      has_problem
-          ? catalog->warnings->pdata[0]
-          : _ ("There is no catalog for this CPU, so only the kernel’s own events are listed"));
+  g_object_get (self->model, "has-problem", &has_problem, NULL);
   gtk_button_set_label (self->notice_button, has_problem ? _ ("_Details") : _ ("_Get Catalogs…"));
 
   if (has_problem)
@@ -205,13 +181,6 @@ on_loaded (PsEventBrowser *self)
   set_choices (self->topics, 1, topics);
   self->updating = FALSE;
 
-  g_clear_pointer (&self->in_recording, g_hash_table_unref);
-  if (self->profile != NULL)
-    self->in_recording = ps_profile_find_in_catalog (self->profile, catalog);
-
-  gtk_widget_set_tooltip_text (GTK_WIDGET (self->cpus), catalog->cpu);
-  gtk_spinner_stop (self->spinner);
-  update_notice (self, catalog);
   on_selection_changed (self);
   apply_filter (self);
 
@@ -223,8 +192,6 @@ on_loaded (PsEventBrowser *self)
 void
 ps_event_browser_show (PsEventBrowser *self, const char *pmu, const char *name)
 {
-  const PsCatalogEntry *entry;
-
   self->updating = TRUE;
   gtk_drop_down_set_selected (self->pmus, 0);
   gtk_drop_down_set_selected (self->topics, 0);
@@ -234,10 +201,8 @@ ps_event_browser_show (PsEventBrowser *self, const char *pmu, const char *name)
   self->updating = FALSE;
   apply_filter (self);
 
-  for (guint i = 0; pmu != NULL && (entry = ps_event_catalog_get_entry (self->model, i)) != NULL;
-       i++)
-    if (g_str_equal (entry->pmu, pmu) && g_str_equal (entry->name, name))
-      ps_event_list_select (self->list, entry);
+  if (pmu != NULL)
+    ps_event_view_select (self->list, ps_event_catalog_find (self->model, pmu, name));
 }
 
 static void
@@ -269,15 +234,11 @@ list_specs (const GPtrArray *uses, gboolean sampled_only)
 static void
 copy_spec (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  PsEventBrowser *self = PS_EVENT_BROWSER (widget);
-  g_autoptr (GPtrArray) uses = g_ptr_array_new_with_free_func ((GDestroyNotify) ps_event_use_free);
-  g_auto (GStrv) specs = NULL;
-  g_autofree char *text = NULL;
+  g_autoptr (PsEventItem) item = ps_event_view_dup_selected (PS_EVENT_BROWSER (widget)->list);
+  g_autoptr (GPtrArray) uses = ps_event_item_list_uses (item);
+  g_auto (GStrv) specs = list_specs (uses, FALSE);
+  g_autofree char *text = g_strjoinv (",", specs);
 
-  ps_catalog_entry_add_uses (ps_event_list_get_selected (self->list),
-                             ps_event_catalog_get_catalog (self->model), uses);
-  specs = list_specs (uses, FALSE);
-  text = g_strjoinv (",", specs);
   ps_copy_text (widget, text);
 }
 
@@ -290,7 +251,7 @@ copy_command (GtkWidget *widget, const char *action, GVariant *parameter)
   g_autofree char *note = NULL;
   guint n_left_out;
 
-  command = ps_event_uses_to_command (ps_event_list_get_ticks (self->list), tool, &n_left_out);
+  command = ps_event_uses_to_command (ps_event_ticks_get_uses (self->ticks), tool, &n_left_out);
   if (n_left_out == 0)
     {
       ps_copy_text (widget, command);
@@ -309,7 +270,7 @@ static void
 accept_ticks (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   PsEventBrowser *self = PS_EVENT_BROWSER (widget);
-  g_auto (GStrv) specs = list_specs (ps_event_list_get_ticks (self->list), TRUE);
+  g_auto (GStrv) specs = list_specs (ps_event_ticks_get_uses (self->ticks), TRUE);
 
   self->picked ((const char *const *) specs, self->picked_data);
   ps_dialog_close (widget);
@@ -318,7 +279,7 @@ accept_ticks (GtkWidget *widget, const char *action, GVariant *parameter)
 static void
 clear_ticks (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  ps_event_list_clear_ticks (PS_EVENT_BROWSER (widget)->list);
+  ps_event_ticks_clear (PS_EVENT_BROWSER (widget)->ticks);
 }
 
 static void
@@ -346,7 +307,7 @@ on_search_key (PsEventBrowser *self, guint key)
   if (key != GDK_KEY_Down && key != GDK_KEY_Up)
     return GDK_EVENT_PROPAGATE;
 
-  ps_event_list_step (self->list, key == GDK_KEY_Down ? 1 : -1);
+  ps_event_view_step (self->list, key == GDK_KEY_Down ? 1 : -1);
   return GDK_EVENT_STOP;
 }
 
@@ -356,11 +317,11 @@ ps_event_browser_dispose (GObject *object)
   PsEventBrowser *self = PS_EVENT_BROWSER (object);
 
   self->updating = TRUE;
-  if (self->model != NULL)
+  if (self->ticks != NULL)
     g_signal_handlers_disconnect_by_data (self->list, self);
 
   G_OBJECT_CLASS (ps_event_browser_parent_class)->dispose (object);
-  g_clear_object (&self->model);
+  g_clear_object (&self->ticks);
 }
 
 static void
@@ -370,8 +331,6 @@ ps_event_browser_finalize (GObject *object)
 
   if (self->picked_destroy != NULL)
     self->picked_destroy (self->picked_data);
-  ps_clear_later (&self->profile, ps_profile_unref);
-  g_clear_pointer (&self->in_recording, g_hash_table_unref);
   g_ptr_array_unref (self->cpu_ids);
 
   G_OBJECT_CLASS (ps_event_browser_parent_class)->finalize (object);
@@ -385,7 +344,8 @@ ps_event_browser_class_init (PsEventBrowserClass *klass)
   G_OBJECT_CLASS (klass)->dispose = ps_event_browser_dispose;
   G_OBJECT_CLASS (klass)->finalize = ps_event_browser_finalize;
 
-  g_type_ensure (PS_TYPE_EVENT_LIST);
+  g_type_ensure (PS_TYPE_EVENT_CATALOG);
+  g_type_ensure (PS_TYPE_EVENT_VIEW);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                PS_RESOURCE_PATH "/events/ps-event-browser.ui");
   gtk_widget_class_bind_template_child (widget_class, PsEventBrowser, search);
@@ -394,11 +354,10 @@ ps_event_browser_class_init (PsEventBrowserClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsEventBrowser, topics);
   gtk_widget_class_bind_template_child (widget_class, PsEventBrowser, precise);
   gtk_widget_class_bind_template_child (widget_class, PsEventBrowser, recorded);
-  gtk_widget_class_bind_template_child (widget_class, PsEventBrowser, spinner);
+  gtk_widget_class_bind_template_child (widget_class, PsEventBrowser, model);
   gtk_widget_class_bind_template_child (widget_class, PsEventBrowser, notice);
   gtk_widget_class_bind_template_child (widget_class, PsEventBrowser, commands);
   gtk_widget_class_bind_template_child (widget_class, PsEventBrowser, accept);
-  gtk_widget_class_bind_template_child (widget_class, PsEventBrowser, notice_text);
   gtk_widget_class_bind_template_child (widget_class, PsEventBrowser, status);
   gtk_widget_class_bind_template_child (widget_class, PsEventBrowser, notice_button);
   gtk_widget_class_bind_template_child (widget_class, PsEventBrowser, stack);
@@ -409,8 +368,9 @@ ps_event_browser_class_init (PsEventBrowserClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, on_search_key);
   gtk_widget_class_bind_template_callback (widget_class, on_selection_changed);
   gtk_widget_class_bind_template_callback (widget_class, ps_dialog_close);
-  gtk_widget_class_bind_template_callback (widget_class, ps_event_list_toggle_selected);
-  gtk_widget_class_bind_template_callback (widget_class, update_status);
+  gtk_widget_class_bind_template_callback (widget_class, ps_event_view_toggle_selected);
+  gtk_widget_class_bind_template_callback (widget_class, on_loaded);
+  gtk_widget_class_bind_template_callback (widget_class, on_problem_changed);
 
   gtk_widget_class_install_action (widget_class, "events.accept", NULL, accept_ticks);
   gtk_widget_class_install_action (widget_class, "events.ask-perf", NULL, ask_perf);
@@ -432,17 +392,17 @@ static void
 ps_event_browser_init (PsEventBrowser *self)
 {
   self->updating = TRUE;
-  self->model = ps_event_catalog_new ();
+  self->ticks = ps_event_ticks_new ();
   self->cpu_ids = g_ptr_array_new_with_free_func (g_free);
 
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_search_entry_set_key_capture_widget (GTK_SEARCH_ENTRY (self->search),
                                            GTK_WIDGET (self->list));
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "events.copy-spec", FALSE);
-  ps_event_list_set_model (self->list, self->model);
+  ps_event_view_set_model (self->list, G_LIST_MODEL (self->model), self->ticks);
   update_status (self);
 
-  g_signal_connect_object (self->model, "loaded", G_CALLBACK (on_loaded), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->ticks, "changed", G_CALLBACK (update_status), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (ps_settings_get (), "changed::" PS_CATALOG_PATHS_KEY, G_CALLBACK (load),
                            self, G_CONNECT_SWAPPED);
 }
@@ -478,8 +438,8 @@ ps_event_browser_present (GtkWidget *parent, PsProfile *profile)
   if (profile != NULL && profile->info->cpuid != NULL)
     add_cpu (self, _ ("Recording’s CPU"), profile->info->cpuid);
 
-  self->profile = profile != NULL ? ps_profile_ref (profile) : NULL;
-  gtk_widget_set_visible (GTK_WIDGET (self->recorded), profile != NULL);
+  if (profile != NULL)
+    ps_event_catalog_set_profile (self->model, profile);
   return start (self, parent, _ ("Events"));
 }
 

@@ -127,7 +127,7 @@ run_binning (PsSelection *selection, gpointer input, GCancellable *cancellable, 
     }
 
   /* Time has a natural full height. Periods that overlap a little must not stretch it. */
-  if (selection->unit == PS_UNIT_NANOSECONDS &&
+  if (answer->bins->is_cpu_time &&
       (request->timeline->has_waits || answer->peak > (double) request->binning.step))
     answer->peak = (double) request->binning.step;
   return answer;

@@ -6,7 +6,6 @@
 
 #include <glib/gi18n.h>
 
-#include "ps-format.h"
 #include "ps-split-section.h"
 
 #define PS_TYPE_WAITING_SECTION (ps_waiting_section_get_type ())
@@ -21,46 +20,6 @@ struct _PsWaitingSection
 };
 
 G_DEFINE_FINAL_TYPE (PsWaitingSection, ps_waiting_section, PS_TYPE_SPLIT_SECTION)
-
-static gboolean
-applies (const PsProfile *profile)
-{
-  return profile->wall_clock.n > 0;
-}
-
-static void
-fill (PsSplitTable *table, const PsSelection *selection, PsScope scope, GCancellable *cancellable)
-{
-  static const struct
-  {
-    const char *name, *meaning;
-  } words[PS_N_STATES] = {
-    { N_ ("Running"), N_ ("On a CPU") },
-    { N_ ("Preempted"), N_ ("Ready to run, with no CPU") },
-    { N_ ("Blocked"), N_ ("Sleeping, or waiting for a lock or I/O") },
-  };
-  PsStateSplit split = ps_split_by_state (selection, scope.function, cancellable);
-  g_autofree char *untimed = ps_format_duration (split.untimed);
-
-  table->n_columns = 3;
-  table->titles[0] = _ ("State");
-  table->titles[1] = _ ("Share");
-  table->titles[2] = _ ("Time");
-
-  for (PsThreadState state = 0; state < PS_N_STATES && split.total > 0; state++)
-    ps_split_table_add (table, g_strdup (_ (words[state].name)),
-                        (double) split.states[state].period / (double) split.total,
-                        ps_format_duration (split.states[state].period), NULL,
-                        g_strdup (_ (words[state].meaning)));
-
-  if (split.total == 0)
-    table->note = g_strdup (_ ("No time was measured here."));
-  else if (split.untimed > 0)
-    /* Translators: %s is a duration. */
-    table->note = g_strdup_printf (_ ("For %s of the blocked time, perf recorded only sums. That "
-                                      "part is neither on the timeline nor in a time range."),
-                                   untimed);
-}
 
 static gboolean
 is_wall_clock (const PsQuerySpec *spec)
@@ -111,9 +70,9 @@ static void
 ps_waiting_section_class_init (PsWaitingSectionClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_waiting_section_finalize;
-  PS_PAGE_CLASS (klass)->applies = applies;
+  PS_PAGE_CLASS (klass)->needs = PS_HAS_WAITS;
   PS_PAGE_CLASS (klass)->update = update;
-  PS_SPLIT_SECTION_CLASS (klass)->fill = fill;
+  PS_SPLIT_SECTION_CLASS (klass)->split = ps_split_new_by_state;
 }
 
 static void

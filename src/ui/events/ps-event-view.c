@@ -1,10 +1,8 @@
 #include "config.h"
 
-#include "ps-event-list.h"
+#include "ps-event-view.h"
 
 #include <glib/gi18n.h>
-
-#include "ps-metric.h"
 
 #define MAX_TAGS_WIDTH 24
 
@@ -14,99 +12,53 @@
 
 typedef struct
 {
-  PsEventList *list;
+  PsEventView *list;
   GtkListItem *item;
   GtkCheckButton *check;
   GtkInscription *name, *tags, *brief;
 } Row;
 
-struct _PsEventList
+struct _PsEventView
 {
   AdwBin parent_instance;
 
-  PsEventCatalog *model;
+  GListModel *model;
   GtkStringList *blanks;
   GtkSingleSelection *selection;
   GtkWidget *view;
   GHashTable *rows; /* the Row that are bound */
-  GPtrArray *ticks;
+  PsEventTicks *ticks;
   gboolean filling;
 };
 
-G_DEFINE_FINAL_TYPE (PsEventList, ps_event_list, ADW_TYPE_BIN)
+G_DEFINE_FINAL_TYPE (PsEventView, ps_event_view, ADW_TYPE_BIN)
 
-static guint selection_changed_signal, ticks_changed_signal;
-
-static GPtrArray *
-list_uses (PsEventList *self, const PsCatalogEntry *entry)
-{
-  GPtrArray *uses = g_ptr_array_new_with_free_func ((GDestroyNotify) ps_event_use_free);
-
-  ps_catalog_entry_add_uses (entry, ps_event_catalog_get_catalog (self->model), uses);
-  return uses;
-}
-
-/* A metric is ticked when all of its events are. */
-static gboolean
-is_ticked (PsEventList *self, const PsCatalogEntry *entry)
-{
-  g_autoptr (GPtrArray) uses = self->ticks->len > 0 ? list_uses (self, entry) : NULL;
-
-  for (guint i = 0; uses != NULL && i < uses->len; i++)
-    if (!g_ptr_array_find_with_equal_func (self->ticks, uses->pdata[i], ps_event_use_equal, NULL))
-      return FALSE;
-  return uses != NULL && uses->len > 0;
-}
-
-static char *
-dup_tags (const PsCatalogEntry *entry)
-{
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_auto (GStrv) tags = NULL;
-
-  if (entry->deprecated)
-    g_strv_builder_add (builder, _ ("Deprecated"));
-  if (entry->is_metric)
-    g_strv_builder_add (builder, _ ("Metric"));
-  else if (((const PsPmuEvent *) entry)->precise != PS_PRECISE_NO && !entry->deprecated)
-    g_strv_builder_add (builder, _ ("Precise"));
-  g_strv_builder_add (builder, entry->pmu);
-
-  tags = g_strv_builder_end (builder);
-  return g_strjoinv (" · ", tags);
-}
+static guint selection_changed_signal;
 
 static void
 fill_row (Row *row)
 {
-  PsEventList *self = row->list;
-  const PsCatalogEntry *entry =
-      ps_event_catalog_get_entry (self->model, gtk_list_item_get_position (row->item));
-  g_autofree char *tags = NULL;
-  g_autofree char *brief = NULL;
+  PsEventView *self = row->list;
+  g_autoptr (PsEventItem) item = g_list_model_get_item (self->model, gtk_list_item_get_position (row->item));
+  g_autofree char *name = NULL, *tags = NULL, *summary = NULL;
 
-  if (entry == NULL)
+  if (item == NULL)
     return;
 
-  /* No row is wide enough for more, and laying text out is what takes the time. */
-  tags = dup_tags (entry);
-  brief = g_utf8_substring (entry->brief, 0, MIN (g_utf8_strlen (entry->brief, -1), 200));
-
-  gtk_inscription_set_text (row->name, entry->name);
+  g_object_get (item, "name", &name, "tags", &tags, "summary", &summary, NULL);
+  gtk_inscription_set_text (row->name, name);
   gtk_inscription_set_text (row->tags, tags);
   gtk_inscription_set_min_chars (row->tags, MIN (g_utf8_strlen (tags, -1) + 1, MAX_TAGS_WIDTH));
-  gtk_inscription_set_text (
-      row->brief, *brief != '\0' || entry->is_metric ? brief : ((const PsPmuEvent *) entry)->terms);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (row->check), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  entry->name, -1);
+  gtk_inscription_set_text (row->brief, summary);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (row->check), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
 
   self->filling = TRUE;
-  gtk_check_button_set_active (row->check, is_ticked (self, entry));
+  gtk_check_button_set_active (row->check, ps_event_ticks_contain (self->ticks, item));
   self->filling = FALSE;
 }
 
 static void
-fill_rows (PsEventList *self)
+fill_rows (PsEventView *self)
 {
   GHashTableIter iter;
   gpointer row;
@@ -117,34 +69,12 @@ fill_rows (PsEventList *self)
 }
 
 static void
-toggle (PsEventList *self, guint position)
+toggle (PsEventView *self, guint position)
 {
-  const PsCatalogEntry *entry = ps_event_catalog_get_entry (self->model, position);
-  g_autoptr (GPtrArray) uses = NULL;
-  gboolean was_ticked;
+  g_autoptr (PsEventItem) item = g_list_model_get_item (self->model, position);
 
-  if (entry == NULL)
-    return;
-
-  was_ticked = is_ticked (self, entry);
-  uses = list_uses (self, entry);
-
-  while (uses->len > 0)
-    {
-      g_autoptr (PsEventUse) use = g_ptr_array_steal_index (uses, 0);
-      guint index;
-      gboolean has =
-          g_ptr_array_find_with_equal_func (self->ticks, use, ps_event_use_equal, &index);
-
-      use->event = NULL;
-      if (has && was_ticked)
-        g_ptr_array_remove_index (self->ticks, index);
-      else if (!has)
-        g_ptr_array_add (self->ticks, g_steal_pointer (&use));
-    }
-
-  fill_rows (self);
-  g_signal_emit (self, ticks_changed_signal, 0);
+  if (item != NULL)
+    ps_event_ticks_toggle (self->ticks, item);
 }
 
 static void
@@ -169,7 +99,7 @@ new_text (const char *style, gboolean expands)
 }
 
 static void
-on_setup (PsEventList *self, GtkListItem *item)
+on_setup (PsEventView *self, GtkListItem *item)
 {
   GtkWidget *grid = g_object_new (GTK_TYPE_GRID, "column-spacing", 8, "row-spacing", 2, NULL);
   Row *row = g_new0 (Row, 1);
@@ -199,36 +129,36 @@ on_setup (PsEventList *self, GtkListItem *item)
 }
 
 static void
-on_bind (PsEventList *self, GObject *item)
+on_bind (PsEventView *self, GObject *item)
 {
   g_hash_table_add (self->rows, g_object_get_data (item, "row"));
   fill_row (g_object_get_data (item, "row"));
 }
 
 static void
-on_unbind (PsEventList *self, GObject *item)
+on_unbind (PsEventView *self, GObject *item)
 {
   g_hash_table_remove (self->rows, g_object_get_data (item, "row"));
 }
 
 static void
-on_selected (PsEventList *self)
+on_selected (PsEventView *self)
 {
   g_signal_emit (self, selection_changed_signal, 0);
 }
 
 static void
-select_position (PsEventList *self, guint position)
+select_position (PsEventView *self, guint position)
 {
   gtk_single_selection_set_selected (self->selection, position);
   gtk_widget_activate_action (self->view, "list.scroll-to-item", "u", position);
 }
 
 static void
-on_items_changed (PsEventList *self)
+on_items_changed (PsEventView *self)
 {
   guint had = g_list_model_get_n_items (G_LIST_MODEL (self->blanks));
-  guint has = g_list_model_get_n_items (G_LIST_MODEL (self->model));
+  guint has = g_list_model_get_n_items (self->model);
   guint n_new = has - MIN (had, has);
   g_autofree const char **blanks = g_new0 (const char *, n_new + 1);
 
@@ -246,56 +176,53 @@ on_items_changed (PsEventList *self)
 }
 
 static gboolean
-on_key_pressed (PsEventList *self, guint key, guint code, GdkModifierType modifiers)
+on_key_pressed (PsEventView *self, guint key, guint code, GdkModifierType modifiers)
 {
   if (key != GDK_KEY_space || (modifiers & gtk_accelerator_get_default_mod_mask ()) != 0)
     return GDK_EVENT_PROPAGATE;
 
-  ps_event_list_toggle_selected (self);
+  ps_event_view_toggle_selected (self);
   return GDK_EVENT_STOP;
 }
 
 static void
-ps_event_list_dispose (GObject *object)
+ps_event_view_dispose (GObject *object)
 {
-  PsEventList *self = PS_EVENT_LIST (object);
+  PsEventView *self = PS_EVENT_VIEW (object);
 
   /* First the view goes, whose rows refer to the rest. */
-  G_OBJECT_CLASS (ps_event_list_parent_class)->dispose (object);
+  G_OBJECT_CLASS (ps_event_view_parent_class)->dispose (object);
   g_hash_table_remove_all (self->rows);
   g_clear_object (&self->model);
 }
 
 static void
-ps_event_list_finalize (GObject *object)
+ps_event_view_finalize (GObject *object)
 {
-  PsEventList *self = PS_EVENT_LIST (object);
+  PsEventView *self = PS_EVENT_VIEW (object);
 
   g_hash_table_unref (self->rows);
-  g_ptr_array_unref (self->ticks);
-  G_OBJECT_CLASS (ps_event_list_parent_class)->finalize (object);
+  g_clear_object (&self->ticks);
+  G_OBJECT_CLASS (ps_event_view_parent_class)->finalize (object);
 }
 
 static void
-ps_event_list_class_init (PsEventListClass *klass)
+ps_event_view_class_init (PsEventViewClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = ps_event_list_dispose;
-  G_OBJECT_CLASS (klass)->finalize = ps_event_list_finalize;
+  G_OBJECT_CLASS (klass)->dispose = ps_event_view_dispose;
+  G_OBJECT_CLASS (klass)->finalize = ps_event_view_finalize;
 
   selection_changed_signal = g_signal_new ("selection-changed", G_TYPE_FROM_CLASS (klass),
                                            G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
-  ticks_changed_signal = g_signal_new ("ticks-changed", G_TYPE_FROM_CLASS (klass),
-                                       G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
-ps_event_list_init (PsEventList *self)
+ps_event_view_init (PsEventView *self)
 {
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
   GtkEventController *keys = gtk_event_controller_key_new ();
 
   self->rows = g_hash_table_new (NULL, NULL);
-  self->ticks = g_ptr_array_new_with_free_func ((GDestroyNotify) ps_event_use_free);
   self->blanks = gtk_string_list_new (NULL);
   self->selection = gtk_single_selection_new (G_LIST_MODEL (self->blanks));
   self->view = gtk_list_view_new (GTK_SELECTION_MODEL (self->selection), factory);
@@ -319,53 +246,36 @@ ps_event_list_init (PsEventList *self)
 }
 
 void
-ps_event_list_set_model (PsEventList *self, PsEventCatalog *model)
+ps_event_view_set_model (PsEventView *self, GListModel *model, PsEventTicks *ticks)
 {
   self->model = g_object_ref (model);
+  self->ticks = g_object_ref (ticks);
   g_signal_connect_object (model, "items-changed", G_CALLBACK (on_items_changed), self,
                            G_CONNECT_SWAPPED);
+  g_signal_connect_object (ticks, "changed", G_CALLBACK (fill_rows), self, G_CONNECT_SWAPPED);
 }
 
-const PsCatalogEntry *
-ps_event_list_get_selected (PsEventList *self)
+PsEventItem *
+ps_event_view_dup_selected (PsEventView *self)
 {
-  return ps_event_catalog_get_entry (self->model,
-                                     gtk_single_selection_get_selected (self->selection));
-}
-
-void
-ps_event_list_select (PsEventList *self, const PsCatalogEntry *entry)
-{
-  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->model)); i++)
-    if (ps_event_catalog_get_entry (self->model, i) == entry)
-      select_position (self, i);
+  return g_list_model_get_item (self->model, gtk_single_selection_get_selected (self->selection));
 }
 
 void
-ps_event_list_step (PsEventList *self, int rows)
+ps_event_view_select (PsEventView *self, guint position)
 {
-  guint position = gtk_single_selection_get_selected (self->selection) + rows;
-
-  if (ps_event_catalog_get_entry (self->model, position) != NULL)
+  if (position < g_list_model_get_n_items (self->model))
     select_position (self, position);
 }
 
 void
-ps_event_list_toggle_selected (PsEventList *self)
+ps_event_view_step (PsEventView *self, int rows)
 {
-  toggle (self, gtk_single_selection_get_selected (self->selection));
-}
-
-const GPtrArray *
-ps_event_list_get_ticks (PsEventList *self)
-{
-  return self->ticks;
+  ps_event_view_select (self, gtk_single_selection_get_selected (self->selection) + rows);
 }
 
 void
-ps_event_list_clear_ticks (PsEventList *self)
+ps_event_view_toggle_selected (PsEventView *self)
 {
-  g_ptr_array_set_size (self->ticks, 0);
-  fill_rows (self);
-  g_signal_emit (self, ticks_changed_signal, 0);
+  toggle (self, gtk_single_selection_get_selected (self->selection));
 }
