@@ -60,7 +60,8 @@ dup_summary (PsEventItem *self)
 
   if (*entry->brief == '\0' && !entry->is_metric)
     return g_strdup (((const PsPmuEvent *) entry)->terms);
-  return g_utf8_substring (entry->brief, 0, MIN (g_utf8_strlen (entry->brief, -1), MAX_SUMMARY_CHARS));
+  return g_utf8_substring (entry->brief, 0,
+                           MIN (g_utf8_strlen (entry->brief, -1), MAX_SUMMARY_CHARS));
 }
 
 static void
@@ -201,7 +202,9 @@ get_notice (PsEventCatalog *self)
 {
   if (has_problem (self))
     return self->catalog->warnings->pdata[0];
-  return has_notice (self) ? _ ("There is no catalog for this CPU, so only the kernel’s own events are listed") : "";
+  return has_notice (self)
+             ? _ ("There is no catalog for this CPU, so only the kernel’s own events are listed")
+             : "";
 }
 
 static gboolean
@@ -215,9 +218,11 @@ ps_event_catalog_class_init (PsEventCatalogClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_event_catalog_finalize;
 
-  PS_INSTALL_PROPERTIES (klass, { "loading", G_TYPE_BOOLEAN, is_loading }, { "cpu", G_TYPE_STRING, get_cpu },
-                         { "notice", G_TYPE_STRING, get_notice }, { "has-notice", G_TYPE_BOOLEAN, has_notice },
-                         { "has-problem", G_TYPE_BOOLEAN, has_problem }, { "has-profile", G_TYPE_BOOLEAN, has_profile });
+  PS_INSTALL_PROPERTIES (klass, { "loading", G_TYPE_BOOLEAN, is_loading },
+                         { "cpu", G_TYPE_STRING, get_cpu }, { "notice", G_TYPE_STRING, get_notice },
+                         { "has-notice", G_TYPE_BOOLEAN, has_notice },
+                         { "has-problem", G_TYPE_BOOLEAN, has_problem },
+                         { "has-profile", G_TYPE_BOOLEAN, has_profile });
 
   loaded_signal = g_signal_new ("loaded", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL,
                                 NULL, NULL, G_TYPE_NONE, 0);

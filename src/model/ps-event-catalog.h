@@ -41,7 +41,9 @@ PsCatalog *ps_event_catalog_get_catalog (PsEventCatalog *self);
 
 /* Copies @filter, but for `among`: @recorded keeps only the profile's events. It takes effect at
  * once. */
-void ps_event_catalog_set_filter (PsEventCatalog *self, const PsCatalogFilter *filter, gboolean recorded);
+void ps_event_catalog_set_filter (PsEventCatalog *self,
+                                  const PsCatalogFilter *filter,
+                                  gboolean recorded);
 
 /* G_MAXUINT when it is not among those found. */
 guint ps_event_catalog_find (PsEventCatalog *self, const char *pmu, const char *name);

@@ -72,11 +72,10 @@ ps_split_class_init (PsSplitClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_split_finalize;
 
-  PS_INSTALL_PROPERTIES (klass, { "table", PS_TYPE_TABLE, get_table },
-                         { "has-rows", G_TYPE_BOOLEAN, has_rows },
-                         { "note", G_TYPE_STRING, get_note },
-                         { "has-note", G_TYPE_BOOLEAN, has_note },
-                         { "has-callees", G_TYPE_BOOLEAN, has_callees });
+  PS_INSTALL_PROPERTIES (
+      klass, { "table", PS_TYPE_TABLE, get_table }, { "has-rows", G_TYPE_BOOLEAN, has_rows },
+      { "note", G_TYPE_STRING, get_note }, { "has-note", G_TYPE_BOOLEAN, has_note },
+      { "has-callees", G_TYPE_BOOLEAN, has_callees });
 }
 
 static void
@@ -91,8 +90,10 @@ new_split (PsTable *table, const char *name_key, const char *name_title, const c
   PsSplit *self = g_object_new (PS_TYPE_SPLIT, NULL);
 
   self->table = table;
-  ps_table_add_column (table, &(PsColumn){ COLUMN_NAME, name_key, name_title, PS_VALUE_TEXT, 12, PS_COLUMN_EXPANDS });
-  ps_table_add_column (table, &(PsColumn){ COLUMN_SHARE, "percent", share_title, PS_VALUE_PERCENT, 7, PS_COLUMN_BAR | PS_COLUMN_EXPANDS });
+  ps_table_add_column (table, &(PsColumn){ COLUMN_NAME, name_key, name_title, PS_VALUE_TEXT, 12,
+                                           PS_COLUMN_EXPANDS });
+  ps_table_add_column (table, &(PsColumn){ COLUMN_SHARE, "percent", share_title, PS_VALUE_PERCENT,
+                                           7, PS_COLUMN_BAR | PS_COLUMN_EXPANDS });
   return self;
 }
 
@@ -129,7 +130,8 @@ ps_split_new_by_state (const PsSelection *selection, PsScope scope, GCancellable
                                            g_memdup2 (&split, sizeof split), g_free),
                              "state", N_ ("State"), N_ ("Share"));
 
-  ps_table_add_column (self->table, &(PsColumn){ COLUMN_TIME, "time_ns", N_ ("Time"), PS_VALUE_AMOUNT, 7, .unit = PS_UNIT_NANOSECONDS });
+  ps_table_add_column (self->table, &(PsColumn){ COLUMN_TIME, "time_ns", N_ ("Time"),
+                                                 PS_VALUE_AMOUNT, 7, .unit = PS_UNIT_NANOSECONDS });
 
   if (split.total == 0)
     self->note = g_strdup (_ ("No time was measured here."));
@@ -187,8 +189,11 @@ ps_split_new_by_memory (const PsSelection *selection, PsScope scope, GCancellabl
       "level", N_ ("Level"), timed ? N_ ("Latency") : N_ ("Share"));
 
   if (timed)
-    ps_table_add_column (self->table, &(PsColumn){ COLUMN_MEAN, "mean_latency", N_ ("Mean"), PS_VALUE_REAL, 6 });
-  ps_table_add_column (self->table, &(PsColumn){ COLUMN_SAMPLES, "samples", N_ ("Samples"), PS_VALUE_COUNT, 10, timed ? PS_COLUMN_OPTIONAL : 0 });
+    ps_table_add_column (self->table,
+                         &(PsColumn){ COLUMN_MEAN, "mean_latency", N_ ("Mean"), PS_VALUE_REAL, 6 });
+  ps_table_add_column (self->table,
+                       &(PsColumn){ COLUMN_SAMPLES, "samples", N_ ("Samples"), PS_VALUE_COUNT, 10,
+                                    timed ? PS_COLUMN_OPTIONAL : 0 });
 
   self->has_callees = split.in_callees > 0;
   self->note = g_strjoin ("\n",

@@ -21,9 +21,11 @@ typedef PsSplit *(*PsSplitFunc) (const PsSelection *selection,
                                  GCancellable *cancellable);
 
 /* Running, preempted and blocked. The profile must have wall-clock time. */
-PsSplit *ps_split_new_by_state (const PsSelection *selection, PsScope scope, GCancellable *cancellable);
+PsSplit *
+ps_split_new_by_state (const PsSelection *selection, PsScope scope, GCancellable *cancellable);
 
 /* By the level of the memory hierarchy that served the accesses. */
-PsSplit *ps_split_new_by_memory (const PsSelection *selection, PsScope scope, GCancellable *cancellable);
+PsSplit *
+ps_split_new_by_memory (const PsSelection *selection, PsScope scope, GCancellable *cancellable);
 
 G_END_DECLS

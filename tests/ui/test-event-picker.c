@@ -3,13 +3,13 @@
 #include "ps-application.h"
 #include "ps-catalog-sources.h"
 #include "ps-event-browser.h"
-#include "ps-event-list.h"
+#include "ps-event-view.h"
 #include "ps-settings.h"
 
-static PsEventList *
+static PsEventView *
 find_list (GtkWidget *browser)
 {
-  return PS_EVENT_LIST (gtk_widget_get_template_child (browser, PS_TYPE_EVENT_BROWSER, "list"));
+  return PS_EVENT_VIEW (gtk_widget_get_template_child (browser, PS_TYPE_EVENT_BROWSER, "list"));
 }
 
 static void
@@ -21,6 +21,7 @@ on_picked (const char *const *specs, gpointer data)
 static void
 test_pick (void)
 {
+  g_autoptr (PsEventItem) first = NULL;
   const char *paths[] = { g_test_get_filename (G_TEST_DIST, "catalog", "demo.json", NULL), NULL };
   const char *names[] = { "page-faults", "demo.stalls", "faults_per_ms", "cpu-clock" };
   GtkWidget *parent = adw_window_new ();
@@ -29,14 +30,14 @@ test_pick (void)
 
   g_settings_set_strv (ps_settings_get (), PS_CATALOG_PATHS_KEY, paths);
   browser = GTK_WIDGET (ps_event_browser_pick (parent, on_picked, &picked, NULL));
-  while (ps_event_list_get_selected (find_list (browser)) == NULL)
+  while ((first = ps_event_view_dup_selected (find_list (browser))) == NULL)
     g_main_context_iteration (NULL, TRUE);
 
   /* The metric adds cpu-clock, which the last step takes away again. */
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
     {
       ps_event_browser_show (PS_EVENT_BROWSER (browser), NULL, names[i]);
-      ps_event_list_toggle_selected (find_list (browser));
+      ps_event_view_toggle_selected (find_list (browser));
     }
 
   g_assert_true (gtk_widget_activate_action (browser, "events.accept", NULL));

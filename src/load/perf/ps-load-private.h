@@ -12,10 +12,12 @@ G_BEGIN_DECLS
  *   open and replay     the side band gives every thread's name and mappings at every moment
  *                       (a PsLookahead unwinds compressed stack copies on the way)
  *   read samples        all cores, in file order, each into tables of its own
+ *   find gaps           calls whose function is missing from the stacks
  *   find locations      the distinct (object, offset) pairs of all of those tables
  *   merge tables     |  the workers' tables are merged,
  *   resolve          |  each object's locations are named,
  *   build functions  |  then names become functions and frames, and stacks paths;
+ *   fill gaps        |  missing frames are put back;
  *   order samples    |  meanwhile the rows are put in time order
  *   renumber rows       from each worker's ids to the profile's
  *
@@ -71,6 +73,7 @@ typedef struct
   PsFinder *finder;
   PsObjects *objects;
   PsUnwindTables *tables;
+  PsDeferredChains deferred;
   PsLookahead *lookahead; /* may be NULL */
   gboolean previewed, has_kernel_code;
   PsBackground *running_list;

@@ -248,6 +248,7 @@ work (guint index, guint worker, gpointer data)
   shard->switches = g_array_new (FALSE, FALSE, sizeof (PsSwitch));
   self.builder =
       ps_stack_builder_new (load->machine, load->objects, load->tables, load->profile->info);
+  ps_stack_builder_set_deferred_chains (self.builder, &load->deferred);
   self.interner = ps_stack_interner_new (load->machine, load->objects, &shard->local);
 
   /* Only one worker at a time can decompress, so the others begin with what was kept. */

@@ -31,8 +31,8 @@ struct _PsEventBrowser
 
   PsEventCatalog *model;
   PsEventTicks *ticks;
-  GPtrArray *cpu_ids;       /* for each row of `cpus`; NULL stands for this computer */
-  guint n_fixed_cpus;       /* the rows before the catalogs' models */
+  GPtrArray *cpu_ids; /* for each row of `cpus`; NULL stands for this computer */
+  guint n_fixed_cpus; /* the rows before the catalogs' models */
   gboolean asks_perf;
   gboolean updating; /* the program is setting the controls */
 
@@ -125,7 +125,8 @@ apply_filter (PsEventBrowser *self)
   };
 
   if (!self->updating)
-    ps_event_catalog_set_filter (self->model, &filter, gtk_toggle_button_get_active (self->recorded));
+    ps_event_catalog_set_filter (self->model, &filter,
+                                 gtk_toggle_button_get_active (self->recorded));
 }
 
 static void
@@ -402,7 +403,8 @@ ps_event_browser_init (PsEventBrowser *self)
   ps_event_view_set_model (self->list, G_LIST_MODEL (self->model), self->ticks);
   update_status (self);
 
-  g_signal_connect_object (self->ticks, "changed", G_CALLBACK (update_status), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->ticks, "changed", G_CALLBACK (update_status), self,
+                           G_CONNECT_SWAPPED);
   g_signal_connect_object (ps_settings_get (), "changed::" PS_CATALOG_PATHS_KEY, G_CALLBACK (load),
                            self, G_CONNECT_SWAPPED);
 }

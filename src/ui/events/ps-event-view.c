@@ -39,7 +39,8 @@ static void
 fill_row (Row *row)
 {
   PsEventView *self = row->list;
-  g_autoptr (PsEventItem) item = g_list_model_get_item (self->model, gtk_list_item_get_position (row->item));
+  g_autoptr (PsEventItem) item =
+      g_list_model_get_item (self->model, gtk_list_item_get_position (row->item));
   g_autofree char *name = NULL, *tags = NULL, *summary = NULL;
 
   if (item == NULL)
@@ -50,7 +51,8 @@ fill_row (Row *row)
   gtk_inscription_set_text (row->tags, tags);
   gtk_inscription_set_min_chars (row->tags, MIN (g_utf8_strlen (tags, -1) + 1, MAX_TAGS_WIDTH));
   gtk_inscription_set_text (row->brief, summary);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (row->check), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (row->check), GTK_ACCESSIBLE_PROPERTY_LABEL, name,
+                                  -1);
 
   self->filling = TRUE;
   gtk_check_button_set_active (row->check, ps_event_ticks_contain (self->ticks, item));

@@ -69,7 +69,8 @@ ps_events_section_class_init (PsEventsSectionClass *klass)
 static void
 ps_events_section_init (PsEventsSection *self)
 {
-  GtkWidget *group = g_object_new (ADW_TYPE_PREFERENCES_GROUP, "title", _ ("Hardware Events"), NULL);
+  GtkWidget *group =
+      g_object_new (ADW_TYPE_PREFERENCES_GROUP, "title", _ ("Hardware Events"), NULL);
 
   self->list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
   gtk_widget_add_css_class (GTK_WIDGET (self->list), "boxed-list");

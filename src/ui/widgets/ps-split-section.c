@@ -73,7 +73,8 @@ bind_to_result (PsSplitSection *self, const char *property, GtkWidget *target, c
 {
   GtkExpression *result = gtk_property_expression_new (PS_TYPE_PAGE, NULL, "result");
 
-  gtk_expression_bind (gtk_property_expression_new (PS_TYPE_SPLIT, result, property), target, name, self);
+  gtk_expression_bind (gtk_property_expression_new (PS_TYPE_SPLIT, result, property), target, name,
+                       self);
 }
 
 static void
@@ -92,7 +93,7 @@ ps_split_section_init (PsSplitSection *self)
   priv->only_self = g_object_new (GTK_TYPE_CHECK_BUTTON, "label", _ ("Leave out callees"),
                                   "visible", FALSE, NULL);
   note = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, "max-width-chars", 20,
-                             "visible", FALSE, NULL);
+                       "visible", FALSE, NULL);
 
   gtk_widget_add_css_class (priv->box, "split-section");
   gtk_widget_add_css_class (priv->title, "heading");
