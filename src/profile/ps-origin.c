@@ -251,38 +251,48 @@ may_be_users (PsRuntime runtime, const char *name)
   return FALSE;
 }
 
-/* A JDK's other libraries have everyday names, and are known by lying beside libjava or libjli. */
-static GHashTable *
-find_jdk_folders (const PsProfile *profile)
+/* The folder in which the runtime at @path keeps the libraries that came with it, or NULL. */
+static char *
+find_library_folder (const char *path)
 {
-  GHashTable *folders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *parent = g_path_get_dirname (folder);
 
-  for (guint32 i = 0; i < profile->n_dsos; i++)
-    {
-      const char *path = profile->dsos[i].path;
+  /* The user's own libraries are installed there too. */
+  if (g_str_has_prefix (path, "/usr/local/bin/") || g_str_equal (folder, "/usr/local/lib"))
+    return NULL;
 
-      if (g_str_has_suffix (path, "/server/libjvm.so"))
-        g_hash_table_add (folders, g_strndup (path, strlen (path) - strlen ("/server/libjvm.so")));
-      else if (ps_runtime_of_dso (path) == PS_RUNTIME_JAVA && g_str_has_suffix (path, ".so"))
-        g_hash_table_add (folders, g_path_get_dirname (path));
-    }
-  return folders;
+  if (g_str_has_suffix (folder, "/bin"))
+    return g_build_filename (parent, "lib", NULL);
+  if (g_str_has_suffix (folder, "/lib/server"))
+    return g_steal_pointer (&parent);
+  return g_str_has_suffix (folder, "/lib") ? g_steal_pointer (&folder) : NULL;
 }
 
 static void
 mark_binaries (PsProfile *profile, guint present)
 {
-  g_autoptr (GHashTable) jdk_folders = find_jdk_folders (profile);
+  g_autoptr (GHashTable) folders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint32 i = 0; i < profile->n_dsos; i++)
+    {
+      PsDso *dso = &profile->dsos[i];
+      char *folder;
+
+      if (dso->origin != PS_ORIGIN_OWN || (present & 1u << ps_runtime_of_dso (dso->path)) == 0)
+        continue;
+
+      dso->origin = PS_ORIGIN_SYSTEM;
+      if ((folder = find_library_folder (dso->path)) != NULL)
+        g_hash_table_add (folders, folder);
+    }
 
   for (guint32 i = 0; i < profile->n_dsos; i++)
     {
       PsDso *dso = &profile->dsos[i];
       g_autofree char *folder = g_path_get_dirname (dso->path);
-      PsRuntime runtime = g_hash_table_contains (jdk_folders, folder)
-                              ? PS_RUNTIME_JAVA
-                              : ps_runtime_of_dso (dso->path);
 
-      if (dso->origin == PS_ORIGIN_OWN && (present & 1u << runtime) != 0)
+      if (dso->origin == PS_ORIGIN_OWN && g_hash_table_contains (folders, folder))
         dso->origin = PS_ORIGIN_SYSTEM;
     }
 }

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 #include "ps-dwarf-image.h"
+#include "ps-parallel.h"
 #include "ps-resolve.h"
 #include "ps-sort.h"
 #include "ps-text.h"

@@ -197,6 +197,35 @@ class Dumps(Synthetic):
             self.assertEqual(self.names(self.record_with(data, (0, 200))), ["mapped"])
 
 
+class Unwinding(Synthetic):
+    """Two frames of generated code that keep no frame pointer, each with one word below its return address."""
+
+    def stack(self, *maps):
+        stack_pointer, instruction_pointer = 1 << 7, 1 << 8
+        recording = synthetic.Recording(registers=stack_pointer | instruction_pointer, copy=32, monotonic=True)
+        recording.map("//anon", CODE, 1 << 20)
+        for i, path in enumerate(maps):
+            recording.map(path, 0x1000 * (i + 1), 0x1000)
+        recording.sample(CODE + 4, registers=[0x7000, CODE + 4], time=200,
+                         stack=struct.pack("<4Q", 0, CODE + 0x16, 0, CODE + 0x26))
+        sample, = harness.cli_json_lines("script", recording.write(self.folder / "perf.data"))
+        return [frame["symbol"] for frame in sample["frames"]][:3]
+
+    def test_by_the_records_of_a_dump(self):
+        common = struct.pack("<II", 20, 0) + b"\1zR\0\1\x78\x10\1\x1b" + b"\x0c\7\x10\x90\1\0\0"
+        table = common + struct.pack("<IIiI4x", 16, 28, -(16 + len(common) + 8), 9)
+        dump = Dump()
+        for i, name in enumerate("abc"):
+            dump.add(4, 100, "3Q", len(table) + 20, 20, 0, rest=table + bytes(20)).load(100, 16 * i, 9, name, i)
+        Path(self.folder, f"jit-{PID}.dump").write_bytes(dump.data)
+        self.assertEqual(self.stack(f"/nowhere/jit-{PID}.dump"), ["a", "b", "c"])
+
+    def test_through_pythons_trampolines(self):
+        names = [f"py::{name}:/app.py" for name in "abc"]
+        self.write_map("".join(f"{CODE + 16 * i:x} b {name}\n" for i, name in enumerate(names)))
+        self.assertEqual(self.stack("/nowhere/bin/python3.12"), names)
+
+
 SCRIPT = """function spin(n) { let x = 0;
   for (let i = 0; i < n; i++)
     x = (x * 31 + i) % 1000003;

@@ -2,6 +2,7 @@
 
 #include "ps-jit-name.h"
 #include "ps-key-table.h"
+#include "ps-origin.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 
@@ -287,6 +288,11 @@ ps_objects_add (PsObjects *self, const PsSideBand *record)
 void
 ps_objects_finish (PsObjects *self, gboolean clock_is_monotonic)
 {
+  gboolean has_python = FALSE;
+
+  for (guint i = 0; i < self->objects->len && !has_python; i++)
+    has_python = ps_runtime_of_dso (ps_objects_get (self, i)->path) == PS_RUNTIME_PYTHON;
+
   self->kernel = ps_kernel_new (self->finder, self->image.path != NULL ? &self->image : NULL);
 
   for (guint i = 0; i < self->objects->len; i++)
@@ -300,6 +306,9 @@ ps_objects_finish (PsObjects *self, gboolean clock_is_monotonic)
             ps_jit_new (self->finder, object->mapped.pid,
                         g_hash_table_lookup (self->jit_dumps, GINT_TO_POINTER (object->mapped.pid)),
                         clock_is_monotonic);
+
+      if (object->jit != NULL && has_python)
+        ps_jit_expect_python (object->jit);
     }
 }
 

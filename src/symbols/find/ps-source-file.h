@@ -17,7 +17,6 @@ typedef struct
   char *problem;    /* why it was not read, as a translated sentence; or NULL */
   gboolean newer;   /* modified after the binary was built or the recording was made */
   gboolean guessed; /* found by its base name alone, beside the recording */
-
 } PsSourceFile;
 
 /* Looks for @name, a sanitized path from debug information: through the source maps, under the

@@ -1,8 +1,12 @@
 #include "ps-jit-cfi.h"
 
+#include <dwarf.h>
 #include <string.h>
 
 #include "ps-elf-file.h"
+
+#define X86_RSP 7
+#define X86_RIP 16
 
 #define SECTION_NAMES "\0.eh_frame"
 
@@ -72,6 +76,34 @@ ps_jit_cfi_new (const PsCodePiece *piece, PsArch arch)
       ps_elf_begin_memory (self->image, sizeof (Image) + g_bytes_get_size (piece->eh_frame));
   self->cfi = self->elf != NULL ? dwarf_getcfi_elf (self->elf) : NULL;
   return self->cfi != NULL ? g_steal_pointer (&self) : NULL;
+}
+
+/* On x86-64 the trampoline is "sub $8,%rsp; call *%rcx; add $8,%rsp; ret", after an endbr64 in some
+ * builds. Those that keep a frame pointer have other lengths. */
+PsJitCfi *
+ps_jit_cfi_new_for_python (const PsCodePiece *piece, PsArch arch)
+{
+  const guint8 size = piece->size;
+  /* clang-format off */
+  const guint8 table[] = {
+    /* The CIE: the return address is on top of the stack. */
+    20, 0, 0, 0,  0, 0, 0, 0,  1, 'z', 'R', 0,  1, 0x78, X86_RIP, 1, DW_EH_PE_pcrel | DW_EH_PE_sdata4,
+    DW_CFA_def_cfa, X86_RSP, 8,  DW_CFA_offset | X86_RIP, 1,  0, 0,
+    /* The FDE. The code starts 48 bytes before its address field. */
+    20, 0, 0, 0,  28, 0, 0, 0,  0xd0, 0xff, 0xff, 0xff,  size, 0, 0, 0,  0,
+    DW_CFA_advance_loc | (size - 7), DW_CFA_def_cfa_offset, 16,
+    DW_CFA_advance_loc | 6, DW_CFA_def_cfa_offset, 8,  0,
+  };
+  /* clang-format on */
+  g_autoptr (GBytes) eh_frame = NULL;
+  PsCodePiece described = *piece;
+
+  if (arch != PS_ARCH_X86_64 || !g_str_has_prefix (piece->name, "py::") ||
+      (piece->size != 11 && piece->size != 15))
+    return NULL;
+
+  described.eh_frame = eh_frame = g_bytes_new (table, sizeof table);
+  return ps_jit_cfi_new (&described, arch);
 }
 
 void

@@ -21,6 +21,10 @@ typedef struct
 
 /* NULL when @piece has no table, or none that can be read for @arch. */
 PsJitCfi *ps_jit_cfi_new (const PsCodePiece *piece, PsArch arch);
+
+/* The same for a line of the map that `python -X perf` writes, whose code is always the same. */
+PsJitCfi *ps_jit_cfi_new_for_python (const PsCodePiece *piece, PsArch arch);
+
 void ps_jit_cfi_free (PsJitCfi *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsJitCfi, ps_jit_cfi_free)

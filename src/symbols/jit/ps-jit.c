@@ -24,6 +24,10 @@ struct _PsJit
   gsize dump_once;
   PsCodeMap *dump;
   PsBinaryStatus dump_status;
+
+  gboolean expect_python;
+  gsize python_once;
+  PsCodeMap *python_map;
 };
 
 PsJit *
@@ -42,6 +46,7 @@ void
 ps_jit_free (PsJit *self)
 {
   g_clear_pointer (&self->dump, ps_code_map_free);
+  g_clear_pointer (&self->python_map, ps_code_map_free);
   ps_binary_status_clear (&self->dump_status);
   g_free (self->recorded_dump_path);
   g_free (self);
@@ -80,22 +85,47 @@ ps_jit_get_key (PsJit *self, guint64 address, guint64 time)
          ps_pair (piece - (const PsCodePiece *) self->dump->pieces->data, address - piece->start);
 }
 
+void
+ps_jit_expect_python (PsJit *self)
+{
+  self->expect_python = TRUE;
+}
+
+/* No sampled address is known yet to judge the map by. Another process's just covers nothing. */
+static const PsCodeMap *
+get_python_map (PsJit *self)
+{
+  if (self->expect_python && g_once_init_enter (&self->python_once))
+    {
+      PsBinaryStatus status = { .problems = g_ptr_array_new_with_free_func (g_free) };
+
+      self->python_map = ps_jit_find_map (self->finder, self->pid, NULL, 0, &status);
+      ps_binary_status_clear (&status);
+      g_once_init_leave (&self->python_once, 1);
+    }
+  return self->python_map;
+}
+
 gboolean
 ps_jit_has_cfi (PsJit *self)
 {
-  return get_dump (self) != NULL && g_hash_table_size (self->dump->eh_frames) > 0;
+  if (get_dump (self) != NULL)
+    return g_hash_table_size (self->dump->eh_frames) > 0;
+  return get_python_map (self) != NULL;
 }
 
 PsJitCfi *
 ps_jit_open_cfi (PsJit *self, guint64 address)
 {
+  const PsFileInfo *info = self->finder->info;
   g_autoptr (GPtrArray) pieces = NULL;
   const PsCodePiece *first;
 
-  if (!ps_jit_has_cfi (self) || self->finder->info == NULL)
+  if (!ps_jit_has_cfi (self) || info == NULL)
     return NULL;
 
-  pieces = ps_code_map_list (self->dump, address, MAX_CANDIDATES);
+  pieces = ps_code_map_list (self->dump != NULL ? self->dump : self->python_map, address,
+                             MAX_CANDIDATES);
   if (pieces->len == 0 || pieces->len == MAX_CANDIDATES)
     return NULL;
 
@@ -108,7 +138,8 @@ ps_jit_open_cfi (PsJit *self, guint64 address)
           piece->eh_frame != first->eh_frame)
         return NULL;
     }
-  return ps_jit_cfi_new (first, self->finder->info->arch);
+  return self->dump != NULL ? ps_jit_cfi_new (first, info->arch)
+                            : ps_jit_cfi_new_for_python (first, info->arch);
 }
 
 static void

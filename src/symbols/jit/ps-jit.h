@@ -16,13 +16,16 @@ PsJit *
 ps_jit_new (PsFinder *finder, gint32 pid, const char *dump_path, gboolean clock_is_monotonic);
 void ps_jit_free (PsJit *self);
 
+/* Says that the process may be Python, whose map tells how to unwind. Call it before any other. */
+void ps_jit_expect_python (PsJit *self);
+
 /* Addresses are reused, so code is known by a key that stands for what was at @address at @time. */
 guint64 ps_jit_get_key (PsJit *self, guint64 address, guint64 time);
 
 /* FALSE when an address has the same key at every time. */
 gboolean ps_jit_keys_change (PsJit *self);
 
-/* Whether the jitdump has any unwind table. */
+/* Whether any of the code may have an unwind table. */
 gboolean ps_jit_has_cfi (PsJit *self);
 
 /* The table for @address, if all the code that ever lay there has the same one; else NULL. */
