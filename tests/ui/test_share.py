@@ -13,7 +13,7 @@ class SaveAs(Sharing):
         app = self.open(harness.record(self.folder, [program], "-e", "cpu-clock:u", "--call-graph", "dwarf"))
         app.activate("win.filter", "absent")
         self.begin_saving(self.folder / "out.perfscope")
-        self.assertIn("Copies of the stack, which can hold secrets, are left out", self.notice)
+        self.assertIn("can hold secrets, and are left out", self.notice)
 
         app.wait((self.folder / "out.perfscope").exists)
         expected = harness.cli_text("script", self.recording)
