@@ -14,6 +14,7 @@
 typedef enum
 {
   MATCH_WHOLE,
+  MATCH_ALIAS,
   MATCH_UNQUALIFIED, /* "total" for "shop::Cart::total" */
   MATCH_PART,
 } Match;
@@ -29,8 +30,10 @@ matches (const PsProfile *profile, guint32 id, const char *symbol, const char *b
 
   if (how == MATCH_WHOLE)
     return strcmp (function->name, symbol) == 0 || strcmp (function->signature, symbol) == 0;
+  if (how == MATCH_ALIAS)
+    return ps_function_has_name (function, symbol);
   if (how == MATCH_UNQUALIFIED)
-    return name_length > length && function->name[name_length - length - 1] == ':' &&
+    return name_length > length && strchr (":.", function->name[name_length - length - 1]) != NULL &&
            g_str_has_suffix (function->name, symbol);
   return strstr (function->name, symbol) != NULL;
 }

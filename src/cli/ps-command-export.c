@@ -192,7 +192,7 @@ run (PsCli *cli, GError **error)
   if (selection->matched.samples == 0 && selection->total.samples > 0)
     ps_cli_warn ("%s", _ ("The filters keep no samples, so the export is empty."));
   else if (request.options.table == PS_TABLE_BRANCHES &&
-           !ps_profile_has_branch_history (selection->profile))
+           !(selection->profile->has & PS_HAS_BRANCHES))
     ps_cli_warn ("%s", _ ("The recording has no branches. Record with “perf record -b”."));
 
   return to_file ? ps_output_file_write (output, cli->input, write_export, &request, error)

@@ -162,16 +162,18 @@ count_lines (Breakdown *self, guint32 index, guint32 stack)
   const PsProfile *profile = self->selection->profile;
   const PsQuerySpec *spec = self->selection->spec;
   gboolean is_leaf = TRUE, only_own = FALSE;
+  guint room = spec->max_stack > 0 ? spec->max_stack : G_MAXUINT;
 
   for (PsFrameIter it = ps_frame_iter (profile, stack, spec->inlines);
        spec->my_code && !only_own && ps_frame_iter_next (&it);)
     only_own = ps_function_is_own (&profile->functions[it.frame->function]);
 
-  for (PsFrameIter it = ps_frame_iter (profile, stack, spec->inlines); ps_frame_iter_next (&it);)
+  for (PsFrameIter it = ps_frame_iter (profile, stack, spec->inlines); room > 0 && ps_frame_iter_next (&it);)
     if (!only_own || ps_function_is_own (&profile->functions[it.frame->function]))
       {
         count_frame (self, index, *it.frame, it.inlined, is_leaf);
         is_leaf = FALSE;
+        room -= !it.inlined;
       }
 }
 

@@ -81,3 +81,19 @@ ps_cost_output_json (PsJson *json, PsCost self, PsCost total)
   ps_json_uint (json, "total_samples", total.samples);
   ps_json_uint (json, "total_period", total.period);
 }
+
+void
+ps_cost_output_json_names (PsJson *json, const PsFunction *function)
+{
+  g_auto (GStrv) aliases = function->aliases != NULL ? g_strsplit (function->aliases, "\n", -1) : NULL;
+
+  if (function->ambiguous)
+    ps_json_bool (json, "ambiguous", TRUE);
+  if (aliases == NULL)
+    return;
+
+  ps_json_begin_array (json, "aliases");
+  for (char **alias = aliases; *alias != NULL; alias++)
+    ps_json_string (json, NULL, *alias);
+  ps_json_end_array (json);
+}

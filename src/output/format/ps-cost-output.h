@@ -12,6 +12,9 @@ void ps_cost_output_json_heading (PsJson *json, const PsSelection *selection);
 /* The members self_samples, self_period, total_samples and total_period. */
 void ps_cost_output_json (PsJson *json, PsCost self, PsCost total);
 
+/* The members aliases and ambiguous, where they apply. */
+void ps_cost_output_json_names (PsJson *json, const PsFunction *function);
+
 /* The name of the selection's event, or "all" or "wall-clock". */
 const char *ps_cost_output_event_name (const PsSelection *selection);
 

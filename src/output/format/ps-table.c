@@ -7,6 +7,8 @@
 
 #include "ps-format.h"
 
+#define MAX_ALIASES 5
+
 void
 ps_value_set_count (PsValue *self, guint64 count)
 {
@@ -44,21 +46,41 @@ ps_value_set_share (PsValue *self, const PsSelection *selection, PsCost cost)
     }
 }
 
+static char *
+describe_function (const PsProfile *profile, const PsFunction *function)
+{
+  GString *text = g_string_new (NULL);
+
+  g_string_printf (text, "%s\n%s", function->signature, profile->dsos[function->dso].name);
+  if (function->file != PS_NONE)
+    g_string_append_printf (text, "\n%s:%u", profile->files[function->file], function->line);
+
+  if (function->aliases != NULL)
+    {
+      g_auto (GStrv) names = g_strsplit (function->aliases, "\n", MAX_ALIASES + 1);
+      g_autofree char *list = NULL;
+
+      if (g_strv_length (names) > MAX_ALIASES)
+        {
+          g_free (names[MAX_ALIASES]);
+          names[MAX_ALIASES] = g_strdup ("…");
+        }
+      list = g_strjoinv (", ", names);
+      g_string_append_printf (g_string_append_c (text, '\n'), _ ("Also named: %s"), list);
+    }
+  return g_string_free (text, FALSE);
+}
+
 void
 ps_value_set_function (PsValue *self, const PsProfile *profile, guint32 id, gboolean inlined)
 {
   const PsFunction *function = &profile->functions[id];
-  const char *binary = profile->dsos[function->dso].name;
 
   self->text = g_strdup (function->name);
   self->inlined = inlined;
   self->dim = !function->named;
-
-  if (self->purpose == PS_PURPOSE_TOOLTIP && function->file != PS_NONE)
-    self->tooltip = g_strdup_printf ("%s\n%s\n%s:%u", function->signature, binary,
-                                     profile->files[function->file], function->line);
-  else if (self->purpose == PS_PURPOSE_TOOLTIP && id >= PS_N_FIXED_FUNCTIONS)
-    self->tooltip = g_strjoin ("\n", function->signature, binary, NULL);
+  if (self->purpose == PS_PURPOSE_TOOLTIP && id >= PS_N_FIXED_FUNCTIONS)
+    self->tooltip = describe_function (profile, function);
 }
 
 void

@@ -387,6 +387,7 @@ ps_annotation_write_json (const PsAnnotation *annotation,
   ps_json_begin_object (&json, NULL);
   ps_json_string (&json, "symbol", function->name);
   ps_json_string (&json, "signature", function->signature);
+  ps_cost_output_json_names (&json, function);
   ps_json_string (&json, "dso", selection->profile->dsos[function->dso].name);
   ps_json_bool (&json, "inlined", annotation->only_inlined);
   ps_cost_output_json (&json, annotation->self, annotation->total);
