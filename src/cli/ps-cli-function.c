@@ -33,7 +33,8 @@ matches (const PsProfile *profile, guint32 id, const char *symbol, const char *b
   if (how == MATCH_ALIAS)
     return ps_function_has_name (function, symbol);
   if (how == MATCH_UNQUALIFIED)
-    return name_length > length && strchr (":.", function->name[name_length - length - 1]) != NULL &&
+    return name_length > length &&
+           strchr (":.", function->name[name_length - length - 1]) != NULL &&
            g_str_has_suffix (function->name, symbol);
   return strstr (function->name, symbol) != NULL;
 }

@@ -95,9 +95,16 @@ class Folded(harness.TestCase):
     def test_weights(self):
         recording = write_known(self.folder)
         stack = "app", "main", "parse", "lex"
-        self.assertEqual(read_folded(export("folded", recording))[stack], 4000000)
+        self.assertEqual(read_folded(export("folded", recording))[stack], 4_000_000)
         self.assertEqual(read_folded(export("folded", "--weight=samples", recording))[stack], 2)
         self.assertEqual(read_folded(export("folded", "--weight", "period", recording))[stack], 4_000_000)
+
+    def test_samples_are_counted_while_all_have_one_period(self):
+        recording = write_recording(self.folder, [(["main"], 1000)] * 3)
+        self.assertEqual(export("folded", recording), b"app;main 3\n")
+
+    def test_a_filter_does_not_change_what_is_counted(self):
+        self.assertEqual(export("folded", "--filter=draw", write_known(self.folder)), b"painter;work;draw 1000000\n")
 
     def test_names_add_no_frames(self):
         recording, names = write_hostile(self.folder)

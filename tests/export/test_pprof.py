@@ -3,6 +3,7 @@ import re
 from collections import Counter
 
 import harness
+import sample_writer
 from exporting import EXAMPLE, PID, export, write_hostile, write_known
 
 PACK = harness.SOURCE_ROOT / "tests/pack/version-1.perfscope"
@@ -21,6 +22,26 @@ class Pprof(harness.TestCase):
         text = self.pprof(content, "-top", "-nodefraction=0", *[f"-unit={unit}"] * bool(unit), *options)
         rows = re.findall(r"^ *(\d+)\w* +\S+% +\S+% +(\d+)\w* +\S+% +(.*?)(?: \((?:partial-)?inline\))?$", text, re.M)
         return {name: (int(flat), int(total)) for flat, total, name in rows}
+
+    def write_events(self, *events):
+        """Event number N has one sample, with the period N + 1."""
+        recording = sample_writer.Recording()
+        for i, event in enumerate(events):
+            recording.sample(recording.event(*event), recording.function("work"), period=i + 1)
+        return recording.write(self.folder / "events.data")
+
+    def test_blocked_time_is_not_cpu_time(self):
+        path = self.write_events(("cpu-clock", sample_writer.SOFTWARE, 0),
+                                 ("offcpu-time", sample_writer.SOFTWARE, sample_writer.BPF_OUTPUT))
+        for event, kind in (("cpu-clock", "cpu"), ("offcpu-time", "off_cpu")):
+            self.assertIn(f"Type: {kind}\n", self.pprof(export("pprof", "--event", event, path), "-top"))
+        self.assertNotIn("Type: cpu", self.pprof(export("pprof", "--event=all", path), "-top"))
+
+    def test_many_events_share_a_type_and_have_a_label(self):
+        content = export("pprof", "--event=all", self.write_events(*((f"r{i}", 4, i) for i in range(1, 100))))
+        self.assertEqual(self.top(content, "-sample_index=period", "-tagfocus=event=^r70$", unit=None),
+                         {"work": (70, 70)})
+        self.assertRegex(self.pprof(content, "-raw"), r"\nsamples/count\S* period/count\n")
 
     def test_known_numbers(self):
         content = export("pprof", write_known(self.folder))

@@ -168,7 +168,8 @@ count_lines (Breakdown *self, guint32 index, guint32 stack)
        spec->my_code && !only_own && ps_frame_iter_next (&it);)
     only_own = ps_function_is_own (&profile->functions[it.frame->function]);
 
-  for (PsFrameIter it = ps_frame_iter (profile, stack, spec->inlines); room > 0 && ps_frame_iter_next (&it);)
+  for (PsFrameIter it = ps_frame_iter (profile, stack, spec->inlines);
+       room > 0 && ps_frame_iter_next (&it);)
     if (!only_own || ps_function_is_own (&profile->functions[it.frame->function]))
       {
         count_frame (self, index, *it.frame, it.inlined, is_leaf);

@@ -85,7 +85,8 @@ ps_cost_output_json (PsJson *json, PsCost self, PsCost total)
 void
 ps_cost_output_json_names (PsJson *json, const PsFunction *function)
 {
-  g_auto (GStrv) aliases = function->aliases != NULL ? g_strsplit (function->aliases, "\n", -1) : NULL;
+  g_auto (GStrv) aliases =
+      function->aliases != NULL ? g_strsplit (function->aliases, "\n", -1) : NULL;
 
   if (function->ambiguous)
     ps_json_bool (json, "ambiguous", TRUE);

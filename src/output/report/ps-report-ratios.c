@@ -179,7 +179,8 @@ ps_report_ratios_new (const PsSelection *selection,
   self->group = g_ptr_array_new_with_free_func ((GDestroyNotify) ps_selection_unref);
   self->costs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
 
-  for (guint i = 0; names == NULL && i < self->offered->len && self->shown->len < N_SHOWN_BY_DEFAULT; i++)
+  for (guint i = 0;
+       names == NULL && i < self->offered->len && self->shown->len < N_SHOWN_BY_DEFAULT; i++)
     if (ps_ratio_suits (self->offered->pdata[i], selection))
       g_ptr_array_add (self->shown, self->offered->pdata[i]);
 

@@ -345,7 +345,9 @@ ps_report_write_json (FILE *out, PsSelection *selection, const PsReportOptions *
       ps_json_begin_object (&json, NULL);
       ps_table_write_json_row (table, i, &json);
       if (options->keys & PS_KEY_SYMBOL)
-        ps_cost_output_json_names (&json, &selection->profile->functions[g_array_index (rows, PsBreakdownRow, i).function]);
+        ps_cost_output_json_names (
+            &json,
+            &selection->profile->functions[g_array_index (rows, PsBreakdownRow, i).function]);
       if (options->ratios != NULL)
         ps_report_ratios_write_json (options->ratios, &json,
                                      &g_array_index (rows, PsBreakdownRow, i));

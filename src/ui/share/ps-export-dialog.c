@@ -95,8 +95,7 @@ add_options (PsExportDialog *self, const PsSelection *selection)
   const char *const weights[] = { _ ("By Cost"), _ ("By Samples"), NULL };
   /* In the order of PsExportTable. */
   const char *const tables[] = { _ ("Functions"), _ ("Call Graph"), _ ("Samples"),
-                                 selection->profile->has & PS_HAS_BRANCHES ? _ ("Branches")
-                                                                                    : NULL,
+                                 selection->profile->has & PS_HAS_BRANCHES ? _ ("Branches") : NULL,
                                  NULL };
   GtkStringList *labels = gtk_string_list_new (tables);
 

@@ -67,7 +67,8 @@ on_accepted (PsPackDialog *self)
 
   ps_dialog_close (GTK_WIDGET (self));
   if (window != NULL && ps_session_get_profile (ps_window_get_session (window)) != NULL)
-    ps_file_job_choose (window, _ ("Save As"), PS_PACK_SUFFIX, save_pack, GUINT_TO_POINTER (extras), NULL);
+    ps_file_job_choose (window, _ ("Save As"), PS_PACK_SUFFIX, save_pack, GUINT_TO_POINTER (extras),
+                        NULL);
 }
 
 void
@@ -81,7 +82,8 @@ ps_pack_dialog_present (PsWindow *window)
   gtk_widget_set_visible (GTK_WIDGET (self->registers), (extras & PS_PACK_REGISTERS) != 0);
   gtk_widget_set_visible (GTK_WIDGET (self->arguments), (extras & PS_PACK_ARGUMENTS) != 0);
   gtk_widget_set_visible (self->payloads, (profile->has & PS_HAS_PAYLOADS) != 0);
-  ps_dialog_present (GTK_WIDGET (window), GTK_WIDGET (self), _ ("Save as a Pack"), DIALOG_WIDTH, -1, TRUE);
+  ps_dialog_present (GTK_WIDGET (window), GTK_WIDGET (self), _ ("Save as a Pack"), DIALOG_WIDTH, -1,
+                     TRUE);
   gtk_widget_grab_focus (self->accept);
 }
 
@@ -99,7 +101,8 @@ ps_pack_dialog_class_init (PsPackDialogClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = ps_pack_dialog_dispose;
 
-  gtk_widget_class_set_template_from_resource (widget_class, PS_RESOURCE_PATH "/share/ps-pack-dialog.ui");
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               PS_RESOURCE_PATH "/share/ps-pack-dialog.ui");
   gtk_widget_class_bind_template_child (widget_class, PsPackDialog, accept);
   gtk_widget_class_bind_template_child (widget_class, PsPackDialog, payloads);
   gtk_widget_class_bind_template_child (widget_class, PsPackDialog, registers);
