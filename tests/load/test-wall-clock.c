@@ -103,6 +103,9 @@ test_switch_records (void)
                  "30|idler;[blocked] 51");
   assert_folded (profile, "--event wall-clock --time 0.0000002,0.0000003",
                  "app;main;sleep;[blocked] 100");
+  assert_folded (profile, "--event wall-clock --time '0.0000002,0.0000003 0.0000004,0.00000045'",
+                 "app;main;sleep;[blocked] 150");
+  assert_folded (profile, "--event wall-clock -S sleep --max-stack 1", "app;sleep;[blocked] 500");
   assert_folded (profile, "", "app;main;work 10");
   g_assert_cmpuint (profile->totals.n_tids, ==, 1);
 
@@ -133,6 +136,87 @@ test_sched_switch_alone (void)
   assert_folded (profile, "--event wall-clock",
                  "aid;hold;[preempted] 50|app;main;lock;[blocked] 300|app;main;sleep;[blocked] "
                  "390|app;main;work 10");
+}
+
+static void
+test_skipped_switches (void)
+{
+  g_auto (Sketch) sketch = sketch_new ();
+  g_autoptr (PsQuerySpec) spec = parse_query ("--event wall-clock");
+  g_autoptr (PsProfile) profile = NULL;
+  g_autoptr (GError) error = NULL;
+  guint32 payload[] = { GUINT32_TO_LE (SKETCH_PID), GUINT32_TO_LE (SLEEPING), 0 };
+
+  ps_test_writer_add_event (
+      sketch.writer,
+      &(PsAttr){ .name = "sched:sched_switch",
+                 .type = PERF_TYPE_TRACEPOINT,
+                 .config = 9,
+                 .freq = TRUE,
+                 .sample_period = 999,
+                 .sample_type = PS_TEST_USUAL | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW });
+  ps_test_writer_add_tracepoint (sketch.writer, "sched", FORMAT);
+  sketch_start (&sketch);
+  sketch_add (
+      &sketch, "main;sleep",
+      (PsTestSample){
+          .event = 1, .time = 100, .period = 20, .raw = payload, .raw_size = sizeof payload });
+  run (&sketch, 900, 10);
+  profile = sketch_load (&sketch);
+
+  g_assert_true (profile->events[1].skips_switches);
+  g_assert_null (ps_selection_new (profile, spec, NULL, &error));
+  g_assert_nonnull (strstr (error->message, "Only some thread switches"));
+}
+
+/* The thread runs for the first 10 ns of every 100, and each tenth of those has a sample. */
+static void
+test_running_is_drawn_between_waits (gconstpointer options)
+{
+  g_auto (Sketch) sketch = start ("sched:sched_switch", PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW);
+  g_autoptr (PsProfile) profile = NULL;
+  g_autoptr (PsSelection) selection = NULL;
+  g_autoptr (PsTimeline) timeline = NULL;
+  g_autoptr (PsBins) bins = NULL;
+  guint32 track = 0;
+
+  for (guint64 time = 1000; time < 4000; time += 100)
+    {
+      record_switch (&sketch, time, SKETCH_PID, 0);
+      if (time % 1000 == 900)
+        run (&sketch, time + 5, 100);
+      record_switch (&sketch, time + 10, SKETCH_PID, PERF_RECORD_MISC_SWITCH_OUT);
+    }
+  profile = sketch_load (&sketch);
+  selection = select_with (profile, options);
+  timeline = ps_timeline_new (profile);
+  bins = ps_bins_new (timeline, selection, (PsBinning){ 2000, 10, 190, PS_NONE }, &track, 1, NULL);
+
+  for (guint i = 0; i < 190; i++)
+    {
+      const double *values = ps_bins_get_track (bins, track)[i].values;
+
+      g_assert_cmpfloat (values[PS_SERIES_RUNNING], ==, i % 10 == 0 ? 10 : 0);
+      g_assert_cmpfloat (values[PS_SERIES_KEPT], ==, values[PS_SERIES_RUNNING]);
+      g_assert_cmpfloat (values[PS_SERIES_BLOCKED], ==, 10 - values[PS_SERIES_RUNNING]);
+    }
+}
+
+static void
+test_switching_often_is_not_being_busy (void)
+{
+  g_auto (Sketch) sketch = start ("sched:sched_switch", PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW);
+  g_autoptr (PsProfile) profile = NULL;
+  g_autoptr (PsTimeline) timeline = NULL;
+
+  for (guint i = 1; i < 10; i++)
+    leave (&sketch, i * 100, OTHER, "poll", SLEEPING, 0);
+  run (&sketch, 1000, 1000);
+  profile = sketch_load (&sketch);
+  timeline = ps_timeline_new (profile);
+
+  g_assert_cmpint (timeline->tracks[1].number, ==, SKETCH_PID);
+  g_assert_cmpint (timeline->tracks[2].number, ==, OTHER);
 }
 
 static void
@@ -217,5 +301,10 @@ main (int argc, char **argv)
   g_test_add_func ("/wall-clock/sched-switch-alone", test_sched_switch_alone);
   g_test_add_func ("/wall-clock/off-cpu-samples", test_off_cpu_samples);
   g_test_add_func ("/wall-clock/off-cpu-payloads", test_off_cpu_payloads);
+  g_test_add_func ("/wall-clock/skipped-switches", test_skipped_switches);
+  g_test_add_data_func ("/wall-clock/drawn-for-the-clock", "", test_running_is_drawn_between_waits);
+  g_test_add_data_func ("/wall-clock/drawn-for-wall-clock", "-e wall-clock",
+                        test_running_is_drawn_between_waits);
+  g_test_add_func ("/wall-clock/busiest", test_switching_often_is_not_being_busy);
   return g_test_run ();
 }

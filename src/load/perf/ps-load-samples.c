@@ -77,13 +77,24 @@ add_branches (Worker *self, const PsRawSample *sample)
     }
 }
 
+/* A lone counter has the sample's own id. Only its times would make that worth reading. */
+static inline gboolean
+names_counters (const PsRawSample *sample)
+{
+  guint64 format = sample->attr->read_format;
+
+  return sample->n_counters > 0 &&
+         ((format & PERF_FORMAT_ID) ||
+          (!(format & PERF_FORMAT_GROUP) && sample->id != 0 && sample->time_running > 0));
+}
+
 static void
 add_sample (Worker *self, const PsRawSample *sample, const PsUnwound *unwound, guint64 position)
 {
   PsProfile *profile = self->load->profile;
   PsSamples *samples = &profile->samples;
   guint32 first_branch = self->shard->branches->len;
-  gboolean reads_counters = sample->n_counters > 0 && (sample->attr->read_format & PERF_FORMAT_ID);
+  gboolean reads_counters = names_counters (sample);
   const PsRawFrames *frames;
   PsStackEnd end;
   guint32 queued;
