@@ -376,7 +376,8 @@ merge_templates (Pass *self)
   for (guint32 i = 1; i < self->from->n; i++)
     self->map[i] =
         push (self, self->map[NODE (self, i)->parent],
-              PS_PATH_ITEM (FUNCTION (self, i)->family, PS_PATH_INLINED (NODE (self, i)->item)));
+              PS_PATH_ITEM (FUNCTION (self, i)->family, PS_PATH_INLINED (NODE (self, i)->item)) |
+                  (NODE (self, i)->item & PS_PATH_INFERRED_BIT));
 }
 
 static void

@@ -39,6 +39,8 @@ typedef struct
   guint32 first_frame, n_frames;
   guint64 address;                   /* at link time */
   guint64 symbol_start, symbol_size; /* of the piece that holds it; both zero when unknown */
+  const char
+      *callee; /* the symbol that a call which ends here names, where that matters; or NULL */
 } PsNamedAddress;
 
 /* The answer for a batch of addresses in one binary, kernel or JIT. */

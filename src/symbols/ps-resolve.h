@@ -20,4 +20,11 @@ PsNames *ps_resolve_addresses (PsFinder *finder,
                                PsDetail detail,
                                PsBinaryStatus *notes);
 
+/* Sets the `callee` of those addresses of @names, at the guint32 @indexes, that end a call through
+ * the PLT or the global offset table of @code. @debug may be NULL. */
+void ps_resolve_linked_calls (const PsElfFile *code,
+                              const PsElfFile *debug,
+                              PsNames *names,
+                              const GArray *indexes);
+
 G_END_DECLS

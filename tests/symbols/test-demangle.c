@@ -42,6 +42,122 @@ test_names (void)
     }
 }
 
+static void
+test_languages (void)
+{
+  static const struct
+  {
+    PsLanguage language;
+    const char *symbol, *name, *signature;
+  } cases[] = {
+    { 0, "_D4shop4Cart5totalMxFdZv", "shop.Cart.total", "shop.Cart.total(double) const" },
+    { 0, "_D4shop__T5twiceTiZQjFNbNiiAyaZi", "shop.twice!(int).twice",
+      "shop.twice!(int).twice(int, immutable(char)[])" },
+    { 0, "_Dmain", "D main" },
+    { 0, "_QMshopFtotalPinside", "shop::total::inside" },
+    { 0, "P$DEMO_$$_TWICE$LONGINT$$LONGINT", "DEMO.TWICE", "DEMO.TWICE(LONGINT): LONGINT" },
+    { 0, "P$DEMO$_$TCART_$__$$_TOTAL$SHORTSTRING$DOUBLE", "DEMO.TCART.TOTAL",
+      "DEMO.TCART.TOTAL(SHORTSTRING, DOUBLE)" },
+    { 0, "P$DEMO$_$TCART_$_TOTAL$LONGINT_$$_NESTED", "DEMO.TCART.TOTAL.NESTED",
+      "DEMO.TCART.TOTAL(LONGINT).NESTED" },
+    { 0, "SYSTEM_$$_$assign$COMP$$OLEVARIANT", "SYSTEM.assign", "SYSTEM.assign(COMP): OLEVARIANT" },
+    { PS_LANGUAGE_ADA, "shop__total__2", "shop.total", "shop.total#2" },
+    { PS_LANGUAGE_ADA, "shop__total__nested.0", "shop.total.nested" },
+    { PS_LANGUAGE_ADA, "shop__Oadd", "shop.\"+\"" },
+    { PS_LANGUAGE_ADA, "_ada_demo", "demo" },
+    { PS_LANGUAGE_ADA, "__gnat_malloc", "__gnat_malloc" },
+    { PS_LANGUAGE_FORTRAN, "__shop_cart_MOD_total.constprop.0", "shop_cart::total" },
+    { PS_LANGUAGE_FORTRAN, "dgemm_", "dgemm_" },
+    { PS_LANGUAGE_GCCGO, "net_1url.Parse.part.0", "net/url.Parse" },
+    { PS_LANGUAGE_GCCGO, "main.Cart.Total..func1", "main.Cart.Total.func1" },
+    { PS_LANGUAGE_GCCGO, "main.gr_u00f6_u00dfe__x", "main.größe_x" },
+    { PS_LANGUAGE_GCCGO, "main._omp_fn.0", "main._omp_fn.0" },
+    { PS_LANGUAGE_GCCGO, "sha_1_block", "sha_1_block" },
+    { PS_LANGUAGE_HASKELL, "Main_zdwtotalzq_info", "Main.$wtotal'" },
+    { PS_LANGUAGE_HASKELL, "Main_sat_s2Fx_info", "Main.sat_s2Fx" },
+    { PS_LANGUAGE_HASKELL, "base_GHCziWord_W16zh_con_info", "GHC.Word.W16#", "base:GHC.Word.W16#" },
+    { PS_LANGUAGE_HASKELL, "ghczmprim_GHCziTuple_Z3T_con_info", "GHC.Tuple.(,,)",
+      "ghc-prim:GHC.Tuple.(,,)" },
+    { PS_LANGUAGE_HASKELL, "Main_z3bbU_info", "Main.λ" },
+    { PS_LANGUAGE_HASKELL, "stg_ap_p_info", "stg_ap_p_info" },
+    { PS_LANGUAGE_OCAML, "camlStdlib__List__map_236", "Stdlib.List.map", "Stdlib.List.map_236" },
+    { PS_LANGUAGE_OCAML, "camlStdlib__List.my__map_236", "Stdlib.List.my__map",
+      "Stdlib.List.my__map_236" },
+    { PS_LANGUAGE_OCAML, "camlShop__$2b$21_86", "Shop.+!", "Shop.+!_86" },
+    { PS_LANGUAGE_OCAML, "camlShop__fun_170", "Shop.fun_170" },
+    { PS_LANGUAGE_OCAML, "caml_apply2", "caml_apply2" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *signature = NULL;
+      g_autofree char *name = ps_demangle_as (cases[i].symbol, cases[i].language, &signature);
+
+      g_assert_cmpstr (name, ==, cases[i].name);
+      g_assert_cmpstr (signature, ==, cases[i].signature);
+    }
+}
+
+static char *
+demangle_among (const char *symbol, const char *const *others)
+{
+  PsLanguageEvidence evidence = { 0 };
+  char *name;
+
+  for (guint i = 0; others[i] != NULL; i++)
+    ps_language_evidence_add_runtime (&evidence, others[i]);
+  for (guint i = 0; others[i] != NULL; i++)
+    ps_language_evidence_add_module (&evidence, others[i]);
+  name = ps_demangle_as (symbol, ps_language_evidence_judge (&evidence, symbol), NULL);
+  ps_language_evidence_clear (&evidence);
+  return name;
+}
+
+static void
+test_c_names_need_evidence (void)
+{
+  static const char *const c[] = { "main", "shop_E", "Main_main_closure", NULL };
+  static const char *const mixed[] = {
+    "__gnat_initialize", "shop_E",       "stg_upd_frame_info",
+    "Main_main_closure", "caml_call_gc", "_gfortran_st_write",
+    "__go_go",           NULL,
+  };
+  static const struct
+  {
+    const char *symbol, *in_mixed;
+  } cases[] = {
+    { "shop__total", "shop.total" },        { "Main_total_info", "Main.total" },
+    { "camlShop__total_81", "Shop.total" }, { "__shop_MOD_total", "shop::total" },
+    { "uv__io_poll", "uv__io_poll" },       { "Py_get_info", "Py_get_info" },
+    { "_Data_free", "_Data_free" },         { "_D3D_init", "_D3D_init" },
+    { "_QueuePush", "_QueuePush" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *plain = demangle_among (cases[i].symbol, c);
+      g_autofree char *name = demangle_among (cases[i].symbol, mixed);
+
+      g_assert_cmpstr (plain, ==, cases[i].symbol);
+      g_assert_cmpstr (name, ==, cases[i].in_mixed);
+    }
+}
+
+/* Each associative array has the one before it as both key and value. */
+static void
+test_endless_d_name_stays_mangled (void)
+{
+  g_autoptr (GString) symbol = g_string_new ("_D1fFHiiHQeQg");
+  g_autofree char *name = NULL;
+
+  for (guint i = 0; i < 60; i++)
+    g_string_append (symbol, "HQgQi");
+  g_string_append (symbol, "Zv");
+
+  name = ps_demangle (symbol->str, NULL);
+  g_assert_cmpstr (name, ==, symbol->str);
+}
+
 /* Each argument names the one before it twice, so the whole would have 2^35 parts. */
 static void
 test_endless_name_stays_mangled (void)
@@ -73,6 +189,9 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/demangle/names", test_names);
+  g_test_add_func ("/demangle/languages", test_languages);
+  g_test_add_func ("/demangle/evidence", test_c_names_need_evidence);
+  g_test_add_func ("/demangle/endless-d", test_endless_d_name_stays_mangled);
   g_test_add_func ("/demangle/endless", test_endless_name_stays_mangled);
   g_test_add_func ("/demangle/long", test_long_name);
   return g_test_run ();

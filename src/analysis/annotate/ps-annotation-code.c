@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "ps-sort.h"
+#include "ps-choices.h"
 #include "ps-text.h"
 
 static const PsDso *
@@ -216,6 +217,29 @@ find_own_pieces (const PsAnnotation *annotation, PsIdMap *starts)
     }
 }
 
+/* Names code that has several names as the annotated function, if that is one of them. */
+static void
+choose_alias (PsNames *names, const PsFunction *function)
+{
+  g_autofree PsChoice **choices = g_new0 (PsChoice *, names->functions->len + 1);
+
+  for (guint32 i = 0; i < names->functions->len && !function->ambiguous; i++)
+    if ((choices[i] = ps_choices_find (names, i, function->signature)) == NULL)
+      choices[i] = ps_choices_find (names, i, function->name);
+  ps_choices_settle (names);
+
+  for (guint i = 0; i < names->addresses->len; i++)
+    {
+      PsNamedAddress *entry = &g_array_index (names->addresses, PsNamedAddress, i);
+      guint32 id =
+          g_array_index (names->frames, PsNamedFrame, entry->first_frame + entry->n_frames - 1)
+              .function;
+
+      if (id != PS_NONE && choices[id] != NULL)
+        *entry = ps_choices_apply (names, choices[id], *entry);
+    }
+}
+
 /* Gives each instruction its lines, and drops those of a host that are not the function's. */
 static void
 place_instructions (PsListing *self, PsBinary *binary, const PsAnnotation *annotation)
@@ -231,6 +255,7 @@ place_instructions (PsListing *self, PsBinary *binary, const PsAnnotation *annot
   for (guint i = 0; i < n; i++)
     addresses[i] = instructions[i].address;
   names = ps_binary_resolve_addresses (binary, addresses, n, PS_DETAIL_LINES);
+  choose_alias (names, &annotation->selection->profile->functions[annotation->function]);
   matches = match_functions (names, annotation);
   find_own_pieces (annotation, &own_pieces);
 

@@ -68,11 +68,17 @@ char *
 ps_annotation_explain_lines (const PsAnnotation *self, const PsSourceFile *source)
 {
   const PsProfile *profile = self->selection->profile;
-  const PsDso *dso = &profile->dsos[profile->functions[self->function].dso];
+  const PsFunction *function = &profile->functions[self->function];
+  const PsDso *dso = &profile->dsos[function->dso];
   GString *notes = g_string_new (NULL);
 
   if (source != NULL)
     explain_source (notes, dso, ps_annotation_find_file (self, source->name), source);
+
+  if (function->ambiguous && dso->kind == PS_DSO_FILE && self->files->len > 0)
+    add_note (notes, "%s",
+              _ ("Several functions share this code, and nothing tells which one was called. These "
+                 "are the lines of one of them."));
 
   if (self->files->len > 0 || self->total.samples == 0)
     return finish_notes (notes);
@@ -131,23 +137,18 @@ ps_annotation_explain_instructions (const PsAnnotation *self)
 }
 
 static const char *
-explain_event_skid (const PsAttr *attr)
+explain_event_skid (const PsEvent *event)
 {
-  if (attr->type == PERF_TYPE_SOFTWARE &&
-      (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK))
+  if (event->kind == PS_EVENT_KIND_CPU_TIME)
     return _ (
         "Samples come from a timer, whose interrupt waits for the current instruction to end. "
         "The cost of a slow instruction therefore shows on the one after it, and so at times "
         "on the next line. For exact places, record a precise hardware event such as cycles:pp.");
 
-  /* These are raised by the very instruction that they are about. */
-  if (attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_TRACEPOINT ||
-      attr->type == PERF_TYPE_BREAKPOINT || attr->precise_ip >= 2 ||
-      g_strcmp0 (attr->pmu, "kprobe") == 0 || g_strcmp0 (attr->pmu, "uprobe") == 0 ||
-      g_strcmp0 (attr->pmu, "ibs_op") == 0)
+  if (event->skid == PS_SKID_NONE || event->skid == PS_SKID_UNKNOWN)
     return NULL;
 
-  if (attr->precise_ip == 1)
+  if (event->skid == PS_SKID_CONSTANT)
     return _ ("This event has a constant skid: cost usually shows one instruction after the one "
               "that caused it. For exact places, add :pp to the event when recording.");
 
@@ -163,9 +164,8 @@ ps_annotation_explain_skid (const PsAnnotation *self)
   const char *text = NULL;
 
   for (guint32 i = 0; i < profile->n_events && text == NULL; i++)
-    if (self->selection->event == i ||
-        (self->selection->event == PS_NONE && profile->events[i].total.samples > 0))
-      text = explain_event_skid (profile->events[i].attr);
+    if (ps_selection_has_event (self->selection, i) && profile->events[i].total.samples > 0)
+      text = explain_event_skid (&profile->events[i]);
 
   return text;
 }

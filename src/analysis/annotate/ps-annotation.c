@@ -327,11 +327,10 @@ sum_branches (Builder *self)
   for (guint32 row = selection->first_row; samples->n_branches != NULL && row < selection->end_row;
        row++)
     {
-      guint64 mode = self->profile->events[samples->event[row]].attr->branch_sample_type;
+      PsContents has = self->profile->events[samples->event[row]].has;
       const PsBranch *branches;
 
-      /* In call-stack mode the entries are calls still open, not a history. */
-      if (samples->n_branches[row] == 0 || (mode & PERF_SAMPLE_BRANCH_CALL_STACK) ||
+      if (samples->n_branches[row] == 0 || !(has & PS_HAS_BRANCHES) ||
           !ps_selection_keeps (selection, row))
         continue;
 
@@ -342,8 +341,7 @@ sum_branches (Builder *self)
 
           if (from != NULL)
             count_taken (self, from, &branches[i]);
-          if (self->n_listed > 0 && (mode & PERF_SAMPLE_BRANCH_ANY) &&
-              i + 1 < samples->n_branches[row])
+          if (self->n_listed > 0 && (has & PS_HAS_EVERY_BRANCH) && i + 1 < samples->n_branches[row])
             count_passed (self, &branches[i + 1], &branches[i], passes);
         }
     }

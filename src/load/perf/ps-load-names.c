@@ -2,6 +2,7 @@
 
 #include "ps-load-private.h"
 
+#include "ps-load-aliases.h"
 #include "ps-origin.h"
 #include "ps-symbol-name.h"
 
@@ -109,6 +110,24 @@ add_named_function (Tables *self, guint32 dso_id, const PsNamedFunction *named, 
   add_function (self, function);
 }
 
+/* Instances of one template are often folded, and then belong to its family whichever ran. */
+static char *
+dup_family_name (const PsFunction *function)
+{
+  g_autofree char *all = NULL;
+  g_auto (GStrv) names = NULL;
+
+  if (!function->ambiguous || function->aliases == NULL)
+    return ps_symbol_name_replace_arguments (function->name, "<…>");
+
+  all = ps_symbol_name_replace_arguments (function->aliases, "<…>");
+  names = all != NULL ? g_strsplit (all, "\n", -1) : NULL;
+  for (guint i = 0; names != NULL && g_str_equal (names[i], names[0]); i++)
+    if (names[i + 1] == NULL)
+      return g_strdup (names[0]);
+  return NULL;
+}
+
 /* Gives the instances of each template among the functions from @first on one function to share. */
 static void
 add_families (Tables *self, guint32 first)
@@ -118,7 +137,7 @@ add_families (Tables *self, guint32 first)
   for (guint32 i = first, end = self->functions->len; i < end; i++)
     {
       PsFunction family = g_array_index (self->functions, PsFunction, i);
-      g_autofree char *name = ps_symbol_name_replace_arguments (family.name, "<…>");
+      g_autofree char *name = dup_family_name (&family);
       guint32 id;
 
       if (name == NULL)
@@ -126,11 +145,22 @@ add_families (Tables *self, guint32 first)
 
       family.name = ps_load_keep_text (self->load, name);
       family.signature = family.aliases = NULL;
+      family.ambiguous = FALSE;
       id = ps_id_map_intern (&families, (guintptr) family.name, self->functions->len);
       if (id == self->functions->len)
         add_function (self, family);
       g_array_index (self->functions, PsFunction, i).family = id;
     }
+}
+
+static void
+place_location (PsLocation *location, const PsNamedAddress *named, guint32 first_frame)
+{
+  location->first_frame = first_frame + named->first_frame;
+  location->n_frames = named->n_frames;
+  location->address = named->address;
+  location->symbol_start = named->symbol_start;
+  location->symbol_size = named->symbol_size;
 }
 
 static void
@@ -176,16 +206,8 @@ add_dso (Tables *self, guint32 id)
     }
 
   for (guint32 i = 0; i < hit->n_locations; i++)
-    {
-      const PsNamedAddress *named = &g_array_index (names->addresses, PsNamedAddress, i);
-      PsLocation *location = &load->profile->locations[hit->first_location + i];
-
-      location->first_frame = first_frame + named->first_frame;
-      location->n_frames = named->n_frames;
-      location->address = named->address;
-      location->symbol_start = named->symbol_start;
-      location->symbol_size = named->symbol_size;
-    }
+    place_location (&load->profile->locations[hit->first_location + i],
+                    &g_array_index (names->addresses, PsNamedAddress, i), first_frame);
 }
 
 void
@@ -198,6 +220,8 @@ ps_load_build_functions (PsLoad *self)
     [PS_FUNCTION_BLOCKED] = "[blocked]",
   };
   PsProfile *profile = self->profile;
+  g_autoptr (GArray) added = ps_load_choose_aliases (self);
+  g_autofree guint32 *first_frames = g_new (guint32, profile->n_dsos);
   Tables tables = { self, g_array_new (FALSE, FALSE, sizeof (PsFunction)),
                     g_array_new (FALSE, FALSE, sizeof (PsFrame)), g_ptr_array_new (),
                     .aliases = g_hash_table_new (NULL, NULL) };
@@ -212,9 +236,18 @@ ps_load_build_functions (PsLoad *self)
 
   for (guint32 dso = 0; dso < profile->n_dsos; dso++)
     {
+      first_frames[dso] = tables.frames->len;
       add_dso (&tables, dso);
       g_hash_table_remove_all (tables.aliases);
       g_clear_pointer (&self->hits[dso].names, ps_names_free);
+    }
+
+  for (guint i = 0; i < added->len; i++)
+    {
+      PsLocation *location = &profile->locations[profile->n_locations - added->len + i];
+
+      place_location (location, &g_array_index (added, PsNamedAddress, i),
+                      first_frames[location->dso]);
     }
 
   profile->n_functions = tables.functions->len;

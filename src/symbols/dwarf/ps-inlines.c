@@ -8,6 +8,7 @@
 #include <elfutils/libdwfl.h>
 #include <glib/gi18n.h>
 
+#include "ps-definitions.h"
 #include "ps-dwarf-cursor.h"
 #include "ps-sort.h"
 #include "ps-text.h"
@@ -37,7 +38,7 @@ typedef struct
   const PsDwarfImage *image;
   PsSplitFiles *split_files;
   const PsAddresses *addresses;
-  gboolean with_lines;
+  const PsInlinesQuery *query;
   PsInlines *result;
 
   Dwarf_Off *units; /* for each address; NO_UNIT when it is in none */
@@ -193,7 +194,8 @@ run_job (guint index, guint worker_index, gpointer data)
   Worker *worker = get_worker (self, worker_index);
   g_autofree guint64 *values = g_new (guint64, job->n);
   g_autofree PsSourceStack *stacks = g_new (PsSourceStack, job->n);
-  PsUnitQuery unit = { self->image, .with_lines = self->with_lines, .addresses = { values, job->n },
+  PsUnitQuery unit = { self->image, .with_lines = self->query->with_lines,
+                       .with_callees = self->query->with_callees, .addresses = { values, job->n },
                        .stacks = stacks };
   g_auto (PsSplitUnit) split = { 0 };
   g_autoptr (PsSubprograms) split_origins = NULL;
@@ -270,6 +272,9 @@ run_batch (Batch *self, PsBinaryStatus *status)
   else
     for (guint i = 0; i < self->jobs->len; i++)
       run_job (i, 0, self);
+  if (self->query->definitions != NULL)
+    ps_definitions_find (self->query->definitions, self->workers[0].dwarf.dwarf,
+                         get_worker (self, 0)->origins, self->query->with_lines);
   report_problems (self, status);
 
   for (guint i = 0; i < PS_MAX_WORKERS; i++)
@@ -312,6 +317,30 @@ load_image (PsFinder *finder,
   return image;
 }
 
+static void
+definition_free (gpointer data)
+{
+  g_array_unref (((PsDefinition *) data)->rows);
+  g_free (data);
+}
+
+void
+ps_inlines_query_add_definition (PsInlinesQuery *self, char *name, guint64 start, guint64 size)
+{
+  PsDefinition definition = { start, size, NULL, g_array_new (FALSE, FALSE, sizeof (PsLineRow)),
+                              G_MAXUINT32 };
+
+  if (self->definitions == NULL)
+    self->definitions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, definition_free);
+  g_hash_table_insert (self->definitions, name, g_memdup2 (&definition, sizeof definition));
+}
+
+void
+ps_inlines_query_clear (PsInlinesQuery *self)
+{
+  g_clear_pointer (&self->definitions, g_hash_table_unref);
+}
+
 PsInlines *
 ps_inlines_new (guint n_addresses)
 {
@@ -327,18 +356,18 @@ ps_inlines_read (PsFinder *finder,
                  PsElfFile *debug,
                  PsBackground *started,
                  const char *binary_path,
-                 const PsAddresses *addresses,
-                 gboolean with_lines,
+                 const PsInlinesQuery *query,
                  PsBinaryStatus *status)
 {
+  const PsAddresses *addresses = query->addresses;
   g_autoptr (GError) error = NULL;
   g_autoptr (PsDwarfImage) image = load_image (finder, debug, started, status, &error);
   g_autoptr (PsSplitFiles) split_files = ps_split_files_new (finder, image, binary_path);
   g_autofree Dwarf_Off *units = g_new (Dwarf_Off, addresses->n);
   g_autofree guint *order = g_new (guint, addresses->n);
   g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (Job));
-  Batch batch = { finder,     image,          split_files,    addresses,
-                  with_lines, .units = units, .order = order, .jobs = jobs };
+  Batch batch = { finder, image,          split_files,    addresses,
+                  query,  .units = units, .order = order, .jobs = jobs };
 
   if (image == NULL || !ps_dwarf_begin (&batch.workers[0].dwarf, image, &error))
     {

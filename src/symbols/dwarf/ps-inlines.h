@@ -2,6 +2,7 @@
 
 #include "ps-addresses.h"
 #include "ps-background.h"
+#include "ps-language.h"
 #include "ps-parallel.h"
 #include "ps-search.h"
 
@@ -11,12 +12,16 @@ G_BEGIN_DECLS
 typedef struct
 {
   guint64 id;           /* equal for origins that were read from the same entry */
+  guint64 declaration;  /* equal for those that one entry declares, such as a constructor's forms */
   const char *mangled;  /* or NULL */
-  const char *name;     /* qualified, unless there is `mangled` */
+  const char *name;     /* qualified where `mangled` does not say it all */
   const char *own_name; /* with no scope */
   const char *file;     /* or NULL */
   guint32 line;
+  guint32 column; /* zero where the name tells apart the functions of a line */
+  PsLanguage language;
   gboolean is_external;
+  gboolean is_generic; /* it stands for all the instances of a generic function */
 } PsSubprogram;
 
 typedef struct
@@ -30,7 +35,36 @@ typedef struct
 {
   const PsSourceFrame *frames; /* innermost first; the last one is not inlined */
   guint n_frames;              /* zero when DWARF does not cover the address */
+  const char *callee; /* the symbol or name that a call which ends at the address is to, or NULL */
 } PsSourceStack;
+
+typedef struct
+{
+  guint64 start;
+  const char *file; /* or NULL */
+  guint32 line;
+} PsLineRow;
+
+/* A C function that may have been folded into the code at `start`. */
+typedef struct
+{
+  guint64 start, size;
+  const PsSubprogram *origin; /* NULL unless DWARF defines a function of its name */
+  GArray *rows;               /* PsLineRow, rising */
+  guint32 first_line;         /* of `rows`, from the declaration on */
+} PsDefinition;
+
+typedef struct
+{
+  const PsAddresses *addresses;
+  gboolean with_lines, with_callees;
+  GHashTable *definitions; /* name to PsDefinition, whose answers last as the PsInlines; or NULL */
+} PsInlinesQuery;
+
+/* Takes @name. */
+void
+ps_inlines_query_add_definition (PsInlinesQuery *self, char *name, guint64 start, guint64 size);
+void ps_inlines_query_clear (PsInlinesQuery *self);
 
 /* The answers of DWARF for a batch of addresses. They hold on to none of the debug information. */
 typedef struct
@@ -49,11 +83,11 @@ PsInlines *ps_inlines_read (PsFinder *finder,
                             PsElfFile *debug,
                             PsBackground *started,
                             const char *binary_path,
-                            const PsAddresses *addresses,
-                            gboolean with_lines,
+                            const PsInlinesQuery *query,
                             PsBinaryStatus *status);
 void ps_inlines_free (PsInlines *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsInlines, ps_inlines_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PsInlinesQuery, ps_inlines_query_clear)
 
 G_END_DECLS

@@ -1,12 +1,17 @@
 #include "ps-subprograms.h"
 
 #include <dwarf.h>
+#include <string.h>
 
 #include "ps-demangle.h"
+#include "ps-id-map.h"
 
 /* Damaged references can go round in circles. */
 #define MAX_REFERENCES 16
 #define MAX_SCOPES 64
+
+/* How "{{closure}}" ends in a mangled name. */
+#define RUST_CLOSURE "closure$u7d$"
 
 struct _PsSubprograms
 {
@@ -36,7 +41,7 @@ typedef struct
   gboolean has_next;
   const char *name, *linkage_name;
   Dwarf_Attribute file;
-  Dwarf_Word line;
+  Dwarf_Word line, column;
   gboolean has_file, has_line, is_external;
 } Facts;
 
@@ -143,6 +148,10 @@ note_attribute (Dwarf_Attribute *attribute, void *data)
       if (!facts->has_line)
         facts->has_line = dwarf_formudata (attribute, &facts->line) == 0;
       break;
+    case DW_AT_decl_column:
+      if (facts->column == 0)
+        dwarf_formudata (attribute, &facts->column);
+      break;
     case DW_AT_external:
       facts->is_external |= dwarf_formflag (attribute, &flag) == 0 && flag;
       break;
@@ -170,13 +179,6 @@ gather (const Dwarf_Die *die)
       /* This also checks that the attributes end inside their unit. */
       if (dwarf_getattrs (&facts.last, note_attribute, &facts, 0) < 0)
         return (Facts){ .last = *die };
-    }
-
-  /* The name that C code has in assembly is an alias such as "__GI_memcpy". */
-  if (facts.linkage_name != NULL && !ps_symbol_is_mangled (facts.linkage_name))
-    {
-      facts.name = facts.name != NULL ? facts.name : facts.linkage_name;
-      facts.linkage_name = NULL;
     }
   return facts;
 }
@@ -242,36 +244,97 @@ find_parent (PsSubprograms *self, Dwarf_Die *die, Dwarf_Die *parent)
   return FALSE;
 }
 
-static gboolean
-has_scopes (Dwarf_Die *die)
+/* Sets @has_scopes if the names of functions leave out the scopes that they are in. */
+static PsLanguage
+get_language (Dwarf_Die *die, gboolean *has_scopes)
 {
+  Dwarf_Attribute attribute;
+  const char *producer;
   Dwarf_Die unit;
 
+  *has_scopes = FALSE;
   switch (dwarf_diecu (die, &unit, NULL, NULL) != NULL ? dwarf_srclang (&unit) : DW_LANG_C)
     {
     case DW_LANG_C:
     case DW_LANG_C89:
     case DW_LANG_C99:
     case DW_LANG_C11:
-    case DW_LANG_Go:
+      return PS_LANGUAGE_OTHER;
     case DW_LANG_Mips_Assembler:
-      return FALSE;
+      return PS_LANGUAGE_UNKNOWN;
+    case DW_LANG_Go:
+      producer = dwarf_formstring (dwarf_attr (&unit, DW_AT_producer, &attribute));
+      return producer != NULL && g_str_has_prefix (producer, "GNU") ? PS_LANGUAGE_GCCGO
+                                                                    : PS_LANGUAGE_OTHER;
+    case DW_LANG_Ada83:
+    case DW_LANG_Ada95:
+      return PS_LANGUAGE_ADA;
+    case DW_LANG_Haskell:
+      return PS_LANGUAGE_HASKELL;
+    case DW_LANG_Fortran77:
+    case DW_LANG_Fortran90:
+    case DW_LANG_Fortran95:
+    case DW_LANG_Fortran03:
+    case DW_LANG_Fortran08:
+      *has_scopes = TRUE;
+      return PS_LANGUAGE_FORTRAN;
     default:
-      return TRUE;
+      *has_scopes = TRUE;
+      return PS_LANGUAGE_UNKNOWN;
     }
 }
 
-/* For a function with no mangled name: GCC gives none to those that are local to their unit. */
+/* Where the lambda that @die is the type of begins, or zero for any other entry. */
+static guint64
+get_lambda_place (Dwarf_Die *die)
+{
+  int line = 0, column = 0;
+  Dwarf_Die member;
+
+  if ((dwarf_tag (die) != DW_TAG_structure_type && dwarf_tag (die) != DW_TAG_class_type) ||
+      dwarf_hasattr (die, DW_AT_name) || dwarf_decl_line (die, &line) != 0)
+    return 0;
+
+  dwarf_decl_column (die, &column);
+  for (int end = dwarf_child (die, &member); end == 0; end = dwarf_siblingof (&member, &member))
+    if (dwarf_diename (&member) != NULL && g_str_has_prefix (dwarf_diename (&member), "operator()"))
+      return ps_pair (line, column);
+  return 0;
+}
+
+/* Its number among the lambdas of its scope, in the order of the source. Unlike its line, that
+ * outlasts most edits. Those of one macro have the same place. */
+static guint
+number_lambda (PsSubprograms *self, Dwarf_Die *type)
+{
+  guint64 place = get_lambda_place (type);
+  Dwarf_Die scope, other;
+  guint number = 1;
+
+  find_parent (self, type, &scope);
+  for (int end = dwarf_child (&scope, &other); end == 0; end = dwarf_siblingof (&other, &other))
+    {
+      guint64 other_place = get_lambda_place (&other);
+
+      number += other_place != 0 &&
+                (other_place < place || (other_place == place && other.addr < type->addr));
+    }
+  return number;
+}
+
+/* For a function with no mangled name: GCC gives none to those that are local to their unit. It
+ * gives no place to a lambda's operator either, so @function takes that of its type. */
 static const char *
-qualify (PsSubprograms *self, const Facts *function)
+qualify (PsSubprograms *self, Facts *function)
 {
   g_autoptr (GString) name = g_string_new (function->name);
   Dwarf_Die die = function->last, parent;
+  gboolean is_whole = FALSE;
 
-  for (guint i = 0; i < MAX_SCOPES && find_parent (self, &die, &parent); i++)
+  for (guint i = 0; i < MAX_SCOPES && !is_whole && find_parent (self, &die, &parent); i++)
     {
       int tag = dwarf_tag (&parent);
-      g_autofree char *demangled = NULL;
+      g_autofree char *made = NULL;
       const char *scope;
       Facts facts;
 
@@ -280,22 +343,46 @@ qualify (PsSubprograms *self, const Facts *function)
         continue;
 
       facts = gather (&parent);
-      if (facts.linkage_name != NULL && tag == DW_TAG_subprogram)
-        scope = demangled = ps_demangle (facts.linkage_name, NULL);
+      is_whole = tag == DW_TAG_subprogram && facts.linkage_name != NULL &&
+                 ps_symbol_is_mangled (facts.linkage_name);
+      if (is_whole)
+        scope = made = ps_demangle (facts.linkage_name, NULL);
       else if (facts.name != NULL)
         scope = facts.name;
       else if (tag == DW_TAG_namespace)
         scope = "(anonymous namespace)";
+      else if (g_str_has_prefix (name->str, "operator()"))
+        scope = made = g_strdup_printf ("{lambda#%u}", number_lambda (self, &parent));
       else
-        scope = g_str_has_prefix (name->str, "operator()") ? "{lambda}" : "{unnamed type}";
+        scope = "{unnamed type}";
+
+      if (!function->has_file && facts.has_file && tag != DW_TAG_namespace)
+        {
+          function->file = facts.file;
+          function->line = facts.line;
+          function->column = facts.column;
+          function->has_file = TRUE;
+        }
 
       g_string_prepend (name, "::");
       g_string_prepend (name, scope);
-      if (demangled != NULL)
-        break;
       die = facts.last;
     }
   return g_string_chunk_insert (self->strings, name->str);
+}
+
+/* The symbol that gives the function's whole name, or NULL. */
+static const char *
+choose_symbol (const Facts *facts, PsLanguage language)
+{
+  if (language == PS_LANGUAGE_ADA || language == PS_LANGUAGE_GCCGO)
+    return facts->linkage_name != NULL ? facts->linkage_name : facts->name;
+
+  /* The name that C code has in assembly is an alias such as "__GI_memcpy". */
+  if (language == PS_LANGUAGE_OTHER && facts->linkage_name != NULL &&
+      !ps_symbol_is_mangled (facts->linkage_name))
+    return NULL;
+  return facts->linkage_name;
 }
 
 static PsSubprogram *
@@ -303,6 +390,8 @@ read_origin (PsSubprograms *self, Dwarf_Die *die)
 {
   Facts facts = gather (die);
   PsSubprogram *origin;
+  gboolean has_scopes;
+  const char *symbol;
 
   if (facts.name == NULL && facts.linkage_name == NULL)
     return NULL;
@@ -312,17 +401,34 @@ read_origin (PsSubprograms *self, Dwarf_Die *die)
 
   /* Handles share their bytes, so an entry has one address. Those of split units do not last. */
   origin->id = self->skeleton != NULL ? (guintptr) origin * 2 + 1 : (guintptr) die->addr * 2;
+  origin->declaration = ps_pair (self->skeleton != NULL ? dwarf_dieoffset (self->skeleton) : 0,
+                                 dwarf_dieoffset (&facts.last));
+  origin->language = get_language (&facts.last, &has_scopes);
+  origin->name = origin->own_name =
+      g_string_chunk_insert (self->strings, facts.name != NULL ? facts.name : facts.linkage_name);
+
+  symbol = choose_symbol (&facts, origin->language);
+  if (symbol != NULL)
+    origin->mangled = g_string_chunk_insert (self->strings, symbol);
+  if (has_scopes && facts.name != NULL && (symbol == NULL || strstr (symbol, RUST_CLOSURE) != NULL))
+    origin->name = qualify (self, &facts);
+
   origin->file = facts.has_file ? ps_subprograms_get_file (self, &facts.file) : NULL;
   origin->line = facts.line;
+  origin->column = has_scopes && symbol == NULL ? facts.column : 0;
   origin->is_external = facts.is_external;
-  origin->name = origin->own_name = g_string_chunk_insert (
-      self->strings, facts.linkage_name != NULL ? facts.linkage_name : facts.name);
-
-  if (facts.linkage_name != NULL)
-    origin->mangled = origin->name;
-  else if (has_scopes (&facts.last))
-    origin->name = qualify (self, &facts);
   return origin;
+}
+
+const char *
+ps_subprograms_get_symbol (PsSubprograms *self, Dwarf_Die *die)
+{
+  Facts facts = gather (die);
+  gboolean has_scopes;
+  const char *symbol = choose_symbol (&facts, get_language (&facts.last, &has_scopes));
+
+  symbol = symbol != NULL ? symbol : facts.name;
+  return symbol != NULL ? g_string_chunk_insert (self->strings, symbol) : NULL;
 }
 
 const PsSubprogram *

@@ -20,6 +20,9 @@ void ps_subprograms_free (PsSubprograms *self);
 /* The function of which @die is a body or an inlined copy. NULL when its name cannot be read. */
 const PsSubprogram *ps_subprograms_get (PsSubprograms *self, Dwarf_Die *die);
 
+/* The symbol of the function that @die defines or declares; failing that its name, or NULL. */
+const char *ps_subprograms_get_symbol (PsSubprograms *self, Dwarf_Die *die);
+
 /* The line table that the entries of @unit refer to, or NULL. */
 PsLineTable *ps_subprograms_get_line_table (PsSubprograms *self, Dwarf_CU *unit);
 

@@ -21,7 +21,8 @@ typedef struct
   PsUnitQuery *unit;
   const guint8 *section_end;
   GArray *scopes;
-  guint32 *innermost; /* for each address, its Scope or PS_NONE */
+  guint32 *innermost;   /* for each address, its Scope or PS_NONE */
+  const char **callees; /* for each address */
   guint n_covered;
   gboolean damaged;
 
@@ -82,6 +83,27 @@ add_scope (Reader *self, Dwarf_Die *die, guint32 parent, guint depth)
 }
 
 static void
+read_call (Reader *self, Dwarf_Die *die, gboolean is_gnu)
+{
+  const PsAddresses *addresses = &self->unit->addresses;
+  Dwarf_Attribute attribute;
+  Dwarf_Addr end;
+  Dwarf_Die callee;
+  guint i;
+
+  if (dwarf_formaddr (dwarf_attr (die, is_gnu ? DW_AT_low_pc : DW_AT_call_return_pc, &attribute),
+                      &end) != 0)
+    return;
+
+  i = ps_addresses_from (addresses, end - 1);
+  if (i < addresses->n && addresses->values[i] == end - 1 &&
+      dwarf_formref_die (
+          dwarf_attr (die, is_gnu ? DW_AT_abstract_origin : DW_AT_call_origin, &attribute),
+          &callee))
+    self->callees[i] = ps_subprograms_get_symbol (self->unit->origins, &callee);
+}
+
+static void
 read_body (Reader *self, Dwarf_Die *die)
 {
   guint32 current = add_scope (self, die, PS_NONE, 0);
@@ -103,6 +125,8 @@ read_body (Reader *self, Dwarf_Die *die)
           current = add_scope (self, &walk.die, current, walk.depth);
           descend = TRUE;
         }
+      else if (self->unit->with_callees && (tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site))
+        read_call (self, &walk.die, tag == DW_TAG_GNU_call_site);
     }
   self->damaged |= walk.damaged;
 }
@@ -189,7 +213,8 @@ ps_unit_resolve (PsUnitQuery *self, gboolean *damaged)
   g_autoptr (GArray) scopes = g_array_new (FALSE, FALSE, sizeof (Scope));
   g_autofree guint32 *innermost = g_new (guint32, n);
   g_autofree PsSourceFrame *places = g_new0 (PsSourceFrame, n);
-  Reader reader = { self, info.data + info.size, scopes, innermost, .places = places };
+  g_autofree const char **callees = g_new0 (const char *, n);
+  Reader reader = { self, info.data + info.size, scopes, innermost, callees, .places = places };
   Dwarf_Attribute attribute;
   const char *producer = dwarf_formstring (dwarf_attr (&root, DW_AT_producer, &attribute));
   PsSourceFrame *frames;
@@ -213,8 +238,8 @@ ps_unit_resolve (PsUnitQuery *self, gboolean *damaged)
   n_frames = 0;
   for (guint i = 0; i < n; i++)
     {
-      self->stacks[i] =
-          (PsSourceStack){ frames + n_frames, write_frames (&reader, i, frames + n_frames) };
+      self->stacks[i] = (PsSourceStack){ frames + n_frames,
+                                         write_frames (&reader, i, frames + n_frames), callees[i] };
       n_frames += self->stacks[i].n_frames;
     }
 

@@ -12,7 +12,7 @@ typedef struct
   Dwarf_Die die;
   const PsSplitUnit *split; /* or NULL */
   PsSubprograms *origins;
-  gboolean with_lines;
+  gboolean with_lines, with_callees;
 
   PsAddresses addresses;
   PsSourceStack *stacks;

@@ -80,19 +80,31 @@ word_at (const PsCursor *code, guint64 at)
   return ps_cursor_u32 (&cursor);
 }
 
+/* Under -z retpolineplt, lld starts a stub with mov slot(%rip), %r11. */
+static gboolean
+is_retpoline (const PsCursor *code, guint64 at)
+{
+  return (word_at (code, at) & 0xffffff) == 0x1d8b4c;
+}
+
 static Stub
 decode_x86 (const Slots *self, const PsElfSection *section, const PsCursor *code, guint64 offset)
 {
   gboolean is_64 = self->file->header.e_machine == EM_X86_64;
-  gboolean has_endbr = (word_at (code, 0) & 0xfeffffff) == 0xfa1e0ff3;
   /* A stub that needs no lazy binding is a jump and two bytes of padding. */
-  gboolean is_short = !has_endbr && (word_at (code, 4) >> 16) == 0x9066;
+  guint32 padding = word_at (code, 4) >> 16;
+  gboolean is_short =
+      (word_at (code, 0) & 0xff) == 0xff && (padding == 0x9066 || padding == 0xcccc);
   Stub stub = { .size = is_short ? 8 : 16, .target = PS_NONE };
   guint64 at = stub.at = offset - offset % stub.size;
   guint32 opcode;
 
   if ((word_at (code, at) & 0xfeffffff) == 0xfa1e0ff3)
     at += 4;
+  if ((word_at (code, at) & 0xffff) == 0xbb41) /* mold's mov $relocation, %r11d */
+    at += 6;
+  else if (!is_64 && (word_at (code, at) & 0xff) == 0xb9) /* and to %ecx */
+    at += 5;
   if ((word_at (code, at) & 0xff) == 0xf2) /* bnd */
     at++;
 
@@ -101,6 +113,13 @@ decode_x86 (const Slots *self, const PsElfSection *section, const PsCursor *code
     stub.target = ps_id_map_get (&self->by_slot, is_64 ? section->header.sh_addr + at + 6 +
                                                              (gint32) word_at (code, at + 2)
                                                        : word_at (code, at + 2));
+  else if (is_64 && (is_retpoline (code, at) || (at >= 16 && is_retpoline (code, at - 16))))
+    {
+      stub.at = at -= is_retpoline (code, at) ? 0 : 16;
+      stub.size = is_retpoline (code, at + 16) || at + 32 > code->size ? 16 : 32;
+      stub.target = ps_id_map_get (&self->by_slot, section->header.sh_addr + at + 7 +
+                                                       (gint32) word_at (code, at + 3));
+    }
   else if (opcode == 0xa3ff) /* jmp *slot(%ebx) */
     {
       const PsElfSection *table = ps_elf_file_find (self->file, ".got.plt");
@@ -198,6 +217,10 @@ decode (const Slots *self, const PsElfSection *section, const PsCursor *code, gu
 static void
 read_slots (Slots *self)
 {
+  if (self->targets != NULL)
+    return;
+
+  self->targets = g_array_new (FALSE, FALSE, sizeof (Target));
   self->elf = ps_elf_file_begin (self->file);
   for (guint i = 1; self->elf != NULL && i < self->file->n_sections; i++)
     {
@@ -209,20 +232,30 @@ read_slots (Slots *self)
     }
 }
 
-void
-ps_plt_look_up (const PsElfFile *file,
-                const PsAddresses *addresses,
-                PsPiece *pieces,
-                guint64 *resolvers,
-                GStringChunk *strings)
+static void
+name_target (
+    const Slots *self, guint32 id, PsPiece *piece, guint64 *resolver, GStringChunk *strings)
 {
-  static const char *const names[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
-  g_autoptr (GArray) targets = g_array_new (FALSE, FALSE, sizeof (Target));
-  Slots slots = { .file = file, .targets = targets };
+  const Target *target = id != PS_NONE ? &g_array_index (self->targets, Target, id) : NULL;
+
+  piece->kind = PS_PIECE_STUB;
+  if (target != NULL && target->name != NULL)
+    piece->name = g_string_chunk_insert_const (strings, target->name);
+  *resolver = target != NULL ? target->resolver : 0;
+}
+
+static void
+look_up (Slots *self,
+         const PsAddresses *addresses,
+         PsPiece *pieces,
+         guint64 *resolvers,
+         GStringChunk *strings)
+{
+  static const char *const names[] = { ".plt", ".plt.sec", ".plt.got", ".plt.bnd", ".iplt" };
 
   for (guint k = 0; k < G_N_ELEMENTS (names); k++)
     {
-      const PsElfSection *section = ps_elf_file_find (file, names[k]);
+      const PsElfSection *section = ps_elf_file_find (self->file, names[k]);
       guint64 start = section != NULL ? section->header.sh_addr : 0;
       g_autoptr (GBytes) bytes = NULL;
 
@@ -231,28 +264,97 @@ ps_plt_look_up (const PsElfFile *file,
            addresses->values[i] - start < section->header.sh_size;
            i++)
         {
-          const Target *target;
           PsCursor code;
           Stub stub;
 
-          if (bytes == NULL && (bytes = ps_elf_file_read (file, section, NULL)) == NULL)
+          if (bytes == NULL && (bytes = ps_elf_file_read (self->file, section, NULL)) == NULL)
             break;
-          if (slots.elf == NULL)
-            read_slots (&slots);
 
-          code = ps_elf_file_cursor (file, bytes);
-          stub = decode (&slots, section, &code, addresses->values[i] - start);
-          target = stub.target != PS_NONE ? &g_array_index (targets, Target, stub.target) : NULL;
-          if (target == NULL || (target->name == NULL && target->resolver == 0))
-            continue;
-
-          pieces[i] = (PsPiece){ PS_PIECE_STUB, .start = start + stub.at, .size = stub.size };
-          resolvers[i] = target->resolver;
-          if (target->name != NULL)
-            pieces[i].name = g_string_chunk_insert_const (strings, target->name);
+          read_slots (self);
+          code = ps_elf_file_cursor (self->file, bytes);
+          stub = decode (self, section, &code, addresses->values[i] - start);
+          if (stub.size > 0)
+            pieces[i] = (PsPiece){ .start = start + stub.at, .size = stub.size };
+          name_target (self, stub.target, &pieces[i], &resolvers[i], strings);
         }
     }
+}
 
-  ps_id_map_clear (&slots.by_slot);
-  elf_end (slots.elf);
+static void
+slots_clear (Slots *self)
+{
+  g_clear_pointer (&self->targets, g_array_unref);
+  ps_id_map_clear (&self->by_slot);
+  elf_end (self->elf);
+}
+
+void
+ps_plt_look_up (const PsElfFile *file,
+                const PsAddresses *addresses,
+                PsPiece *pieces,
+                guint64 *resolvers,
+                GStringChunk *strings)
+{
+  Slots slots = { .file = file };
+
+  look_up (&slots, addresses, pieces, resolvers, strings);
+  slots_clear (&slots);
+}
+
+/* Where the call that ends at @end goes, or zero. @is_slot is set if that holds the target. */
+static guint64
+decode_call (
+    const PsElfFile *file, const PsCursor *code, guint64 start, guint64 end, gboolean *is_slot)
+{
+  guint machine = file->header.e_machine;
+  guint32 last = word_at (code, end - 4), before = word_at (code, end - 6);
+
+  *is_slot = machine == EM_X86_64 && (before & 0xffff) == 0x15ff;
+  if (*is_slot || ((machine == EM_X86_64 || machine == EM_386) && (before >> 8 & 0xff) == 0xe8))
+    return start + end + (gint32) last;
+  if (machine == EM_AARCH64 && last >> 26 == 0x25)
+    return start + end - 4 + (gint32) (last << 6) / 16;
+  return 0;
+}
+
+void
+ps_plt_look_up_calls (const PsElfFile *file,
+                      const PsAddresses *calls,
+                      PsPiece *pieces,
+                      guint64 *resolvers,
+                      GStringChunk *strings)
+{
+  Slots slots = { .file = file };
+
+  for (guint k = 1; k < file->n_sections; k++)
+    {
+      const GElf_Shdr *header = &file->sections[k].header;
+      g_autoptr (GBytes) bytes = NULL;
+
+      for (guint i = ps_addresses_from (calls, header->sh_addr);
+           ps_elf_file_is_code (file, k) && i < calls->n &&
+           calls->values[i] - header->sh_addr < header->sh_size;
+           i++)
+        {
+          gboolean is_slot;
+          guint64 target;
+          PsCursor code;
+
+          if (bytes == NULL && (bytes = ps_elf_file_read (file, &file->sections[k], NULL)) == NULL)
+            break;
+
+          code = ps_elf_file_cursor (file, bytes);
+          target = decode_call (file, &code, header->sh_addr,
+                                calls->values[i] + 1 - header->sh_addr, &is_slot);
+          if (is_slot)
+            {
+              read_slots (&slots);
+              name_target (&slots, ps_id_map_get (&slots.by_slot, target), &pieces[i],
+                           &resolvers[i], strings);
+            }
+          else if (target != 0)
+            look_up (&slots, &(PsAddresses){ &target, 1 }, &pieces[i], &resolvers[i], strings);
+        }
+    }
+  slots_clear (&slots);
 }

@@ -12,4 +12,11 @@ void ps_plt_look_up (const PsElfFile *file,
                      guint64 *resolvers,
                      GStringChunk *strings);
 
+/* The same for the stubs and slots that @calls go through. Each is the last byte of a call. */
+void ps_plt_look_up_calls (const PsElfFile *file,
+                           const PsAddresses *calls,
+                           PsPiece *pieces,
+                           guint64 *resolvers,
+                           GStringChunk *strings);
+
 G_END_DECLS

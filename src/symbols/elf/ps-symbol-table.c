@@ -1,27 +1,10 @@
-#include "ps-symbol-table.h"
+#include "ps-symbol-table-private.h"
 
-#include "ps-demangle.h"
 #include "ps-id-map.h"
 #include "ps-nameless.h"
 #include "ps-plt.h"
 #include "ps-sort.h"
-
-typedef struct
-{
-  guint64 start, size;
-  guint64 section_end;
-  const char *name;
-  guint32 scope; /* counts the source files of a table; zero for what all of them can see */
-  guint8 binding, type;
-} Symbol;
-
-struct _PsSymbolTable
-{
-  GArray *symbols;
-  GPtrArray *handles; /* Elf, which own the names */
-  GStringChunk *strings;
-  guint32 n_scopes;
-};
+#include "ps-veneer.h"
 
 static void
 end_elf (gpointer elf)
@@ -34,8 +17,10 @@ ps_symbol_table_new (void)
 {
   PsSymbolTable *self = g_new0 (PsSymbolTable, 1);
 
-  self->symbols = g_array_new (FALSE, FALSE, sizeof (Symbol));
+  self->symbols = g_array_new (FALSE, FALSE, sizeof (PsSymbol));
   self->handles = g_ptr_array_new_with_free_func (end_elf);
+  self->units = g_ptr_array_new ();
+  self->aliases = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   self->strings = g_string_chunk_new (1024);
   return self;
 }
@@ -45,6 +30,9 @@ ps_symbol_table_free (PsSymbolTable *self)
 {
   g_array_unref (self->symbols);
   g_ptr_array_unref (self->handles);
+  g_ptr_array_unref (self->units);
+  g_ptr_array_unref (self->aliases);
+  ps_language_evidence_clear (&self->languages);
   g_string_chunk_free (self->strings);
   g_free (self);
 }
@@ -60,6 +48,10 @@ names_code (const PsElfFile *file, const GElf_Sym *symbol, const char *name)
   /* Labels in assembly have no type. Nor have Arm's "$x" and "$d", or annobin's notes. */
   if (type == STT_NOTYPE)
     return name[0] != '$' && name[0] != '.';
+
+  /* GHC marks code as data where a table comes just before it. */
+  if (type == STT_OBJECT)
+    return g_str_has_suffix (name, "_info") || g_str_has_prefix (name, "stg_");
   return type == STT_FUNC || type == STT_GNU_IFUNC;
 }
 
@@ -86,16 +78,21 @@ ps_symbol_table_add (PsSymbolTable *self, const PsElfFile *file, guint type)
     {
       const char *name = entry.st_name < names->d_size ? (char *) names->d_buf + entry.st_name : "";
       const GElf_Shdr *home;
-      Symbol symbol;
+      PsSymbol symbol;
 
       /* GNU ld puts the globals that it made local after a file with no name. */
       if (GELF_ST_TYPE (entry.st_info) == STT_FILE)
-        scope = name[0] != '\0' ? ++self->n_scopes : 0;
+        {
+          g_ptr_array_add (self->units, (gpointer) name);
+          scope = name[0] != '\0' ? self->units->len : 0;
+        }
+
+      ps_language_evidence_add_runtime (&self->languages, name);
       if (!names_code (file, &entry, name))
         continue;
 
       home = &file->sections[entry.st_shndx].header;
-      symbol = (Symbol){
+      symbol = (PsSymbol){
         .start = entry.st_value,
         .size = MIN (entry.st_size, G_MAXUINT64 - entry.st_value),
         .section_end = home->sh_addr + home->sh_size,
@@ -109,47 +106,30 @@ ps_symbol_table_add (PsSymbolTable *self, const PsElfFile *file, guint type)
         symbol.scope = scope;
       g_array_append_val (self->symbols, symbol);
     }
+
+  for (int i = 1; self->languages.runtimes != 0 && gelf_getsym (table, i, &entry) != NULL; i++)
+    if (entry.st_name < names->d_size)
+      ps_language_evidence_add_module (&self->languages, (char *) names->d_buf + entry.st_name);
+
+  self->machine = file->header.e_machine;
   return TRUE;
-}
-
-static int
-rank (const Symbol *symbol)
-{
-  const char *version = strchr (symbol->name, '@');
-  gboolean is_outdated = version != NULL && version[1] != '@';
-  int binding = symbol->binding == STB_LOCAL ? 0 : symbol->binding == STB_WEAK ? 1 : 2;
-
-  return (symbol->type != STT_NOTYPE) * 16 + (binding > 0) * 8 + !is_outdated * 4 + binding;
-}
-
-/* Positive when @a is the better of two names for the same code. */
-static int
-compare_aliases (const Symbol *a, const Symbol *b)
-{
-  int order = rank (a) - rank (b);
-
-  if (order == 0)
-    order = PS_COMPARE (strspn (b->name, "_"), strspn (a->name, "_"));
-  if (order == 0)
-    order = PS_COMPARE (strcspn (b->name, "@"), strcspn (a->name, "@"));
-  return order != 0 ? order : strcmp (b->name, a->name);
 }
 
 static int
 compare_nesting (gconstpointer left, gconstpointer right, gpointer data)
 {
-  const Symbol *a = *(const Symbol *const *) left, *b = *(const Symbol *const *) right;
+  const PsSymbol *a = *(const PsSymbol *const *) left, *b = *(const PsSymbol *const *) right;
 
   if (a->start != b->start)
     return PS_COMPARE (a->start, b->start);
-  return a->size != b->size ? PS_COMPARE (b->size, a->size) : compare_aliases (a, b);
+  return a->size != b->size ? PS_COMPARE (b->size, a->size) : ps_symbol_compare (a, b);
 }
 
 /* Gives each address the innermost of the symbols with a size that hold it. */
 static void
-assign_sized (GPtrArray *hit, const PsAddresses *addresses, const Symbol **found)
+assign_sized (GPtrArray *hit, const PsAddresses *addresses, const PsSymbol **found)
 {
-  g_autofree const Symbol **open = g_new (const Symbol *, hit->len + 1);
+  g_autofree const PsSymbol **open = g_new (const PsSymbol *, hit->len + 1);
   guint next = 0, depth = 0;
 
   ps_sort (hit->pdata, hit->len, sizeof (gpointer), compare_nesting, NULL);
@@ -157,7 +137,7 @@ assign_sized (GPtrArray *hit, const PsAddresses *addresses, const Symbol **found
     {
       guint64 address = addresses->values[i];
 
-      while (next < hit->len && ((const Symbol *) hit->pdata[next])->start <= address)
+      while (next < hit->len && ((const PsSymbol *) hit->pdata[next])->start <= address)
         open[depth++] = hit->pdata[next++];
       while (depth > 0 && address - open[depth - 1]->start >= open[depth - 1]->size)
         depth--;
@@ -166,11 +146,11 @@ assign_sized (GPtrArray *hit, const PsAddresses *addresses, const Symbol **found
 }
 
 static gboolean
-is_nearer (const Symbol *a, const Symbol *b)
+is_nearer (const PsSymbol *a, const PsSymbol *b)
 {
   if (b == NULL || a->start != b->start)
     return b == NULL || a->start > b->start;
-  return (a->size > 0) != (b->size > 0) ? a->size > 0 : compare_aliases (a, b) > 0;
+  return (a->size > 0) != (b->size > 0) ? a->size > 0 : ps_symbol_compare (a, b) > 0;
 }
 
 /* A symbol of size zero reaches to the next symbol or the end of its section, unless it is only a
@@ -178,20 +158,20 @@ is_nearer (const Symbol *a, const Symbol *b)
 static void
 find_symbols (PsSymbolTable *self,
               const PsAddresses *addresses,
-              const Symbol **found,
+              const PsSymbol **found,
               PsPiece *pieces)
 {
   g_autoptr (GPtrArray) hit = g_ptr_array_new ();
-  g_autofree const Symbol **before = g_new0 (const Symbol *, addresses->n + 1);
+  g_autofree const PsSymbol **before = g_new0 (const PsSymbol *, addresses->n + 1);
   g_autofree guint64 *next_start = g_new (guint64, addresses->n + 1);
   g_autofree guint64 *sized_end = g_new0 (guint64, addresses->n + 1);
-  const Symbol *last = NULL;
+  const PsSymbol *last = NULL;
   guint64 last_end = 0;
 
   memset (next_start, 0xff, sizeof (guint64) * (addresses->n + 1));
   for (guint i = 0; i < self->symbols->len; i++)
     {
-      Symbol *symbol = &g_array_index (self->symbols, Symbol, i);
+      PsSymbol *symbol = &g_array_index (self->symbols, PsSymbol, i);
       guint at = ps_addresses_from (addresses, symbol->start);
 
       if (at < addresses->n && addresses->values[at] - symbol->start < symbol->size)
@@ -222,14 +202,14 @@ find_symbols (PsSymbolTable *self,
 }
 
 /* The best alias at each of the starts that are keys of @starts, whose ids index the result. */
-static const Symbol **
-find_aliases (PsSymbolTable *self, const PsIdMap *starts)
+static const PsSymbol **
+find_starts (PsSymbolTable *self, const PsIdMap *starts)
 {
-  const Symbol **best = g_new0 (const Symbol *, starts->n + 1);
+  const PsSymbol **best = g_new0 (const PsSymbol *, starts->n + 1);
 
   for (guint i = 0; starts->n > 0 && i < self->symbols->len; i++)
     {
-      const Symbol *symbol = &g_array_index (self->symbols, Symbol, i);
+      const PsSymbol *symbol = &g_array_index (self->symbols, PsSymbol, i);
       guint32 id = ps_id_map_get (starts, symbol->start);
 
       if (id != PS_NONE && is_nearer (symbol, best[id]))
@@ -238,103 +218,24 @@ find_aliases (PsSymbolTable *self, const PsIdMap *starts)
   return best;
 }
 
-/* GCC's link-time optimiser has no source files in its table, and numbers static functions of one
- * name instead. */
-#define RENAMED ".lto_priv."
-
-static guint32
-get_scope (const Symbol *symbol)
-{
-  const char *mark = strstr (symbol->name, RENAMED);
-
-  return mark != NULL ? G_MAXUINT32 - g_ascii_strtoull (mark + strlen (RENAMED), NULL, 10)
-                      : symbol->scope;
-}
-
-static gboolean
-is_piece (const Symbol *symbol)
-{
-  return symbol->name[ps_symbol_stem_length (symbol->name)] == '.' &&
-         strstr (symbol->name, RENAMED) == NULL;
-}
-
-/* A piece is local even when its function is not, and may be named after a private alias of it.
- * Its function is the one of that name in the same source file, or else the global one. */
-static void
-find_owners (PsSymbolTable *self, const Symbol **found, guint n)
-{
-  g_autoptr (GHashTable) by_stem =
-      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
-  g_auto (PsIdMap) starts = { 0 };
-  g_autofree const Symbol **best = NULL;
-  g_autofree guint32 *owners = g_new (guint32, n);
-
-  for (guint i = 0; i < n; i++)
-    if (found[i] != NULL && (i == 0 || found[i] != found[i - 1]) && is_piece (found[i]))
-      g_hash_table_insert (by_stem,
-                           g_strndup (found[i]->name, ps_symbol_stem_length (found[i]->name)),
-                           g_ptr_array_new ());
-  if (g_hash_table_size (by_stem) == 0)
-    return;
-
-  for (guint i = 0; i < self->symbols->len; i++)
-    {
-      Symbol *symbol = &g_array_index (self->symbols, Symbol, i);
-      GPtrArray *namesakes = g_hash_table_lookup (by_stem, symbol->name);
-
-      if (namesakes != NULL)
-        g_ptr_array_add (namesakes, symbol);
-    }
-
-  for (guint i = 0; i < n; i++)
-    {
-      g_autofree char *stem = NULL;
-      const Symbol *owner = NULL;
-      GPtrArray *namesakes;
-
-      owners[i] = i > 0 && found[i] == found[i - 1] ? owners[i - 1] : PS_NONE;
-      if (found[i] == NULL || (i > 0 && found[i] == found[i - 1]) || !is_piece (found[i]))
-        continue;
-
-      stem = g_strndup (found[i]->name, ps_symbol_stem_length (found[i]->name));
-      namesakes = g_hash_table_lookup (by_stem, stem);
-      for (guint k = 0; k < namesakes->len; k++)
-        {
-          const Symbol *namesake = namesakes->pdata[k];
-
-          if (namesake->scope == found[i]->scope || (namesake->scope == 0 && owner == NULL))
-            owner = namesake;
-        }
-      if (owner != NULL)
-        owners[i] = ps_id_map_intern (&starts, owner->start, starts.n);
-    }
-
-  best = find_aliases (self, &starts);
-  for (guint i = 0; i < n; i++)
-    if (owners[i] != PS_NONE)
-      found[i] = best[owners[i]];
-}
-
-/* A stub for an indirect function knows only the address of the resolver. */
-static void
-name_indirect_stubs (PsSymbolTable *self, PsPiece *pieces, const guint64 *resolvers, guint n)
+void
+ps_symbol_table_name_stubs (PsSymbolTable *self, PsPiece *pieces, const guint64 *resolvers, guint n)
 {
   g_auto (PsIdMap) starts = { 0 };
-  g_autofree const Symbol **best = NULL;
+  g_autofree const PsSymbol **best = NULL;
 
   for (guint i = 0; i < n; i++)
     if (resolvers[i] != 0)
       ps_id_map_intern (&starts, resolvers[i], starts.n);
 
-  best = find_aliases (self, &starts);
+  best = find_starts (self, &starts);
   for (guint i = 0; i < n; i++)
     {
-      const Symbol *target = resolvers[i] != 0 ? best[ps_id_map_get (&starts, resolvers[i])] : NULL;
+      const PsSymbol *target =
+          resolvers[i] != 0 ? best[ps_id_map_get (&starts, resolvers[i])] : NULL;
 
       if (target != NULL)
         pieces[i].name = target->name;
-      else if (resolvers[i] != 0)
-        pieces[i].kind = PS_PIECE_NAMELESS;
     }
 }
 
@@ -345,7 +246,7 @@ ps_symbol_table_look_up (PsSymbolTable *self,
                          PsPiece *pieces)
 {
   guint n = addresses->n;
-  g_autofree const Symbol **found = g_new0 (const Symbol *, n);
+  g_autofree const PsSymbol **found = g_new0 (const PsSymbol *, n);
   g_autofree PsPiece *others = g_new0 (PsPiece, n);
   g_autofree guint64 *resolvers = g_new0 (guint64, n);
   gboolean all_certain = TRUE;
@@ -354,7 +255,7 @@ ps_symbol_table_look_up (PsSymbolTable *self,
   if (code != NULL)
     {
       ps_plt_look_up (code, addresses, others, resolvers, self->strings);
-      name_indirect_stubs (self, others, resolvers, n);
+      ps_symbol_table_name_stubs (self, others, resolvers, n);
       for (guint i = 0; i < n; i++)
         all_certain &= others[i].kind != PS_PIECE_NONE || (found[i] != NULL && found[i]->size > 0);
       if (!all_certain)
@@ -364,8 +265,8 @@ ps_symbol_table_look_up (PsSymbolTable *self,
   for (guint i = 0; i < n; i++)
     {
       /* Where unwind tables start a function after a label, the label is not its name. */
-      if (found[i] != NULL && found[i]->size == 0 &&
-          (others[i].kind == PS_PIECE_STUB || others[i].start > found[i]->start))
+      if (found[i] != NULL &&
+          (others[i].name != NULL || (found[i]->size == 0 && others[i].start > found[i]->start)))
         found[i] = NULL;
 
       if (found[i] == NULL)
@@ -374,12 +275,14 @@ ps_symbol_table_look_up (PsSymbolTable *self,
         pieces[i].start = found[i]->start;
     }
 
-  find_owners (self, found, n);
+  ps_symbol_table_identify (self, found, pieces, n);
   for (guint i = 0; i < n; i++)
-    if (found[i] != NULL)
+    if (found[i] != NULL && i > 0 && found[i] == found[i - 1])
+      pieces[i] = pieces[i - 1];
+    else if (found[i] != NULL)
       {
-        pieces[i].kind = PS_PIECE_SYMBOL;
-        pieces[i].name = found[i]->name;
-        pieces[i].scope = get_scope (found[i]);
+        ps_veneer_recognise (&pieces[i], self->machine, self->strings);
+        if (pieces[i].kind == PS_PIECE_SYMBOL && others[i].kind == PS_PIECE_STUB)
+          pieces[i] = others[i];
       }
 }

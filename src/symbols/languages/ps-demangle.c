@@ -3,9 +3,7 @@
 #include <setjmp.h>
 #include <string.h>
 
-/* libiberty.h would otherwise declare basename() in a way that glibc does not. */
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
+#include "ps-manglings-private.h"
 
 /* The demangler works on the stack, in proportion to its input. */
 #define MAX_MANGLED_LENGTH 8192
@@ -49,8 +47,8 @@ static gboolean
 is_clone_suffix (const char *suffix, const char *end)
 {
   static const char *const marks[] = {
-    "cold",  "part",        "constprop", "isra",   "llvm",    "lto_priv", "localalias",
-    "clone", "specialized", "__uniq",    "__part", "argprom", "argelim",  "eh",
+    "cold",        "part",   "constprop", "isra",    "llvm",    "lto_priv", "localalias", "clone",
+    "specialized", "__uniq", "__part",    "argprom", "argelim", "eh",       "org",
   };
 
   while (suffix < end)
@@ -124,14 +122,13 @@ drop_abi_tags (GString *name)
     g_string_erase (name, tag - name->str, end + 1 - tag);
 }
 
-/* The demangler leaves the parameters on the function that a thunk leads to. */
-static void
-drop_parameters (GString *name)
+void
+ps_drop_parameters (GString *name)
 {
   const char *close = strrchr (name->str, ')');
   int depth = 0;
 
-  if (close == NULL || strpbrk (close, ":>") != NULL)
+  if (close == NULL || strpbrk (close, ":>.") != NULL)
     return;
 
   for (gssize at = close - name->str; at > 0; at--)
@@ -162,8 +159,10 @@ demangle_cxx (char *stem, char **signature)
     }
 
   drop_abi_tags (name);
+
+  /* The demangler leaves the parameters on the function that a thunk leads to. */
   if (stem[2] == 'T' || stem[2] == 'G')
-    drop_parameters (name);
+    ps_drop_parameters (name);
   g_string_append (name, role);
 
   /* Without DMGL_PARAMS, DMGL_RET_DROP would take the return types out of template arguments. */
@@ -177,8 +176,42 @@ demangle_cxx (char *stem, char **signature)
   return g_strdup (name->str);
 }
 
+static char *
+demangle_other (const char *stem, PsLanguage language, char **signature)
+{
+  static const struct
+  {
+    PsLanguage language; /* unknown where C reserves the form, or cannot spell it */
+    PsMangling demangle;
+  } manglings[] = {
+    { PS_LANGUAGE_UNKNOWN, ps_demangle_d },        { PS_LANGUAGE_UNKNOWN, ps_demangle_flang },
+    { PS_LANGUAGE_UNKNOWN, ps_demangle_pascal },   { PS_LANGUAGE_ADA, ps_demangle_ada },
+    { PS_LANGUAGE_FORTRAN, ps_demangle_gfortran }, { PS_LANGUAGE_GCCGO, ps_demangle_gccgo },
+    { PS_LANGUAGE_HASKELL, ps_demangle_haskell },  { PS_LANGUAGE_OCAML, ps_demangle_ocaml },
+  };
+  g_autoptr (GString) name = g_string_new (NULL);
+  g_autoptr (GString) full = g_string_new (NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (manglings); i++)
+    if ((manglings[i].language == PS_LANGUAGE_UNKNOWN || manglings[i].language == language) &&
+        manglings[i].demangle (stem, g_string_truncate (name, 0), g_string_truncate (full, 0)) &&
+        full->len <= MAX_DEMANGLED_LENGTH)
+      {
+        if (signature != NULL && full->len > 0 && !g_string_equal (full, name))
+          *signature = g_strdup (full->str);
+        return g_strdup (name->str);
+      }
+  return NULL;
+}
+
 char *
 ps_demangle (const char *symbol, char **signature)
+{
+  return ps_demangle_as (symbol, PS_LANGUAGE_UNKNOWN, signature);
+}
+
+char *
+ps_demangle_as (const char *symbol, PsLanguage language, char **signature)
 {
   gsize length = ps_symbol_stem_length (symbol);
   g_autofree char *stem = g_strndup (symbol, length);
@@ -186,7 +219,7 @@ ps_demangle (const char *symbol, char **signature)
 
   if (signature != NULL)
     *signature = NULL;
-  if (!ps_symbol_is_mangled (stem) || length > MAX_MANGLED_LENGTH)
+  if (length > MAX_MANGLED_LENGTH)
     return g_steal_pointer (&stem);
 
   if (ps_symbol_is_rust (stem))
@@ -197,6 +230,7 @@ ps_demangle (const char *symbol, char **signature)
         return g_strdup (text->str);
     }
 
-  name = demangle_cxx (stem, signature);
+  name = ps_symbol_is_mangled (stem) ? demangle_cxx (stem, signature)
+                                     : demangle_other (stem, language, signature);
   return name != NULL ? name : g_steal_pointer (&stem);
 }

@@ -23,6 +23,7 @@ make_stack (const GArray *lines, gboolean with_lines, GHashTable *origins, GPtrA
             .file = line->file,
             .line = line->start_line,
             .is_external = TRUE,
+            .is_generic = strstr (line->function, "[...]") != NULL,
           };
           g_ptr_array_add (memory, origin);
           g_hash_table_insert (origins, (gpointer) line->function, origin);
@@ -55,7 +56,7 @@ ps_go_names_fill (const PsGoTable *table,
         pieces[i] = (PsPiece){
           .kind = PS_PIECE_SYMBOL,
           .name = frame.name,
-          .scope = strstr (frame.name, "[...]") != NULL ? (guint32) frame.entry : 0,
+          .scope = strstr (frame.name, "[...]") != NULL ? frame.entry : 0,
           .start = frame.entry,
           .size = frame.end - frame.entry,
         };

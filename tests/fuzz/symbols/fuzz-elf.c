@@ -4,7 +4,7 @@
 
 #include "ps-file-bytes.h"
 #include "ps-fuzz.h"
-#include "ps-naming.h"
+#include "ps-resolve.h"
 
 #define MAX_ADDRESSES 256
 
@@ -31,10 +31,7 @@ ps_fuzz_run (const guint8 *data, gsize size)
   const PsSymbolOptions options = { .debuginfod_urls = "" };
   g_autoptr (PsFinder) finder = ps_finder_new (&options, NULL, NULL, NULL);
   g_autoptr (PsElfFile) file = ps_elf_file_new (ps_file_bytes_to_fd (data, size), "input", NULL);
-  g_autoptr (PsSymbolTable) table = ps_symbol_table_new ();
-  g_autoptr (PsInlines) inlines = NULL;
   g_autoptr (PsNames) names = NULL;
-  PsPiece pieces[MAX_ADDRESSES] = { 0 };
   guint64 values[MAX_ADDRESSES];
   PsAddresses addresses = { values, file != NULL ? list_addresses (file, values) : 0 };
   PsBinaryStatus status = { 0 };
@@ -42,14 +39,9 @@ ps_fuzz_run (const guint8 *data, gsize size)
   if (addresses.n == 0)
     return;
 
-  ps_symbol_table_add (table, file, SHT_SYMTAB);
-  ps_symbol_table_add (table, file, SHT_DYNSYM);
-  ps_symbol_table_look_up (table, file, &addresses, pieces);
-  if (ps_elf_file_has_dwarf (file))
-    inlines = ps_inlines_read (finder, file, NULL, "input", &addresses, TRUE, &status);
+  names = ps_resolve_addresses (finder, file, NULL, NULL, &addresses, PS_DETAIL_LINES, &status);
   ps_binary_status_clear (&status);
 
-  names = ps_naming_build (&addresses, pieces, inlines);
   g_assert_cmpuint (names->addresses->len, ==, addresses.n);
   for (guint i = 0; i < names->functions->len; i++)
     g_assert_nonnull (g_array_index (names->functions, PsNamedFunction, i).name);
