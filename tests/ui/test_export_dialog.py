@@ -38,7 +38,7 @@ class Export(Sharing):
                          for folder, n in ((self.folder / "old", 1000), (self.folder, 3000))]
         app = self.open(after)
         app.activate("win.compare-add-before", str(before))
-        app.wait_for_text("△ Unconfirmed")
+        app.wait_for_text("Unconfirmed")
         slow = read_csv(self.export("t", "a.csv"))[0]
         self.assertEqual([slow[title + " (nanoseconds)"] for title in ("Before", "After", "Change")],
                          ["1000000", "3000000", "2000000"])
