@@ -73,7 +73,7 @@ const GArray *ps_binary_code_get_exits (PsBinaryCode *self, PsCodeRange function
 /* Whether @callee, which is local or indirect, can be the function that starts at @address. */
 gboolean ps_binary_code_leads_to (PsBinaryCode *self, const PsCallee *callee, guint64 address);
 
-/* The PsCallee of each version of @name that other binaries can call, or NULL. */
+/* The PsCallee of each version of @name that other binaries can call. */
 const GArray *ps_binary_code_get_exports (PsBinaryCode *self, const char *name);
 
 /* Whether the binary is linked against the library whose file is called @name. */

@@ -42,7 +42,7 @@ ps_exit_arrives (const PsExit *exit, PsBinaryCode *code, const PsRouteEnd *end)
     return code == end->code && ps_binary_code_leads_to (code, callee, start);
 
   versions = ps_binary_code_get_exports (end->code, callee->name);
-  for (guint i = 0; versions != NULL && i < versions->len; i++)
+  for (guint i = 0; i < versions->len; i++)
     if (ps_binary_code_leads_to (end->code, &g_array_index (versions, PsCallee, i), start))
       return TRUE;
   return FALSE;
@@ -119,8 +119,9 @@ ps_call_route_find (PsCallRoute *self,
                     PsBinaryCode *code,
                     PsCodeRange start,
                     const PsRouteEnd *end,
-                    gboolean skips_calls)
+                    PsRouteFlags flags)
 {
+  gboolean skips_calls = (flags & PS_ROUTE_SKIPS_CALLS) != 0;
   const GArray *exits = ps_binary_code_get_exits (code, start);
   Search search = { code, end, skips_calls, { { start } }, 1 };
   guint64 next;
@@ -134,8 +135,15 @@ ps_call_route_find (PsCallRoute *self,
           exit->callee.kind == PS_CALLEE_UNKNOWN && (skips_calls || !exit->is_call);
     }
 
-  for (guint i = 0; i < search.n_nodes; i++)
-    visit (&search, i);
+  /* Reading more code is of no use once the answer can only be the first function. */
+  for (guint i = 0; i < search.n_nodes && search.n_arrived < 2; i++)
+    {
+      gboolean is_settled = search.n_arrived > 0 && search.last == 0 ? self->has_unknown_exit : search.is_open;
+
+      if (is_settled && (search.n_arrived > 0 || !(flags & PS_ROUTE_NEEDS_ARRIVAL)))
+        break;
+      visit (&search, i);
+    }
 
   self->arrives = search.n_arrived > 0;
   if (search.n_arrived != 1 || (search.last == 0 ? self->has_unknown_exit : search.is_open))

@@ -31,14 +31,19 @@ typedef struct
   gboolean has_unknown_exit;       /* the first function has one */
 } PsCallRoute;
 
+typedef enum
+{
+  PS_ROUTE_SKIPS_CALLS = 1,   /* the stack may lack a function that made a call, not only a jump */
+  PS_ROUTE_NEEDS_ARRIVAL = 2, /* look on for `arrives` when the steps are known already */
+} PsRouteFlags;
+
 /* The functions that must lie between a call of @start and @end. The first is @start itself; others
- * follow only when there is no second way. There are none when @start cannot lead anywhere.
- * @skips_calls says that the stack may lack a function that made a call, not only a jump. */
+ * follow only when there is no second way. There are none when @start cannot lead anywhere. */
 void ps_call_route_find (PsCallRoute *self,
                          PsBinaryCode *code,
                          PsCodeRange start,
                          const PsRouteEnd *end,
-                         gboolean skips_calls);
+                         PsRouteFlags flags);
 
 /* Whether @exit, which is in @code, can lead straight to @end. */
 gboolean ps_exit_arrives (const PsExit *exit, PsBinaryCode *code, const PsRouteEnd *end);

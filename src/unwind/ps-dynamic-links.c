@@ -2,6 +2,9 @@
 
 #include "ps-id-map.h"
 
+/* Linkers put a few symbols in each. */
+#define MAX_BUCKET_SIZE 1024
+
 struct _PsDynamicLinks
 {
   const PsElfFile *file;
@@ -11,7 +14,7 @@ struct _PsDynamicLinks
   guint n_unread; /* sections; the short list of the PLT's relocations comes last */
   GArray *callees;
   PsIdMap by_slot;
-  GHashTable *exports;
+  GHashTable *exports; /* the names that were asked about */
 };
 
 PsDynamicLinks *
@@ -27,6 +30,7 @@ ps_dynamic_links_new (const PsElfFile *file, PsCursor contents)
   self->tables[1] = ps_elf_file_find (file, ".got.plt");
   self->n_unread = file->n_sections;
   self->callees = g_array_new (FALSE, FALSE, sizeof (PsCallee));
+  self->exports = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_array_unref);
   return self;
 }
 
@@ -35,7 +39,7 @@ ps_dynamic_links_free (PsDynamicLinks *self)
 {
   g_array_unref (self->callees);
   ps_id_map_clear (&self->by_slot);
-  g_clear_pointer (&self->exports, g_hash_table_unref);
+  g_hash_table_unref (self->exports);
   g_free (self);
 }
 
@@ -127,51 +131,68 @@ ps_dynamic_links_read_slot (PsDynamicLinks *self, guint64 slot)
 }
 
 static void
-add_export (PsDynamicLinks *self, const char *name, PsCallee callee)
+add_if_exported (const PsDynamicLinks *self, guint64 index, const char *name, GArray *versions)
 {
-  GArray *versions = g_hash_table_lookup (self->exports, name);
+  PsCursor symbol = self->symbols;
+  PsCallee callee;
+  guint type, section;
 
-  if (versions == NULL)
-    {
-      versions = g_array_sized_new (FALSE, FALSE, sizeof (PsCallee), 1);
-      g_hash_table_insert (self->exports, (gpointer) name, versions);
-    }
+  ps_cursor_seek (&symbol, index * sizeof (Elf64_Sym));
+  if (!g_str_equal (get_string (self, ps_cursor_u32 (&symbol)), name))
+    return;
+
+  type = ELF64_ST_TYPE (ps_cursor_u8 (&symbol));
+  ps_cursor_take (&symbol, 1);
+  section = ps_cursor_u16 (&symbol);
+  callee = (PsCallee){ type == STT_GNU_IFUNC ? PS_CALLEE_INDIRECT : PS_CALLEE_LOCAL,
+                       .address = ps_cursor_u64 (&symbol) };
 
   /* Versions of one name often share their code. */
-  if (versions->len == 0 || g_array_index (versions, PsCallee, 0).address != callee.address)
+  if (section != SHN_UNDEF && (type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE) &&
+      (versions->len == 0 || g_array_index (versions, PsCallee, 0).address != callee.address))
     g_array_append_val (versions, callee);
 }
 
+/* The table has a header, a Bloom filter, the first symbol of each bucket, and a word for each
+ * symbol whose lowest bit ends its bucket. */
 static void
-read_exports (PsDynamicLinks *self)
+search_gnu_hash (const PsDynamicLinks *self, PsCursor table, const char *name, GArray *versions)
 {
-  PsCursor symbols = self->symbols;
+  guint32 n_buckets = ps_cursor_u32 (&table), first = ps_cursor_u32 (&table);
+  guint64 buckets = 16 + (guint64) ps_cursor_u32 (&table) * 8;
+  guint32 hash = 5381, index;
 
-  self->exports =
-      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_array_unref);
+  for (const char *it = name; *it != '\0'; it++)
+    hash = hash * 33 + (guint8) *it;
 
-  while (ps_cursor_left (&symbols) >= sizeof (Elf64_Sym))
-    {
-      PsCursor symbol = ps_cursor_sub (&symbols, sizeof (Elf64_Sym));
-      const char *name = get_string (self, ps_cursor_u32 (&symbol));
-      guint type = ELF64_ST_TYPE (ps_cursor_u8 (&symbol));
-      guint section;
+  ps_cursor_seek (&table, buckets + (guint64) (hash % MAX (n_buckets, 1)) * 4);
+  if ((index = ps_cursor_u32 (&table)) < MAX (first, 1))
+    return;
 
-      ps_cursor_take (&symbol, 1);
-      section = ps_cursor_u16 (&symbol);
-      if (section != SHN_UNDEF && (type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE))
-        add_export (self, name,
-                    (PsCallee){ type == STT_GNU_IFUNC ? PS_CALLEE_INDIRECT : PS_CALLEE_LOCAL,
-                                .address = ps_cursor_u64 (&symbol) });
-    }
+  ps_cursor_seek (&table, buckets + ((guint64) n_buckets + index - first) * 4);
+  for (guint32 word = 0, n = 0; !(word & 1) && n < MAX_BUCKET_SIZE; n++)
+    if (((word = ps_cursor_u32 (&table)) | 1) == (hash | 1))
+      add_if_exported (self, index + n, name, versions);
 }
 
 const GArray *
 ps_dynamic_links_get_exports (PsDynamicLinks *self, const char *name)
 {
-  if (self->exports == NULL)
-    read_exports (self);
-  return g_hash_table_lookup (self->exports, name);
+  GArray *versions = g_hash_table_lookup (self->exports, name);
+  const PsElfSection *table;
+
+  if (versions != NULL)
+    return versions;
+
+  versions = g_array_new (FALSE, FALSE, sizeof (PsCallee));
+  g_hash_table_insert (self->exports, g_strdup (name), versions);
+
+  if ((table = ps_elf_file_find_type (self->file, SHT_GNU_HASH)) != NULL)
+    search_gnu_hash (self, ps_section_cursor (self->contents, table), name, versions);
+  else
+    for (gsize i = 0; i < self->symbols.size / sizeof (Elf64_Sym); i++)
+      add_if_exported (self, i, name, versions);
+  return versions;
 }
 
 gboolean

@@ -85,7 +85,7 @@ add_definitions (PsBinaryCode *code,
 {
   const GArray *versions = ps_binary_code_get_exports (code, name);
 
-  for (guint i = 0; versions != NULL && i < versions->len; i++)
+  for (guint i = 0; i < versions->len; i++)
     {
       PsDefinition found = { mapping->object, 0, g_array_index (versions, PsCallee, i) };
       guint64 offset;
