@@ -156,6 +156,7 @@ ps_walk_find_returned_to (PsWalk *self, PsUnwoundFrame *frame)
       (choice.fit == FIT_SIZE && choice.has_others))
     return FALSE;
 
+  choice.several_calls |= choice.has_others;
   ps_unwind_state_set (state, state->abi->pc, choice.next);
   *frame = (PsUnwoundFrame){ choice.several_calls ? choice.function : choice.next,
                              choice.several_calls, .inferred = TRUE };

@@ -131,9 +131,11 @@ find_route (Finder *self, const Edge *edge, const PsDefinition *start)
 {
   PsBinaryCode *code = ps_linkage_get_code (self->linkage, start->object);
   guint64 address = start->callee.address;
+  PsRouteFlags flags = (self->has_chains ? PS_ROUTE_SKIPS_CALLS : 0) |
+ (start->callee.is_assumed || self->has_skid ? PS_ROUTE_NEEDS_ARRIVAL : 0);
   guint32 id =
       ps_key_table_intern (&self->route_keys, (PsKey){ address, edge->end.function.start,
-                                                       start->object, edge->callee_key.c });
+                                                       start->object << 2 | flags, edge->callee_key.c });
   PsCallRoute route = { 0 };
   PsCodeRange function;
 
@@ -143,7 +145,7 @@ find_route (Finder *self, const Edge *edge, const PsDefinition *start)
   if (!ps_binary_code_find_function (code, address, &function))
     route = (PsCallRoute){ 1, { { address } } };
   else if (function.start == address)
-    ps_call_route_find (&route, code, function, &edge->end, self->has_chains);
+    ps_call_route_find (&route, code, function, &edge->end, flags);
   g_array_append_val (self->routes, route);
   return route;
 }
@@ -337,8 +339,6 @@ search_shard (Finder *self, PsShard *shard)
       else if (facts[caller].state == CALL_COMPUTED)
         note_if_frameless (self, caller, node->item);
     }
-
-  ps_id_map_clear (&self->seen);
 }
 
 static guint8 *
@@ -352,32 +352,64 @@ list_hit_objects (const PsLoad *load)
   return hit;
 }
 
+typedef struct
+{
+  Finder finders[PS_MAX_WORKERS];
+  const guint8 *hit;
+} Pass;
+
+static void
+run_finder (guint index, guint worker, gpointer data)
+{
+  Pass *pass = data;
+  Finder *self = &pass->finders[index];
+  PsLoad *load = self->load;
+
+  self->gaps = g_array_new (FALSE, FALSE, sizeof (PsGap));
+  if (load->profile->detail == PS_DETAIL_NONE || ps_progress_cancelled (&load->progress, NULL))
+    return;
+
+  self->linkage = ps_linkage_new (load->machine, load->objects, load->tables, pass->hit);
+  self->routes = g_array_new (FALSE, FALSE, sizeof (PsCallRoute));
+  self->definitions = g_array_new (FALSE, FALSE, sizeof (PsDefinition));
+  search_shard (self, &load->shards[index]);
+
+  ps_linkage_free (self->linkage);
+  g_array_unref (self->routes);
+  g_array_unref (self->definitions);
+  ps_key_table_clear (&self->route_keys);
+  ps_id_map_clear (&self->seen);
+}
+
 GArray *
 ps_load_find_gaps (PsLoad *self)
 {
   const PsProfile *profile = self->profile;
   g_autofree guint8 *hit = list_hit_objects (self);
-  g_autoptr (PsLinkage) linkage = ps_linkage_new (self->machine, self->objects, self->tables, hit);
-  g_autoptr (GArray) routes = g_array_new (FALSE, FALSE, sizeof (PsCallRoute));
-  g_autoptr (GArray) definitions = g_array_new (FALSE, FALSE, sizeof (PsDefinition));
-  Finder finder = { self, linkage, g_array_new (FALSE, FALSE, sizeof (PsGap)), .routes = routes,
-                    .definitions = definitions };
+  GArray *gaps = g_array_new (FALSE, FALSE, sizeof (PsGap));
+  Finder model = { self };
+  Pass pass = { .hit = hit };
 
   for (guint i = 0; i < ps_file_get_n_attrs (self->file); i++)
     if (profile->events[i].has & PS_HAS_FRAME_POINTER_STACKS)
       {
         const PsAttr *attr = ps_file_get_attr (self->file, i);
 
-        finder.has_chains = TRUE;
-        finder.has_skid |= attr->precise_ip > 0;
-        finder.has_link |=
+        model.has_chains = TRUE;
+        model.has_skid |= attr->precise_ip > 0;
+        model.has_link |=
             profile->info->arch == PS_ARCH_AARCH64 && (attr->sample_type & PERF_SAMPLE_REGS_USER);
       }
 
-  for (guint i = 0; i < self->n_shards && profile->detail > PS_DETAIL_NONE; i++)
-    if (!ps_progress_cancelled (&self->progress, NULL))
-      search_shard (&finder, &self->shards[i]);
+  for (guint i = 0; i < self->n_shards; i++)
+    pass.finders[i] = model;
+  ps_parallel_for (self->n_shards, run_finder, &pass);
 
-  ps_key_table_clear (&finder.route_keys);
-  return finder.gaps;
+  for (guint i = 0; i < self->n_shards; i++)
+    {
+      g_autoptr (GArray) found = pass.finders[i].gaps;
+
+      g_array_append_vals (gaps, found->data, found->len);
+    }
+  return gaps;
 }

@@ -32,6 +32,4 @@ PsBinaryCode *ps_linkage_get_code (PsLinkage *self, guint32 object);
 void ps_linkage_find_definitions (
     PsLinkage *self, guint32 space, guint32 caller, const char *name, GArray *definitions);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsLinkage, ps_linkage_free)
-
 G_END_DECLS
