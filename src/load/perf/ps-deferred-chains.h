@@ -11,7 +11,7 @@ G_BEGIN_DECLS
 typedef struct
 {
   /*< private >*/
-  PsIdMap by_cookie;
+  PsIdMap by_cookie, by_hash;
   GArray *chains;
   GStringChunk *words;
 } PsDeferredChains;

@@ -74,6 +74,7 @@ load_clear (PsLoad *self)
   for (guint32 i = 0; i < self->profile->n_dsos; i++)
     g_clear_pointer (&self->hits[i].names, ps_names_free);
 
+  ps_deferred_chains_clear (&self->deferred);
   g_free (self->hits);
   g_free (self->site_numbers);
   g_free (self->counters);
@@ -110,7 +111,10 @@ collect (const PsSideBand *record, gpointer data)
       record->kind == PS_SIDE_BAND_MMAP &&
       (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL &&
       (record->attr == NULL || !record->attr->exclude_kernel);
-  ps_machine_collect (record, self->machine);
+  if (record->kind == PS_SIDE_BAND_CALLCHAIN)
+    ps_deferred_chains_add (&self->deferred, record);
+  else
+    ps_machine_collect (record, self->machine);
 }
 
 static void

@@ -32,6 +32,7 @@ PsStackBuilder *ps_stack_builder_new (const PsMachine *machine,
                                       const PsFileInfo *info);
 void ps_stack_builder_free (PsStackBuilder *self);
 
+/* Call it before the first build. */
 void ps_stack_builder_set_deferred_chains (PsStackBuilder *self, const PsDeferredChains *deferred);
 
 /* The best stack that @sample allows, valid until the next call. The leaf is always the sampled
