@@ -76,28 +76,32 @@ add_reference (Binary *self, guint64 target, guint32 next)
     g_array_append_vals (self->references, &(PsKeyed){ target, next }, 1);
 }
 
+/* Takes the bytes at each place for an operand, by the two before it. Code that is linked at a
+ * fixed address may have an address in any instruction. */
 static void
 scan_code (Binary *self, PsCursor bytes, const GElf_Shdr *section, gboolean is_fixed)
 {
   for (gsize at = 2; at + 4 <= bytes.size && section->sh_offset + at + 4 < PS_NONE; at++)
     {
       guint last = bytes.data[at - 1], before = bytes.data[at - 2];
-      gboolean is_slot_call = before == 0xff && last == 0x15;
-      gboolean is_relative = last == 0xe8 || last == 0xe9 || is_slot_call ||
-                             (before == 0x8d && (last & 0xc7) == 0x05); /* lea */
+      guint64 address = section->sh_addr + at, value;
       guint32 next = section->sh_offset + at + 4;
-      guint64 value;
-
-      if (!is_relative && !(is_fixed && (last & 0xf8) == 0xb8)) /* mov $address, %reg */
-        continue;
 
       bytes.at = at;
-      value =
-          (guint64) (gint32) ps_cursor_u32 (&bytes) + (is_relative ? section->sh_addr + at + 4 : 0);
-      if (is_slot_call)
-        g_array_append_vals (self->references, &(PsKeyed){ value, next }, 1);
-      else
-        add_reference (self, value, last == 0xe8 ? next : PS_NONE);
+      value = (guint64) (gint32) ps_cursor_u32 (&bytes);
+
+      if (last == 0xe8) /* call */
+        add_reference (self, address + 4 + value, next);
+      else if (before == 0xff && last == 0x15) /* call through a slot */
+        g_array_append_vals (self->references, &(PsKeyed){ address + 4 + value, next }, 1);
+      else if (last == 0xe9 || (before == 0x0f && last >> 4 == 8) || /* jumps */
+               (before == 0x8d && (last & 0xc7) == 0x05))            /* lea */
+        add_reference (self, address + 4 + value, PS_NONE);
+      else if (last == 0xeb) /* a short jump */
+        add_reference (self, address + 1 + (guint64) (gint8) value, PS_NONE);
+
+      if (is_fixed)
+        add_reference (self, value, PS_NONE);
     }
 }
 

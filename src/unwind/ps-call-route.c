@@ -138,7 +138,8 @@ ps_call_route_find (PsCallRoute *self,
   /* Reading more code is of no use once the answer can only be the first function. */
   for (guint i = 0; i < search.n_nodes && search.n_arrived < 2; i++)
     {
-      gboolean is_settled = search.n_arrived > 0 && search.last == 0 ? self->has_unknown_exit : search.is_open;
+      gboolean is_settled =
+          search.n_arrived > 0 && search.last == 0 ? self->has_unknown_exit : search.is_open;
 
       if (is_settled && (search.n_arrived > 0 || !(flags & PS_ROUTE_NEEDS_ARRIVAL)))
         break;

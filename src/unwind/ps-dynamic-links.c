@@ -30,7 +30,8 @@ ps_dynamic_links_new (const PsElfFile *file, PsCursor contents)
   self->tables[1] = ps_elf_file_find (file, ".got.plt");
   self->n_unread = file->n_sections;
   self->callees = g_array_new (FALSE, FALSE, sizeof (PsCallee));
-  self->exports = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_array_unref);
+  self->exports =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_array_unref);
   return self;
 }
 

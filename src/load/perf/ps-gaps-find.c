@@ -132,10 +132,10 @@ find_route (Finder *self, const Edge *edge, const PsDefinition *start)
   PsBinaryCode *code = ps_linkage_get_code (self->linkage, start->object);
   guint64 address = start->callee.address;
   PsRouteFlags flags = (self->has_chains ? PS_ROUTE_SKIPS_CALLS : 0) |
- (start->callee.is_assumed || self->has_skid ? PS_ROUTE_NEEDS_ARRIVAL : 0);
-  guint32 id =
-      ps_key_table_intern (&self->route_keys, (PsKey){ address, edge->end.function.start,
-                                                       start->object << 2 | flags, edge->callee_key.c });
+                       (start->callee.is_assumed || self->has_skid ? PS_ROUTE_NEEDS_ARRIVAL : 0);
+  guint32 id = ps_key_table_intern (
+      &self->route_keys,
+      (PsKey){ address, edge->end.function.start, start->object << 2 | flags, edge->callee_key.c });
   PsCallRoute route = { 0 };
   PsCodeRange function;
 

@@ -119,8 +119,7 @@ add_deferred (PsStackBuilder *self, const PsRawSample *sample, guint64 cookie, g
       sample->attr->sample_max_stack != 0 ? sample->attr->sample_max_stack : DEFAULT_MAX_STACK;
   PsWords chain;
 
-  if (
-      !ps_deferred_chains_find (self->deferred, sample->tid, cookie, &chain))
+  if (!ps_deferred_chains_find (self->deferred, sample->tid, cookie, &chain))
     return PS_STACK_END_NO_USER_CHAIN;
 
   /* It starts with the address at which the thread entered the kernel. */
