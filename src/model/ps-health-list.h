@@ -19,6 +19,7 @@ G_BEGIN_DECLS
  */
 G_DECLARE_FINAL_TYPE (PsHealthRow, ps_health_row, PS, HEALTH_ROW, GObject)
 
+const char *ps_health_row_get_title (PsHealthRow *self);
 const char *ps_health_row_get_binary (PsHealthRow *self);
 guint ps_health_row_get_dso (PsHealthRow *self);
 const char *ps_health_row_get_help_page (PsHealthRow *self);

@@ -2,6 +2,10 @@
 <gresources>
   <gresource prefix="/io/github/perfscope/Perfscope/overview">
     <file>overview.css</file>
-    <file>ps-overview-page.ui</file>
+    <file preprocess="xml-stripblanks">ps-health-card.ui</file>
+    <file preprocess="xml-stripblanks">ps-health-view.ui</file>
+    <file preprocess="xml-stripblanks">ps-overview-page.ui</file>
+    <file preprocess="xml-stripblanks">ps-stat-card.ui</file>
+    <file preprocess="xml-stripblanks">ps-top-row.ui</file>
   </gresource>
 </gresources>

@@ -1,35 +1,37 @@
 #include "ps-top-list.h"
 
-#include "ps-table-cell-private.h"
-#include "ps-window.h"
-
-typedef struct
-{
-  guint32 id;
-  PsTableCell *name;
-  GtkWidget *row, *bar, *value;
-} Row;
+#include "ps-page-host.h"
+#include "ps-properties.h"
+#include "ps-top-row.h"
 
 struct _PsTopList
 {
   GtkBox parent_instance;
 
   GtkWidget *title, *list;
-  GArray *rows;
+  GListModel *model;
 };
 
 G_DEFINE_FINAL_TYPE (PsTopList, ps_top_list, GTK_TYPE_BOX)
 
-static guint32
-id_of (PsTopList *self, GtkListBoxRow *row)
+static void
+on_row_activated (PsTopList *self, PsTopRow *row)
 {
-  return g_array_index (self->rows, Row, gtk_list_box_row_get_index (row)).id;
+  g_autoptr (PsSummaryRow) item = g_object_ref (ps_top_row_get_item (row));
+
+  g_signal_emit_by_name (self, "activated", item);
 }
 
-static void
-on_row_activated (PsTopList *self, GtkListBoxRow *row)
+static gboolean
+show_menu (PsTopList *self, gpointer row, double x, double y)
 {
-  g_signal_emit_by_name (self, "activated", id_of (self, row));
+  PsSummaryRow *item = ps_top_row_get_item (row);
+
+  if (ps_summary_row_get_subject (item) != PS_SUBJECT_FUNCTION)
+    return FALSE;
+
+  ps_function_menu_popup (GTK_WIDGET (self), ps_summary_row_get_id (item), NULL, x, y);
+  return TRUE;
 }
 
 static void
@@ -40,7 +42,7 @@ on_secondary_click (PsTopList *self, int n_press, double x, double y)
 
   if (row != NULL &&
       gtk_widget_compute_point (self->list, GTK_WIDGET (self), &GRAPHENE_POINT_INIT (x, y), &point))
-    ps_function_menu_popup (GTK_WIDGET (self), id_of (self, row), NULL, point.x, point.y);
+    show_menu (self, row, point.x, point.y);
 }
 
 static gboolean
@@ -51,25 +53,59 @@ on_menu_key (GtkWidget *list, GVariant *arguments, gpointer data)
 
   if (!GTK_IS_LIST_BOX_ROW (row) || !gtk_widget_compute_bounds (row, data, &box))
     return FALSE;
-  ps_function_menu_popup (data, id_of (data, GTK_LIST_BOX_ROW (row)), NULL, box.size.width / 2,
-                          box.origin.y + box.size.height);
-  return TRUE;
+  return show_menu (data, row, box.size.width / 2, box.origin.y + box.size.height);
+}
+
+static const char *
+get_title (PsTopList *self)
+{
+  return gtk_label_get_text (GTK_LABEL (self->title));
 }
 
 static void
-ps_top_list_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+set_title (PsTopList *self, const char *title)
 {
-  PsTopList *self = PS_TOP_LIST (object);
+  gtk_label_set_text (GTK_LABEL (self->title), title);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->list), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);
+  ps_notify_changes (self);
+}
 
-  gtk_label_set_text (GTK_LABEL (self->title), g_value_get_string (value));
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self->list), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  g_value_get_string (value), -1);
+static GListModel *
+get_model (PsTopList *self)
+{
+  return self->model;
+}
+
+/* The rows stay and get new items, so that the focus survives a change of the query. */
+void
+ps_top_list_set_model (PsTopList *self, GListModel *model)
+{
+  GtkListBox *list = GTK_LIST_BOX (self->list);
+  int n = model != NULL ? (int) g_list_model_get_n_items (model) : 0;
+  GtkListBoxRow *row;
+
+  g_set_object (&self->model, model);
+  for (int i = 0; i < n; i++)
+    {
+      g_autoptr (PsSummaryRow) item = g_list_model_get_item (model, i);
+
+      row = gtk_list_box_get_row_at_index (list, i);
+      if (row != NULL)
+        ps_top_row_set_item (PS_TOP_ROW (row), item);
+      else
+        gtk_list_box_append (list, g_object_new (PS_TYPE_TOP_ROW, "item", item, NULL));
+    }
+
+  while ((row = gtk_list_box_get_row_at_index (list, n)) != NULL)
+    gtk_list_box_remove (list, GTK_WIDGET (row));
+  gtk_widget_set_visible (GTK_WIDGET (self), n > 0);
+  ps_notify_changes (self);
 }
 
 static void
 ps_top_list_finalize (GObject *object)
 {
-  g_array_unref (PS_TOP_LIST (object)->rows);
+  g_clear_object (&PS_TOP_LIST (object)->model);
 
   G_OBJECT_CLASS (ps_top_list_parent_class)->finalize (object);
 }
@@ -77,41 +113,32 @@ ps_top_list_finalize (GObject *object)
 static void
 ps_top_list_class_init (PsTopListClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  G_OBJECT_CLASS (klass)->finalize = ps_top_list_finalize;
 
-  object_class->set_property = ps_top_list_set_property;
-  object_class->finalize = ps_top_list_finalize;
-
-  g_object_class_install_property (
-      object_class, 1,
-      g_param_spec_string ("title", NULL, NULL, "", G_PARAM_WRITABLE | G_PARAM_STATIC_STRINGS));
+  PS_INSTALL_PROPERTIES (klass, { "title", G_TYPE_STRING, get_title, set_title },
+                         { "model", G_TYPE_LIST_MODEL, get_model, ps_top_list_set_model });
   g_signal_new ("activated", PS_TYPE_TOP_LIST, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                1, G_TYPE_UINT);
+                1, PS_TYPE_SUMMARY_ROW);
 }
 
 static void
 ps_top_list_init (PsTopList *self)
 {
-  self->rows = g_array_new (FALSE, FALSE, sizeof (Row));
+  GtkEventController *keys = gtk_shortcut_controller_new ();
+  GtkEventController *click =
+      g_object_new (GTK_TYPE_GESTURE_CLICK, "button", GDK_BUTTON_SECONDARY, NULL);
+
   self->title = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, NULL);
   self->list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
 
   g_object_set (self, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 9, "valign",
-                GTK_ALIGN_START, NULL);
+                GTK_ALIGN_START, "visible", FALSE, NULL);
   gtk_widget_add_css_class (self->title, "heading");
   gtk_widget_add_css_class (self->list, "boxed-list");
   gtk_widget_add_css_class (self->list, "top-list");
   gtk_box_append (GTK_BOX (self), self->title);
   gtk_box_append (GTK_BOX (self), self->list);
   g_signal_connect_swapped (self->list, "row-activated", G_CALLBACK (on_row_activated), self);
-}
-
-void
-ps_top_list_offer_function_menu (PsTopList *self)
-{
-  GtkEventController *keys = gtk_shortcut_controller_new ();
-  GtkEventController *click =
-      g_object_new (GTK_TYPE_GESTURE_CLICK, "button", GDK_BUTTON_SECONDARY, NULL);
 
   gtk_shortcut_controller_add_shortcut (
       GTK_SHORTCUT_CONTROLLER (keys),
@@ -120,63 +147,4 @@ ps_top_list_offer_function_menu (PsTopList *self)
   g_signal_connect_swapped (click, "pressed", G_CALLBACK (on_secondary_click), self);
   gtk_widget_add_controller (self->list, keys);
   gtk_widget_add_controller (self->list, click);
-}
-
-static void
-add_row (PsTopList *self)
-{
-  GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6));
-  Row row = {
-    .row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, NULL),
-    .name = ps_table_cell_new (0, PS_COLUMN_FUNCTION),
-    .bar = g_object_new (GTK_TYPE_PROGRESS_BAR, "valign", GTK_ALIGN_CENTER, "accessible-role",
-                         GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL),
-    .value = g_object_new (GTK_TYPE_LABEL, "xalign", 1.0, "width-chars", 7, NULL),
-  };
-
-  gtk_widget_set_hexpand (GTK_WIDGET (row.name), TRUE);
-  ps_table_cell_place (row.name, TRUE, 0);
-  gtk_widget_add_css_class (row.value, "numeric");
-  gtk_box_append (box, GTK_WIDGET (row.name));
-  gtk_box_append (box, row.bar);
-  gtk_box_append (box, row.value);
-  gtk_box_append (box,
-                  g_object_new (GTK_TYPE_IMAGE, "icon-name", "go-next-symbolic", "opacity", 0.55,
-                                "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL));
-  gtk_list_box_append (GTK_LIST_BOX (self->list), row.row);
-  g_array_append_val (self->rows, row);
-}
-
-void
-ps_top_list_set_row (
-    PsTopList *self, guint index, guint32 id, PsCell *name, const char *value, double share)
-{
-  g_autofree char *text = ps_cell_to_text (name);
-  g_autofree char *label = g_strjoin (", ", text, value, NULL);
-  Row *row;
-
-  if (index == self->rows->len)
-    add_row (self);
-
-  row = &g_array_index (self->rows, Row, index);
-  row->id = id;
-  ps_table_cell_take (row->name, name);
-  gtk_label_set_text (GTK_LABEL (row->value), value);
-  gtk_progress_bar_set_fraction (GTK_PROGRESS_BAR (row->bar), CLAMP (share, 0, 1));
-  gtk_widget_set_visible (row->bar, share >= 0);
-  gtk_widget_set_tooltip_text (row->row, name->tooltip);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (row->row), GTK_ACCESSIBLE_PROPERTY_LABEL, label,
-                                  -1);
-}
-
-void
-ps_top_list_set_length (PsTopList *self, guint length)
-{
-  while (self->rows->len > length)
-    {
-      gtk_list_box_remove (GTK_LIST_BOX (self->list),
-                           g_array_index (self->rows, Row, self->rows->len - 1).row);
-      g_array_set_size (self->rows, self->rows->len - 1);
-    }
-  gtk_widget_set_visible (GTK_WIDGET (self), length > 0);
 }
