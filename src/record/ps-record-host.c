@@ -101,6 +101,12 @@ find_install_command (void)
   return NULL;
 }
 
+gboolean
+ps_record_host_is_sandboxed (void)
+{
+  return ps_host_get_root () != NULL || g_getenv ("FLATPAK_ID") != NULL;
+}
+
 PsRecordHost
 ps_record_host_probe (void)
 {
@@ -108,7 +114,7 @@ ps_record_host_probe (void)
   int paranoid = (int) read_setting ("perf_event_paranoid", KERNEL_DEFAULT_PARANOID);
 
   return (PsRecordHost){
-    .sandboxed = ps_host_get_root () != NULL || g_getenv ("FLATPAK_ID") != NULL,
+    .sandboxed = ps_record_host_is_sandboxed (),
     .has_perf = perf != NULL,
     .privileged = is_privileged (perf),
     .paranoid = paranoid,

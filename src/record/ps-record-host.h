@@ -17,6 +17,7 @@ typedef struct
 } PsRecordHost;
 
 PsRecordHost ps_record_host_probe (void);
+gboolean ps_record_host_is_sandboxed (void);
 gboolean ps_record_host_sees_kernel (const PsRecordHost *self);
 
 /* The strings are safe to show as plain text. */

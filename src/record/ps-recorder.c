@@ -42,7 +42,6 @@ struct _PsRecorder
 
 enum
 {
-  OUTPUT,
   STATE_CHANGED,
   N_SIGNALS,
 };
@@ -163,7 +162,6 @@ on_terminal_ready (int fd, GIOCondition condition, gpointer data)
 
   if (!read_terminal (self))
     self->terminal_watch = 0;
-  g_signal_emit (self, signals[OUTPUT], 0);
   return self->terminal_watch != 0;
 }
 
@@ -218,7 +216,6 @@ on_perf_ended (GObject *perf, GAsyncResult *result, gpointer data)
 
   judge (self);
   settle_output (self);
-  g_signal_emit (self, signals[OUTPUT], 0);
   set_state (self, PS_RECORDER_DONE);
 }
 
@@ -406,8 +403,6 @@ ps_recorder_class_init (PsRecorderClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_recorder_finalize;
 
-  signals[OUTPUT] = g_signal_new ("output", PS_TYPE_RECORDER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                  NULL, G_TYPE_NONE, 0);
   signals[STATE_CHANGED] = g_signal_new ("state-changed", PS_TYPE_RECORDER, G_SIGNAL_RUN_LAST, 0,
                                          NULL, NULL, NULL, G_TYPE_NONE, 0);
 }

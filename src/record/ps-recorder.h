@@ -16,11 +16,7 @@ typedef enum
 #define PS_TYPE_RECORDER (ps_recorder_get_type ())
 
 /* One run of `perf record`, which keeps itself alive until perf has ended. Main thread only.
- * Signals:
- *
- *   output ()          there is more text
- *   state-changed ()
- */
+ * It emits "state-changed". */
 G_DECLARE_FINAL_TYPE (PsRecorder, ps_recorder, PS, RECORDER, GObject)
 
 /* Takes @plan. The result is already done, with a problem, when perf could not be started.
