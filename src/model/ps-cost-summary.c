@@ -29,7 +29,8 @@ add_row (GListStore *store, const PsSelection *selection, PsCost cost, PsSummary
   double share = ps_selection_share (selection, cost);
   g_autofree char *value = ps_format_share (share);
   g_autofree char *amount = ps_format_cost (selection, cost);
-  g_autofree char *tooltip = g_strjoin ("\n", line.tooltip != NULL ? line.tooltip : line.name, amount, NULL);
+  g_autofree char *tooltip =
+      g_strjoin ("\n", line.tooltip != NULL ? line.tooltip : line.name, amount, NULL);
 
   line.share = share;
   line.value = value;
@@ -48,14 +49,17 @@ list_functions (PsCostSummary *self, const PsSelection *selection)
     {
       const PsSum *sum = &g_array_index (sums, PsSum, i);
       const PsFunction *function = &profile->functions[sum->id];
-      const char *binary = sum->id >= PS_N_FIXED_FUNCTIONS ? profile->dsos[function->dso].name : NULL;
+      const char *binary =
+          sum->id >= PS_N_FIXED_FUNCTIONS ? profile->dsos[function->dso].name : NULL;
       g_autofree char *name = ps_format_short_name (function->name, MAX_NAME_LENGTH);
       /* Translators: %s is a program or library */
-      g_autofree char *inlined = sum->inlined && binary != NULL ? g_strdup_printf (_ ("inlined in %s"), binary) : NULL;
+      g_autofree char *inlined =
+          sum->inlined && binary != NULL ? g_strdup_printf (_ ("inlined in %s"), binary) : NULL;
 
       add_row (self->functions, selection, sum->self,
                (PsSummaryLine){ PS_SUBJECT_FUNCTION, sum->id, .name = name,
-                                .detail = inlined != NULL ? inlined : binary, .tooltip = function->signature });
+                                .detail = inlined != NULL ? inlined : binary,
+                                .tooltip = function->signature });
     }
 }
 
@@ -70,7 +74,8 @@ list_binaries (PsCostSummary *self, const PsSelection *selection)
       const PsDso *dso = &selection->profile->dsos[sum->id];
 
       add_row (self->binaries, selection, sum->self,
-               (PsSummaryLine){ PS_SUBJECT_BINARY, .key = dso->name, .name = dso->name, .tooltip = dso->path });
+               (PsSummaryLine){ PS_SUBJECT_BINARY, .key = dso->name, .name = dso->name,
+                                .tooltip = dso->path });
     }
 }
 
@@ -85,8 +90,9 @@ list_threads (PsCostSummary *self, const PsSelection *selection)
       const PsThread *thread = &selection->profile->threads[sum->id];
       g_autofree char *tid = g_strdup_printf ("%d", thread->tid);
 
-      add_row (self->threads, selection, sum->self,
-               (PsSummaryLine){ PS_SUBJECT_THREAD, thread->tid, .name = thread->comm, .detail = tid });
+      add_row (
+          self->threads, selection, sum->self,
+          (PsSummaryLine){ PS_SUBJECT_THREAD, thread->tid, .name = thread->comm, .detail = tid });
     }
 }
 
@@ -125,9 +131,10 @@ ps_cost_summary_new (const PsSelection *selection)
   PsCostSummary *self = g_object_new (PS_TYPE_COST_SUMMARY, NULL);
 
   self->total = ps_format_cost (selection, selection->total);
-  self->title = g_strdup (selection->event_name != NULL ? selection->event_name
-                          : selection->samples == &selection->profile->wall_clock ? _ ("Wall-Clock Time")
-                                                                                  : _ ("All Events"));
+  self->title =
+      g_strdup (selection->event_name != NULL                           ? selection->event_name
+                : selection->samples == &selection->profile->wall_clock ? _ ("Wall-Clock Time")
+                                                                        : _ ("All Events"));
   list_functions (self, selection);
   list_binaries (self, selection);
   list_threads (self, selection);
@@ -192,7 +199,11 @@ ps_cost_summary_class_init (PsCostSummaryClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_cost_summary_finalize;
 
-  PS_INSTALL_PROPERTIES (klass, { "total", G_TYPE_STRING, get_total }, { "title", G_TYPE_STRING, get_title }, { "functions", G_TYPE_LIST_MODEL, get_functions }, { "binaries", G_TYPE_LIST_MODEL, get_binaries }, { "threads", G_TYPE_LIST_MODEL, get_threads }, { "cgroups", G_TYPE_LIST_MODEL, get_cgroups });
+  PS_INSTALL_PROPERTIES (
+      klass, { "total", G_TYPE_STRING, get_total }, { "title", G_TYPE_STRING, get_title },
+      { "functions", G_TYPE_LIST_MODEL, get_functions },
+      { "binaries", G_TYPE_LIST_MODEL, get_binaries },
+      { "threads", G_TYPE_LIST_MODEL, get_threads }, { "cgroups", G_TYPE_LIST_MODEL, get_cgroups });
 }
 
 static void

@@ -139,18 +139,16 @@ ps_health_row_class_init (PsHealthRowClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_health_row_finalize;
 
-  PS_INSTALL_PROPERTIES (klass, { "kind", G_TYPE_STRING, get_kind },
-                         { "serious", G_TYPE_BOOLEAN, is_serious },
-                         { "share", G_TYPE_DOUBLE, get_share },
-                         { "share-text", G_TYPE_STRING, dup_share_text, .dups = TRUE },
-                         { "title", G_TYPE_STRING, ps_health_row_get_title },
-                         { "detail", G_TYPE_STRING, get_detail },
-                         { "remedy", G_TYPE_STRING, get_remedy },
-                         { "command", G_TYPE_STRING, get_command },
-                         { "binary", G_TYPE_STRING, ps_health_row_get_binary },
-                         { "dso", G_TYPE_UINT, ps_health_row_get_dso },
-                         { "places", G_TYPE_STRING, dup_places, .dups = TRUE },
-                         { "help-page", G_TYPE_STRING, ps_health_row_get_help_page });
+  PS_INSTALL_PROPERTIES (
+      klass, { "kind", G_TYPE_STRING, get_kind }, { "serious", G_TYPE_BOOLEAN, is_serious },
+      { "share", G_TYPE_DOUBLE, get_share },
+      { "share-text", G_TYPE_STRING, dup_share_text, .dups = TRUE },
+      { "title", G_TYPE_STRING, ps_health_row_get_title }, { "detail", G_TYPE_STRING, get_detail },
+      { "remedy", G_TYPE_STRING, get_remedy }, { "command", G_TYPE_STRING, get_command },
+      { "binary", G_TYPE_STRING, ps_health_row_get_binary },
+      { "dso", G_TYPE_UINT, ps_health_row_get_dso },
+      { "places", G_TYPE_STRING, dup_places, .dups = TRUE },
+      { "help-page", G_TYPE_STRING, ps_health_row_get_help_page });
 }
 
 static void

@@ -37,7 +37,8 @@ dup_command (PsProfileSummary *self)
 
   program = g_path_get_basename (info->command_line[0]);
   command = g_string_new (program);
-  for (char **word = info->command_line + 1; *word != NULL && command->len < MAX_COMMAND_LENGTH; word++)
+  for (char **word = info->command_line + 1; *word != NULL && command->len < MAX_COMMAND_LENGTH;
+       word++)
     {
       g_autofree char *quoted = ps_shell_quote (*word);
 
@@ -46,14 +47,16 @@ dup_command (PsProfileSummary *self)
 
   if (info->arguments_left_out)
     g_string_append (command, " …");
-  return g_utf8_substring (command->str, 0, MIN (g_utf8_strlen (command->str, -1), MAX_COMMAND_LENGTH));
+  return g_utf8_substring (command->str, 0,
+                           MIN (g_utf8_strlen (command->str, -1), MAX_COMMAND_LENGTH));
 }
 
 static char *
 dup_machine (PsProfileSummary *self)
 {
   const PsFileInfo *info = self->profile->info;
-  g_autofree char *cpus = g_strdup_printf (ngettext ("%u CPU", "%u CPUs", info->n_cpus), info->n_cpus);
+  g_autofree char *cpus =
+      g_strdup_printf (ngettext ("%u CPU", "%u CPUs", info->n_cpus), info->n_cpus);
   const char *parts[] = { info->hostname, info->cpu_description, info->n_cpus > 0 ? cpus : NULL };
   GString *text = g_string_new (NULL);
 
@@ -85,7 +88,8 @@ dup_threads (PsProfileSummary *self)
 static char *
 dup_lost (PsProfileSummary *self)
 {
-  return ps_format_count (MAX (self->profile->totals.lost_samples, self->profile->totals.lost_events));
+  return ps_format_count (
+      MAX (self->profile->totals.lost_samples, self->profile->totals.lost_events));
 }
 
 static GListStore *
@@ -119,7 +123,8 @@ static void
 list_facts (PsProfileSummary *self)
 {
   const PsFileInfo *info = self->profile->info;
-  g_autoptr (GDateTime) date = info->modified > 0 ? g_date_time_new_from_unix_local (info->modified) : NULL;
+  g_autoptr (GDateTime) date =
+      info->modified > 0 ? g_date_time_new_from_unix_local (info->modified) : NULL;
 
   add_fact (self, _ ("File"), ps_text_sanitize (self->profile->path, -1));
   add_fact (self, _ ("Size"), g_format_size (info->size));
@@ -137,8 +142,9 @@ add_event (PsProfileSummary *self, const char *name, const char *key, PsCost tot
   g_autofree char *cost = unit != PS_UNIT_SAMPLES ? ps_format_value (total.period, unit) : NULL;
 
   if (g_list_model_get_n_items (G_LIST_MODEL (self->events)) < MOST_EVENTS)
-    ps_summary_row_append (self->events, &(PsSummaryLine){ PS_SUBJECT_EVENT, .key = key, .name = name,
-                                                           .detail = cost, .value = samples, .tooltip = name });
+    ps_summary_row_append (self->events,
+                           &(PsSummaryLine){ PS_SUBJECT_EVENT, .key = key, .name = name,
+                                             .detail = cost, .value = samples, .tooltip = name });
 }
 
 static void
@@ -151,7 +157,8 @@ list_events (PsProfileSummary *self)
     {
       const PsEventChoice *choice = &g_array_index (choices, PsEventChoice, i);
 
-      add_event (self, choice->label, choice->key, choice->total, profile->events[choice->event].unit);
+      add_event (self, choice->label, choice->key, choice->total,
+                 profile->events[choice->event].unit);
     }
 
   for (guint32 i = 0; i < profile->n_events && profile->n_events <= MOST_EVENTS; i++)
@@ -192,7 +199,15 @@ ps_profile_summary_class_init (PsProfileSummaryClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_profile_summary_finalize;
 
-  PS_INSTALL_PROPERTIES (klass, { "command", G_TYPE_STRING, dup_command, .dups = TRUE }, { "machine", G_TYPE_STRING, dup_machine, .dups = TRUE }, { "duration", G_TYPE_STRING, dup_duration, .dups = TRUE }, { "samples", G_TYPE_STRING, dup_samples, .dups = TRUE }, { "threads", G_TYPE_STRING, dup_threads, .dups = TRUE }, { "lost", G_TYPE_STRING, dup_lost, .dups = TRUE }, { "events", G_TYPE_LIST_MODEL, get_events }, { "facts", G_TYPE_LIST_MODEL, get_facts }, { "health", G_TYPE_LIST_MODEL, get_health });
+  PS_INSTALL_PROPERTIES (klass, { "command", G_TYPE_STRING, dup_command, .dups = TRUE },
+                         { "machine", G_TYPE_STRING, dup_machine, .dups = TRUE },
+                         { "duration", G_TYPE_STRING, dup_duration, .dups = TRUE },
+                         { "samples", G_TYPE_STRING, dup_samples, .dups = TRUE },
+                         { "threads", G_TYPE_STRING, dup_threads, .dups = TRUE },
+                         { "lost", G_TYPE_STRING, dup_lost, .dups = TRUE },
+                         { "events", G_TYPE_LIST_MODEL, get_events },
+                         { "facts", G_TYPE_LIST_MODEL, get_facts },
+                         { "health", G_TYPE_LIST_MODEL, get_health });
 }
 
 static void

@@ -40,7 +40,8 @@ update (PsRecordSetup *self)
 static void
 suggest_output (PsRecordSetup *self)
 {
-  g_autofree char *name = self->output_chosen ? NULL : ps_record_suggest_output (self->options.folder);
+  g_autofree char *name =
+      self->output_chosen ? NULL : ps_record_suggest_output (self->options.folder);
 
   if (name != NULL)
     replace_text (&self->options.output, name);
@@ -204,7 +205,8 @@ dup_process_name (PsRecordSetup *self)
   gint64 pid;
 
   /* A sandbox has its own processes. */
-  if (!self->host.sandboxed && g_ascii_string_to_signed (self->options.pids, 10, 1, G_MAXINT, &pid, NULL))
+  if (!self->host.sandboxed &&
+      g_ascii_string_to_signed (self->options.pids, 10, 1, G_MAXINT, &pid, NULL))
     process = ps_process_new ((int) pid);
   return g_strdup (process != NULL ? process->name : "");
 }
@@ -231,8 +233,8 @@ static const char *
 describe_waits (PsRecordSetup *self)
 {
   return ps_record_host_sees_kernel (&self->host)
-          ? _ ("Also record where threads sleep or block")
-          : _ ("Also record waits; their call stacks need permission to record the kernel");
+             ? _ ("Also record where threads sleep or block")
+             : _ ("Also record waits; their call stacks need permission to record the kernel");
 }
 
 static void
@@ -256,15 +258,28 @@ ps_record_setup_class_init (PsRecordSetupClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_record_setup_finalize;
 
-  PS_INSTALL_PROPERTIES (klass, { "command", G_TYPE_STRING, get_command, set_command }, { "pids", G_TYPE_STRING, get_pids, set_pids }, { "folder", G_TYPE_STRING, get_folder, set_folder }, { "output", G_TYPE_STRING, get_output, set_output }, { "events", G_TYPE_STRING, get_events, set_events }, { "attach", G_TYPE_BOOLEAN, get_attach, set_attach }, { "frequency", G_TYPE_UINT, get_frequency, set_frequency }, { "stacks", G_TYPE_UINT, get_stacks, set_stacks }, { "waits", G_TYPE_BOOLEAN, get_waits, set_waits }, 
-    { "hint", G_TYPE_STRING, ps_record_setup_get_hint },
-    { "process-name", G_TYPE_STRING, dup_process_name, .dups = TRUE }, { "stacks-description", G_TYPE_STRING, describe_stacks },
-    { "waits-description", G_TYPE_STRING, describe_waits });
+  PS_INSTALL_PROPERTIES (klass, { "command", G_TYPE_STRING, get_command, set_command },
+                         { "pids", G_TYPE_STRING, get_pids, set_pids },
+                         { "folder", G_TYPE_STRING, get_folder, set_folder },
+                         { "output", G_TYPE_STRING, get_output, set_output },
+                         { "events", G_TYPE_STRING, get_events, set_events },
+                         { "attach", G_TYPE_BOOLEAN, get_attach, set_attach },
+                         { "frequency", G_TYPE_UINT, get_frequency, set_frequency },
+                         { "stacks", G_TYPE_UINT, get_stacks, set_stacks },
+                         { "waits", G_TYPE_BOOLEAN, get_waits, set_waits },
+                         { "hint", G_TYPE_STRING, ps_record_setup_get_hint },
+                         { "process-name", G_TYPE_STRING, dup_process_name, .dups = TRUE },
+                         { "stacks-description", G_TYPE_STRING, describe_stacks },
+                         { "waits-description", G_TYPE_STRING, describe_waits });
 }
 
 static void
 ps_record_setup_init (PsRecordSetup *self)
 {
-  self->options = (PsRecordOptions){ .command = g_strdup (""), .pids = g_strdup (""), .folder = g_strdup (""), .events = g_strdup (""), .frequency = 1 };
+  self->options = (PsRecordOptions){ .command = g_strdup (""),
+                                     .pids = g_strdup (""),
+                                     .folder = g_strdup (""),
+                                     .events = g_strdup (""),
+                                     .frequency = 1 };
   ps_record_setup_refresh (self);
 }

@@ -81,7 +81,8 @@ has_progress (PsRecordTask *self)
 static const PsRecordPlan *
 get_plan (PsRecordTask *self)
 {
-  return is_editing (self) ? ps_record_setup_get_plan (self->setup) : ps_recorder_get_plan (self->recorder);
+  return is_editing (self) ? ps_record_setup_get_plan (self->setup)
+                           : ps_recorder_get_plan (self->recorder);
 }
 
 gboolean
@@ -105,8 +106,10 @@ ps_record_task_can_stop (PsRecordTask *self)
 static const char *
 get_title (PsRecordTask *self)
 {
-  return is_in_state (self, PS_RECORDER_RUNNING) ? _ ("Recording…") : is_in_state (self, PS_RECORDER_STOPPING) ? _ ("Stopping…")
- : ps_record_task_has_recording (self) ? _ ("Recorded") : _ ("Not Recorded");
+  return is_in_state (self, PS_RECORDER_RUNNING)    ? _ ("Recording…")
+         : is_in_state (self, PS_RECORDER_STOPPING) ? _ ("Stopping…")
+         : ps_record_task_has_recording (self)      ? _ ("Recorded")
+                                                    : _ ("Not Recorded");
 }
 
 static char *
@@ -120,8 +123,9 @@ dup_elapsed (PsRecordTask *self)
 {
   guint seconds = is_editing (self) ? 0 : (guint) ps_recorder_get_elapsed (self->recorder);
 
-  return seconds < 3600 ? g_strdup_printf ("%u:%02u", seconds / 60, seconds % 60)
-          : g_strdup_printf ("%u:%02u:%02u", seconds / 3600, seconds / 60 % 60, seconds % 60);
+  return seconds < 3600
+             ? g_strdup_printf ("%u:%02u", seconds / 60, seconds % 60)
+             : g_strdup_printf ("%u:%02u:%02u", seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
 
 static char *
@@ -229,7 +233,8 @@ ps_record_task_start (PsRecordTask *self, gboolean replace)
     return;
 
   recorder = ps_recorder_start (ps_record_plan_new (ps_record_setup_get_options (self->setup),
-                                                    ps_record_setup_get_host (self->setup), NULL), replace);
+                                                    ps_record_setup_get_host (self->setup), NULL),
+                                replace);
   ps_record_task_set_recorder (self, recorder);
 }
 
@@ -260,16 +265,34 @@ ps_record_task_class_init (PsRecordTaskClass *klass)
   G_OBJECT_CLASS (klass)->finalize = ps_record_task_finalize;
 
   PS_INSTALL_PROPERTIES (klass, { "setup", PS_TYPE_RECORD_SETUP, ps_record_task_get_setup },
-{ "editing", G_TYPE_BOOLEAN, is_editing }, { "running", G_TYPE_BOOLEAN, ps_record_task_is_running }, { "done", G_TYPE_BOOLEAN, is_done }, { "has-recording", G_TYPE_BOOLEAN, ps_record_task_has_recording }, { "has-progress", G_TYPE_BOOLEAN, has_progress }, { "can-start", G_TYPE_BOOLEAN, ps_record_task_can_start }, { "can-stop", G_TYPE_BOOLEAN, ps_record_task_can_stop }, { "stop-kills", G_TYPE_BOOLEAN, stop_kills }, { "file-name", G_TYPE_STRING, dup_file_name, .dups = TRUE }, { "elapsed", G_TYPE_STRING, dup_elapsed, .dups = TRUE }, { "size", G_TYPE_STRING, dup_size, .dups = TRUE }, { "command-line", G_TYPE_STRING, dup_command_line, .dups = TRUE }, { "title", G_TYPE_STRING, get_title }, { "hint", G_TYPE_STRING, get_hint }, { "problem-title", G_TYPE_STRING, get_problem_title }, { "problem-advice", G_TYPE_STRING, get_problem_advice }, { "problem-command", G_TYPE_STRING, get_problem_command });
+                         { "editing", G_TYPE_BOOLEAN, is_editing },
+                         { "running", G_TYPE_BOOLEAN, ps_record_task_is_running },
+                         { "done", G_TYPE_BOOLEAN, is_done },
+                         { "has-recording", G_TYPE_BOOLEAN, ps_record_task_has_recording },
+                         { "has-progress", G_TYPE_BOOLEAN, has_progress },
+                         { "can-start", G_TYPE_BOOLEAN, ps_record_task_can_start },
+                         { "can-stop", G_TYPE_BOOLEAN, ps_record_task_can_stop },
+                         { "stop-kills", G_TYPE_BOOLEAN, stop_kills },
+                         { "file-name", G_TYPE_STRING, dup_file_name, .dups = TRUE },
+                         { "elapsed", G_TYPE_STRING, dup_elapsed, .dups = TRUE },
+                         { "size", G_TYPE_STRING, dup_size, .dups = TRUE },
+                         { "command-line", G_TYPE_STRING, dup_command_line, .dups = TRUE },
+                         { "title", G_TYPE_STRING, get_title }, { "hint", G_TYPE_STRING, get_hint },
+                         { "problem-title", G_TYPE_STRING, get_problem_title },
+                         { "problem-advice", G_TYPE_STRING, get_problem_advice },
+                         { "problem-command", G_TYPE_STRING, get_problem_command });
 
-  signals[TICK] = g_signal_new ("tick", PS_TYPE_RECORD_TASK, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
-  signals[FINISHED] = g_signal_new ("finished", PS_TYPE_RECORD_TASK, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  signals[TICK] = g_signal_new ("tick", PS_TYPE_RECORD_TASK, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                G_TYPE_NONE, 0);
+  signals[FINISHED] = g_signal_new ("finished", PS_TYPE_RECORD_TASK, G_SIGNAL_RUN_LAST, 0, NULL,
+                                    NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
 ps_record_task_init (PsRecordTask *self)
 {
   self->setup = g_object_new (PS_TYPE_RECORD_SETUP, NULL);
-  g_signal_connect_object (self->setup, "notify", G_CALLBACK (on_setup_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->setup, "notify", G_CALLBACK (on_setup_changed), self,
+                           G_CONNECT_SWAPPED);
   on_setup_changed (self);
 }

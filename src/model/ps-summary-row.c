@@ -131,10 +131,11 @@ ps_summary_row_class_init (PsSummaryRowClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_summary_row_finalize;
 
-  PS_INSTALL_PROPERTIES (klass, { "name", G_TYPE_STRING, get_name }, { "detail", G_TYPE_STRING, get_detail },
-     { "value", G_TYPE_STRING, get_value }, { "tooltip", G_TYPE_STRING, get_tooltip },
-     { "label", G_TYPE_STRING, ps_summary_row_get_label },
-     { "share", G_TYPE_DOUBLE, get_share }, { "has-share", G_TYPE_BOOLEAN, has_share });
+  PS_INSTALL_PROPERTIES (
+      klass, { "name", G_TYPE_STRING, get_name }, { "detail", G_TYPE_STRING, get_detail },
+      { "value", G_TYPE_STRING, get_value }, { "tooltip", G_TYPE_STRING, get_tooltip },
+      { "label", G_TYPE_STRING, ps_summary_row_get_label }, { "share", G_TYPE_DOUBLE, get_share },
+      { "has-share", G_TYPE_BOOLEAN, has_share });
 }
 
 static void

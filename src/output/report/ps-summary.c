@@ -125,6 +125,8 @@ write_health (FILE *out, const PsProfile *profile)
       ps_text_table_add_column (table, NULL, FALSE);
       add_fact (table, label, g_strdup (item->title));
       add_remark (table, "", item->detail);
+      if (item->event != NULL)
+        add_fact (table, NULL, g_strdup_printf (_ ("The share is of the event %s."), item->event));
       add_remark (table, "", item->remedy);
       add_remark (table, "  $ ", item->command);
 
@@ -280,6 +282,7 @@ write_json_health (PsJson *json, const PsProfile *profile)
       ps_json_string (json, "kind", ps_health_kind_to_string (item->kind));
       ps_json_bool (json, "serious", item->serious);
       ps_json_double (json, "share", item->share);
+      ps_json_string (json, "event", item->event);
       ps_json_string (json, "title", item->title);
       ps_json_string (json, "detail", item->detail);
       ps_json_string (json, "remedy", item->remedy);

@@ -43,9 +43,11 @@ on_locate (PsHealthCard *self)
   g_autoptr (GFile) recording = g_file_new_for_path (ps_session_get_path (session));
   g_autoptr (GFile) folder = g_file_get_parent (recording);
   /* Translators: %s is the name of a program or library */
-  g_autofree char *title = g_strdup_printf (_ ("Locate “%s”"), ps_health_row_get_binary (self->item));
+  g_autofree char *title =
+      g_strdup_printf (_ ("Locate “%s”"), ps_health_row_get_binary (self->item));
 
-  ps_choose_file (GTK_WIDGET (self), PS_CHOOSE_OPEN, title, folder, NULL, NULL, on_located, NULL, NULL);
+  ps_choose_file (GTK_WIDGET (self), PS_CHOOSE_OPEN, title, folder, NULL, NULL, on_located, NULL,
+                  NULL);
 }
 
 static PsHealthRow *
@@ -85,7 +87,8 @@ ps_health_card_class_init (PsHealthCardClass *klass)
 
   PS_INSTALL_PROPERTIES (klass, { "item", PS_TYPE_HEALTH_ROW, get_item });
   g_type_ensure (PS_TYPE_COMMAND_LINE);
-  gtk_widget_class_set_template_from_resource (widget_class, PS_RESOURCE_PATH "/overview/ps-health-card.ui");
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               PS_RESOURCE_PATH "/overview/ps-health-card.ui");
   gtk_widget_class_bind_template_child (widget_class, PsHealthCard, help);
   gtk_widget_class_bind_template_callback (widget_class, has_text);
   gtk_widget_class_bind_template_callback (widget_class, on_locate);

@@ -33,7 +33,8 @@ show_first (PsHealthView *self, guint size)
 {
   GListModel *model = get_model (self);
   guint n = model != NULL ? g_list_model_get_n_items (model) : 0, left = n - MIN (size, n);
-  g_autofree char *label = g_strdup_printf (ngettext ("%u More Problem", "%u More Problems", left), left);
+  g_autofree char *label =
+      g_strdup_printf (ngettext ("%u More Problem", "%u More Problems", left), left);
 
   gtk_slice_list_model_set_size (self->shown, size);
   gtk_button_set_label (GTK_BUTTON (self->more), label);
@@ -78,8 +79,10 @@ ps_health_view_class_init (PsHealthViewClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = ps_health_view_finalize;
 
-  PS_INSTALL_PROPERTIES (klass, { "model", G_TYPE_LIST_MODEL, get_model, ps_health_view_set_model });
-  gtk_widget_class_set_template_from_resource (widget_class, PS_RESOURCE_PATH "/overview/ps-health-view.ui");
+  PS_INSTALL_PROPERTIES (klass,
+                         { "model", G_TYPE_LIST_MODEL, get_model, ps_health_view_set_model });
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               PS_RESOURCE_PATH "/overview/ps-health-view.ui");
   gtk_widget_class_bind_template_child (widget_class, PsHealthView, quiet);
   gtk_widget_class_bind_template_child (widget_class, PsHealthView, list);
   gtk_widget_class_bind_template_child (widget_class, PsHealthView, more);
@@ -91,6 +94,7 @@ ps_health_view_init (PsHealthView *self)
 {
   self->shown = gtk_slice_list_model_new (NULL, 0, 0);
   gtk_widget_init_template (GTK_WIDGET (self));
-  gtk_list_box_bind_model (GTK_LIST_BOX (self->list), G_LIST_MODEL (self->shown), new_card, NULL, NULL);
+  gtk_list_box_bind_model (GTK_LIST_BOX (self->list), G_LIST_MODEL (self->shown), new_card, NULL,
+                           NULL);
   show_first (self, 0);
 }

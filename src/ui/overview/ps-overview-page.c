@@ -50,8 +50,8 @@ new_fact (gpointer row, gpointer data)
 {
   GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12));
   GtkWidget *name = gtk_label_new (NULL);
-  GtkWidget *value = g_object_new (GTK_TYPE_LABEL, "selectable", TRUE, "hexpand", TRUE, "xalign", 1.0,
-                                   "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
+  GtkWidget *value = g_object_new (GTK_TYPE_LABEL, "selectable", TRUE, "hexpand", TRUE, "xalign",
+                                   1.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
 
   g_object_bind_property (row, "name", name, "label", G_BINDING_SYNC_CREATE);
   g_object_bind_property (row, "value", value, "label", G_BINDING_SYNC_CREATE);
@@ -59,7 +59,8 @@ new_fact (gpointer row, gpointer data)
   gtk_widget_add_css_class (name, "dim-label");
   gtk_box_append (box, name);
   gtk_box_append (box, value);
-  return g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable", FALSE, "focusable", FALSE, NULL);
+  return g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable", FALSE, "focusable",
+                       FALSE, NULL);
 }
 
 static gpointer
@@ -80,7 +81,8 @@ ps_overview_page_update (PsPage *page, PsChange changes)
       g_autoptr (GListModel) facts = NULL;
 
       g_clear_object (&self->summary);
-      self->summary = ps_profile_summary_new (ps_session_get_profile (session), ps_session_get_health (session));
+      self->summary = ps_profile_summary_new (ps_session_get_profile (session),
+                                              ps_session_get_health (session));
       ps_notify_changes (self);
 
       g_object_get (self->summary, "facts", &facts, NULL);
@@ -123,8 +125,9 @@ on_activated (PsOverviewPage *self, PsSummaryRow *row)
     ps_session_select_function (session, ps_summary_row_get_id (row));
   ps_summary_row_narrow (row, spec);
   ps_query_set_spec (query, spec, NULL);
-  gtk_widget_activate_action (GTK_WIDGET (self), "win.page", "s",
-                              subject == PS_SUBJECT_BINARY || subject == PS_SUBJECT_EVENT ? "functions" : "call-graph");
+  gtk_widget_activate_action (
+      GTK_WIDGET (self), "win.page", "s",
+      subject == PS_SUBJECT_BINARY || subject == PS_SUBJECT_EVENT ? "functions" : "call-graph");
 }
 
 static void
@@ -152,7 +155,8 @@ ps_overview_page_class_init (PsOverviewPageClass *klass)
   g_type_ensure (PS_TYPE_HEALTH_VIEW);
   g_type_ensure (PS_TYPE_STAT_CARD);
   g_type_ensure (PS_TYPE_TOP_LIST);
-  gtk_widget_class_set_template_from_resource (widget_class, PS_RESOURCE_PATH "/overview/ps-overview-page.ui");
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               PS_RESOURCE_PATH "/overview/ps-overview-page.ui");
   gtk_widget_class_bind_template_child (widget_class, PsOverviewPage, command);
   gtk_widget_class_bind_template_child (widget_class, PsOverviewPage, health);
   gtk_widget_class_bind_template_child (widget_class, PsOverviewPage, functions);

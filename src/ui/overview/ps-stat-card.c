@@ -47,7 +47,8 @@ ps_stat_card_class_init (PsStatCardClass *klass)
 
   PS_INSTALL_PROPERTIES (klass, { "value", G_TYPE_STRING, get_value, set_value },
                          { "title", G_TYPE_STRING, get_title, set_title });
-  gtk_widget_class_set_template_from_resource (widget_class, PS_RESOURCE_PATH "/overview/ps-stat-card.ui");
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               PS_RESOURCE_PATH "/overview/ps-stat-card.ui");
   gtk_widget_class_bind_template_child (widget_class, PsStatCard, value);
   gtk_widget_class_bind_template_child (widget_class, PsStatCard, title);
 }

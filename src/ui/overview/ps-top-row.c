@@ -42,8 +42,10 @@ ps_top_row_class_init (PsTopRowClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_top_row_finalize;
 
-  PS_INSTALL_PROPERTIES (klass, { "item", PS_TYPE_SUMMARY_ROW, ps_top_row_get_item, ps_top_row_set_item });
-  gtk_widget_class_set_template_from_resource (GTK_WIDGET_CLASS (klass), PS_RESOURCE_PATH "/overview/ps-top-row.ui");
+  PS_INSTALL_PROPERTIES (klass,
+                         { "item", PS_TYPE_SUMMARY_ROW, ps_top_row_get_item, ps_top_row_set_item });
+  gtk_widget_class_set_template_from_resource (GTK_WIDGET_CLASS (klass),
+                                               PS_RESOURCE_PATH "/overview/ps-top-row.ui");
 }
 
 static void

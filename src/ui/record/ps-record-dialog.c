@@ -85,7 +85,8 @@ update_actions (PsRecordDialog *self)
 
   gtk_widget_action_set_enabled (widget, "record.start", ps_record_task_can_start (self->task));
   gtk_widget_action_set_enabled (widget, "record.stop", ps_record_task_can_stop (self->task));
-  gtk_widget_action_set_enabled (widget, "record.copy", ps_record_setup_get_plan (get_setup (self)) != NULL);
+  gtk_widget_action_set_enabled (widget, "record.copy",
+                                 ps_record_setup_get_plan (get_setup (self)) != NULL);
 }
 
 static void
@@ -137,7 +138,8 @@ update_output (PsRecordDialog *self)
 
   if (!g_str_equal (text, shown))
     follow_output (self);
-  gtk_widget_set_visible (self->output_box, *text != '\0' || ps_record_task_is_running (self->task));
+  gtk_widget_set_visible (self->output_box,
+                          *text != '\0' || ps_record_task_is_running (self->task));
 }
 
 static void
@@ -175,7 +177,9 @@ on_stage_changed (PsRecordDialog *self)
     }
 
   update_output (self);
-  gtk_widget_grab_focus (ps_record_task_is_running (self->task) ? self->stop : ps_record_task_has_recording (self->task) ? self->open : self->back);
+  gtk_widget_grab_focus (ps_record_task_is_running (self->task)      ? self->stop
+                         : ps_record_task_has_recording (self->task) ? self->open
+                                                                     : self->back);
 }
 
 static void
@@ -248,8 +252,8 @@ activate_back (GtkWidget *widget, const char *action, GVariant *parameter)
 static void
 on_submitted (PsRecordDialog *self)
 {
-  gtk_widget_activate_action (GTK_WIDGET (self),
-                              ps_record_host_is_sandboxed () ? "record.copy" : "record.start", NULL);
+  gtk_widget_activate_action (
+      GTK_WIDGET (self), ps_record_host_is_sandboxed () ? "record.copy" : "record.start", NULL);
 }
 
 static void
@@ -306,7 +310,8 @@ static void
 ps_record_dialog_unroot (GtkWidget *widget)
 {
   PsRecordDialog *self = PS_RECORD_DIALOG (widget);
-  g_autoptr (PsRecorder) running = ps_record_task_is_running (self->task) ? g_object_ref (get_recorder (self)) : NULL;
+  g_autoptr (PsRecorder) running =
+      ps_record_task_is_running (self->task) ? g_object_ref (get_recorder (self)) : NULL;
 
   g_signal_handlers_disconnect_by_data (self->task, self);
   ps_record_task_set_recorder (self->task, NULL);

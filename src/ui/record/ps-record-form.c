@@ -106,7 +106,8 @@ ps_record_form_focus (PsRecordForm *self)
 {
   gboolean attach = ps_record_setup_get_options (self->setup)->attach;
 
-  gtk_widget_grab_focus (GTK_WIDGET (gtk_editable_get_delegate (attach ? self->pids : self->command)));
+  gtk_widget_grab_focus (
+      GTK_WIDGET (gtk_editable_get_delegate (attach ? self->pids : self->command)));
 }
 
 void
@@ -161,9 +162,9 @@ ps_record_form_set_setup (PsRecordForm *self, PsRecordSetup *setup)
     gpointer widget;
     const char *property;
   } fields[] = {
-    { "command", self->command, "text" }, { "pids", self->pids, "text" },
-    { "folder", self->folder, "text" }, { "output", self->output, "text" },
-    { "events", self->events, "text" }, { "frequency", self->frequency, "value" },
+    { "command", self->command, "text" },   { "pids", self->pids, "text" },
+    { "folder", self->folder, "text" },     { "output", self->output, "text" },
+    { "events", self->events, "text" },     { "frequency", self->frequency, "value" },
     { "stacks", self->stacks, "selected" }, { "waits", self->waits, "active" },
   };
 
@@ -177,7 +178,8 @@ ps_record_form_set_setup (PsRecordForm *self, PsRecordSetup *setup)
 
   /* The sandbox has its own processes, and the portal gives paths that only it can use. */
   for (guint i = 0; i < G_N_ELEMENTS (need_the_host); i++)
-    gtk_widget_action_set_enabled (GTK_WIDGET (self), need_the_host[i], !ps_record_setup_get_host (setup)->sandboxed);
+    gtk_widget_action_set_enabled (GTK_WIDGET (self), need_the_host[i],
+                                   !ps_record_setup_get_host (setup)->sandboxed);
   ps_notify_changes (self);
 }
 
@@ -198,7 +200,7 @@ ps_record_form_class_init (PsRecordFormClass *klass)
 
   PS_INSTALL_PROPERTIES (klass, { "setup", PS_TYPE_RECORD_SETUP, get_setup });
   submitted_signal = g_signal_new ("submitted", PS_TYPE_RECORD_FORM, G_SIGNAL_RUN_LAST, 0, NULL,
-                                     NULL, NULL, G_TYPE_NONE, 0);
+                                   NULL, NULL, G_TYPE_NONE, 0);
 
   gtk_widget_class_set_template_from_resource (widget_class,
                                                PS_RESOURCE_PATH "/record/ps-record-form.ui");

@@ -4,6 +4,7 @@
 #include "ps-properties.h"
 #include "ps-toast.h"
 
+#define MAX_LINES 6
 #define MIN_CHARS 16
 
 struct _PsCommandLine
@@ -41,7 +42,8 @@ static void
 set_copy_label (PsCommandLine *self, const char *label)
 {
   gtk_widget_set_tooltip_text (self->button, label);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self->button), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->button), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  label, -1);
   ps_notify_changes (self);
 }
 
@@ -62,11 +64,12 @@ static void
 ps_command_line_init (PsCommandLine *self)
 {
   self->label = GTK_LABEL (ps_wrapping_label_new (""));
-  g_object_set (self->label, "hexpand", TRUE, "width-chars", MIN_CHARS, NULL);
+  g_object_set (self->label, "hexpand", TRUE, "width-chars", MIN_CHARS, "lines", MAX_LINES,
+                "ellipsize", PANGO_ELLIPSIZE_END, NULL);
   gtk_widget_add_css_class (GTK_WIDGET (self->label), "monospace");
 
-  self->button = g_object_new (GTK_TYPE_BUTTON, "icon-name", "edit-copy-symbolic", "has-frame", FALSE,
-                               "valign", GTK_ALIGN_CENTER, NULL);
+  self->button = g_object_new (GTK_TYPE_BUTTON, "icon-name", "edit-copy-symbolic", "has-frame",
+                               FALSE, "valign", GTK_ALIGN_CENTER, NULL);
   g_signal_connect_swapped (self->button, "clicked", G_CALLBACK (on_copy), self);
 
   g_object_set (self, "spacing", 6, "visible", FALSE, NULL);
