@@ -10,10 +10,12 @@
         harness.main()
 
 Outside a test, `with window.App(file, size=(1024, 600), dark=True) as app:` does the same. A GTK
-warning or a crash is a failure. Run as a program, this module runs its arguments on such a display.
+warning, a crash or a program that does not quit is a failure. Run as a program, this module runs its
+arguments on such a display.
 """
 import ast
 import atexit
+import contextlib
 import functools
 import itertools
 import os
@@ -179,12 +181,17 @@ class App:
         self.close(check=kind is None)
 
     def close(self, check=True):
-        """Ends the program. Fails if it has crashed or warned."""
+        """Quits the program as a user would. Fails if it does not end, or has crashed, warned or leaked."""
+        if check and self.process.poll() is None:
+            self._call(None, "Activate", "quit", "[]", "{}", status=None)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.process.wait(PATIENCE)
         status = self.process.poll()
         _stop(self.process)
         output = self.log.read_text(errors="replace")
-        if check and (status or re.search(r"CRITICAL|-WARNING|Sanitizer|runtime error", output)):
-            raise AssertionError(f"perfscope (status {status}) printed:\n{output[-4000:]}")
+        if check and (status != 0 or re.search(r"CRITICAL|-WARNING|Sanitizer|runtime error", output)):
+            ending = "did not quit" if status is None else f"ended with status {status}"
+            raise AssertionError(f"perfscope {ending}, and printed:\n{output[-8000:]}")
 
     def wait(self, condition, what="the condition"):
         """Returns the first true result of `condition`."""
@@ -314,6 +321,27 @@ class App:
         self.type(str(path))
         self.key("shift+End", "Delete")
 
+    def choose_path(self, title, path):
+        """Opens `path` in the file chooser whose title matches."""
+        def has(state, node):
+            node.clearCache()
+            return node.getState().contains(state)
+
+        def nodes():
+            return [node for top in self.root() if top and re.search(title, top.name)
+                    for node in walk(top, into_tables=False)]
+        self.focus(title)
+        self.wait(nodes, "the chooser")
+        self.key("ctrl+l")
+        entry = self.wait(lambda: [node for node in nodes() if "EditableText" in node.get_interfaces()],
+                          "the chooser's entry")[0]
+        entry.queryEditableText().setTextContents(str(path))
+        # Return does nothing until the chooser has noticed the path.
+        self.wait(lambda: any(has(self.atspi.STATE_SENSITIVE, node) for node in nodes()
+                              if _is_named(node, "Open") and "button" in node.getRoleName()), "the path to count")
+        self.key("Return")
+        self.wait(lambda: not self.x_windows(title), "the chooser to go")
+
     def press(self, name, role=None):
         """Activates the button with this accessible name, wherever it is."""
         def search():
@@ -341,17 +369,6 @@ class App:
             x, y, width, height = self.box(where)
             where = (x + width // 2, y + height // 2)
         self.xdotool("mousemove", *where, "sleep", 0.1, "click", "--repeat", repeat, "--delay", 60, button)
-
-    def click_to_name(self, point, node, pattern):
-        """Clicks `point` of a drawn view until its name matches. A click just after it appears may find nothing."""
-        def is_named():
-            node.clearCache()
-            return re.search(pattern, node.name)
-
-        def click():
-            self.click(point())
-            return any(time.sleep(0.1) or is_named() for _ in range(30))
-        self.wait(click, f"a click to give a name like {pattern!r}")
 
     def drag(self, start, end, steps=8):
         moves = [word for i in range(1, steps + 1) for word in

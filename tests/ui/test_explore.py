@@ -37,7 +37,8 @@ class FlameGraph(window.TestCase):
     def test_zoom_by_pointer_and_keyboard(self):
         app = self.app
         outermost = harness.cli_json("tree", window.EXAMPLE)["children"]
-        app.click_to_name(lambda: self.point_in_row(1), self.view, f"^{outermost[0]['symbol']} in marbles")
+        self.click_row(1)
+        wait_for_name(app, self.view, f"^{outermost[0]['symbol']} in marbles")
         app.wait(self.can_reset)
         app.key("BackSpace")
         app.wait(lambda: not self.can_reset())

@@ -40,13 +40,17 @@ class RightToLeft(window.TestCase):
         app = self.open(window.EXAMPLE, "flame-graph")
         view = find_view(app, "Flame-Graph.")
         wait_for_name(app, view, "%")
+        # The timeline takes its room from the graph when its tracks arrive.
+        wait_for_name(app, find_view(app, "Zeitleiste."), "^marbles")
 
         def point(at_left):
             x, y, width, height = app.box(view)
             return x + 20 if at_left else x + width - 60, y + height - 36
-        app.click_to_name(lambda: point(True), view, first)
+        app.click(point(True))
+        wait_for_name(app, view, first)
         app.key("BackSpace")
-        app.click_to_name(lambda: point(False), view, second)
+        app.click(point(False))
+        wait_for_name(app, view, second)
 
     def assert_drawn_as_unmirrored(self, app, recording, page, box):
         """Waits until each row of pixels in `box` is also in a left-to-right window, on a display of its own."""

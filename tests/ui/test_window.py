@@ -83,23 +83,11 @@ class Symbols(window.TestCase):
         self.recording = shutil.copy(window.EXAMPLE, self.folder / "perf.data")
         self.moved = shutil.copy(PROGRAM, harness.scratch() / PROGRAM.name)
 
-    def choose(self, app, title, path):
-        def accept():
-            app.key("Return", "sleep", 0.2)
-            return not app.x_windows(title)
-
-        # On current GTK the first try sometimes leaves the dialog open.
-        def enter():
-            app.type_path(path)
-            return any(accept() for _ in range(20))
-        app.focus(title)
-        app.wait(enter, "the file dialog to close")
-
     def test_locate(self):
         app = self.start(self.recording)
         app.wait_for_text("Places Tried")
         app.press("Locate…")
-        self.choose(app, "^Locate", self.moved)
+        app.choose_path("^Locate", self.moved)
         app.wait_for_text("intersect_box")
         app.wait_for_no_text("Locate…")
 

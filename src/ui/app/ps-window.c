@@ -245,6 +245,21 @@ ps_window_close_request (GtkWindow *window)
   return GDK_EVENT_STOP;
 }
 
+/* GTK sends a click to the widget that it found at the last motion. After a layout it makes up a
+ * motion, but delivers that only with some other event, which a resting pointer never causes. */
+static void
+deliver_motion (GdkFrameClock *clock)
+{
+  gdk_frame_clock_request_phase (clock, GDK_FRAME_CLOCK_PHASE_FLUSH_EVENTS);
+}
+
+static void
+ps_window_realize (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (ps_window_parent_class)->realize (widget);
+  g_signal_connect (gtk_widget_get_frame_clock (widget), "layout", G_CALLBACK (deliver_motion), NULL);
+}
+
 static void
 restore_size (PsWindow *self)
 {
@@ -309,6 +324,7 @@ ps_window_class_init (PsWindowClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = ps_window_dispose;
   G_OBJECT_CLASS (klass)->finalize = ps_window_finalize;
+  widget_class->realize = ps_window_realize;
   GTK_WINDOW_CLASS (klass)->close_request = ps_window_close_request;
 
   ps_heap_init ();
