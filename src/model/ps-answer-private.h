@@ -19,4 +19,7 @@ void ps_answer_free (gpointer self);
 /* The function of @profile that is @function of @before. PS_NONE gives PS_NONE. */
 guint32 ps_find_same_function (const PsProfile *profile, const PsProfile *before, guint32 function);
 
+/* What was recorded, and for how long. */
+char *ps_dup_subtitle (const PsProfile *profile);
+
 G_END_DECLS

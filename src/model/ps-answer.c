@@ -1,5 +1,7 @@
 #include "ps-answer-private.h"
 
+#include "ps-format.h"
+
 static void
 find_hottest (PsAnswer *answer)
 {
@@ -76,4 +78,34 @@ ps_find_same_function (const PsProfile *profile, const PsProfile *before, guint3
         g_str_equal (profile->dsos[profile->functions[i].dso].name, before->dsos[wanted->dso].name))
       return i;
   return PS_NONE;
+}
+
+char *
+ps_dup_subtitle (const PsProfile *profile)
+{
+  g_autofree char *duration =
+      ps_format_duration (profile->totals.last_time - profile->totals.first_time);
+  char **words = profile->info->command_line;
+  const char *program = NULL;
+
+  for (guint i = 0; words != NULL && words[i] != NULL && program == NULL; i++)
+    if (g_str_equal (words[i], "--"))
+      program = words[i + 1];
+  if (program == NULL && profile->samples.n > 0)
+    {
+      const PsThread *last = &profile->threads[profile->samples.thread[profile->samples.n - 1]];
+
+      program = last->process;
+      for (guint32 i = 0; i < profile->n_threads; i++)
+        if (profile->threads[i].pid != last->pid)
+          program = NULL;
+    }
+
+  if (program != NULL && program[0] == '/')
+    program = strrchr (program, '/') + 1;
+
+  if (profile->totals.last_time == profile->totals.first_time)
+    return g_strdup (program != NULL ? program : "");
+  return program != NULL ? g_strdup_printf ("%s · %s", program, duration)
+                         : g_steal_pointer (&duration);
 }

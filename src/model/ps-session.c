@@ -1,11 +1,15 @@
+#include "config.h"
+
 #include "ps-session.h"
 
 #include "ps-answer-private.h"
 #include "ps-event-names.h"
 #include "ps-file-watch.h"
 #include "ps-properties.h"
+#include "ps-text.h"
 #include "ps-worker.h"
 
+#include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
 /* A profile with all that is worked out before it is shown. */
@@ -13,6 +17,7 @@ typedef struct
 {
   PsAnswer *answer;
   GArray *health;
+  char *subtitle;
   guint32 chosen_before, chosen; /* one function, in the old profile and in this one */
 } Loaded;
 
@@ -41,6 +46,7 @@ struct _PsSession
 
   Loaded *loaded;
   guint32 function, chosen;
+  PsFunctionInfo *function_info;
 };
 
 G_DEFINE_BOXED_TYPE (PsSelection, ps_selection, ps_selection_ref, ps_selection_unref)
@@ -55,6 +61,7 @@ loaded_free (gpointer data)
 
   ps_answer_free (loaded->answer);
   g_array_unref (loaded->health);
+  g_free (loaded->subtitle);
   g_free (loaded);
 }
 
@@ -71,6 +78,12 @@ arrival_free (gpointer data)
 static void
 announce (PsSession *self, PsChange changes)
 {
+  if (changes & PS_CHANGE_FUNCTION)
+    {
+      g_clear_object (&self->function_info);
+      if (self->function != PS_NONE)
+        self->function_info = ps_function_info_new (ps_session_get_profile (self), self->function);
+    }
   g_signal_emit (self, changed_signal, 0, changes);
   ps_notify_changes (self);
 }
@@ -181,6 +194,7 @@ prepare (PsSelection *before, gpointer input, GCancellable *cancellable, GError 
   loaded = g_new (Loaded, 1);
   loaded->answer = ps_answer_new (selection);
   loaded->health = ps_health_check (profile);
+  loaded->subtitle = ps_dup_subtitle (profile);
   loaded->chosen_before = arrival->chosen;
   loaded->chosen =
       before != NULL ? ps_find_same_function (profile, before->profile, arrival->chosen) : PS_NONE;
@@ -251,11 +265,20 @@ has_profile (PsSession *self)
   return self->loaded != NULL;
 }
 
-static const char *
-get_function_name (PsSession *self)
+static char *
+dup_title (PsSession *self)
 {
-  return self->function != PS_NONE ? ps_session_get_profile (self)->functions[self->function].name
-                                   : NULL;
+  g_autofree char *name = self->path != NULL ? g_path_get_basename (self->path) : NULL;
+
+  if (name == NULL)
+    return g_strdup (_ ("Perfscope"));
+  return g_str_equal (self->path, "-") ? g_strdup (_ ("Standard Input")) : ps_text_sanitize (name, -1);
+}
+
+static const char *
+get_subtitle (PsSession *self)
+{
+  return self->loaded != NULL ? self->loaded->subtitle : "";
 }
 
 static void
@@ -271,6 +294,7 @@ ps_session_finalize (GObject *object)
   g_object_unref (self->query);
   ps_symbol_options_clear (&self->options);
   ps_catalog_options_free (self->catalogs);
+  g_clear_object (&self->function_info);
   g_free (self->error);
   g_free (self->query_error);
   g_free (self->path);
@@ -287,7 +311,7 @@ ps_session_class_init (PsSessionClass *klass)
 
   PS_INSTALL_PROPERTIES (
       klass, { "state", G_TYPE_UINT, ps_session_get_state },
-      { "path", G_TYPE_STRING, ps_session_get_path },
+      { "path", G_TYPE_STRING, ps_session_get_path }, { "title", G_TYPE_STRING, dup_title, .dups = TRUE }, { "subtitle", G_TYPE_STRING, get_subtitle },
       { "load", PS_TYPE_LOAD_TASK, ps_session_get_load }, { "loading", G_TYPE_BOOLEAN, is_loading },
       { "error", G_TYPE_STRING, ps_session_get_error },
       { "can-reload", G_TYPE_BOOLEAN, ps_session_can_reload },
@@ -299,7 +323,7 @@ ps_session_class_init (PsSessionClass *klass)
       { "selecting", G_TYPE_BOOLEAN, ps_session_is_selecting },
       { "selection", PS_TYPE_SELECTION, ps_session_get_selection },
       { "function", G_TYPE_UINT, ps_session_get_function, ps_session_select_function },
-      { "function-name", G_TYPE_STRING, get_function_name },
+      { "function-info", PS_TYPE_FUNCTION_INFO, ps_session_get_function_info },
       { "function-chosen", G_TYPE_BOOLEAN, ps_session_is_function_chosen });
 
   changed_signal = g_signal_new ("changed", PS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
@@ -463,6 +487,12 @@ guint32
 ps_session_get_function (PsSession *self)
 {
   return self->function;
+}
+
+PsFunctionInfo *
+ps_session_get_function_info (PsSession *self)
+{
+  return self->function_info;
 }
 
 gboolean

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ps-function-info.h"
 #include "ps-health.h"
 #include "ps-load-task.h"
 #include "ps-query.h"
@@ -31,9 +32,9 @@ GType ps_selection_get_type (void);
 
 /* One open recording and the user's place in it. Main thread only.
  *
- * Properties, as the getters describe them: state, path, load, loading, error, can-reload,
+ * Properties: state, path, title, subtitle, load, loading, error, can-reload,
  * outdated, has-profile, profile, query, query-error, selecting, selection, function (writable),
- * function-name, function-chosen. Signals:
+ * function-info, function-chosen. Signals:
  *
  *   changed (guint changes)   PsChange bits, all at once and before the properties are notified
  *   options-changed ()        symbols or catalogs, in a way that may change a recording's names
@@ -84,6 +85,7 @@ gboolean ps_session_is_selecting (PsSession *self);
 /* The selected function: the hottest of the selection until the user chooses, and while the query
  * leaves nothing of the chosen one. PS_NONE when there are no samples. */
 guint32 ps_session_get_function (PsSession *self);
+PsFunctionInfo *ps_session_get_function_info (PsSession *self); /* NULL for PS_NONE */
 gboolean ps_session_is_function_chosen (PsSession *self);
 
 /* PS_NONE goes back to the hottest. */

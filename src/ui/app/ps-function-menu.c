@@ -4,39 +4,10 @@
 
 #include <glib/gi18n.h>
 
-static const PsFunction *
+static PsFunctionInfo *
 get_function (PsWindow *self)
 {
-  return &ps_session_get_profile (self->session)
-              ->functions[ps_session_get_function (self->session)];
-}
-
-static void
-add_transform (PsWindow *self, PsTransformKind kind)
-{
-  const PsProfile *profile = ps_session_get_profile (self->session);
-  const PsFunction *function = get_function (self);
-
-  ps_query_add_transform (ps_session_get_query (self->session), kind,
-                          kind == PS_TRANSFORM_COLLAPSE_DSO ? profile->dsos[function->dso].name
-                                                            : function->signature);
-}
-
-/* A filter matches parts of names, so it needs anchors where this name is part of another. */
-static void
-add_filter (PsWindow *self, PsFilterKind kind)
-{
-  const PsProfile *profile = ps_session_get_profile (self->session);
-  const char *name = get_function (self)->name;
-  g_autofree char *escaped = g_regex_escape_string (name, -1);
-  g_autofree char *pattern = g_strconcat ("^", escaped, "$", NULL);
-  gboolean is_part = FALSE;
-
-  for (guint32 i = 0; i < profile->n_functions && !is_part; i++)
-    is_part = strstr (profile->functions[i].name, name) != NULL &&
-              !g_str_equal (profile->functions[i].name, name);
-  ps_query_add_filter (ps_session_get_query (self->session), kind, is_part ? pattern : name,
-                       is_part);
+  return ps_session_get_function_info (self->session);
 }
 
 static const struct
@@ -57,20 +28,22 @@ static const struct
 static void
 activate_command (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
+  PsQuery *query = ps_session_get_query (PS_WINDOW (data)->session);
+
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
     if (g_str_equal (commands[i].action, g_action_get_name (G_ACTION (action))))
       {
         if (commands[i].is_filter)
-          add_filter (data, commands[i].kind);
+          ps_function_info_filter (get_function (data), query, commands[i].kind);
         else
-          add_transform (data, commands[i].kind);
+          ps_function_info_transform (get_function (data), query, commands[i].kind);
       }
 }
 
 static void
 activate_copy_name (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  ps_copy_text (data, get_function (data)->signature);
+  ps_copy_text (data, ps_function_info_get_signature (get_function (data)));
 }
 
 static void
@@ -94,7 +67,7 @@ ps_window_init_function_actions (PsWindow *self)
   g_action_map_add_action_entries (map, &(GActionEntry){ "copy-function-name", activate_copy_name },
                                    1, self);
 
-  g_signal_connect_swapped (self->session, "changed", G_CALLBACK (sync_actions), self);
+  g_signal_connect_swapped (self->session, "notify::function", G_CALLBACK (sync_actions), self);
   sync_actions (self);
 }
 
@@ -132,7 +105,7 @@ ps_window_fill_function_menu (PsPageHost *host, guint32 function, GMenu *menu)
 
       g_menu_append (commands[i].is_filter ? filters : transforms, _ (commands[i].label), action);
     }
-  if (strchr (get_function (self)->name, '<') != NULL)
+  if (strchr (ps_function_info_get_name (get_function (self)), '<') != NULL)
     g_menu_append (transforms, _ ("Merge Tem_plate Instances"), "win.merge-templates");
 
   places = add_section (menu);

@@ -6,6 +6,7 @@
 #include "ps-paths.h"
 #include "ps-query-options.h"
 #include "ps-settings.h"
+#include "ps-shell.h"
 #include "ps-welcome.h"
 
 #include <glib/gi18n.h>
@@ -145,30 +146,6 @@ add_catalog_options (GPtrArray *words)
   add_option (words, "--cpuid", ps_application_get_cpuid (PS_APPLICATION_DEFAULT));
 }
 
-/* The clipboard holds UTF-8, so other bytes are spelled in $'…', which bash and zsh read. */
-static void
-append_word (GString *line, const char *word)
-{
-  static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./:,+@%=";
-
-  g_string_append_c (line, ' ');
-  if (word[0] != '\0' && word[0] != '=' && word[strspn (word, plain)] == '\0')
-    g_string_append (line, word);
-  else if (g_utf8_validate (word, -1, NULL))
-    {
-      g_autofree char *quoted = g_shell_quote (word);
-
-      g_string_append (line, quoted);
-    }
-  else
-    {
-      g_string_append (line, "$'");
-      for (const char *at = word; *at != '\0'; at++)
-        g_string_append_printf (line, strchr (plain, *at) != NULL ? "%c" : "\\x%02x", (guchar) *at);
-      g_string_append_c (line, '\'');
-    }
-}
-
 static void
 activate_copy_command (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
@@ -177,28 +154,42 @@ activate_copy_command (GSimpleAction *action, GVariant *parameter, gpointer data
   const PsSelection *selection = ps_session_get_selection (self->session);
   g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (selection->spec);
   g_autoptr (GPtrArray) words = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GString) line = g_string_new ("perfscope-cli");
+  g_autoptr (GPtrArray) operands = g_ptr_array_new_with_free_func (g_free);
   g_auto (GStrv) options = NULL;
+  g_autofree char *line = NULL;
+  gboolean dashed = FALSE;
+  guint end;
 
+  g_ptr_array_add (words, g_strdup ("perfscope-cli"));
   if (page != NULL && PS_PAGE_GET_CLASS (page)->add_command != NULL)
     PS_PAGE_GET_CLASS (page)->add_command (page, words);
   else
     g_ptr_array_add (words, g_strdup ("report"));
 
+  if (g_ptr_array_find_with_equal_func (words, "--", g_str_equal, &end))
+    for (g_ptr_array_remove_index (words, end); end < words->len;)
+      g_ptr_array_add (operands, g_ptr_array_steal_index (words, end));
+  g_ptr_array_add (operands, g_strdup (ps_session_get_path (self->session)));
+
   /* Commands differ in the event that they take by default. */
   if (spec->event == NULL && selection->event != PS_NONE && selection->profile->n_events > 1)
-    spec->event = ps_event_dup_key (selection->profile, selection->event);
+    spec->event = g_strdup (selection->event_key);
 
   options = ps_query_options_from_spec (spec);
   for (char **option = options; *option != NULL; option++)
     g_ptr_array_add (words, g_strdup (*option));
   add_symbol_options (words, ps_session_get_symbol_options (self->session));
   add_catalog_options (words);
-  g_ptr_array_add (words, g_strdup (ps_session_get_path (self->session)));
 
-  for (guint i = 0; i < words->len; i++)
-    append_word (line, words->pdata[i]);
-  ps_copy_text (data, line->str);
+  for (guint i = 0; i < operands->len; i++)
+    dashed |= g_str_has_prefix (operands->pdata[i], "-") && !g_str_equal (operands->pdata[i], "-");
+  if (dashed)
+    g_ptr_array_add (words, g_strdup ("--"));
+  g_ptr_array_extend_and_steal (words, g_steal_pointer (&operands));
+  g_ptr_array_add (words, NULL);
+
+  line = ps_shell_join ((const char *const *) words->pdata);
+  ps_copy_text (data, line);
 }
 
 static void
@@ -252,14 +243,10 @@ ps_window_set_action_state (PsWindow *self, const char *name, GVariant *state)
 }
 
 void
-ps_window_sync_actions (PsWindow *self)
+ps_window_bind_action (PsWindow *self, const char *name, gpointer source, const char *property)
 {
-  for (guint i = 0; i < self->profile_actions->len; i++)
-    g_simple_action_set_enabled (self->profile_actions->pdata[i],
-                                 ps_session_get_profile (self->session) != NULL);
-  ps_window_enable_action (self, "reload", ps_session_can_reload (self->session));
-  ps_window_enable_action (self, "cancel",
-                           ps_session_get_state (self->session) == PS_SESSION_LOADING);
+  g_object_bind_property (source, property, g_action_map_lookup_action (G_ACTION_MAP (self), name),
+                          "enabled", G_BINDING_SYNC_CREATE);
 }
 
 void
@@ -270,13 +257,7 @@ ps_window_add_profile_actions (PsWindow *self,
 {
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, n_entries, data);
   for (guint i = 0; i < n_entries; i++)
-    {
-      GAction *action = g_action_map_lookup_action (G_ACTION_MAP (self), entries[i].name);
-
-      g_ptr_array_add (self->profile_actions, g_object_ref (action));
-      g_simple_action_set_enabled (G_SIMPLE_ACTION (action),
-                                   ps_session_get_profile (self->session) != NULL);
-    }
+    ps_window_bind_action (self, entries[i].name, self->session, "has-profile");
 }
 
 void
@@ -298,6 +279,8 @@ ps_window_init_actions (PsWindow *self)
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
   ps_window_add_profile_actions (self, profile_entries, G_N_ELEMENTS (profile_entries), self);
+  ps_window_bind_action (self, "reload", self->session, "can-reload");
+  ps_window_bind_action (self, "cancel", self->session, "loading");
   g_signal_connect_swapped (ps_settings_get (), "changed::recent-files",
                             G_CALLBACK (sync_recent_menu), self);
   sync_recent_menu (self);

@@ -76,7 +76,7 @@ sync_panes (PsWindow *self)
 {
   g_auto (GStrv) detailed = g_settings_get_strv (ps_settings_get (), "details-pages");
   const PsProfile *profile = ps_session_get_profile (self->session);
-  gboolean has_samples = profile != NULL && profile->samples.n > 0;
+  gboolean has_samples = profile != NULL && (profile->has & PS_HAS_SAMPLES);
   gboolean can_detail = has_samples && pages[self->visible_page].has_details;
   gboolean can_time = pages[self->visible_page].has_timeline && slot_applies (self, &self->bottom);
   gboolean details =
@@ -124,7 +124,6 @@ ps_window_sync_pages (PsWindow *self)
   if (ps_session_get_profile (self->session) != NULL && ps_window_get_page (self, name) != NULL)
     gtk_stack_set_visible_child_name (self->page_stack, name);
   sync_panes (self);
-  ps_window_sync_actions (self);
 }
 
 static void

@@ -25,21 +25,17 @@ struct _PsWindow
   GMenu *menus[PS_N_MENUS];
   GMenu *recent_menu, *event_menu;
   GListStore *extra_columns;
-  GPtrArray *profile_actions; /* GSimpleAction */
 
   PsSlot pages[PS_N_PAGES], bottom;
   GArray *overview_sections, *details_sections; /* PsSlot */
   guint visible_page;
   GtkWidget *health_icon;
 
-  AdwWindowTitle *title;
   GtkStack *states, *page_stack;
   GtkListBox *page_list;
-  GtkWidget *sidebar, *welcome, *details, *details_box, *bottom_bin, *event_button, *reload_bar;
-  GtkWidget *outdated_bar, *skip_button;
-  GtkLabel *event_label, *loading_label, *reload_label;
+  GtkWidget *sidebar, *welcome, *details, *details_box, *bottom_bin, *event_button;
+  GtkLabel *event_label;
   GtkProgressBar *loading_progress, *reload_progress;
-  AdwStatusPage *loading_page, *failure_page;
   AdwSplitButton *open_button;
   PsFilterBar *filter_bar;
 };
@@ -59,9 +55,10 @@ gboolean ps_window_dismantle_pages (PsWindow *self);
 void ps_window_add_page_shortcuts (PsApplication *application);
 
 void ps_window_init_actions (PsWindow *self);
-void ps_window_sync_actions (PsWindow *self);
 void ps_window_add_shortcuts (PsApplication *application);
 void ps_window_enable_action (PsWindow *self, const char *name, gboolean enabled);
+/* The action is enabled while the boolean @property of @source is set. */
+void ps_window_bind_action (PsWindow *self, const char *name, gpointer source, const char *property);
 void ps_window_set_action_state (PsWindow *self, const char *name, GVariant *state);
 
 void ps_window_init_query_actions (PsWindow *self);

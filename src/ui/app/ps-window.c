@@ -4,11 +4,10 @@
 
 #include "ps-compat.h"
 #include "ps-extra-column.h"
-#include "ps-format.h"
 #include "ps-heap.h"
+#include "ps-properties.h"
 #include "ps-settings.h"
 #include "ps-tab-stop.h"
-#include "ps-text.h"
 #include "ps-welcome.h"
 
 #include <glib/gi18n.h>
@@ -40,45 +39,22 @@ static const char *const menu_sections[] = {
 };
 
 static char *
-dup_file_name (PsWindow *self)
+dup_opening_title (PsWindow *self, const char *name)
 {
-  const char *path = ps_session_get_path (self->session);
-  g_autofree char *name = path != NULL ? g_path_get_basename (path) : NULL;
-
-  if (name == NULL)
-    return g_strdup (_ ("Perfscope"));
-  return g_str_equal (path, "-") ? g_strdup (_ ("Standard Input")) : ps_text_sanitize (name, -1);
+  /* Translators: %s is the name of a file */
+  return g_strdup_printf (_ ("Opening “%s”"), name);
 }
 
-/* What was recorded, and for how long. */
 static char *
-dup_subtitle (const PsProfile *profile)
+escape (PsWindow *self, const char *text)
 {
-  g_autofree char *duration =
-      ps_format_duration (profile->totals.last_time - profile->totals.first_time);
-  char **words = profile->info->command_line;
-  const char *program = NULL;
+  return g_markup_escape_text (text != NULL ? text : "", -1);
+}
 
-  for (guint i = 0; words != NULL && words[i] != NULL && program == NULL; i++)
-    if (g_str_equal (words[i], "--"))
-      program = words[i + 1];
-  if (program == NULL && profile->samples.n > 0)
-    {
-      const PsThread *last = &profile->threads[profile->samples.thread[profile->samples.n - 1]];
-
-      program = last->process;
-      for (guint32 i = 0; i < profile->n_threads; i++)
-        if (profile->threads[i].pid != last->pid)
-          program = NULL;
-    }
-
-  if (program != NULL && program[0] == '/')
-    program = strrchr (program, '/') + 1;
-
-  if (profile->totals.last_time == profile->totals.first_time)
-    return g_strdup (program != NULL ? program : "");
-  return program != NULL ? g_strdup_printf ("%s · %s", program, duration)
-                         : g_steal_pointer (&duration);
+static gboolean
+both (PsWindow *self, gboolean first, gboolean second)
+{
+  return first && second;
 }
 
 static void
@@ -86,31 +62,12 @@ on_progress (PsWindow *self)
 {
   gboolean again = ps_session_get_profile (self->session) != NULL;
   GtkProgressBar *bar = again ? self->reload_progress : self->loading_progress;
-  PsLoadTask *load = ps_session_get_load (self->session);
-  const char *message = ps_load_task_get_message (load);
-  double fraction = ps_load_task_get_fraction (load);
-  gboolean downloaded;
+  double fraction = ps_load_task_get_fraction (ps_session_get_load (self->session));
 
-  g_object_get (load, "downloaded", &downloaded, NULL);
-
-  gtk_label_set_text (again ? self->reload_label : self->loading_label,
-                      message != NULL ? message : _ ("Reading the recording…"));
   if (fraction < 0)
     gtk_progress_bar_pulse (bar);
   else
     gtk_progress_bar_set_fraction (bar, fraction);
-
-  /* The offer stays for the rest of the load, so that it does not flicker between downloads. */
-  if (downloaded && ps_session_can_reload (self->session))
-    gtk_widget_set_visible (self->skip_button, TRUE);
-}
-
-static void
-sync_outdated (PsWindow *self)
-{
-  gtk_widget_set_visible (self->outdated_bar,
-                          ps_session_is_outdated (self->session) &&
-                              ps_session_get_state (self->session) == PS_SESSION_READY);
 }
 
 static void
@@ -134,42 +91,22 @@ on_state_changed (PsWindow *self)
   PsSessionState state = ps_session_get_state (self->session);
   const PsProfile *profile = ps_session_get_profile (self->session);
   const char *error = ps_session_get_error (self->session);
-  g_autofree char *name = dup_file_name (self);
-  g_autofree char *subtitle = profile != NULL ? dup_subtitle (profile) : g_strdup ("");
   gboolean arrived = profile != NULL && !gtk_widget_get_visible (self->sidebar);
-
-  gtk_window_set_title (GTK_WINDOW (self), name);
-  adw_window_title_set_title (self->title, name);
-  adw_window_title_set_subtitle (self->title, subtitle);
-  gtk_widget_set_visible (self->skip_button, FALSE);
-  sync_outdated (self);
 
   if (state == PS_SESSION_LOADING)
     {
-      /* Translators: %s is the name of a file */
-      g_autofree char *title = g_strdup_printf (_ ("Opening “%s”"), name);
-
-      adw_status_page_set_title (self->loading_page, title);
       ps_window_prepare_pages (self);
-      g_signal_connect_object (ps_session_get_load (self->session), "notify",
+      g_signal_connect_object (ps_session_get_load (self->session), "notify::fraction",
                                G_CALLBACK (on_progress), self, G_CONNECT_SWAPPED);
       on_progress (self);
     }
-  else if (state == PS_SESSION_FAILED)
-    {
-      g_autofree char *markup = g_markup_escape_text (error, -1);
-
-      adw_status_page_set_description (self->failure_page, markup);
-    }
-  else if (error != NULL)
+  else
+    ps_heap_trim_soon ();
+  if (state == PS_SESSION_READY && error != NULL)
     ps_alert (GTK_WIDGET (self), _ ("Cannot Reload Recording"), error);
 
-  if (state != PS_SESSION_LOADING)
-    ps_heap_trim_soon ();
-  gtk_widget_set_visible (self->reload_bar, state == PS_SESSION_LOADING);
   gtk_widget_set_visible (self->sidebar, profile != NULL);
   gtk_stack_set_visible_child_name (self->states, profile != NULL ? "content" : names[state]);
-  ps_window_sync_actions (self);
 
   if (arrived)
     {
@@ -310,7 +247,6 @@ ps_window_finalize (GObject *object)
   ps_symbol_options_clear (&self->overrides);
   g_object_unref (self->menus[PS_MENU_FUNCTION]);
   g_object_unref (self->extra_columns);
-  g_ptr_array_unref (self->profile_actions);
   g_array_unref (self->overview_sections);
   g_array_unref (self->details_sections);
 
@@ -327,6 +263,8 @@ ps_window_class_init (PsWindowClass *klass)
   widget_class->realize = ps_window_realize;
   GTK_WINDOW_CLASS (klass)->close_request = ps_window_close_request;
 
+  PS_INSTALL_PROPERTIES (klass, { "session", PS_TYPE_SESSION, ps_window_get_session });
+
   ps_heap_init ();
   g_type_ensure (PS_TYPE_FILTER_BAR);
   g_type_ensure (PS_TYPE_TAB_STOP);
@@ -334,7 +272,6 @@ ps_window_class_init (PsWindowClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, PS_RESOURCE_PATH "/app/ps-window.ui");
   gtk_widget_class_bind_template_child (widget_class, PsWindow, recent_menu);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, event_menu);
-  gtk_widget_class_bind_template_child (widget_class, PsWindow, title);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, states);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, page_stack);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, page_list);
@@ -344,18 +281,14 @@ ps_window_class_init (PsWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsWindow, details_box);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, bottom_bin);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, event_button);
-  gtk_widget_class_bind_template_child (widget_class, PsWindow, reload_bar);
-  gtk_widget_class_bind_template_child (widget_class, PsWindow, outdated_bar);
-  gtk_widget_class_bind_template_child (widget_class, PsWindow, skip_button);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, event_label);
-  gtk_widget_class_bind_template_child (widget_class, PsWindow, loading_label);
-  gtk_widget_class_bind_template_child (widget_class, PsWindow, reload_label);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, loading_progress);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, reload_progress);
-  gtk_widget_class_bind_template_child (widget_class, PsWindow, loading_page);
-  gtk_widget_class_bind_template_child (widget_class, PsWindow, failure_page);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, filter_bar);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, open_button);
+  gtk_widget_class_bind_template_callback (widget_class, dup_opening_title);
+  gtk_widget_class_bind_template_callback (widget_class, escape);
+  gtk_widget_class_bind_template_callback (widget_class, both);
 
   for (guint i = 0; i < G_N_ELEMENTS (menu_sections); i++)
     gtk_widget_class_bind_template_child_full (widget_class, menu_sections[i], FALSE,
@@ -370,7 +303,6 @@ ps_window_init (PsWindow *self)
   self->session = ps_session_new ();
   self->menus[PS_MENU_FUNCTION] = g_menu_new ();
   self->extra_columns = g_list_store_new (PS_TYPE_EXTRA_COLUMN);
-  self->profile_actions = g_ptr_array_new_with_free_func (g_object_unref);
   self->overview_sections = g_array_new (FALSE, TRUE, sizeof (PsSlot));
   self->details_sections = g_array_new (FALSE, TRUE, sizeof (PsSlot));
 
@@ -388,7 +320,6 @@ ps_window_init (PsWindow *self)
   gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (target));
 
   g_signal_connect_swapped (self->session, "notify::load", G_CALLBACK (on_state_changed), self);
-  g_signal_connect_swapped (self->session, "notify::outdated", G_CALLBACK (sync_outdated), self);
   /* After the pages, which must drop an old profile before any of them is shown. */
   g_signal_connect_data (self->session, "changed", G_CALLBACK (on_session_changed), self, NULL,
                          G_CONNECT_SWAPPED | G_CONNECT_AFTER);

@@ -8,7 +8,7 @@ G_BEGIN_DECLS
 
 /* The source lines with the most self cost, in any function. For the user's doings it emits:
  *
- *   line-chosen (guint function, guint file, guint line)
+ *   line-chosen (guint function, const char *file, guint line)
  *   done ()
  */
 G_DECLARE_FINAL_TYPE (PsHotLines, ps_hot_lines, PS, HOT_LINES, PsPage)

@@ -209,41 +209,23 @@ ps_source_page_follow_cursor (PsSourcePage *self, PsCodeView *view)
   ps_source_page_update_status (self, view);
 }
 
-/* The function whose symbol starts at @address, if any sample was there. */
-static guint32
-find_function_at (const PsProfile *profile, guint32 dso, guint64 address)
-{
-  for (guint32 i = 0; i < profile->n_locations; i++)
-    {
-      const PsLocation *location = &profile->locations[i];
-
-      if (location->dso == dso && location->symbol_start == address)
-        return profile->frames[location->first_frame + location->n_frames - 1].function;
-    }
-
-  return PS_NONE;
-}
-
 /* Follows a jump within the listing, or a call to its function. */
 void
 ps_source_page_activate_row (PsSourcePage *self, PsCodeView *view)
 {
   const PsInstruction *instruction =
       self->annotation != NULL ? get_current_instruction (self) : NULL;
-  const PsProfile *profile;
   guint32 found;
 
   if (view != self->assembly_view || instruction == NULL || instruction->target == 0)
     return;
 
-  profile = self->annotation->selection->profile;
   if ((found = ps_annotation_find_instruction (self->annotation, instruction->target)) != PS_NONE)
     {
       ps_code_view_go_to (view, g_array_index (self->assembly->rows, guint32, found));
       ps_source_page_follow_cursor (self, view);
     }
-  else if ((found = find_function_at (profile, profile->functions[self->function].dso,
-                                      instruction->target)) != PS_NONE)
+  else if ((found = ps_function_info_find_neighbor (ps_page_get_result (PS_PAGE (self)), instruction->target)) != PS_NONE)
     ps_session_select_function (ps_page_get_session (PS_PAGE (self)), found);
   else
     gtk_widget_error_bell (GTK_WIDGET (view));

@@ -15,14 +15,14 @@ struct _PsSourcePage
 
   PsCodeView *source_view, *assembly_view;
   GtkWidget *file_button, *locate_button, *function_button, *skid_button, *assembly_title;
-  GtkLabel *file_label, *binary_label, *function_label, *summary, *skid, *status;
+  GtkLabel *file_label, *summary, *skid, *status;
   GtkMenuButton *lines_button;
   GtkSpinner *spinner;
 
   GSimpleActionGroup *actions;
   PsWorker *reader, *disassembler;
 
-  /* The three results come in by themselves, and each may be NULL. */
+  /* The page's result is the PsFunctionInfo of `annotation`. The three results come in by themselves, and each may be NULL. */
   guint32 function;
   PsAnnotation *annotation;
   PsAssemblyText *assembly; /* of `annotation` */

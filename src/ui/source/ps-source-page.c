@@ -8,7 +8,6 @@
 #include "ps-feature.h"
 #include "ps-format.h"
 #include "ps-hot-lines.h"
-#include "ps-rewrite.h"
 #include "ps-settings.h"
 
 #define TITLE_CHARS 48
@@ -163,24 +162,25 @@ ensure_listing (PsSourcePage *self)
   gtk_spinner_set_spinning (self->spinner, lacking);
 }
 
+static char *
+shorten (PsSourcePage *self, const char *name)
+{
+  return ps_format_short_name (name, TITLE_CHARS);
+}
+
 static void
-show_heading (PsSourcePage *self)
+show_summary (PsSourcePage *self)
 {
   const PsAnnotation *annotation = self->annotation;
   const PsSelection *selection = annotation->selection;
-  const PsFunction *function = &selection->profile->functions[annotation->function];
   const char *skid = ps_annotation_explain_skid (annotation);
-  g_autofree char *name = ps_format_short_name (function->name, TITLE_CHARS);
   g_autofree char *total = ps_format_share (ps_selection_share (selection, annotation->total));
   g_autofree char *own = ps_format_share (ps_selection_share (selection, annotation->self));
   g_autofree char *summary = g_strdup_printf (
       annotation->only_inlined ? _ ("Total %s, self %s, always inlined") : _ ("Total %s, self %s"),
       total, own);
 
-  gtk_label_set_text (self->function_label, name);
-  gtk_widget_set_tooltip_text (self->function_button, function->signature);
   gtk_label_set_text (self->summary, summary);
-  gtk_label_set_text (self->binary_label, selection->profile->dsos[function->dso].name);
   gtk_label_set_text (self->skid, skid != NULL ? skid : "");
   gtk_widget_set_visible (self->skid_button, skid != NULL);
 }
@@ -266,7 +266,8 @@ apply_annotation (gpointer owner, gpointer data, const GError *error)
   work_free (result);
 
   ps_page_show_content (PS_PAGE (self));
-  show_heading (self);
+  ps_page_apply_result (self, ps_function_info_new (self->annotation->selection->profile, self->function), NULL);
+  show_summary (self);
 
   /* The place stays under another query, so that the user can watch its cost change. */
   if (files->len > 0)
@@ -329,6 +330,8 @@ ps_source_page_update (PsPage *page, PsChange changes)
   PsSourcePage *self = PS_SOURCE_PAGE (page);
   PsSession *session = ps_page_get_session (page);
   guint32 function = ps_session_get_function (session);
+  PsFunctionInfo *info = ps_session_get_function_info (session);
+  const char *no_code = info != NULL ? ps_function_info_explain_no_code (info) : NULL;
 
   if (function != self->function)
     ps_source_page_reset (page);
@@ -336,15 +339,8 @@ ps_source_page_update (PsPage *page, PsChange changes)
   if (function == PS_NONE && ps_page_check_samples (page, ps_session_get_selection (session)))
     ps_page_show_empty (page, "text-x-generic-symbolic", _ ("No Function Selected"),
                         _ ("Select a function on another page to see its source."));
-  else if (function != PS_NONE && ps_session_get_profile (session)->functions[function].dso == 0)
-    ps_page_show_empty (page, "text-x-generic-symbolic", _ ("No Code for This Frame"),
-                        _ ("The selected frame is not a function of a known binary. Select another "
-                           "one to see its source."));
-  else if (function != PS_NONE &&
-           ps_function_is_binary (ps_session_get_profile (session), function))
-    ps_page_show_empty (
-        page, "text-x-generic-symbolic", _ ("No Code for This Frame"),
-        _ ("The selected frame stands for a whole binary. Select a function to see its source."));
+  else if (no_code != NULL)
+    ps_page_show_empty (page, "text-x-generic-symbolic", _ ("No Code for This Frame"), no_code);
   else if (function != PS_NONE)
     {
       self->function = function;
@@ -355,25 +351,25 @@ ps_source_page_update (PsPage *page, PsChange changes)
 static void
 ps_source_page_add_command (PsPage *page, GPtrArray *arguments)
 {
-  PsSession *session = ps_page_get_session (page);
-  const PsProfile *profile = ps_session_get_profile (session);
-  guint32 function = ps_session_get_function (session);
+  PsFunctionInfo *function = ps_session_get_function_info (ps_page_get_session (page));
 
-  g_ptr_array_add (arguments, g_strdup (function != PS_NONE ? "annotate" : "report"));
-  if (function != PS_NONE)
+  if (function == NULL || ps_function_info_explain_no_code (function) != NULL)
     {
-      g_ptr_array_add (
-          arguments,
-          g_strconcat ("--binary=", profile->dsos[profile->functions[function].dso].name, NULL));
-      g_ptr_array_add (arguments, g_strdup (profile->functions[function].signature));
+      g_ptr_array_add (arguments, g_strdup ("report"));
+      return;
     }
+
+  g_ptr_array_add (arguments, g_strdup ("annotate"));
+  g_ptr_array_add (arguments, g_strconcat ("--binary=", ps_function_info_get_binary (function), NULL));
+  g_ptr_array_add (arguments, g_strdup ("--"));
+  g_ptr_array_add (arguments, g_strdup (ps_function_info_get_signature (function)));
 }
 
 static void
-on_line_chosen (PsSourcePage *self, guint function, guint file, guint line)
+on_line_chosen (PsSourcePage *self, guint function, const char *file, guint line)
 {
   PsSession *session = ps_page_get_session (PS_PAGE (self));
-  PsSourceLine place = { g_intern_string (ps_session_get_profile (session)->files[file]), line };
+  PsSourceLine place = { g_intern_string (file), line };
 
   if (self->annotation != NULL && function == self->function)
     {
@@ -549,6 +545,7 @@ ps_source_page_class_init (PsSourcePageClass *klass)
   page_class->add_command = ps_source_page_add_command;
 
   g_type_ensure (PS_TYPE_CODE_VIEW);
+  g_type_ensure (PS_TYPE_FUNCTION_INFO);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                PS_RESOURCE_PATH "/source/ps-source-page.ui");
   gtk_widget_class_bind_template_child (widget_class, PsSourcePage, source_view);
@@ -559,13 +556,12 @@ ps_source_page_class_init (PsSourcePageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsSourcePage, skid_button);
   gtk_widget_class_bind_template_child (widget_class, PsSourcePage, assembly_title);
   gtk_widget_class_bind_template_child (widget_class, PsSourcePage, file_label);
-  gtk_widget_class_bind_template_child (widget_class, PsSourcePage, binary_label);
-  gtk_widget_class_bind_template_child (widget_class, PsSourcePage, function_label);
   gtk_widget_class_bind_template_child (widget_class, PsSourcePage, summary);
   gtk_widget_class_bind_template_child (widget_class, PsSourcePage, skid);
   gtk_widget_class_bind_template_child (widget_class, PsSourcePage, status);
   gtk_widget_class_bind_template_child (widget_class, PsSourcePage, lines_button);
   gtk_widget_class_bind_template_child (widget_class, PsSourcePage, spinner);
+  gtk_widget_class_bind_template_callback (widget_class, shorten);
   gtk_widget_class_bind_template_callback_full (widget_class, "on_row_changed",
                                                 G_CALLBACK (ps_source_page_follow_cursor));
   gtk_widget_class_bind_template_callback_full (widget_class, "on_row_activated",

@@ -26,6 +26,9 @@ on_session_changed (PsPage *self, guint changes)
   if (changes & PS_CHANGE_PROFILE)
     {
       ps_worker_cancel (priv->worker);
+      /* A binding to a result that has gone keeps its last value. */
+      if (priv->table != NULL && priv->result != NULL)
+        ps_table_view_set_table (priv->table, NULL);
       ps_page_apply_result (self, NULL, NULL);
       if (PS_PAGE_GET_CLASS (self)->reset != NULL)
         PS_PAGE_GET_CLASS (self)->reset (self);

@@ -25,15 +25,19 @@ ps_toast (GtkWidget *widget, const char *text)
   if (!ADW_IS_TOAST_OVERLAY (overlay))
     return;
 
-  /* News replaces what is shown; it would be stale after waiting its turn. */
+  /* News replaces what is shown; it would be stale after waiting its turn. It takes the same toast,
+   * because libadwaita 1.2 crashes when one is dismissed while it is still sliding in. */
   toast = g_object_get_data (G_OBJECT (overlay), "ps-toast");
   if (toast != NULL)
-    adw_toast_dismiss (toast);
+    adw_toast_set_title (g_object_ref (toast), markup);
+  else
+    {
+      toast = adw_toast_new (markup);
+      g_object_set_data (G_OBJECT (overlay), "ps-toast", toast);
+      g_signal_connect_object (toast, "dismissed", G_CALLBACK (forget_toast), overlay, 0);
+    }
 
-  toast = adw_toast_new (markup);
   adw_toast_set_timeout (toast, g_utf8_strlen (text, -1) > 30 ? 5 : 2);
-  g_object_set_data (G_OBJECT (overlay), "ps-toast", toast);
-  g_signal_connect_object (toast, "dismissed", G_CALLBACK (forget_toast), overlay, 0);
   adw_toast_overlay_add_toast (ADW_TOAST_OVERLAY (overlay), toast);
 }
 
