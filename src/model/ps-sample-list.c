@@ -6,30 +6,6 @@
 #define DIGIT_BITS 13
 #define N_BUCKETS (1 << DIGIT_BITS)
 
-struct _PsSample
-{
-  GObject parent_instance;
-  guint32 row;
-};
-
-G_DEFINE_FINAL_TYPE (PsSample, ps_sample, G_TYPE_OBJECT)
-
-static void
-ps_sample_class_init (PsSampleClass *klass)
-{
-}
-
-static void
-ps_sample_init (PsSample *self)
-{
-}
-
-guint32
-ps_sample_get_row (PsSample *self)
-{
-  return self->row;
-}
-
 struct _PsSampleList
 {
   GObject parent_instance;
@@ -55,14 +31,9 @@ get_n_items (GListModel *model)
 static gpointer
 get_item (GListModel *model, guint position)
 {
-  PsSample *sample;
-
   if (position >= get_n_items (model))
     return NULL;
-
-  sample = g_object_new (PS_TYPE_SAMPLE, NULL);
-  sample->row = ps_sample_list_get_row (PS_SAMPLE_LIST (model), position);
-  return sample;
+  return ps_sample_new (ps_sample_list_get_row (PS_SAMPLE_LIST (model), position));
 }
 
 static void

@@ -1,16 +1,9 @@
 #pragma once
 
-#include "ps-payload.h"
+#include "ps-sample-model.h"
 #include "ps-selection.h"
 
 G_BEGIN_DECLS
-
-#define PS_TYPE_SAMPLE (ps_sample_get_type ())
-
-/* A row of a profile's `samples`. */
-G_DECLARE_FINAL_TYPE (PsSample, ps_sample, PS, SAMPLE, GObject)
-
-guint32 ps_sample_get_row (PsSample *self);
 
 typedef enum
 {

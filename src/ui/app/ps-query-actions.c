@@ -2,6 +2,8 @@
 
 #include "ps-window-private.h"
 
+#include "ps-event-choice-list.h"
+
 #include <glib/gi18n.h>
 
 /* The actions that edit the query as a whole. Their states follow the query, never the reverse, so
@@ -13,67 +15,22 @@ get_query (PsWindow *self)
   return ps_session_get_query (self->session);
 }
 
-static guint
-find_transform (const PsQuerySpec *spec, PsTransformKind kind)
-{
-  for (guint i = 0; i < spec->transforms->len; i++)
-    {
-      const PsTransform *transform = &g_array_index (spec->transforms, PsTransform, i);
-
-      if (transform->kind == kind && transform->target == NULL)
-        return i;
-    }
-  return PS_NONE;
-}
-
-static void
-switch_transform (PsQuerySpec *spec, PsTransformKind kind, gboolean on)
-{
-  guint index = find_transform (spec, kind);
-
-  if (on && index == PS_NONE)
-    ps_query_spec_add_transform (spec, kind, NULL);
-  else if (!on && index != PS_NONE)
-    g_array_remove_index (spec->transforms, index);
-}
-
 static void
 change_switch (GSimpleAction *action, GVariant *value, gpointer data)
 {
-  g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (ps_query_get_spec (get_query (data)));
-  const char *name = g_action_get_name (G_ACTION (action));
-  gboolean on = g_variant_get_boolean (value);
-
-  if (g_str_equal (name, "inlines"))
-    spec->inlines = on;
-  else if (g_str_equal (name, "my-code"))
-    spec->my_code = on;
-  else if (g_str_equal (name, "by-weight"))
-    spec->by_weight = on;
-  else if (g_str_equal (name, "merge-templates"))
-    switch_transform (spec, PS_TRANSFORM_MERGE_TEMPLATES, on);
-  else
-    switch_transform (spec, PS_TRANSFORM_COLLAPSE_RECURSION, on);
-  ps_query_set_spec (get_query (data), spec, NULL);
+  g_object_set (get_query (data), g_action_get_name (G_ACTION (action)), g_variant_get_boolean (value), NULL);
 }
 
 static void
 change_percentage (GSimpleAction *action, GVariant *value, gpointer data)
 {
-  g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (ps_query_get_spec (get_query (data)));
-
-  spec->relative = g_str_equal (g_variant_get_string (value, NULL), "relative");
-  ps_query_set_spec (get_query (data), spec, NULL);
+  g_object_set (get_query (data), "relative", g_str_equal (g_variant_get_string (value, NULL), "relative"), NULL);
 }
 
 static void
 change_event (GSimpleAction *action, GVariant *value, gpointer data)
 {
-  g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (ps_query_get_spec (get_query (data)));
-
-  ps_query_spec_set_event (spec, g_variant_get_string (value, NULL));
-  spec->by_weight = FALSE;
-  ps_query_set_spec (get_query (data), spec, NULL);
+  g_object_set (get_query (data), "event", g_variant_get_string (value, NULL), NULL);
 }
 
 static void
@@ -120,28 +77,23 @@ on_searching_changed (PsWindow *self, gboolean searching)
     ps_window_focus_page (self);
 }
 
-static void
-set_switch (PsWindow *self, const char *name, gboolean on)
+static gboolean
+to_state (GBinding *binding, const GValue *from, GValue *to, gpointer data)
 {
-  ps_window_set_action_state (self, name, g_variant_new_boolean (on));
+  gboolean on = g_value_get_boolean (from);
+
+  if (g_str_equal (g_binding_get_source_property (binding), "relative"))
+    g_value_set_variant (to, g_variant_new_string (on ? "relative" : "absolute"));
+  else
+    g_value_set_variant (to, g_variant_new_boolean (on));
+  return TRUE;
 }
 
 static void
-on_query_changed (PsWindow *self)
+bind_state (PsWindow *self, const char *action, const char *property)
 {
-  const PsQuerySpec *spec = ps_query_get_spec (get_query (self));
-
-  set_switch (self, "inlines", spec->inlines);
-  set_switch (self, "my-code", spec->my_code);
-  set_switch (self, "by-weight", spec->by_weight);
-  set_switch (self, "merge-templates",
-              find_transform (spec, PS_TRANSFORM_MERGE_TEMPLATES) != PS_NONE);
-  set_switch (self, "collapse-all-recursion",
-              find_transform (spec, PS_TRANSFORM_COLLAPSE_RECURSION) != PS_NONE);
-  ps_window_set_action_state (self, "percentage",
-                              g_variant_new_string (spec->relative ? "relative" : "absolute"));
-  ps_window_enable_action (self, "undo", ps_query_can_undo (get_query (self)));
-  ps_window_enable_action (self, "redo", ps_query_can_redo (get_query (self)));
+  g_object_bind_property_full (get_query (self), property, g_action_map_lookup_action (G_ACTION_MAP (self), action),
+                               "state", G_BINDING_SYNC_CREATE, to_state, NULL, NULL, NULL);
 }
 
 char *
@@ -162,25 +114,21 @@ fill_event_menu (PsWindow *self, const PsProfile *profile)
   const guint max_events = 100; /* a menu item is a widget; Overview reaches the busiest others */
   g_autoptr (GMenu) events = g_menu_new ();
   g_autoptr (GMenu) others = g_menu_new ();
-  guint n = 0;
+  g_autoptr (GListModel) choices = G_LIST_MODEL (ps_event_choice_list_new (profile));
+  guint n = MIN (g_list_model_get_n_items (choices) - 1, max_events);
 
-  for (guint32 i = 0; i < profile->n_events && n < max_events; i++)
-    if (profile->events[i].total.samples > 0)
-      {
-        g_autofree char *key = ps_event_dup_key (profile, i);
-        g_autofree char *label = g_str_equal (key, profile->events[i].name)
-                                     ? g_strdup (key)
-                                     : g_strdup_printf ("%s (%s)", profile->events[i].name, key);
+  for (guint i = 1; i <= n; i++)
+    {
+      g_autoptr (PsEventChoiceRow) row = g_list_model_get_item (choices, i);
 
-        ps_menu_append_text (events, label, "win.event", key);
-        n++;
-      }
+      ps_menu_append_text (events, ps_event_choice_row_get_label (row), "win.event", ps_event_choice_row_get_key (row));
+    }
 
   if (n > 1)
     g_menu_append (others, _ ("_All Events"), "win.event::" PS_EVENT_ALL);
-  if (profile->wall_clock.n > 0)
+  if (profile->has & PS_HAS_WAITS)
     g_menu_append (others, _ ("_Wall-Clock Time"), "win.event::" PS_EVENT_WALL_CLOCK);
-  if (profile->samples.weight != NULL)
+  if (profile->has & PS_HAS_WEIGHTS)
     g_menu_append (others, _ ("Cost by _Latency Weight"), "win.by-weight");
 
   g_menu_remove_all (self->event_menu);
@@ -193,7 +141,6 @@ static void
 on_session_changed (PsWindow *self, guint changes)
 {
   const PsSelection *selection = ps_session_get_selection (self->session);
-  g_autofree char *key = NULL;
   g_autofree char *weighted = NULL;
   const char *name;
 
@@ -202,32 +149,21 @@ on_session_changed (PsWindow *self, guint changes)
   if (changes & PS_CHANGE_PROFILE)
     fill_event_menu (self, selection->profile);
 
-  if (selection->event != PS_NONE)
-    {
-      key = ps_event_dup_key (selection->profile, selection->event);
-      name = selection->profile->events[selection->event].name;
-    }
-  else if (selection->samples == &selection->profile->wall_clock)
-    {
-      key = g_strdup (PS_EVENT_WALL_CLOCK);
-      name = _ ("Wall-Clock Time");
-    }
-  else
-    {
-      key = g_strdup (PS_EVENT_ALL);
-      name = _ ("All Events");
-    }
+  name = selection->event_name;
+  if (name == NULL)
+    name = g_str_equal (selection->event_key, PS_EVENT_WALL_CLOCK) ? _ ("Wall-Clock Time") : _ ("All Events");
 
   /* Translators: %s is the name of an event */
   weighted = g_strdup_printf (_ ("%s by weight"), name);
   gtk_label_set_text (self->event_label, selection->spec->by_weight ? weighted : name);
-  ps_window_set_action_state (self, "event", g_variant_new_string (key));
+  ps_window_set_action_state (self, "event", g_variant_new_string (selection->event_key));
   ps_window_enable_action (self, "by-weight", selection->samples->weight != NULL);
 }
 
 void
 ps_window_init_query_actions (PsWindow *self)
 {
+  static const char *const switches[] = { "inlines", "my-code", "by-weight", "merge-templates", "collapse-all-recursion" };
   static const GActionEntry entries[] = {
     { "filter", activate_filter, "s" },
     { "undo", activate_undo },
@@ -249,9 +185,12 @@ ps_window_init_query_actions (PsWindow *self)
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
   ps_window_add_profile_actions (self, profile_entries, G_N_ELEMENTS (profile_entries), self);
 
-  g_signal_connect_swapped (get_query (self), "changed", G_CALLBACK (on_query_changed), self);
+  for (guint i = 0; i < G_N_ELEMENTS (switches); i++)
+    bind_state (self, switches[i], switches[i]);
+  bind_state (self, "percentage", "relative");
+  ps_window_bind_action (self, "undo", get_query (self), "can-undo");
+  ps_window_bind_action (self, "redo", get_query (self), "can-redo");
   g_signal_connect_swapped (self->session, "changed", G_CALLBACK (on_session_changed), self);
   g_signal_connect_swapped (self->filter_bar, "searching-changed",
                             G_CALLBACK (on_searching_changed), self);
-  on_query_changed (self);
 }

@@ -228,7 +228,6 @@ ps_window_dispose (GObject *object)
 
   g_signal_handlers_disconnect_by_data (ps_settings_get (), self);
   g_signal_handlers_disconnect_by_data (self->session, self);
-  g_signal_handlers_disconnect_by_data (ps_session_get_query (self->session), self);
   g_signal_handlers_disconnect_by_data (self->extra_columns, self);
   ps_session_cancel (self->session);
   if (self->page_list != NULL)

@@ -6,6 +6,7 @@
 
 #include "ps-feature.h"
 #include "ps-part-view.h"
+#include "ps-properties.h"
 
 static const struct
 {
@@ -23,11 +24,10 @@ struct _PsInspector
   AdwBin parent_instance;
 
   GtkStack *states, *tabs;
-  GtkLabel *title, *subtitle;
   GtkWidget *type_buttons, *clear_button;
   GtkWidget *views[PS_N_PARTS];
 
-  PsSampleDetails *details;
+  PsSample *sample;
   PsPartKind preferred;
   gboolean switching; /* the tab changes, and not by the user's choice */
 };
@@ -42,24 +42,23 @@ on_tab_changed (PsInspector *self)
       self->preferred = i;
 }
 
-static gboolean
-has_part (PsInspector *self, PsPartKind kind)
+static PsSample *
+get_sample (PsInspector *self)
 {
-  return self->details->parts[kind].lines->len > 0 || self->details->parts[kind].bytes != NULL ||
-         kind == PS_PART_STACK;
+  return self->sample;
 }
 
 static void
 sync_tabs (PsInspector *self)
 {
-  PsPartKind shown = has_part (self, self->preferred) ? self->preferred : PS_PART_STACK;
+  PsPartKind shown = ps_sample_has_part (self->sample, self->preferred) ? self->preferred : PS_PART_STACK;
 
   self->switching = TRUE;
   gtk_stack_page_set_visible (gtk_stack_get_page (self->tabs, self->views[shown]), TRUE);
   gtk_stack_set_visible_child (self->tabs, self->views[shown]);
   for (PsPartKind i = 0; i < PS_N_PARTS; i++)
     gtk_stack_page_set_visible (gtk_stack_get_page (self->tabs, self->views[i]),
-                                has_part (self, i));
+                                ps_sample_has_part (self->sample, i));
   self->switching = FALSE;
 }
 
@@ -74,7 +73,7 @@ ps_inspector_dispose (GObject *object)
 static void
 ps_inspector_finalize (GObject *object)
 {
-  g_clear_pointer (&PS_INSPECTOR (object)->details, ps_sample_details_free);
+  g_clear_object (&PS_INSPECTOR (object)->sample);
 
   G_OBJECT_CLASS (ps_inspector_parent_class)->finalize (object);
 }
@@ -87,12 +86,12 @@ ps_inspector_class_init (PsInspectorClass *klass)
   G_OBJECT_CLASS (klass)->dispose = ps_inspector_dispose;
   G_OBJECT_CLASS (klass)->finalize = ps_inspector_finalize;
 
+  PS_INSTALL_PROPERTIES (klass, { "sample", PS_TYPE_SAMPLE, get_sample, ps_inspector_set_sample });
+
   gtk_widget_class_set_template_from_resource (widget_class,
                                                PS_RESOURCE_PATH "/samples/ps-inspector.ui");
   gtk_widget_class_bind_template_child (widget_class, PsInspector, states);
   gtk_widget_class_bind_template_child (widget_class, PsInspector, tabs);
-  gtk_widget_class_bind_template_child (widget_class, PsInspector, title);
-  gtk_widget_class_bind_template_child (widget_class, PsInspector, subtitle);
   gtk_widget_class_bind_template_child (widget_class, PsInspector, type_buttons);
   gtk_widget_class_bind_template_child (widget_class, PsInspector, clear_button);
   gtk_widget_class_bind_template_callback (widget_class, on_tab_changed);
@@ -111,7 +110,7 @@ ps_inspector_init (PsInspector *self)
           i == PS_PART_RECORD ? g_dpgettext2 (NULL, "noun", parts[i].title) : _ (parts[i].title);
 
       self->views[i] =
-          ps_part_view_new (title, parts[i].bytes_title != NULL ? _ (parts[i].bytes_title) : NULL);
+          ps_part_view_new (i, title, parts[i].bytes_title != NULL ? _ (parts[i].bytes_title) : NULL);
       gtk_stack_add_titled (self->tabs, self->views[i], NULL, title);
     }
 
@@ -120,24 +119,17 @@ ps_inspector_init (PsInspector *self)
 }
 
 void
-ps_inspector_set_details (PsInspector *self, PsSampleDetails *details)
+ps_inspector_set_sample (PsInspector *self, PsSample *sample)
 {
-  G_GNUC_UNUSED g_autoptr (PsSampleDetails) old = self->details;
+  if (!g_set_object (&self->sample, sample))
+    return;
 
-  self->details = details;
   for (PsPartKind i = 0; i < PS_N_PARTS; i++)
-    ps_part_view_set_part (PS_PART_VIEW (self->views[i]),
-                           details != NULL ? &details->parts[i] : NULL,
-                           details != NULL && details->big_endian);
-
-  if (details != NULL)
-    {
-      gtk_label_set_text (self->title, details->title);
-      gtk_label_set_text (self->subtitle, details->subtitle);
-      gtk_widget_set_visible (self->type_buttons, details->takes_type);
-      sync_tabs (self);
-    }
-  gtk_stack_set_visible_child_name (self->states, details != NULL ? "sample" : "empty");
+    ps_part_view_set_sample (PS_PART_VIEW (self->views[i]), sample);
+  if (sample != NULL)
+    sync_tabs (self);
+  gtk_stack_set_visible_child_name (self->states, sample != NULL ? "sample" : "empty");
+  g_object_notify (G_OBJECT (self), "sample");
 }
 
 void
@@ -150,6 +142,6 @@ void
 ps_inspector_prefer (PsInspector *self, PsPartKind part)
 {
   self->preferred = part;
-  if (self->details != NULL)
+  if (self->sample != NULL)
     sync_tabs (self);
 }

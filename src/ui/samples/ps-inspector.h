@@ -2,7 +2,7 @@
 
 #include <adwaita.h>
 
-#include "ps-sample-details.h"
+#include "ps-sample-model.h"
 
 G_BEGIN_DECLS
 
@@ -11,8 +11,8 @@ G_BEGIN_DECLS
 /* Shows one sample, with a tab for each part that it has. */
 G_DECLARE_FINAL_TYPE (PsInspector, ps_inspector, PS, INSPECTOR, AdwBin)
 
-/* Takes @details, which may be NULL. */
-void ps_inspector_set_details (PsInspector *self, PsSampleDetails *details);
+/* The property "sample", which has been read, or is NULL. */
+void ps_inspector_set_sample (PsInspector *self, PsSample *sample);
 
 /* Whether payloads are being decoded as a type of the user's. */
 void ps_inspector_set_typed (PsInspector *self, gboolean typed);

@@ -2,7 +2,7 @@
 
 #include <gtk/gtk.h>
 
-#include "ps-sample-details.h"
+#include "ps-sample-model.h"
 
 G_BEGIN_DECLS
 

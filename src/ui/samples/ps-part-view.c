@@ -20,14 +20,12 @@ struct _PsPartView
   PsHexPanel *hex;
   GMenuModel *menu;
 
-  const PsPart *part;
-  gboolean big_endian, stale, syncing, brief;
+  PsSample *sample;
+  gboolean stale, syncing, brief;
 
-  /* Items stand for positions only, so that rows, the selection and the scroll position are kept
-   * from one sample to the next. */
-  GListStore *positions;
+  PsSamplePart *part;
+  GtkSliceListModel *shown; /* the lines so far */
   GtkSingleSelection *selection;
-  GPtrArray *bound; /* GtkListItem */
   guint grow_source;
 };
 
@@ -36,48 +34,34 @@ G_DEFINE_FINAL_TYPE (PsPartView, ps_part_view, ADW_TYPE_BIN)
 static guint
 count_lines (PsPartView *self)
 {
-  return self->part != NULL ? self->part->lines->len : 0;
+  return g_list_model_get_n_items (G_LIST_MODEL (self->part));
 }
 
 static const PsLine *
 get_line (PsPartView *self, guint position)
 {
-  return position < count_lines (self) ? &g_array_index (self->part->lines, PsLine, position)
+  return position < count_lines (self) ? &g_array_index (ps_sample_part_get (self->part)->lines, PsLine, position)
                                        : NULL;
 }
 
 static void
-fill_item (gpointer item, gpointer self)
+fill_item (GtkListItem *item)
 {
-  const PsLine *line = get_line (self, gtk_list_item_get_position (item));
-
-  if (line == NULL)
-    return;
+  const PsLine *line = ps_sample_line_get (gtk_list_item_get_item (item));
 
   ps_line_row_set_line (PS_LINE_ROW (gtk_list_item_get_child (item)), line);
   gtk_list_item_set_selectable (item, line->kind >= PS_LINE_TEXT);
   gtk_list_item_set_activatable (item, line->kind >= PS_LINE_TEXT);
 }
 
-static void
-set_n_positions (PsPartView *self, guint n)
-{
-  guint old = g_list_model_get_n_items (G_LIST_MODEL (self->positions));
-  g_autoptr (GPtrArray) added = g_ptr_array_new_with_free_func (g_object_unref);
-
-  for (guint i = old; i < n; i++)
-    g_ptr_array_add (added, g_object_new (G_TYPE_OBJECT, NULL));
-  g_list_store_splice (self->positions, MIN (old, n), old - MIN (old, n), added->pdata, added->len);
-}
-
 static gboolean
 grow (gpointer data)
 {
   PsPartView *self = data;
-  guint n = g_list_model_get_n_items (G_LIST_MODEL (self->positions));
+  guint n = gtk_slice_list_model_get_size (self->shown);
 
-  n = MIN (n < ROWS_ALIVE ? n + ROWS_PER_STEP : n + 100 * ROWS_PER_STEP, count_lines (self));
-  set_n_positions (self, n);
+  n = MIN (n < ROWS_ALIVE ? n + ROWS_PER_STEP : G_MAXUINT, count_lines (self));
+  gtk_slice_list_model_set_size (self->shown, n);
   if (n < count_lines (self))
     return G_SOURCE_CONTINUE;
 
@@ -105,13 +89,13 @@ on_bytes_selected (PsPartView *self, gboolean by_user, PsHexView *view)
   if (length > 0 && !self->stale && gtk_paned_get_position (paned) > 0)
     gtk_paned_set_position (paned, gtk_paned_get_position (paned));
 
-  if (!by_user || self->part == NULL)
+  if (!by_user || ps_sample_part_get (self->part) == NULL)
     return;
 
-  position = ps_part_find_bytes (self->part, start, length);
+  position = ps_part_find_bytes (ps_sample_part_get (self->part), start, length);
   self->syncing = TRUE;
-  if (position != PS_NONE && position >= g_list_model_get_n_items (G_LIST_MODEL (self->positions)))
-    set_n_positions (self, position + 1);
+  if (position != PS_NONE && position >= gtk_slice_list_model_get_size (self->shown))
+    gtk_slice_list_model_set_size (self->shown, position + 1);
   gtk_single_selection_set_selected (self->selection, position);
   if (position != PS_NONE)
     gtk_widget_activate_action (self->list, "list.scroll-to-item", "u", position);
@@ -130,10 +114,12 @@ is_brief (PsPartView *self)
 static void
 refresh (PsPartView *self)
 {
-  GBytes *bytes = self->part != NULL ? self->part->bytes : NULL;
+  GBytes *bytes;
 
+  ps_sample_part_set_sample (self->part, self->sample);
+  bytes = self->sample != NULL ? ps_sample_part_get (self->part)->bytes : NULL;
   g_clear_handle_id (&self->grow_source, g_source_remove);
-  ps_hex_panel_set_bytes (self->hex, bytes, self->big_endian);
+  ps_hex_panel_set_bytes (self->hex, bytes, ps_sample_part_is_big_endian (self->part));
   gtk_widget_set_visible (GTK_WIDGET (self->hex), bytes != NULL);
   if (self->brief != is_brief (self))
     gtk_paned_set_position (GTK_PANED (self->paned), -1);
@@ -143,7 +129,6 @@ refresh (PsPartView *self)
       GTK_SCROLLED_WINDOW (gtk_widget_get_parent (self->list)),
       self->brief ? BRIEF_HEIGHT : LIST_HEIGHT);
 
-  g_ptr_array_foreach (self->bound, fill_item, self);
   if (grow (self))
     self->grow_source = g_idle_add (grow, self);
   on_line_selected (self);
@@ -189,14 +174,14 @@ on_setup (PsPartView *self, GtkListItem *item)
 static void
 on_bind (PsPartView *self, GtkListItem *item)
 {
-  g_ptr_array_add (self->bound, item);
-  fill_item (item, self);
+  g_signal_connect_object (gtk_list_item_get_item (item), "changed", G_CALLBACK (fill_item), item, G_CONNECT_SWAPPED);
+  fill_item (item);
 }
 
 static void
 on_unbind (PsPartView *self, GtkListItem *item)
 {
-  g_ptr_array_remove_fast (self->bound, item);
+  g_signal_handlers_disconnect_by_func (gtk_list_item_get_item (item), fill_item, item);
 }
 
 static void
@@ -223,10 +208,10 @@ copy (GtkWidget *widget, const char *action, GVariant *parameter)
   gboolean all = g_str_equal (action, "part.copy-all") || get_line (self, selected) == NULL;
   g_autofree char *text = NULL;
 
-  if (self->part == NULL)
+  if (ps_sample_part_get (self->part) == NULL)
     return;
 
-  text = ps_part_to_text (self->part, all ? 0 : selected, all ? count_lines (self) : 1);
+  text = ps_part_to_text (ps_sample_part_get (self->part), all ? 0 : selected, all ? count_lines (self) : 1);
   ps_copy_text (widget, text);
 }
 
@@ -255,7 +240,6 @@ ps_part_view_dispose (GObject *object)
 {
   PsPartView *self = PS_PART_VIEW (object);
 
-  self->part = NULL;
   g_clear_handle_id (&self->grow_source, g_source_remove);
 
   G_OBJECT_CLASS (ps_part_view_parent_class)->dispose (object);
@@ -267,7 +251,8 @@ ps_part_view_finalize (GObject *object)
   PsPartView *self = PS_PART_VIEW (object);
 
   g_object_unref (self->selection);
-  g_ptr_array_unref (self->bound);
+  g_object_unref (self->part);
+  g_clear_object (&self->sample);
 
   G_OBJECT_CLASS (ps_part_view_parent_class)->finalize (object);
 }
@@ -306,9 +291,8 @@ ps_part_view_init (PsPartView *self)
   g_autoptr (GtkListItemFactory) factory = gtk_signal_list_item_factory_new ();
 
   gtk_widget_init_template (GTK_WIDGET (self));
-  self->bound = g_ptr_array_new ();
-  self->positions = g_list_store_new (G_TYPE_OBJECT);
-  self->selection = gtk_single_selection_new (G_LIST_MODEL (self->positions));
+  self->shown = gtk_slice_list_model_new (NULL, 0, 0);
+  self->selection = gtk_single_selection_new (G_LIST_MODEL (self->shown));
   gtk_single_selection_set_autoselect (self->selection, FALSE);
   gtk_single_selection_set_can_unselect (self->selection, TRUE);
 
@@ -324,10 +308,12 @@ ps_part_view_init (PsPartView *self)
 }
 
 GtkWidget *
-ps_part_view_new (const char *title, const char *bytes_title)
+ps_part_view_new (PsPartKind kind, const char *title, const char *bytes_title)
 {
   PsPartView *self = g_object_new (PS_TYPE_PART_VIEW, NULL);
 
+  self->part = ps_sample_part_new (kind);
+  gtk_slice_list_model_set_model (self->shown, G_LIST_MODEL (self->part));
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->list), GTK_ACCESSIBLE_PROPERTY_LABEL, title,
                                   -1);
   if (bytes_title != NULL)
@@ -336,10 +322,9 @@ ps_part_view_new (const char *title, const char *bytes_title)
 }
 
 void
-ps_part_view_set_part (PsPartView *self, const PsPart *part, gboolean big_endian)
+ps_part_view_set_sample (PsPartView *self, PsSample *sample)
 {
-  self->part = part;
-  self->big_endian = big_endian;
+  g_set_object (&self->sample, sample);
   self->stale = TRUE;
   if (gtk_widget_get_mapped (GTK_WIDGET (self)))
     refresh (self);

@@ -2,7 +2,7 @@
 
 #include <adwaita.h>
 
-#include "ps-sample-details.h"
+#include "ps-sample-model.h"
 
 G_BEGIN_DECLS
 
@@ -12,10 +12,10 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (PsPartView, ps_part_view, PS, PART_VIEW, AdwBin)
 
 /* @bytes_title is NULL for a part that never has bytes. */
-GtkWidget *ps_part_view_new (const char *title, const char *bytes_title);
+GtkWidget *ps_part_view_new (PsPartKind kind, const char *title, const char *bytes_title);
 
-/* @part is borrowed until the next call, and may be NULL. */
-void ps_part_view_set_part (PsPartView *self, const PsPart *part, gboolean big_endian);
+/* @sample may be NULL. The view follows only while it is in sight. */
+void ps_part_view_set_sample (PsPartView *self, PsSample *sample);
 
 /* Puts @widget in the heading of the bytes. */
 void ps_part_view_add_tools (PsPartView *self, GtkWidget *widget);

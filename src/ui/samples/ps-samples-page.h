@@ -9,8 +9,7 @@ G_BEGIN_DECLS
 
 G_DECLARE_FINAL_TYPE (PsSamplesPage, ps_samples_page, PS, SAMPLES_PAGE, PsPage)
 
-/* Selects the first listed sample at or after @text, which is seconds as the list shows them, or
- * from the start of the recording after a plus sign. FALSE when it is neither. */
+/* As ps_sample_browser_go_to_time(). */
 gboolean ps_samples_page_go_to_time (PsSamplesPage *self, const char *text);
 
 void ps_samples_page_ask_time (PsSamplesPage *self);

@@ -6,7 +6,6 @@
 
 #include "ps-compat.h"
 #include "ps-feature.h"
-#include "ps-format.h"
 #include "ps-type-file.h"
 
 enum
@@ -48,16 +47,46 @@ show_status (PsTypeChooser *self, const char *icon_name, const char *title, cons
 }
 
 static void
-fill_cell (gpointer item, guint row, guint column, PsCell *cell, gpointer data)
+get_value (gpointer entries, guint row, guint column, PsValue *value)
 {
-  PsTypeChooser *self = data;
-  const PsTypeEntry *entry =
-      ps_type_file_get_entry (self->file, g_array_index (self->matches, guint, row));
+  const PsTypeEntry *entry = &g_array_index ((GArray *) entries, PsTypeEntry, row);
 
-  cell->text = column == COLUMN_SIZE
-                   ? ps_format_count (entry->size)
-                   : g_strdup (column == COLUMN_NAME ? entry->name : entry->keyword);
-  cell->dim = column == COLUMN_KIND;
+  if (column == COLUMN_SIZE)
+    ps_value_set_count (value, entry->size);
+  else
+    value->text = g_strdup (column == COLUMN_NAME ? entry->name : entry->keyword);
+  value->dim = column == COLUMN_KIND;
+}
+
+static void
+entry_clear (gpointer entry)
+{
+  g_free ((char *) ((PsTypeEntry *) entry)->name);
+}
+
+/* The table has copies of the matches, since it may outlive the file. */
+static void
+show_table (PsTypeChooser *self)
+{
+  static const PsColumn columns[] = {
+    { COLUMN_NAME, NULL, N_ ("Type"), PS_VALUE_FUNCTION, 24, PS_COLUMN_EXPANDS },
+    { COLUMN_KIND, NULL, N_ ("Kind"), PS_VALUE_TEXT, 8 },
+    { COLUMN_SIZE, NULL, N_ ("Bytes"), PS_VALUE_COUNT, 7 },
+  };
+  GArray *entries = g_array_new (FALSE, FALSE, sizeof (PsTypeEntry));
+  g_autoptr (PsTable) table = ps_table_new (self->matches->len, get_value, entries, (GDestroyNotify) g_array_unref);
+
+  g_array_set_clear_func (entries, entry_clear);
+  for (guint i = 0; i < self->matches->len; i++)
+    {
+      PsTypeEntry entry = *ps_type_file_get_entry (self->file, g_array_index (self->matches, guint, i));
+
+      entry.name = g_strdup (entry.name);
+      g_array_append_val (entries, entry);
+    }
+  for (guint i = 0; i < G_N_ELEMENTS (columns); i++)
+    ps_table_add_column (table, &columns[i]);
+  ps_table_view_set_table (self->table, table);
 }
 
 static void
@@ -69,7 +98,6 @@ show_matches (PsTypeChooser *self)
   if (self->file == NULL)
     return;
 
-  ps_table_view_set_n_rows (self->table, 0);
   g_array_set_size (self->matches, 0);
   for (guint i = 0; i < ps_type_file_get_n_entries (self->file); i++)
     {
@@ -81,7 +109,7 @@ show_matches (PsTypeChooser *self)
         g_array_append_val (self->matches, i);
     }
 
-  ps_table_view_set_n_rows (self->table, self->matches->len);
+  show_table (self);
   show_status (self, "edit-find-symbolic", self->matches->len > 0 ? NULL : _ ("No Matching Types"),
                _ ("A compiler leaves out the types that the program does not use."));
   if (self->matches->len > 0)
@@ -141,7 +169,7 @@ open_path (PsTypeChooser *self, const char *path)
   static const PsJob job = { run_open, apply_open, g_free, (GDestroyNotify) ps_type_file_free };
   g_autofree char *name = g_filename_display_basename (path);
 
-  ps_table_view_set_n_rows (self->table, 0);
+  ps_table_view_set_table (self->table, NULL);
   ps_clear_later (&self->file, ps_type_file_free);
   g_free (self->path);
   self->path = g_strdup (path);
@@ -224,12 +252,6 @@ ps_type_chooser_init (PsTypeChooser *self)
   self->worker = ps_worker_new (self);
   self->matches = g_array_new (FALSE, FALSE, sizeof (guint));
   gtk_widget_init_template (GTK_WIDGET (self));
-
-  ps_table_view_setup (self->table, _ ("Types"), fill_cell, self);
-  ps_table_view_add_column (self->table, COLUMN_NAME, _ ("Type"), PS_COLUMN_FUNCTION, 24,
-                            PS_COLUMN_EXPANDS);
-  ps_table_view_add_column (self->table, COLUMN_KIND, _ ("Kind"), PS_COLUMN_TEXT, 8, 0);
-  ps_table_view_add_column (self->table, COLUMN_SIZE, _ ("Bytes"), PS_COLUMN_NUMBER, 7, 0);
 }
 
 void

@@ -72,6 +72,7 @@ ps_page_dispose (GObject *object)
   /* gtk_widget_dispose_template() may have taken the child already. */
   while ((child = gtk_widget_get_first_child (GTK_WIDGET (object))) != NULL)
     gtk_widget_unparent (child);
+  g_clear_object (&priv->result);
   priv->child = priv->status = NULL;
   priv->table = NULL;
 
@@ -84,7 +85,6 @@ ps_page_finalize (GObject *object)
   PsPagePrivate *priv = ps_page_get_instance_private (PS_PAGE (object));
 
   ps_worker_free (priv->worker);
-  g_clear_object (&priv->result);
   g_clear_object (&priv->session);
 
   G_OBJECT_CLASS (ps_page_parent_class)->finalize (object);

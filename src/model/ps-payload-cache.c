@@ -1,4 +1,4 @@
-#include "ps-payload-cache.h"
+#include "ps-payload-cache-private.h"
 
 #include "ps-worker.h"
 
@@ -11,7 +11,7 @@ struct _PsPayloadCache
   PsPayloadDecoder *decoder;
   GHashTable *texts; /* by row */
   GArray *wanted;    /* rows */
-  PsWorker *worker;
+  PsWorker *worker; /* NULL once closed */
   guint source;
   PsPayloadsReadyFunc ready;
   gpointer data;
@@ -109,7 +109,7 @@ submit (gpointer data)
 PsPayloadCache *
 ps_payload_cache_new (PsPayloadDecoder *decoder, PsPayloadsReadyFunc ready, gpointer data)
 {
-  PsPayloadCache *self = g_new0 (PsPayloadCache, 1);
+  PsPayloadCache *self = g_atomic_rc_box_new0 (PsPayloadCache);
 
   self->decoder = ps_payload_decoder_ref (decoder);
   self->texts = new_texts ();
@@ -121,23 +121,41 @@ ps_payload_cache_new (PsPayloadDecoder *decoder, PsPayloadsReadyFunc ready, gpoi
 }
 
 void
-ps_payload_cache_free (PsPayloadCache *self)
+ps_payload_cache_close (PsPayloadCache *self)
 {
   g_clear_handle_id (&self->source, g_source_remove);
-  ps_worker_free (self->worker);
+  g_clear_pointer (&self->worker, ps_worker_free);
+  ps_payload_cache_unref (self);
+}
+
+PsPayloadCache *
+ps_payload_cache_ref (PsPayloadCache *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  PsPayloadCache *self = data;
+
   g_array_unref (self->wanted);
   g_hash_table_unref (self->texts);
   ps_clear_later (&self->decoder, ps_payload_decoder_unref);
-  g_free (self);
+}
+
+void
+ps_payload_cache_unref (PsPayloadCache *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
 }
 
 char *
-ps_payload_cache_dup (PsPayloadCache *self, guint32 row, gboolean wait)
+ps_payload_cache_dup (PsPayloadCache *self, guint32 row)
 {
-  g_autoptr (GHashTable) whole = wait ? read_texts (self->decoder, &row, 1, NULL) : NULL;
-  const char *text = g_hash_table_lookup (wait ? whole : self->texts, GUINT_TO_POINTER (row));
+  const char *text = g_hash_table_lookup (self->texts, GUINT_TO_POINTER (row));
 
-  if (text == NULL)
+  if (text == NULL && self->worker != NULL)
     {
       g_array_append_val (self->wanted, row);
       if (self->source == 0)
@@ -145,4 +163,12 @@ ps_payload_cache_dup (PsPayloadCache *self, guint32 row, gboolean wait)
     }
 
   return g_strdup (text);
+}
+
+char *
+ps_payload_cache_read (PsPayloadCache *self, guint32 row)
+{
+  g_autoptr (GHashTable) texts = read_texts (self->decoder, &row, 1, NULL);
+
+  return g_strdup (g_hash_table_lookup (texts, GUINT_TO_POINTER (row)));
 }

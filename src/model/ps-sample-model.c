@@ -1,0 +1,263 @@
+#include "ps-sample-model.h"
+
+#include "ps-properties.h"
+
+struct _PsSample
+{
+  GObject parent_instance;
+
+  guint32 row;
+  PsSampleDetails *details; /* NULL until it has been read */
+};
+
+struct _PsSampleLine
+{
+  GObject parent_instance;
+
+  PsSamplePart *part;
+  guint position;
+};
+
+struct _PsSamplePart
+{
+  GObject parent_instance;
+
+  PsPartKind kind;
+  PsSample *sample;
+  GHashTable *lines; /* those that someone holds, by position */
+};
+
+static void list_model_init (GListModelInterface *iface);
+
+G_DEFINE_FINAL_TYPE (PsSample, ps_sample, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE (PsSampleLine, ps_sample_line, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE_WITH_CODE (PsSamplePart, ps_sample_part, G_TYPE_OBJECT,
+                               G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
+
+static guint line_changed_signal;
+
+static const char *
+get_title (PsSample *self)
+{
+  return self->details != NULL ? self->details->title : "";
+}
+
+static const char *
+get_subtitle (PsSample *self)
+{
+  return self->details != NULL ? self->details->subtitle : "";
+}
+
+static gboolean
+takes_type (PsSample *self)
+{
+  return self->details != NULL && self->details->takes_type;
+}
+
+static void
+ps_sample_finalize (GObject *object)
+{
+  g_clear_pointer (&PS_SAMPLE (object)->details, ps_sample_details_free);
+
+  G_OBJECT_CLASS (ps_sample_parent_class)->finalize (object);
+}
+
+static void
+ps_sample_class_init (PsSampleClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = ps_sample_finalize;
+
+  PS_INSTALL_PROPERTIES (klass, { "title", G_TYPE_STRING, get_title },
+                         { "subtitle", G_TYPE_STRING, get_subtitle },
+                         { "takes-type", G_TYPE_BOOLEAN, takes_type });
+}
+
+static void
+ps_sample_init (PsSample *self)
+{
+}
+
+PsSample *
+ps_sample_new (guint32 row)
+{
+  PsSample *self = g_object_new (PS_TYPE_SAMPLE, NULL);
+
+  self->row = row;
+  return self;
+}
+
+guint32
+ps_sample_get_row (PsSample *self)
+{
+  return self->row;
+}
+
+void
+ps_sample_read (PsSample *self, PsSelection *selection, PsPayloadDecoder *decoder, GCancellable *cancellable)
+{
+  self->details = ps_sample_details_new (selection->profile, decoder, self->row,
+                                         selection->spec->inlines, cancellable);
+}
+
+gboolean
+ps_sample_has_part (PsSample *self, PsPartKind kind)
+{
+  return self->details->parts[kind].lines->len > 0 || self->details->parts[kind].bytes != NULL ||
+         kind == PS_PART_STACK;
+}
+
+static guint
+get_n_items (GListModel *model)
+{
+  const PsPart *part = ps_sample_part_get (PS_SAMPLE_PART (model));
+
+  return part != NULL ? part->lines->len : 0;
+}
+
+/* A line that is held beyond the end of its part is blank. */
+const PsLine *
+ps_sample_line_get (PsSampleLine *self)
+{
+  static const PsLine blank = { .function = PS_NONE };
+
+  if (self->position >= get_n_items (G_LIST_MODEL (self->part)))
+    return &blank;
+  return &g_array_index (ps_sample_part_get (self->part)->lines, PsLine, self->position);
+}
+
+#define LINE_GETTER(member) \
+  static const char *get_##member (PsSampleLine *self) \
+  { \
+    return ps_sample_line_get (self)->member; \
+  }
+
+LINE_GETTER (name)
+LINE_GETTER (tag)
+LINE_GETTER (value)
+LINE_GETTER (below)
+LINE_GETTER (below_value)
+LINE_GETTER (tooltip)
+
+static void
+ps_sample_line_finalize (GObject *object)
+{
+  PsSampleLine *self = PS_SAMPLE_LINE (object);
+
+  g_hash_table_remove (self->part->lines, GUINT_TO_POINTER (self->position));
+  g_object_unref (self->part);
+
+  G_OBJECT_CLASS (ps_sample_line_parent_class)->finalize (object);
+}
+
+static void
+ps_sample_line_class_init (PsSampleLineClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = ps_sample_line_finalize;
+
+  PS_INSTALL_PROPERTIES (klass, { "name", G_TYPE_STRING, get_name }, { "tag", G_TYPE_STRING, get_tag },
+                         { "value", G_TYPE_STRING, get_value }, { "below", G_TYPE_STRING, get_below },
+                         { "below-value", G_TYPE_STRING, get_below_value },
+                         { "tooltip", G_TYPE_STRING, get_tooltip });
+  line_changed_signal = g_signal_new ("changed", PS_TYPE_SAMPLE_LINE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                      NULL, G_TYPE_NONE, 0);
+}
+
+static void
+ps_sample_line_init (PsSampleLine *self)
+{
+}
+
+static GType
+get_item_type (GListModel *model)
+{
+  return PS_TYPE_SAMPLE_LINE;
+}
+
+static gpointer
+get_item (GListModel *model, guint position)
+{
+  PsSamplePart *self = PS_SAMPLE_PART (model);
+  PsSampleLine *line = g_hash_table_lookup (self->lines, GUINT_TO_POINTER (position));
+
+  if (position >= get_n_items (model))
+    return NULL;
+  if (line != NULL)
+    return g_object_ref (line);
+
+  line = g_object_new (PS_TYPE_SAMPLE_LINE, NULL);
+  line->part = g_object_ref (self);
+  line->position = position;
+  g_hash_table_insert (self->lines, GUINT_TO_POINTER (position), line);
+  return line;
+}
+
+static void
+list_model_init (GListModelInterface *iface)
+{
+  iface->get_item_type = get_item_type;
+  iface->get_n_items = get_n_items;
+  iface->get_item = get_item;
+}
+
+static void
+ps_sample_part_finalize (GObject *object)
+{
+  g_clear_object (&PS_SAMPLE_PART (object)->sample);
+  g_hash_table_unref (PS_SAMPLE_PART (object)->lines);
+
+  G_OBJECT_CLASS (ps_sample_part_parent_class)->finalize (object);
+}
+
+static void
+ps_sample_part_class_init (PsSamplePartClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = ps_sample_part_finalize;
+}
+
+static void
+ps_sample_part_init (PsSamplePart *self)
+{
+  self->lines = g_hash_table_new (NULL, NULL);
+}
+
+PsSamplePart *
+ps_sample_part_new (PsPartKind kind)
+{
+  PsSamplePart *self = g_object_new (PS_TYPE_SAMPLE_PART, NULL);
+
+  self->kind = kind;
+  return self;
+}
+
+void
+ps_sample_part_set_sample (PsSamplePart *self, PsSample *sample)
+{
+  guint old = get_n_items (G_LIST_MODEL (self)), n;
+  g_autolist (PsSampleLine) held = g_hash_table_get_values (self->lines);
+
+  for (GList *l = held; l != NULL; l = l->next)
+    g_object_ref (l->data);
+
+  g_set_object (&self->sample, sample);
+  n = get_n_items (G_LIST_MODEL (self));
+  if (n != old)
+    g_list_model_items_changed (G_LIST_MODEL (self), MIN (old, n), old - MIN (old, n), n - MIN (old, n));
+
+  for (GList *l = held; l != NULL; l = l->next)
+    {
+      ps_notify_changes (l->data);
+      g_signal_emit (l->data, line_changed_signal, 0);
+    }
+}
+
+const PsPart *
+ps_sample_part_get (PsSamplePart *self)
+{
+  return self->sample != NULL ? &self->sample->details->parts[self->kind] : NULL;
+}
+
+gboolean
+ps_sample_part_is_big_endian (PsSamplePart *self)
+{
+  return self->sample != NULL && self->sample->details->big_endian;
+}

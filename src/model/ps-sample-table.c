@@ -1,0 +1,135 @@
+#include "config.h"
+
+#include "ps-sample-table-private.h"
+
+#include "ps-format.h"
+#include "ps-worker.h"
+
+#include <glib/gi18n.h>
+
+typedef struct
+{
+  PsSampleList *list;
+  PsPayloadCache *payloads;
+} Rows;
+
+static void
+rows_free (gpointer data)
+{
+  Rows *rows = data;
+
+  ps_clear_later (&rows->list, g_object_unref);
+  ps_payload_cache_unref (rows->payloads);
+  g_free (rows);
+}
+
+guint32
+ps_sample_list_get_function (PsSampleList *list, guint position)
+{
+  const PsSelection *selection = ps_sample_list_get_selection (list);
+  guint32 site =
+      ps_profile_sampled_site (selection->profile, ps_sample_list_get_row (list, position));
+
+  return ps_profile_site_frame (selection->profile, site, selection->spec->inlines)->function;
+}
+
+static void
+get_value (gpointer data, guint position, guint column, PsValue *value)
+{
+  const Rows *rows = data;
+  const PsSelection *selection = ps_sample_list_get_selection (rows->list);
+  const PsProfile *profile = selection->profile;
+  const PsSamples *samples = &profile->samples;
+  guint32 row = ps_sample_list_get_row (rows->list, position);
+  const PsThread *thread = &profile->threads[samples->thread[row]];
+  const PsLocation *location =
+      ps_profile_site_location (profile, ps_profile_sampled_site (profile, row));
+
+  switch (column)
+    {
+    case PS_SAMPLE_KEY_TIME:
+      ps_value_set_count (value, samples->time[row]);
+      if (value->purpose == PS_PURPOSE_TOOLTIP)
+        {
+          g_autofree char *since = ps_format_duration (samples->time[row] - samples->time[0]);
+
+          value->tooltip = g_strdup_printf (_ ("%s after the first sample"), since);
+        }
+      break;
+    case PS_SAMPLE_KEY_THREAD:
+      value->text = g_strdup_printf ("%s (%d)", thread->comm, thread->tid);
+      break;
+    case PS_SAMPLE_KEY_CPU:
+      if (samples->cpu[row] >= 0)
+        ps_value_set_id (value, samples->cpu[row]);
+      break;
+    case PS_SAMPLE_KEY_EVENT:
+      value->text = g_strdup (profile->events[samples->event[row]].name);
+      break;
+    case PS_SAMPLE_KEY_PERIOD:
+      ps_value_set_count (value, samples->period[row]);
+      break;
+    case PS_SAMPLE_KEY_WEIGHT:
+      ps_value_set_count (value, samples->weight[row]);
+      break;
+    case PS_SAMPLE_KEY_FUNCTION:
+      ps_value_set_function (value, profile, ps_sample_list_get_function (rows->list, position),
+                             selection->spec->inlines && location->n_frames > 1);
+      break;
+    case PS_SAMPLE_KEY_DSO:
+      value->text = g_strdup (profile->dsos[location->dso].name);
+      value->dim = TRUE;
+      break;
+    case PS_SAMPLE_KEY_PAYLOAD:
+    default:
+      value->text = value->purpose >= PS_PURPOSE_TEXT ? ps_payload_cache_read (rows->payloads, row)
+                                                      : ps_payload_cache_dup (rows->payloads, row);
+      break;
+    }
+}
+
+static void
+add (PsTable *table, PsSampleKey key, const char *title, PsValueType type, gsize width, PsColumnFlags flags)
+{
+  ps_table_add_column (table, &(PsColumn){ key, NULL, title, type, width, PS_COLUMN_SORTS | flags });
+}
+
+PsTable *
+ps_sample_table_new (PsSampleList *list, PsPayloadCache *payloads)
+{
+  const PsProfile *profile = ps_sample_list_get_selection (list)->profile;
+  Rows rows = { g_object_ref (list), ps_payload_cache_ref (payloads) };
+  PsTable *table = ps_table_new (g_list_model_get_n_items (G_LIST_MODEL (list)), get_value,
+                                 g_memdup2 (&rows, sizeof rows), rows_free);
+  g_autofree char *last_time = ps_format_timestamp (profile->totals.last_time);
+  gboolean has_payloads = ps_profile_has_payloads (profile);
+  gsize event_width = 0, thread_width = 0;
+  guint n_events = 0;
+
+  for (guint32 i = 0; i < profile->n_events; i++)
+    if (profile->events[i].total.samples > 0)
+      {
+        n_events++;
+        event_width = MAX (event_width, strnlen (profile->events[i].name, 18));
+      }
+  for (guint32 i = 0; i < profile->n_threads && thread_width < 9; i++)
+    thread_width = MAX (thread_width, strnlen (profile->threads[i].comm, 9));
+
+  /* A narrow window keeps what tells samples apart. The inspector has the rest. */
+  add (table, PS_SAMPLE_KEY_TIME, N_ ("Time"), PS_VALUE_TIME, strlen (last_time), 0);
+  add (table, PS_SAMPLE_KEY_THREAD, N_ ("Thread"), PS_VALUE_TEXT, thread_width + 7,
+       PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST);
+  add (table, PS_SAMPLE_KEY_EVENT, N_ ("Event"), PS_VALUE_TEXT, event_width,
+       n_events > 1 ? 0 : PS_COLUMN_OPTIONAL);
+  if (profile->has & PS_HAS_CPUS)
+    add (table, PS_SAMPLE_KEY_CPU, N_ ("CPU"), PS_VALUE_ID, 3, PS_COLUMN_OPTIONAL);
+  add (table, PS_SAMPLE_KEY_PERIOD, N_ ("Period"), PS_VALUE_COUNT, 8, PS_COLUMN_OPTIONAL);
+  if (profile->samples.weight != NULL)
+    add (table, PS_SAMPLE_KEY_WEIGHT, N_ ("Weight"), PS_VALUE_COUNT, 6, 0);
+  add (table, PS_SAMPLE_KEY_DSO, N_ ("Binary"), PS_VALUE_TEXT, 13, PS_COLUMN_OPTIONAL);
+  add (table, PS_SAMPLE_KEY_FUNCTION, N_ ("Function"), PS_VALUE_FUNCTION, has_payloads ? 18 : 15,
+       has_payloads ? PS_COLUMN_OPTIONAL : PS_COLUMN_EXPANDS);
+  if (has_payloads)
+    add (table, PS_SAMPLE_KEY_PAYLOAD, N_ ("Payload"), PS_VALUE_TEXT, 38, PS_COLUMN_EXPANDS);
+  return table;
+}
