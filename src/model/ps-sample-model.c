@@ -1,6 +1,10 @@
 #include "ps-sample-model.h"
 
+#include "ps-format.h"
 #include "ps-properties.h"
+
+#define MAX_NAME_CHARS 56
+#define SHORT_VALUE_CHARS 18
 
 struct _PsSample
 {
@@ -131,12 +135,28 @@ ps_sample_line_get (PsSampleLine *self)
     return ps_sample_line_get (self)->member; \
   }
 
-LINE_GETTER (name)
 LINE_GETTER (tag)
 LINE_GETTER (value)
 LINE_GETTER (below)
 LINE_GETTER (below_value)
-LINE_GETTER (tooltip)
+
+static char *
+dup_name (PsSampleLine *self)
+{
+  const PsLine *line = ps_sample_line_get (self);
+
+  return line->kind == PS_LINE_PLACE ? ps_format_short_name (line->name, MAX_NAME_CHARS) : g_strdup (line->name);
+}
+
+static const char *
+get_tooltip (PsSampleLine *self)
+{
+  const PsLine *line = ps_sample_line_get (self);
+  gboolean may_be_cut = line->kind == PS_LINE_VALUE && line->value != NULL &&
+                        strlen (line->value) > SHORT_VALUE_CHARS;
+
+  return may_be_cut ? line->value : line->tooltip;
+}
 
 static void
 ps_sample_line_finalize (GObject *object)
@@ -154,7 +174,7 @@ ps_sample_line_class_init (PsSampleLineClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_sample_line_finalize;
 
-  PS_INSTALL_PROPERTIES (klass, { "name", G_TYPE_STRING, get_name }, { "tag", G_TYPE_STRING, get_tag },
+  PS_INSTALL_PROPERTIES (klass, { "name", G_TYPE_STRING, dup_name, .dups = TRUE }, { "tag", G_TYPE_STRING, get_tag },
                          { "value", G_TYPE_STRING, get_value }, { "below", G_TYPE_STRING, get_below },
                          { "below-value", G_TYPE_STRING, get_below_value },
                          { "tooltip", G_TYPE_STRING, get_tooltip });

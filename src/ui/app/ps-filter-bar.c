@@ -17,7 +17,7 @@ struct _PsFilterBar
   PsSession *session;
   PsFilter typed; /* the filter that the entry edits; its text is NULL when there is none */
   gboolean syncing;
-  gboolean searching, bad_pattern;
+  gboolean bad_pattern;
   PsChipList *chip_list;
 
   GtkWidget *search_box, *entry, *chips;
@@ -78,10 +78,11 @@ shows_share (PsFilterBar *self)
   return !has_problem (self) && count_chips (self) > 0;
 }
 
-static gboolean
-is_needed (PsFilterBar *self)
+static void
+sync_state (PsFilterBar *self)
 {
-  return count_chips (self) > 0 || has_problem (self) || self->searching;
+  ps_notify_changes (self);
+  gtk_widget_set_visible (GTK_WIDGET (self), count_chips (self) > 0 || has_problem (self) || gtk_widget_get_visible (self->search_box));
 }
 
 static void
@@ -149,7 +150,7 @@ on_chips_changed (PsFilterBar *self, guint position, guint removed, guint added,
 
       gtk_box_append (GTK_BOX (self->chips), new_chip (chip));
     }
-  ps_notify_changes (self);
+  sync_state (self);
 }
 
 static void
@@ -157,7 +158,7 @@ set_bad_pattern (PsFilterBar *self, gboolean bad)
 {
   self->bad_pattern = bad;
   (bad ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (self->entry, "error");
-  ps_notify_changes (self);
+  sync_state (self);
 }
 
 /* Empties the entry, and leaves the query as it is. */
@@ -252,7 +253,7 @@ ps_filter_bar_class_init (PsFilterBarClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = ps_filter_bar_finalize;
   PS_INSTALL_PROPERTIES (klass, { "chips", PS_TYPE_CHIP_LIST, get_chips }, { "problem", G_TYPE_STRING, get_problem },
-    { "has-problem", G_TYPE_BOOLEAN, has_problem }, { "shows-share", G_TYPE_BOOLEAN, shows_share }, { "needed", G_TYPE_BOOLEAN, is_needed });
+    { "has-problem", G_TYPE_BOOLEAN, has_problem }, { "shows-share", G_TYPE_BOOLEAN, shows_share });
   g_signal_new ("searching-changed", PS_TYPE_FILTER_BAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 1, G_TYPE_BOOLEAN);
 
@@ -281,10 +282,10 @@ ps_filter_bar_set_session (PsFilterBar *self, PsSession *session)
   self->session = g_object_ref (session);
   g_signal_connect_object (get_query (self), "changed", G_CALLBACK (on_query_changed), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (session, "notify::query-error", G_CALLBACK (ps_notify_changes), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (session, "notify::query-error", G_CALLBACK (sync_state), self, G_CONNECT_SWAPPED);
   self->chip_list = ps_chip_list_new (session);
   g_signal_connect_object (self->chip_list, "items-changed", G_CALLBACK (on_chips_changed), self, G_CONNECT_SWAPPED);
-  ps_notify_changes (self);
+  sync_state (self);
 }
 
 void
@@ -297,8 +298,7 @@ ps_filter_bar_set_searching (PsFilterBar *self, gboolean searching)
     }
 
   gtk_widget_set_visible (self->search_box, searching);
-  self->searching = searching;
-  ps_notify_changes (self);
+  sync_state (self);
   if (searching)
     gtk_widget_grab_focus (self->entry);
   g_signal_emit_by_name (self, "searching-changed", searching);

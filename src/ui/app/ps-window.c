@@ -306,6 +306,7 @@ ps_window_init (PsWindow *self)
   self->details_sections = g_array_new (FALSE, TRUE, sizeof (PsSlot));
 
   gtk_widget_init_template (GTK_WIDGET (self));
+  g_object_bind_property (self->session, "title", self, "title", G_BINDING_SYNC_CREATE);
   ps_split_button_name_dropdown (self->open_button);
   ps_filter_bar_set_session (self->filter_bar, self->session);
   restore_size (self);

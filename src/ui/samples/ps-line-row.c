@@ -2,11 +2,7 @@
 
 #include "ps-compat.h"
 
-#include "ps-format.h"
-
 #define INDENT 14
-#define MAX_NAME_CHARS 56
-#define SHORT_VALUE_CHARS 18
 
 struct _PsLineRow
 {
@@ -65,33 +61,32 @@ set_style (GtkWidget *widget, const char *style, gboolean on)
 }
 
 static void
-set_text (GtkWidget *label, const char *text, gboolean wrap)
+shape_label (GtkWidget *label, const char *text, gboolean wrap)
 {
-  gtk_label_set_text (GTK_LABEL (label), text != NULL ? text : "");
   gtk_label_set_wrap (GTK_LABEL (label), wrap);
   gtk_label_set_ellipsize (GTK_LABEL (label), wrap ? PANGO_ELLIPSIZE_NONE : PANGO_ELLIPSIZE_END);
   gtk_widget_set_visible (label, text != NULL);
 }
 
 void
-ps_line_row_set_line (PsLineRow *self, const PsLine *line)
+ps_line_row_restyle (GtkListItem *item)
 {
-  GtkWidget *widget = GTK_WIDGET (self);
+  const PsLine *line = ps_sample_line_get (gtk_list_item_get_item (item));
+  GtkWidget *widget = gtk_list_item_get_child (item);
+  PsLineRow *self = PS_LINE_ROW (widget);
   gboolean is_place = line->kind == PS_LINE_PLACE, is_remark = line->kind == PS_LINE_REMARK;
   gboolean is_text = line->kind == PS_LINE_TEXT;
-  gboolean may_be_cut = line->kind == PS_LINE_VALUE && line->value != NULL &&
-                        strlen (line->value) > SHORT_VALUE_CHARS;
-  g_autofree char *short_name = is_place ? ps_format_short_name (line->name, MAX_NAME_CHARS) : NULL;
 
-  set_text (self->name, is_place ? short_name : line->name, is_remark);
-  set_text (self->tag, line->tag, FALSE);
-  set_text (self->value, line->value, is_text);
-  set_text (self->below, line->below, FALSE);
-  set_text (self->below_value, line->below_value, FALSE);
+  shape_label (self->name, line->name, is_remark);
+  shape_label (self->tag, line->tag, FALSE);
+  shape_label (self->value, line->value, is_text);
+  shape_label (self->below, line->below, FALSE);
+  shape_label (self->below_value, line->below_value, FALSE);
   gtk_label_set_xalign (GTK_LABEL (self->value), is_text ? 0 : 1);
   gtk_widget_set_visible (self->lower, line->below != NULL);
   gtk_widget_set_margin_start (widget, (int) MIN (line->depth, 8) * INDENT);
-  gtk_widget_set_tooltip_text (widget, may_be_cut ? line->value : line->tooltip);
+  gtk_list_item_set_selectable (item, line->kind >= PS_LINE_TEXT);
+  gtk_list_item_set_activatable (item, line->kind >= PS_LINE_TEXT);
 
   set_style (widget, "title", line->kind == PS_LINE_HEADING);
   set_style (widget, "prose", is_remark || is_text);
@@ -104,4 +99,26 @@ ps_line_row_set_line (PsLineRow *self, const PsLine *line)
   set_style (self->value, "caption", is_place);
   set_style (self->below_value, "dim-label", !line->alarming);
   set_style (self->below_value, "error", line->alarming);
+}
+
+static void
+bind_text (GtkListItem *item, const char *text, gpointer target, const char *property)
+{
+  GtkExpression *line = gtk_property_expression_new (GTK_TYPE_LIST_ITEM, NULL, "item");
+
+  gtk_expression_bind (gtk_property_expression_new (PS_TYPE_SAMPLE_LINE, line, text), target, property, item);
+}
+
+GtkWidget *
+ps_line_row_new (GtkListItem *item)
+{
+  PsLineRow *self = g_object_new (PS_TYPE_LINE_ROW, NULL);
+
+  bind_text (item, "name", self->name, "label");
+  bind_text (item, "tag", self->tag, "label");
+  bind_text (item, "value", self->value, "label");
+  bind_text (item, "below", self->below, "label");
+  bind_text (item, "below-value", self->below_value, "label");
+  bind_text (item, "tooltip", self, "tooltip-text");
+  return GTK_WIDGET (self);
 }

@@ -11,6 +11,8 @@ G_BEGIN_DECLS
 /* Shows one line of a sample's details. */
 G_DECLARE_FINAL_TYPE (PsLineRow, ps_line_row, PS, LINE_ROW, GtkBox)
 
-void ps_line_row_set_line (PsLineRow *self, const PsLine *line);
+/* The row of @item, whose texts follow its PsSampleLine. Restyle it when that has changed. */
+GtkWidget *ps_line_row_new (GtkListItem *item);
+void ps_line_row_restyle (GtkListItem *item);
 
 G_END_DECLS

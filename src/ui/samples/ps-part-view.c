@@ -44,16 +44,6 @@ get_line (PsPartView *self, guint position)
                                        : NULL;
 }
 
-static void
-fill_item (GtkListItem *item)
-{
-  const PsLine *line = ps_sample_line_get (gtk_list_item_get_item (item));
-
-  ps_line_row_set_line (PS_LINE_ROW (gtk_list_item_get_child (item)), line);
-  gtk_list_item_set_selectable (item, line->kind >= PS_LINE_TEXT);
-  gtk_list_item_set_activatable (item, line->kind >= PS_LINE_TEXT);
-}
-
 static gboolean
 grow (gpointer data)
 {
@@ -162,7 +152,7 @@ on_secondary_pressed (GtkGesture *gesture, int n_presses, double x, double y, Gt
 static void
 on_setup (PsPartView *self, GtkListItem *item)
 {
-  GtkWidget *row = g_object_new (PS_TYPE_LINE_ROW, NULL);
+  GtkWidget *row = ps_line_row_new (item);
   GtkGesture *secondary = gtk_gesture_click_new ();
 
   gtk_gesture_single_set_button (GTK_GESTURE_SINGLE (secondary), GDK_BUTTON_SECONDARY);
@@ -174,14 +164,14 @@ on_setup (PsPartView *self, GtkListItem *item)
 static void
 on_bind (PsPartView *self, GtkListItem *item)
 {
-  g_signal_connect_object (gtk_list_item_get_item (item), "changed", G_CALLBACK (fill_item), item, G_CONNECT_SWAPPED);
-  fill_item (item);
+  g_signal_connect_object (gtk_list_item_get_item (item), "changed", G_CALLBACK (ps_line_row_restyle), item, G_CONNECT_SWAPPED);
+  ps_line_row_restyle (item);
 }
 
 static void
 on_unbind (PsPartView *self, GtkListItem *item)
 {
-  g_signal_handlers_disconnect_by_func (gtk_list_item_get_item (item), fill_item, item);
+  g_signal_handlers_disconnect_by_func (gtk_list_item_get_item (item), ps_line_row_restyle, item);
 }
 
 static void

@@ -149,6 +149,17 @@ start_scrolling (PsCodeView *self)
     self->scroll_tick = gtk_widget_add_tick_callback (GTK_WIDGET (self), scroll_to_row, NULL, NULL);
 }
 
+/* A scrolled window ends its animation with a jump as it is unmapped. A text view answers that by
+ * scrolling again, which GTK does not expect, so the animation is stopped just before. */
+static void
+stop_animation (GtkScrollable *view)
+{
+  GtkAdjustment *both[] = { gtk_scrollable_get_hadjustment (view), gtk_scrollable_get_vadjustment (view) };
+
+  for (guint i = 0; i < G_N_ELEMENTS (both); i++)
+    gtk_adjustment_set_value (both[i], gtk_adjustment_get_value (both[i]));
+}
+
 static void
 stop_scrolling (PsCodeView *self)
 {
@@ -502,6 +513,7 @@ ps_code_view_init (PsCodeView *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   ps_scroller_keep_scrollbar (self->scroller, GTK_ORIENTATION_HORIZONTAL);
   ps_scroller_keep_scrollbar (self->scroller, GTK_ORIENTATION_VERTICAL);
+  g_signal_connect (self->view, "unmap", G_CALLBACK (stop_animation), NULL);
   self->linked = g_array_new (FALSE, FALSE, sizeof (guint32));
 
   for (guint i = 0; i < N_COLUMNS; i++)
