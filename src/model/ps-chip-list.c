@@ -38,7 +38,9 @@ struct _PsChipList
 static void list_model_init (GListModelInterface *iface);
 
 G_DEFINE_FINAL_TYPE (PsChip, ps_chip, G_TYPE_OBJECT)
-G_DEFINE_FINAL_TYPE_WITH_CODE (PsChipList, ps_chip_list, G_TYPE_OBJECT,
+G_DEFINE_FINAL_TYPE_WITH_CODE (PsChipList,
+                               ps_chip_list,
+                               G_TYPE_OBJECT,
                                G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
 
 static const char *
@@ -179,7 +181,8 @@ describe_time (const PsProfile *profile, const PsQuerySpec *spec)
 
 /* Takes @label. */
 static void
-put_chip (PsChipList *self, guint position, ChipKind kind, guint index, char *label, const char *tooltip)
+put_chip (
+    PsChipList *self, guint position, ChipKind kind, guint index, char *label, const char *tooltip)
 {
   PsChip *chip;
 
@@ -219,7 +222,8 @@ follow_query (PsChipList *self)
       put_chip (self, n++, CHIP_FILTER_KIND, kind, describe_many (kind, counts[kind]), NULL);
 
   if (profile != NULL && (spec->time_start != 0 || spec->time_end != G_MAXUINT64))
-    put_chip (self, n++, CHIP_TIME, 0, describe_time (profile, spec), _ ("Time since the first sample"));
+    put_chip (self, n++, CHIP_TIME, 0, describe_time (profile, spec),
+              _ ("Time since the first sample"));
 
   for (guint i = 0; i < spec->transforms->len; i++)
     {
@@ -230,7 +234,8 @@ follow_query (PsChipList *self)
 
   g_ptr_array_set_size (self->chips, n);
   if (n != old)
-    g_list_model_items_changed (G_LIST_MODEL (self), MIN (old, n), old - MIN (old, n), n - MIN (old, n));
+    g_list_model_items_changed (G_LIST_MODEL (self), MIN (old, n), old - MIN (old, n),
+                                n - MIN (old, n));
   ps_notify_changes (self);
 }
 
@@ -239,8 +244,8 @@ dup_share (PsChipList *self)
 {
   const PsSelection *selection = ps_session_get_selection (self->session);
   guint64 total = selection != NULL ? ps_selection_value (selection, selection->total) : 0;
-  g_autofree char *share =
-      ps_format_share (total > 0 ? (double) ps_selection_value (selection, selection->matched) / total : 0);
+  g_autofree char *share = ps_format_share (
+      total > 0 ? (double) ps_selection_value (selection, selection->matched) / total : 0);
 
   if (selection != NULL && selection->spec->relative)
     /* Translators: %s is a percentage, which the pages show as the whole */
@@ -264,7 +269,9 @@ get_n_items (GListModel *model)
 static gpointer
 get_item (GListModel *model, guint position)
 {
-  return position < get_n_items (model) ? g_object_ref (PS_CHIP_LIST (model)->chips->pdata[position]) : NULL;
+  return position < get_n_items (model)
+             ? g_object_ref (PS_CHIP_LIST (model)->chips->pdata[position])
+             : NULL;
 }
 
 static void
@@ -305,8 +312,10 @@ ps_chip_list_new (PsSession *session)
   PsChipList *self = g_object_new (PS_TYPE_CHIP_LIST, NULL);
 
   self->session = g_object_ref (session);
-  g_signal_connect_object (ps_session_get_query (session), "changed", G_CALLBACK (follow_query), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (session, "notify::selection", G_CALLBACK (follow_query), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (ps_session_get_query (session), "changed", G_CALLBACK (follow_query),
+                           self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (session, "notify::selection", G_CALLBACK (follow_query), self,
+                           G_CONNECT_SWAPPED);
   follow_query (self);
   return self;
 }

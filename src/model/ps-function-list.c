@@ -116,7 +116,8 @@ new_with_columns (PsSelection *selection, GArray *sums, const PsColumn *columns,
 {
   PsFunctionList *self = ps_function_list_new (selection, sums, NULL);
 
-  self->table = ps_table_new (sums->len, get_value, g_atomic_rc_box_acquire (self->rows), rows_unref);
+  self->table =
+      ps_table_new (sums->len, get_value, g_atomic_rc_box_acquire (self->rows), rows_unref);
   for (guint i = 0; i < n_columns; i++)
     ps_table_add_column (self->table, &columns[i]);
   return self;
@@ -126,11 +127,13 @@ PsFunctionList *
 ps_function_list_new_calls (PsSelection *selection, guint32 function, gboolean callers)
 {
   const PsColumn columns[] = {
-    { COLUMN_FUNCTION, NULL, callers ? N_ ("Callers") : N_ ("Callees"), PS_VALUE_FUNCTION, 12, PS_COLUMN_EXPANDS },
+    { COLUMN_FUNCTION, NULL, callers ? N_ ("Callers") : N_ ("Callees"), PS_VALUE_FUNCTION, 12,
+      PS_COLUMN_EXPANDS },
     { COLUMN_TOTAL, NULL, N_ ("Cost"), PS_VALUE_PERCENT, 8, PS_COLUMN_BAR },
   };
 
-  return new_with_columns (selection, (callers ? ps_sum_callers : ps_sum_callees) (selection, function),
+  return new_with_columns (selection,
+                           (callers ? ps_sum_callers : ps_sum_callees) (selection, function),
                            columns, G_N_ELEMENTS (columns));
 }
 

@@ -11,7 +11,7 @@ struct _PsPayloadCache
   PsPayloadDecoder *decoder;
   GHashTable *texts; /* by row */
   GArray *wanted;    /* rows */
-  PsWorker *worker; /* NULL once closed */
+  PsWorker *worker;  /* NULL once closed */
   guint source;
   PsPayloadsReadyFunc ready;
   gpointer data;

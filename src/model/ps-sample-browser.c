@@ -55,11 +55,13 @@ static guint moved_signal, payloads_read_signal;
 static Work *
 new_work (PsSampleBrowser *self)
 {
-  g_autoptr (PsEventChoiceRow) event = g_list_model_get_item (G_LIST_MODEL (self->events), self->event);
+  g_autoptr (PsEventChoiceRow) event =
+      g_list_model_get_item (G_LIST_MODEL (self->events), self->event);
   Work *work = g_new0 (Work, 1);
 
   work->search = g_strdup (self->search);
-  work->order = (PsSampleOrder){ self->key, self->descending, work->search, ps_payload_decoder_ref (self->decoder) };
+  work->order = (PsSampleOrder){ self->key, self->descending, work->search,
+                                 ps_payload_decoder_ref (self->decoder) };
   work->event = g_strdup (ps_event_choice_row_get_key (event));
   work->row = self->row;
   return work;
@@ -182,7 +184,8 @@ apply_listing (gpointer owner, gpointer result, const GError *error)
   else if (to_top)
     move_to (self, 0);
   else
-    move_to (self, work->row == self->row ? work->position : ps_sample_list_find_row (self->list, self->row));
+    move_to (self, work->row == self->row ? work->position
+                                          : ps_sample_list_find_row (self->list, self->row));
   g_clear_pointer (&work, work_free);
 }
 
@@ -307,9 +310,9 @@ get_problem (PsSampleBrowser *self)
 static const char *
 get_advice (PsSampleBrowser *self)
 {
-  return self->error != NULL      ? self->error
+  return self->error != NULL     ? self->error
          : *self->search != '\0' ? _ ("No payload among the selected samples has this text.")
-                                  : _ ("Remove a filter, or undo the last change.");
+                                 : _ ("Remove a filter, or undo the last change.");
 }
 
 static PsSample *
@@ -343,22 +346,20 @@ ps_sample_browser_class_init (PsSampleBrowserClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_sample_browser_finalize;
 
-  PS_INSTALL_PROPERTIES (klass, { "events", G_TYPE_LIST_MODEL, ps_sample_browser_get_events },
-                         { "several-events", G_TYPE_BOOLEAN, has_several_events },
-                         { "event", G_TYPE_UINT, get_event, set_event },
-                         { "has-payloads", G_TYPE_BOOLEAN, has_payloads },
-                         { "search", G_TYPE_STRING, get_search, set_search },
-                         { "slow", G_TYPE_BOOLEAN, is_slow }, { "table", PS_TYPE_TABLE, get_table },
-                         { "count", G_TYPE_STRING, dup_count, .dups = TRUE },
-                         { "empty", G_TYPE_BOOLEAN, is_empty },
-                         { "problem", G_TYPE_STRING, get_problem },
-                         { "advice", G_TYPE_STRING, get_advice },
-                         { "sample", PS_TYPE_SAMPLE, get_sample });
+  PS_INSTALL_PROPERTIES (
+      klass, { "events", G_TYPE_LIST_MODEL, ps_sample_browser_get_events },
+      { "several-events", G_TYPE_BOOLEAN, has_several_events },
+      { "event", G_TYPE_UINT, get_event, set_event },
+      { "has-payloads", G_TYPE_BOOLEAN, has_payloads },
+      { "search", G_TYPE_STRING, get_search, set_search }, { "slow", G_TYPE_BOOLEAN, is_slow },
+      { "table", PS_TYPE_TABLE, get_table }, { "count", G_TYPE_STRING, dup_count, .dups = TRUE },
+      { "empty", G_TYPE_BOOLEAN, is_empty }, { "problem", G_TYPE_STRING, get_problem },
+      { "advice", G_TYPE_STRING, get_advice }, { "sample", PS_TYPE_SAMPLE, get_sample });
 
-  moved_signal = g_signal_new ("moved", PS_TYPE_SAMPLE_BROWSER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                               G_TYPE_NONE, 1, G_TYPE_UINT);
-  payloads_read_signal = g_signal_new ("payloads-read", PS_TYPE_SAMPLE_BROWSER, G_SIGNAL_RUN_LAST, 0,
-                                       NULL, NULL, NULL, G_TYPE_NONE, 0);
+  moved_signal = g_signal_new ("moved", PS_TYPE_SAMPLE_BROWSER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                               NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+  payloads_read_signal = g_signal_new ("payloads-read", PS_TYPE_SAMPLE_BROWSER, G_SIGNAL_RUN_LAST,
+                                       0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void

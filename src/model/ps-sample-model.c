@@ -35,7 +35,9 @@ static void list_model_init (GListModelInterface *iface);
 
 G_DEFINE_FINAL_TYPE (PsSample, ps_sample, G_TYPE_OBJECT)
 G_DEFINE_FINAL_TYPE (PsSampleLine, ps_sample_line, G_TYPE_OBJECT)
-G_DEFINE_FINAL_TYPE_WITH_CODE (PsSamplePart, ps_sample_part, G_TYPE_OBJECT,
+G_DEFINE_FINAL_TYPE_WITH_CODE (PsSamplePart,
+                               ps_sample_part,
+                               G_TYPE_OBJECT,
                                G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
 
 static guint line_changed_signal;
@@ -97,7 +99,10 @@ ps_sample_get_row (PsSample *self)
 }
 
 void
-ps_sample_read (PsSample *self, PsSelection *selection, PsPayloadDecoder *decoder, GCancellable *cancellable)
+ps_sample_read (PsSample *self,
+                PsSelection *selection,
+                PsPayloadDecoder *decoder,
+                GCancellable *cancellable)
 {
   self->details = ps_sample_details_new (selection->profile, decoder, self->row,
                                          selection->spec->inlines, cancellable);
@@ -129,11 +134,8 @@ ps_sample_line_get (PsSampleLine *self)
   return &g_array_index (ps_sample_part_get (self->part)->lines, PsLine, self->position);
 }
 
-#define LINE_GETTER(member) \
-  static const char *get_##member (PsSampleLine *self) \
-  { \
-    return ps_sample_line_get (self)->member; \
-  }
+#define LINE_GETTER(member)                                                                        \
+  static const char *get_##member (PsSampleLine *self) { return ps_sample_line_get (self)->member; }
 
 LINE_GETTER (tag)
 LINE_GETTER (value)
@@ -145,7 +147,8 @@ dup_name (PsSampleLine *self)
 {
   const PsLine *line = ps_sample_line_get (self);
 
-  return line->kind == PS_LINE_PLACE ? ps_format_short_name (line->name, MAX_NAME_CHARS) : g_strdup (line->name);
+  return line->kind == PS_LINE_PLACE ? ps_format_short_name (line->name, MAX_NAME_CHARS)
+                                     : g_strdup (line->name);
 }
 
 static const char *
@@ -174,12 +177,12 @@ ps_sample_line_class_init (PsSampleLineClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_sample_line_finalize;
 
-  PS_INSTALL_PROPERTIES (klass, { "name", G_TYPE_STRING, dup_name, .dups = TRUE }, { "tag", G_TYPE_STRING, get_tag },
-                         { "value", G_TYPE_STRING, get_value }, { "below", G_TYPE_STRING, get_below },
-                         { "below-value", G_TYPE_STRING, get_below_value },
-                         { "tooltip", G_TYPE_STRING, get_tooltip });
-  line_changed_signal = g_signal_new ("changed", PS_TYPE_SAMPLE_LINE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                      NULL, G_TYPE_NONE, 0);
+  PS_INSTALL_PROPERTIES (
+      klass, { "name", G_TYPE_STRING, dup_name, .dups = TRUE }, { "tag", G_TYPE_STRING, get_tag },
+      { "value", G_TYPE_STRING, get_value }, { "below", G_TYPE_STRING, get_below },
+      { "below-value", G_TYPE_STRING, get_below_value }, { "tooltip", G_TYPE_STRING, get_tooltip });
+  line_changed_signal = g_signal_new ("changed", PS_TYPE_SAMPLE_LINE, G_SIGNAL_RUN_LAST, 0, NULL,
+                                      NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
@@ -261,7 +264,8 @@ ps_sample_part_set_sample (PsSamplePart *self, PsSample *sample)
   g_set_object (&self->sample, sample);
   n = get_n_items (G_LIST_MODEL (self));
   if (n != old)
-    g_list_model_items_changed (G_LIST_MODEL (self), MIN (old, n), old - MIN (old, n), n - MIN (old, n));
+    g_list_model_items_changed (G_LIST_MODEL (self), MIN (old, n), old - MIN (old, n),
+                                n - MIN (old, n));
 
   for (GList *l = held; l != NULL; l = l->next)
     {

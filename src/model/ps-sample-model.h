@@ -17,19 +17,23 @@ PsSample *ps_sample_new (guint32 row);
 guint32 ps_sample_get_row (PsSample *self);
 
 /* Reads the file, so call it in a worker, before the sample is shared. */
-void ps_sample_read (PsSample *self, PsSelection *selection, PsPayloadDecoder *decoder, GCancellable *cancellable);
+void ps_sample_read (PsSample *self,
+                     PsSelection *selection,
+                     PsPayloadDecoder *decoder,
+                     GCancellable *cancellable);
 gboolean ps_sample_has_part (PsSample *self, PsPartKind kind);
 
 /* A frame, inlined and inferred ones included, a payload field, a branch or a register: the line
- * that a PsSamplePart now has at this position. Its properties are the texts of a PsLine: name, tag,
- * value, below, below-value and tooltip. It emits "changed" after it has become another line. */
+ * that a PsSamplePart now has at this position. Its properties are the texts of a PsLine: name,
+ * tag, value, below, below-value and tooltip. It emits "changed" after it has become another line.
+ */
 G_DECLARE_FINAL_TYPE (PsSampleLine, ps_sample_line, PS, SAMPLE_LINE, GObject)
 
 const PsLine *ps_sample_line_get (PsSampleLine *self);
 
 /* A GListModel of the PsSampleLines of one part of a sample, which are made on demand. Another
- * sample changes the lines that are there, and adds or removes lines only at the end, so that a view
- * keeps its widgets, its selection and its place. */
+ * sample changes the lines that are there, and adds or removes lines only at the end, so that a
+ * view keeps its widgets, its selection and its place. */
 G_DECLARE_FINAL_TYPE (PsSamplePart, ps_sample_part, PS, SAMPLE_PART, GObject)
 
 PsSamplePart *ps_sample_part_new (PsPartKind kind);

@@ -89,9 +89,15 @@ get_value (gpointer data, guint position, guint column, PsValue *value)
 }
 
 static void
-add (PsTable *table, PsSampleKey key, const char *title, PsValueType type, gsize width, PsColumnFlags flags)
+add (PsTable *table,
+     PsSampleKey key,
+     const char *title,
+     PsValueType type,
+     gsize width,
+     PsColumnFlags flags)
 {
-  ps_table_add_column (table, &(PsColumn){ key, NULL, title, type, width, PS_COLUMN_SORTS | flags });
+  ps_table_add_column (table,
+                       &(PsColumn){ key, NULL, title, type, width, PS_COLUMN_SORTS | flags });
 }
 
 PsTable *

@@ -272,7 +272,8 @@ dup_title (PsSession *self)
 
   if (name == NULL)
     return g_strdup (_ ("Perfscope"));
-  return g_str_equal (self->path, "-") ? g_strdup (_ ("Standard Input")) : ps_text_sanitize (name, -1);
+  return g_str_equal (self->path, "-") ? g_strdup (_ ("Standard Input"))
+                                       : ps_text_sanitize (name, -1);
 }
 
 static const char *
@@ -311,7 +312,9 @@ ps_session_class_init (PsSessionClass *klass)
 
   PS_INSTALL_PROPERTIES (
       klass, { "state", G_TYPE_UINT, ps_session_get_state },
-      { "path", G_TYPE_STRING, ps_session_get_path }, { "title", G_TYPE_STRING, dup_title, .dups = TRUE }, { "subtitle", G_TYPE_STRING, get_subtitle },
+      { "path", G_TYPE_STRING, ps_session_get_path },
+      { "title", G_TYPE_STRING, dup_title, .dups = TRUE },
+      { "subtitle", G_TYPE_STRING, get_subtitle },
       { "load", PS_TYPE_LOAD_TASK, ps_session_get_load }, { "loading", G_TYPE_BOOLEAN, is_loading },
       { "error", G_TYPE_STRING, ps_session_get_error },
       { "can-reload", G_TYPE_BOOLEAN, ps_session_can_reload },

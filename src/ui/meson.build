@@ -8,13 +8,24 @@ compiled_schema = custom_target('schema',
 )
 
 ui_deps = [model_dep, gtk_dep, adwaita_dep, sourceview_dep, math_dep]
-ui_sources = run_command(list_sources, '.', '-not', '-name', 'main.c', check: true).stdout().split()
+
+# Shared widgets see no other folder of the window.
+widgets_dep = declare_dependency(
+  link_with: static_library('ps-widgets', run_command(list_sources, 'widgets', check: true).stdout().split(),
+                            dependencies: ui_deps),
+  include_directories: include_directories('widgets'),
+  dependencies: ui_deps,
+)
+ui_deps = [widgets_dep]
+
+ui_sources = run_command(list_sources, '.', '-not', '-name', 'main.c', '-not', '-path', './widgets/*',
+                         check: true).stdout().split()
 ui_features = []
 ui_folders = ['.']
 
 # Features are started in this order, which is that of their menu items and sections. See
 # app/ps-feature.h.
-foreach folder : ['widgets', 'app', 'overview', 'call-graph', 'functions', 'flame', 'timeline', 'source',
+foreach folder : ['app', 'overview', 'call-graph', 'functions', 'flame', 'timeline', 'source',
                   'samples', 'branches', 'waiting', 'memory', 'record', 'compare', 'share', 'events', 'help']
   ui_folders += folder
   if fs.exists(folder / 'meson.build')

@@ -9,14 +9,39 @@ static const struct
 {
   const char *action, *target;
 } steps[] = {
-  { "page", "overview" }, { "page", "call-graph" }, { "page", "flame-graph" }, { "page", "functions" },
-  { "page", "source" }, { "page", "samples" }, { "page", "branches" }, { "page", "compare" },
-  { "filter", "" }, { "filter", "intersect" }, { "filter", "e" }, { "filter", "no such function" },
-  { "event", "all" }, { "event", "0" }, { "event", "wall-clock" }, { "percentage", "relative" },
-  { "sample-at", "+0.5" }, { "reload" }, { "cancel" }, { "undo" }, { "redo" }, { "clear-filters" },
-  { "inlines" }, { "my-code" }, { "show-details" }, { "show-timeline" }, { "show-search" },
-  { "focus-function" }, { "merge-function" }, { "collapse-binary" }, { "exclude-function" },
-  { "copy-command" }, { "copy-table" },
+  { "page", "overview" },
+  { "page", "call-graph" },
+  { "page", "flame-graph" },
+  { "page", "functions" },
+  { "page", "source" },
+  { "page", "samples" },
+  { "page", "branches" },
+  { "page", "compare" },
+  { "filter", "" },
+  { "filter", "intersect" },
+  { "filter", "e" },
+  { "filter", "no such function" },
+  { "event", "all" },
+  { "event", "0" },
+  { "event", "wall-clock" },
+  { "percentage", "relative" },
+  { "sample-at", "+0.5" },
+  { "reload" },
+  { "cancel" },
+  { "undo" },
+  { "redo" },
+  { "clear-filters" },
+  { "inlines" },
+  { "my-code" },
+  { "show-details" },
+  { "show-timeline" },
+  { "show-search" },
+  { "focus-function" },
+  { "merge-function" },
+  { "collapse-binary" },
+  { "exclude-function" },
+  { "copy-command" },
+  { "copy-table" },
 };
 
 static void
@@ -55,8 +80,9 @@ test_walk (void)
       guint step = g_rand_int_range (random, 0, G_N_ELEMENTS (steps));
       guint pause = g_rand_int_range (random, 0, 16);
 
-      g_action_group_activate_action (G_ACTION_GROUP (window), steps[step].action,
-                                      steps[step].target != NULL ? g_variant_new_string (steps[step].target) : NULL);
+      g_action_group_activate_action (
+          G_ACTION_GROUP (window), steps[step].action,
+          steps[step].target != NULL ? g_variant_new_string (steps[step].target) : NULL);
       if (pause < 3)
         settle ();
       if (pause == 0 || pause == 3)
@@ -68,7 +94,8 @@ test_walk (void)
   ps_query_clear (ps_session_get_query (session));
   settle ();
   selection = ps_session_get_selection (session);
-  g_assert_true (ps_query_spec_equal (selection->spec, ps_query_get_spec (ps_session_get_query (session))));
+  g_assert_true (
+      ps_query_spec_equal (selection->spec, ps_query_get_spec (ps_session_get_query (session))));
   g_assert_cmpuint (selection->matched.samples, ==, selection->profile->samples.n);
 
   /* Every page holds the session, so it goes only when they all have. */

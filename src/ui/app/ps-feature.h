@@ -8,9 +8,7 @@ G_BEGIN_DECLS
 /* How a folder src/ui/NAME joins the application. Its meson.build says
  *
  *   ui_features += 'NAME'
- *   ui_sources += files('ps-NAME-page.c')
- *   ui_sources += gnome.compile_resources('NAME-resources', 'NAME.gresource.xml', c_name:
- * 'ps_NAME')
+ *   ui_sources += gnome.compile_resources('NAME-resources', 'NAME.gresource.xml')
  *
  * and one of its files defines `const PsFeature ps_feature_NAME`, with underscores for hyphens.
  * Every .css among the resources under PS_RESOURCE_PATH is loaded, and icons there are found in

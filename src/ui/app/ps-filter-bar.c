@@ -82,7 +82,8 @@ static void
 sync_state (PsFilterBar *self)
 {
   ps_notify_changes (self);
-  gtk_widget_set_visible (GTK_WIDGET (self), count_chips (self) > 0 || has_problem (self) || gtk_widget_get_visible (self->search_box));
+  gtk_widget_set_visible (GTK_WIDGET (self), count_chips (self) > 0 || has_problem (self) ||
+                                                 gtk_widget_get_visible (self->search_box));
 }
 
 static void
@@ -252,8 +253,10 @@ ps_filter_bar_class_init (PsFilterBarClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = ps_filter_bar_finalize;
-  PS_INSTALL_PROPERTIES (klass, { "chips", PS_TYPE_CHIP_LIST, get_chips }, { "problem", G_TYPE_STRING, get_problem },
-    { "has-problem", G_TYPE_BOOLEAN, has_problem }, { "shows-share", G_TYPE_BOOLEAN, shows_share });
+  PS_INSTALL_PROPERTIES (klass, { "chips", PS_TYPE_CHIP_LIST, get_chips },
+                         { "problem", G_TYPE_STRING, get_problem },
+                         { "has-problem", G_TYPE_BOOLEAN, has_problem },
+                         { "shows-share", G_TYPE_BOOLEAN, shows_share });
   g_signal_new ("searching-changed", PS_TYPE_FILTER_BAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 1, G_TYPE_BOOLEAN);
 
@@ -282,9 +285,11 @@ ps_filter_bar_set_session (PsFilterBar *self, PsSession *session)
   self->session = g_object_ref (session);
   g_signal_connect_object (get_query (self), "changed", G_CALLBACK (on_query_changed), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (session, "notify::query-error", G_CALLBACK (sync_state), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (session, "notify::query-error", G_CALLBACK (sync_state), self,
+                           G_CONNECT_SWAPPED);
   self->chip_list = ps_chip_list_new (session);
-  g_signal_connect_object (self->chip_list, "items-changed", G_CALLBACK (on_chips_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->chip_list, "items-changed", G_CALLBACK (on_chips_changed), self,
+                           G_CONNECT_SWAPPED);
   sync_state (self);
 }
 

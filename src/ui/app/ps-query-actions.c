@@ -18,13 +18,15 @@ get_query (PsWindow *self)
 static void
 change_switch (GSimpleAction *action, GVariant *value, gpointer data)
 {
-  g_object_set (get_query (data), g_action_get_name (G_ACTION (action)), g_variant_get_boolean (value), NULL);
+  g_object_set (get_query (data), g_action_get_name (G_ACTION (action)),
+                g_variant_get_boolean (value), NULL);
 }
 
 static void
 change_percentage (GSimpleAction *action, GVariant *value, gpointer data)
 {
-  g_object_set (get_query (data), "relative", g_str_equal (g_variant_get_string (value, NULL), "relative"), NULL);
+  g_object_set (get_query (data), "relative",
+                g_str_equal (g_variant_get_string (value, NULL), "relative"), NULL);
 }
 
 static void
@@ -92,8 +94,9 @@ to_state (GBinding *binding, const GValue *from, GValue *to, gpointer data)
 static void
 bind_state (PsWindow *self, const char *action, const char *property)
 {
-  g_object_bind_property_full (get_query (self), property, g_action_map_lookup_action (G_ACTION_MAP (self), action),
-                               "state", G_BINDING_SYNC_CREATE, to_state, NULL, NULL, NULL);
+  g_object_bind_property_full (get_query (self), property,
+                               g_action_map_lookup_action (G_ACTION_MAP (self), action), "state",
+                               G_BINDING_SYNC_CREATE, to_state, NULL, NULL, NULL);
 }
 
 char *
@@ -121,7 +124,8 @@ fill_event_menu (PsWindow *self, const PsProfile *profile)
     {
       g_autoptr (PsEventChoiceRow) row = g_list_model_get_item (choices, i);
 
-      ps_menu_append_text (events, ps_event_choice_row_get_label (row), "win.event", ps_event_choice_row_get_key (row));
+      ps_menu_append_text (events, ps_event_choice_row_get_label (row), "win.event",
+                           ps_event_choice_row_get_key (row));
     }
 
   if (n > 1)
@@ -151,7 +155,8 @@ on_session_changed (PsWindow *self, guint changes)
 
   name = selection->event_name;
   if (name == NULL)
-    name = g_str_equal (selection->event_key, PS_EVENT_WALL_CLOCK) ? _ ("Wall-Clock Time") : _ ("All Events");
+    name = g_str_equal (selection->event_key, PS_EVENT_WALL_CLOCK) ? _ ("Wall-Clock Time")
+                                                                   : _ ("All Events");
 
   /* Translators: %s is the name of an event */
   weighted = g_strdup_printf (_ ("%s by weight"), name);
@@ -163,7 +168,8 @@ on_session_changed (PsWindow *self, guint changes)
 void
 ps_window_init_query_actions (PsWindow *self)
 {
-  static const char *const switches[] = { "inlines", "my-code", "by-weight", "merge-templates", "collapse-all-recursion" };
+  static const char *const switches[] = { "inlines", "my-code", "by-weight", "merge-templates",
+                                          "collapse-all-recursion" };
   static const GActionEntry entries[] = {
     { "filter", activate_filter, "s" },
     { "undo", activate_undo },

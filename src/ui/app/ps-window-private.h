@@ -58,7 +58,8 @@ void ps_window_init_actions (PsWindow *self);
 void ps_window_add_shortcuts (PsApplication *application);
 void ps_window_enable_action (PsWindow *self, const char *name, gboolean enabled);
 /* The action is enabled while the boolean @property of @source is set. */
-void ps_window_bind_action (PsWindow *self, const char *name, gpointer source, const char *property);
+void
+ps_window_bind_action (PsWindow *self, const char *name, gpointer source, const char *property);
 void ps_window_set_action_state (PsWindow *self, const char *name, GVariant *state);
 
 void ps_window_init_query_actions (PsWindow *self);

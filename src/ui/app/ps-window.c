@@ -194,7 +194,8 @@ static void
 ps_window_realize (GtkWidget *widget)
 {
   GTK_WIDGET_CLASS (ps_window_parent_class)->realize (widget);
-  g_signal_connect (gtk_widget_get_frame_clock (widget), "layout", G_CALLBACK (deliver_motion), NULL);
+  g_signal_connect (gtk_widget_get_frame_clock (widget), "layout", G_CALLBACK (deliver_motion),
+                    NULL);
 }
 
 static void

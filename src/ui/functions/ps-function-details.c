@@ -68,8 +68,10 @@ get_row_function (gpointer table, guint row)
   PsFunctionDetails *self = PS_FUNCTION_DETAILS (gtk_widget_get_ancestor (table, PS_TYPE_PAGE));
   PsFunctionCalls *calls = ps_page_get_result (PS_PAGE (self));
 
-  return ps_function_list_get_function (table == self->callers ? ps_function_calls_get_callers (calls)
-                                                               : ps_function_calls_get_callees (calls), row);
+  return ps_function_list_get_function (table == self->callers
+                                            ? ps_function_calls_get_callers (calls)
+                                            : ps_function_calls_get_callees (calls),
+                                        row);
 }
 
 static void

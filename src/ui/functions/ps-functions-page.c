@@ -22,15 +22,15 @@ struct _PsFunctionsPage
 G_DEFINE_FINAL_TYPE (PsFunctionsPage, ps_functions_page, PS_TYPE_PAGE)
 
 static PsCostRow
-describe_sum (const PsCostColumns *columns, const PsSum *sum)
+describe_sum (const PsSum *sum)
 {
-  return (PsCostRow){ columns->selection->profile->functions[sum->id].name, sum->id, sum->self, sum->total, sum->inlined };
+  return (PsCostRow){ NULL, sum->id, sum->self, sum->total, sum->inlined };
 }
 
 static int
 compare_sums (gconstpointer a, gconstpointer b, gpointer columns)
 {
-  PsCostRow first = describe_sum (columns, a), second = describe_sum (columns, b);
+  PsCostRow first = describe_sum (a), second = describe_sum (b);
 
   return ps_cost_columns_compare (columns, &first, &second);
 }
@@ -45,7 +45,7 @@ list_functions (PsSelection *selection, gpointer columns, GCancellable *cancella
   ps_sort (sums->data, sums->len, sizeof (PsSum), compare_sums, columns);
   g_array_set_size (rows, sums->len);
   for (guint i = 0; i < sums->len; i++)
-    g_array_index (rows, PsCostRow, i) = describe_sum (columns, &g_array_index (sums, PsSum, i));
+    g_array_index (rows, PsCostRow, i) = describe_sum (&g_array_index (sums, PsSum, i));
   return ps_function_list_new (selection, sums, ps_cost_columns_new_table (columns, rows, NULL));
 }
 
@@ -77,7 +77,8 @@ apply_list (gpointer owner, gpointer list, const GError *error)
 static void
 ps_functions_page_update (PsPage *page, PsChange changes)
 {
-  static const PsJob job = { list_functions, apply_list, (GDestroyNotify) ps_cost_columns_free, g_object_unref };
+  static const PsJob job = { list_functions, apply_list, (GDestroyNotify) ps_cost_columns_free,
+                             g_object_unref };
 
   if (changes & PS_CHANGE_SELECTION)
     ps_page_compute (page, &job, ps_cost_columns_new (PS_FUNCTIONS_PAGE (page)->table));

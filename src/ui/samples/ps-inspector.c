@@ -51,7 +51,8 @@ get_sample (PsInspector *self)
 static void
 sync_tabs (PsInspector *self)
 {
-  PsPartKind shown = ps_sample_has_part (self->sample, self->preferred) ? self->preferred : PS_PART_STACK;
+  PsPartKind shown =
+      ps_sample_has_part (self->sample, self->preferred) ? self->preferred : PS_PART_STACK;
 
   self->switching = TRUE;
   gtk_stack_page_set_visible (gtk_stack_get_page (self->tabs, self->views[shown]), TRUE);
@@ -109,8 +110,8 @@ ps_inspector_init (PsInspector *self)
       const char *title =
           i == PS_PART_RECORD ? g_dpgettext2 (NULL, "noun", parts[i].title) : _ (parts[i].title);
 
-      self->views[i] =
-          ps_part_view_new (i, title, parts[i].bytes_title != NULL ? _ (parts[i].bytes_title) : NULL);
+      self->views[i] = ps_part_view_new (
+          i, title, parts[i].bytes_title != NULL ? _ (parts[i].bytes_title) : NULL);
       gtk_stack_add_titled (self->tabs, self->views[i], NULL, title);
     }
 

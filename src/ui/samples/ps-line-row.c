@@ -106,7 +106,8 @@ bind_text (GtkListItem *item, const char *text, gpointer target, const char *pro
 {
   GtkExpression *line = gtk_property_expression_new (GTK_TYPE_LIST_ITEM, NULL, "item");
 
-  gtk_expression_bind (gtk_property_expression_new (PS_TYPE_SAMPLE_LINE, line, text), target, property, item);
+  gtk_expression_bind (gtk_property_expression_new (PS_TYPE_SAMPLE_LINE, line, text), target,
+                       property, item);
 }
 
 GtkWidget *

@@ -40,8 +40,9 @@ count_lines (PsPartView *self)
 static const PsLine *
 get_line (PsPartView *self, guint position)
 {
-  return position < count_lines (self) ? &g_array_index (ps_sample_part_get (self->part)->lines, PsLine, position)
-                                       : NULL;
+  return position < count_lines (self)
+             ? &g_array_index (ps_sample_part_get (self->part)->lines, PsLine, position)
+             : NULL;
 }
 
 static gboolean
@@ -164,7 +165,8 @@ on_setup (PsPartView *self, GtkListItem *item)
 static void
 on_bind (PsPartView *self, GtkListItem *item)
 {
-  g_signal_connect_object (gtk_list_item_get_item (item), "changed", G_CALLBACK (ps_line_row_restyle), item, G_CONNECT_SWAPPED);
+  g_signal_connect_object (gtk_list_item_get_item (item), "changed",
+                           G_CALLBACK (ps_line_row_restyle), item, G_CONNECT_SWAPPED);
   ps_line_row_restyle (item);
 }
 
@@ -201,7 +203,8 @@ copy (GtkWidget *widget, const char *action, GVariant *parameter)
   if (ps_sample_part_get (self->part) == NULL)
     return;
 
-  text = ps_part_to_text (ps_sample_part_get (self->part), all ? 0 : selected, all ? count_lines (self) : 1);
+  text = ps_part_to_text (ps_sample_part_get (self->part), all ? 0 : selected,
+                          all ? count_lines (self) : 1);
   ps_copy_text (widget, text);
 }
 

@@ -66,14 +66,16 @@ on_sort_changed (PsSamplesPage *self)
   guint column = ps_table_view_get_sort (self->table, &descending);
 
   if (get_browser (self) != NULL)
-    ps_sample_browser_sort (get_browser (self), column != PS_NONE ? column : PS_SAMPLE_KEY_TIME, descending);
+    ps_sample_browser_sort (get_browser (self), column != PS_NONE ? column : PS_SAMPLE_KEY_TIME,
+                            descending);
 }
 
 static void
 on_search_changed (PsSamplesPage *self)
 {
   if (get_browser (self) != NULL)
-    g_object_set (get_browser (self), "search", gtk_editable_get_text (GTK_EDITABLE (self->search)), NULL);
+    g_object_set (get_browser (self), "search", gtk_editable_get_text (GTK_EDITABLE (self->search)),
+                  NULL);
 }
 
 static void
@@ -232,8 +234,8 @@ set_up_event_label (GtkListItemFactory *factory, GtkListItem *item)
                                    PANGO_ELLIPSIZE_MIDDLE, "max-width-chars", 18, NULL);
   GtkExpression *row = gtk_property_expression_new (GTK_TYPE_LIST_ITEM, NULL, "item");
 
-  gtk_expression_bind (gtk_property_expression_new (PS_TYPE_EVENT_CHOICE_ROW, row, "label"),
-                       label, "label", item);
+  gtk_expression_bind (gtk_property_expression_new (PS_TYPE_EVENT_CHOICE_ROW, row, "label"), label,
+                       "label", item);
   gtk_list_item_set_child (item, label);
 }
 
@@ -248,8 +250,10 @@ start_browsing (PsSamplesPage *self, PsSelection *selection)
   on_search_changed (self);
   g_object_bind_property (browser, "event", self->events, "selected",
                           G_BINDING_SYNC_CREATE | G_BINDING_BIDIRECTIONAL);
-  g_signal_connect_object (browser, "moved", G_CALLBACK (ps_table_view_select), self->table, G_CONNECT_SWAPPED);
-  g_signal_connect_object (browser, "payloads-read", G_CALLBACK (ps_table_view_refresh), self->table, G_CONNECT_SWAPPED);
+  g_signal_connect_object (browser, "moved", G_CALLBACK (ps_table_view_select), self->table,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (browser, "payloads-read", G_CALLBACK (ps_table_view_refresh),
+                           self->table, G_CONNECT_SWAPPED);
 
   ps_inspector_prefer (self->inspector, has & PS_HAS_PAYLOADS       ? PS_PART_PAYLOAD
                                         : has & PS_HAS_BRANCHES     ? PS_PART_BRANCHES

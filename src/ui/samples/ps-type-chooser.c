@@ -74,12 +74,14 @@ show_table (PsTypeChooser *self)
     { COLUMN_SIZE, NULL, N_ ("Bytes"), PS_VALUE_COUNT, 7 },
   };
   GArray *entries = g_array_new (FALSE, FALSE, sizeof (PsTypeEntry));
-  g_autoptr (PsTable) table = ps_table_new (self->matches->len, get_value, entries, (GDestroyNotify) g_array_unref);
+  g_autoptr (PsTable) table =
+      ps_table_new (self->matches->len, get_value, entries, (GDestroyNotify) g_array_unref);
 
   g_array_set_clear_func (entries, entry_clear);
   for (guint i = 0; i < self->matches->len; i++)
     {
-      PsTypeEntry entry = *ps_type_file_get_entry (self->file, g_array_index (self->matches, guint, i));
+      PsTypeEntry entry =
+          *ps_type_file_get_entry (self->file, g_array_index (self->matches, guint, i));
 
       entry.name = g_strdup (entry.name);
       g_array_append_val (entries, entry);

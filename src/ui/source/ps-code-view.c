@@ -154,7 +154,8 @@ start_scrolling (PsCodeView *self)
 static void
 stop_animation (GtkScrollable *view)
 {
-  GtkAdjustment *both[] = { gtk_scrollable_get_hadjustment (view), gtk_scrollable_get_vadjustment (view) };
+  GtkAdjustment *both[] = { gtk_scrollable_get_hadjustment (view),
+                            gtk_scrollable_get_vadjustment (view) };
 
   for (guint i = 0; i < G_N_ELEMENTS (both); i++)
     gtk_adjustment_set_value (both[i], gtk_adjustment_get_value (both[i]));

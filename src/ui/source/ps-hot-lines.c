@@ -45,7 +45,8 @@ on_row_selected (PsHotLines *self, guint row)
   guint32 line;
   const char *file = ps_function_list_get_line (list, row, &line);
 
-  g_signal_emit_by_name (self, "line-chosen", ps_function_list_get_function (list, row), file, line);
+  g_signal_emit_by_name (self, "line-chosen", ps_function_list_get_function (list, row), file,
+                         line);
 }
 
 static void

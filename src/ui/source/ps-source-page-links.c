@@ -225,7 +225,8 @@ ps_source_page_activate_row (PsSourcePage *self, PsCodeView *view)
       ps_code_view_go_to (view, g_array_index (self->assembly->rows, guint32, found));
       ps_source_page_follow_cursor (self, view);
     }
-  else if ((found = ps_function_info_find_neighbor (ps_page_get_result (PS_PAGE (self)), instruction->target)) != PS_NONE)
+  else if ((found = ps_function_info_find_neighbor (ps_page_get_result (PS_PAGE (self)),
+                                                    instruction->target)) != PS_NONE)
     ps_session_select_function (ps_page_get_session (PS_PAGE (self)), found);
   else
     gtk_widget_error_bell (GTK_WIDGET (view));

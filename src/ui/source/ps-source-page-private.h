@@ -22,7 +22,8 @@ struct _PsSourcePage
   GSimpleActionGroup *actions;
   PsWorker *reader, *disassembler;
 
-  /* The page's result is the PsFunctionInfo of `annotation`. The three results come in by themselves, and each may be NULL. */
+  /* The page's result is the PsFunctionInfo of `annotation`. The three results come in by
+   * themselves, and each may be NULL. */
   guint32 function;
   PsAnnotation *annotation;
   PsAssemblyText *assembly; /* of `annotation` */

@@ -266,7 +266,8 @@ apply_annotation (gpointer owner, gpointer data, const GError *error)
   work_free (result);
 
   ps_page_show_content (PS_PAGE (self));
-  ps_page_apply_result (self, ps_function_info_new (self->annotation->selection->profile, self->function), NULL);
+  ps_page_apply_result (
+      self, ps_function_info_new (self->annotation->selection->profile, self->function), NULL);
   show_summary (self);
 
   /* The place stays under another query, so that the user can watch its cost change. */
@@ -360,7 +361,8 @@ ps_source_page_add_command (PsPage *page, GPtrArray *arguments)
     }
 
   g_ptr_array_add (arguments, g_strdup ("annotate"));
-  g_ptr_array_add (arguments, g_strconcat ("--binary=", ps_function_info_get_binary (function), NULL));
+  g_ptr_array_add (arguments,
+                   g_strconcat ("--binary=", ps_function_info_get_binary (function), NULL));
   g_ptr_array_add (arguments, g_strdup ("--"));
   g_ptr_array_add (arguments, g_strdup (ps_function_info_get_signature (function)));
 }

@@ -38,7 +38,8 @@ struct _PsPageClass
   void (*update) (PsPage *self, PsChange changes);
 
   /* Appends, as owned strings, the perfscope-cli command that shows the same, and its own options:
-   * "tree", "--bottom-up". Operands follow a "--". The window adds the query and the file. The default is "report". */
+   * "tree", "--bottom-up". Operands follow a "--". The window adds the query and the file. The
+   * default is "report". */
   void (*add_command) (PsPage *self, GPtrArray *arguments);
 };
 
