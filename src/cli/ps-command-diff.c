@@ -14,32 +14,22 @@
 #define STATUS_REGRESSED 3
 #define STATUS_UNDECIDED 4
 #define SEPARATOR "vs"
-#define TREE_PERCENT_LIMIT 0.5
-#define GATE_PERCENT_LIMIT 1.0
+#define TREE_LEAST_WEIGHT 0.005
+#define GATE_LEAST_WEIGHT 0.01
 #define MOST_CULPRITS 10
 
 static gboolean shares, by_total, with_noise, as_tree, bottom_up, ignore_binaries, reverse;
-static double fail_above = -1, percent_limit = -1, noise = PS_DIFF_DEFAULT_NOISE * 100;
+static double fail_above = -1, least_weight = -1, noise = PS_DIFF_DEFAULT_NOISE;
 static int limit = -1;
 
-/* GOption's own numbers follow the locale, and let “nan” through. */
 static gboolean
 parse_percent (const char *option, const char *value, gpointer data, GError **error)
 {
-  char *end;
-  double number = g_ascii_strtod (value, &end);
-
-  if (end == value || (*end != '\0' && !g_str_equal (end, "%")) || !isfinite (number) || number < 0)
-    {
-      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                   _ ("%s takes a percentage such as 5 or 2.5, not “%s”"), option, value);
-      return FALSE;
-    }
-
-  *(g_str_equal (option, "--fail-above") ? &fail_above
-    : g_str_equal (option, "--noise")    ? &noise
-                                         : &percent_limit) = number;
-  return TRUE;
+  return ps_cli_parse_percent (option, value,
+                               g_str_equal (option, "--fail-above") ? &fail_above
+                               : g_str_equal (option, "--noise")    ? &noise
+                                                                    : &least_weight,
+                               error);
 }
 
 static const GOptionEntry entries[] = {
@@ -66,13 +56,6 @@ static const GOptionEntry entries[] = {
 };
 
 static gboolean
-bad_usage (GError **error, const char *message)
-{
-  g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
-  return FALSE;
-}
-
-static gboolean
 split_arguments (char **arguments, GPtrArray *before, GPtrArray *after, GError **error)
 {
   guint n_separators = 0, n_piped = 0;
@@ -90,11 +73,11 @@ split_arguments (char **arguments, GPtrArray *before, GPtrArray *after, GError *
     g_ptr_array_add (after, g_ptr_array_remove_index (before, 1));
 
   if (n_separators > 1 || before->len == 0 || after->len == 0)
-    return bad_usage (error,
-                      _ ("Give two recordings, before and after. For several a side, put the "
-                         "word “vs” between the sides."));
+    return ps_cli_refuse (error,
+                          _ ("Give two recordings, before and after. For several a side, put the "
+                             "word “vs” between the sides."));
   if (n_piped > 1)
-    return bad_usage (error, _ ("Only one recording can come from standard input"));
+    return ps_cli_refuse (error, _ ("Only one recording can come from standard input"));
   return TRUE;
 }
 
@@ -206,23 +189,23 @@ report_gate (const PsDiff *diff, const PsGate *gate)
 static void
 write_answer (PsCli *cli, PsDiff *diff, const PsGate *gate)
 {
-  g_autoptr (PsDiffTree) tree = NULL;
-  PsDiffOutputOptions options = { by_total,
-                                  with_noise,
-                                  MAX (percent_limit, 0) / 100,
-                                  limit >= 0 ? (guint) limit : G_MAXUINT,
-                                  ps_cli_get_width (cli),
-                                  gate };
+  gboolean is_tree = as_tree || bottom_up;
+  g_autoptr (PsTree) tree =
+      is_tree ? ps_diff_tree_new (diff, bottom_up ? PS_TREE_BOTTOM_UP : PS_TREE_TOP_DOWN)
+              : ps_diff_tree_new_list (diff, by_total, cli->json);
+  PsDiffOutputOptions options = {
+    .is_tree = is_tree,
+    .total = by_total || is_tree,
+    .with_noise = with_noise,
+    .least_weight = MAX (least_weight, 0),
+    .limit = limit >= 0 ? (guint) limit : G_MAXUINT,
+    .width = ps_cli_get_width (cli),
+    .gate = gate,
+  };
 
-  if (as_tree || bottom_up)
-    tree = ps_diff_tree_new (diff, bottom_up ? PS_TREE_BOTTOM_UP : PS_TREE_TOP_DOWN);
-  if (tree != NULL && with_noise && !cli->json && percent_limit < 0)
-    options.least_weight = TREE_PERCENT_LIMIT / 100;
-
-  if (cli->json)
-    ps_diff_output_json (cli->out, diff, tree, &options);
-  else
-    ps_diff_output_text (cli->out, diff, tree, &options);
+  if (is_tree && with_noise && !cli->json && least_weight < 0)
+    options.least_weight = TREE_LEAST_WEIGHT;
+  (cli->json ? ps_diff_output_json : ps_diff_output_text) (cli->out, tree, &options);
 }
 
 static gboolean
@@ -236,10 +219,10 @@ run (PsCli *cli, GError **error)
   g_autoptr (GPtrArray) after = NULL;
   g_autoptr (PsDiff) diff = NULL;
   g_auto (PsGate) gate = { 0 };
-  PsDiffOptions options = { shares, ignore_binaries, noise / 100, reverse };
+  PsDiffOptions options = { shares, ignore_binaries, noise, reverse };
 
   if (limit < -1)
-    return bad_usage (error, _ ("--limit cannot be negative"));
+    return ps_cli_refuse (error, _ ("--limit cannot be negative"));
 
   if (!split_arguments (arguments, before_paths, after_paths, error) ||
       (before = load_side (cli, before_paths, error)) == NULL ||
@@ -256,11 +239,10 @@ run (PsCli *cli, GError **error)
 
   /* A mistyped filter would otherwise pass every build. */
   if (diff->n_functions == 0)
-    return bad_usage (error,
-                      _ ("The filters keep no samples, so --fail-above has nothing to check"));
+    return ps_cli_refuse (error,
+                          _ ("The filters keep no samples, so --fail-above has nothing to check"));
 
-  gate = ps_gate_check (diff, fail_above / 100,
-                        (percent_limit >= 0 ? percent_limit : GATE_PERCENT_LIMIT) / 100);
+  gate = ps_gate_check (diff, fail_above, least_weight >= 0 ? least_weight : GATE_LEAST_WEIGHT);
   write_answer (cli, diff, &gate);
   fflush (cli->out);
   cli->status = report_gate (diff, &gate);

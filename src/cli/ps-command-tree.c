@@ -2,10 +2,12 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-choice.h"
 #include "ps-cli.h"
 #include "ps-tree-output.h"
 
 #define TEXT_PERCENT_LIMIT 0.5
+#define GROUPINGS "process|thread|comm"
 
 static gboolean bottom_up;
 static char *group_by;
@@ -16,31 +18,13 @@ static const GOptionEntry entries[] = {
   { "bottom-up", 0, 0, G_OPTION_ARG_NONE, &bottom_up,
     N_ ("Start at the sampled functions, and go to their callers") },
   { "group-by", 0, 0, G_OPTION_ARG_STRING, &group_by, N_ ("Give each of these a tree of its own"),
-    "process|thread|comm" },
+    GROUPINGS },
   { "percent-limit", 0, 0, G_OPTION_ARG_DOUBLE, &percent_limit,
     N_ ("Leave out what has a smaller share of the kept cost (0.5 in text, 0 in JSON)"),
     N_ ("PERCENT") },
   { "max-depth", 0, 0, G_OPTION_ARG_INT, &max_depth, N_ ("Print N levels only"), "N" },
   { NULL },
 };
-
-static gboolean
-parse_grouping (PsTreeGrouping *grouping, GError **error)
-{
-  static const char *const words[] = {
-    [PS_TREE_BY_PROCESS] = "process",
-    [PS_TREE_BY_THREAD] = "thread",
-    [PS_TREE_BY_COMM] = "comm",
-  };
-
-  for (*grouping = 0; *grouping < G_N_ELEMENTS (words); ++*grouping)
-    if (g_strcmp0 (words[*grouping], group_by) == 0)
-      return TRUE;
-
-  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-               _ ("--group-by takes “process”, “thread” or “comm”, not “%s”"), group_by);
-  return FALSE;
-}
 
 static gboolean
 run (PsCli *cli, GError **error)
@@ -55,9 +39,9 @@ run (PsCli *cli, GError **error)
     .max_depth = max_depth > 0 ? (guint) max_depth : G_MAXUINT,
     .width = ps_cli_get_width (cli),
   };
-  PsTreeGrouping grouping;
+  guint grouping = PS_TREE_UNGROUPED;
 
-  if (!parse_grouping (&grouping, error) ||
+  if (!ps_parse_choice ("--group-by", group_by, GROUPINGS, PS_TREE_BY_PROCESS, &grouping, error) ||
       (selection = ps_cli_select (cli, PS_DETAIL_INLINES, error)) == NULL)
     return FALSE;
 

@@ -1,35 +1,23 @@
-#include "ps-comparison.h"
+#include "ps-comparison-private.h"
 
-#include "ps-loader.h"
-#include "ps-worker.h"
-
-struct _PsComparison
-{
-  GObject parent_instance;
-
-  PsSession *session;
-  PsSymbolOptions options;
-  GArray *recordings;
-  PsWorker *loader;
-  guint last_id, loading_id; /* the second is zero while the loader rests */
-};
+#include "ps-properties.h"
 
 typedef struct
 {
-  char *path;
-  PsSymbolOptions options;
-} Load;
+  GPtrArray *others, *with_open;
+  PsDiffOptions options;
+} Request;
+
+/* Whom a load answers to. */
+typedef struct
+{
+  PsComparison *comparison;
+  guint id;
+} Loader;
 
 G_DEFINE_FINAL_TYPE (PsComparison, ps_comparison, G_TYPE_OBJECT)
 
-enum
-{
-  CHANGED,
-  FAILED,
-  N_SIGNALS
-};
-
-static guint signals[N_SIGNALS];
+static guint outdated_signal, failed_signal;
 
 #define RECORDING(self, index) (&g_array_index ((self)->recordings, PsCompared, index))
 
@@ -38,77 +26,91 @@ compared_clear (gpointer data)
 {
   PsCompared *compared = data;
 
-  g_free (compared->path);
+  g_clear_pointer (&compared->task, ps_load_task_stop);
   ps_clear_later (&compared->profile, ps_profile_unref);
+  g_free (compared->path);
 }
 
-static void
-load_free (gpointer data)
-{
-  Load *load = data;
-
-  g_free (load->path);
-  ps_symbol_options_clear (&load->options);
-  g_free (load);
-}
-
-static guint
-find (PsComparison *self, guint id)
+const PsCompared *
+ps_comparison_find_loading (PsComparison *self)
 {
   for (guint i = 0; i < self->recordings->len; i++)
-    if (RECORDING (self, i)->id == id)
-      return i;
-  return PS_NONE;
-}
-
-static gpointer
-run_load (PsSelection *selection, gpointer input, GCancellable *cancellable, GError **error)
-{
-  const Load *load = input;
-
-  return ps_profile_load (load->path, &load->options, PS_DETAIL_LINES, &(PsProgress){ cancellable },
-                          error);
-}
-
-static void apply_load (gpointer owner, gpointer result, const GError *error);
-
-static void
-go_on (PsComparison *self)
-{
-  static const PsJob job = { run_load, apply_load, load_free, (GDestroyNotify) ps_profile_unref };
-  const PsCompared *next = ps_comparison_get_loading (self);
-  guint id = next != NULL ? next->id : 0;
-
-  if (id != self->loading_id)
-    ps_worker_cancel (self->loader);
-
-  if (id != self->loading_id && next != NULL)
-    {
-      Load *load = g_new0 (Load, 1);
-
-      load->path = g_strdup (next->path);
-      ps_symbol_options_copy (&load->options, &self->options);
-      ps_worker_submit (self->loader, &job, NULL, load);
-    }
-
-  self->loading_id = id;
-  g_signal_emit (self, signals[CHANGED], 0);
+    if (RECORDING (self, i)->profile == NULL)
+      return RECORDING (self, i);
+  return NULL;
 }
 
 static void
-apply_load (gpointer owner, gpointer result, const GError *error)
+apply_diff (gpointer owner, gpointer result, const GError *error)
 {
   PsComparison *self = owner;
-  guint index = find (self, self->loading_id);
+  PsDiff *old = self->diff;
 
-  if (result != NULL)
-    RECORDING (self, index)->profile = result;
-  else
-    g_array_remove_index (self->recordings, index);
+  self->diff = result;
+  g_free (self->refusal);
+  self->refusal = error != NULL ? g_strdup (error->message) : NULL;
+  ps_notify_changes (self);
+  ps_clear_later (&old, ps_diff_unref);
+}
 
-  go_on (self);
-  if (result == NULL)
-    g_signal_emit (self, signals[FAILED], 0, error->message);
+void
+ps_comparison_drop_diff (PsComparison *self)
+{
+  ps_worker_cancel (self->worker);
+  apply_diff (self, NULL, NULL);
+}
+
+void
+ps_comparison_outdate (PsComparison *self)
+{
+  ps_notify_changes (self);
+  g_signal_emit (self, outdated_signal, 0);
+}
+
+static void
+on_recordings_changed (PsComparison *self)
+{
+  if (self->recordings->len == 0 || ps_comparison_find_loading (self) != NULL)
+    ps_comparison_drop_diff (self);
+  ps_comparison_outdate (self);
+}
+
+static void
+on_loaded (gpointer owner, PsProfile *profile, const GError *error)
+{
+  Loader loader = *(Loader *) owner;
+  PsComparison *self = loader.comparison;
+  g_autofree char *message = profile == NULL ? g_strdup (error->message) : NULL;
+
+  if (profile == NULL)
+    {
+      ps_comparison_remove (self, loader.id);
+      g_signal_emit (self, failed_signal, 0, message);
+      return;
+    }
+
+  for (guint i = 0; i < self->recordings->len; i++)
+    if (RECORDING (self, i)->id == loader.id)
+      {
+        g_clear_pointer (&RECORDING (self, i)->task, ps_load_task_stop);
+        RECORDING (self, i)->profile = profile;
+      }
+  on_recordings_changed (self);
+}
+
+static void
+start_loading (PsComparison *self, PsCompared *compared)
+{
+  Loader *loader = g_memdup2 (&(Loader){ self, compared->id }, sizeof *loader);
+
+  g_clear_pointer (&compared->task, ps_load_task_stop);
+  ps_clear_later (&compared->profile, ps_profile_unref);
+  compared->task =
+      ps_load_task_start (compared->path, &self->symbols,
+                          ps_session_get_catalog_options (self->session), on_loaded, loader);
+  g_object_set_data_full (G_OBJECT (compared->task), "loader", loader, g_free);
+  g_signal_connect_object (compared->task, "notify", G_CALLBACK (ps_notify_changes), self,
+                           G_CONNECT_SWAPPED);
 }
 
 static gboolean
@@ -126,20 +128,21 @@ find_the_same_names (const PsSymbolOptions *a, const PsSymbolOptions *b)
          g_strcmp0 (a->debuginfod_urls, b->debuginfod_urls) == 0;
 }
 
+/* The binaries of a recording may have been rebuilt since it was read, so it is read again only for
+ * the sake of names. */
 static void
-follow_options (PsComparison *self)
+on_options_changed (PsComparison *self)
 {
-  const PsSymbolOptions *options = ps_session_get_symbol_options (self->session);
+  const PsSymbolOptions *symbols = ps_session_get_symbol_options (self->session);
 
-  if (find_the_same_names (&self->options, options))
+  if (find_the_same_names (&self->symbols, symbols))
     return;
 
-  ps_symbol_options_clear (&self->options);
-  ps_symbol_options_copy (&self->options, options);
+  ps_symbol_options_clear (&self->symbols);
+  ps_symbol_options_copy (&self->symbols, symbols);
   for (guint i = 0; i < self->recordings->len; i++)
-    ps_clear_later (&RECORDING (self, i)->profile, ps_profile_unref);
-  self->loading_id = 0;
-  go_on (self);
+    start_loading (self, RECORDING (self, i));
+  on_recordings_changed (self);
 }
 
 static void
@@ -147,10 +150,12 @@ ps_comparison_finalize (GObject *object)
 {
   PsComparison *self = PS_COMPARISON (object);
 
-  ps_worker_free (self->loader);
+  ps_worker_free (self->worker);
   g_array_unref (self->recordings);
-  ps_symbol_options_clear (&self->options);
-  g_object_unref (self->session);
+  ps_clear_later (&self->diff, ps_diff_unref);
+  ps_symbol_options_clear (&self->symbols);
+  g_free (self->refusal);
+  g_clear_object (&self->session);
 
   G_OBJECT_CLASS (ps_comparison_parent_class)->finalize (object);
 }
@@ -159,11 +164,12 @@ static void
 ps_comparison_class_init (PsComparisonClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_comparison_finalize;
+  ps_comparison_install_properties (klass);
 
-  signals[CHANGED] = g_signal_new ("changed", PS_TYPE_COMPARISON, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                   NULL, G_TYPE_NONE, 0);
-  signals[FAILED] = g_signal_new ("failed", PS_TYPE_COMPARISON, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                  NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
+  outdated_signal = g_signal_new ("outdated", PS_TYPE_COMPARISON, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                  NULL, G_TYPE_NONE, 0);
+  failed_signal = g_signal_new ("failed", PS_TYPE_COMPARISON, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
 }
 
 static void
@@ -171,19 +177,18 @@ ps_comparison_init (PsComparison *self)
 {
   self->recordings = g_array_new (FALSE, FALSE, sizeof (PsCompared));
   g_array_set_clear_func (self->recordings, compared_clear);
-  self->loader = ps_worker_new (self);
+  self->worker = ps_worker_new (self);
+  self->choices = (PsCompareChoices){ .widths = PS_AFTER, .noise = PS_DIFF_DEFAULT_NOISE * 100 };
 }
 
-PsComparison *
-ps_comparison_new (PsSession *session)
+void
+ps_comparison_set_session (PsComparison *self, PsSession *session)
 {
-  PsComparison *self = g_object_new (PS_TYPE_COMPARISON, NULL);
-
   self->session = g_object_ref (session);
-  ps_symbol_options_copy (&self->options, ps_session_get_symbol_options (session));
-  g_signal_connect_object (session, "state-changed", G_CALLBACK (follow_options), self,
+  ps_symbol_options_copy (&self->symbols, ps_session_get_symbol_options (session));
+  g_signal_connect_object (session, "options-changed", G_CALLBACK (on_options_changed), self,
                            G_CONNECT_SWAPPED);
-  return self;
+  ps_notify_changes (self);
 }
 
 void
@@ -191,27 +196,27 @@ ps_comparison_add (PsComparison *self, const char *path, gboolean with_open)
 {
   PsCompared compared = { ++self->last_id, g_strdup (path), with_open };
 
+  start_loading (self, &compared);
   g_array_append_val (self->recordings, compared);
-  go_on (self);
+  on_recordings_changed (self);
 }
 
 void
 ps_comparison_remove (PsComparison *self, guint id)
 {
-  guint index = find (self, id);
-
-  if (index == PS_NONE)
-    return;
-
-  g_array_remove_index (self->recordings, index);
-  go_on (self);
+  for (guint i = self->recordings->len; i-- > 0;)
+    if (RECORDING (self, i)->id == id)
+      g_array_remove_index (self->recordings, i);
+  on_recordings_changed (self);
 }
 
 void
-ps_comparison_clear (PsComparison *self)
+ps_comparison_clear (PsComparison *self, gboolean only_loading)
 {
-  g_array_set_size (self->recordings, 0);
-  go_on (self);
+  for (guint i = self->recordings->len; i-- > 0;)
+    if (!only_loading || RECORDING (self, i)->profile == NULL)
+      g_array_remove_index (self->recordings, i);
+  on_recordings_changed (self);
 }
 
 const GArray *
@@ -220,26 +225,76 @@ ps_comparison_get_recordings (PsComparison *self)
   return self->recordings;
 }
 
-const PsCompared *
-ps_comparison_get_loading (PsComparison *self)
+const PsCompareChoices *
+ps_comparison_get_choices (PsComparison *self)
 {
-  for (guint i = 0; i < self->recordings->len; i++)
-    if (RECORDING (self, i)->profile == NULL)
-      return RECORDING (self, i);
-  return NULL;
+  return &self->choices;
 }
 
-GPtrArray *
-ps_comparison_dup_profiles (PsComparison *self, gboolean with_open)
+PsDiff *
+ps_comparison_get_diff (PsComparison *self)
+{
+  return self->diff;
+}
+
+static void
+request_free (gpointer data)
+{
+  Request *request = data;
+
+  ps_clear_later (&request->others, g_ptr_array_unref);
+  ps_clear_later (&request->with_open, g_ptr_array_unref);
+  g_free (request);
+}
+
+static gpointer
+run_diff (PsSelection *selection, gpointer input, GCancellable *cancellable, GError **error)
+{
+  const Request *request = input;
+  g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (selection->spec);
+
+  /* The event is the one that the header bar shows, whatever the other recordings have. */
+  ps_query_spec_set_event (spec, selection->event_key);
+  return ps_diff_new (request->others, request->with_open, spec, &request->options, cancellable,
+                      error);
+}
+
+static GPtrArray *
+dup_profiles (PsComparison *self, gboolean with_open)
 {
   GPtrArray *profiles = g_ptr_array_new_with_free_func ((GDestroyNotify) ps_profile_unref);
-  PsProfile *open = ps_session_get_profile (self->session);
 
   for (guint i = 0; i < self->recordings->len; i++)
-    if (RECORDING (self, i)->with_open == with_open && RECORDING (self, i)->profile != NULL)
+    if (RECORDING (self, i)->with_open == with_open)
       g_ptr_array_add (profiles, ps_profile_ref (RECORDING (self, i)->profile));
-
-  if (with_open && open != NULL)
-    g_ptr_array_add (profiles, ps_profile_ref (open));
+  if (with_open)
+    g_ptr_array_add (profiles, ps_profile_ref (ps_session_get_profile (self->session)));
   return profiles;
+}
+
+void
+ps_comparison_update (PsComparison *self)
+{
+  static const PsJob job = { run_diff, apply_diff, request_free, (GDestroyNotify) ps_diff_unref };
+  const PsCompareChoices *choices = &self->choices;
+  PsSelection *selection = ps_session_get_selection (self->session);
+  Request *request;
+
+  if (selection == NULL || ps_comparison_find_loading (self) != NULL)
+    return;
+
+  request = g_new (Request, 1);
+  *request = (Request){
+    dup_profiles (self, FALSE),
+    dup_profiles (self, TRUE),
+    { choices->shares, choices->ignore_binaries, choices->noise / 100.0, choices->reverse },
+  };
+
+  if (request->others->len > 0)
+    ps_worker_submit (self->worker, &job, selection, request);
+  else
+    {
+      request_free (request);
+      ps_comparison_drop_diff (self);
+    }
 }

@@ -1,8 +1,42 @@
 #pragma once
 
+#include "ps-diff.h"
+#include "ps-load-task.h"
 #include "ps-session.h"
 
 G_BEGIN_DECLS
+
+#define PS_TYPE_COMPARISON (ps_comparison_get_type ())
+
+/* The open recording set against others. Those are read with the options of the session, and again
+ * when its symbol options change; reloading the open one leaves them as they are. Main thread only.
+ *
+ * Properties that can be written:
+ *
+ *   view              "functions", "call-graph" or "flame-graph"
+ *   basis             "cost" or "share"
+ *   costs             "self" or "total", in the list of functions
+ *   direction         "top-down" or "bottom-up", of the call graph
+ *   widths            "before" or "after", of the flame graph
+ *   noise             in percent
+ *   reverse, ignore-binaries
+ *
+ * And those that follow:
+ *
+ *   state             "empty", "loading" or "comparison"
+ *   loading-title, loading-message, loading-fraction
+ *   sides             "old.data → perf.data", or "3 runs → 3 runs"
+ *   diff              the PsDiff, or NULL
+ *   outcome           "views", or "refusal" when there is nothing to show
+ *   refusal-icon, refusal-title, refusal-markup
+ *   findings, overall, method, notes, has-notes
+ *
+ * Signals:
+ *
+ *   outdated ()                    the recordings or the options have changed
+ *   failed (const char *message)   a recording could not be read, and has been removed
+ */
+G_DECLARE_FINAL_TYPE (PsComparison, ps_comparison, PS, COMPARISON, GObject)
 
 /* A recording that the open one is compared with, or is repeated by. */
 typedef struct
@@ -11,32 +45,48 @@ typedef struct
   char *path;         /* raw bytes */
   gboolean with_open; /* it is on the side of the open recording */
   PsProfile *profile; /* NULL until it is read */
+
+  /*< private >*/
+  PsLoadTask *task;
 } PsCompared;
 
-#define PS_TYPE_COMPARISON (ps_comparison_get_type ())
+typedef enum
+{
+  PS_COMPARE_FUNCTIONS,
+  PS_COMPARE_CALL_GRAPH,
+  PS_COMPARE_FLAME_GRAPH,
+} PsCompareView;
 
-/* The other recordings of a comparison. They are read in the background with the symbol options of
- * a session, and again when those change; reloading the open recording leaves them as they are.
- * Main thread only. Signals:
- *
- *   changed ()
- *   failed (const char *message)   a recording could not be read, and has been removed
- */
-G_DECLARE_FINAL_TYPE (PsComparison, ps_comparison, PS, COMPARISON, GObject)
+/* The properties that can be written, as numbers. */
+typedef struct
+{
+  guint view; /* PsCompareView */
+  guint shares, total;
+  guint direction; /* PsTreeDirection */
+  guint widths;    /* PsSide */
+  guint noise;
+  gboolean reverse, ignore_binaries;
+} PsCompareChoices;
 
-PsComparison *ps_comparison_new (PsSession *session);
+/* Call this once, before any of the others. */
+void ps_comparison_set_session (PsComparison *self, PsSession *session);
 
 void ps_comparison_add (PsComparison *self, const char *path, gboolean with_open);
 void ps_comparison_remove (PsComparison *self, guint id);
-void ps_comparison_clear (PsComparison *self);
 
-/* PsCompared items, borrowed until the next "changed". */
+/* Removes all recordings, or only those that are not read yet. */
+void ps_comparison_clear (PsComparison *self, gboolean only_loading);
+
+/* PsCompared items, borrowed until the next "outdated". */
 const GArray *ps_comparison_get_recordings (PsComparison *self);
+const PsCompareChoices *ps_comparison_get_choices (PsComparison *self);
+PsDiff *ps_comparison_get_diff (PsComparison *self);
 
-/* The first recording that is not read yet, or NULL. */
-const PsCompared *ps_comparison_get_loading (PsComparison *self);
+/* Works out "diff" for the session's selection, in the background. It never does so unasked, so
+ * that a comparison that is out of sight costs nothing. */
+void ps_comparison_update (PsComparison *self);
 
-/* The profiles of one side that are read. The open one is the last of its side. */
-GPtrArray *ps_comparison_dup_profiles (PsComparison *self, gboolean with_open);
+/* For when the session's profile has gone or been replaced. */
+void ps_comparison_drop_diff (PsComparison *self);
 
 G_END_DECLS

@@ -1,6 +1,8 @@
 #include "ps-tree-list.h"
 
+#include "ps-properties.h"
 #include "ps-sort.h"
+#include "ps-worker.h"
 
 /* The hot path ends where no child has this part of the cost that it started with. */
 #define HOT_SHARE 0.1
@@ -10,20 +12,20 @@ struct _PsTreeList
   GObject parent_instance;
 
   PsTree *tree;
-  PsTreeDirection direction;
   PsTreeNode *root; /* or NULL */
   GPtrArray *rows;  /* PsTreeNode */
   GHashTable *expanded;
 
   GCompareDataFunc compare;
-  gpointer compare_data;
+  gpointer data;
+  GDestroyNotify destroy;
   GHashTable *orders; /* from a node to a sorted GPtrArray of its children */
 };
 
 /* A tree of the nodes that matter, by number. The tree's own root is number 0. */
 struct _PsTreeState
 {
-  PsIdMap children; /* from a number and a step to a number */
+  PsIdMap children; /* from a number and a key to a number */
   GByteArray *expanded;
   guint32 root, selected;
 };
@@ -36,9 +38,23 @@ typedef struct
 
 G_DEFINE_FINAL_TYPE (PsTreeRow, ps_tree_row, G_TYPE_OBJECT)
 
+#define ROW_GETTER(type, name, member)                                                             \
+  static type name (PsTreeRow *self) { return self->member; }
+
+ROW_GETTER (const char *, get_name, node->name)
+ROW_GETTER (guint, get_depth, depth)
+ROW_GETTER (gboolean, is_expandable, node->has_children)
+ROW_GETTER (gboolean, is_expanded, expanded)
+ROW_GETTER (gboolean, is_inlined, node->inlined)
+ROW_GETTER (gboolean, is_inferred, node->inferred)
+
 static void
 ps_tree_row_class_init (PsTreeRowClass *klass)
 {
+  PS_INSTALL_PROPERTIES (
+      klass, { "name", G_TYPE_STRING, get_name }, { "depth", G_TYPE_UINT, get_depth },
+      { "expandable", G_TYPE_BOOLEAN, is_expandable }, { "expanded", G_TYPE_BOOLEAN, is_expanded },
+      { "inlined", G_TYPE_BOOLEAN, is_inlined }, { "inferred", G_TYPE_BOOLEAN, is_inferred });
 }
 
 static void
@@ -70,7 +86,7 @@ get_item (GListModel *model, guint position)
 
   row = g_object_new (PS_TYPE_TREE_ROW, NULL);
   row->node = node;
-  row->depth = node->depth - (self->root != NULL ? self->root->depth : 1);
+  row->depth = ps_tree_list_get_depth (self, node);
   row->expanded = ps_tree_list_is_expanded (self, node);
   return row;
 }
@@ -96,14 +112,30 @@ ps_tree_list_finalize (GObject *object)
   g_ptr_array_unref (self->rows);
   g_hash_table_unref (self->expanded);
   g_hash_table_unref (self->orders);
-  ps_tree_unref (self->tree);
+  ps_clear_later (&self->tree, ps_tree_unref);
+  if (self->destroy != NULL)
+    ps_release_later (self->data, self->destroy);
 
   G_OBJECT_CLASS (ps_tree_list_parent_class)->finalize (object);
+}
+
+static gboolean
+has_root (PsTreeList *self)
+{
+  return self->root != NULL;
+}
+
+static const char *
+get_root_name (PsTreeList *self)
+{
+  return self->root != NULL ? self->root->name : "";
 }
 
 static void
 ps_tree_list_class_init (PsTreeListClass *klass)
 {
+  PS_INSTALL_PROPERTIES (klass, { "has-root", G_TYPE_BOOLEAN, has_root },
+                         { "root-name", G_TYPE_STRING, get_root_name });
   G_OBJECT_CLASS (klass)->finalize = ps_tree_list_finalize;
 }
 
@@ -121,12 +153,6 @@ get_top (PsTreeList *self)
   return self->root != NULL ? self->root : ps_tree_get_root (self->tree);
 }
 
-static guint64
-value_of (PsTreeList *self, PsCost cost)
-{
-  return ps_selection_value (ps_tree_get_selection (self->tree), cost);
-}
-
 static void
 push_children (PsTreeList *self, PsTreeNode *node, GPtrArray *stack)
 {
@@ -139,7 +165,7 @@ push_children (PsTreeList *self, PsTreeNode *node, GPtrArray *stack)
       order = g_ptr_array_sized_new (n);
       for (guint32 i = 0; i < n; i++)
         g_ptr_array_add (order, &children[i]);
-      ps_sort (order->pdata, n, sizeof (gpointer), self->compare, self->compare_data);
+      ps_sort (order->pdata, n, sizeof (gpointer), self->compare, self->data);
       g_hash_table_insert (self->orders, node, order);
     }
 
@@ -169,23 +195,26 @@ lay_out (PsTreeList *self)
     }
 
   g_list_model_items_changed (G_LIST_MODEL (self), 0, old->len, self->rows->len);
+  ps_notify_changes (self);
 }
 
 PsTreeList *
-ps_tree_list_new (PsSelection *selection,
-                  PsTreeDirection direction,
-                  PsTreeGrouping grouping,
-                  GCompareDataFunc compare,
-                  gpointer data)
+ps_tree_list_new (PsTree *tree, GCompareDataFunc compare, gpointer data, GDestroyNotify destroy)
 {
   PsTreeList *self = g_object_new (PS_TYPE_TREE_LIST, NULL);
 
-  self->tree = ps_tree_new (selection, direction, grouping);
-  self->direction = direction;
+  self->tree = ps_tree_ref (tree);
   self->compare = compare;
-  self->compare_data = data;
+  self->data = data;
+  self->destroy = destroy;
   lay_out (self);
   return self;
+}
+
+gpointer
+ps_tree_list_get_data (PsTreeList *self)
+{
+  return self->data;
 }
 
 PsTree *
@@ -206,6 +235,12 @@ ps_tree_list_find (PsTreeList *self, const PsTreeNode *node)
   guint position;
 
   return g_ptr_array_find (self->rows, node, &position) ? position : PS_NONE;
+}
+
+guint
+ps_tree_list_get_depth (PsTreeList *self, const PsTreeNode *node)
+{
+  return node->depth - (self->root != NULL ? self->root->depth : 1);
 }
 
 gboolean
@@ -257,14 +292,14 @@ PsTreeNode *
 ps_tree_list_follow_hot_path (PsTreeList *self, PsTreeNode *from, guint limit)
 {
   PsTreeNode *node = from != NULL ? from : get_top (self);
-  double least = HOT_SHARE * value_of (self, node->total);
+  double least = HOT_SHARE * node->weight;
 
   for (guint level = 0; level < limit && node->has_children; level++)
     {
       guint32 n;
       PsTreeNode *heaviest = ps_tree_get_children (self->tree, node, &n);
 
-      if (n == 0 || (level > 0 && value_of (self, heaviest->total) < least))
+      if (n == 0 || (level > 0 && heaviest->weight < least))
         break;
       g_hash_table_add (self->expanded, node);
       node = heaviest;
@@ -274,10 +309,20 @@ ps_tree_list_follow_hot_path (PsTreeList *self, PsTreeNode *from, guint limit)
   return node->parent != NULL ? node : NULL;
 }
 
+void
+ps_tree_list_reveal (PsTreeList *self, PsTreeNode *node)
+{
+  for (; node != self->root && node->parent != NULL; node = node->parent)
+    g_hash_table_add (self->expanded, node->parent);
+  if (node != self->root)
+    self->root = NULL;
+  lay_out (self);
+}
+
 PsTreeNode *
 ps_tree_list_reveal_function (PsTreeList *self, guint32 function)
 {
-  gboolean bottom_up = self->direction == PS_TREE_BOTTOM_UP;
+  gboolean bottom_up = ps_tree_get_direction (self->tree) == PS_TREE_BOTTOM_UP;
   PsTreeNode *top = get_top (self), *best = NULL;
   gboolean descend = TRUE;
 
@@ -287,19 +332,15 @@ ps_tree_list_reveal_function (PsTreeList *self, guint32 function)
   for (PsTreeNode *node = top; node != NULL; node = ps_tree_next (self->tree, top, node, descend))
     {
       /* No node is heavier than its parent. Bottom-up, a function's place is among the leaves. */
-      descend = best == NULL || value_of (self, node->total) > value_of (self, best->total);
+      descend = best == NULL || node->weight > best->weight;
       if (descend && node->function == function)
         best = node;
       if (best == node || (bottom_up && node->function != PS_NONE))
         descend = FALSE;
     }
 
-  if (best == NULL)
-    return NULL;
-
-  for (PsTreeNode *node = best; node != top; node = node->parent)
-    g_hash_table_add (self->expanded, node->parent);
-  lay_out (self);
+  if (best != NULL)
+    ps_tree_list_reveal (self, best);
   return best;
 }
 
@@ -320,13 +361,6 @@ ps_tree_list_set_root (PsTreeList *self, PsTreeNode *node)
   if (node != NULL)
     g_hash_table_add (self->expanded, node);
   lay_out (self);
-}
-
-static guint64
-step_key (guint32 parent, const PsTreeNode *node)
-{
-  return ps_pair (parent, node->function != PS_NONE ? PS_PATH_ITEM (node->function, node->inlined)
-                                                    : ~node->thread);
 }
 
 /* Numbers @node and those above it. @numbers has the ones that are known. */
@@ -350,7 +384,8 @@ add_to_state (PsTreeState *state, PsIdMap *numbers, const PsTreeNode *node)
 
   for (guint i = unknown->len; i-- > 0;)
     {
-      ps_id_map_set (&state->children, step_key (number, unknown->pdata[i]), state->expanded->len);
+      ps_id_map_set (&state->children, ps_pair (number, ((PsTreeNode *) unknown->pdata[i])->key),
+                     state->expanded->len);
       number = state->expanded->len;
       ps_id_map_set (numbers, (guintptr) unknown->pdata[i], number);
       g_byte_array_append (state->expanded, &(guint8){ FALSE }, 1);
@@ -410,8 +445,8 @@ ps_tree_list_restore (PsTreeList *self, const PsTreeState *state)
 
       for (guint32 i = 0; i < n; i++)
         {
-          Visit child = { &children[i],
-                          ps_id_map_get (&state->children, step_key (visit.number, &children[i])) };
+          Visit child = { &children[i], ps_id_map_get (&state->children,
+                                                       ps_pair (visit.number, children[i].key)) };
 
           if (child.number != PS_NONE)
             g_array_append_val (queue, child);

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "ps-diff-flame.h"
 #include "ps-error.h"
+#include "ps-flame.h"
 #include "ps-sketch.h"
 
 #define N_RUNS 16
@@ -259,15 +259,15 @@ test_functions (void)
 static char *
 outline (PsDiff *diff, PsTreeDirection direction)
 {
-  g_autoptr (PsDiffTree) tree = ps_diff_tree_new (diff, direction);
+  g_autoptr (PsTree) tree = ps_diff_tree_new (diff, direction);
   g_autoptr (GPtrArray) changes = ps_diff_tree_list_changes (tree);
   GString *text = g_string_new (NULL);
 
-  for (PsDiffNode *node = ps_diff_tree_get_root (tree);
-       (node = ps_diff_tree_next (tree, node, TRUE)) != NULL;)
-    g_string_append_printf (text, "%.*s%s %.0f>%.0f%s ", (int) node->depth - 1, "....",
-                            diff->functions[node->function].name,
-                            node->total.cost[PS_BEFORE] / 1000, node->total.cost[PS_AFTER] / 1000,
+  for (PsTreeNode *root = ps_tree_get_root (tree), *node = root;
+       (node = ps_tree_next (tree, root, node, TRUE)) != NULL;)
+    g_string_append_printf (text, "%.*s%s %.0f>%.0f%s ", (int) node->depth - 1, "....", node->name,
+                            ps_diff_node (node)->total.cost[PS_BEFORE] / 1000,
+                            ps_diff_node (node)->total.cost[PS_AFTER] / 1000,
                             g_ptr_array_find (changes, node, NULL) ? "*" : "");
   return g_strchomp (g_string_free (text, FALSE));
 }
@@ -299,8 +299,8 @@ test_flame (void)
 
   for (PsSide side = 0; side < PS_N_SIDES; side++)
     {
-      g_autoptr (PsDiffTree) tree = ps_diff_tree_new (diff, PS_TREE_TOP_DOWN);
-      g_autoptr (PsFlameSource) source = ps_flame_source_new_for_diff (tree, side);
+      g_autoptr (PsTree) tree = ps_diff_tree_new (diff, PS_TREE_TOP_DOWN);
+      g_autoptr (PsFlameSource) source = ps_flame_source_new (tree, PS_FLAME_BY_BEFORE + side);
       g_autoptr (PsFlameLayout) layout =
           ps_flame_layout_new (source, NULL, 1000, PS_FLAME_ORDER_NAME);
       g_autoptr (GString) row = g_string_new (NULL);

@@ -1,7 +1,7 @@
 #include "ps-sketch.h"
 
 #include "ps-sample-list.h"
-#include "ps-sum-list.h"
+#include "ps-sums.h"
 #include "ps-tree-list.h"
 
 #define N_THREADS 5
@@ -63,10 +63,14 @@ assert_rows (PsTreeList *list, const char *expected)
   for (guint i = 0; i < n; i++)
     {
       g_autoptr (PsTreeRow) row = g_list_model_get_item (G_LIST_MODEL (list), i);
+      g_autofree char *name = NULL;
+      gboolean expandable, expanded;
+      guint depth;
 
-      g_string_append_printf (text, "%s%.*s%s%s", i > 0 ? " " : "", (int) row->depth, "....",
-                              ps_tree_get_name (ps_tree_list_get_tree (list), row->node),
-                              row->node->has_children && !row->expanded ? "+" : "");
+      g_object_get (row, "name", &name, "depth", &depth, "expandable", &expandable, "expanded",
+                    &expanded, NULL);
+      g_string_append_printf (text, "%s%.*s%s%s", i > 0 ? " " : "", (int) depth, "....", name,
+                              expandable && !expanded ? "+" : "");
     }
   g_assert_null (g_list_model_get_item (G_LIST_MODEL (list), n));
   g_assert_cmpstr (text->str, ==, expected);
@@ -76,8 +80,9 @@ static PsTreeList *
 new_tree (PsProfile *profile, const char *query, PsTreeDirection direction)
 {
   g_autoptr (PsSelection) selection = select_with (profile, query);
+  g_autoptr (PsTree) tree = ps_tree_new (selection, direction, PS_TREE_UNGROUPED);
 
-  return ps_tree_list_new (selection, direction, PS_TREE_UNGROUPED, NULL, NULL);
+  return ps_tree_list_new (tree, NULL, NULL, NULL);
 }
 
 static void
@@ -127,21 +132,6 @@ test_tree_state (void)
   assert_rows (after, "main .emit ..write .parse idle");
   g_assert_null (ps_tree_list_restore (without, state));
   assert_rows (without, "main .parse+ idle");
-}
-
-static void
-test_sums (void)
-{
-  g_autoptr (PsProfile) profile = load_few ();
-  g_autoptr (PsSelection) selection = select_with (profile, "");
-  g_autoptr (PsSumList) list = ps_sum_list_new (selection, ps_sum_functions (selection));
-  g_autoptr (PsSumRow) row = g_list_model_get_item (G_LIST_MODEL (list), 0);
-
-  g_assert_cmpuint (g_list_model_get_n_items (G_LIST_MODEL (list)), ==, 6);
-  g_assert_cmpstr (profile->functions[row->sum.id].name, ==, "lex");
-  g_assert_cmpuint (row->sum.self.period, ==, 65);
-  g_assert_cmpuint (ps_sum_list_find (list, row->sum.id), ==, 0);
-  g_assert_null (g_list_model_get_item (G_LIST_MODEL (list), 6));
 }
 
 static void
@@ -227,7 +217,6 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/lists/tree", test_tree);
   g_test_add_func ("/lists/tree-state", test_tree_state);
-  g_test_add_func ("/lists/sums", test_sums);
   g_test_add_func ("/lists/samples", test_samples);
   g_test_add_func ("/lists/find-sample", test_find_sample);
   g_test_add_func ("/lists/threads", test_threads);

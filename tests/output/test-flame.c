@@ -1,6 +1,7 @@
 #include "ps-flame.h"
 #include "ps-loader.h"
 #include "ps-sums.h"
+#include "ps-tree-source.h"
 
 #define EVERYTHING 1e18 /* a width at which no frame is too narrow */
 
@@ -56,7 +57,7 @@ static PsFlameLayout *
 lay_out (PsSelection *selection, PsTreeDirection direction, double width, PsFlameOrder order)
 {
   g_autoptr (PsTree) tree = ps_tree_new (selection, direction, PS_TREE_UNGROUPED);
-  g_autoptr (PsFlameSource) source = ps_flame_source_new_for_tree (tree);
+  g_autoptr (PsFlameSource) source = ps_flame_source_new (tree, PS_FLAME_BY_COST);
 
   return ps_flame_layout_new (source, NULL, width, order);
 }
@@ -64,7 +65,7 @@ lay_out (PsSelection *selection, PsTreeDirection direction, double width, PsFlam
 static guint32
 function_of (const PsFlameLayout *layout, guint32 box)
 {
-  return ((const PsTreeNode *) layout->boxes[box].node)->function;
+  return layout->boxes[box].node->function;
 }
 
 static void
@@ -155,25 +156,41 @@ test_agrees_with_sums (void)
     }
 }
 
+/* What stays blank above a frame is its self cost, give or take half a pixel. */
 static void
-test_leaves_out_narrow_frames (void)
+test_joins_narrow_frames (void)
 {
   g_autoptr (PsSelection) selection = select_variant (0);
   g_autoptr (PsFlameLayout) all =
       lay_out (selection, PS_TREE_TOP_DOWN, EVERYTHING, PS_FLAME_ORDER_SOURCE);
-  g_autoptr (PsFlameLayout) narrow =
-      ps_flame_layout_new (all->source, NULL, 40, PS_FLAME_ORDER_SOURCE);
-  guint32 kept = 0;
+  guint n_joined = 0;
 
-  for (guint32 i = 0; i < all->n_boxes; i++)
-    if (all->boxes[i].frame.value * 40 >= all->boxes[0].frame.value)
-      {
-        g_assert_true (narrow->boxes[kept].node == all->boxes[i].node);
-        g_assert_cmpuint (narrow->boxes[kept++].start, ==, all->boxes[i].start);
-      }
+  for (guint width = 4; width <= 256; width *= 2)
+    {
+      g_autoptr (PsFlameLayout) layout =
+          ps_flame_layout_new (all->source, NULL, width, PS_FLAME_ORDER_SOURCE);
+      g_autofree guint64 *covered = g_new0 (guint64, layout->n_boxes);
+      guint64 whole = all->boxes[0].frame.value;
 
-  g_assert_cmpuint (kept, ==, narrow->n_boxes);
-  g_assert_cmpuint (kept, <, all->n_boxes);
+      assert_well_formed (layout);
+      for (const PsFlameBox *box = layout->boxes + layout->n_boxes; --box > layout->boxes;)
+        {
+          covered[box->parent] += box->frame.value;
+          n_joined += box->node == NULL;
+          if (box->node == NULL)
+            continue;
+
+          g_assert_cmpuint (box->frame.value * width, >=, whole);
+          g_assert_cmpuint (box->start, ==,
+                            all->boxes[ps_flame_layout_find_node (all, box->node)].start);
+          g_assert_cmpuint (
+              (box->frame.value - covered[box - layout->boxes] - box->node->self.period) * width *
+                  2,
+              <, whole);
+        }
+    }
+
+  g_assert_cmpuint (n_joined, >, 0);
 }
 
 static void
@@ -195,7 +212,7 @@ test_zoom (void)
       g_assert_cmpuint (zoomed->boxes[zoomed->zoom].start, ==, all->boxes[i].start);
 
       ps_flame_layout_get_extent (zoomed, zoomed->n_boxes - 1, &start, &end);
-      g_assert_true (start >= 0 && end <= 1 && end - start > 0.0099);
+      g_assert_true (start >= 0 && end <= 1 && end - start > 0.0049);
     }
 }
 
@@ -226,48 +243,82 @@ test_search (void)
     }
 }
 
-/* One chain, in which node N is the number N and calls N + 1. */
-#define CHAIN_DEPTH 200000
-
-static gpointer
-chain_get_parent (gpointer data, gpointer node)
+static void
+describe_link (gpointer data, PsTreeNode *node, const PsTreeMember *members, guint32 n)
 {
-  return GUINT_TO_POINTER (GPOINTER_TO_UINT (node) - 1);
+  node->weight = (double) node->total.samples;
 }
 
-static gpointer
-chain_get_child (gpointer data, gpointer node, guint index)
+/* Checks the tree of @n paths, each a parent and an item, of one sample each. */
+static void
+check_paths (const PsStackNode *nodes, guint32 n, void (*check) (PsTree *tree))
 {
-  return index == 0 && GPOINTER_TO_UINT (node) < CHAIN_DEPTH
-             ? GUINT_TO_POINTER (GPOINTER_TO_UINT (node) + 1)
-             : NULL;
-}
+  static const PsTreeKind kind = { describe_link, g_free };
+  const PsStackTable table = { .nodes = (PsStackNode *) nodes, .n = n };
+  g_autofree PsCost *costs = g_new0 (PsCost, n);
+  g_auto (PsOutline) outline = { 0 };
+  PsTreeSource source = { &outline };
+  g_autoptr (PsTree) tree = NULL;
 
-static PsFlameFrame
-chain_get_frame (gpointer data, gpointer node)
-{
-  return (PsFlameFrame){ .name = "link", .value = 1 };
-}
-
-static PsColor
-chain_get_color (gpointer data, gpointer node, gboolean dark)
-{
-  return (PsColor){ .red = 1 };
+  for (guint32 i = 1; i < n; i++)
+    costs[i] = (PsCost){ 1, 1 };
+  ps_outline_init (&outline, &table, costs, NULL);
+  ps_outline_link (&outline);
+  tree = ps_tree_new_from (&(PsTreeRecipe){ &kind, NULL, &source, 1, 8 });
+  check (tree);
 }
 
 static void
-test_own_source (void)
+check_inferred (PsTree *tree)
 {
-  static const PsFlameSourceFuncs funcs = { chain_get_parent, chain_get_child, chain_get_frame,
-                                            chain_get_color };
-  g_autoptr (PsFlameSource) source = ps_flame_source_new (&funcs, NULL, GUINT_TO_POINTER (1));
-  g_autoptr (PsFlameLayout) layout =
-      ps_flame_layout_new (source, GUINT_TO_POINTER (1000), 10, PS_FLAME_ORDER_SOURCE);
+  guint32 n;
+  PsTreeNode *top = ps_tree_get_children (tree, ps_tree_get_root (tree), &n), *below;
 
-  g_assert_cmpuint (layout->n_rows, ==, CHAIN_DEPTH);
-  g_assert_cmpuint (layout->zoom, ==, 999);
-  g_assert_cmpfloat (ps_flame_layout_get_color (layout, 5, FALSE).red, ==, 1);
-  g_assert_cmpfloat (ps_flame_layout_get_color (layout, 5, FALSE).green, ==, 0);
+  g_assert_cmpuint (n, ==, 2);
+  g_assert_cmpuint (top[0].total.samples, ==, 4);
+  g_assert_true (!top[0].inferred && top[1].inferred);
+  below = ps_tree_get_children (tree, &top[0], &n);
+  g_assert_cmpuint (n, ==, 1);
+  g_assert_cmpuint (below->self.samples, ==, 2);
+}
+
+/* A frame that was recorded in some samples and inferred in others is one node, and unmarked. */
+static void
+test_inferred (void)
+{
+  const guint32 one = PS_PATH_ITEM (1, FALSE), two = PS_PATH_ITEM (2, FALSE);
+  const PsStackNode nodes[] = {
+    { 0 },
+    { .parent = 0, .item = one },
+    { .parent = 0, .item = one | PS_PATH_INFERRED_BIT },
+    { .parent = 0, .item = two | PS_PATH_INFERRED_BIT },
+    { .parent = 1, .item = two },
+    { .parent = 2, .item = two },
+  };
+
+  check_paths (nodes, G_N_ELEMENTS (nodes), check_inferred);
+}
+
+#define CHAIN_DEPTH 200000
+
+static void
+check_chain (PsTree *tree)
+{
+  PsTreeNode *root = ps_tree_get_root (tree), *node = root;
+
+  while (node->has_children)
+    node = ps_tree_next (tree, root, node, TRUE);
+  g_assert_cmpuint (node->depth, ==, CHAIN_DEPTH);
+}
+
+static void
+test_deep_chain (void)
+{
+  g_autofree PsStackNode *nodes = g_new0 (PsStackNode, CHAIN_DEPTH + 1);
+
+  for (guint32 i = 1; i <= CHAIN_DEPTH; i++)
+    nodes[i].parent = i - 1;
+  check_paths (nodes, CHAIN_DEPTH + 1, check_chain);
 }
 
 static void
@@ -296,10 +347,11 @@ main (int argc, char **argv)
   g_assert_no_error (error);
 
   g_test_add_func ("/flame/agrees-with-sums", test_agrees_with_sums);
-  g_test_add_func ("/flame/leaves-out-narrow-frames", test_leaves_out_narrow_frames);
+  g_test_add_func ("/flame/joins-narrow-frames", test_joins_narrow_frames);
   g_test_add_func ("/flame/zoom", test_zoom);
   g_test_add_func ("/flame/search", test_search);
-  g_test_add_func ("/flame/own-source", test_own_source);
+  g_test_add_func ("/flame/inferred", test_inferred);
+  g_test_add_func ("/flame/deep-chain", test_deep_chain);
   g_test_add_func ("/flame/labels-are-legible", test_labels_are_legible);
 
   status = g_test_run ();

@@ -1,4 +1,5 @@
 """The Comparison page."""
+import os
 import shlex
 
 import comparing
@@ -117,6 +118,15 @@ class Comparison(window.TestCase):
         self.see(FUNCTIONS, "cache ▽ Unconfirmed")
         app.activate("win.compare-clear")
         app.wait_for_text("Compare Recordings")
+
+    def test_a_recording_that_never_comes_does_not_block_the_next(self):
+        stuck = self.folder / "stuck.data"
+        os.mkfifo(stuck)
+        app = self.open(stuck)
+        app.wait_for_text("Reading “stuck.data”")
+        app.activate("win.compare-cancel")
+        app.activate("win.compare-add-before", str(self.before))
+        self.see(FUNCTIONS, "lex △ Unconfirmed")
 
     def test_each_view_names_its_controls_fits_with_large_text_and_lets_tab_through(self):
         app = self.open(self.before, text_scale=1.25)

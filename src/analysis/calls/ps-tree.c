@@ -1,91 +1,227 @@
-#include "ps-tree.h"
+#include "ps-tree-source.h"
+
+#include <string.h>
 
 #include "ps-groups.h"
-#include "ps-outline.h"
 #include "ps-sort.h"
 
-/* Bottom-up, a node owns a range of climbers: one for each distinct path through it, with the frame
- * that it has come to. Laying out its children moves them one frame up and sorts them by that. */
-typedef struct
-{
-  guint32 leaf, at;
-} Climber;
-
+/* A node owns a range of `members`. Laying out its children moves each member one frame on, and
+ * sorts them by that frame. Bottom-up they never multiply, so the children reuse the range. */
 struct _PsTree
 {
-  PsSelection *selection;
-  PsTreeDirection direction;
-  PsTreeGrouping grouping;
+  PsTreeRecipe recipe;
   PsTreeNode root;
   GPtrArray *blocks;
-  GHashTable *group_names;
+  GArray *members;
 
-  const PsStackTable *paths;
-  const PsCost *costs;
-  PsStackTable grouped_paths;
-  PsCost *grouped_costs;
-
-  PsOutline outline; /* top-down, where a node's `first` is its path */
-  Climber *climbers;
+  /* While one node's children are laid out. */
+  GArray *children, *steps;
+  guint32 *places; /* for each key, one more than its child's index */
 };
 
-static void
-start_climbers (PsTree *self)
+typedef struct
 {
+  PsTreeMember member;
+  guint32 child;
+} Step;
+
+/* The caller of the frame that ends @path, or the root. */
+static inline guint32
+caller_of (const PsStackTable *paths, guint32 path)
+{
+  guint32 parent = paths->nodes[path].parent;
+
+  return paths->nodes[parent].item & PS_GROUP_BIT ? PS_STACK_ROOT : parent;
+}
+
+static void
+add_step (PsTree *self, PsTreeNode *parent, PsTreeMember member)
+{
+  const PsTreeSource *source = &self->recipe.sources[member.source];
+  const PsOutline *outline = source->outline;
+  guint32 item = outline->table->nodes[member.at].item;
+  gboolean is_group = (item & PS_GROUP_BIT) != 0, inlined = !is_group && PS_PATH_INLINED (item);
+  guint32 thread = is_group ? item & ~PS_GROUP_BIT : PS_NONE;
+  guint32 function = is_group                    ? PS_NONE
+                     : source->functions != NULL ? source->functions[PS_PATH_FUNCTION (item)]
+                                                 : PS_PATH_FUNCTION (item);
+  guint32 key = is_group ? 2 * self->recipe.n_functions + thread
+                         : 2 * function + (inlined && source->functions == NULL);
+  PsTreeNode *child;
+
+  if (self->places[key] == 0)
+    {
+      PsTreeNode fresh = { parent, "", function, thread, key, parent->depth + 1, TRUE, !is_group };
+
+      g_array_append_val (self->children, fresh);
+      self->places[key] = self->children->len;
+    }
+
+  child = &g_array_index (self->children, PsTreeNode, self->places[key] - 1);
+  child->count++;
+  child->inlined &= inlined;
+  child->inferred &= PS_PATH_INFERRED (item);
+  if (member.at == member.leaf)
+    ps_cost_add (&child->self, outline->self[member.leaf]);
+
+  if (self->recipe.direction == PS_TREE_TOP_DOWN)
+    {
+      ps_cost_add (&child->total, outline->total[member.at]);
+      child->has_children |= outline->first_child[member.at] != PS_STACK_ROOT;
+    }
+  else
+    {
+      ps_cost_add (&child->total, outline->self[member.leaf]);
+      child->has_children |= is_group || caller_of (outline->table, member.at) != PS_STACK_ROOT;
+    }
+
+  child->has_children &= !self->recipe.flat;
+  g_array_append_vals (self->steps, &(Step){ member, self->places[key] - 1 }, 1);
+}
+
+/* In a grouped tree the leaves start at their group, and go from there to their own frame. */
+static void
+step_to_leaves (PsTree *self, guint32 source)
+{
+  const PsOutline *outline = self->recipe.sources[source].outline;
+  const PsStackTable *paths = outline->table;
   g_autofree guint32 *groups = NULL;
 
-  if (self->grouping != PS_TREE_UNGROUPED)
-    groups = g_new (guint32, self->paths->n);
+  if (paths->n > 1 && (paths->nodes[1].item & PS_GROUP_BIT))
+    groups = g_new (guint32, paths->n);
 
-  self->climbers = g_new (Climber, self->paths->n);
-
-  /* In a grouped tree they start at their group, and go from there to their leaf. */
-  for (guint32 i = 1; i < self->paths->n; i++)
+  for (guint32 i = 1; i < paths->n; i++)
     {
-      guint32 parent = self->paths->nodes[i].parent;
-
       if (groups != NULL)
-        groups[i] = parent == PS_STACK_ROOT ? i : groups[parent];
-      if (self->costs[i].samples > 0)
-        self->climbers[self->root.count++] = (Climber){ i, groups != NULL ? groups[i] : i };
+        groups[i] = paths->nodes[i].parent == PS_STACK_ROOT ? i : groups[paths->nodes[i].parent];
+      if (outline->self[i].samples > 0)
+        add_step (self, &self->root, (PsTreeMember){ source, i, groups != NULL ? groups[i] : i });
     }
 }
 
-PsTree *
-ps_tree_new (PsSelection *selection, PsTreeDirection direction, PsTreeGrouping grouping)
+static void
+step_on (PsTree *self, PsTreeNode *node, PsTreeMember member)
+{
+  const PsOutline *outline = self->recipe.sources[member.source].outline;
+
+  if (self->recipe.direction == PS_TREE_TOP_DOWN)
+    for (guint32 path = outline->first_child[member.at]; path != PS_STACK_ROOT;
+         path = outline->next_sibling[path])
+      add_step (self, node, (PsTreeMember){ member.source, path, path });
+  else if (node->parent == NULL)
+    step_to_leaves (self, member.source);
+  else
+    {
+      member.at = node->function == PS_NONE ? member.leaf : caller_of (outline->table, member.at);
+      if (member.at != PS_STACK_ROOT)
+        add_step (self, node, member);
+    }
+}
+
+static int
+compare_nodes (gconstpointer first, gconstpointer second, gpointer data)
+{
+  const PsTreeNode *a = first, *b = second;
+  int order = PS_COMPARE (b->weight, a->weight);
+
+  if (order == 0)
+    order = strcmp (a->name, b->name);
+  return order != 0 ? order : PS_COMPARE (a->key, b->key);
+}
+
+static void
+describe (PsTree *self, PsTreeNode *node)
+{
+  self->recipe.kind->describe (self->recipe.data, node,
+                               &g_array_index (self->members, PsTreeMember, node->first),
+                               node->count);
+}
+
+static void
+lay_out_children (PsTree *self, PsTreeNode *node)
+{
+  guint32 next = node->first;
+  PsTreeNode *children;
+
+  g_array_set_size (self->children, 0);
+  g_array_set_size (self->steps, 0);
+  for (guint32 i = 0; i < node->count; i++)
+    step_on (self, node, g_array_index (self->members, PsTreeMember, node->first + i));
+
+  if (self->recipe.direction == PS_TREE_TOP_DOWN || node->parent == NULL)
+    {
+      next = self->members->len;
+      g_array_set_size (self->members, next + self->steps->len);
+    }
+
+  node->n_children = self->children->len;
+  node->children = children = g_memdup2 (self->children->data, node->n_children * sizeof *children);
+  g_ptr_array_add (self->blocks, children);
+  for (guint32 i = 0; i < node->n_children; i++)
+    {
+      self->places[children[i].key] = 0;
+      children[i].first = next;
+      next += children[i].count;
+      children[i].count = 0;
+    }
+
+  for (guint i = 0; i < self->steps->len; i++)
+    {
+      const Step *step = &g_array_index (self->steps, Step, i);
+      PsTreeNode *child = &children[step->child];
+
+      g_array_index (self->members, PsTreeMember, child->first + child->count++) = step->member;
+    }
+
+  for (guint32 i = 0; i < node->n_children; i++)
+    describe (self, &children[i]);
+  ps_sort (children, node->n_children, sizeof *children, compare_nodes, NULL);
+}
+
+static PsTree *
+tree_new (const PsTreeRecipe *recipe)
 {
   PsTree *self = g_atomic_rc_box_new0 (PsTree);
-  guint32 n;
 
-  self->selection = ps_selection_ref (selection);
-  self->direction = direction;
-  self->grouping = grouping;
+  self->recipe = *recipe;
+  self->root = (PsTreeNode){ .name = "", .function = PS_NONE, .thread = PS_NONE };
   self->blocks = g_ptr_array_new_with_free_func (g_free);
-  self->group_names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  self->paths = selection->paths;
-  self->costs = selection->self;
-  self->root = (PsTreeNode){ .function = PS_NONE,
-                             .thread = PS_NONE,
-                             .total = selection->matched,
-                             .has_children = selection->matched.samples > 0 };
+  self->members = g_array_new (FALSE, FALSE, sizeof (PsTreeMember));
+  self->children = g_array_new (FALSE, FALSE, sizeof (PsTreeNode));
+  self->steps = g_array_new (FALSE, FALSE, sizeof (Step));
+  self->places = g_new0 (guint32, 2 * (gsize) recipe->n_functions + recipe->n_threads);
+  return self;
+}
 
-  if (grouping != PS_TREE_UNGROUPED)
+PsTree *
+ps_tree_new_from (const PsTreeRecipe *recipe)
+{
+  PsTree *self = tree_new (recipe);
+
+  for (; self->root.count < recipe->n_sources; self->root.count++)
+    g_array_append_vals (self->members,
+                         &(PsTreeMember){ self->root.count, PS_STACK_ROOT, PS_STACK_ROOT }, 1);
+  describe (self, &self->root);
+  lay_out_children (self, &self->root);
+  self->root.has_children = self->root.n_children > 0;
+  return self;
+}
+
+PsTree *
+ps_tree_new_list (const PsTreeKind *kind, gpointer data, PsTreeNode *nodes, guint32 n)
+{
+  PsTree *self = tree_new (&(PsTreeRecipe){ kind, data });
+
+  for (guint32 i = 0; i < n; i++)
     {
-      self->costs = self->grouped_costs =
-          ps_group_paths (selection, grouping, &self->grouped_paths);
-      self->paths = &self->grouped_paths;
+      nodes[i].parent = &self->root;
+      nodes[i].depth = 1;
     }
 
-  if (direction == PS_TREE_TOP_DOWN)
-    {
-      ps_outline_init (&self->outline, self->paths, self->costs,
-                       grouping == PS_TREE_UNGROUPED ? selection->totals : NULL);
-      ps_outline_link (&self->outline);
-    }
-  else
-    start_climbers (self);
-
-  ps_tree_get_children (self, &self->root, &n);
+  self->root.has_children = n > 0;
+  self->root.children = nodes;
+  self->root.n_children = n;
+  g_ptr_array_add (self->blocks, nodes);
   return self;
 }
 
@@ -101,12 +237,11 @@ tree_clear (gpointer data)
   PsTree *self = data;
 
   g_ptr_array_unref (self->blocks);
-  g_hash_table_unref (self->group_names);
-  ps_stack_table_clear (&self->grouped_paths);
-  g_free (self->grouped_costs);
-  ps_outline_clear (&self->outline);
-  g_free (self->climbers);
-  ps_selection_unref (self->selection);
+  g_array_unref (self->members);
+  g_array_unref (self->children);
+  g_array_unref (self->steps);
+  g_free (self->places);
+  self->recipe.kind->free (self->recipe.data);
 }
 
 void
@@ -115,10 +250,16 @@ ps_tree_unref (PsTree *self)
   g_atomic_rc_box_release_full (self, tree_clear);
 }
 
-PsSelection *
-ps_tree_get_selection (const PsTree *self)
+gpointer
+ps_tree_get_data (const PsTree *self, const PsTreeKind *kind)
 {
-  return self->selection;
+  return self->recipe.kind == kind ? self->recipe.data : NULL;
+}
+
+PsTreeDirection
+ps_tree_get_direction (const PsTree *self)
+{
+  return self->recipe.direction;
 }
 
 PsTreeNode *
@@ -127,164 +268,14 @@ ps_tree_get_root (PsTree *self)
   return &self->root;
 }
 
-static PsTreeNode
-make_child (PsTreeNode *parent, guint32 item)
-{
-  gboolean is_group = (item & PS_GROUP_BIT) != 0;
-
-  return (PsTreeNode){ .parent = parent,
-                       .function = is_group ? PS_NONE : PS_PATH_FUNCTION (item),
-                       .thread = is_group ? item & ~PS_GROUP_BIT : PS_NONE,
-                       .depth = parent->depth + 1,
-                       .inlined = !is_group && PS_PATH_INLINED (item) };
-}
-
-static void
-list_callees (PsTree *self, PsTreeNode *node, GArray *children)
-{
-  const PsOutline *outline = &self->outline;
-
-  for (guint32 path = outline->first_child[node->first]; path != PS_STACK_ROOT;
-       path = outline->next_sibling[path])
-    {
-      PsTreeNode child = make_child (node, self->paths->nodes[path].item);
-
-      child.first = path;
-      child.self = self->costs[path];
-      child.total = outline->total[path];
-      child.has_children = outline->first_child[path] != PS_STACK_ROOT;
-      g_array_append_val (children, child);
-    }
-}
-
-/* The caller of the frame that ends @path, or the root. */
-static inline guint32
-caller_of (const PsTree *self, guint32 path)
-{
-  guint32 parent = self->paths->nodes[path].parent;
-
-  return self->paths->nodes[parent].item & PS_GROUP_BIT ? PS_STACK_ROOT : parent;
-}
-
-static void
-list_callers (PsTree *self, PsTreeNode *node, GArray *children)
-{
-  Climber *climbers = self->climbers + node->first;
-  g_autofree Climber *moved = g_new (Climber, node->count);
-  g_autofree guint32 *places = g_new (guint32, node->count);
-  g_auto (PsIdMap) by_item = { 0 };
-  guint32 n_moved = 0, next = node->first;
-
-  for (guint32 i = 0; i < node->count; i++)
-    {
-      Climber climber = climbers[i];
-      PsTreeNode *child;
-      guint32 item;
-
-      if (node->parent != NULL)
-        climber.at = node->function == PS_NONE ? climber.leaf : caller_of (self, climber.at);
-      if (climber.at == PS_STACK_ROOT)
-        continue;
-
-      item = self->paths->nodes[climber.at].item;
-      places[n_moved] = ps_id_map_intern (&by_item, item, children->len);
-      if (places[n_moved] == children->len)
-        {
-          PsTreeNode fresh = make_child (node, item);
-
-          g_array_append_val (children, fresh);
-        }
-
-      child = &g_array_index (children, PsTreeNode, places[n_moved]);
-      child->count++;
-      child->has_children |= (item & PS_GROUP_BIT) || caller_of (self, climber.at) != PS_STACK_ROOT;
-      ps_cost_add (&child->total, self->costs[climber.leaf]);
-      if (climber.at == climber.leaf)
-        child->self = child->total;
-      moved[n_moved++] = climber;
-    }
-
-  for (guint i = 0; i < children->len; i++)
-    {
-      PsTreeNode *child = &g_array_index (children, PsTreeNode, i);
-
-      child->first = next;
-      next += child->count;
-      child->count = 0;
-    }
-
-  for (guint32 i = 0; i < n_moved; i++)
-    {
-      PsTreeNode *child = &g_array_index (children, PsTreeNode, places[i]);
-
-      self->climbers[child->first + child->count++] = moved[i];
-    }
-}
-
-static int
-compare_nodes (gconstpointer first, gconstpointer second, gpointer data)
-{
-  PsTree *self = data;
-  const PsTreeNode *a = first, *b = second;
-  int order = PS_COMPARE (ps_selection_value (self->selection, b->total),
-                          ps_selection_value (self->selection, a->total));
-
-  if (order == 0)
-    order = strcmp (ps_tree_get_name (self, a), ps_tree_get_name (self, b));
-  if (order == 0)
-    order = PS_COMPARE (a->thread, b->thread);
-  return order != 0
-             ? order
-             : PS_COMPARE (ps_pair (a->function, a->inlined), ps_pair (b->function, b->inlined));
-}
-
 PsTreeNode *
 ps_tree_get_children (PsTree *self, PsTreeNode *node, guint32 *n_children)
 {
   if (node->has_children && node->children == NULL)
-    {
-      g_autoptr (GArray) children = g_array_new (FALSE, FALSE, sizeof (PsTreeNode));
-
-      if (self->direction == PS_TREE_TOP_DOWN)
-        list_callees (self, node, children);
-      else
-        list_callers (self, node, children);
-
-      ps_sort (children->data, children->len, sizeof (PsTreeNode), compare_nodes, self);
-      node->n_children = children->len;
-      node->children = g_memdup2 (children->data, children->len * sizeof (PsTreeNode));
-      g_ptr_array_add (self->blocks, node->children);
-    }
+    lay_out_children (self, node);
 
   *n_children = node->n_children;
   return node->children;
-}
-
-const char *
-ps_tree_get_name (PsTree *self, const PsTreeNode *node)
-{
-  const PsProfile *profile = self->selection->profile;
-  const PsThread *thread;
-  char *name;
-
-  if (node->function != PS_NONE)
-    return profile->functions[node->function].name;
-  if (node->thread == PS_NONE)
-    return "";
-
-  thread = &profile->threads[node->thread];
-  if (self->grouping == PS_TREE_BY_COMM)
-    return thread->comm;
-
-  if ((name = g_hash_table_lookup (self->group_names, thread)) == NULL)
-    {
-      name = self->grouping == PS_TREE_BY_THREAD
-                 ? g_strdup_printf ("%s (%d)", thread->comm, thread->tid)
-                 : g_strdup_printf ("%s (%d)", thread->process, thread->pid);
-      g_hash_table_insert (self->group_names, (gpointer) thread, name);
-    }
-
-  return name;
 }
 
 PsTreeNode *
@@ -319,8 +310,7 @@ ps_tree_find_like (PsTree *self, const PsTreeNode *node)
 
       found = NULL;
       for (guint32 j = 0; j < n && found == NULL; j++)
-        if (children[j].function == steps[i]->function && children[j].thread == steps[i]->thread &&
-            children[j].inlined == steps[i]->inlined)
+        if (children[j].key == steps[i]->key)
           found = &children[j];
     }
 

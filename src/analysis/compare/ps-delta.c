@@ -297,7 +297,7 @@ ps_delta_relative (const PsDelta *self)
 int
 ps_delta_compare (const PsDelta *a, const PsDelta *b)
 {
-  int order = PS_COMPARE (MIN (b->verdict, PS_VERDICT_MORE), MIN (a->verdict, PS_VERDICT_MORE));
+  int order = PS_COMPARE (ps_delta_rank (b), ps_delta_rank (a));
 
   return order != 0 ? order : PS_COMPARE (fabs (ps_delta_change (b)), fabs (ps_delta_change (a)));
 }

@@ -97,6 +97,13 @@ ps_delta_is_confirmed (const PsDelta *self)
   return self->verdict == PS_VERDICT_MORE || self->verdict == PS_VERDICT_LESS;
 }
 
+/* Higher for a surer change. */
+static inline guint
+ps_delta_rank (const PsDelta *self)
+{
+  return MIN (self->verdict, PS_VERDICT_MORE);
+}
+
 static inline gboolean
 ps_delta_has_samples (const PsDelta *self)
 {

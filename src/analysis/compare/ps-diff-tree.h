@@ -5,56 +5,40 @@
 
 G_BEGIN_DECLS
 
-/* The call trees of a comparison's recordings, laid over each other. As with PsTree, children are
- * made when first asked for, so one thread uses it at a time; what a node says never changes. */
-typedef struct _PsDiffTree PsDiffTree;
-typedef struct _PsDiffNode PsDiffNode;
+/* The call trees of a comparison's recordings, laid over each other. A node's `function` is the
+ * comparison's, and it weighs the cost of both sides together. */
+PsTree *ps_diff_tree_new (PsDiff *diff, PsTreeDirection direction);
 
-/* Nodes stay where they are for as long as the tree lives. */
-struct _PsDiffNode
+/* The functions that have a self or @total cost, or @all, as ps_diff_list_functions() orders them.
+ */
+PsTree *ps_diff_tree_new_list (PsDiff *diff, gboolean total, gboolean all);
+
+/* NULL for any other tree. */
+PsDiff *ps_tree_get_diff (const PsTree *self);
+
+/* The function of @node in @profile, which may lack it; or PS_NONE. For a tree of either kind. */
+guint32
+ps_tree_find_in_profile (const PsTree *self, const PsTreeNode *node, const PsProfile *profile);
+
+/* The function of @node, with the node's own costs. The root's has empty names. */
+static inline const PsDiffFunction *
+ps_diff_node (const PsTreeNode *node)
 {
-  PsDiffNode *parent; /* NULL for the root */
-  guint32 function;   /* of the PsDiff; PS_NONE for the root */
-  guint32 depth;
-  guint8 inlined; /* in every recording that has it */
-  guint8 has_children;
-  PsDelta self, total;
-
-  /*< private >*/
-  PsDiffNode *children;
-  guint32 n_children;
-  GArray *members;
-};
-
-PsDiffTree *ps_diff_tree_new (PsDiff *diff, PsTreeDirection direction);
-PsDiffTree *ps_diff_tree_ref (PsDiffTree *self);
-void ps_diff_tree_unref (PsDiffTree *self);
-
-PsDiff *ps_diff_tree_get_diff (const PsDiffTree *self);
-PsDiffNode *ps_diff_tree_get_root (PsDiffTree *self);
-
-/* An array of @n_children nodes, heaviest first by the cost of both sides together. */
-PsDiffNode *ps_diff_tree_get_children (PsDiffTree *self, PsDiffNode *node, guint32 *n_children);
-
-/* The node after @node in depth-first order, or NULL. With @descend FALSE it passes over the
- * children of @node. */
-PsDiffNode *ps_diff_tree_next (PsDiffTree *self, PsDiffNode *node, gboolean descend);
-
-/* The nodes whose self or total cost changed beyond the noise, in depth-first order. */
-GPtrArray *ps_diff_tree_list_changes (PsDiffTree *self);
-
-/* The node that is reached by the same names as @like of a tree over @other, or NULL. */
-PsDiffNode *ps_diff_tree_find_like (PsDiffTree *self, const PsDiff *other, const PsDiffNode *like);
-
-/* The change that speaks for @node: its total's, unless only its self cost changed. */
-static inline const PsDelta *
-ps_diff_node_delta (const PsDiffNode *node)
-{
-  return node->total.verdict == PS_VERDICT_NOISE && node->self.verdict != PS_VERDICT_NOISE
-             ? &node->self
-             : &node->total;
+  return node->data;
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsDiffTree, ps_diff_tree_unref)
+/* The change that speaks for @node: its total's, unless its self cost says more. */
+static inline const PsDelta *
+ps_diff_node_delta (const PsTreeNode *node)
+{
+  const PsDiffFunction *costs = ps_diff_node (node);
+
+  return ps_delta_rank (&costs->self) > ps_delta_rank (&costs->total) ? &costs->self
+                                                                      : &costs->total;
+}
+
+/* The nodes whose self or total cost is beyond the noise. Those whose own cost changed come first,
+ * as they say more than the callers that inherit the change. */
+GPtrArray *ps_diff_tree_list_changes (PsTree *self);
 
 G_END_DECLS

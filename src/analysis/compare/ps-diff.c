@@ -11,7 +11,7 @@
 #define FAMILY_LEVEL 0.04
 /* From this many recordings on, they alone say how much runs vary. */
 #define ENOUGH_RUNS 6
-#define WAIT_GRAIN 1e6 /* nanoseconds */
+#define WAIT_GRAIN 1e5 /* nanoseconds */
 
 static guint32
 leaf_of_row (const PsSelection *selection, guint32 row)

@@ -85,6 +85,12 @@ ps_diff_function_delta (const PsDiffFunction *function, gboolean total)
   return total ? &function->total : &function->self;
 }
 
+static inline const char *
+ps_diff_function_title (const PsDiffFunction *function)
+{
+  return function->overloaded ? function->signature : function->name;
+}
+
 /* Pointers into `functions`, as ps_delta_compare() orders their self or @total costs. */
 GPtrArray *ps_diff_list_functions (const PsDiff *self, gboolean total);
 

@@ -4,7 +4,6 @@
 
 #include <glib/gi18n.h>
 
-#include "ps-diff-flame.h"
 #include "ps-diff-format.h"
 #include "ps-format.h"
 #include "ps-text.h"
@@ -26,36 +25,8 @@ lay_out (const PsExport *export, double resolution)
                                 options->order);
 
   tree = ps_tree_new (export->selection, options->direction, options->grouping);
-  source = export->by_period ? ps_flame_source_new_for_tree (tree)
-                             : ps_flame_source_new_for_counts (tree);
+  source = ps_flame_source_new (tree, export->by_period ? PS_FLAME_BY_COST : PS_FLAME_BY_SAMPLES);
   return ps_flame_layout_new (source, NULL, resolution, options->order);
-}
-
-static void
-list_keys (PsPicture *self)
-{
-  const PsFlameLayout *layout = self->layout;
-  gboolean inlined = FALSE;
-  guint kinds = 0;
-
-  for (guint32 i = 0; i < layout->rows[self->n_rows]; i++)
-    {
-      kinds |= 1u << layout->boxes[i].frame.kind;
-      inlined |= layout->boxes[i].frame.inlined;
-    }
-
-  for (PsFlameKind kind = 0; kind < PS_FLAME_GROUP; kind++)
-    if (kinds & 1u << kind)
-      self->keys[self->n_keys++] = (PsPictureKey){ ps_flame_kind_get_label (kind),
-                                                   ps_flame_color (kind, NULL, FALSE, self->dark) };
-
-  if (inlined)
-    self->keys[self->n_keys++] = (PsPictureKey){
-      _ ("Inlined"),
-      ps_flame_color (kinds & 1u << PS_FLAME_OWN ? PS_FLAME_OWN : PS_FLAME_LIBRARY, NULL, TRUE,
-                      self->dark),
-      TRUE,
-    };
 }
 
 static void
@@ -64,7 +35,6 @@ head_profile (PsPicture *self, const PsExport *export, GString *text)
   g_autofree char *cost = ps_export_describe (export->selection);
 
   self->title = g_strdup (export->title);
-  list_keys (self);
 
   g_string_append (text, cost);
   if (self->unit != export->selection->unit)
@@ -76,8 +46,6 @@ head_profile (PsPicture *self, const PsExport *export, GString *text)
 static void
 head_comparison (PsPicture *self, PsSide widths, GString *text)
 {
-  static const PsVerdict verdicts[] = { PS_VERDICT_MORE, PS_VERDICT_LESS, PS_VERDICT_UNCONFIRMED,
-                                        PS_VERDICT_NOISE };
   g_autofree char *overall = ps_diff_format_overall (self->diff);
   GString *title = g_string_new (NULL);
 
@@ -91,10 +59,6 @@ head_comparison (PsPicture *self, PsSide widths, GString *text)
         ps_text_append_sanitized (title, name, -1);
       }
 
-  for (guint i = 0; i < G_N_ELEMENTS (verdicts); i++)
-    self->keys[self->n_keys++] = (PsPictureKey){ ps_verdict_get_label (verdicts[i]),
-                                                 ps_diff_color (verdicts[i], 0.5f, self->dark) };
-
   self->title = g_string_free (title, FALSE);
   self->whole = self->layout->boxes[0].frame.value;
   self->hanging = FALSE;
@@ -104,7 +68,7 @@ head_comparison (PsPicture *self, PsSide widths, GString *text)
 }
 
 static void
-add_heading_and_legend (PsPicture *self, const PsExport *export)
+add_heading (PsPicture *self, const PsExport *export)
 {
   guint32 n_cut = self->layout->n_rows - self->n_rows;
   GString *text = g_string_new (NULL);
@@ -150,7 +114,8 @@ ps_picture_init (PsPicture *self, const PsExport *export, double detail, guint32
   self->n_rows = MIN (self->layout->n_rows, max_rows);
   self->legend_y = HEADING_HEIGHT + (int) self->n_rows * PS_PICTURE_ROW + LEGEND_GAP;
   self->height = self->legend_y + PS_PICTURE_ROW + LEGEND_GAP;
-  add_heading_and_legend (self, export);
+  self->n_keys = ps_flame_layout_list_keys (self->layout, self->n_rows, 0, self->dark, self->keys);
+  add_heading (self, export);
 }
 
 void
@@ -177,21 +142,24 @@ ps_picture_get_bounds (const PsPicture *self, guint32 box)
 char *
 ps_picture_describe_box (const PsPicture *self, guint32 box)
 {
+  const PsTreeNode *node = self->layout->boxes[box].node;
   guint64 value = self->layout->boxes[box].frame.value;
   g_autofree char *share = NULL;
   g_autofree char *amount = NULL;
 
-  if (self->diff != NULL)
+  if (self->diff != NULL && node != NULL)
     {
-      const PsDiffNode *node = self->layout->boxes[box].node;
       const PsDelta *delta = ps_diff_node_delta (node);
 
       amount = ps_diff_format_delta (self->diff, delta);
-      return delta == &node->self ? g_strdup_printf (_ ("Self: %s"), amount)
-                                  : g_steal_pointer (&amount);
+      return delta == &ps_diff_node (node)->self ? g_strdup_printf (_ ("Self: %s"), amount)
+                                                 : g_steal_pointer (&amount);
     }
 
   share = ps_format_share ((double) value / (double) MAX (self->whole, 1));
+  if (self->diff != NULL)
+    return g_steal_pointer (&share);
+
   amount = ps_format_value (value, self->unit);
   return g_strdup_printf (C_ ("share and cost", "%s (%s)"), share, amount);
 }

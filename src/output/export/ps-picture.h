@@ -19,12 +19,7 @@ G_BEGIN_DECLS
 #define PS_PICTURE_SWATCH 12
 #define PS_PICTURE_FADE 0.62f /* of what is not to scale, towards the background */
 
-typedef struct
-{
-  const char *label;
-  PsColor color;
-  gboolean italic;
-} PsPictureKey;
+typedef PsFlameKey PsPictureKey;
 
 typedef struct
 {
@@ -38,7 +33,7 @@ typedef struct
   int width, height;
   int legend_y; /* the top of its row */
   char *title, *subtitle;
-  PsPictureKey keys[PS_N_FLAME_KINDS + 1];
+  PsFlameKey keys[PS_FLAME_MAX_KEYS];
   guint n_keys;
   PsColor background, foreground, dim;
 } PsPicture;

@@ -19,6 +19,7 @@ static const struct
   [PS_FLAME_PREEMPTED] = { N_ ("Preempted"), { 0xf8968c, 0xf8968c }, { 0xe8776c, 0xe8776c } },
   [PS_FLAME_BLOCKED] = { N_ ("Blocked"), { 0x9fb4bd, 0x9fb4bd }, { 0x7f98a3, 0x7f98a3 } },
   [PS_FLAME_UNKNOWN] = { N_ ("Unknown"), { 0xcfcdc9, 0xdad8d4 }, { 0x96949a, 0xa3a1a6 } },
+  [PS_FLAME_NARROW] = { N_ ("Too narrow"), { 0xaaa8a4, 0xaaa8a4 }, { 0x67656c, 0x67656c } },
   [PS_FLAME_GROUP] = { N_ ("Group"), { 0xe6e5e3, 0xe6e5e3 }, { 0x414046, 0x414046 } },
   [PS_FLAME_MATCH] = { N_ ("Match"), { 0xc2267d, 0xc2267d }, { 0xff8ac6, 0xff8ac6 } },
 };
@@ -79,6 +80,20 @@ ps_flame_color (PsFlameKind kind, const char *name, gboolean inlined, gboolean d
   PsColor color = ps_color_mix (from_hex (shades[0]), from_hex (shades[1]), shade);
 
   return inlined ? ps_color_mix (color, from_hex (dark ? 0xdedad6 : 0xffffff), 0.45f) : color;
+}
+
+PsColor
+ps_diff_color (PsVerdict verdict, float strength, gboolean dark)
+{
+  static const guint32 shades[PS_N_VERDICTS][2][2] = {
+    [PS_VERDICT_NOISE] = { { 0xe3e3e0, 0xe3e3e0 }, { 0x45454a, 0x45454a } },
+    [PS_VERDICT_UNCONFIRMED] = { { 0xfaebb3, 0xf7d461 }, { 0x66592e, 0x806614 } },
+    [PS_VERDICT_MORE] = { { 0xfcb8a8, 0xf56b59 }, { 0x8c3330, 0xcc2429 } },
+    [PS_VERDICT_LESS] = { { 0xadcff7, 0x5c9ceb }, { 0x294f87, 0x1a69d1 } },
+  };
+  const guint32 *range = shades[verdict][!!dark];
+
+  return ps_color_mix (from_hex (range[0]), from_hex (range[1]), strength);
 }
 
 static double

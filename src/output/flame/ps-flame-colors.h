@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ps-delta.h"
 #include "ps-profile.h"
 
 G_BEGIN_DECLS
@@ -20,8 +21,9 @@ typedef enum
   PS_FLAME_PREEMPTED,
   PS_FLAME_BLOCKED,
   PS_FLAME_UNKNOWN,
-  PS_FLAME_GROUP, /* the root, a process or a thread */
-  PS_FLAME_MATCH, /* found by a search */
+  PS_FLAME_NARROW, /* callees that are each too narrow to draw */
+  PS_FLAME_GROUP,  /* the root, a process or a thread */
+  PS_FLAME_MATCH,  /* found by a search */
   PS_N_FLAME_KINDS,
 } PsFlameKind;
 
@@ -34,6 +36,9 @@ const char *ps_flame_kind_get_label (PsFlameKind kind);
 /* @name shifts the shade a little, so that neighbours differ and a function keeps its colour; it
  * may be NULL. Inlined frames are paler. */
 PsColor ps_flame_color (PsFlameKind kind, const char *name, gboolean inlined, gboolean dark);
+
+/* For a comparison. @strength runs from 0 to 1. */
+PsColor ps_diff_color (PsVerdict verdict, float strength, gboolean dark);
 
 /* Near black or white, whichever reads better on @fill. */
 PsColor ps_flame_text_color (PsColor fill);

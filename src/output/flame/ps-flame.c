@@ -3,23 +3,28 @@
 #include "ps-flame.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 #include <string.h>
+
+#include "ps-diff-format.h"
+
+/* Widths are whole numbers, so the root of a comparison is scaled to this many. */
+#define COMPARED_WIDTH 1e12
 
 struct _PsFlameSource
 {
-  const PsFlameSourceFuncs *funcs;
-  gpointer data, root;
+  PsTree *tree;
+  PsFlameWidths widths;
   GMutex mutex;
 };
 
 PsFlameSource *
-ps_flame_source_new (const PsFlameSourceFuncs *funcs, gpointer data, gpointer root)
+ps_flame_source_new (PsTree *tree, PsFlameWidths widths)
 {
   PsFlameSource *self = g_atomic_rc_box_new0 (PsFlameSource);
 
-  self->funcs = funcs;
-  self->data = data;
-  self->root = root;
+  self->tree = ps_tree_ref (tree);
+  self->widths = widths;
   g_mutex_init (&self->mutex);
   return self;
 }
@@ -30,19 +35,12 @@ ps_flame_source_ref (PsFlameSource *self)
   return g_atomic_rc_box_acquire (self);
 }
 
-gpointer
-ps_flame_source_get_data (const PsFlameSource *self, const PsFlameSourceFuncs *funcs)
-{
-  return self->funcs == funcs ? self->data : NULL;
-}
-
 static void
 source_clear (gpointer data)
 {
   PsFlameSource *self = data;
 
-  if (self->funcs->free != NULL)
-    self->funcs->free (self->data);
+  ps_tree_unref (self->tree);
   g_mutex_clear (&self->mutex);
 }
 
@@ -52,69 +50,46 @@ ps_flame_source_unref (PsFlameSource *self)
   g_atomic_rc_box_release_full (self, source_clear);
 }
 
-static gpointer
-tree_get_parent (gpointer tree, gpointer node)
+PsTree *
+ps_flame_source_get_tree (const PsFlameSource *self)
 {
-  return ((PsTreeNode *) node)->parent;
+  return self->tree;
 }
 
-static gpointer
-tree_get_child (gpointer tree, gpointer node, guint index)
+const PsDiff *
+ps_flame_source_get_diff (const PsFlameSource *self, PsSide *widths)
 {
-  guint32 n;
-  PsTreeNode *children = ps_tree_get_children (tree, node, &n);
-
-  return index < n ? &children[index] : NULL;
-}
-
-static PsFlameFrame
-tree_get_frame (gpointer tree, gpointer data)
-{
-  const PsTreeNode *node = data;
-  const PsSelection *selection = ps_tree_get_selection (tree);
-
-  return (PsFlameFrame){
-    /* Translators: the bottom frame of a flame graph, which stands for all samples. */
-    .name = node->parent != NULL ? ps_tree_get_name (tree, node) : C_ ("flame graph", "All"),
-    .value = ps_selection_value (selection, node->total),
-    .kind = ps_flame_kind_of_function (selection->profile, node->function),
-    .inlined = node->inlined,
-  };
-}
-
-PsFlameSource *
-ps_flame_source_new_for_tree (PsTree *tree)
-{
-  static const PsFlameSourceFuncs funcs = {
-    .get_parent = tree_get_parent,
-    .get_child = tree_get_child,
-    .get_frame = tree_get_frame,
-    .free = (GDestroyNotify) ps_tree_unref,
-  };
-
-  return ps_flame_source_new (&funcs, ps_tree_ref (tree), ps_tree_get_root (tree));
+  if (widths != NULL)
+    *widths = self->widths == PS_FLAME_BY_BEFORE ? PS_BEFORE : PS_AFTER;
+  return ps_tree_get_diff (self->tree);
 }
 
 static PsFlameFrame
-tree_get_counted_frame (gpointer tree, gpointer node)
+get_frame (const PsFlameSource *self, const PsTreeNode *node)
 {
-  PsFlameFrame frame = tree_get_frame (tree, node);
+  const PsSelection *selection = ps_tree_get_selection (self->tree);
+  /* Translators: the bottom frame of a flame graph, which stands for all samples. */
+  PsFlameFrame frame = { node->parent != NULL ? node->name : C_ ("flame graph", "All"),
+                         .inlined = node->inlined };
+  PsSide side;
 
-  frame.value = ((const PsTreeNode *) node)->total.samples;
+  if (ps_flame_source_get_diff (self, &side) != NULL)
+    {
+      double whole = ps_diff_node (ps_tree_get_root (self->tree))->total.cost[side];
+
+      if (whole > 0)
+        frame.value = (guint64) (ps_diff_node (node)->total.cost[side] / whole * COMPARED_WIDTH);
+      frame.mark = ps_delta_get_mark (ps_diff_node_delta (node));
+    }
+  else
+    {
+      frame.value = self->widths == PS_FLAME_BY_SAMPLES
+                        ? node->total.samples
+                        : ps_selection_value (selection, node->total);
+      frame.kind = ps_flame_kind_of_function (selection->profile, node->function);
+    }
+
   return frame;
-}
-
-PsFlameSource *
-ps_flame_source_new_for_counts (PsTree *tree)
-{
-  static const PsFlameSourceFuncs funcs = {
-    .get_parent = tree_get_parent,
-    .get_child = tree_get_child,
-    .get_frame = tree_get_counted_frame,
-    .free = (GDestroyNotify) ps_tree_unref,
-  };
-
-  return ps_flame_source_new (&funcs, ps_tree_ref (tree), ps_tree_get_root (tree));
 }
 
 static int
@@ -132,13 +107,13 @@ list_children (PsFlameSource *source,
 {
   const PsFlameBox *box = &g_array_index (boxes, PsFlameBox, parent);
   guint64 start = box->start;
-  gpointer node;
+  guint32 n;
+  PsTreeNode *nodes = ps_tree_get_children (source->tree, box->node, &n);
 
   g_array_set_size (children, 0);
-  while ((node = source->funcs->get_child (source->data, box->node, children->len)) != NULL)
+  for (PsTreeNode *node = nodes; n-- > 0; node++)
     {
-      PsFlameBox child = { node, source->funcs->get_frame (source->data, node), 0, box->depth + 1,
-                           parent };
+      PsFlameBox child = { node, get_frame (source, node), 0, box->depth + 1, parent };
 
       g_array_append_val (children, child);
     }
@@ -153,19 +128,55 @@ list_children (PsFlameSource *source,
     }
 }
 
+/* Appends those of @children that are at least @pixel wide, and one box for each run of the others
+ * that would fill half of that. Returns whether there were others. */
+static gboolean
+add_children (GArray *boxes, const GArray *children, double pixel)
+{
+  PsFlameBox run = { .frame = { ps_flame_kind_get_label (PS_FLAME_NARROW), 0, PS_FLAME_NARROW } };
+  gboolean partial = FALSE;
+
+  for (guint i = 0; i <= children->len; i++)
+    {
+      const PsFlameBox *child = i < children->len ? &g_array_index (children, PsFlameBox, i) : NULL;
+
+      if (child != NULL && (child->frame.value == 0 || (double) child->frame.value < pixel))
+        {
+          if (run.frame.value == 0)
+            run = (PsFlameBox){ NULL, run.frame, child->start, child->depth, child->parent };
+          run.frame.value += child->frame.value;
+          continue;
+        }
+
+      partial |= run.frame.value > 0;
+      if (run.frame.value > 0 && (double) run.frame.value >= pixel / 2)
+        g_array_append_val (boxes, run);
+      run.frame.value = 0;
+      if (child != NULL)
+        g_array_append_val (boxes, *child);
+    }
+
+  return partial;
+}
+
 PsFlameLayout *
-ps_flame_layout_new (PsFlameSource *source, gpointer zoom, double width, PsFlameOrder order)
+ps_flame_layout_new (PsFlameSource *source, PsTreeNode *zoom, double width, PsFlameOrder order)
 {
   PsFlameLayout *self = g_atomic_rc_box_new0 (PsFlameLayout);
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->mutex);
   g_autoptr (GArray) children = g_array_new (FALSE, FALSE, sizeof (PsFlameBox));
   g_autoptr (GPtrArray) ancestors = g_ptr_array_new (); /* from @zoom to just before the root */
   GArray *boxes = g_array_new (FALSE, FALSE, sizeof (PsFlameBox));
-  PsFlameBox root = { source->root, source->funcs->get_frame (source->data, source->root), 0, 0,
-                      PS_NONE };
+  PsTreeNode *top = ps_tree_get_root (source->tree);
+  PsFlameBox root = { top, get_frame (source, top), 0, 0, PS_NONE };
+  double pixel;
 
-  for (gpointer node = zoom; node != NULL && node != source->root;
-       node = source->funcs->get_parent (source->data, node))
+  /* One side of a comparison may lack the frame. */
+  while (zoom != NULL && get_frame (source, zoom).value == 0)
+    zoom = zoom->parent;
+  pixel = (double) get_frame (source, zoom != NULL ? zoom : top).value / width;
+
+  for (PsTreeNode *node = zoom; node != NULL && node != top; node = node->parent)
     g_ptr_array_add (ancestors, node);
 
   self->source = ps_flame_source_ref (source);
@@ -175,24 +186,16 @@ ps_flame_layout_new (PsFlameSource *source, gpointer zoom, double width, PsFlame
   /* Breadth first, with the result as the queue. */
   for (guint32 parent = 0; parent < boxes->len; parent++)
     {
+      if (g_array_index (boxes, PsFlameBox, parent).node == NULL)
+        continue;
+
       list_children (source, boxes, parent, order, children);
-      for (guint i = 0; i < children->len; i++)
-        {
-          const PsFlameBox *child = &g_array_index (children, PsFlameBox, i);
-          gboolean shown;
-
-          if (parent < self->zoom)
-            shown = child->node == ancestors->pdata[self->zoom - 1 - parent];
-          else
-            shown = child->frame.value > 0 &&
-                    (double) child->frame.value * width >=
-                        (double) g_array_index (boxes, PsFlameBox, self->zoom).frame.value;
-
-          if (shown)
-            g_array_append_val (boxes, *child);
-          else if (parent >= self->zoom && child->frame.value > 0)
-            self->partial = TRUE;
-        }
+      if (parent >= self->zoom)
+        self->partial |= add_children (boxes, children, pixel);
+      for (guint i = 0; parent < self->zoom && i < children->len; i++)
+        if (g_array_index (children, PsFlameBox, i).node ==
+            ancestors->pdata[self->zoom - 1 - parent])
+          g_array_append_val (boxes, g_array_index (children, PsFlameBox, i));
     }
 
   self->n_boxes = boxes->len;
@@ -251,9 +254,9 @@ ps_flame_layout_find (const PsFlameLayout *self, guint32 row, double position)
 }
 
 guint32
-ps_flame_layout_find_node (const PsFlameLayout *self, gconstpointer node)
+ps_flame_layout_find_node (const PsFlameLayout *self, const PsTreeNode *node)
 {
-  for (guint32 i = 0; i < self->n_boxes; i++)
+  for (guint32 i = 0; node != NULL && i < self->n_boxes; i++)
     if (self->boxes[i].node == node)
       return i;
   return PS_NONE;
@@ -279,10 +282,54 @@ PsColor
 ps_flame_layout_get_color (const PsFlameLayout *self, guint32 box, gboolean dark)
 {
   const PsFlameFrame *frame = &self->boxes[box].frame;
+  const PsDelta *delta;
 
-  if (self->source->funcs->get_color != NULL)
-    return self->source->funcs->get_color (self->source->data, self->boxes[box].node, dark);
-  return ps_flame_color (frame->kind, frame->name, frame->inlined, dark);
+  if (self->boxes[box].node == NULL || ps_tree_get_diff (self->source->tree) == NULL)
+    return ps_flame_color (frame->kind, frame->name, frame->inlined, dark);
+
+  /* The colour is full for a cost that has doubled or halved. */
+  delta = ps_diff_node_delta (self->boxes[box].node);
+  return ps_diff_color (delta->verdict,
+                        (float) fmin (fabs (log2 (1 + ps_delta_relative (delta))), 1), dark);
+}
+
+guint
+ps_flame_layout_list_keys (
+    const PsFlameLayout *self, guint32 n_rows, double least_share, gboolean dark, PsFlameKey *keys)
+{
+  static const PsVerdict order[] = { PS_VERDICT_MORE, PS_VERDICT_LESS, PS_VERDICT_UNCONFIRMED,
+                                     PS_VERDICT_NOISE };
+  gboolean comparing = ps_tree_get_diff (self->source->tree) != NULL, inlined = FALSE;
+  double least = least_share * (double) self->boxes[self->zoom].frame.value;
+  guint kinds = 0, verdicts = 0, n = 0;
+
+  for (const PsFlameBox *box = self->boxes; box < self->boxes + self->rows[n_rows]; box++)
+    if (box->node == NULL || (double) box->frame.value < least)
+      kinds |= 1u << PS_FLAME_NARROW;
+    else if (comparing)
+      verdicts |= 1u << ps_diff_node_delta (box->node)->verdict;
+    else
+      {
+        kinds |= 1u << box->frame.kind;
+        inlined |= box->frame.inlined;
+      }
+
+  for (guint i = 0; i < G_N_ELEMENTS (order); i++)
+    if (verdicts & 1u << order[i])
+      keys[n++] =
+          (PsFlameKey){ ps_verdict_get_label (order[i]), ps_diff_color (order[i], 0.5f, dark) };
+  for (PsFlameKind kind = 0; kind < PS_FLAME_GROUP; kind++)
+    if (kinds & 1u << kind)
+      keys[n++] =
+          (PsFlameKey){ ps_flame_kind_get_label (kind), ps_flame_color (kind, NULL, FALSE, dark) };
+  if (inlined)
+    keys[n++] = (PsFlameKey){
+      _ ("Inlined"),
+      ps_flame_color (kinds & 1u << PS_FLAME_OWN ? PS_FLAME_OWN : PS_FLAME_LIBRARY, NULL, TRUE,
+                      dark),
+      TRUE,
+    };
+  return n;
 }
 
 static guint

@@ -1,14 +1,14 @@
 #pragma once
 
+#include "ps-diff-tree.h"
 #include "ps-flame-colors.h"
-#include "ps-tree.h"
 
 G_BEGIN_DECLS
 
-/* Flame graphs with no toolkit: a source is any tree, and a layout is its boxes that are wide
- * enough to draw. The window and the picture exports paint the same layouts. */
+/* Flame graphs with no toolkit: a source is a tree with widths, and a layout is its boxes that
+ * are wide enough to draw. The window and the picture exports paint the same layouts. */
 
-/* What a source says about one of its nodes. */
+/* What a box shows. */
 typedef struct
 {
   const char *name; /* lives as long as the source */
@@ -18,37 +18,31 @@ typedef struct
   const char *mark; /* static text to put before the name, which is never cut; may be NULL */
 } PsFlameFrame;
 
-/* Nodes are opaque, and stay where they are. Calls never overlap, but for `get_color`, which
- * comes from any thread at any time. */
-typedef struct
+typedef enum
 {
-  gpointer (*get_parent) (gpointer data, gpointer node);             /* NULL for the root */
-  gpointer (*get_child) (gpointer data, gpointer node, guint index); /* NULL after the last */
-  PsFlameFrame (*get_frame) (gpointer data, gpointer node);
-  PsColor (*get_color) (gpointer data, gpointer node, gboolean dark); /* NULL to go by kind */
-  GDestroyNotify free;
-} PsFlameSourceFuncs;
+  PS_FLAME_BY_COST,
+  PS_FLAME_BY_SAMPLES,
+  PS_FLAME_BY_BEFORE, /* these two are for a comparison, whose colours and marks show changes */
+  PS_FLAME_BY_AFTER,
+} PsFlameWidths;
 
 typedef struct _PsFlameSource PsFlameSource;
 
-/* Takes @data. @funcs must stay valid. */
-PsFlameSource *ps_flame_source_new (const PsFlameSourceFuncs *funcs, gpointer data, gpointer root);
-
-/* Its nodes are the PsTreeNodes of @tree, whose children nobody else may ask for from now on. */
-PsFlameSource *ps_flame_source_new_for_tree (PsTree *tree);
-
-/* The same, with samples for values in place of the selection's. */
-PsFlameSource *ps_flame_source_new_for_counts (PsTree *tree);
-
+/* Nobody else may ask for children in @tree from now on. */
+PsFlameSource *ps_flame_source_new (PsTree *tree, PsFlameWidths widths);
 PsFlameSource *ps_flame_source_ref (PsFlameSource *self);
 void ps_flame_source_unref (PsFlameSource *self);
 
-/* The data of a source that was made with @funcs; else NULL. */
-gpointer ps_flame_source_get_data (const PsFlameSource *self, const PsFlameSourceFuncs *funcs);
+PsTree *ps_flame_source_get_tree (const PsFlameSource *self);
+
+/* NULL unless @self shows a comparison. @widths may be NULL. */
+const PsDiff *ps_flame_source_get_diff (const PsFlameSource *self, PsSide *widths);
 
 typedef struct
 {
-  gpointer node;
+  /* NULL for a run of siblings that are each too narrow. Left blank, they would read as the self
+   * cost of their parent. */
+  PsTreeNode *node;
   PsFlameFrame frame;
   guint64 start;  /* from the root's left edge, in the unit of `value` */
   guint32 depth;  /* its row; the root's is 0 */
@@ -57,7 +51,7 @@ typedef struct
 
 typedef enum
 {
-  PS_FLAME_ORDER_SOURCE, /* for a PsTree, heaviest first */
+  PS_FLAME_ORDER_SOURCE, /* heaviest first */
   PS_FLAME_ORDER_NAME,
 } PsFlameOrder;
 
@@ -76,18 +70,33 @@ typedef struct
 /* Lays out @zoom, or the root with NULL, as @width pixels, and what is below it down to one pixel.
  * It may be called from any thread, and can be slow while the source first unfolds. */
 PsFlameLayout *
-ps_flame_layout_new (PsFlameSource *source, gpointer zoom, double width, PsFlameOrder order);
+ps_flame_layout_new (PsFlameSource *source, PsTreeNode *zoom, double width, PsFlameOrder order);
 PsFlameLayout *ps_flame_layout_ref (PsFlameLayout *self);
 void ps_flame_layout_unref (PsFlameLayout *self);
 
 /* The box of @row that holds @position, or of @node; PS_NONE when there is none. */
 guint32 ps_flame_layout_find (const PsFlameLayout *self, guint32 row, double position);
-guint32 ps_flame_layout_find_node (const PsFlameLayout *self, gconstpointer node);
+guint32 ps_flame_layout_find_node (const PsFlameLayout *self, const PsTreeNode *node);
 
 /* Where @box starts and ends, from 0 to 1 across the zoomed box. */
 void
 ps_flame_layout_get_extent (const PsFlameLayout *self, guint32 box, double *start, double *end);
 PsColor ps_flame_layout_get_color (const PsFlameLayout *self, guint32 box, gboolean dark);
+
+/* An entry of a legend. */
+typedef struct
+{
+  const char *label;
+  PsColor color;
+  gboolean italic;
+} PsFlameKey;
+
+#define PS_FLAME_MAX_KEYS (PS_N_FLAME_KINDS + 1)
+
+/* Fills @keys for the first @n_rows, and returns how many there are. Boxes under @least_share of
+ * the width count as too narrow. */
+guint ps_flame_layout_list_keys (
+    const PsFlameLayout *self, guint32 n_rows, double least_share, gboolean dark, PsFlameKey *keys);
 
 /* A search among the frames of a selection. Its cost has each sample once, and includes the frames
  * that are too narrow to draw. */

@@ -8,6 +8,7 @@
 #include "ps-format.h"
 
 #define LARGEST_VALUE 1.8e19
+#define DETAILS_NAME_CHARS 300
 #define LEAST_FACTOR 10 /* from here on, “×12” reads better than “+1100 %” */
 
 typedef enum
@@ -16,16 +17,6 @@ typedef enum
   STYLE_COSTS,
   STYLE_BRIEF_COSTS, /* for columns, which have no room for “instructions” */
 } Style;
-
-const char *
-ps_diff_field_get_title (PsDiffField field)
-{
-  static const char *const titles[PS_N_DIFF_FIELDS] = {
-    N_ ("Before"), N_ ("After"), N_ ("Change"), N_ ("Noise"), N_ ("Relative"), N_ ("Result"),
-  };
-
-  return _ (titles[field]);
-}
 
 const char *
 ps_verdict_get_label (PsVerdict verdict)
@@ -158,6 +149,33 @@ char *
 ps_diff_format_delta (const PsDiff *diff, const PsDelta *delta)
 {
   return format_delta (diff, diff->options.shares ? STYLE_SHARES : STYLE_COSTS, delta);
+}
+
+char *
+ps_diff_format_details (const PsDiff *diff, const PsDiffFunction *function)
+{
+  gboolean is_root = *function->signature == '\0';
+  g_autofree char *title = ps_format_short_name (
+      is_root ? C_ ("flame graph", "All") : function->signature, DETAILS_NAME_CHARS);
+  g_autofree char *total = ps_diff_format_delta (diff, &function->total);
+  g_autofree char *own = ps_diff_format_delta (diff, &function->self);
+  g_autofree char *before = ps_format_count (function->total.samples[PS_BEFORE]);
+  g_autofree char *after = ps_format_count (function->total.samples[PS_AFTER]);
+  GString *text = g_string_new (title);
+
+  g_string_append_c (text, '\n');
+  g_string_append_printf (text, _ ("Total: %s"), total);
+  if (ps_delta_has_samples (&function->self))
+    {
+      g_string_append_c (text, '\n');
+      g_string_append_printf (text, _ ("Self: %s"), own);
+    }
+
+  g_string_append_c (text, '\n');
+  g_string_append_printf (text, _ ("Samples: %s before, %s after"), before, after);
+  if (!is_root)
+    g_string_append_printf (text, "\n%s", function->dso);
+  return g_string_free (text, FALSE);
 }
 
 static char *

@@ -17,7 +17,6 @@ typedef enum
   PS_N_DIFF_FIELDS,
 } PsDiffField;
 
-const char *ps_diff_field_get_title (PsDiffField field);
 const char *ps_verdict_get_label (PsVerdict verdict);
 
 /* "▲ " or "▼ ", hollow when unconfirmed; NULL for noise. */
@@ -29,7 +28,10 @@ char *ps_diff_format_field (const PsDiff *diff, const PsDelta *delta, PsDiffFiel
 /* "387 ms → 464 ms, +19.9 % (+77.0 ms, beyond the noise of ±51.2 ms)" */
 char *ps_diff_format_delta (const PsDiff *diff, const PsDelta *delta);
 
-/* The same for the overall cost, with "Overall: " in front. In wall-clock time a second line has
+/* A function's signature, changes and binary, on several lines. */
+char *ps_diff_format_details (const PsDiff *diff, const PsDiffFunction *function);
+
+/* The change of the overall cost, with "Overall: " in front. In wall-clock time a second line has
  * the elapsed time. */
 char *ps_diff_format_overall (const PsDiff *diff);
 

@@ -1,6 +1,7 @@
 #include "ps-diff-output.h"
 
 #include "ps-cost-output.h"
+#include "ps-tree-output.h"
 
 static void
 write_delta (PsJson *json, const char *key, const PsDelta *delta, gboolean shares)
@@ -106,89 +107,61 @@ write_heading (PsJson *json, const PsDiff *diff)
   ps_json_end_array (json);
 }
 
-static void
-begin_entry (PsJson *json, const PsDiff *diff, const PsDiffFunction *function)
+typedef struct
 {
+  const PsDiff *diff;
+  const PsDiffOutputOptions *options;
+} Filter;
+
+static gboolean
+is_heavy (const PsTreeNode *node, gconstpointer data)
+{
+  const Filter *self = data;
+
+  return ps_diff_get_weight (self->diff,
+                             ps_diff_function_delta (ps_diff_node (node), self->options->total)) >=
+         self->options->least_weight;
+}
+
+static void
+begin_entry (PsJson *json, const PsDiff *diff, const PsTreeNode *node)
+{
+  const PsDiffFunction *function = ps_diff_node (node);
+
   ps_json_begin_object (json, NULL);
   ps_json_string (json, "symbol", function->name);
   ps_json_string (json, "signature", function->signature);
   ps_json_string (json, "dso", function->dso);
-  ps_json_bool (json, "inlined", function->inlined);
+  ps_json_bool (json, "inlined", node->inlined);
   write_delta (json, "self", &function->self, diff->options.shares);
   write_delta (json, "total", &function->total, diff->options.shares);
 }
 
-static void
-write_functions (PsJson *json, const PsDiff *diff, const PsDiffOutputOptions *options)
-{
-  g_autoptr (GPtrArray) functions = ps_diff_list_functions (diff, options->total);
-
-  ps_json_begin_array (json, "rows");
-  for (guint i = 0, n = 0; i < functions->len && n < options->limit; i++)
-    if (ps_diff_get_weight (diff, ps_diff_function_delta (functions->pdata[i], options->total)) >=
-        options->least_weight)
-      {
-        begin_entry (json, diff, functions->pdata[i]);
-        ps_json_end_object (json);
-        n++;
-      }
-  ps_json_end_array (json);
-}
-
-static void
-close_nodes (PsJson *json, guint32 n)
-{
-  while (n-- > 0)
-    {
-      ps_json_end_array (json);
-      ps_json_end_object (json);
-    }
-}
-
-static void
-write_tree (PsJson *json, PsDiffTree *tree, const PsDiffOutputOptions *options)
-{
-  const PsDiff *diff = ps_diff_tree_get_diff (tree);
-  gboolean is_shown = TRUE;
-  guint32 open = 0;
-
-  ps_json_begin_array (json, "children");
-  for (PsDiffNode *node = ps_diff_tree_get_root (tree);
-       (node = ps_diff_tree_next (tree, node, is_shown)) != NULL;)
-    {
-      PsDiffFunction entry = diff->functions[node->function];
-
-      if (!(is_shown = ps_diff_get_weight (diff, &node->total) >= options->least_weight))
-        continue;
-
-      entry.inlined = node->inlined;
-      entry.self = node->self;
-      entry.total = node->total;
-      close_nodes (json, open + 1 - node->depth);
-      begin_entry (json, diff, &entry);
-      ps_json_begin_array (json, "children");
-      open = node->depth;
-    }
-
-  close_nodes (json, open);
-  ps_json_end_array (json);
-}
-
 void
-ps_diff_output_json (FILE *out,
-                     const PsDiff *diff,
-                     PsDiffTree *tree,
-                     const PsDiffOutputOptions *options)
+ps_diff_output_json (FILE *out, PsTree *tree, const PsDiffOutputOptions *options)
 {
+  const PsDiff *diff = ps_tree_get_diff (tree);
+  PsTreeWalk walk = { tree, ps_tree_get_root (tree), is_heavy, &(Filter){ diff, options } };
   PsJson json = { out };
 
   ps_json_begin_object (&json, NULL);
   write_heading (&json, diff);
   if (options->gate != NULL)
     write_gate (&json, options->gate);
-  if (tree != NULL)
-    write_tree (&json, tree, options);
-  else
-    write_functions (&json, diff, options);
+
+  ps_json_begin_array (&json, options->is_tree ? "children" : "rows");
+  while (options->is_tree && ps_tree_walk_next_json (&walk, &json))
+    {
+      begin_entry (&json, diff, walk.node);
+      ps_json_bool (&json, "inferred", walk.node->inferred);
+      ps_json_begin_array (&json, "children");
+    }
+  for (guint n = 0; !options->is_tree && n < options->limit && ps_tree_walk_next (&walk); n++)
+    {
+      begin_entry (&json, diff, walk.node);
+      ps_json_end_object (&json);
+    }
+
+  ps_json_end_array (&json);
   ps_json_end_object (&json);
 }

@@ -9,7 +9,8 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  gboolean total;      /* list by total cost, in place of self cost */
+  gboolean is_tree;    /* and not a list */
+  gboolean total;      /* total costs, in place of self costs; always so in a tree */
   gboolean with_noise; /* in text, also what is within the noise; JSON always has it */
   double least_weight; /* leave out what ps_diff_get_weight() makes less than this */
   guint limit;         /* rows of a list */
@@ -17,14 +18,8 @@ typedef struct
   const PsGate *gate;  /* for JSON; may be NULL */
 } PsDiffOutputOptions;
 
-/* These write @tree, or the list of functions when that is NULL. */
-void ps_diff_output_text (FILE *out,
-                          const PsDiff *diff,
-                          PsDiffTree *tree,
-                          const PsDiffOutputOptions *options);
-void ps_diff_output_json (FILE *out,
-                          const PsDiff *diff,
-                          PsDiffTree *tree,
-                          const PsDiffOutputOptions *options);
+/* @tree is a comparison's call tree or list. */
+void ps_diff_output_text (FILE *out, PsTree *tree, const PsDiffOutputOptions *options);
+void ps_diff_output_json (FILE *out, PsTree *tree, const PsDiffOutputOptions *options);
 
 G_END_DECLS

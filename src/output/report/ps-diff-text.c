@@ -5,13 +5,13 @@
 #include <glib/gi18n.h>
 
 #include "ps-cost-output.h"
-#include "ps-diff-format.h"
+#include "ps-diff-table.h"
 #include "ps-format.h"
+#include "ps-table-writer.h"
 #include "ps-text-table.h"
-#include "ps-text.h"
+#include "ps-tree-output.h"
 
-#define NUMBERS_WIDTH 60
-#define LEAST_NAME_WIDTH 32
+#define NUMBERS_WIDTH 66
 
 static void
 write_heading (FILE *out, const PsDiff *diff)
@@ -40,90 +40,36 @@ write_heading (FILE *out, const PsDiff *diff)
   fprintf (out, "\n%s\n", overall);
 }
 
-static PsTextTable *
-new_table (void)
+typedef struct
 {
-  PsTextTable *table = ps_text_table_new ();
+  const PsDiff *diff;
+  const PsDiffOutputOptions *options;
+  GHashTable *changes; /* of a tree: the nodes that changed, and those above them */
+} Filter;
 
-  for (PsDiffField field = 0; field < PS_N_DIFF_FIELDS; field++)
-    ps_text_table_add_column (table, ps_diff_field_get_title (field),
-                              field != PS_DIFF_FIELD_VERDICT);
-  ps_text_table_add_column (table, _ ("Function"), FALSE);
-  return table;
+static gboolean
+is_shown (const PsTreeNode *node, gconstpointer data)
+{
+  const Filter *self = data;
+  const PsDelta *delta = ps_diff_function_delta (ps_diff_node (node), self->options->total);
+
+  if (self->changes != NULL)
+    return g_hash_table_contains (self->changes, node);
+  return (self->options->with_noise || delta->verdict != PS_VERDICT_NOISE) &&
+         ps_diff_get_weight (self->diff, delta) >= self->options->least_weight;
 }
 
-static void
-add_row (PsTextTable *table,
-         const PsDiff *diff,
-         const PsDelta *delta,
-         const char *prefix,
-         const PsDiffFunction *function,
-         gboolean inlined,
-         const PsDiffOutputOptions *options)
-{
-  int room = (int) options->width - NUMBERS_WIDTH - (int) ps_text_width (prefix) -
-             (int) ps_text_width (function->dso) - 4;
-  g_autofree char *name =
-      ps_format_short_name (function->overloaded ? function->signature : function->name,
-                            options->width > 0 ? MAX (room, LEAST_NAME_WIDTH) : G_MAXINT);
-  g_autofree char *label = NULL;
-
-  for (PsDiffField field = 0; field < PS_N_DIFF_FIELDS; field++)
-    ps_text_table_take (table, ps_diff_format_field (diff, delta, field));
-  if (inlined)
-    label = g_strdup_printf (_ ("%s (inlined)"), name);
-  else if (!g_str_equal (function->dso, "[unknown]"))
-    label = g_strdup_printf ("%s  (%s)", name, function->dso);
-  ps_text_table_take (table, g_strconcat (prefix, label != NULL ? label : name, NULL));
-}
-
-static guint
-add_functions (PsTextTable *table, const PsDiff *diff, const PsDiffOutputOptions *options)
-{
-  g_autoptr (GPtrArray) functions = ps_diff_list_functions (diff, options->total);
-  guint n = 0;
-
-  for (guint i = 0; i < functions->len && n < options->limit; i++)
-    {
-      const PsDiffFunction *function = functions->pdata[i];
-      const PsDelta *delta = ps_diff_function_delta (function, options->total);
-
-      if ((options->with_noise || delta->verdict != PS_VERDICT_NOISE) &&
-          ps_delta_has_samples (delta) && ps_diff_get_weight (diff, delta) >= options->least_weight)
-        {
-          add_row (table, diff, delta, "", function, function->inlined, options);
-          n++;
-        }
-    }
-
-  return n;
-}
-
-/* The nodes to print: those that changed and the ways to them, or with the noise all. */
 static GHashTable *
-choose_nodes (PsDiffTree *tree, const PsDiffOutputOptions *options)
+find_changes (PsTree *tree, double least_weight)
 {
-  const PsDiff *diff = ps_diff_tree_get_diff (tree);
+  g_autoptr (GPtrArray) changes = ps_diff_tree_list_changes (tree);
   GHashTable *shown = g_hash_table_new (NULL, NULL);
-  g_autoptr (GPtrArray) changes = NULL;
 
-  if (options->with_noise)
-    {
-      gboolean heavy = TRUE;
-
-      for (PsDiffNode *node = ps_diff_tree_get_root (tree);
-           (node = ps_diff_tree_next (tree, node, heavy)) != NULL;)
-        if ((heavy = ps_diff_get_weight (diff, &node->total) >= options->least_weight))
-          g_hash_table_add (shown, node);
-      return shown;
-    }
-
-  changes = ps_diff_tree_list_changes (tree);
   for (guint i = 0; i < changes->len; i++)
     {
-      PsDiffNode *node = changes->pdata[i];
+      PsTreeNode *node = changes->pdata[i];
 
-      if (ps_diff_get_weight (diff, &node->total) >= options->least_weight)
+      if (ps_diff_get_weight (ps_tree_get_diff (tree), &ps_diff_node (node)->total) >= least_weight)
         while (node->parent != NULL && g_hash_table_add (shown, node))
           node = node->parent;
     }
@@ -131,75 +77,55 @@ choose_nodes (PsDiffTree *tree, const PsDiffOutputOptions *options)
   return shown;
 }
 
-/* Whether a sibling in @direction, 1 or -1, is shown. */
-static gboolean
-has_sibling (PsDiffTree *tree, GHashTable *shown, const PsDiffNode *node, int direction)
+static void
+add_row (GArray *rows, const PsTreeNode *node, gboolean total, const char *prefix, guint width)
 {
-  guint32 n;
-  const PsDiffNode *siblings = ps_diff_tree_get_children (tree, node->parent, &n);
+  const PsDiffFunction *function = ps_diff_node (node);
+  PsDiffRow row = { node, ps_diff_function_delta (function, total) };
 
-  for (gssize i = node - siblings + direction; i >= 0 && i < n; i += direction)
-    if (g_hash_table_contains (shown, &siblings[i]))
-      return TRUE;
-  return FALSE;
+  row.label = ps_tree_format_label (node, prefix, ps_diff_function_title (function), function->dso,
+                                    width > 0 ? (int) width - NUMBERS_WIDTH : G_MAXINT);
+  g_array_append_val (rows, row);
 }
 
-/* As in `tree`, only a fork indents. */
-static guint
-add_nodes (PsTextTable *table, PsDiffTree *tree, const PsDiffOutputOptions *options)
+static PsTable *
+new_table (PsTree *tree, const PsDiffOutputOptions *options)
 {
-  const PsDiff *diff = ps_diff_tree_get_diff (tree);
-  g_autoptr (GHashTable) shown = choose_nodes (tree, options);
-  g_autoptr (GString) guides = g_string_new (NULL);
-  g_autoptr (GArray) lengths = g_array_new (FALSE, TRUE, sizeof (gsize));
-  gboolean is_shown = TRUE;
+  g_autoptr (GHashTable) changes =
+      options->is_tree && !options->with_noise ? find_changes (tree, options->least_weight) : NULL;
+  Filter filter = { ps_tree_get_diff (tree), options, changes };
+  g_auto (PsTreeWalk) walk = { tree, ps_tree_get_root (tree), is_shown, &filter };
+  GArray *rows = g_array_new (FALSE, FALSE, sizeof (PsDiffRow));
 
-  for (PsDiffNode *node = ps_diff_tree_get_root (tree);
-       (node = ps_diff_tree_next (tree, node, is_shown)) != NULL;)
+  while ((options->is_tree || rows->len < options->limit) && ps_tree_walk_next (&walk))
     {
-      const PsDiffFunction *function = &diff->functions[node->function];
-      g_autofree char *prefix = NULL;
-      gboolean more, forks;
+      g_autofree char *prefix = options->is_tree ? ps_tree_walk_dup_prefix (&walk) : g_strdup ("");
 
-      if (!(is_shown = g_hash_table_contains (shown, node)))
-        continue;
-
-      more = has_sibling (tree, shown, node, 1);
-      forks = more || has_sibling (tree, shown, node, -1);
-      g_array_set_size (lengths, node->depth + 1);
-      g_string_truncate (guides, g_array_index (lengths, gsize, node->depth - 1));
-      prefix = g_strconcat (guides->str, more ? "├─ " : forks ? "└─ " : "", NULL);
-      g_string_append (guides, more ? "│  " : forks ? "   " : "");
-      g_array_index (lengths, gsize, node->depth) = guides->len;
-      add_row (table, diff, &node->total, prefix, function, node->inlined, options);
-
-      if (ps_diff_node_delta (node) == &node->self)
+      add_row (rows, walk.node, options->total, prefix, options->width);
+      if (options->is_tree && ps_diff_node_delta (walk.node) == &ps_diff_node (walk.node)->self)
         {
-          g_autofree char *own = g_strconcat (guides->str, _ ("self:"), " ", NULL);
+          g_autofree char *own = g_strconcat (walk.guides->str, _ ("self:"), " ", NULL);
 
-          add_row (table, diff, &node->self, own, function, node->inlined, options);
+          add_row (rows, walk.node, FALSE, own, options->width);
         }
     }
 
-  return g_hash_table_size (shown);
+  return ps_diff_table_new (tree, rows, PS_DIFF_TABLE_LABELS, 0);
 }
 
 void
-ps_diff_output_text (FILE *out,
-                     const PsDiff *diff,
-                     PsDiffTree *tree,
-                     const PsDiffOutputOptions *options)
+ps_diff_output_text (FILE *out, PsTree *tree, const PsDiffOutputOptions *options)
 {
-  g_autoptr (PsTextTable) table = new_table ();
-  g_autofree char *findings = ps_diff_format_findings (diff, options->total || tree != NULL);
-  g_autofree char *method = ps_diff_format_method (diff, options->total || tree != NULL);
-  guint n = tree != NULL ? add_nodes (table, tree, options) : add_functions (table, diff, options);
+  const PsDiff *diff = ps_tree_get_diff (tree);
+  g_autoptr (PsTable) table = new_table (tree, options);
+  g_autofree char *findings = ps_diff_format_findings (diff, options->total);
+  g_autofree char *method = ps_diff_format_method (diff, options->total);
 
   write_heading (out, diff);
   fprintf (out, "%s\n\n", findings);
-  if (n > 0)
+  if (table->n_rows > 0)
     {
-      ps_text_table_print (table, out, 0);
+      ps_table_write_text (table, out, 0);
       putc ('\n', out);
     }
   fprintf (out, "%s\n", method);

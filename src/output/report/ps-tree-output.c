@@ -12,81 +12,118 @@
 #define NUMBERS_WIDTH 34
 #define LEAST_NAME_WIDTH 32
 
-static gboolean
-is_shown (PsTree *tree, const PsTreeNode *node, const PsTreeOutputOptions *options)
+gboolean
+ps_tree_walk_next (PsTreeWalk *self)
 {
-  const PsSelection *selection = ps_tree_get_selection (tree);
+  PsTreeNode *root = ps_tree_get_root (self->tree);
 
-  return node->depth <= options->max_depth &&
-         (double) ps_selection_value (selection, node->total) >=
-             options->least_share * (double) ps_selection_value (selection, selection->matched);
+  self->node = ps_tree_next (self->tree, root, self->node, TRUE);
+  while (self->node != NULL && !self->is_shown (self->node, self->data))
+    self->node = ps_tree_next (self->tree, root, self->node, FALSE);
+  return self->node != NULL;
 }
 
-static PsTreeNode *
-next_shown (PsTree *tree, PsTreeNode *node, const PsTreeOutputOptions *options)
+gboolean
+ps_tree_walk_next_json (PsTreeWalk *self, PsJson *json)
 {
-  PsTreeNode *root = ps_tree_get_root (tree);
+  guint32 open = self->node->depth;
 
-  node = ps_tree_next (tree, root, node, node->depth < options->max_depth);
-  while (node != NULL && !is_shown (tree, node, options))
-    node = ps_tree_next (tree, root, node, FALSE);
-  return node;
+  for (guint32 stay = ps_tree_walk_next (self) ? self->node->depth - 1 : 0; open > stay; open--)
+    {
+      ps_json_end_array (json);
+      ps_json_end_object (json);
+    }
+  return self->node != NULL;
 }
 
+void
+ps_tree_walk_clear (PsTreeWalk *self)
+{
+  if (self->guides != NULL)
+    g_string_free (self->guides, TRUE);
+  g_clear_pointer (&self->lengths, g_array_unref);
+}
+
+/* @direction is 1 or -1. */
 static gboolean
-has_shown_sibling_after (PsTree *tree, const PsTreeNode *node, const PsTreeOutputOptions *options)
+has_shown_sibling (const PsTreeWalk *self, int direction)
 {
   guint32 n;
-  const PsTreeNode *siblings = ps_tree_get_children (tree, node->parent, &n);
+  const PsTreeNode *siblings = ps_tree_get_children (self->tree, self->node->parent, &n);
 
-  return node + 1 < siblings + n && is_shown (tree, node + 1, options);
+  for (gssize i = self->node - siblings + direction; i >= 0 && i < n; i += direction)
+    if (self->is_shown (&siblings[i], self->data))
+      return TRUE;
+  return FALSE;
+}
+
+char *
+ps_tree_walk_dup_prefix (PsTreeWalk *self)
+{
+  gboolean more = has_shown_sibling (self, 1), forks = more || has_shown_sibling (self, -1);
+  guint32 depth = self->node->depth;
+  char *prefix;
+
+  if (self->guides == NULL)
+    {
+      self->guides = g_string_new (NULL);
+      self->lengths = g_array_new (FALSE, TRUE, sizeof (gsize));
+    }
+
+  g_array_set_size (self->lengths, depth + 1);
+  g_string_truncate (self->guides, g_array_index (self->lengths, gsize, depth - 1));
+  prefix = g_strconcat (self->guides->str, more ? "├─ " : forks ? "└─ " : "", NULL);
+  g_string_append (self->guides, more ? "│  " : forks ? "   " : "");
+  g_array_index (self->lengths, gsize, depth) = self->guides->len;
+  return prefix;
+}
+
+char *
+ps_tree_format_label (
+    const PsTreeNode *node, const char *prefix, const char *name, const char *dso, int room)
+{
+  g_autofree char *label = NULL;
+  GString *text = g_string_new (prefix);
+
+  if (room != G_MAXINT)
+    room -=
+        (int) ps_text_width (prefix) + (int) MAX (ps_text_width (dso != NULL ? dso : "") + 4, 10);
+  label = ps_format_short_name (name, MAX (room, LEAST_NAME_WIDTH));
+
+  if (node->inlined || node->inferred)
+    g_string_append_printf (text, node->inlined ? _ ("%s (inlined)") : _ ("%s (inferred)"), label);
+  else
+    g_string_append (text, label);
+  if (!node->inlined && dso != NULL && !g_str_equal (dso, "[unknown]"))
+    g_string_append_printf (text, "  (%s)", dso);
+  return g_string_free (text, FALSE);
+}
+
+typedef struct
+{
+  double least_weight;
+  guint max_depth;
+} Limits;
+
+static Limits
+get_limits (PsTree *tree, const PsTreeOutputOptions *options)
+{
+  return (Limits){ options->least_share * ps_tree_get_root (tree)->weight, options->max_depth };
+}
+
+static gboolean
+is_within (const PsTreeNode *node, gconstpointer data)
+{
+  const Limits *limits = data;
+
+  return node->depth <= limits->max_depth && node->weight >= limits->least_weight;
 }
 
 static const char *
 dso_name (const PsProfile *profile, const PsTreeNode *node)
 {
   return node->function != PS_NONE ? profile->dsos[profile->functions[node->function].dso].name
-                                   : "";
-}
-
-/* Only a fork in the tree indents, so that a long chain of single calls stays on the screen.
- * @guides holds the lines that pass this node's depth, and @lengths where each depth's end. */
-static char *
-describe_node (PsTree *tree,
-               PsTreeNode *node,
-               const PsTreeOutputOptions *options,
-               GString *guides,
-               GArray *lengths)
-{
-  const PsProfile *profile = ps_tree_get_selection (tree)->profile;
-  gboolean more = has_shown_sibling_after (tree, node, options);
-  gboolean forks = more || node != node->parent->children;
-  g_autofree char *name = NULL;
-  GString *text;
-  int room;
-
-  g_array_set_size (lengths, node->depth + 1);
-  g_string_truncate (guides, g_array_index (lengths, gsize, node->depth - 1));
-  text = g_string_new (guides->str);
-
-  if (forks)
-    {
-      g_string_append (text, more ? "├─ " : "└─ ");
-      g_string_append (guides, more ? "│  " : "   ");
-    }
-  g_array_index (lengths, gsize, node->depth) = guides->len;
-
-  room = (int) options->width - NUMBERS_WIDTH - (int) ps_text_width (text->str) -
-         (int) MAX (ps_text_width (dso_name (profile, node)) + 4, 10);
-  name = ps_format_short_name (ps_tree_get_name (tree, node),
-                               options->width > 0 ? MAX (room, LEAST_NAME_WIDTH) : G_MAXINT);
-  if (node->inlined)
-    g_string_append_printf (text, _ ("%s (inlined)"), name);
-  else if (node->function != PS_NONE && profile->functions[node->function].dso != 0)
-    g_string_append_printf (text, "%s  (%s)", name, dso_name (profile, node));
-  else
-    g_string_append (text, name);
-  return g_string_free (text, FALSE);
+                                   : NULL;
 }
 
 void
@@ -94,23 +131,27 @@ ps_tree_output_text (FILE *out, PsTree *tree, const PsTreeOutputOptions *options
 {
   const PsSelection *selection = ps_tree_get_selection (tree);
   g_autoptr (PsTextTable) table = ps_text_table_new ();
-  g_autoptr (GString) guides = g_string_new (NULL);
-  g_autoptr (GArray) lengths = g_array_new (FALSE, TRUE, sizeof (gsize));
+  Limits limits = get_limits (tree, options);
+  g_auto (PsTreeWalk) walk = { tree, ps_tree_get_root (tree), is_within, &limits };
+  int room = options->width > 0 ? (int) options->width - NUMBERS_WIDTH : G_MAXINT;
 
   ps_text_table_add_column (table, _ ("Total"), TRUE);
   ps_text_table_add_column (table, NULL, TRUE);
   ps_text_table_add_column (table, _ ("Self"), TRUE);
   ps_text_table_add_column (table, _ ("Function"), FALSE);
 
-  for (PsTreeNode *node = ps_tree_get_root (tree);
-       (node = next_shown (tree, node, options)) != NULL;)
+  while (ps_tree_walk_next (&walk))
     {
+      const PsTreeNode *node = walk.node;
+      g_autofree char *prefix = ps_tree_walk_dup_prefix (&walk);
+
       ps_text_table_take (table, ps_format_share (ps_selection_share (selection, node->total)));
       ps_text_table_take (table, ps_format_cost (selection, node->total));
       ps_text_table_take (table, node->self.samples > 0
                                      ? ps_format_share (ps_selection_share (selection, node->self))
                                      : NULL);
-      ps_text_table_take (table, describe_node (tree, node, options, guides, lengths));
+      ps_text_table_take (table, ps_tree_format_label (node, prefix, node->name,
+                                                       dso_name (selection->profile, node), room));
     }
 
   ps_cost_output_heading (out, selection);
@@ -124,9 +165,11 @@ begin_node (PsJson *json, PsTree *tree, const PsTreeNode *node)
   const PsSelection *selection = ps_tree_get_selection (tree);
 
   ps_json_begin_object (json, NULL);
-  ps_json_string (json, "symbol", ps_tree_get_name (tree, node));
-  ps_json_string (json, "dso", dso_name (selection->profile, node));
+  ps_json_string (json, "symbol", node->name);
+  ps_json_string (json, "dso",
+                  node->function != PS_NONE ? dso_name (selection->profile, node) : "");
   ps_json_bool (json, "inlined", node->inlined);
+  ps_json_bool (json, "inferred", node->inferred);
   ps_cost_output_json (json, node->self, node->total);
   ps_json_double (json, "total_percent", 100 * ps_selection_share (selection, node->total));
 
@@ -144,16 +187,12 @@ void
 ps_tree_output_json (FILE *out, PsTree *tree, const PsTreeOutputOptions *options)
 {
   PsJson json = { out };
+  Limits limits = get_limits (tree, options);
+  PsTreeWalk walk = { tree, ps_tree_get_root (tree), is_within, &limits };
 
-  for (PsTreeNode *node = ps_tree_get_root (tree), *next; node != NULL; node = next)
-    {
-      begin_node (&json, tree, node);
-      next = next_shown (tree, node, options);
-
-      for (guint32 open = node->depth + 1; open > (next != NULL ? next->depth : 0); open--)
-        {
-          ps_json_end_array (&json);
-          ps_json_end_object (&json);
-        }
-    }
+  do
+    begin_node (&json, tree, walk.node);
+  while (ps_tree_walk_next_json (&walk, &json));
+  ps_json_end_array (&json);
+  ps_json_end_object (&json);
 }

@@ -3,17 +3,16 @@
 #include "ps-cost-columns.h"
 #include "ps-feature.h"
 #include "ps-format.h"
-#include "ps-tree-list.h"
+#include "ps-tree-page.h"
 
 #include <glib/gi18n.h>
 
 /* Bottom-up, a long first path would push the other hot functions out of sight. */
 #define FIRST_LEVELS_BOTTOM_UP 6
-#define MAX_EXPANDED_AT_ONCE 2000
 
 #define PS_TYPE_CALL_GRAPH_PAGE (ps_call_graph_page_get_type ())
 
-G_DECLARE_FINAL_TYPE (PsCallGraphPage, ps_call_graph_page, PS, CALL_GRAPH_PAGE, PsPage)
+G_DECLARE_FINAL_TYPE (PsCallGraphPage, ps_call_graph_page, PS, CALL_GRAPH_PAGE, PsTreePage)
 
 /* It goes to the worker as a request, and comes back filled. */
 typedef struct
@@ -26,25 +25,20 @@ typedef struct
 
   PsTreeList *list;
   PsTreeNode *selected;
-
 } Graph;
 
 struct _PsCallGraphPage
 {
-  PsPage parent_instance;
+  PsTreePage parent_instance;
 
   PsTreeShape shape;
-  Graph *graph;
-  gboolean arranged; /* the user has opened or chosen something, which new results should keep */
 
   PsTableView *table;
   GtkMenuButton *grouping_button;
-  GtkWidget *root_chip;
-  GtkLabel *root_label;
   GMenuModel *row_menu;
 };
 
-G_DEFINE_FINAL_TYPE (PsCallGraphPage, ps_call_graph_page, PS_TYPE_PAGE)
+G_DEFINE_FINAL_TYPE (PsCallGraphPage, ps_call_graph_page, PS_TYPE_TREE_PAGE)
 
 static const struct
 {
@@ -68,25 +62,43 @@ graph_free (gpointer data)
 }
 
 static PsCostRow
-describe_node (const Graph *graph, const PsTreeNode *node)
+describe_node (const PsTreeNode *node)
 {
-  const PsProfile *profile = graph->columns->selection->profile;
-  const char *name = node->function != PS_NONE ? profile->functions[node->function].name
-                     : graph->shape.grouping == PS_TREE_BY_PROCESS
-                         ? profile->threads[node->thread].process
-                         : profile->threads[node->thread].comm;
-
-  return (PsCostRow){ name, node->function, node->self, node->total, node->inlined, node };
+  return (PsCostRow){ node->name,
+                      node->function,
+                      node->self,
+                      node->total,
+                      node->inlined,
+                      node,
+                      .expandable = node->has_children,
+                      .inferred = node->inferred };
 }
 
 static int
-compare_nodes (gconstpointer a, gconstpointer b, gpointer data)
+compare_nodes (gconstpointer a, gconstpointer b, gpointer columns)
 {
-  const Graph *graph = data;
-  PsCostRow first = describe_node (graph, *(PsTreeNode *const *) a);
-  PsCostRow second = describe_node (graph, *(PsTreeNode *const *) b);
+  PsCostRow first = describe_node (*(PsTreeNode *const *) a);
+  PsCostRow second = describe_node (*(PsTreeNode *const *) b);
 
-  return ps_cost_columns_compare (graph->columns, &first, &second);
+  return ps_cost_columns_compare (columns, &first, &second);
+}
+
+static PsTable *
+new_table (PsTreeList *list)
+{
+  GArray *rows = g_array_new (FALSE, FALSE, sizeof (PsCostRow));
+  const PsTreeNode *node;
+
+  while ((node = ps_tree_list_get_node (list, rows->len)) != NULL)
+    {
+      PsCostRow row = describe_node (node);
+
+      row.depth = ps_tree_list_get_depth (list, node);
+      row.expanded = ps_tree_list_is_expanded (list, node);
+      g_array_append_val (rows, row);
+    }
+
+  return ps_cost_columns_new_table (ps_tree_list_get_data (list), rows, G_OBJECT (list));
 }
 
 static gpointer
@@ -94,14 +106,15 @@ build_graph (PsSelection *selection, gpointer input, GCancellable *cancellable, 
 {
   Graph *graph = g_memdup2 (input, sizeof (Graph));
   const PsTreeShape *shape = &graph->shape;
+  g_autoptr (PsTree) tree = ps_tree_new (selection, shape->direction, shape->grouping);
+  PsCostColumns *columns = g_steal_pointer (&graph->columns);
+  gboolean heaviest_first = columns->sort_column == PS_COST_COLUMN_TOTAL && columns->descending;
   gboolean fresh;
-  gboolean heaviest_first =
-      graph->columns->sort_column == PS_COST_COLUMN_TOTAL && graph->columns->descending;
 
   *(Graph *) input = (Graph){ 0 };
-  ps_cost_columns_prepare (graph->columns, selection, shape, cancellable);
-  graph->list = ps_tree_list_new (selection, shape->direction, shape->grouping,
-                                  heaviest_first ? NULL : compare_nodes, graph);
+  ps_cost_columns_prepare (columns, selection, shape, cancellable);
+  graph->list = ps_tree_list_new (tree, heaviest_first ? NULL : compare_nodes, columns,
+                                  (GDestroyNotify) ps_cost_columns_free);
 
   if (graph->state != NULL)
     graph->selected = ps_tree_list_restore (graph->list, graph->state);
@@ -123,41 +136,25 @@ build_graph (PsSelection *selection, gpointer input, GCancellable *cancellable, 
   return graph;
 }
 
-static void
-show_selected (PsCallGraphPage *self, PsTreeNode *node)
+static char *
+format_root (PsCallGraphPage *self, const char *function)
 {
-  PsTreeNode *root = ps_tree_list_get_root (self->graph->list);
+  g_autofree char *name = ps_format_short_name (function, 32);
 
-  self->graph->selected = node;
-  ps_table_view_select (self->table, ps_tree_list_find (self->graph->list, node));
-
-  gtk_widget_set_visible (self->root_chip, root != NULL);
-  gtk_widget_action_set_enabled (GTK_WIDGET (self), "tree.reset-root", root != NULL);
-  if (root != NULL)
-    {
-      g_autofree char *name = ps_format_short_name (
-          ps_tree_get_name (ps_tree_list_get_tree (self->graph->list), root), 32);
-      /* Translators: %s is the function that the call graph starts with */
-      g_autofree char *label = g_strdup_printf (_ ("Root: %s"), name);
-
-      gtk_label_set_text (self->root_label, label);
-    }
+  /* Translators: %s is the function that the call graph starts with */
+  return g_strdup_printf (_ ("Root: %s"), name);
 }
 
 static void
 apply_graph (gpointer owner, gpointer result, const GError *error)
 {
-  PsCallGraphPage *self = owner;
-  Graph *old = self->graph;
+  Graph *graph = result;
 
-  self->graph = result;
-  ps_page_check_samples (PS_PAGE (self), self->graph->columns->selection);
-  ps_table_view_set_model (self->table, G_LIST_MODEL (self->graph->list));
-  ps_cost_columns_sync_table (self->graph->columns, self->table);
-  show_selected (self, self->graph->selected);
-  if (self->graph->selected == NULL)
-    ps_table_view_scroll_to (self->table, 0);
-  ps_release_later (old, graph_free);
+  ps_page_check_samples (owner, ps_tree_get_selection (ps_tree_list_get_tree (graph->list)));
+  ps_tree_page_show (owner, g_steal_pointer (&graph->list), graph->selected);
+  if (graph->selected == NULL)
+    ps_table_view_scroll_to (PS_CALL_GRAPH_PAGE (owner)->table, 0);
+  graph_free (graph);
 }
 
 static void
@@ -166,13 +163,12 @@ ps_call_graph_page_update (PsPage *page, PsChange changes)
   static const PsJob job = { build_graph, apply_graph, graph_free, graph_free };
   PsCallGraphPage *self = PS_CALL_GRAPH_PAGE (page);
   guint32 function = ps_session_get_function (ps_page_get_session (page));
-  const Graph *old = self->graph;
-  const PsTreeNode *selected = old != NULL ? old->selected : NULL;
+  PsTreeNode *selected = ps_tree_page_get_selected (PS_TREE_PAGE (self));
   Graph *graph;
 
   if (changes == PS_CHANGE_FUNCTION && selected != NULL && selected->function == function)
     {
-      show_selected (self, self->graph->selected);
+      ps_tree_page_select (PS_TREE_PAGE (self), selected);
       return;
     }
 
@@ -181,24 +177,12 @@ ps_call_graph_page_update (PsPage *page, PsChange changes)
   graph->columns = ps_cost_columns_new (self->table);
   graph->function = function;
   graph->chosen = ps_session_is_function_chosen (ps_page_get_session (page));
-  if (self->arranged && old != NULL && old->shape.direction == self->shape.direction &&
-      old->shape.grouping == self->shape.grouping)
-    {
-      graph->state = ps_tree_list_save (old->list, selected);
-      if (selected != NULL && selected->function == PS_NONE && !(changes & PS_CHANGE_FUNCTION))
-        graph->function = PS_NONE;
-    }
+  graph->state =
+      ps_tree_page_save (PS_TREE_PAGE (self), self->shape.direction, self->shape.grouping);
+  if (graph->state != NULL && selected != NULL && selected->function == PS_NONE &&
+      !(changes & PS_CHANGE_FUNCTION))
+    graph->function = PS_NONE;
   ps_page_compute (page, &job, graph);
-}
-
-static void
-ps_call_graph_page_reset (PsPage *page)
-{
-  PsCallGraphPage *self = PS_CALL_GRAPH_PAGE (page);
-
-  ps_table_view_set_model (self->table, NULL);
-  ps_clear_later (&self->graph, graph_free);
-  self->arranged = FALSE;
 }
 
 static void
@@ -215,162 +199,21 @@ ps_call_graph_page_add_command (PsPage *page, GPtrArray *arguments)
 }
 
 static void
-fill_cell (gpointer item, guint position, guint column, PsCell *cell, gpointer data)
-{
-  const Graph *graph = PS_CALL_GRAPH_PAGE (data)->graph;
-  const PsTreeRow *row = item;
-  PsCostRow costs = describe_node (graph, row->node);
-
-  costs.name = ps_tree_get_name (ps_tree_list_get_tree (graph->list), row->node);
-  ps_cost_columns_fill (graph->columns, &costs, column, cell);
-  if (column == PS_COST_COLUMN_FUNCTION)
-    {
-      cell->depth = row->depth;
-      cell->expandable = row->node->has_children;
-      cell->expanded = row->expanded;
-    }
-}
-
-static guint32
-get_row_function (gpointer item, guint position, gpointer data)
-{
-  return PS_TREE_ROW (item)->node->function;
-}
-
-static void
-note_choice (PsCallGraphPage *self, PsTreeNode *node)
-{
-  self->arranged = TRUE;
-  self->graph->selected = node;
-  if (node != NULL && node->function != PS_NONE)
-    ps_session_select_function (ps_page_get_session (PS_PAGE (self)), node->function);
-}
-
-static void
-on_row_selected (PsCallGraphPage *self, guint position)
-{
-  note_choice (self, ps_tree_list_get_node (self->graph->list, position));
-}
-
-static void
-on_row_toggled (PsCallGraphPage *self, guint position)
-{
-  PsTreeList *list = self->graph->list;
-  PsTreeNode *node = ps_tree_list_get_node (list, position);
-
-  ps_tree_list_set_expanded (list, node, !ps_tree_list_is_expanded (list, node));
-  show_selected (self, node);
-  note_choice (self, node);
-}
-
-/* Returns the node to select afterwards. */
-static PsTreeNode *
-run_on_node (PsCallGraphPage *self, const char *command, PsTreeNode *node)
-{
-  PsTreeList *list = self->graph->list;
-  gboolean expanded = ps_tree_list_is_expanded (list, node);
-
-  if (g_str_equal (command, "expand") && expanded)
-    return ps_tree_list_get_node (list, ps_tree_list_find (list, node) + 1);
-  if (g_str_equal (command, "collapse") && !expanded)
-    return ps_tree_list_find (list, node->parent) != PS_NONE ? node->parent : node;
-
-  if (g_str_equal (command, "expand") || g_str_equal (command, "collapse"))
-    ps_tree_list_set_expanded (list, node, !expanded);
-  else if (g_str_equal (command, "make-root"))
-    ps_tree_list_set_root (list, node);
-  else if (g_str_equal (command, "reset-root"))
-    ps_tree_list_set_root (list, NULL);
-  else if (g_str_equal (command, "hot-path"))
-    return ps_tree_list_follow_hot_path (list, node, G_MAXUINT);
-  else if (g_str_equal (command, "collapse-all"))
-    {
-      ps_tree_list_collapse_all (list);
-      while (node->parent != NULL && ps_tree_list_find (list, node) == PS_NONE)
-        node = node->parent;
-    }
-  else if (!ps_tree_list_expand_below (list, node, MAX_EXPANDED_AT_ONCE))
-    ps_toast (GTK_WIDGET (self), _ ("Only the upper levels were expanded; repeat for more"));
-  return node;
-}
-
-static void
-activate_command (GtkWidget *widget, const char *action, GVariant *parameter)
-{
-  PsCallGraphPage *self = PS_CALL_GRAPH_PAGE (widget);
-  guint position = ps_table_view_get_selected (self->table);
-  PsTreeNode *node;
-
-  if (ps_table_view_get_n_rows (self->table) == 0)
-    return;
-
-  node = ps_tree_list_get_node (self->graph->list,
-                                position != GTK_INVALID_LIST_POSITION ? position : 0);
-  node = run_on_node (self, action + strlen ("tree."), node);
-  show_selected (self, node);
-  note_choice (self, node);
-}
-
-static void
-add_keys (PsCallGraphPage *self)
-{
-  gboolean rtl = gtk_widget_get_default_direction () == GTK_TEXT_DIR_RTL;
-  const char *const keys[][2] = {
-    { rtl ? "Left" : "Right", "tree.expand" },
-    { rtl ? "Right" : "Left", "tree.collapse" },
-    { "plus|KP_Add", "tree.expand" },
-    { "minus|KP_Subtract", "tree.collapse" },
-    { "asterisk|KP_Multiply", "tree.expand-all" },
-    { "slash|KP_Divide", "tree.collapse-all" },
-    { "h", "tree.hot-path" },
-    { "r", "tree.make-root" },
-    { "BackSpace", "tree.reset-root" },
-  };
-  GtkEventController *controller = gtk_shortcut_controller_new ();
-
-  /* The list would take the arrows for moving the focus. */
-  gtk_event_controller_set_propagation_phase (controller, GTK_PHASE_CAPTURE);
-  for (guint i = 0; i < G_N_ELEMENTS (keys); i++)
-    gtk_shortcut_controller_add_shortcut (
-        GTK_SHORTCUT_CONTROLLER (controller),
-        gtk_shortcut_new (gtk_shortcut_trigger_parse_string (keys[i][0]),
-                          gtk_named_action_new (keys[i][1])));
-  ps_table_view_add_key_controller (self->table, controller);
-}
-
-static void
-ps_call_graph_page_finalize (GObject *object)
-{
-  ps_release_later (PS_CALL_GRAPH_PAGE (object)->graph, graph_free);
-
-  G_OBJECT_CLASS (ps_call_graph_page_parent_class)->finalize (object);
-}
-
-static void
 ps_call_graph_page_class_init (PsCallGraphPageClass *klass)
 {
-  static const char *const commands[] = {
-    "tree.expand",   "tree.collapse",  "tree.expand-all", "tree.collapse-all",
-    "tree.hot-path", "tree.make-root", "tree.reset-root",
-  };
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   PsPageClass *page_class = PS_PAGE_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->finalize = ps_call_graph_page_finalize;
-  page_class->reset = ps_call_graph_page_reset;
+  PS_TREE_PAGE_CLASS (klass)->new_table = new_table;
   page_class->update = ps_call_graph_page_update;
   page_class->add_command = ps_call_graph_page_add_command;
-
-  for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
-    gtk_widget_class_install_action (widget_class, commands[i], NULL, activate_command);
 
   gtk_widget_class_set_template_from_resource (widget_class, PS_RESOURCE_PATH
                                                "/call-graph/ps-call-graph-page.ui");
   gtk_widget_class_bind_template_child (widget_class, PsCallGraphPage, table);
   gtk_widget_class_bind_template_child (widget_class, PsCallGraphPage, grouping_button);
-  gtk_widget_class_bind_template_child (widget_class, PsCallGraphPage, root_chip);
-  gtk_widget_class_bind_template_child (widget_class, PsCallGraphPage, root_label);
   gtk_widget_class_bind_template_child (widget_class, PsCallGraphPage, row_menu);
+  gtk_widget_class_bind_template_callback (widget_class, format_root);
 }
 
 static void
@@ -384,17 +227,8 @@ static void
 ps_call_graph_page_init (PsCallGraphPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-
-  ps_table_view_setup (self->table, _ ("Call Graph"), fill_cell, self);
-  ps_table_view_set_function_func (self->table, get_row_function, self->row_menu);
-  ps_cost_columns_add_to_table (self->table, TRUE);
-  ps_page_set_table (PS_PAGE (self), self->table);
-  add_keys (self);
-
-  g_signal_connect_swapped (self->table, "row-selected", G_CALLBACK (on_row_selected), self);
-  g_signal_connect_swapped (self->table, "row-toggled", G_CALLBACK (on_row_toggled), self);
-  g_signal_connect_swapped (self->table, "row-activated", G_CALLBACK (on_row_toggled), self);
-  g_signal_connect_swapped (self->table, "sort-changed", G_CALLBACK (recompute), self);
+  ps_tree_page_setup (PS_TREE_PAGE (self), self->table, self->row_menu, TRUE);
+  ps_table_view_set_sort (self->table, PS_COST_COLUMN_TOTAL, TRUE);
   recompute (self);
 }
 

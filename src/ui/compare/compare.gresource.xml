@@ -2,7 +2,6 @@
 <gresources>
   <gresource prefix="/io/github/perfscope/Perfscope/compare">
     <file>compare.css</file>
-    <file preprocess="xml-stripblanks">ps-compare-flame.ui</file>
     <file preprocess="xml-stripblanks">ps-compare-page.ui</file>
   </gresource>
 </gresources>

@@ -3,10 +3,9 @@
 #include "ps-feature.h"
 
 #include <glib/gi18n.h>
+#include <string.h>
 
 #include "ps-compare-page.h"
-
-#define MOST_NOISE 1000
 
 /* The answer that a file chooser is waiting for. */
 typedef struct
@@ -15,16 +14,16 @@ typedef struct
   gboolean replaces; /* the first file starts a new comparison */
 } Choice;
 
-static PsComparePage *
-get_page (gpointer window)
+static PsComparison *
+get_comparison (gpointer window)
 {
-  return PS_COMPARE_PAGE (ps_window_get_page (window, "compare"));
+  return ps_compare_page_get_comparison (PS_COMPARE_PAGE (ps_window_get_page (window, "compare")));
 }
 
 static void
 add_file (GtkWidget *window, GFile *file, gpointer data)
 {
-  PsComparison *comparison = ps_compare_page_get_comparison (get_page (window));
+  PsComparison *comparison = get_comparison (window);
   const char *path = g_file_peek_path (file);
   Choice *choice = data;
 
@@ -35,7 +34,7 @@ add_file (GtkWidget *window, GFile *file, gpointer data)
     }
 
   if (choice->replaces)
-    ps_comparison_clear (comparison);
+    ps_comparison_clear (comparison, FALSE);
   choice->replaces = FALSE;
   ps_comparison_add (comparison, path, choice->with_open);
   ps_window_show_page (PS_WINDOW (window), "compare");
@@ -44,7 +43,7 @@ add_file (GtkWidget *window, GFile *file, gpointer data)
 static gboolean
 is_open_side (gpointer window, gboolean after)
 {
-  return after != ps_compare_page_get_choices (get_page (window))->options.reverse;
+  return after != ps_comparison_get_choices (get_comparison (window))->reverse;
 }
 
 static void
@@ -81,71 +80,36 @@ activate_add (GSimpleAction *action, GVariant *location, gpointer window)
 static void
 activate_remove (GSimpleAction *action, GVariant *id, gpointer window)
 {
-  ps_comparison_remove (ps_compare_page_get_comparison (get_page (window)),
-                        g_variant_get_uint32 (id));
+  ps_comparison_remove (get_comparison (window), g_variant_get_uint32 (id));
 }
 
 static void
 activate_cancel (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  PsComparison *comparison = ps_compare_page_get_comparison (get_page (window));
-  const PsCompared *loading;
-
-  while ((loading = ps_comparison_get_loading (comparison)) != NULL)
-    ps_comparison_remove (comparison, loading->id);
+  ps_comparison_clear (get_comparison (window), TRUE);
 }
 
 static void
 activate_clear (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  ps_comparison_clear (ps_compare_page_get_comparison (get_page (window)));
+  ps_comparison_clear (get_comparison (window), FALSE);
   g_action_group_change_action_state (window, "compare-reverse", g_variant_new_boolean (FALSE));
 }
 
-/* Sets what the action @name stands for. FALSE when @word is none of its values. */
-static gboolean
-choose_word (PsCompareChoices *choices, const char *name, const char *word)
-{
-  static const char *const words[][4] = {
-    { "compare-view", "functions", "call-graph", "flame-graph" },
-    { "compare-basis", "cost", "share" },
-    { "compare-costs", "self", "total" },
-    { "compare-direction", "top-down", "bottom-up" },
-    { "compare-widths", "before", "after" },
-  };
-  int *const targets[] = {
-    (int *) &choices->view,      &choices->options.shares, &choices->total,
-    (int *) &choices->direction, (int *) &choices->widths,
-  };
-
-  for (guint i = 0; i < G_N_ELEMENTS (words); i++)
-    for (int value = 0; value < 3 && g_str_equal (name, words[i][0]); value++)
-      if (g_strcmp0 (word, words[i][value + 1]) == 0)
-        {
-          *targets[i] = value;
-          return TRUE;
-        }
-
-  return FALSE;
-}
-
+/* Each of these actions is named for a property, which has the last word on its state. */
 static void
 change_choice (GSimpleAction *action, GVariant *state, gpointer window)
 {
-  PsCompareChoices choices = *ps_compare_page_get_choices (get_page (window));
-  const char *name = g_action_get_name (G_ACTION (action));
+  const char *name = g_action_get_name (G_ACTION (action)) + strlen ("compare-");
+  GObject *comparison = G_OBJECT (get_comparison (window));
+  g_auto (GValue) value = G_VALUE_INIT;
+  g_autoptr (GVariant) taken = NULL;
 
-  if (g_str_equal (name, "compare-reverse"))
-    choices.options.reverse = g_variant_get_boolean (state);
-  else if (g_str_equal (name, "compare-ignore-binaries"))
-    choices.options.ignore_binaries = g_variant_get_boolean (state);
-  else if (g_str_equal (name, "compare-noise"))
-    choices.options.noise = CLAMP (g_variant_get_int32 (state), 0, MOST_NOISE) / 100.0;
-  else if (!choose_word (&choices, name, g_variant_get_string (state, NULL)))
-    return;
-
-  g_simple_action_set_state (action, state);
-  ps_compare_page_set_choices (get_page (window), &choices);
+  g_dbus_gvariant_to_gvalue (state, &value);
+  g_object_set_property (comparison, name, &value);
+  g_object_get_property (comparison, name, &value);
+  taken = g_dbus_gvalue_to_gvariant (&value, g_variant_get_type (state));
+  g_simple_action_set_state (action, taken);
 }
 
 static void

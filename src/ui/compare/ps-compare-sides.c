@@ -94,11 +94,9 @@ add_side (GtkBox *box, const GArray *recordings, const char *open_path, gboolean
 }
 
 void
-ps_compare_sides_fill (GtkBox *box,
-                       PsComparison *comparison,
-                       const char *open_path,
-                       gboolean reverse)
+ps_compare_sides_fill (GtkBox *box, PsComparison *comparison, const char *open_path)
 {
+  gboolean reverse = ps_comparison_get_choices (comparison)->reverse;
   GtkWidget *child;
 
   while ((child = gtk_widget_get_first_child (GTK_WIDGET (box))) != NULL)
@@ -107,31 +105,4 @@ ps_compare_sides_fill (GtkBox *box,
   for (int after = FALSE; after <= TRUE; after++)
     add_side (box, ps_comparison_get_recordings (comparison), after != reverse ? open_path : NULL,
               after);
-}
-
-static char *
-describe_side (const GArray *recordings, const char *open_path)
-{
-  const char *path = open_path;
-  guint n = open_path != NULL;
-
-  for (guint i = 0; i < recordings->len; i++)
-    if (g_array_index (recordings, PsCompared, i).with_open == (open_path != NULL))
-      {
-        path = g_array_index (recordings, PsCompared, i).path;
-        n++;
-      }
-
-  return n == 1 ? dup_name (path) : g_strdup_printf (ngettext ("%u run", "%u runs", n), n);
-}
-
-char *
-ps_compare_sides_describe (PsComparison *comparison, const char *open_path, gboolean reverse)
-{
-  const GArray *recordings = ps_comparison_get_recordings (comparison);
-  g_autofree char *before = describe_side (recordings, reverse ? open_path : NULL);
-  g_autofree char *after = describe_side (recordings, reverse ? NULL : open_path);
-
-  /* Translators: the recordings before and after a change. */
-  return g_strdup_printf (C_ ("comparison", "%s → %s"), before, after);
 }

@@ -5,32 +5,51 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "ps-cost-output.h"
+#include "ps-diff-table.h"
+
+#define MOST_REVEALED 20
 
 struct _PsCompareTable
 {
-  PsPage parent_instance;
+  PsTreePage parent_instance;
 
+  PsComparison *comparison;
   PsTableView *table;
-  PsDiff *diff;         /* that is wanted */
-  PsCompareShape shape; /* the same */
-  PsCompareRows *rows;  /* that are shown */
-  gboolean arranged;    /* the user has opened or closed nodes, which new results should keep */
-  guint32 function;     /* the session's, as last seen here */
+  gboolean is_tree;
+  guint32 function; /* the session's, as last seen here */
 };
 
-/* It goes to the worker as a request, and comes back with its rows. */
+/* The data of a list. */
+typedef struct
+{
+  gboolean is_tree, total;
+  guint sort_column;
+  gboolean descending;
+  GPtrArray *changes; /* of a tree: the nodes that changed, the most telling first */
+  /* What a full bar stands for. It only grows, so that bars do not jump as a tree is opened. */
+  double largest_change;
+} Order;
+
+/* It goes to the worker as a request, and comes back filled. */
 typedef struct
 {
   PsDiff *diff;
-  PsCompareShape shape;
-  PsDiffTree *old_tree; /* which these nodes are of */
-  GPtrArray *expanded;  /* NULL to open the tree afresh */
-  PsDiffNode *selected; /* of the new tree, on the way back */
-  PsCompareRows *rows;
+  PsTreeDirection direction;
+  Order order;
+  PsTreeState *state; /* NULL to open the tree afresh */
+
+  PsTreeList *list;
+  PsTreeNode *selected;
 } Work;
 
-G_DEFINE_FINAL_TYPE (PsCompareTable, ps_compare_table, PS_TYPE_PAGE)
+G_DEFINE_FINAL_TYPE (PsCompareTable, ps_compare_table, PS_TYPE_TREE_PAGE)
+
+static void
+order_free (gpointer data)
+{
+  g_clear_pointer (&((Order *) data)->changes, g_ptr_array_unref);
+  g_free (data);
+}
 
 static void
 work_free (gpointer data)
@@ -38,80 +57,84 @@ work_free (gpointer data)
   Work *work = data;
 
   ps_clear_later (&work->diff, ps_diff_unref);
-  ps_clear_later (&work->old_tree, ps_diff_tree_unref);
-  ps_clear_later (&work->rows, ps_compare_rows_free);
-  g_clear_pointer (&work->expanded, g_ptr_array_unref);
+  g_clear_pointer (&work->state, ps_tree_state_free);
+  g_clear_object (&work->list);
   g_free (work);
 }
 
-static const PsCompareRow *
-get_row (PsCompareTable *self, guint position)
+static int
+compare_nodes (gconstpointer a, gconstpointer b, gpointer data)
 {
-  return self->rows != NULL && position < self->rows->rows->len
-             ? &g_array_index (self->rows->rows, PsCompareRow, position)
-             : NULL;
+  const Order *order = data;
+  int result = ps_diff_table_compare (*(PsTreeNode *const *) a, *(PsTreeNode *const *) b,
+                                      order->sort_column, order->total);
+
+  return order->descending ? -result : result;
 }
 
-static PsDiffNode *
-get_selected_node (PsCompareTable *self)
+static PsTable *
+new_table (PsTreeList *list)
 {
-  const PsCompareRow *row = get_row (self, ps_table_view_get_selected (self->table));
+  Order *order = ps_tree_list_get_data (list);
+  GArray *rows = g_array_new (FALSE, FALSE, sizeof (PsDiffRow));
+  const PsTreeNode *node;
 
-  return row != NULL ? row->node : NULL;
+  while ((node = ps_tree_list_get_node (list, rows->len)) != NULL)
+    {
+      PsDiffRow row = { node, ps_diff_function_delta (ps_diff_node (node), order->total),
+                        ps_tree_list_get_depth (list, node),
+                        ps_tree_list_is_expanded (list, node) };
+
+      order->largest_change = fmax (order->largest_change, fabs (ps_delta_change (row.delta)));
+      g_array_append_val (rows, row);
+    }
+
+  return ps_diff_table_new (ps_tree_list_get_tree (list), rows,
+                            order->is_tree ? PS_DIFF_TABLE_TREE : PS_DIFF_TABLE_LIST,
+                            order->largest_change);
 }
 
-/* What a row is in the open recording, which may lack it. */
-static guint32
-get_row_function (gpointer item, guint position, gpointer data)
-{
-  PsCompareTable *self = data;
-  const PsCompareRow *row = get_row (self, position);
-
-  if (row == NULL)
-    return PS_NONE;
-  return ps_diff_find_in_profile (self->rows->diff,
-                                  ps_session_get_profile (ps_page_get_session (data)),
-                                  row->function - self->rows->diff->functions);
-}
-
-/* The row of the function that the user chose. The hottest one is no place to start here. */
-static guint
-find_chosen (PsCompareTable *self)
-{
-  PsSession *session = ps_page_get_session (PS_PAGE (self));
-
-  if (self->rows == NULL || !ps_session_is_function_chosen (session))
-    return PS_NONE;
-  return ps_compare_rows_find_function (
-      self->rows,
-      ps_diff_find_function (self->rows->diff, ps_session_get_profile (session), self->function));
-}
-
+/* A tree starts open down to its changes, or along its heaviest path when there are none. */
 static gpointer
 run_work (PsSelection *selection, gpointer input, GCancellable *cancellable, GError **error)
 {
   const Work *request = input;
+  Order *order = g_memdup2 (&request->order, sizeof *order);
+  g_autoptr (PsTree) tree = order->is_tree
+                                ? ps_diff_tree_new (request->diff, request->direction)
+                                : ps_diff_tree_new_list (request->diff, order->total, FALSE);
   Work *work = g_new0 (Work, 1);
-  PsCompareRows *rows = work->rows = ps_compare_rows_new (request->diff, &request->shape);
-  const PsDiff *old;
 
-  if (request->expanded == NULL)
+  work->list = ps_tree_list_new (tree, compare_nodes, order, order_free);
+  if (!order->is_tree)
     return work;
 
-  old = ps_diff_tree_get_diff (request->old_tree);
-  g_hash_table_remove_all (rows->expanded);
-  for (guint i = 0; i < request->expanded->len && !g_cancellable_is_cancelled (cancellable); i++)
-    {
-      PsDiffNode *node = ps_diff_tree_find_like (rows->tree, old, request->expanded->pdata[i]);
-
-      if (node != NULL)
-        g_hash_table_add (rows->expanded, node);
-    }
-
-  if (request->selected != NULL)
-    work->selected = ps_diff_tree_find_like (rows->tree, old, request->selected);
-  ps_compare_rows_lay_out (rows);
+  order->changes = ps_diff_tree_list_changes (tree);
+  if (request->state != NULL)
+    work->selected = ps_tree_list_restore (work->list, request->state);
+  else if (order->changes->len == 0 && request->direction == PS_TREE_TOP_DOWN)
+    ps_tree_list_follow_hot_path (work->list, NULL, G_MAXUINT);
+  for (guint i = 0; request->state == NULL && i < MIN (order->changes->len, MOST_REVEALED); i++)
+    ps_tree_list_reveal (work->list, order->changes->pdata[i]);
   return work;
+}
+
+/* The first row of the function that the user chose. The hottest one is no place to start here. */
+static PsTreeNode *
+find_chosen (PsCompareTable *self, PsTreeList *list)
+{
+  PsSession *session = ps_page_get_session (PS_PAGE (self));
+  PsTreeNode *node = NULL;
+  guint32 function;
+
+  if (list == NULL || !ps_session_is_function_chosen (session))
+    return NULL;
+
+  function = ps_diff_find_function (ps_tree_get_diff (ps_tree_list_get_tree (list)),
+                                    ps_session_get_profile (session), self->function);
+  for (guint i = 0; (node = ps_tree_list_get_node (list, i)) != NULL && node->function != function;)
+    i++;
+  return node;
 }
 
 static void
@@ -119,48 +142,38 @@ apply_work (gpointer owner, gpointer result, const GError *error)
 {
   PsCompareTable *self = owner;
   Work *work = result;
-  PsCompareRows *old = self->rows, *rows = work->rows;
-  guint position = ps_compare_rows_find_node (rows, work->selected);
+  PsTreeList *old_list = ps_page_get_result (owner);
+  const Order *order = ps_tree_list_get_data (work->list);
+  const Order *old = old_list != NULL ? ps_tree_list_get_data (old_list) : NULL;
+  gboolean resorted =
+      old == NULL || old->sort_column != order->sort_column || old->descending != order->descending;
+  PsTreeNode *node = work->selected != NULL ? work->selected : find_chosen (self, work->list);
 
-  self->rows = rows;
-  work->rows = old;
-  ps_table_view_set_n_rows (self->table, rows->rows->len);
-
-  if (position == PS_NONE)
-    position = find_chosen (self);
-  if (position == PS_NONE && rows->changes != NULL && rows->changes->len > 0)
-    position = ps_compare_rows_find_node (rows, rows->changes->pdata[0]);
-  ps_table_view_select (self->table, position != PS_NONE ? position : 0);
+  if (node == NULL && order->is_tree && order->changes->len > 0)
+    node = order->changes->pdata[0];
+  if (ps_tree_list_find (work->list, node) == PS_NONE)
+    node = ps_tree_list_get_node (work->list, 0);
+  ps_tree_page_show (owner, g_steal_pointer (&work->list), node);
 
   /* Who sorts a list, or starts a comparison, wants to see what comes first. */
-  if (rows->tree == NULL && (old == NULL || old->shape.sort_column != rows->shape.sort_column ||
-                             old->shape.descending != rows->shape.descending))
+  if (!self->is_tree && resorted)
     ps_table_view_scroll_to (self->table, 0);
   work_free (work);
 }
 
 static void
-start_work (PsCompareTable *self)
+start_work (PsCompareTable *self, PsDiff *diff)
 {
   static const PsJob job = { run_work, apply_work, work_free, work_free };
-  const PsCompareRows *old = self->rows;
+  const PsCompareChoices *choices = ps_comparison_get_choices (self->comparison);
   Work *work = g_new0 (Work, 1);
 
-  work->diff = ps_diff_ref (self->diff);
-  work->shape = self->shape;
-  work->shape.sort_column = ps_table_view_get_sort (self->table, &work->shape.descending);
-
-  self->arranged &= old != NULL && old->shape.direction == self->shape.direction;
-  if (old != NULL && self->arranged)
-    {
-      work->old_tree = ps_diff_tree_ref (old->tree);
-      work->selected = get_selected_node (self);
-      work->expanded = g_ptr_array_new ();
-      for (guint i = 0; i < old->rows->len; i++)
-        if (g_hash_table_contains (old->expanded, get_row (self, i)->node))
-          g_ptr_array_add (work->expanded, get_row (self, i)->node);
-    }
-
+  work->diff = ps_diff_ref (diff);
+  work->direction = choices->direction;
+  work->order = (Order){ self->is_tree, self->is_tree || choices->total };
+  work->order.sort_column = ps_table_view_get_sort (self->table, &work->order.descending);
+  if (self->is_tree)
+    work->state = ps_tree_page_save (PS_TREE_PAGE (self), work->direction, PS_TREE_UNGROUPED);
   ps_page_compute (PS_PAGE (self), &job, work);
 }
 
@@ -168,234 +181,50 @@ static void
 ps_compare_table_update (PsPage *page, PsChange changes)
 {
   PsCompareTable *self = PS_COMPARE_TABLE (page);
+  PsDiff *diff = ps_comparison_get_diff (self->comparison);
   guint32 function = ps_session_get_function (ps_page_get_session (page));
+  const PsTreeNode *selected = ps_tree_page_get_selected (PS_TREE_PAGE (self));
   gboolean moved = function != self->function;
+  PsTreeNode *chosen;
 
   self->function = function;
-  if ((changes & PS_CHANGE_SELECTION) && self->diff != NULL)
-    start_work (self);
-  else if (moved && find_chosen (self) != PS_NONE)
-    ps_table_view_select (self->table, find_chosen (self));
+  if ((changes & PS_CHANGE_SELECTION) && diff != NULL)
+    start_work (self, diff);
+  else if (moved && (chosen = find_chosen (self, ps_page_get_result (page))) != NULL &&
+           (selected == NULL || selected->function != chosen->function))
+    ps_tree_page_select (PS_TREE_PAGE (self), chosen);
 }
 
 static void
-fill_verdict (const PsCompareRow *row, PsCell *cell)
+on_comparison_changed (PsCompareTable *self)
 {
-  if (row->node == NULL || ps_diff_node_delta (row->node) != row->self)
+  if (ps_comparison_get_diff (self->comparison) == NULL)
+    {
+      ps_page_cancel (PS_PAGE (self));
+      ps_tree_page_show (PS_TREE_PAGE (self), NULL, NULL);
+    }
+  ps_page_invalidate (PS_PAGE (self), PS_CHANGE_SELECTION);
+}
+
+static void
+go_to_next_change (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  PsTreeList *list = ps_page_get_result (PS_PAGE (widget));
+  GPtrArray *changes = list != NULL ? ((Order *) ps_tree_list_get_data (list))->changes : NULL;
+  PsTreePage *page = PS_TREE_PAGE (widget);
+  guint index;
+
+  if (changes == NULL || changes->len == 0)
     return;
 
-  g_free (cell->text);
-  cell->text =
-      g_strdup (row->self->verdict == PS_VERDICT_MORE ? C_ ("change in self cost", "▲ Self")
-                                                      : C_ ("change in self cost", "▼ Self"));
-  cell->dim = FALSE;
-}
-
-static void
-fill_exact (const PsDiff *diff, const PsDelta *delta, PsDiffField field, PsCell *cell)
-{
-  const double values[] = {
-    [PS_DIFF_FIELD_BEFORE] = delta->cost[PS_BEFORE],
-    [PS_DIFF_FIELD_AFTER] = delta->cost[PS_AFTER],
-    [PS_DIFF_FIELD_CHANGE] = ps_delta_change (delta),
-    [PS_DIFF_FIELD_MARGIN] = delta->margin,
-  };
-  char number[G_ASCII_DTOSTR_BUF_SIZE];
-
-  cell->unit = diff->options.shares ? "%" : ps_unit_to_string (diff->unit);
-  cell->exact = g_strdup (g_ascii_formatd (number, sizeof number, "%.15g",
-                                           values[field] * (diff->options.shares ? 100 : 1)));
-}
-
-static void
-fill_cell (gpointer item, guint position, guint column, PsCell *cell, gpointer data)
-{
-  static const GdkRGBA tints[] = {
-    [PS_VERDICT_NOISE] = { 0.5f, 0.5f, 0.5f, 0.6f },
-    [PS_VERDICT_UNCONFIRMED] = { 0.9f, 0.65f, 0.04f, 1.3f },
-    [PS_VERDICT_MORE] = { 0.95f, 0.2f, 0.16f, 1.3f },
-    [PS_VERDICT_LESS] = { 0.2f, 0.52f, 0.9f, 1.3f },
-  };
-  const PsCompareRows *rows = PS_COMPARE_TABLE (data)->rows;
-  const PsCompareRow *row = get_row (data, position);
-  const PsDelta *delta;
-
-  if (row == NULL)
-    return;
-
-  delta = ps_compare_rows_get_delta (rows, row);
-  if (cell->wants_tooltip)
-    cell->tooltip = ps_compare_describe (rows->diff, row->function, row->self, row->total);
-
-  if (column < PS_N_DIFF_FIELDS)
-    {
-      cell->text = ps_diff_format_field (rows->diff, delta, column);
-      cell->dim = column == PS_DIFF_FIELD_MARGIN ||
-                  (delta->verdict == PS_VERDICT_NOISE && column > PS_DIFF_FIELD_AFTER);
-      cell->share =
-          rows->largest_change > 0 ? fabs (ps_delta_change (delta)) / rows->largest_change : 0;
-      cell->tint = tints[delta->verdict];
-      if (cell->for_export && column <= PS_DIFF_FIELD_MARGIN)
-        fill_exact (rows->diff, delta, column, cell);
-      if (column == PS_DIFF_FIELD_VERDICT)
-        fill_verdict (row, cell);
-    }
-  else if (column == PS_COMPARE_COLUMN_BINARY)
-    {
-      cell->text = g_strdup (row->function->dso);
-      cell->dim = TRUE;
-    }
-  else
-    {
-      cell->text =
-          g_strdup (row->function->overloaded ? row->function->signature : row->function->name);
-      cell->inlined = row->node != NULL ? row->node->inlined : row->function->inlined;
-      cell->depth = row->node != NULL ? row->node->depth - 1 : 0;
-      cell->expandable = row->node != NULL && row->node->has_children;
-      cell->expanded = cell->expandable && g_hash_table_contains (rows->expanded, row->node);
-    }
-}
-
-static void
-on_row_selected (PsCompareTable *self, guint position)
-{
-  guint32 function = get_row_function (NULL, position, self);
-
-  if (function == PS_NONE)
-    return;
-
-  self->function = function;
-  ps_session_select_function (ps_page_get_session (PS_PAGE (self)), function);
-}
-
-static void
-go_to_node (PsCompareTable *self, PsDiffNode *node)
-{
-  guint position;
-
-  self->arranged = TRUE;
-  ps_compare_rows_reveal (self->rows, node);
-  ps_compare_rows_lay_out (self->rows);
-  position = ps_compare_rows_find_node (self->rows, node);
-  ps_table_view_set_n_rows (self->table, self->rows->rows->len);
-  ps_table_view_select (self->table, position);
-  on_row_selected (self, position);
-}
-
-static void
-on_row_toggled (PsCompareTable *self, guint position)
-{
-  PsDiffNode *node = get_row (self, position)->node;
-
-  if (node->has_children && !g_hash_table_remove (self->rows->expanded, node))
-    g_hash_table_add (self->rows->expanded, node);
-  go_to_node (self, node);
-}
-
-static void
-on_row_activated (PsCompareTable *self, guint position)
-{
-  if (self->shape.is_tree)
-    on_row_toggled (self, position);
-  else if (get_row_function (NULL, position, self) != PS_NONE)
-    {
-      on_row_selected (self, position);
-      gtk_widget_activate_action (GTK_WIDGET (self), "win.page", "s", "source");
-    }
-}
-
-static void
-activate_command (GtkWidget *widget, const char *action, GVariant *parameter)
-{
-  PsCompareTable *self = PS_COMPARE_TABLE (widget);
-  guint position = ps_table_view_get_selected (self->table), index;
-  PsDiffNode *node = get_selected_node (self);
-  gboolean expand = g_str_equal (action, "tree.expand");
-  GPtrArray *changes;
-
-  if (node == NULL)
-    return;
-
-  changes = self->rows->changes;
-  if (g_str_equal (action, "tree.next-change"))
-    {
-      index = g_ptr_array_find (changes, node, &index) ? index + 1 : 0;
-      if (changes->len > 0)
-        go_to_node (self, changes->pdata[index % changes->len]);
-    }
-  else if (node->has_children && expand != g_hash_table_contains (self->rows->expanded, node))
-    on_row_toggled (self, position);
-  else if (expand && node->has_children)
-    go_to_node (self, get_row (self, position + 1)->node);
-  else if (!expand && node->depth > 1)
-    go_to_node (self, node->parent);
-}
-
-static void
-add_keys (PsCompareTable *self)
-{
-  gboolean rtl = gtk_widget_get_default_direction () == GTK_TEXT_DIR_RTL;
-  const char *const keys[][2] = {
-    { rtl ? "Left" : "Right", "tree.expand" },
-    { rtl ? "Right" : "Left", "tree.collapse" },
-    { "plus|KP_Add", "tree.expand" },
-    { "minus|KP_Subtract", "tree.collapse" },
-    { "n", "tree.next-change" },
-  };
-  GtkEventController *controller = gtk_shortcut_controller_new ();
-
-  /* The list would take the arrows for moving the focus. */
-  gtk_event_controller_set_propagation_phase (controller, GTK_PHASE_CAPTURE);
-  for (guint i = 0; i < G_N_ELEMENTS (keys); i++)
-    gtk_shortcut_controller_add_shortcut (
-        GTK_SHORTCUT_CONTROLLER (controller),
-        gtk_shortcut_new (gtk_shortcut_trigger_parse_string (keys[i][0]),
-                          gtk_named_action_new (keys[i][1])));
-  ps_table_view_add_key_controller (self->table, controller);
-}
-
-static void
-on_sort_changed (PsPage *page)
-{
-  ps_page_invalidate (page, PS_CHANGE_SELECTION);
-}
-
-static void
-add_field (
-    PsCompareTable *self, PsDiffField field, PsColumnKind kind, guint width, PsColumnFlags flags)
-{
-  ps_table_view_add_column (self->table, field, ps_diff_field_get_title (field), kind, width,
-                            flags);
-}
-
-static void
-add_columns (PsCompareTable *self)
-{
-  gboolean is_tree = self->shape.is_tree;
-  PsColumnFlags spare = is_tree ? PS_COLUMN_OPTIONAL : 0;
-
-  add_field (self, PS_DIFF_FIELD_BEFORE, PS_COLUMN_NUMBER, 8, PS_COLUMN_SORTS);
-  add_field (self, PS_DIFF_FIELD_AFTER, PS_COLUMN_NUMBER, 8, PS_COLUMN_SORTS);
-  add_field (self, PS_DIFF_FIELD_CHANGE, PS_COLUMN_COST, 11, PS_COLUMN_SORTS);
-  add_field (self, PS_DIFF_FIELD_MARGIN, PS_COLUMN_NUMBER, 9, spare);
-  add_field (self, PS_DIFF_FIELD_RELATIVE, PS_COLUMN_NUMBER, 9, PS_COLUMN_SORTS);
-  add_field (self, PS_DIFF_FIELD_VERDICT, PS_COLUMN_TEXT, 13, PS_COLUMN_SORTS);
-  ps_table_view_add_column (self->table, PS_COMPARE_COLUMN_FUNCTION, _ ("Function"),
-                            is_tree ? PS_COLUMN_TREE : PS_COLUMN_FUNCTION, is_tree ? 32 : 22,
-                            PS_COLUMN_SORTS | PS_COLUMN_EXPANDS);
-  ps_table_view_add_column (self->table, PS_COMPARE_COLUMN_BINARY, _ ("Binary"), PS_COLUMN_TEXT, 15,
-                            PS_COLUMN_SORTS | PS_COLUMN_OPTIONAL);
-  ps_table_view_set_sort (self->table, is_tree ? PS_DIFF_FIELD_AFTER : PS_DIFF_FIELD_VERDICT,
-                          is_tree);
+  index = g_ptr_array_find (changes, ps_tree_page_get_selected (page), &index) ? index + 1 : 0;
+  ps_tree_page_go_to (page, changes->pdata[index % changes->len]);
 }
 
 static void
 ps_compare_table_finalize (GObject *object)
 {
-  PsCompareTable *self = PS_COMPARE_TABLE (object);
-
-  ps_clear_later (&self->rows, ps_compare_rows_free);
-  ps_clear_later (&self->diff, ps_diff_unref);
+  g_clear_object (&PS_COMPARE_TABLE (object)->comparison);
 
   G_OBJECT_CLASS (ps_compare_table_parent_class)->finalize (object);
 }
@@ -403,63 +232,36 @@ ps_compare_table_finalize (GObject *object)
 static void
 ps_compare_table_class_init (PsCompareTableClass *klass)
 {
-  static const char *const commands[] = { "tree.expand", "tree.collapse", "tree.next-change" };
-
   G_OBJECT_CLASS (klass)->finalize = ps_compare_table_finalize;
   PS_PAGE_CLASS (klass)->update = ps_compare_table_update;
-  for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
-    gtk_widget_class_install_action (GTK_WIDGET_CLASS (klass), commands[i], NULL, activate_command);
+  PS_TREE_PAGE_CLASS (klass)->new_table = new_table;
+  gtk_widget_class_install_action (GTK_WIDGET_CLASS (klass), "tree.next-change", NULL,
+                                   go_to_next_change);
 }
 
 static void
 ps_compare_table_init (PsCompareTable *self)
 {
   self->function = PS_NONE;
-  self->table = PS_TABLE_VIEW (ps_table_view_new ());
-  ps_page_set_child (PS_PAGE (self), GTK_WIDGET (self->table));
-  ps_page_set_table (PS_PAGE (self), self->table);
-
-  g_signal_connect_swapped (self->table, "row-selected", G_CALLBACK (on_row_selected), self);
-  g_signal_connect_swapped (self->table, "row-toggled", G_CALLBACK (on_row_toggled), self);
-  g_signal_connect_swapped (self->table, "row-activated", G_CALLBACK (on_row_activated), self);
-  g_signal_connect_swapped (self->table, "sort-changed", G_CALLBACK (on_sort_changed), self);
 }
 
-PsCompareTable *
-ps_compare_table_new (PsSession *session, gboolean is_tree)
+PsPage *
+ps_compare_table_new (PsSession *session, PsComparison *comparison, gboolean is_tree)
 {
   PsCompareTable *self = PS_COMPARE_TABLE (ps_page_new (PS_TYPE_COMPARE_TABLE, session));
 
-  self->shape.is_tree = is_tree;
-  ps_table_view_setup (self->table, is_tree ? _ ("Compared Call Graph") : _ ("Compared Functions"),
-                       fill_cell, self);
-  ps_table_view_set_function_func (self->table, get_row_function, NULL);
-  add_columns (self);
-  if (is_tree)
-    add_keys (self);
-  return self;
-}
+  self->comparison = g_object_ref (comparison);
+  self->is_tree = is_tree;
+  self->table = g_object_new (PS_TYPE_TABLE_VIEW, "label",
+                              is_tree ? _ ("Compared Call Graph") : _ ("Compared Functions"), NULL);
+  ps_page_set_child (PS_PAGE (self), GTK_WIDGET (self->table));
+  ps_table_view_set_sort (self->table, is_tree ? PS_DIFF_FIELD_AFTER : PS_DIFF_FIELD_VERDICT,
+                          is_tree);
+  ps_tree_page_setup (PS_TREE_PAGE (self), self->table, NULL, is_tree);
 
-void
-ps_compare_table_show (PsCompareTable *self,
-                       PsDiff *diff,
-                       gboolean total,
-                       PsTreeDirection direction)
-{
-  if (diff == self->diff &&
-      (self->shape.is_tree ? direction == self->shape.direction : total == self->shape.total))
-    return;
-
-  self->shape.total = total;
-  self->shape.direction = direction;
-  ps_release_later (self->diff, (GDestroyNotify) ps_diff_unref);
-  self->diff = diff != NULL ? ps_diff_ref (diff) : NULL;
-
-  if (diff == NULL)
-    {
-      ps_page_cancel (PS_PAGE (self));
-      ps_table_view_set_n_rows (self->table, 0);
-      ps_clear_later (&self->rows, ps_compare_rows_free);
-    }
-  ps_page_invalidate (PS_PAGE (self), PS_CHANGE_SELECTION);
+  g_signal_connect_object (comparison, "notify::diff", G_CALLBACK (on_comparison_changed), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (comparison, is_tree ? "notify::direction" : "notify::costs",
+                           G_CALLBACK (on_comparison_changed), self, G_CONNECT_SWAPPED);
+  return PS_PAGE (self);
 }

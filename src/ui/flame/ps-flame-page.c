@@ -1,31 +1,32 @@
 #include "config.h"
 
+#include "ps-flame-page.h"
+
 #include <glib/gi18n.h>
 
 #include "ps-compat.h"
 #include "ps-feature.h"
+#include "ps-flame-text.h"
 #include "ps-flame-view.h"
-#include "ps-format.h"
 #include "ps-legend.h"
 #include "ps-scrollbars.h"
 
-#define STATUS_NAME_CHARS 80
-#define TOOLTIP_NAME_CHARS 300
-
-#define PS_TYPE_FLAME_PAGE (ps_flame_page_get_type ())
-G_DECLARE_FINAL_TYPE (PsFlamePage, ps_flame_page, PS, FLAME_PAGE, PsPage)
+/* A frame with less of the width is under a pixel in many windows. */
+#define NARROW_SHARE 0.001
 
 typedef struct
 {
   PsTreeDirection direction;
   PsTreeGrouping grouping;
   PsFlameOrder order;
+  PsFlameWidths widths;
 } Shape;
 
 struct _PsFlamePage
 {
   PsPage parent_instance;
 
+  GtkWidget *toolbar;
   PsFlameView *view;
   GtkEditable *entry;
   GtkLabel *matched, *status;
@@ -33,11 +34,11 @@ struct _PsFlamePage
   GMenuModel *frame_menu;
 
   GSimpleActionGroup *actions;
-  Shape shape;       /* that is wanted */
-  Shape tree_shape;  /* that is shown */
-  PsTree *tree;      /* of the view's layout */
-  guint32 function;  /* the session's */
-  guint legend_bits; /* what the legend shows */
+  PsComparison *comparison; /* NULL when it shows the selection */
+  Shape shape;
+  guint32 function;                   /* the session's */
+  PsFlameKey keys[PS_FLAME_MAX_KEYS]; /* that the legend shows */
+  guint n_keys;
   PsWorker *searcher;
   PsFlameSearch *search;
 };
@@ -46,105 +47,14 @@ G_DEFINE_FINAL_TYPE (PsFlamePage, ps_flame_page, PS_TYPE_PAGE)
 
 static const char *const groupings[] = { "none", "process", "thread", "comm", NULL };
 
-/* The view has the tree's names, and the tree itself may be busy in the view's worker. */
-static const char *
-get_name (PsFlamePage *self, const PsTreeNode *node)
-{
-  const PsFlameLayout *layout = ps_flame_view_get_layout (self->view);
-
-  return layout->boxes[ps_flame_layout_find_node (layout, node)].frame.name;
-}
-
-static char *
-format_amount (const PsSelection *selection, PsCost cost)
-{
-  g_autofree char *share = ps_format_share (ps_selection_share (selection, cost));
-  g_autofree char *value = ps_format_cost (selection, cost);
-
-  /* Translators: a share and a cost, as in "61.2 % (1.75 s)". */
-  return g_strdup_printf (C_ ("share and cost", "%s (%s)"), share, value);
-}
-
-static char *
-describe_node (gpointer data, gpointer page)
-{
-  PsFlamePage *self = page;
-  const PsTreeNode *node = data;
-  const PsSelection *selection = ps_tree_get_selection (self->tree);
-  const PsProfile *profile = selection->profile;
-  g_autofree char *name = ps_format_short_name (get_name (self, node), STATUS_NAME_CHARS);
-  g_autofree char *amount = format_amount (selection, node->total);
-  const char *dso;
-
-  if (node->function == PS_NONE || profile->functions[node->function].dso == 0)
-    /* Translators: a frame's name and its cost. */
-    return g_strdup_printf (C_ ("flame graph", "%s: %s"), name, amount);
-
-  dso = profile->dsos[profile->functions[node->function].dso].name;
-  /* Translators: a function, its binary and its cost. */
-  return g_strdup_printf (node->inlined ? _ ("%s, inlined in %s: %s") : _ ("%s in %s: %s"), name,
-                          dso, amount);
-}
-
-static void
-append_function_details (GString *text, const PsProfile *profile, const PsTreeNode *node)
-{
-  const PsFunction *function = &profile->functions[node->function];
-  const char *kind = ps_flame_kind_get_label (ps_flame_kind_of_function (profile, node->function));
-
-  if (function->dso == 0)
-    return;
-
-  g_string_append_c (text, '\n');
-  /* Translators: a binary, and a kind of code such as "Kernel". */
-  g_string_append_printf (text, node->inlined ? _ ("Inlined in %s · %s") : _ ("In %s · %s"),
-                          profile->dsos[function->dso].name, kind);
-
-  if (function->file != PS_NONE)
-    g_string_append_printf (text, "\n%s", profile->files[function->file]);
-  if (function->file != PS_NONE && function->line > 0)
-    g_string_append_printf (text, ":%u", function->line);
-}
-
-static char *
-get_tooltip (gpointer data, gpointer page)
-{
-  PsFlamePage *self = page;
-  const PsTreeNode *node = data;
-  const PsSelection *selection = ps_tree_get_selection (self->tree);
-  const char *name = node->function != PS_NONE
-                         ? selection->profile->functions[node->function].signature
-                         : get_name (self, node);
-  g_autofree char *title = ps_format_short_name (name, TOOLTIP_NAME_CHARS);
-  g_autofree char *total = format_amount (selection, node->total);
-  g_autofree char *own = format_amount (selection, node->self);
-  g_autofree char *samples = ps_format_value (node->total.samples, PS_UNIT_SAMPLES);
-  GString *text = g_string_new (title);
-
-  g_string_append_c (text, '\n');
-  g_string_append_printf (text, _ ("Total: %s"), total);
-  if (selection->unit != PS_UNIT_SAMPLES)
-    g_string_append_printf (text, " · %s", samples);
-
-  if (node->self.samples > 0)
-    {
-      g_string_append_c (text, '\n');
-      g_string_append_printf (text, _ ("Self: %s"), own);
-    }
-
-  if (node->function != PS_NONE)
-    append_function_details (text, selection->profile, node);
-  return g_string_free (text, FALSE);
-}
-
 static PsEmphasis
-get_emphasis (gpointer data, gpointer page)
+get_emphasis (const PsTreeNode *node, gpointer page)
 {
   PsFlamePage *self = page;
-  guint32 function = ((const PsTreeNode *) data)->function;
+  guint32 function = node->function;
   PsEmphasis emphasis = 0;
 
-  if (function == PS_NONE)
+  if (function == PS_NONE || self->comparison != NULL)
     return 0;
 
   if (self->search != NULL)
@@ -155,35 +65,28 @@ get_emphasis (gpointer data, gpointer page)
 static void
 update_legend (PsFlamePage *self)
 {
-  enum
-  {
-    INLINED = 1 << PS_N_FLAME_KINDS,
-    DARK = INLINED << 1,
-  };
   const PsFlameLayout *layout = ps_flame_view_get_layout (self->view);
-  gboolean dark = ps_style_is_dark ();
-  guint bits = dark ? DARK : 0;
-  GdkRGBA color;
+  PsFlameKey keys[PS_FLAME_MAX_KEYS];
+  guint n = layout != NULL ? ps_flame_layout_list_keys (layout, layout->n_rows, NARROW_SHARE,
+                                                        ps_style_is_dark (), keys)
+                           : 0;
+  gboolean same = n == self->n_keys;
 
-  for (guint32 i = 0; layout != NULL && i < layout->n_boxes; i++)
-    bits |= 1u << layout->boxes[i].frame.kind | (layout->boxes[i].frame.inlined ? INLINED : 0);
-
-  if (bits == self->legend_bits)
+  for (guint i = 0; same && i < n; i++)
+    same = keys[i].label == self->keys[i].label && keys[i].color.red == self->keys[i].color.red;
+  if (same)
     return;
 
-  self->legend_bits = bits;
   ps_legend_clear (self->legend);
-  for (PsFlameKind kind = 0; kind < PS_FLAME_GROUP; kind++)
-    if (bits & 1u << kind)
-      {
-        color = ps_color_to_rgba (ps_flame_color (kind, NULL, FALSE, dark));
-        ps_legend_add (self->legend, PS_SWATCH_FILL, &color, ps_flame_kind_get_label (kind));
-      }
+  for (self->n_keys = 0; self->n_keys < n; self->n_keys++)
+    {
+      const PsFlameKey *key = &keys[self->n_keys];
+      GdkRGBA color = ps_color_to_rgba (key->color);
 
-  color = ps_color_to_rgba (ps_flame_color (
-      bits & 1u << PS_FLAME_OWN ? PS_FLAME_OWN : PS_FLAME_LIBRARY, NULL, TRUE, dark));
-  if (bits & INLINED)
-    ps_legend_add (self->legend, PS_SWATCH_INLINED, &color, _ ("Inlined"));
+      self->keys[self->n_keys] = *key;
+      ps_legend_add (self->legend, key->italic ? PS_SWATCH_INLINED : PS_SWATCH_FILL, &color,
+                     key->label);
+    }
 }
 
 static void
@@ -197,13 +100,13 @@ static void
 on_view_changed (PsFlamePage *self)
 {
   const PsFlameLayout *layout = ps_flame_view_get_layout (self->view);
-  gpointer node = ps_flame_view_get_hovered (self->view);
+  PsTreeNode *node = ps_flame_view_get_hovered (self->view);
   g_autofree char *text = NULL;
 
   if (node == NULL)
     node = ps_flame_view_get_cursor (self->view);
   if (node != NULL)
-    text = describe_node (node, self);
+    text = ps_flame_format_summary (ps_flame_view_get_tree (self->view), node);
 
   gtk_label_set_text (self->status, text != NULL ? text : "");
   set_enabled (self, "zoom-back", ps_flame_view_can_zoom_back (self->view));
@@ -211,12 +114,16 @@ on_view_changed (PsFlamePage *self)
   update_legend (self);
 }
 
+/* In the open recording, which may lack a function of a comparison. */
 static guint32
 get_cursor_function (PsFlamePage *self)
 {
   const PsTreeNode *node = ps_flame_view_get_cursor (self->view);
 
-  return node != NULL ? node->function : PS_NONE;
+  return node != NULL ? ps_tree_find_in_profile (
+                            ps_flame_view_get_tree (self->view), node,
+                            ps_session_get_profile (ps_page_get_session (PS_PAGE (self))))
+                      : PS_NONE;
 }
 
 static void
@@ -252,21 +159,21 @@ static void
 follow_function (PsFlamePage *self)
 {
   const PsFlameLayout *layout = ps_flame_view_get_layout (self->view);
-  const PsTreeNode *best = NULL;
+  PsTreeNode *best = NULL;
 
-  if (layout == NULL || get_cursor_function (self) == self->function)
+  if (layout == NULL || self->comparison != NULL || get_cursor_function (self) == self->function)
     return;
 
   for (guint32 i = 0; i < layout->n_boxes; i++)
     {
-      const PsTreeNode *node = layout->boxes[i].node;
+      PsTreeNode *node = layout->boxes[i].node;
 
-      if (node->function == self->function &&
+      if (node != NULL && node->function == self->function &&
           (best == NULL || node->total.samples > best->total.samples))
         best = node;
     }
 
-  ps_flame_view_set_cursor (self->view, (gpointer) best,
+  ps_flame_view_set_cursor (self->view, best,
                             ps_session_is_function_chosen (ps_page_get_session (PS_PAGE (self))));
 }
 
@@ -293,7 +200,7 @@ run_search (PsSelection *selection, gpointer text, GCancellable *cancellable, GE
   g_autofree char *amount = NULL;
 
   found->search = ps_flame_search_new (selection, text);
-  amount = format_amount (selection, found->search->cost);
+  amount = ps_flame_format_amount (selection, found->search->cost);
   found->summary = found->search->cost.samples > 0 ? g_strdup_printf (_ ("Matched: %s"), amount)
                                                    : g_strdup (_ ("No matches"));
   return found;
@@ -322,9 +229,10 @@ start_search (PsFlamePage *self)
 {
   static const PsJob job = { run_search, apply_search, g_free, found_free };
   const char *text = gtk_editable_get_text (self->entry);
+  PsTree *tree = ps_flame_view_get_tree (self->view);
 
-  if (*text != '\0' && self->tree != NULL)
-    ps_worker_submit (self->searcher, &job, ps_tree_get_selection (self->tree), g_strdup (text));
+  if (*text != '\0' && tree != NULL)
+    ps_worker_submit (self->searcher, &job, ps_tree_get_selection (tree), g_strdup (text));
   else
     {
       ps_worker_cancel (self->searcher);
@@ -355,7 +263,7 @@ on_stop_search (PsFlamePage *self)
 typedef struct
 {
   Shape shape;
-  PsTree *tree;
+  PsDiff *diff;
   PsTreeNode *zoom, *cursor;
   PsFlameLayout *layout;
 } Graph;
@@ -365,30 +273,46 @@ graph_free (gpointer data)
 {
   Graph *graph = data;
 
-  ps_clear_later (&graph->tree, ps_tree_unref);
-  g_clear_pointer (&graph->layout, ps_flame_layout_unref);
+  ps_clear_later (&graph->diff, ps_diff_unref);
+  ps_clear_later (&graph->layout, ps_flame_layout_unref);
   g_free (graph);
+}
+
+/* The drawn frame whose own cost changed most, or NULL. */
+static PsTreeNode *
+find_largest_change (const PsFlameLayout *layout)
+{
+  PsTreeNode *best = NULL;
+
+  for (const PsFlameBox *box = layout->boxes; box < layout->boxes + layout->n_boxes; box++)
+    if (box->node != NULL && ps_diff_node (box->node)->self.verdict != PS_VERDICT_NOISE &&
+        (best == NULL ||
+         ps_delta_compare (&ps_diff_node (box->node)->self, &ps_diff_node (best)->self) < 0))
+      best = box->node;
+  return best;
 }
 
 static gpointer
 run_graph (PsSelection *selection, gpointer input, GCancellable *cancellable, GError **error)
 {
   const Graph *before = input;
+  const Shape *shape = &before->shape;
+  g_autoptr (PsTree) tree = before->diff != NULL
+                                ? ps_diff_tree_new (before->diff, shape->direction)
+                                : ps_tree_new (selection, shape->direction, shape->grouping);
+  g_autoptr (PsFlameSource) source = ps_flame_source_new (tree, shape->widths);
   Graph *graph = g_new0 (Graph, 1);
-  g_autoptr (PsFlameSource) source = NULL;
 
-  graph->shape = before->shape;
-  graph->tree = ps_tree_new (selection, graph->shape.direction, graph->shape.grouping);
-
+  graph->shape = *shape;
   for (const PsTreeNode *node = before->zoom; node != NULL && graph->zoom == NULL;
        node = node->parent)
-    graph->zoom = ps_tree_find_like (graph->tree, node);
+    graph->zoom = ps_tree_find_like (tree, node);
   if (before->cursor != NULL)
-    graph->cursor = ps_tree_find_like (graph->tree, before->cursor);
+    graph->cursor = ps_tree_find_like (tree, before->cursor);
 
-  source = ps_flame_source_new_for_tree (graph->tree);
-  graph->layout =
-      ps_flame_layout_new (source, graph->zoom, PS_FLAME_VIEW_RESOLUTION, graph->shape.order);
+  graph->layout = ps_flame_layout_new (source, graph->zoom, PS_FLAME_VIEW_RESOLUTION, shape->order);
+  if (before->diff != NULL && graph->cursor == NULL)
+    graph->cursor = find_largest_change (graph->layout);
   return graph;
 }
 
@@ -397,15 +321,20 @@ apply_graph (gpointer owner, gpointer result, const GError *error)
 {
   PsFlamePage *self = owner;
   Graph *graph = result;
+  gboolean is_first = ps_flame_view_get_layout (self->view) == NULL;
 
-  ps_clear_later (&self->tree, ps_tree_unref);
-  self->tree = g_steal_pointer (&graph->tree);
-  self->tree_shape = graph->shape;
+  if (self->comparison == NULL)
+    ps_page_check_samples (
+        owner, ps_tree_get_selection (ps_flame_source_get_tree (graph->layout->source)));
+  else if (graph->layout->boxes[0].frame.value > 0)
+    ps_page_show_content (owner);
+  else
+    ps_page_show_empty (owner, "edit-find-symbolic", _ ("Nothing on This Side"),
+                        _ ("Take the widths from the other side."));
 
-  ps_page_check_samples (PS_PAGE (self), ps_tree_get_selection (self->tree));
   ps_flame_view_set_layout (self->view, graph->layout, graph->shape.order,
                             graph->shape.direction == PS_TREE_BOTTOM_UP);
-  ps_flame_view_set_cursor (self->view, graph->cursor, FALSE);
+  ps_flame_view_set_cursor (self->view, graph->cursor, is_first && self->comparison != NULL);
   follow_function (self);
   start_search (self);
   graph_free (graph);
@@ -416,11 +345,13 @@ ps_flame_page_update (PsPage *page, PsChange changes)
 {
   static const PsJob job = { run_graph, apply_graph, graph_free, graph_free };
   PsFlamePage *self = PS_FLAME_PAGE (page);
-  const PsFlameLayout *layout = ps_flame_view_get_layout (self->view);
+  PsFlameLayout *layout = ps_flame_view_get_layout (self->view);
+  PsTree *tree = ps_flame_view_get_tree (self->view);
+  PsDiff *diff = self->comparison != NULL ? ps_comparison_get_diff (self->comparison) : NULL;
   Graph *before;
 
   self->function = ps_session_get_function (ps_page_get_session (page));
-  if (!(changes & PS_CHANGE_SELECTION))
+  if (!(changes & PS_CHANGE_SELECTION) || (self->comparison != NULL && diff == NULL))
     {
       follow_function (self);
       ps_flame_view_refresh (self->view);
@@ -429,10 +360,11 @@ ps_flame_page_update (PsPage *page, PsChange changes)
 
   before = g_new0 (Graph, 1);
   before->shape = self->shape;
-  if (layout != NULL && self->shape.direction == self->tree_shape.direction &&
-      self->shape.grouping == self->tree_shape.grouping)
+  before->diff = diff != NULL ? ps_diff_ref (diff) : NULL;
+  if (tree != NULL && (diff != NULL || (self->shape.direction == ps_tree_get_direction (tree) &&
+                                        self->shape.grouping == ps_tree_get_grouping (tree))))
     {
-      before->tree = ps_tree_ref (self->tree);
+      before->layout = ps_flame_layout_ref (layout);
       before->zoom = layout->boxes[layout->zoom].node;
       before->cursor = ps_flame_view_get_cursor (self->view);
     }
@@ -446,8 +378,21 @@ ps_flame_page_reset (PsPage *page)
   PsFlamePage *self = PS_FLAME_PAGE (page);
 
   ps_flame_view_set_layout (self->view, NULL, self->shape.order, FALSE);
-  ps_clear_later (&self->tree, ps_tree_unref);
   start_search (self);
+}
+
+static void
+on_comparison_changed (PsFlamePage *self)
+{
+  self->shape.widths = ps_comparison_get_choices (self->comparison)->widths == PS_BEFORE
+                           ? PS_FLAME_BY_BEFORE
+                           : PS_FLAME_BY_AFTER;
+  if (ps_comparison_get_diff (self->comparison) == NULL)
+    {
+      ps_page_cancel (PS_PAGE (self));
+      ps_flame_page_reset (PS_PAGE (self));
+    }
+  ps_page_invalidate (PS_PAGE (self), PS_CHANGE_SELECTION);
 }
 
 static void
@@ -530,7 +475,7 @@ ps_flame_page_dispose (GObject *object)
 
   g_clear_pointer (&self->searcher, ps_worker_free);
   g_clear_pointer (&self->search, ps_flame_search_free);
-  ps_clear_later (&self->tree, ps_tree_unref);
+  g_clear_object (&self->comparison);
   g_clear_object (&self->actions);
 
   G_OBJECT_CLASS (ps_flame_page_parent_class)->dispose (object);
@@ -551,6 +496,7 @@ ps_flame_page_class_init (PsFlamePageClass *klass)
   g_type_ensure (PS_TYPE_FLAME_VIEW);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                PS_RESOURCE_PATH "/flame/ps-flame-page.ui");
+  gtk_widget_class_bind_template_child (widget_class, PsFlamePage, toolbar);
   gtk_widget_class_bind_template_child (widget_class, PsFlamePage, view);
   gtk_widget_class_bind_template_child (widget_class, PsFlamePage, entry);
   gtk_widget_class_bind_template_child (widget_class, PsFlamePage, matched);
@@ -572,7 +518,6 @@ ps_flame_page_class_init (PsFlamePageClass *klass)
 static void
 ps_flame_page_init (PsFlamePage *self)
 {
-  static const PsFlameViewFuncs funcs = { describe_node, get_tooltip, get_emphasis };
   static const GActionEntry entries[] = {
     { "direction", NULL, "s", "'top-down'", change_shape },
     { "order", NULL, "s", "'cost'", change_shape },
@@ -593,10 +538,29 @@ ps_flame_page_init (PsFlamePage *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   ps_scroller_keep_scrollbar (GTK_SCROLLED_WINDOW (gtk_widget_get_parent (GTK_WIDGET (self->view))),
                               GTK_ORIENTATION_VERTICAL);
-  ps_flame_view_setup (self->view, &funcs, self);
+  ps_flame_view_setup (self->view, get_emphasis, self);
   g_signal_connect_swapped (adw_style_manager_get_default (), "notify::dark",
                             G_CALLBACK (update_legend), self);
   on_view_changed (self);
+}
+
+PsPage *
+ps_flame_page_new_comparing (PsSession *session, PsComparison *comparison)
+{
+  PsFlamePage *self = PS_FLAME_PAGE (ps_page_new (PS_TYPE_FLAME_PAGE, session));
+
+  /* By name, frames keep their order when the widths go from one side to the other. */
+  self->shape.order = PS_FLAME_ORDER_NAME;
+  self->comparison = g_object_ref (comparison);
+  gtk_widget_set_visible (self->toolbar, FALSE);
+  set_enabled (self, "search", FALSE);
+
+  g_signal_connect_object (comparison, "notify::diff", G_CALLBACK (on_comparison_changed), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (comparison, "notify::widths", G_CALLBACK (on_comparison_changed), self,
+                           G_CONNECT_SWAPPED);
+  on_comparison_changed (self);
+  return PS_PAGE (self);
 }
 
 static void

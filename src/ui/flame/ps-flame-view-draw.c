@@ -146,6 +146,27 @@ draw_box (
     }
 }
 
+/* Draws the narrow boxes from @box on that touch each other as one, and returns the last of them.
+ */
+static guint32
+draw_narrow (PsFlameView *self, GtkSnapshot *snapshot, guint32 box, gboolean dark)
+{
+  const PsFlameBox *boxes = self->layout->boxes;
+  guint32 end = self->layout->rows[boxes[box].depth + 1];
+  graphene_rect_t bounds = ps_flame_view_get_bounds (self, box), last;
+
+  while (box + 1 < end && boxes[box + 1].start == boxes[box].start + boxes[box].frame.value &&
+         ps_flame_view_is_narrow (self, box + 1))
+    box++;
+
+  last = ps_flame_view_get_bounds (self, box);
+  bounds.size.width = last.origin.x + last.size.width - bounds.origin.x;
+  if (bounds.size.width >= 1)
+    draw_fill (snapshot, &bounds,
+               ps_color_to_rgba (ps_flame_color (PS_FLAME_NARROW, NULL, FALSE, dark)));
+  return box;
+}
+
 static GskRenderNode *
 draw_boxes (PsFlameView *self, const GdkRGBA *foreground)
 {
@@ -163,6 +184,8 @@ draw_boxes (PsFlameView *self, const GdkRGBA *foreground)
   for (guint32 box = layout->rows[first]; box < layout->rows[end]; box++)
     if (ps_flame_view_is_drawn (self, box))
       draw_box (self, snapshot, box, dark, foreground);
+    else if (ps_flame_view_is_narrow (self, box))
+      box = draw_narrow (self, snapshot, box, dark);
 
   return gtk_snapshot_free_to_node (snapshot);
 }

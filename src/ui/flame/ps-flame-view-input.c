@@ -1,6 +1,7 @@
 #include "ps-flame-view-private.h"
 
 #include "ps-code-label.h"
+#include "ps-flame-text.h"
 
 #include <string.h>
 
@@ -81,7 +82,7 @@ find_widest_child (PsFlameView *self, guint32 parent)
     return PS_NONE;
 
   for (guint32 i = layout->rows[row]; i < layout->rows[row + 1]; i++)
-    if (layout->boxes[i].parent == parent &&
+    if (layout->boxes[i].parent == parent && layout->boxes[i].node != NULL &&
         (best == PS_NONE || layout->boxes[i].frame.value > layout->boxes[best].frame.value))
       best = i;
 
@@ -106,7 +107,7 @@ find_neighbor (PsFlameView *self, guint32 box, gboolean right)
 
 /* Up to @steps rows away from the root, along the heaviest path, or towards it. */
 static guint32
-climb (PsFlameView *self, guint32 box, gboolean outwards, guint steps)
+follow_path (PsFlameView *self, guint32 box, gboolean outwards, guint steps)
 {
   guint32 reached = PS_NONE;
 
@@ -126,15 +127,15 @@ handle_move (PsFlameView *self, guint keyval)
     {
     case GDK_KEY_Up:
     case GDK_KEY_Down:
-      box = climb (self, self->cursor, (keyval == GDK_KEY_Down) == self->hanging, 1);
+      box = follow_path (self, self->cursor, (keyval == GDK_KEY_Down) == self->hanging, 1);
       break;
     case GDK_KEY_Page_Up:
     case GDK_KEY_Page_Down:
-      box = climb (self, self->cursor, (keyval == GDK_KEY_Page_Down) == self->hanging, page);
+      box = follow_path (self, self->cursor, (keyval == GDK_KEY_Page_Down) == self->hanging, page);
       break;
     case GDK_KEY_Home:
     case GDK_KEY_End:
-      box = climb (self, self->cursor, keyval == GDK_KEY_End, G_MAXUINT);
+      box = follow_path (self, self->cursor, keyval == GDK_KEY_End, G_MAXUINT);
       break;
     case GDK_KEY_Left:
     case GDK_KEY_Right:
@@ -208,7 +209,7 @@ on_query_tooltip (PsFlameView *self, int x, int y, gboolean keyboard, GtkTooltip
   if (box == PS_NONE)
     return FALSE;
 
-  text = self->funcs->get_tooltip (self->layout->boxes[box].node, self->data);
+  text = ps_flame_format_details (ps_flame_view_get_tree (self), self->layout->boxes[box].node);
   parts = g_strsplit (text, "\n", 2);
   content = gtk_box_new (GTK_ORIENTATION_VERTICAL, 4);
   for (guint i = 0; parts[i] != NULL; i++)

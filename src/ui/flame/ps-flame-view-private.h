@@ -13,7 +13,7 @@ struct _PsFlameView
 {
   GtkWidget parent_instance;
 
-  const PsFlameViewFuncs *funcs;
+  PsEmphasisFunc get_emphasis;
   gpointer data;
   PsWorker *worker;
   PsFlameLayout *layout;
@@ -43,7 +43,11 @@ void ps_flame_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot);
 
 graphene_rect_t ps_flame_view_get_bounds (PsFlameView *self, guint32 index);
 guint32 ps_flame_view_pick (PsFlameView *self, double x, double y);
+
+/* Whether @box is a frame of a pixel or more; and whether it is not, but stands on one. Those are
+ * drawn together, in grey. */
 gboolean ps_flame_view_is_drawn (PsFlameView *self, guint32 box);
+gboolean ps_flame_view_is_narrow (PsFlameView *self, guint32 box);
 PsEmphasis ps_flame_view_get_emphasis (PsFlameView *self, guint32 box);
 
 /* Moves the cursor for the user. */

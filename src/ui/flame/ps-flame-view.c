@@ -5,6 +5,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "ps-flame-text.h"
+
 #define ZOOM_MILLISECONDS 180
 #define ROW_PADDING 4
 
@@ -40,7 +42,14 @@ ps_flame_view_is_drawn (PsFlameView *self, guint32 box)
   double start, end;
 
   ps_flame_layout_get_extent (self->layout, box, &start, &end);
-  return (end - start) * get_graph_width (self) >= 1;
+  return self->layout->boxes[box].node != NULL && (end - start) * get_graph_width (self) >= 1;
+}
+
+gboolean
+ps_flame_view_is_narrow (PsFlameView *self, guint32 box)
+{
+  return box > self->layout->zoom && !ps_flame_view_is_drawn (self, box) &&
+         ps_flame_view_is_drawn (self, self->layout->boxes[box].parent);
 }
 
 graphene_rect_t
@@ -80,16 +89,16 @@ ps_flame_view_pick (PsFlameView *self, double x, double y)
 PsEmphasis
 ps_flame_view_get_emphasis (PsFlameView *self, guint32 box)
 {
-  if (self->funcs->get_emphasis == NULL)
-    return 0;
-  return self->funcs->get_emphasis (self->layout->boxes[box].node, self->data);
+  const PsTreeNode *node = self->layout->boxes[box].node;
+
+  return node != NULL ? self->get_emphasis (node, self->data) : 0;
 }
 
 static double
 get_content_height (PsFlameView *self)
 {
   for (guint32 i = self->layout != NULL ? self->layout->n_boxes : 0; i-- > 0;)
-    if (ps_flame_view_is_drawn (self, i))
+    if (ps_flame_view_is_drawn (self, i) || ps_flame_view_is_narrow (self, i))
       return (double) (self->layout->boxes[i].depth + 1) * self->row_height + 2 * PS_FLAME_MARGIN;
   return 0;
 }
@@ -148,7 +157,7 @@ announce_cursor (PsFlameView *self)
   g_autofree char *text = NULL;
 
   if (self->cursor != PS_NONE)
-    text = self->funcs->describe (self->layout->boxes[self->cursor].node, self->data);
+    text = ps_flame_format_summary (ps_flame_view_get_tree (self), ps_flame_view_get_cursor (self));
 
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   text != NULL ? text : _ ("Flame graph"), -1);
@@ -183,7 +192,7 @@ replace_layout (PsFlameView *self, PsFlameLayout *layout)
 typedef struct
 {
   PsFlameSource *source;
-  gpointer node;
+  PsTreeNode *node;
   PsFlameOrder order;
 } Zoom;
 
@@ -206,7 +215,7 @@ static void
 apply_zoom (gpointer owner, gpointer result, const GError *error)
 {
   PsFlameView *self = owner;
-  gpointer cursor = ps_flame_view_get_cursor (self);
+  PsTreeNode *cursor = ps_flame_view_get_cursor (self);
 
   replace_layout (self, result);
   ps_flame_view_set_cursor (self, cursor, TRUE);
@@ -217,7 +226,7 @@ apply_zoom (gpointer owner, gpointer result, const GError *error)
 }
 
 static void
-start_zoom (PsFlameView *self, gpointer node)
+start_zoom (PsFlameView *self, PsTreeNode *node)
 {
   static const PsJob job = { run_zoom, apply_zoom, zoom_free,
                              (GDestroyNotify) ps_flame_layout_unref };
@@ -227,9 +236,9 @@ start_zoom (PsFlameView *self, gpointer node)
 }
 
 void
-ps_flame_view_zoom_to (PsFlameView *self, gpointer node)
+ps_flame_view_zoom_to (PsFlameView *self, PsTreeNode *node)
 {
-  gpointer current;
+  PsTreeNode *current;
 
   if (self->layout == NULL)
     return;
@@ -260,9 +269,9 @@ ps_flame_view_zoom_back (PsFlameView *self)
 }
 
 void
-ps_flame_view_setup (PsFlameView *self, const PsFlameViewFuncs *funcs, gpointer data)
+ps_flame_view_setup (PsFlameView *self, PsEmphasisFunc func, gpointer data)
 {
-  self->funcs = funcs;
+  self->get_emphasis = func;
   self->data = data;
 }
 
@@ -299,6 +308,12 @@ ps_flame_view_get_layout (PsFlameView *self)
   return self->layout;
 }
 
+PsTree *
+ps_flame_view_get_tree (PsFlameView *self)
+{
+  return self->layout != NULL ? ps_flame_source_get_tree (self->layout->source) : NULL;
+}
+
 void
 ps_flame_view_refresh (PsFlameView *self)
 {
@@ -306,13 +321,13 @@ ps_flame_view_refresh (PsFlameView *self)
   announce_cursor (self);
 }
 
-gpointer
+PsTreeNode *
 ps_flame_view_get_cursor (PsFlameView *self)
 {
   return self->cursor != PS_NONE ? self->layout->boxes[self->cursor].node : NULL;
 }
 
-gpointer
+PsTreeNode *
 ps_flame_view_get_hovered (PsFlameView *self)
 {
   return self->hovered != PS_NONE ? self->layout->boxes[self->hovered].node : NULL;
@@ -329,7 +344,7 @@ move_cursor (PsFlameView *self, guint32 box, gboolean reveal)
 }
 
 void
-ps_flame_view_set_cursor (PsFlameView *self, gpointer node, gboolean reveal)
+ps_flame_view_set_cursor (PsFlameView *self, PsTreeNode *node, gboolean reveal)
 {
   guint32 box;
 

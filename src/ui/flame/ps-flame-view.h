@@ -17,13 +17,7 @@ typedef enum
   PS_EMPHASIS_SELECTED = 1 << 2,
 } PsEmphasis;
 
-/* What the owner knows about the nodes of the current layout. Texts are plain. */
-typedef struct
-{
-  char *(*describe) (gpointer node, gpointer data);          /* one line, for screen readers */
-  char *(*get_tooltip) (gpointer node, gpointer data);       /* its first line is the title */
-  PsEmphasis (*get_emphasis) (gpointer node, gpointer data); /* may be NULL */
-} PsFlameViewFuncs;
+typedef PsEmphasis (*PsEmphasisFunc) (const PsTreeNode *node, gpointer data);
 
 #define PS_TYPE_FLAME_VIEW (ps_flame_view_get_type ())
 
@@ -37,8 +31,7 @@ typedef struct
  */
 G_DECLARE_FINAL_TYPE (PsFlameView, ps_flame_view, PS, FLAME_VIEW, GtkWidget)
 
-/* @funcs must stay valid. */
-void ps_flame_view_setup (PsFlameView *self, const PsFlameViewFuncs *funcs, gpointer data);
+void ps_flame_view_setup (PsFlameView *self, PsEmphasisFunc func, gpointer data);
 
 /* Shows @layout, which may be NULL, and was made in @order. With @hanging the root is at the top.
  */
@@ -49,19 +42,22 @@ void ps_flame_view_set_layout (PsFlameView *self,
 PsFlameLayout *ps_flame_view_get_layout (PsFlameView *self);
 PsFlameOrder ps_flame_view_get_order (PsFlameView *self);
 
-/* Asks for emphasis and descriptions again. */
+/* NULL with no layout. */
+PsTree *ps_flame_view_get_tree (PsFlameView *self);
+
+/* Asks for emphasis again. */
 void ps_flame_view_refresh (PsFlameView *self);
 
 /* Nodes, or NULL. The cursor is the frame that the keyboard acts on. */
-gpointer ps_flame_view_get_cursor (PsFlameView *self);
-gpointer ps_flame_view_get_hovered (PsFlameView *self);
-void ps_flame_view_set_cursor (PsFlameView *self, gpointer node, gboolean reveal);
+PsTreeNode *ps_flame_view_get_cursor (PsFlameView *self);
+PsTreeNode *ps_flame_view_get_hovered (PsFlameView *self);
+void ps_flame_view_set_cursor (PsFlameView *self, PsTreeNode *node, gboolean reveal);
 
 /* Moves the cursor to the next or previous PS_EMPHASIS_MATCH frame that is drawn. */
 void ps_flame_view_go_to_match (PsFlameView *self, gboolean forward);
 
 /* NULL is the root. */
-void ps_flame_view_zoom_to (PsFlameView *self, gpointer node);
+void ps_flame_view_zoom_to (PsFlameView *self, PsTreeNode *node);
 void ps_flame_view_zoom_back (PsFlameView *self);
 gboolean ps_flame_view_can_zoom_back (PsFlameView *self);
 
