@@ -171,12 +171,12 @@ on_toggled (GSimpleAction *action, GVariant *state, PsWindow *window)
 }
 
 static void
-add_column (Columns *self, PsRatio *ratio, GMenu *menu)
+add_column (Columns *self, PsRatio *ratio, gboolean at_first, GMenu *menu)
 {
   g_autofree char *name = g_strdup_printf ("win.metric-%u", self->columns->len);
   g_autoptr (GString) label = g_string_new (ratio->title);
   PsRatioColumn *column = g_object_new (PS_TYPE_RATIO_COLUMN, "title", ratio->title, NULL);
-  gpointer shown = GINT_TO_POINTER (self->columns->len < N_SHOWN_AT_FIRST);
+  gpointer shown = GINT_TO_POINTER (at_first);
   g_autoptr (GSimpleAction) action = NULL;
 
   column->ratio = ps_ratio_ref (ratio);
@@ -210,9 +210,10 @@ add_columns (gpointer owner, gpointer result, const GError *error)
   Columns *self = owner;
   g_autoptr (GPtrArray) ratios = result;
   g_autoptr (GMenu) menu = g_menu_new ();
+  const PsSelection *selection = ps_session_get_selection (ps_window_get_session (self->window));
 
-  for (guint i = 0; i < ratios->len; i++)
-    add_column (self, ratios->pdata[i], menu);
+  for (guint i = 0, n = 0; i < ratios->len; i++)
+    add_column (self, ratios->pdata[i], ps_ratio_suits (ratios->pdata[i], selection) && n++ < N_SHOWN_AT_FIRST, menu);
   if (ratios->len > 0)
     g_menu_append_submenu (self->menu, _ ("Metric _Columns"), G_MENU_MODEL (menu));
 }
