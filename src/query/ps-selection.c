@@ -90,8 +90,8 @@ set_no_wall_clock_error (const PsProfile *profile, GError **error)
       {
         g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                      _ ("Only some thread switches were sampled by “%s”, so the recording cannot "
-                        "give wall-clock time. Record with “-e cpu-clock -e "
-                        "sched:sched_switch/period=1/ --switch-events -g”."),
+                        "give wall-clock time. Record without “-F”, as in “-e cpu-clock/freq=999/ "
+                        "-e sched:sched_switch --switch-events -g”."),
                      profile->events[i].name);
         return;
       }

@@ -213,7 +213,8 @@ add_columns (gpointer owner, gpointer result, const GError *error)
   const PsSelection *selection = ps_session_get_selection (ps_window_get_session (self->window));
 
   for (guint i = 0, n = 0; i < ratios->len; i++)
-    add_column (self, ratios->pdata[i], ps_ratio_suits (ratios->pdata[i], selection) && n++ < N_SHOWN_AT_FIRST, menu);
+    add_column (self, ratios->pdata[i],
+                ps_ratio_suits (ratios->pdata[i], selection) && n++ < N_SHOWN_AT_FIRST, menu);
   if (ratios->len > 0)
     g_menu_append_submenu (self->menu, _ ("Metric _Columns"), G_MENU_MODEL (menu));
 }
