@@ -241,12 +241,16 @@ is_users (PsRuntime runtime, const char *name)
 
 /* A function that stands for several candidates is the user's if any of them is. */
 static gboolean
-may_be_users (PsRuntime runtime, const char *name)
+may_be_users (PsRuntime runtime, const PsFunction *function)
 {
-  g_auto (GStrv) candidates = g_strsplit (name, " | ", -1);
+  g_auto (GStrv) candidates = NULL;
 
+  if (!function->ambiguous || function->aliases == NULL)
+    return is_users (runtime, function->name);
+
+  candidates = g_strsplit (function->aliases, "\n", -1);
   for (guint i = 0; candidates[i] != NULL; i++)
-    if (candidates[i][0] == '+' || is_users (runtime, candidates[i]))
+    if (is_users (runtime, candidates[i]))
       return TRUE;
   return FALSE;
 }
@@ -326,7 +330,7 @@ ps_origin_mark_runtimes (PsProfile *profile)
 
       if (profile->dsos[function->dso].origin == PS_ORIGIN_SYSTEM ||
           (function->origin == PS_ORIGIN_JIT && function->named &&
-           !may_be_users (writers[function->dso], function->name)))
+           !may_be_users (writers[function->dso], function)))
         function->origin = PS_ORIGIN_SYSTEM;
     }
 }

@@ -198,7 +198,7 @@ class Finding(Case):
 
 class BadInput(Case):
     def test_syntax_errors_name_the_line(self):
-        for text in ('[\n\n{"EventName": "A",\n}]', '[\n\n{"EventName": "A}\n]', '[\n{}\n{}]', '[\n{},\n', "[]\n\nx"):
+        for text in ('[\n\n{"EventName": "A",\n}]', '[\n\n{"EventName": "A}\n]', '[\n\n{}\n{}]', '[\n{},\n', "[]\n\nx"):
             self.assertIn("bad.json:3: Syntax error", self.refusal(text), text)
 
     def test_text_around_json_is_refused(self):

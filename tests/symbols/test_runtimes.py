@@ -27,7 +27,8 @@ class MyCode(harness.TestCase):
         recording.map(runtime, BASE, 0x1000)
         context, *chain = recording.chain(names)
         recording.sample(event, chain=[context, BASE, *chain, BASE + 8])
-        folded = harness.cli_text("export", "--format", "folded", "--my-code", recording.write(self.folder / "perf.data"))
+        path = recording.write(self.folder / "perf.data")
+        folded = harness.cli_text("export", "--format", "folded", "--my-code", path)
         return folded.rsplit(" ", 1)[0].split(";")[1:]
 
     def test_only_the_users_functions_stay(self):
@@ -44,6 +45,14 @@ class MyCode(harness.TestCase):
             with self.subTest(runtime):
                 self.assertEqual(self.kept(runtime, [*others, *own, *others]),
                                  [name.replace(";", ":") for name in own])
+
+    def test_a_reused_address_stays_if_a_candidate_is_the_users(self):
+        recording = sample_writer.Recording()
+        recording.sample(recording.event("cycles"), recording.function("JS:z /srv/app.js:1:2"))
+        path = recording.write(self.folder / "perf.data")
+        with open(self.folder / f"perf-{PID}.map", "a") as lines:
+            lines.writelines(f"{sample_writer.GENERATED:x} 100 Builtin:{name}\n" for name in "abc")
+        self.assertEqual(own_costs(path, "--my-code"), {"Builtin:a | Builtin:b | Builtin:c | +1 more": 1})
 
     def test_a_runtime_that_names_nothing_is_the_subject(self):
         self.assertEqual(len(self.kept("/opt/env/bin/python3.13", [])), 2)

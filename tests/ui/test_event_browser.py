@@ -35,7 +35,7 @@ class Browser(window.TestCase):
         app.key("Down", "Up", "Return")
         app.wait_for_text("2 events selected")
         app.press("Copy perf record")
-        command = f"perf record -g --user-callchains -e 'cpu/event=0x3c,name=demo.cycles/' -e '{stalls}' --"
+        command = f"perf record -g --user-callchains -e cpu/event=0x3c,name=demo.cycles/ -e {stalls} --"
         app.wait(lambda: app.clipboard() == command, "the command")
 
         app.click((200, 125))

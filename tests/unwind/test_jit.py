@@ -80,7 +80,7 @@ class Maps(Synthetic):
 
     def test_a_reused_address_has_all_its_candidates(self):
         self.write_map(f"{CODE + 0x20:x} 8 dead\n{CODE:x} 100 wide\n{CODE + 0x40:x} 10 old\n{CODE + 0x40:x} 8 new\n")
-        self.assertEqual(self.names(self.record(0x20, 0x40, 0x48, 0x50)), 
+        self.assertEqual(self.names(self.record(0x20, 0x40, 0x48, 0x50)),
                          ["dead | wide", "new | old | wide", "old | wide", "wide"])
 
     def test_filters_find_a_candidate_that_the_name_has_no_room_for(self):

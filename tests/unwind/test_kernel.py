@@ -177,7 +177,8 @@ class Places(harness.TestCase):
         self.write(f"my #cache/[kernel.kallsyms]/{ID.hex()}/kallsyms")
         self.write("home/.perfconfig", f"[other]\n\tdir = {self.folder}/my #cache\n")
         self.assertEqual(self.name(recording, env=env), UNKNOWN)
-        self.write("home/.perfconfig", f'; mine\n[tui]\n\ttop\n[buildid]\r\n\tdir = "{self.folder}/my #cache" # big\r\n')
+        self.write("home/.perfconfig",
+                   f'; mine\n[tui]\n\ttop\n[buildid]\r\n\tdir = "{self.folder}/my #cache" # big\r\n')
         self.assertEqual(self.name(recording, env=env), "memcpy")
 
 

@@ -324,12 +324,6 @@ ps_objects_get (const PsObjects *self, guint32 id)
   return &g_array_index (self->objects, PsObject, id);
 }
 
-PsKernel *
-ps_objects_get_kernel (const PsObjects *self)
-{
-  return self->kernel;
-}
-
 /* `perf inject --jit` writes a file for each piece of generated code, named as the runtime did. */
 static void
 drop_tiers (PsNames *names)

@@ -34,7 +34,6 @@ void ps_objects_finish (PsObjects *self, gboolean clock_is_monotonic);
 
 guint32 ps_objects_get_n (const PsObjects *self);
 const PsObject *ps_objects_get (const PsObjects *self, guint32 id);
-PsKernel *ps_objects_get_kernel (const PsObjects *self);
 
 /* Names @n distinct, rising offsets of object @id, and fills @status. */
 PsNames *ps_objects_resolve (const PsObjects *self,

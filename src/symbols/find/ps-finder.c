@@ -124,9 +124,9 @@ ps_finder_free (PsFinder *self)
 }
 
 static int
-open_under (const char *sysroot, const char *path, GError **error)
+open_on_host (const char *path, GError **error)
 {
-  g_autofree char *real = ps_host_resolve (ps_host_get_root (), sysroot, path);
+  g_autofree char *real = ps_host_resolve (ps_host_get_root (), NULL, path);
   g_autofree char *name = NULL;
   int code = errno;
 
@@ -142,18 +142,8 @@ open_under (const char *sysroot, const char *path, GError **error)
 int
 ps_finder_open_host_file (const char *path, GError **error)
 {
-  return ps_host_get_root () != NULL ? open_under (NULL, path, error)
+  return ps_host_get_root () != NULL ? open_on_host (path, error)
                                      : ps_host_open_regular (path, error);
-}
-
-int
-ps_finder_open_in_sysroot (PsFinder *self, const char *path, GError **error)
-{
-  if (self->options.sysroot != NULL)
-    return open_under (self->options.sysroot, path, error);
-
-  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("No sysroot is set."));
-  return -1;
 }
 
 char *

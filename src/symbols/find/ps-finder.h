@@ -47,10 +47,6 @@ void ps_finder_free (PsFinder *self);
  * file gives -1 at once. */
 int ps_finder_open_host_file (const char *path, GError **error);
 
-/* The same for a recorded @path under the sysroot, where absolute links stay inside it. -1 when
- * there is no sysroot. */
-int ps_finder_open_in_sysroot (PsFinder *self, const char *path, GError **error);
-
 /* Downloads the source file that the binary with @build_id knows as @path, and returns where the
  * copy is. G_IO_ERROR_NOT_FOUND when no server is configured or has it. Blocks, so keep it off the
  * main loop; @progress may be NULL. */

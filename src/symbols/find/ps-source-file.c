@@ -245,12 +245,6 @@ ps_source_file_load (PsFinder *finder, PsBinary *binary, const char *name, gint6
   return self;
 }
 
-PsSourceFile *
-ps_source_file_ref (PsSourceFile *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 source_file_clear (gpointer data)
 {

@@ -25,7 +25,6 @@ typedef struct
  * 1970, or zero. It blocks, and never gives NULL. */
 PsSourceFile *
 ps_source_file_load (PsFinder *finder, PsBinary *binary, const char *name, gint64 built);
-PsSourceFile *ps_source_file_ref (PsSourceFile *self);
 void ps_source_file_unref (PsSourceFile *self);
 
 /* The "FROM=TO" mapping that leads from @name to @path: what differs before their common end. */
