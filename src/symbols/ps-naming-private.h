@@ -18,6 +18,7 @@ typedef struct
   PsNamingFlags flags;
   GHashTable *spellings; /* symbol to PsSpelling */
   GHashTable *functions; /* key to id */
+  GHashTable *bodies;    /* the key that inlined copies come with, to the id of their body */
   GHashTable *files;     /* path to id */
   GArray *namesakes;     /* for each function, what is known to tell it from others of its name */
   PsIdMap by_origin, by_start;

@@ -55,7 +55,9 @@ ps_naming_spell (PsNaming *self, const char *symbol, PsLanguage language)
       *spelling = (PsSpelling){
         ps_naming_keep (self, name),
         ps_naming_keep (self, signature),
-        g_string_chunk_insert_len (self->names->strings, symbol, ps_symbol_stem_length (symbol)),
+        language == PS_LANGUAGE_GO ? ps_naming_keep (self, symbol)
+                                   : g_string_chunk_insert_len (self->names->strings, symbol,
+                                                                ps_symbol_stem_length (symbol)),
       };
       g_hash_table_insert (self->spellings, (gpointer) symbol, spelling);
     }
@@ -188,7 +190,12 @@ name_origin (PsNaming *self, const PsSubprogram *origin)
 
   spelling = spell_origin (self, origin);
   make_origin_key (self, spelling, origin);
-  return ps_id_map_intern (&self->by_origin, origin->id, ps_naming_intern (self, spelling, origin));
+
+  /* A body of the very name goes before one such as Go's wrapper NAME.abi0. */
+  if (g_hash_table_contains (self->functions, self->key->str) ||
+      !look_up_id (self->bodies, self->key->str, &id))
+    id = ps_naming_intern (self, spelling, origin);
+  return ps_id_map_intern (&self->by_origin, origin->id, id);
 }
 
 gboolean
@@ -229,10 +236,9 @@ is_from_header (const PsPiece *piece, const PsSubprogram *origin)
 static void
 adopt_copies (PsNaming *self, const PsSubprogram *origin, guint32 id)
 {
-  ps_id_map_intern (&self->by_origin, origin->id, id);
   make_origin_key (self, spell_origin (self, origin), origin);
-  if (!g_hash_table_contains (self->functions, self->key->str))
-    g_hash_table_insert (self->functions, g_strdup (self->key->str), GUINT_TO_POINTER (id));
+  if (!g_hash_table_contains (self->bodies, self->key->str))
+    g_hash_table_insert (self->bodies, g_strdup (self->key->str), GUINT_TO_POINTER (id));
 }
 
 guint32
@@ -353,6 +359,7 @@ ps_naming_build (const PsInlinesQuery *query,
     .flags = flags,
     .spellings = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free),
     .functions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+    .bodies = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .files = g_hash_table_new (g_str_hash, g_str_equal),
     .namesakes = g_array_new (FALSE, TRUE, sizeof (PsNamesake)),
     .key = g_string_new (NULL),
@@ -373,6 +380,7 @@ ps_naming_build (const PsInlinesQuery *query,
 
   g_hash_table_unref (self.spellings);
   g_hash_table_unref (self.functions);
+  g_hash_table_unref (self.bodies);
   g_hash_table_unref (self.files);
   g_array_unref (self.namesakes);
   ps_id_map_clear (&self.by_origin);

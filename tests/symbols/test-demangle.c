@@ -13,6 +13,11 @@ test_names (void)
     { "parse.part.0.constprop.3.cold", "parse" },
     { "parse.llvm.1234567", "parse" },
     { "main._omp_fn.0", "main._omp_fn.0" },
+    { "main._omp_fn.0.cold", "main._omp_fn.0" },
+    { "scale.arch_x86_64_v3", "scale" },
+    { "scale.default.1", "scale" },
+    { "_Z4waitPZ4waitiE14_Z4waiti.Frame.actor.cold", "wait.actor",
+      "wait(wait(int)::_Z4waiti.Frame*).actor" },
     { "bytes.clone", "bytes.clone" },
     { "runtime.main.func1.2", "runtime.main.func1.2" },
     { "_Zebra", "_Zebra" },
@@ -73,6 +78,7 @@ test_languages (void)
     { PS_LANGUAGE_GCCGO, "main.gr_u00f6_u00dfe__x", "main.größe_x" },
     { PS_LANGUAGE_GCCGO, "main._omp_fn.0", "main._omp_fn.0" },
     { PS_LANGUAGE_GCCGO, "sha_1_block", "sha_1_block" },
+    { PS_LANGUAGE_GO, "main.cold", "main.cold" },
     { PS_LANGUAGE_HASKELL, "Main_zdwtotalzq_info", "Main.$wtotal'" },
     { PS_LANGUAGE_HASKELL, "Main_sat_s2Fx_info", "Main.sat_s2Fx" },
     { PS_LANGUAGE_HASKELL, "base_GHCziWord_W16zh_con_info", "GHC.Word.W16#", "base:GHC.Word.W16#" },
@@ -85,6 +91,8 @@ test_languages (void)
       "Stdlib.List.my__map_236" },
     { PS_LANGUAGE_OCAML, "camlShop__$2b$21_86", "Shop.+!", "Shop.+!_86" },
     { PS_LANGUAGE_OCAML, "camlShop__fun_170", "Shop.fun_170" },
+    { PS_LANGUAGE_OBJC, "_i_Cart__add_times_", "-[Cart add:times:]" },
+    { PS_LANGUAGE_OBJC, "_c_Cart_Extra__new_one", "+[Cart(Extra) _new_one]" },
     { PS_LANGUAGE_OCAML, "caml_apply2", "caml_apply2" },
   };
 

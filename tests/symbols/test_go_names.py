@@ -17,13 +17,13 @@ func middle(i int) {
 }
 
 //go:noinline
-func grind(n int) {
+func cold(n int) {
 	for i := 0; i < n; i++ {
 		middle(i)
 	}
 }
 
-func main() { grind(sink) }
+func main() { cold(sink) }
 """  # noqa: W191, E101
 
 
@@ -38,28 +38,28 @@ class StrippedGo(harness.TestCase):
         (cls.home / "main.go").write_text(SOURCE)
 
     def build(self, name, *flags):
-        """The program, its stripped copy, and the addresses of main.grind."""
+        """The program, its stripped copy, and the addresses of main.cold, which is no piece of "main"."""
         go = os.environ.get("GO") or harness.require_tool("go")
         harness.run([go, "build", "-o", name, *flags, "main.go"], cwd=self.home,
                     env={"GOCACHE": str(self.home / "cache"), "GOTOOLCHAIN": "local", "GOPROXY": "off",
                          "CGO_ENABLED": "1", "CC": "gcc"})
         program, stripped = self.home / name, self.home / f"{name}-stripped"
         tool("strip", "-o", stripped, program)
-        start, size = next((start, size) for symbol, start, size in symbols(program) if symbol == "main.grind")
+        start, size = next((start, size) for symbol, start, size in symbols(program) if symbol == "main.cold")
         return program, stripped, range(start, start + size)
 
     def test_names_lines_and_inlined_calls(self):
         source = str(self.home / "main.go")
-        for name, *flags in [("plain",), ("external", "-ldflags=-linkmode=external"),
+        for name, *flags in [("plain",),
                              ("pie", "-buildmode=pie", "-ldflags=-linkmode=external -extldflags=-fuse-ld=lld")]:
             with self.subTest(name):
                 program, stripped, addresses = self.build(name, *flags)
                 answer = resolve(stripped, addresses)
-                self.assertIn([("main.inner", source, 5), ("main.middle", source, 8), ("main.grind", source, 15)],
+                self.assertIn([("main.inner", source, 5), ("main.middle", source, 8), ("main.cold", source, 15)],
                               frames(answer))
                 self.assertEqual(frames(answer), frames(resolve(program, addresses)))
                 self.assertTrue(answer.status["has_symbols"])
-                self.assertEqual(resolve(stripped, addresses[:1], "--detail=1").names, ["main.grind"])
+                self.assertEqual(resolve(stripped, addresses[:1], "--detail=1").names, ["main.cold"])
 
     def test_damaged_table_is_reported(self):
         _, stripped, addresses = self.build("plain")

@@ -265,10 +265,12 @@ get_language (Dwarf_Die *die, gboolean *has_scopes)
     case DW_LANG_Go:
       producer = dwarf_formstring (dwarf_attr (&unit, DW_AT_producer, &attribute));
       return producer != NULL && g_str_has_prefix (producer, "GNU") ? PS_LANGUAGE_GCCGO
-                                                                    : PS_LANGUAGE_OTHER;
+                                                                    : PS_LANGUAGE_GO;
     case DW_LANG_Ada83:
     case DW_LANG_Ada95:
       return PS_LANGUAGE_ADA;
+    case DW_LANG_ObjC:
+      return PS_LANGUAGE_OBJC;
     case DW_LANG_Haskell:
       return PS_LANGUAGE_HASKELL;
     case DW_LANG_Fortran77:

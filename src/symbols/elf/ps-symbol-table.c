@@ -83,6 +83,7 @@ ps_symbol_table_add (PsSymbolTable *self, const PsElfFile *file, guint type)
       /* GNU ld puts the globals that it made local after a file with no name. */
       if (GELF_ST_TYPE (entry.st_info) == STT_FILE)
         {
+          ps_language_evidence_add_file (&self->languages, name);
           g_ptr_array_add (self->units, (gpointer) name);
           scope = name[0] != '\0' ? self->units->len : 0;
         }

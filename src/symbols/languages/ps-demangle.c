@@ -42,53 +42,76 @@ ps_symbol_is_rust (const char *symbol)
          strspn (symbol + length - hash_length + 3, "0123456789abcdef") == 16;
 }
 
-/* Whether @suffix is nothing but the marks that compilers put on pieces and copies. */
-static gboolean
-is_clone_suffix (const char *suffix, const char *end)
+typedef enum
 {
-  static const char *const marks[] = {
-    "cold",        "part",   "constprop", "isra",    "llvm",    "lto_priv", "localalias", "clone",
-    "specialized", "__uniq", "__part",    "argprom", "argelim", "eh",       "org",
+  MARK_NONE,
+  MARK_NUMBER,
+  MARK_NUMBERED, /* a number must come after it, which "bytes.clone" in gccgo lacks */
+  MARK_WHOLE,
+} Mark;
+
+/* Which of the marks that compilers put on pieces and copies the word at @at is. */
+static Mark
+read_mark (const char *at, gsize length)
+{
+  static const char *const numbered[] = {
+    "part",        "constprop", "isra",   "llvm", "lto_priv", "clone",
+    "specialized", "__uniq",    "__part", "org",  NULL,
   };
+  static const char *const whole[] = {
+    "cold",
+    "localalias",
+    "eh",
+    "argprom",
+    "argelim",
+    /* The versions of a function for several processors, of which one runs. */
+    "default",
+    "resolver",
+    "ifunc",
+    "sse2",
+    "sse3",
+    "ssse3",
+    "sse4_1",
+    "sse4_2",
+    "avx",
+    "avx2",
+    "avx512f",
+    NULL,
+  };
+  char word[16] = "";
 
-  while (suffix < end)
-    {
-      const char *word = suffix + 1;
-      gsize length = strcspn (word, ".@");
-      gboolean known = length > 0 && strspn (word, "0123456789") == length;
+  if (length > 0 && strspn (at, "0123456789") == length)
+    return MARK_NUMBER;
 
-      for (guint i = 0; !known && i < G_N_ELEMENTS (marks); i++)
-        known = strlen (marks[i]) == length && memcmp (marks[i], word, length) == 0;
-      if (!known)
-        return FALSE;
-      suffix = word + length;
-    }
-  return TRUE;
+  memcpy (word, at, MIN (length, sizeof word - 1));
+  if (g_strv_contains (whole, word) || g_str_has_prefix (word, "arch_"))
+    return MARK_WHOLE;
+  return g_strv_contains (numbered, word) ? MARK_NUMBERED : MARK_NONE;
 }
 
 gsize
 ps_symbol_stem_length (const char *symbol)
 {
   const char *end = symbol[0] != '\0' ? strchrnul (symbol + 1, '@') : symbol;
-  const char *dot = memchr (symbol, '.', end - symbol);
+  const char *at = end, *dot;
+  gboolean has_number = FALSE;
 
-  if (dot == NULL || dot == symbol)
+  /* OCaml puts a dot after the module, and makes no clones. */
+  if (g_str_has_prefix (symbol, "caml") && g_ascii_isupper (symbol[4]))
     return end - symbol;
 
-  /* Rust's older mangling has dots of its own, before the closing hash. */
-  if (ps_symbol_is_mangled (symbol))
+  for (; (dot = memrchr (symbol, '.', at - symbol)) != NULL && dot > symbol; at = dot)
     {
-      const char *hash = g_strrstr_len (dot, end - dot, "17h");
+      Mark mark = read_mark (dot + 1, at - dot - 1);
 
-      if (hash != NULL && (dot = memchr (hash, '.', end - hash)) == NULL)
+      /* Numbers that follow any other word are a part of it, as in "main._omp_fn.0". */
+      if (mark == MARK_NONE || (mark == MARK_NUMBERED && !has_number))
         return end - symbol;
+      has_number = mark == MARK_NUMBER;
+      if (!has_number)
+        end = dot;
     }
-  /* In Go, "main.part" and "bytes.clone" are whole names. Compilers number all but these marks. */
-  else if (!g_ascii_isdigit (end[-1]) && !g_str_has_suffix (symbol, ".cold") &&
-           !g_str_has_suffix (symbol, ".localalias") && !g_str_has_suffix (symbol, ".eh"))
-    return end - symbol;
-
-  return (is_clone_suffix (dot, end) ? dot : end) - symbol;
+  return at - symbol;
 }
 
 static void
@@ -149,8 +172,13 @@ demangle_cxx (char *stem, char **signature)
   g_autoptr (GString) name = g_string_new (NULL);
   g_autoptr (GString) full = g_string_new (NULL);
   char *dot = strchrnul (stem, '.');
-  g_autofree char *role = g_strdup (dot); /* such as "._omp_fn.0": a function in its own right */
+  g_autofree char *role = NULL; /* such as "._omp_fn.0": a function in its own right */
 
+  /* GCC names the frame of a coroutine, which is the parameter of its body, with a dot. */
+  if (g_str_has_prefix (dot, ".Frame") || g_str_has_prefix (dot, ".frame"))
+    dot = strchrnul (dot + 1, '.');
+
+  role = g_strdup (dot);
   *dot = '\0';
   if (!run (cplus_demangle_v3_callback, stem, options, name))
     {
@@ -188,6 +216,7 @@ demangle_other (const char *stem, PsLanguage language, char **signature)
     { PS_LANGUAGE_UNKNOWN, ps_demangle_pascal },   { PS_LANGUAGE_ADA, ps_demangle_ada },
     { PS_LANGUAGE_FORTRAN, ps_demangle_gfortran }, { PS_LANGUAGE_GCCGO, ps_demangle_gccgo },
     { PS_LANGUAGE_HASKELL, ps_demangle_haskell },  { PS_LANGUAGE_OCAML, ps_demangle_ocaml },
+    { PS_LANGUAGE_OBJC, ps_demangle_objc },
   };
   g_autoptr (GString) name = g_string_new (NULL);
   g_autoptr (GString) full = g_string_new (NULL);
@@ -213,7 +242,7 @@ ps_demangle (const char *symbol, char **signature)
 char *
 ps_demangle_as (const char *symbol, PsLanguage language, char **signature)
 {
-  gsize length = ps_symbol_stem_length (symbol);
+  gsize length = language == PS_LANGUAGE_GO ? strlen (symbol) : ps_symbol_stem_length (symbol);
   g_autofree char *stem = g_strndup (symbol, length);
   char *name;
 

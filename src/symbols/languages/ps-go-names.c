@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "ps-demangle.h"
+
 static PsSourceStack
 make_stack (const GArray *lines, gboolean with_lines, GHashTable *origins, GPtrArray *memory)
 {
@@ -52,7 +54,8 @@ ps_go_names_fill (const PsGoTable *table,
         continue;
 
       /* Before Go 1.21, the table gives all instances of a generic function one name. */
-      if (pieces[i].kind != PS_PIECE_SYMBOL || pieces[i].start != frame.entry)
+      if (pieces[i].kind != PS_PIECE_SYMBOL || pieces[i].start != frame.entry ||
+          frame.name[ps_symbol_stem_length (frame.name)] != '\0')
         pieces[i] = (PsPiece){
           .kind = PS_PIECE_SYMBOL,
           .name = frame.name,
@@ -60,6 +63,7 @@ ps_go_names_fill (const PsGoTable *table,
           .start = frame.entry,
           .size = frame.end - frame.entry,
         };
+      pieces[i].language = PS_LANGUAGE_GO;
 
       if (detail >= PS_DETAIL_INLINES && inlines->stacks[i].n_frames == 0)
         {

@@ -17,13 +17,24 @@ ps_language_evidence_add_runtime (PsLanguageEvidence *self, const char *symbol)
   } marks[] = {
     { "__gnat_", PS_LANGUAGE_ADA },        { "_gfortran_", PS_LANGUAGE_FORTRAN },
     { "__go_", PS_LANGUAGE_GCCGO },        { "stg_", PS_LANGUAGE_HASKELL },
-    { "caml_call_gc", PS_LANGUAGE_OCAML },
+    { "caml_call_gc", PS_LANGUAGE_OCAML }, { "__objc_", PS_LANGUAGE_OBJC },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (marks); i++)
     if (symbol[0] == marks[i].prefix[0] && symbol[1] == marks[i].prefix[1] &&
         g_str_has_prefix (symbol, marks[i].prefix))
       self->runtimes |= 1u << marks[i].language;
+}
+
+void
+ps_language_evidence_add_file (PsLanguageEvidence *self, const char *name)
+{
+  static const char *const fortran[] = { ".f", ".F", ".f90", ".F90", ".f95", ".f03", ".f08", NULL };
+  const char *dot = strrchr (name, '.');
+
+  /* Code that only computes needs nothing of Fortran's runtime. */
+  if (dot != NULL && g_strv_contains (fortran, dot))
+    self->runtimes |= 1u << PS_LANGUAGE_FORTRAN;
 }
 
 /* "pkg" of "pkg__child__name". */
@@ -88,6 +99,9 @@ ps_language_evidence_judge (const PsLanguageEvidence *self, const char *symbol)
 {
   if (USES (self, PS_LANGUAGE_OCAML) && g_str_has_prefix (symbol, "caml"))
     return PS_LANGUAGE_OCAML;
+  if (USES (self, PS_LANGUAGE_OBJC) &&
+      (g_str_has_prefix (symbol, "_i_") || g_str_has_prefix (symbol, "_c_")))
+    return PS_LANGUAGE_OBJC;
   if (USES (self, PS_LANGUAGE_FORTRAN) && strstr (symbol, "_MOD_") != NULL)
     return PS_LANGUAGE_FORTRAN;
   if (USES (self, PS_LANGUAGE_HASKELL) && take_module (self, dup_haskell_module (symbol)))

@@ -12,7 +12,9 @@ typedef enum
   PS_LANGUAGE_ADA,
   PS_LANGUAGE_FORTRAN,
   PS_LANGUAGE_GCCGO,
+  PS_LANGUAGE_GO, /* whose symbols are whole names, even "main.cold" */
   PS_LANGUAGE_HASKELL,
+  PS_LANGUAGE_OBJC,
   PS_LANGUAGE_OCAML,
 } PsLanguage;
 
@@ -27,6 +29,9 @@ typedef struct
  * then, give them all to ps_language_evidence_add_module() too. */
 void ps_language_evidence_add_runtime (PsLanguageEvidence *self, const char *symbol);
 void ps_language_evidence_add_module (PsLanguageEvidence *self, const char *symbol);
+
+/* @name is a source file that the symbol table lists. */
+void ps_language_evidence_add_file (PsLanguageEvidence *self, const char *name);
 void ps_language_evidence_clear (PsLanguageEvidence *self);
 
 PsLanguage ps_language_evidence_judge (const PsLanguageEvidence *self, const char *symbol);

@@ -19,6 +19,7 @@ gboolean ps_demangle_flang (const char *symbol, GString *name, GString *signatur
 gboolean ps_demangle_gccgo (const char *symbol, GString *name, GString *signature);
 gboolean ps_demangle_gfortran (const char *symbol, GString *name, GString *signature);
 gboolean ps_demangle_haskell (const char *symbol, GString *name, GString *signature);
+gboolean ps_demangle_objc (const char *symbol, GString *name, GString *signature);
 gboolean ps_demangle_ocaml (const char *symbol, GString *name, GString *signature);
 gboolean ps_demangle_pascal (const char *symbol, GString *name, GString *signature);
 

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ps-demangle.h"
-
 #define DIGITS "0123456789"
 
 /* libiberty cannot be stopped once it has begun on a D name. */
@@ -145,9 +143,7 @@ ps_demangle_gccgo (const char *symbol, GString *name, GString *signature)
   const char *first_dot = strchr (symbol, '.');
 
   for (const char *at = symbol; first_dot != NULL && *at != '\0'; at++)
-    if (*at == '.' && at > first_dot && at[-1] != '.' && ps_symbol_stem_length (at - 1) == 1)
-      break;
-    else if (*at != '_')
+    if (*at != '_')
       {
         at += at[0] == '.' && at[1] == '.'; /* before the names that the compiler makes up */
         g_string_append_c (name, *at);
@@ -227,6 +223,33 @@ ps_demangle_haskell (const char *symbol, GString *name, GString *signature)
     g_string_append_printf (name, "_%s", parts[n - 2]);
   if (module > 0 && append_z_decoded (signature, parts[0]))
     g_string_append_printf (signature, ":%s", name->str);
+  return TRUE;
+}
+
+/* "_i_Class_Category_part_part_" for an instance's method, and "_c_" for a class's. */
+gboolean
+ps_demangle_objc (const char *symbol, GString *name, GString *signature)
+{
+  const char *class, *category, *selector;
+  gsize first;
+
+  if (!g_str_has_prefix (symbol, "_i_") && !g_str_has_prefix (symbol, "_c_"))
+    return FALSE;
+
+  class = symbol + strlen ("_i_");
+  category = strchr (class + strspn (class, "_"), '_');
+  if (category == NULL || (selector = strchr (category + 1, '_')) == NULL)
+    return FALSE;
+
+  g_string_printf (name, "%c[%.*s", symbol[1] == 'i' ? '-' : '+', (int) (category - class), class);
+  if (selector > category + 1)
+    g_string_append_printf (name, "(%.*s)", (int) (selector - category - 1), category + 1);
+  first = name->len + strspn (selector, "_");
+  g_string_append_printf (name, " %s]", selector + 1);
+
+  /* A selector with any colon ends in one. */
+  if (g_str_has_suffix (selector, "_"))
+    g_strdelimit (name->str + first, "_", ':');
   return TRUE;
 }
 
