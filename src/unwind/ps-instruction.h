@@ -44,7 +44,8 @@ ps_instruction_can_decode (const PsUnwindAbi *abi)
 gboolean
 ps_instruction_decode (PsInstruction *self, PsCursor code, const PsUnwindAbi *abi, guint64 address);
 
-/* The call that ends at @address, or FALSE. One that can be read in two ways is computed. */
+/* The call that ends at @address, or FALSE. One that can be read in two ways is computed. It also
+ * reads the calls of i386, but for their slots. */
 gboolean ps_instruction_decode_call_before (PsInstruction *self,
                                             PsCursor code,
                                             const PsUnwindAbi *abi,

@@ -1,11 +1,7 @@
 #include "ps-unwind-code.h"
 
-#define X86_CALL 0xe8
-#define X86_CALL_SIZE 5
-#define X86_INDIRECT 0xff /* a call when the middle field of the next byte is 2 */
+#include "ps-instruction.h"
 
-#define A64_IS_BL(word) (((word) &0xfc000000) == 0x94000000)
-#define A64_IS_BLR(word) (((word) &0xfefff000) == 0xd63f0000) /* with or without a key */
 #define A64_IS_RET(word) (((word) &0xfffff000) == 0xd65f0000)
 #define A64_IS_FP_FROM_SP(word) (((word) &0xff8003ff) == 0x910003fd) /* add x29, sp, #n */
 #define A64_IS_SUB_SP(word) (((word) &0xff8003ff) == 0xd10003ff)
@@ -82,53 +78,12 @@ ps_unwind_code_get_shape (PsCursor code, const PsUnwindAbi *abi)
   return A64_IS_RET (peek_word (code, 0)) ? PS_CODE_NO_FRAME : PS_CODE_PLAIN;
 }
 
-/* The length of an instruction with one opcode byte and the operand that @modrm starts. */
-static guint
-x86_get_length (guint8 modrm, guint8 sib)
-{
-  guint mode = modrm >> 6;
-  gboolean has_sib = mode != 3 && (modrm & 7) == 4;
-  gboolean is_absolute = mode == 0 && ((has_sib ? sib : modrm) & 7) == 5;
-
-  return 2 + has_sib + (mode == 1 ? 1 : mode == 2 || is_absolute ? 4 : 0);
-}
-
 gboolean
 ps_unwind_code_follows_call (PsCursor code, const PsUnwindAbi *abi)
 {
-  gint64 distance;
+  PsInstruction call;
 
-  if (ps_unwind_code_get_call_distance (code, abi, &distance))
-    return TRUE;
-  if (abi->arch == PS_ARCH_AARCH64)
-    return A64_IS_BLR (peek_word (code, -4));
-
-  for (guint length = 2; length <= 7; length++)
-    {
-      const guint8 *bytes = peek (code, -(gssize) length, length);
-
-      if (bytes != NULL && bytes[0] == X86_INDIRECT && (bytes[1] >> 3 & 7) == 2 &&
-          x86_get_length (bytes[1], length > 2 ? bytes[2] : 0) == length)
-        return TRUE;
-    }
-  return FALSE;
-}
-
-gboolean
-ps_unwind_code_get_call_distance (PsCursor code, const PsUnwindAbi *abi, gint64 *distance)
-{
-  guint32 word = peek_word (code, -4);
-  const guint8 *opcode = peek (code, -X86_CALL_SIZE, 1);
-
-  if (abi->arch == PS_ARCH_AARCH64)
-    {
-      /* 26 signed bits, which count instructions from the call itself */
-      *distance = (gint32) (word << 6) / 16 - 4;
-      return A64_IS_BL (word);
-    }
-
-  *distance = (gint32) word;
-  return abi->link == PS_UNWIND_NO_REGISTER && opcode != NULL && *opcode == X86_CALL;
+  return abi->arch == PS_ARCH_ARM || ps_instruction_decode_call_before (&call, code, abi, 0);
 }
 
 gboolean

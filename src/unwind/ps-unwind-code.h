@@ -22,9 +22,6 @@ PsCodeShape ps_unwind_code_get_shape (PsCursor code, const PsUnwindAbi *abi);
 /* FALSE when no call instruction ends at @code, which then is no return address. */
 gboolean ps_unwind_code_follows_call (PsCursor code, const PsUnwindAbi *abi);
 
-/* For a direct call that ends at @code: how far its target is from there. */
-gboolean ps_unwind_code_get_call_distance (PsCursor code, const PsUnwindAbi *abi, gint64 *distance);
-
 /* Whether the @length bytes before @code may set up a frame or move the stack pointer. */
 gboolean ps_unwind_code_may_make_frame (PsCursor code, const PsUnwindAbi *abi, gsize length);
 

@@ -86,14 +86,15 @@ was_called_from (PsWalk *self, guint64 return_address)
   const PsUnwindAbi *abi = self->state.abi;
   guint64 pc = self->state.registers[abi->pc];
   guint64 length;
-  gint64 distance;
+  PsInstruction call;
   PsCursor code;
 
   if (!ps_walk_get_code (self, return_address, &code) ||
-      !ps_unwind_code_get_call_distance (code, abi, &distance))
+      !ps_instruction_decode_call_before (&call, code, abi, return_address) ||
+ call.operand != PS_OPERAND_DIRECT)
     return FALSE;
 
-  length = pc - (return_address + (guint64) distance);
+  length = pc - call.target;
 
   /* When the call itself lies on the way, its target is some function before this one. */
   if (length > MAX_FRAMELESS_SIZE || pc - return_address < length ||

@@ -7,6 +7,9 @@
 #define MAX_BINARIES 4
 #define SEARCHED_WORDS 128
 
+/* Each of them is tried for each sample. */
+#define MAX_CALLS 1024
+
 static PsUnwindSite *
 decode_site (PsWalk *self, guint64 address)
 {
@@ -103,8 +106,8 @@ try_binary (PsWalk *self,
                                                  code->binary, leaf->binary, leaf->offset);
   guint64 bias = address - code->offset;
 
-  choice->has_others |= callers->has_others;
-  for (guint i = 0; i < callers->calls->len; i++)
+  choice->has_others |= callers->has_others || callers->calls->len > MAX_CALLS;
+  for (guint i = 0; i < MIN (callers->calls->len, MAX_CALLS); i++)
     {
       const PsIndexedCall *call = &g_array_index (callers->calls, PsIndexedCall, i);
       Fit fit = try_caller (self, call->next + bias, call->function + bias);

@@ -133,7 +133,7 @@ has_cold_part (long way)
 }
 
 CALLED void
-recurses (long depth)
+recurses (long depth) /* NOLINT(misc-no-recursion): it is what is tested */
 {
   if (depth > 0)
     {

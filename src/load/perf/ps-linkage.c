@@ -1,5 +1,7 @@
 #include "ps-linkage.h"
 
+#include "ps-key-table.h"
+
 /* No process has more libraries, but a compiler at run time can make any number of mappings. */
 #define MAX_MAPPINGS 4096
 
@@ -13,6 +15,8 @@ struct _PsLinkage
   PsBinaryCode **codes;
   guint8 *opened;
   PsIdMap needs; /* by the pair of objects */
+  PsKeyTable questions;
+  GPtrArray *answers;
 };
 
 PsLinkage *
@@ -26,6 +30,7 @@ ps_linkage_new (const PsMachine *machine,
 
   *self =
       (PsLinkage){ machine, objects, tables, hit, g_new0 (PsBinaryCode *, n), g_new0 (guint8, n) };
+  self->answers = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   return self;
 }
 
@@ -37,6 +42,8 @@ ps_linkage_free (PsLinkage *self)
   g_free (self->codes);
   g_free (self->opened);
   ps_id_map_clear (&self->needs);
+  ps_key_table_clear (&self->questions);
+  g_ptr_array_unref (self->answers);
   g_free (self);
 }
 
@@ -99,12 +106,11 @@ add_definitions (PsBinaryCode *code,
     }
 }
 
-void
-ps_linkage_find_definitions (
-    PsLinkage *self, guint32 space, guint32 caller, const char *name, GArray *definitions)
+static GArray *
+search_space (PsLinkage *self, guint32 space, guint32 caller, const char *name)
 {
   const PsMapping *mapping = ps_machine_next_code (self->machine, space, 0);
-  guint first = definitions->len;
+  GArray *definitions = g_array_new (FALSE, FALSE, sizeof (PsDefinition));
   gboolean saw_all = TRUE;
 
   for (guint n = 0; mapping != NULL && n < MAX_MAPPINGS; n++)
@@ -120,7 +126,20 @@ ps_linkage_find_definitions (
       mapping = ps_machine_next_code (self->machine, space, mapping->end);
     }
 
-  for (guint i = first; i < definitions->len; i++)
+  for (guint i = 0; i < definitions->len; i++)
     g_array_index (definitions, PsDefinition, i).callee.is_assumed =
-        !saw_all || mapping != NULL || definitions->len - first > 1;
+        !saw_all || mapping != NULL || definitions->len > 1;
+  return definitions;
+}
+
+void
+ps_linkage_find_definitions (PsLinkage *self, guint32 space, guint32 caller, const char *name, GArray *definitions)
+{
+  guint32 id = ps_key_table_intern (&self->questions, (PsKey){ (guintptr) name, 0, space, caller });
+  const GArray *answer;
+
+  if (id == self->answers->len)
+    g_ptr_array_add (self->answers, search_space (self, space, caller, name));
+  answer = self->answers->pdata[id];
+  g_array_append_vals (definitions, answer->data, answer->len);
 }

@@ -28,7 +28,7 @@ PsBinaryCode *ps_linkage_get_code (PsLinkage *self, guint32 object);
 
 /* Appends a PsDefinition for each function called @name in the code space @space, as object @caller
  * sees it. The recording does not tell which of several the dynamic linker chose, so those are
- * marked as assumed. */
+ * marked as assumed. @name must be that of a PsCallee of @caller. */
 void ps_linkage_find_definitions (
     PsLinkage *self, guint32 space, guint32 caller, const char *name, GArray *definitions);
 
