@@ -91,7 +91,7 @@ was_called_from (PsWalk *self, guint64 return_address)
 
   if (!ps_walk_get_code (self, return_address, &code) ||
       !ps_instruction_decode_call_before (&call, code, abi, return_address) ||
- call.operand != PS_OPERAND_DIRECT)
+      call.operand != PS_OPERAND_DIRECT)
     return FALSE;
 
   length = pc - call.target;

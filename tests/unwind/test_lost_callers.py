@@ -7,7 +7,7 @@ import harness
 import stepper
 import synthetic
 from stepper import AARCH64, X86_64
-from test_every_instruction import GCC
+from test_every_instruction import GCC, X86_BP_SP_IP
 
 SOURCE = Path(__file__).with_name("tail-calls.c").read_text()
 FLAGS = ("-O2", "-g", "-fasynchronous-unwind-tables", "-fno-omit-frame-pointer", "-momit-leaf-frame-pointer",
@@ -155,9 +155,9 @@ class Linked(harness.TestCase):
     def build(self, machine, name, source, *flags):
         return harness.compile_program(self.folder, source, *flags, name=name, compiler=GCC[machine], flags=FLAGS)
 
-    def stacks(self, machine, binaries, chains):
-        """Each chain is the names of a sampled symbol and of one return address."""
-        recording, addresses = synthetic.Recording(machine.name), {}
+    def map(self, recording, binaries):
+        """Returns the run-time address of each symbol."""
+        addresses = {}
         for i, binary in enumerate(binaries, 1):
             for offset, start, size in re.findall(r"LOAD +(\w+) (\w+) \w+ (\w+) \w+ R E",
                                                   synthetic.readelf("-l", binary)):
@@ -166,6 +166,12 @@ class Linked(harness.TestCase):
             for name, (address, _) in synthetic.symbols(binary).items():
                 if address:
                     addresses.setdefault(name, (i << 32) + address)
+        return addresses
+
+    def stacks(self, machine, binaries, chains):
+        """Each chain is the names of a sampled symbol and of one return address."""
+        recording = synthetic.Recording(machine.name)
+        addresses = self.map(recording, binaries)
         for leaf, caller in chains:
             recording.sample(addresses[leaf], [synthetic.CONTEXT_USER, addresses[leaf], addresses[caller]])
         return [spell(sample) for sample in harness.cli_json_lines("script", recording.write(self.folder / "p.data"))]
@@ -205,6 +211,26 @@ class Linked(harness.TestCase):
         self.assertEqual(self.stacks(X86_64, [program, library, other],
                                      [("leaf", "after_imported"), ("far_leaf", "after_imported")]),
                          ["_start;imported?;leaf", "_start;far_leaf"])
+
+    def test_health_reports_a_caller_that_stays_unknown(self):
+        library = self.build(X86_64, "libone.so", LIBRARY + "void far_leaf(void) {}", "-shared", "-fPIC")
+        program = self.build(X86_64, "program", PROGRAM, "-fPIE", "-pie", f"-L{self.folder}", "-lone")
+        self.stacks(X86_64, [program, library], [("leaf", "after_pointer")] + [("leaf", "after_imported")] * 3)
+        self.assertEqual([finding["share"] for finding in harness.cli_json("info", self.folder / "p.data")["health"]
+                          if finding["kind"] == "callers-lost"], [0.25])
+
+    def test_a_precise_sample_of_a_return_into_another_binary(self):
+        library = self.build(X86_64, "libone.so", LIBRARY + "void far_leaf(void) {}", "-shared", "-fPIC",
+                             "-fcf-protection=none")
+        source = PROGRAM.replace("near(void) { chosen();", "near(void) { far_leaf();")
+        for flag in "-fplt", "-fno-plt":
+            program = self.build(X86_64, "program", source, flag, "-fPIE", "-pie", f"-L{self.folder}", "-lone")
+            recording = synthetic.Recording(registers=X86_BP_SP_IP, copy=16)
+            at = self.map(recording, [program, library])
+            recording.sample(at["far_leaf"], [], [0x7000, 0x7000, at["far_leaf"]],
+                             synthetic.words([0x7010, at["after_near"]]), mode=synthetic.USER | MISC_EXACT_IP)
+            sample, = harness.cli_json_lines("script", recording.write(self.folder / "p.data"))
+            self.assertEqual(spell(sample), "[truncated];_start;near?;far_leaf")
 
 
 if __name__ == "__main__":

@@ -133,7 +133,8 @@ search_space (PsLinkage *self, guint32 space, guint32 caller, const char *name)
 }
 
 void
-ps_linkage_find_definitions (PsLinkage *self, guint32 space, guint32 caller, const char *name, GArray *definitions)
+ps_linkage_find_definitions (
+    PsLinkage *self, guint32 space, guint32 caller, const char *name, GArray *definitions)
 {
   guint32 id = ps_key_table_intern (&self->questions, (PsKey){ (guintptr) name, 0, space, caller });
   const GArray *answer;
