@@ -52,7 +52,7 @@ struct _PsSession
 G_DEFINE_BOXED_TYPE (PsSelection, ps_selection, ps_selection_ref, ps_selection_unref)
 G_DEFINE_FINAL_TYPE (PsSession, ps_session, G_TYPE_OBJECT)
 
-static guint changed_signal, options_changed_signal, state_changed_signal;
+static guint changed_signal, options_changed_signal;
 
 static void
 loaded_free (gpointer data)
@@ -333,8 +333,6 @@ ps_session_class_init (PsSessionClass *klass)
                                  G_TYPE_NONE, 1, G_TYPE_UINT);
   options_changed_signal = g_signal_new ("options-changed", PS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0,
                                          NULL, NULL, NULL, G_TYPE_NONE, 0);
-  state_changed_signal = g_signal_new ("state-changed", PS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL,
-                                       NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
@@ -576,7 +574,6 @@ ps_session_set_symbol_options (PsSession *self, const PsSymbolOptions *options)
     {
       ps_session_reload (self);
       g_signal_emit (self, options_changed_signal, 0);
-      g_signal_emit (self, state_changed_signal, 0);
     }
   else if (!strv_equal (old.source_maps, options->source_maps) && self->loaded != NULL)
     announce (self, PS_CHANGE_ALL);
