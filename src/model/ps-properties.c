@@ -103,15 +103,18 @@ ps_notify_changes (gpointer object)
 
   g_object_freeze_notify (object);
   for (guint i = 0; i < n; i++)
-    if (g_param_spec_get_qdata (pspecs[i], property_quark ()) != NULL)
-      {
-        GValue *last = &g_array_index (values, GValue, i), now = G_VALUE_INIT;
+    {
+      const PsProperty *property = g_param_spec_get_qdata (pspecs[i], property_quark ());
+      GValue *last = &g_array_index (values, GValue, i), now = G_VALUE_INIT;
 
-        get_property (object, 0, g_value_init (&now, pspecs[i]->value_type), pspecs[i]);
-        if (!G_IS_VALUE (last) || g_param_values_cmp (pspecs[i], last, &now) != 0)
-          g_object_notify_by_pspec (object, pspecs[i]);
-        g_value_unset (last);
-        *last = now;
-      }
+      if (property == NULL || property->by_hand)
+        continue;
+
+      get_property (object, 0, g_value_init (&now, pspecs[i]->value_type), pspecs[i]);
+      if (!G_IS_VALUE (last) || g_param_values_cmp (pspecs[i], last, &now) != 0)
+        g_object_notify_by_pspec (object, pspecs[i]);
+      g_value_unset (last);
+      *last = now;
+    }
   g_object_thaw_notify (object);
 }

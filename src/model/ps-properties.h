@@ -13,6 +13,7 @@ typedef struct
   GType type;
   gpointer get, set;
   gboolean dups, construct_only;
+  gboolean by_hand; /* its class notifies it, and ps_notify_changes() leaves it alone */
 } PsProperty;
 
 /* Takes over get_property() and set_property() of @klass. An entry with no name ends the list:

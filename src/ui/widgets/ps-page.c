@@ -142,9 +142,10 @@ ps_page_class_init (PsPageClass *klass)
 
   PS_INSTALL_PROPERTIES (
       klass,
-      { "session", PS_TYPE_SESSION, ps_page_get_session, set_session, .construct_only = TRUE },
-      { "child", GTK_TYPE_WIDGET, get_child, ps_page_set_child },
-      { "result", G_TYPE_OBJECT, ps_page_get_result });
+      { "session", PS_TYPE_SESSION, ps_page_get_session, set_session, .construct_only = TRUE,
+        .by_hand = TRUE },
+      { "child", GTK_TYPE_WIDGET, get_child, ps_page_set_child, .by_hand = TRUE },
+      { "result", G_TYPE_OBJECT, ps_page_get_result, .by_hand = TRUE });
 
   gtk_widget_class_set_layout_manager_type (widget_class, GTK_TYPE_BIN_LAYOUT);
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);

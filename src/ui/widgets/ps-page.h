@@ -17,6 +17,8 @@ G_BEGIN_DECLS
  *   child     which a template sets
  *   result    the model that the page shows, for its template to bind to. It is dropped with the
  *             profile. See ps_page_apply_result()
+ *
+ * Put bindings on the template's children: GTK 4.8 warns when it frees one on the template itself.
  */
 G_DECLARE_DERIVABLE_TYPE (PsPage, ps_page, PS, PAGE, GtkWidget)
 
