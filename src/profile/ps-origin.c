@@ -68,7 +68,7 @@ ps_origin_of_function (PsOrigin dso_origin, const char *name, const char *file)
     return dso_origin;
 
   if (starts_with_any (name, scopes) || g_str_has_suffix (name, "@plt") ||
-      ps_is_start_up_function (name))
+      g_str_has_suffix (name, "@veneer") || ps_is_start_up_function (name))
     return PS_ORIGIN_SYSTEM;
 
   if (file != NULL && (starts_with_any (file, folders) || strstr (file, "/include/c++/") != NULL ||
