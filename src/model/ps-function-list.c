@@ -123,8 +123,9 @@ new_with_columns (PsSelection *selection, GArray *sums, const PsColumn *columns,
   return self;
 }
 
-PsFunctionList *
-ps_function_list_new_calls (PsSelection *selection, guint32 function, gboolean callers)
+/* The functions that call @function, or that it calls, with the cost of those calls. */
+static PsFunctionList *
+new_calls (PsSelection *selection, guint32 function, gboolean callers)
 {
   const PsColumn columns[] = {
     { COLUMN_FUNCTION, NULL, callers ? N_ ("Callers") : N_ ("Callees"), PS_VALUE_FUNCTION, 12,
@@ -280,8 +281,8 @@ ps_function_calls_new (PsSelection *selection, guint32 function)
       }
 
   self->function = ps_function_info_new (selection->profile, function);
-  self->callers = ps_function_list_new_calls (selection, function, TRUE);
-  self->callees = ps_function_list_new_calls (selection, function, FALSE);
+  self->callers = new_calls (selection, function, TRUE);
+  self->callees = new_calls (selection, function, FALSE);
   return self;
 }
 

@@ -14,10 +14,6 @@ G_DECLARE_FINAL_TYPE (PsFunctionList, ps_function_list, PS, FUNCTION_LIST, GObje
 /* Takes @table, and @sums, which has the PsSum of each of its rows. */
 PsFunctionList *ps_function_list_new (PsSelection *selection, GArray *sums, PsTable *table);
 
-/* The functions that call @function, or that it calls, with the cost of those calls. */
-PsFunctionList *
-ps_function_list_new_calls (PsSelection *selection, guint32 function, gboolean callers);
-
 /* A row for each of the source lines with the most self cost. */
 PsFunctionList *ps_function_list_new_hot_lines (PsSelection *selection);
 

@@ -236,6 +236,56 @@ test_symbol_options (Fixture *self, gconstpointer data)
   g_assert_cmpuint (n_kept (self), ==, 3);
 }
 
+/* A load from a pipe waits until feed() writes the recording to it. */
+static char *
+load_from_pipe (Fixture *self)
+{
+  char *path = g_build_filename (self->folder, "pipe", NULL);
+
+  g_assert_no_errno (mkfifo (path, 0600));
+  ps_session_load (self->session, path);
+  return path;
+}
+
+static void
+feed (Fixture *self, const char *pipe)
+{
+  g_autofree char *bytes = NULL;
+  FILE *stream = fopen (pipe, "we");
+  gsize size;
+
+  g_assert_true (g_file_get_contents (self->path, &bytes, &size, NULL));
+  fwrite (bytes, 1, size, stream);
+  fclose (stream);
+  settle ();
+  g_unlink (pipe);
+}
+
+static void
+test_load_after_stuck (Fixture *self, gconstpointer data)
+{
+  g_autofree char *pipe = load_from_pipe (self);
+  FILE *silent = fopen (pipe, "we");
+
+  ps_session_load (self->session, self->path);
+  wait_until (ps_session_get_state (self->session) == PS_SESSION_READY);
+  fclose (silent);
+  settle ();
+  g_assert_cmpuint (n_kept (self), ==, 3);
+  g_unlink (pipe);
+}
+
+static void
+test_catalog_while_loading (Fixture *self, gconstpointer data)
+{
+  g_autofree char *pipe = load_from_pipe (self);
+
+  ps_session_set_catalog_options (
+      self->session, &(PsCatalogOptions){ .paths = (const char *[]){ self->folder, NULL } });
+  feed (self, pipe);
+  g_assert_nonnull (ps_session_get_profile (self->session)->catalog);
+}
+
 static void
 add (const char *path, void (*test) (Fixture *, gconstpointer))
 {
@@ -257,5 +307,7 @@ main (int argc, char **argv)
   add ("/session/chosen-function", test_chosen_function);
   add ("/session/replaced-file", test_replaced_file);
   add ("/session/symbol-options", test_symbol_options);
+  add ("/session/catalog-while-loading", test_catalog_while_loading);
+  add ("/session/load-after-stuck", test_load_after_stuck);
   return g_test_run ();
 }

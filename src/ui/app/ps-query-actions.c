@@ -99,18 +99,6 @@ bind_state (PsWindow *self, const char *action, const char *property)
                                G_BINDING_SYNC_CREATE, to_state, NULL, NULL, NULL);
 }
 
-char *
-ps_event_dup_key (const PsProfile *profile, guint32 event)
-{
-  const char *name = profile->events[event].name;
-  gboolean ambiguous = g_ascii_isdigit (name[0]) || g_str_equal (name, PS_EVENT_ALL) ||
-                       g_str_equal (name, PS_EVENT_WALL_CLOCK);
-
-  for (guint32 i = 0; i < profile->n_events && !ambiguous; i++)
-    ambiguous = i != event && g_str_equal (profile->events[i].name, name);
-  return ambiguous ? g_strdup_printf ("%u", event) : g_strdup (name);
-}
-
 static void
 fill_event_menu (PsWindow *self, const PsProfile *profile)
 {

@@ -78,7 +78,4 @@ void ps_window_add_welcome_button (PsWindow *self, const char *label, const char
 /* The PsExtraColumn items that Functions and Call Graph show. Change it at any time. */
 GListStore *ps_window_get_extra_columns (PsWindow *self);
 
-/* What to put in a query to mean @event of @profile. */
-char *ps_event_dup_key (const PsProfile *profile, guint32 event);
-
 G_END_DECLS

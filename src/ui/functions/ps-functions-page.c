@@ -127,6 +127,7 @@ ps_functions_page_class_init (PsFunctionsPageClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   PsPageClass *page_class = PS_PAGE_CLASS (klass);
 
+  page_class->needs = PS_HAS_SAMPLES;
   page_class->update = ps_functions_page_update;
   page_class->add_command = ps_functions_page_add_command;
 

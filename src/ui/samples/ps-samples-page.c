@@ -325,6 +325,7 @@ ps_samples_page_class_init (PsSamplesPageClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = ps_samples_page_dispose;
   G_OBJECT_CLASS (klass)->finalize = ps_samples_page_finalize;
+  PS_PAGE_CLASS (klass)->needs = PS_HAS_SAMPLES;
   PS_PAGE_CLASS (klass)->reset = ps_samples_page_reset;
   PS_PAGE_CLASS (klass)->update = ps_samples_page_update;
   PS_PAGE_CLASS (klass)->add_command = ps_samples_page_add_command;

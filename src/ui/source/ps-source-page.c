@@ -542,6 +542,7 @@ ps_source_page_class_init (PsSourcePageClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = ps_source_page_dispose;
   widget_class->grab_focus = ps_source_page_grab_focus;
+  page_class->needs = PS_HAS_SAMPLES;
   page_class->reset = ps_source_page_reset;
   page_class->update = ps_source_page_update;
   page_class->add_command = ps_source_page_add_command;
