@@ -205,9 +205,9 @@ measure_sorting (PsWindow *window, const char *name)
 
       gtk_widget_activate_action (GTK_WIDGET (table), "table.sort-next", NULL);
       column = ps_table_view_get_sort (table, NULL);
-      step = g_strconcat (
-          "sort by ", gtk_column_view_column_get_title (ps_table_view_get_column (table, column)),
-          NULL);
+      for (guint i = 0; i < ps_table_view_get_table (table)->n_columns; i++)
+        if (ps_table_view_get_table (table)->columns[i].id == column)
+          step = g_strconcat ("sort by ", ps_table_view_get_table (table)->columns[i].title, NULL);
       end (GTK_WIDGET (window), name, step);
     }
   while (column != first);
