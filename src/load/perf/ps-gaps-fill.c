@@ -31,7 +31,7 @@ is_thunk (const char *name)
   for (guint i = 0; i < G_N_ELEMENTS (prefixes); i++)
     if (g_str_has_prefix (name, prefixes[i]))
       return TRUE;
-  return g_str_has_suffix (name, "@plt") || g_str_has_suffix (name, "_veneer") ||
+  return g_str_has_suffix (name, "@plt") || g_str_has_suffix (name, "@veneer") ||
          strstr (name, "-tramp") != NULL;
 }
 
@@ -49,6 +49,7 @@ static Filling
 choose_frames (const PsProfile *profile, const PsGap *gap, const guint32 *sites)
 {
   const PsFunction *below = get_function (profile, sites[gap->callee]);
+  const PsLocation *callee = ps_profile_site_location (profile, sites[gap->callee]);
   Filling filling = { 0 };
 
   if (is_injected (below->name) || (gap->callee_needs_name && !below->named))
@@ -59,6 +60,12 @@ choose_frames (const PsProfile *profile, const PsGap *gap, const guint32 *sites)
       const PsGapFrame *frame = &gap->frames[i - 1];
       const PsLocation *location = ps_profile_site_location (profile, sites[frame->site]);
       const PsFunction *function = get_function (profile, sites[frame->site]);
+
+      /* Folded code is several functions, and any of them may own the cold part below. */
+      if ((location->dso == callee->dso && location->symbol_size > 0 &&
+           location->symbol_start == callee->symbol_start) ||
+          (function->ambiguous && gap->callee_needs_name))
+        continue;
 
       if (function == below || is_thunk (function->name) ||
           ((frame->needs_name || frame->needs_symbol) && !function->named) ||
