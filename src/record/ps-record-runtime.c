@@ -8,19 +8,17 @@ static const struct
   const char *options;  /* with spaces between them */
   const char *variable; /* carries them past a script; with no value here, it holds `options` */
   const char *stacks;   /* for a line that has none */
-  gboolean needs_those_stacks;
   gboolean writes_jitdump;
 } setups[] = {
-  [PS_SETUP_PYTHON_MAP] = { "python[0-9.t]*", "-X perf", "PYTHONPERFSUPPORT=1", "fp" },
-  [PS_SETUP_PYTHON_JITDUMP] = { "python[0-9.t]*", "-X perf_jit", "PYTHON_PERF_JIT_SUPPORT=1",
-                                "dwarf,32768", TRUE, TRUE },
+  /* Most builds of Python have no frame pointers. */
+  [PS_SETUP_PYTHON] = { "python[0-9.t]*", "-X perf", "PYTHONPERFSUPPORT=1", "dwarf,16384" },
   [PS_SETUP_NODE] = { "node(js)?", "--perf-prof --interpreted-frames-native-stack", "NODE_OPTIONS",
-                      "fp", FALSE, TRUE },
+                      "fp", TRUE },
   [PS_SETUP_JAVA] = { "java",
                       "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit "
                       "-XX:+PreserveFramePointer",
                       "JAVA_TOOL_OPTIONS", "fp" },
-  [PS_SETUP_DOTNET] = { NULL, NULL, "DOTNET_PerfMapEnabled=1", "fp", FALSE, TRUE },
+  [PS_SETUP_DOTNET] = { NULL, NULL, "DOTNET_PerfMapEnabled=1", "fp", TRUE },
 };
 
 gboolean
@@ -61,8 +59,6 @@ add_variable (GPtrArray *program, const char *variable, const char *options)
 gboolean
 ps_record_runtime_set_up (PsRecordLine *line, PsRuntimeSetup setup)
 {
-  const char *stacks = ps_record_line_get (line, "call-graph");
-
   /* Beside these, a program such as sleep only sets the duration. */
   if (line->program->len == 0 || ps_record_line_get (line, "pid") != NULL ||
       ps_record_line_get (line, "tid") != NULL || g_str_equal (line->program->pdata[0], "sleep"))
@@ -73,7 +69,7 @@ ps_record_runtime_set_up (PsRecordLine *line, PsRuntimeSetup setup)
   else
     add_variable (line->program, setups[setup].variable, setups[setup].options);
 
-  if (stacks == NULL || (setups[setup].needs_those_stacks && !g_str_has_prefix (stacks, "dwarf,")))
+  if (ps_record_line_get (line, "call-graph") == NULL)
     ps_record_line_set (line, "call-graph", setups[setup].stacks);
   if (setups[setup].writes_jitdump)
     ps_record_line_set (line, "clockid", "mono");

@@ -7,8 +7,7 @@ G_BEGIN_DECLS
 /* How to start a language's runtime so that a recording has its functions and their callers. */
 typedef enum
 {
-  PS_SETUP_PYTHON_MAP,     /* from 3.12 */
-  PS_SETUP_PYTHON_JITDUMP, /* from 3.13 */
+  PS_SETUP_PYTHON, /* from 3.12 */
   PS_SETUP_NODE,
   PS_SETUP_JAVA, /* from 17 */
   PS_SETUP_DOTNET,

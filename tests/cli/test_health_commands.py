@@ -126,7 +126,7 @@ class Commands(harness.TestCase):
 
     def test_python(self):
         self.record(CLOCK, "python3.13 -X dev a.py")
-        self.assertRegex(" ".join(self.follow("interpreted")), "dwarf.* -k mono .*-- python3.13 -X perf_jit -X dev a.py")
+        self.assertRegex(" ".join(self.follow("interpreted")), "dwarf.* -- python3.13 -X perf -X dev a.py")
 
     def test_node(self):
         node = harness.require_tool("node")

@@ -88,6 +88,12 @@ was_given (const PsHealthCheck *check, const char *option)
   return FALSE;
 }
 
+static gboolean
+has_word (const PsRecordLine *line, const char *word)
+{
+  return g_ptr_array_find_with_equal_func (line->program, word, g_str_equal, NULL);
+}
+
 static void
 advise_names (const PsHealthCheck *check, PsHealthItem *item, PsRuntime runtime)
 {
@@ -227,51 +233,45 @@ find_python_version (const Runtimes *self)
   return version;
 }
 
-/* The trampolines of -X perf have no unwind tables, which -X perf_jit adds from Python 3.13. */
 static void
 check_python (Runtimes *self)
 {
   PsHealthCheck *check = self->check;
   const PsProfile *profile = check->profile;
   g_autofree guint8 *rules = g_new0 (guint8, profile->n_functions);
+  g_autoptr (PsRecordLine) line = NULL;
   guint version = find_python_version (self);
-  double hidden, stops = 0;
+  gboolean is_too_old = version > 0 && version < 12;
+  gboolean has_broken_chains = check->shares.broken_chains >= GUESSED_SHARE;
   PsHealthItem *item;
+  double share;
 
   for (guint32 i = 0; i < profile->n_functions; i++)
     if (is_generated (profile, profile->functions[i].dso))
       rules[i] = PS_COUNT_NEVER;
     else if (g_str_has_prefix (profile->functions[i].name, "_PyEval_EvalFrame"))
       rules[i] = PS_COUNT_ANYWHERE;
-  for (guint32 id = 1; id < profile->n_dsos; id++)
-    if (is_generated (profile, id) && self->of_dso[id] == PS_RUNTIME_PYTHON)
-      stops += check->shares.dsos[id].stops;
 
-  hidden = ps_health_shares_sum (&check->shares, rules);
-  if (stops >= DETAIL_SHARE && !was_given (check, "perf_jit"))
-    {
-      item = ps_health_add (check, PS_HEALTH_STACKS_BROKEN, stops,
-                            _ ("Stacks end at the innermost Python function"),
-                            _ ("The code that -X perf generates has no unwind tables."),
-                            _ ("Start Python 3.13 or later with -X perf_jit, or record frame "
-                               "pointers with a Python that was built to keep them."));
-      item->command = version >= 13 ? spell_with_setup (check, PS_SETUP_PYTHON_JITDUMP) : NULL;
-      check->runtime_breaks_stacks = TRUE;
-    }
-  else if (hidden >= GUESSED_SHARE)
-    {
-      item = ps_health_add (
-          check, PS_HEALTH_INTERPRETED, hidden, _ ("Python functions are not shown"),
-          _ ("The stacks have only the interpreter’s own C functions."),
-          version > 0 && version < 12
-              ? _ ("This Python cannot name them. Start Python 3.12 or later with -X perf.")
-              : _ ("Start Python with -X perf. For whole stacks it must have been built with frame "
-                   "pointers; from 3.13, -X perf_jit and stack copies need none."));
-      item->serious = FALSE;
-      if (version == 0 || version >= 12)
-        item->command =
-            spell_with_setup (check, version >= 13 ? PS_SETUP_PYTHON_JITDUMP : PS_SETUP_PYTHON_MAP);
-    }
+  share = ps_health_shares_sum (&check->shares, rules);
+  if (share < GUESSED_SHARE)
+    return;
+
+  /* With the option given, only the want of whole stacks hides them, and that has its finding. */
+  line = ps_health_start_line (check);
+  if (!is_too_old && (has_broken_chains || !(check->event->has & PS_HAS_STACKS)) &&
+      (has_word (line, "perf") || has_word (line, "-Xperf") || has_word (line, "perf_jit")))
+    return;
+
+  item = ps_health_add (check, PS_HEALTH_INTERPRETED, share, _ ("Python functions are not shown"),
+                        _ ("The stacks have only the interpreter’s own C functions."),
+                        is_too_old ? _ ("This Python cannot name them. Start Python 3.12 or later with -X perf.")
+                                   : _ ("Start Python with -X perf."));
+  item->serious = FALSE;
+
+  if (has_broken_chains)
+    ps_record_line_remove (line, "call-graph");
+  if (!is_too_old && ps_record_runtime_set_up (line, PS_SETUP_PYTHON))
+    item->command = ps_health_spell_line (g_steal_pointer (&line));
 }
 
 /* Node's own start-up code is always interpreted, and at the root of every stack. So a stack counts
@@ -370,7 +370,7 @@ check_java (Runtimes *self)
   line = ps_health_start_line (check);
   item->serious =
       ps_record_runtime_is_launched (line, PS_SETUP_JAVA) &&
-      !g_ptr_array_find_with_equal_func (line->program, PS_HEALTH_ARGUMENTS, g_str_equal, NULL);
+      !has_word (line, PS_HEALTH_ARGUMENTS);
 }
 
 void

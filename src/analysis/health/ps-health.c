@@ -85,13 +85,18 @@ ps_health_blame_dso (PsHealthCheck *self, PsHealthItem *item, guint32 dso)
   item->dso = dso;
 }
 
+/* Whether the first @n of @items say as much as @item. */
 static gboolean
-is_among_first (const GArray *items, guint n, const PsHealthItem *item)
+is_told (const GArray *items, guint n, const PsHealthItem *item)
 {
   for (guint i = 0; i < n; i++)
-    if (g_array_index (items, PsHealthItem, i).kind == item->kind &&
-        g_array_index (items, PsHealthItem, i).dso == item->dso)
-      return TRUE;
+    {
+      const PsHealthItem *other = &g_array_index (items, PsHealthItem, i);
+
+      if (other->kind == item->kind && (other->dso == item->dso || other->share >= item->share))
+        return TRUE;
+    }
+
   return FALSE;
 }
 
@@ -106,7 +111,7 @@ check_event (PsHealthCheck *self, const char *name)
   ps_health_check_stacks (self);
 
   for (guint i = self->items->len; i-- > n_before;)
-    if (is_among_first (self->items, n_before, &g_array_index (self->items, PsHealthItem, i)))
+    if (is_told (self->items, n_before, &g_array_index (self->items, PsHealthItem, i)))
       g_array_remove_index (self->items, i);
     else
       g_array_index (self->items, PsHealthItem, i).event = name;
