@@ -16,6 +16,14 @@ __attribute__((noinline)) void descend(int depth, long n) { volatile char room[1
   if (depth) descend(depth - 1, n); else spin(n); sink += room[0]; }
 int main(int argc, char **argv) { descend(atoi(argv[1]), atol(argv[2]) * 1000000); return 0; }
 """
+# The leaf has no frame, and its caller is reached through a pointer, so no code names that.
+INDIRECT = r"""
+volatile long sink;
+__attribute__((noipa, optimize("omit-frame-pointer"))) void leaf(void) { for (long i = 0; i < 30000000; i++) sink++; }
+__attribute__((noipa)) void hidden(void) { leaf(); sink++; }
+void (*volatile pointer)(void) = hidden;
+int main(void) { pointer(); return 0; }
+"""
 # Stands in for CPython 3.13, which Debian 12 lacks.
 INTERPRETER = r"""
 volatile long sink;
@@ -46,6 +54,7 @@ class Commands(harness.TestCase):
         harness.compile_program(cls.tools, PROGRAM, name="framed", flags=["-O0", "-g", "-Wl,--build-id"])
         harness.compile_program(cls.tools, PROGRAM, "-fomit-frame-pointer", name="frameless")
         harness.compile_program(cls.tools, INTERPRETER, name="python3.13")
+        harness.compile_program(cls.tools, INDIRECT, name="indirect")
 
     def shell(self, command):
         user = []
@@ -99,6 +108,12 @@ class Commands(harness.TestCase):
 
     def test_no_frame_pointers(self):
         self.cure("no-frame-pointers", f"{CLOCK} --user-callchains -g", "frameless 2 20")
+
+    def test_chains_too_short(self):
+        self.cure("stacks-cut", f"{CLOCK} --user-callchains --call-graph fp,4", "framed 8 10")
+
+    def test_callers_lost(self):
+        self.cure("callers-lost", f"{CLOCK} --user-callchains -g", "indirect")
 
     def test_overwritten_mappings(self):
         cpu = min(os.sched_getaffinity(0))

@@ -77,7 +77,8 @@ check_samples (PsHealthCheck *self)
   PsHealthItem *item;
 
   /* Where every occurrence is recorded, few samples are still an exact count. */
-  if (n < FEW_SAMPLES && event->total.period > event->total.samples && event->period != 1)
+  if (n < FEW_SAMPLES && event->total.period > event->total.samples &&
+      !(event->kind == PS_EVENT_KIND_TRACEPOINT && event->period == 1))
     {
       g_autoptr (PsRecordLine) line = ps_health_start_line (self);
       g_autofree char *detail = g_strdup_printf (

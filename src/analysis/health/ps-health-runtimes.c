@@ -262,10 +262,11 @@ check_python (Runtimes *self)
       (has_word (line, "perf") || has_word (line, "-Xperf") || has_word (line, "perf_jit")))
     return;
 
-  item = ps_health_add (check, PS_HEALTH_INTERPRETED, share, _ ("Python functions are not shown"),
-                        _ ("The stacks have only the interpreter’s own C functions."),
-                        is_too_old ? _ ("This Python cannot name them. Start Python 3.12 or later with -X perf.")
-                                   : _ ("Start Python with -X perf."));
+  item = ps_health_add (
+      check, PS_HEALTH_INTERPRETED, share, _ ("Python functions are not shown"),
+      _ ("The stacks have only the interpreter’s own C functions."),
+      is_too_old ? _ ("This Python cannot name them. Start Python 3.12 or later with -X perf.")
+                 : _ ("Start Python with -X perf."));
   item->serious = FALSE;
 
   if (has_broken_chains)
@@ -369,8 +370,7 @@ check_java (Runtimes *self)
   /* One hot loop looks the same with the option, so it must be seen to be missing. */
   line = ps_health_start_line (check);
   item->serious =
-      ps_record_runtime_is_launched (line, PS_SETUP_JAVA) &&
-      !has_word (line, PS_HEALTH_ARGUMENTS);
+      ps_record_runtime_is_launched (line, PS_SETUP_JAVA) && !has_word (line, PS_HEALTH_ARGUMENTS);
 }
 
 void

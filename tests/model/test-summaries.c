@@ -1,0 +1,87 @@
+#include "ps-cost-summary.h"
+#include "ps-profile-summary.h"
+#include "ps-sketch.h"
+
+/* The property @name of each row of the list @list_name, with "|" after each. */
+static void
+assert_column (gpointer summary, const char *list_name, const char *name, const char *expected)
+{
+  g_autoptr (GString) column = g_string_new (NULL);
+  g_autoptr (GListModel) list = NULL;
+
+  g_object_get (summary, list_name, &list, NULL);
+  for (guint i = 0; i < g_list_model_get_n_items (list); i++)
+    {
+      g_autoptr (GObject) row = g_list_model_get_item (list, i);
+      g_autofree char *text = NULL;
+
+      g_object_get (row, name, &text, NULL);
+      g_string_append_printf (column, "%s|", text != NULL ? text : "");
+    }
+
+  g_assert_cmpstr (column->str, ==, expected);
+}
+
+/* Of 40 samples, 10 are in a binary that is missing. */
+static PsProfile *
+load (void)
+{
+  g_auto (Sketch) sketch = sketch_new ();
+
+  sketch_start (&sketch);
+  ps_test_writer_add_mmap (sketch.writer, 0, SKETCH_PID, 0x7000000, 0x1000, 0, "/none/gone.so");
+  for (guint i = 0; i < 30; i++)
+    sketch_add (&sketch, "main;work", (PsTestSample){ .time = i + 1, .period = 1000 });
+  for (guint i = 0; i < 10; i++)
+    ps_test_writer_add_sample (
+        sketch.writer,
+        &(PsTestSample){ .pid = SKETCH_PID,
+                         .ip = 0x7000010,
+                         .period = 1000,
+                         .callchain = PS_TEST_WORDS (PERF_CONTEXT_USER, 0x7000010,
+                                                     sketch_address (&sketch, "main")) });
+  return sketch_load (&sketch);
+}
+
+static void
+test_health_rows (void)
+{
+  g_autoptr (PsProfile) profile = load ();
+  g_autoptr (GArray) health = ps_health_check (profile);
+  g_autoptr (PsProfileSummary) summary = ps_profile_summary_new (profile, health);
+
+  assert_column (summary, "health", "kind", "few-samples|binary-missing|");
+  assert_column (summary, "health", "binary", "|gone.so|");
+  assert_column (summary, "health", "share-text", "|affects 25.0 % of the cost|");
+  assert_column (summary, "events", "value", "40 samples|");
+}
+
+static void
+test_a_row_narrows_the_query (void)
+{
+  g_autoptr (PsProfile) profile = load ();
+  g_autoptr (PsSelection) all = select_with (profile, "");
+  g_autoptr (PsCostSummary) summary = ps_cost_summary_new (all);
+  g_autoptr (PsQuerySpec) spec = ps_query_spec_new ();
+  g_autoptr (PsSelection) narrowed = NULL;
+  g_autoptr (GListModel) binaries = NULL;
+  g_autoptr (PsSummaryRow) second = NULL;
+
+  assert_column (summary, "binaries", "value", "75.0 %|25.0 %|");
+  assert_column (summary, "cgroups", "name", "");
+
+  g_object_get (summary, "binaries", &binaries, NULL);
+  second = g_list_model_get_item (binaries, 1);
+  ps_summary_row_narrow (second, spec);
+  narrowed = ps_selection_new (profile, spec, NULL, NULL);
+  g_assert_cmpuint (narrowed->matched.samples, ==, 10);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/summaries/health-rows", test_health_rows);
+  g_test_add_func ("/summaries/a-row-narrows-the-query", test_a_row_narrows_the_query);
+  return g_test_run ();
+}
