@@ -6,7 +6,7 @@
 
 typedef struct
 {
-  GtkWidget *box, *heading, *title, *frame, *view, *only_self;
+  GtkWidget *box, *heading, *title, *frame, *view, *only_self, *note;
   gboolean on_overview;
 } PsSplitSectionPrivate;
 
@@ -68,20 +68,28 @@ ps_split_section_class_init (PsSplitSectionClass *klass)
   PS_PAGE_CLASS (klass)->update = ps_split_section_update;
 }
 
+/* The bindings end with the result. Those of a GtkExpression would warn in GTK 4.8 when the section
+ * goes first. */
 static void
-bind_to_result (PsSplitSection *self, const char *property, GtkWidget *target, const char *name)
+bind_result (PsSplitSection *self)
 {
-  GtkExpression *result = gtk_property_expression_new (PS_TYPE_PAGE, NULL, "result");
+  PsSplitSectionPrivate *priv = ps_split_section_get_instance_private (self);
+  PsSplit *split = ps_page_get_result (PS_PAGE (self));
 
-  gtk_expression_bind (gtk_property_expression_new (PS_TYPE_SPLIT, result, property), target, name,
-                       self);
+  if (split == NULL)
+    return;
+
+  g_object_bind_property (split, "table", priv->view, "table", G_BINDING_SYNC_CREATE);
+  g_object_bind_property (split, "has-rows", priv->frame, "visible", G_BINDING_SYNC_CREATE);
+  g_object_bind_property (split, "has-callees", priv->only_self, "visible", G_BINDING_SYNC_CREATE);
+  g_object_bind_property (split, "note", priv->note, "label", G_BINDING_SYNC_CREATE);
+  g_object_bind_property (split, "has-note", priv->note, "visible", G_BINDING_SYNC_CREATE);
 }
 
 static void
 ps_split_section_init (PsSplitSection *self)
 {
   PsSplitSectionPrivate *priv = ps_split_section_get_instance_private (self);
-  GtkWidget *note;
 
   priv->box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
   priv->heading = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
@@ -92,28 +100,24 @@ ps_split_section_init (PsSplitSection *self)
                               "visible", FALSE, NULL);
   priv->only_self = g_object_new (GTK_TYPE_CHECK_BUTTON, "label", _ ("Leave out callees"),
                                   "visible", FALSE, NULL);
-  note = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, "max-width-chars", 20,
-                       "visible", FALSE, NULL);
+  priv->note = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, "max-width-chars", 20,
+                             "visible", FALSE, NULL);
 
   gtk_widget_add_css_class (priv->box, "split-section");
   gtk_widget_add_css_class (priv->title, "heading");
-  gtk_widget_add_css_class (note, "caption");
-  gtk_widget_add_css_class (note, "dim-label");
+  gtk_widget_add_css_class (priv->note, "caption");
+  gtk_widget_add_css_class (priv->note, "dim-label");
   gtk_widget_set_hexpand (priv->box, FALSE);
   ps_table_view_show_all_rows (PS_TABLE_VIEW (priv->view));
   g_signal_connect_swapped (priv->only_self, "toggled", G_CALLBACK (on_scope_toggled), self);
 
-  bind_to_result (self, "table", priv->view, "table");
-  bind_to_result (self, "has-rows", priv->frame, "visible");
-  bind_to_result (self, "has-callees", priv->only_self, "visible");
-  bind_to_result (self, "note", note, "label");
-  bind_to_result (self, "has-note", note, "visible");
+  g_signal_connect (self, "notify::result", G_CALLBACK (bind_result), NULL);
 
   gtk_box_append (GTK_BOX (priv->heading), priv->title);
   gtk_box_append (GTK_BOX (priv->box), priv->heading);
   gtk_box_append (GTK_BOX (priv->box), priv->frame);
   gtk_box_append (GTK_BOX (priv->box), priv->only_self);
-  gtk_box_append (GTK_BOX (priv->box), note);
+  gtk_box_append (GTK_BOX (priv->box), priv->note);
   ps_page_set_child (PS_PAGE (self), priv->box);
 }
 
