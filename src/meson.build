@@ -11,7 +11,9 @@ foreach layer : ['base', 'perfdata', 'catalog', 'symbols', 'unwind', 'record', '
 
   includes = [include_directories(layer)]
   foreach folder : folders
-    includes += include_directories(layer / folder)
+    if fs.is_dir(layer / folder)
+      includes += include_directories(layer / folder)
+    endif
   endforeach
 
   set_variable(layer + '_dep', declare_dependency(

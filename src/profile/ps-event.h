@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ps-attr.h"
+#include <glib.h>
 
 G_BEGIN_DECLS
 
@@ -88,7 +88,6 @@ typedef struct
 {
   const char *name;          /* not always unique */
   const char *recorded_name; /* before a catalog gave a better one */
-  const PsAttr *attr;
   PsEventKind kind;
   PsUnit unit; /* PS_UNIT_SAMPLES when its periods mean nothing */
   PsContents has;

@@ -25,10 +25,11 @@ ui_folders = ['.']
 
 # Features are started in this order, which is that of their menu items and sections. See
 # app/ps-feature.h.
-foreach folder : ['app', 'overview', 'call-graph', 'functions', 'flame', 'timeline', 'source',
-                  'samples', 'branches', 'waiting', 'memory', 'record', 'compare', 'share', 'events', 'help']
-  ui_folders += folder
+foreach folder : ['app', 'overview', 'call-graph', 'functions', 'flame', 'timeline', 'stack-chart', 'heat-map',
+                  'source', 'samples', 'branches', 'waiting', 'processes', 'spans', 'memory', 'record', 'compare',
+                  'share', 'events', 'help']
   if fs.exists(folder / 'meson.build')
+    ui_folders += folder
     subdir(folder)
   endif
 endforeach

@@ -114,13 +114,9 @@ transfer_events (PsCodec *codec, PsProfile *profile, const PsAttrTable *table)
   ps_codec_require (codec, profile->n_events > 0 && profile->n_events <= PS_MAX_ATTRS &&
                                (table->attrs->len == 0 || table->attrs->len == profile->n_events));
 
-  for (guint32 i = 0; i < profile->n_events && !codec->failed; i++)
-    {
-      ps_codec_require (codec,
-                        table->attrs->len > 0 || !(profile->events[i].has & PS_HAS_PAYLOADS));
-      if (ps_codec_require (codec, table->attrs->len > 0))
-        PS_CODEC_FIELD (codec, profile->events[i].attr, (const PsAttr *) table->attrs->pdata[i]);
-    }
+  /* These are in the records alone. */
+  for (guint32 i = 0; i < profile->n_events && table->attrs->len == 0; i++)
+    ps_codec_require (codec, !(profile->events[i].has & (PS_HAS_PAYLOADS | PS_HAS_REGISTERS)));
 }
 
 static void

@@ -235,7 +235,6 @@ describe (PsProfile *profile, const PsAttr *attr, PsEvent *event)
   const char *pmu = find_pmu (profile, attr);
   g_autofree char *identity = NULL;
 
-  event->attr = attr;
   event->name = event->recorded_name = g_string_chunk_insert_const (profile->strings, attr->name);
   event->encoding =
       (PsEventEncoding){ pmu, attr->type, attr->config, attr->config1, attr->config2 };
