@@ -28,10 +28,26 @@ count_aliases (const PsPiece *piece, gboolean (*counts) (const PsAlias *))
   return n;
 }
 
+/* Whether the symbols differ only as the "C1" and "C2" of one constructor, or a destructor's. */
 static gboolean
-is_major (const PsAlias *alias)
+are_one_constructor (const char *a, const char *b)
 {
-  return !alias->is_minor;
+  gsize at = 0;
+
+  while (a[at] == b[at] && a[at] != '\0')
+    at++;
+  return ps_symbol_is_mangled (a) && at > 2 && (a[at - 1] == 'C' || a[at - 1] == 'D') &&
+         g_ascii_isdigit (a[at]) && g_ascii_isdigit (b[at]) && g_str_equal (a + at + 1, b + at + 1);
+}
+
+static gboolean
+may_have_choices (const PsPiece *piece)
+{
+  for (guint i = 1; i < piece->aliases->len; i++)
+    if (!ALIAS (piece, i)->is_minor &&
+        !are_one_constructor (ALIAS (piece, 0)->name, ALIAS (piece, i)->name))
+      return TRUE;
+  return FALSE;
 }
 
 static gboolean
@@ -50,7 +66,7 @@ ps_naming_plan_query (const PsAddresses *addresses, const PsPiece *pieces, gbool
       if (piece->aliases == NULL || (piece > pieces && piece[-1].aliases == piece->aliases))
         continue;
 
-      query.with_callees |= count_aliases (piece, is_major) > 1;
+      query.with_callees |= may_have_choices (piece);
       if (count_aliases (piece, may_be_c_function) > 1)
         for (guint i = 0; i < piece->aliases->len; i++)
           if (may_be_c_function (ALIAS (piece, i)))

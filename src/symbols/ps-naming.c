@@ -266,8 +266,8 @@ ps_naming_name_symbol (PsNaming *self, const PsPiece *piece, const PsSubprogram 
   id = ps_naming_intern (self, spelling, origin);
 
   namesake = &g_array_index (self->namesakes, PsNamesake, id);
-  namesake->unit = piece->unit;
-  namesake->is_certain |= piece->has_namesake && !is_from_header (piece, origin);
+  namesake->unit = is_rust ? NULL : piece->unit;
+  namesake->is_certain |= piece->has_namesake && !is_rust && !is_from_header (piece, origin);
 
   if (origin != NULL && !origin->is_generic)
     adopt_copies (self, origin, id);

@@ -63,13 +63,24 @@ read_definition (PsDefinition *definition,
     }
 }
 
+/* Where names are mangled, they tell functions apart by themselves. */
+static gboolean
+is_c (Dwarf_Die *unit)
+{
+  int language = dwarf_srclang (unit);
+
+  return language != DW_LANG_C_plus_plus && language != DW_LANG_C_plus_plus_11 &&
+         language != DW_LANG_C_plus_plus_14 && language != DW_LANG_Rust;
+}
+
 void
 ps_definitions_find (GHashTable *wanted, Dwarf *dwarf, PsSubprograms *origins, gboolean with_lines)
 {
   Dwarf_Die root, die;
 
   for (Dwarf_CU *unit = NULL; dwarf_get_units (dwarf, unit, &unit, NULL, NULL, &root, NULL) == 0;)
-    for (int end = dwarf_child (&root, &die); end == 0; end = dwarf_siblingof (&die, &die))
+    for (int end = is_c (&root) ? dwarf_child (&root, &die) : 1; end == 0;
+         end = dwarf_siblingof (&die, &die))
       {
         const char *name = dwarf_tag (&die) == DW_TAG_subprogram ? dwarf_diename (&die) : NULL;
         PsDefinition *definition = name != NULL ? g_hash_table_lookup (wanted, name) : NULL;

@@ -17,6 +17,10 @@
 /* With less DWARF than this, starting threads costs more than it saves. */
 #define PARALLEL_FROM (512 << 10)
 
+/* Definitions are looked for in every unit, which beyond this would take longer than all the rest.
+ */
+#define DEFINITIONS_UP_TO (32 << 20)
+
 typedef struct
 {
   Dwarf_Off unit; /* where its header is */
@@ -272,7 +276,8 @@ run_batch (Batch *self, PsBinaryStatus *status)
   else
     for (guint i = 0; i < self->jobs->len; i++)
       run_job (i, 0, self);
-  if (self->query->definitions != NULL)
+  if (self->query->definitions != NULL &&
+      ps_dwarf_image_cursor (self->image, PS_DWARF_INFO).size <= DEFINITIONS_UP_TO)
     ps_definitions_find (self->query->definitions, self->workers[0].dwarf.dwarf,
                          get_worker (self, 0)->origins, self->query->with_lines);
   report_problems (self, status);

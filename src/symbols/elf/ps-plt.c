@@ -18,6 +18,7 @@ typedef struct
   GArray *targets;
   PsIdMap by_slot;
   guint first_lazy, n_lazy; /* the targets that come from .rela.plt */
+  gboolean has_all;
 } Slots;
 
 typedef struct
@@ -34,11 +35,10 @@ is_indirect (const PsElfFile *file, guint type)
 }
 
 static void
-read_relocations (Slots *self, guint index)
+read_relocations (Slots *self, guint index, gboolean lazy)
 {
   const PsElfFile *file = self->file;
   const GElf_Shdr *header = &file->sections[index].header;
-  gboolean lazy = g_str_has_suffix (file->sections[index].name, ".plt");
   Elf_Data *data = elf_getdata (elf_getscn (self->elf, index), NULL);
   Elf_Data *symbols = elf_getdata (elf_getscn (self->elf, header->sh_link), NULL);
   guint names =
@@ -70,6 +70,44 @@ read_relocations (Slots *self, guint index)
     }
 }
 
+static void
+read_slots (Slots *self, gboolean lazy)
+{
+  for (guint i = 1; self->elf != NULL && i < self->file->n_sections; i++)
+    {
+      const PsElfSection *section = &self->file->sections[i];
+
+      if ((section->header.sh_type == SHT_RELA || section->header.sh_type == SHT_REL) &&
+          (section->header.sh_flags & SHF_ALLOC) &&
+          g_str_has_suffix (section->name, ".plt") == lazy)
+        read_relocations (self, i, lazy);
+    }
+}
+
+static void
+read_lazy_slots (Slots *self)
+{
+  if (self->targets != NULL)
+    return;
+
+  self->targets = g_array_new (FALSE, FALSE, sizeof (Target));
+  self->elf = ps_elf_file_begin (self->file);
+  read_slots (self, TRUE);
+}
+
+/* The other relocations are far more, and few stubs need them. */
+static guint32
+find_target (Slots *self, guint64 slot)
+{
+  read_lazy_slots (self);
+  if (ps_id_map_get (&self->by_slot, slot) == PS_NONE && !self->has_all)
+    {
+      read_slots (self, FALSE);
+      self->has_all = TRUE;
+    }
+  return ps_id_map_get (&self->by_slot, slot);
+}
+
 /* Instructions are little-endian on these machines, whatever the data is. */
 static guint32
 word_at (const PsCursor *code, guint64 at)
@@ -88,7 +126,7 @@ is_retpoline (const PsCursor *code, guint64 at)
 }
 
 static Stub
-decode_x86 (const Slots *self, const PsElfSection *section, const PsCursor *code, guint64 offset)
+decode_x86 (Slots *self, const PsElfSection *section, const PsCursor *code, guint64 offset)
 {
   gboolean is_64 = self->file->header.e_machine == EM_X86_64;
   /* A stub that needs no lazy binding is a jump and two bytes of padding. */
@@ -110,23 +148,23 @@ decode_x86 (const Slots *self, const PsElfSection *section, const PsCursor *code
 
   opcode = word_at (code, at) & 0xffff;
   if (opcode == 0x25ff) /* jmp *slot(%rip), or jmp *slot */
-    stub.target = ps_id_map_get (&self->by_slot, is_64 ? section->header.sh_addr + at + 6 +
-                                                             (gint32) word_at (code, at + 2)
-                                                       : word_at (code, at + 2));
+    stub.target = find_target (self, is_64 ? section->header.sh_addr + at + 6 +
+                                                 (gint32) word_at (code, at + 2)
+                                           : word_at (code, at + 2));
   else if (is_64 && (is_retpoline (code, at) || (at >= 16 && is_retpoline (code, at - 16))))
     {
       stub.at = at -= is_retpoline (code, at) ? 0 : 16;
       stub.size = is_retpoline (code, at + 16) || at + 32 > code->size ? 16 : 32;
-      stub.target = ps_id_map_get (&self->by_slot, section->header.sh_addr + at + 7 +
-                                                       (gint32) word_at (code, at + 3));
+      stub.target =
+          find_target (self, section->header.sh_addr + at + 7 + (gint32) word_at (code, at + 3));
     }
   else if (opcode == 0xa3ff) /* jmp *slot(%ebx) */
     {
       const PsElfSection *table = ps_elf_file_find (self->file, ".got.plt");
 
       if (table != NULL || (table = ps_elf_file_find (self->file, ".got")) != NULL)
-        stub.target = ps_id_map_get (&self->by_slot,
-                                     (guint32) (table->header.sh_addr + word_at (code, at + 2)));
+        stub.target =
+            find_target (self, (guint32) (table->header.sh_addr + word_at (code, at + 2)));
     }
   else if ((opcode & 0xff) == 0x68) /* push relocation: the lazy half of a stub in .plt.sec */
     {
@@ -146,10 +184,7 @@ is_adrp_x16 (guint32 instruction)
 
 /* A stub is `adrp x16; ldr x17; add x16; br x17`, with more around it under BTI and PAC. */
 static Stub
-decode_aarch64 (const Slots *self,
-                const PsElfSection *section,
-                const PsCursor *code,
-                guint64 offset)
+decode_aarch64 (Slots *self, const PsElfSection *section, const PsCursor *code, guint64 offset)
 {
   const guint32 bti_c = 0xd503245f;
   guint64 at = offset & ~(guint64) 3;
@@ -171,8 +206,8 @@ decode_aarch64 (const Slots *self,
   pages -= (pages & 0x100000) * 2;
   stub.at = at >= 4 && word_at (code, at - 4) == bti_c ? at - 4 : at;
   stub.size = stub.at == at && word_at (code, at + 12) == 0xd61f0220 ? 16 : 24;
-  stub.target = ps_id_map_get (&self->by_slot, ((section->header.sh_addr + at) & ~(guint64) 0xfff) +
-                                                   pages * 4096 + (load >> 10 & 0xfff) * 8);
+  stub.target = find_target (self, ((section->header.sh_addr + at) & ~(guint64) 0xfff) +
+                                       pages * 4096 + (load >> 10 & 0xfff) * 8);
   return stub;
 }
 
@@ -200,7 +235,7 @@ decode_by_position (const Slots *self, const PsElfSection *section, guint64 offs
 }
 
 static Stub
-decode (const Slots *self, const PsElfSection *section, const PsCursor *code, guint64 offset)
+decode (Slots *self, const PsElfSection *section, const PsCursor *code, guint64 offset)
 {
   switch (self->file->header.e_machine)
     {
@@ -211,24 +246,6 @@ decode (const Slots *self, const PsElfSection *section, const PsCursor *code, gu
       return decode_aarch64 (self, section, code, offset);
     default:
       return decode_by_position (self, section, offset);
-    }
-}
-
-static void
-read_slots (Slots *self)
-{
-  if (self->targets != NULL)
-    return;
-
-  self->targets = g_array_new (FALSE, FALSE, sizeof (Target));
-  self->elf = ps_elf_file_begin (self->file);
-  for (guint i = 1; self->elf != NULL && i < self->file->n_sections; i++)
-    {
-      const GElf_Shdr *header = &self->file->sections[i].header;
-
-      if ((header->sh_type == SHT_RELA || header->sh_type == SHT_REL) &&
-          (header->sh_flags & SHF_ALLOC))
-        read_relocations (self, i);
     }
 }
 
@@ -270,7 +287,7 @@ look_up (Slots *self,
           if (bytes == NULL && (bytes = ps_elf_file_read (self->file, section, NULL)) == NULL)
             break;
 
-          read_slots (self);
+          read_lazy_slots (self);
           code = ps_elf_file_cursor (self->file, bytes);
           stub = decode (self, section, &code, addresses->values[i] - start);
           if (stub.size > 0)
@@ -348,9 +365,8 @@ ps_plt_look_up_calls (const PsElfFile *file,
                                 calls->values[i] + 1 - header->sh_addr, &is_slot);
           if (is_slot)
             {
-              read_slots (&slots);
-              name_target (&slots, ps_id_map_get (&slots.by_slot, target), &pieces[i],
-                           &resolvers[i], strings);
+              name_target (&slots, find_target (&slots, target), &pieces[i], &resolvers[i],
+                           strings);
             }
           else if (target != 0)
             look_up (&slots, &(PsAddresses){ &target, 1 }, &pieces[i], &resolvers[i], strings);

@@ -91,6 +91,8 @@ list_aliases (GPtrArray *symbols)
   for (guint i = 0; i < symbols->len; i++)
     {
       const PsSymbol *symbol = symbols->pdata[i];
+      g_autofree char *stem = dup_stem (symbol);
+      gpointer index;
       PsAlias alias = {
         .name = symbol->name,
         .is_local = symbol->binding == STB_LOCAL,
@@ -100,15 +102,35 @@ list_aliases (GPtrArray *symbols)
                                strspn (symbol->name, "_") > strspn (best->name, "_"))),
       };
 
-      if (g_hash_table_add (stems, dup_stem (symbol)))
-        g_array_append_val (aliases, alias);
+      /* .dynsym has a name again, with nothing to show that it is outdated. */
+      if (!g_hash_table_lookup_extended (stems, stem, NULL, &index))
+        {
+          g_hash_table_insert (stems, g_steal_pointer (&stem), GUINT_TO_POINTER (aliases->len));
+          g_array_append_val (aliases, alias);
+        }
+      else if (GPOINTER_TO_UINT (index) > 0)
+        g_array_index (aliases, PsAlias, GPOINTER_TO_UINT (index)).is_minor |= alias.is_minor;
     }
   return aliases->len > 1 ? g_steal_pointer (&aliases) : NULL;
 }
 
-/* Replaces each of @symbols, which may have gaps, by the best one for the same code. */
 static void
-find_aliases (PsSymbolTable *self, const PsSymbol **symbols, const GArray **aliases, guint n)
+add_to_group (GPtrArray *groups, const PsIdMap *ids, const PsSymbol *symbol)
+{
+  guint32 id = ps_id_map_get (ids, symbol->start ^ ps_hash64 (symbol->size));
+
+  if (id != PS_NONE)
+    g_ptr_array_add (groups->pdata[id], (gpointer) symbol);
+}
+
+/* Replaces each of @symbols, which may have gaps, by the best one for the same code. That is looked
+ * for in @among, or in the whole table if that is NULL. */
+static void
+find_aliases (PsSymbolTable *self,
+              const GPtrArray *among,
+              const PsSymbol **symbols,
+              const GArray **aliases,
+              guint n)
 {
   g_autoptr (GPtrArray) groups =
       g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref);
@@ -119,23 +141,23 @@ find_aliases (PsSymbolTable *self, const PsSymbol **symbols, const GArray **alia
     if (symbols[i] != NULL &&
         ps_id_map_intern (&ids, symbols[i]->start ^ ps_hash64 (symbols[i]->size), groups->len) ==
             groups->len)
-      g_ptr_array_add (groups, g_ptr_array_new ());
+      {
+        g_ptr_array_add (groups, g_ptr_array_new ());
+        add_to_group (groups, &ids, symbols[i]);
+      }
 
-  for (guint i = 0; groups->len > 0 && i < self->symbols->len; i++)
-    {
-      PsSymbol *symbol = &g_array_index (self->symbols, PsSymbol, i);
-      guint32 id = ps_id_map_get (&ids, symbol->start ^ ps_hash64 (symbol->size));
-
-      if (id != PS_NONE)
-        g_ptr_array_add (groups->pdata[id], symbol);
-    }
+  for (guint i = 0; among != NULL && i < among->len; i++)
+    add_to_group (groups, &ids, among->pdata[i]);
+  for (guint i = 0; among == NULL && groups->len > 0 && i < self->symbols->len; i++)
+    add_to_group (groups, &ids, &g_array_index (self->symbols, PsSymbol, i));
 
   for (guint id = 0; id < groups->len; id++)
     {
       GPtrArray *group = groups->pdata[id];
 
       g_ptr_array_sort (group, compare_best_first);
-      if (group->len > 1 && (lists[id] = list_aliases (group)) != NULL)
+      if (group->pdata[0] != group->pdata[group->len - 1] &&
+          (lists[id] = list_aliases (group)) != NULL)
         g_ptr_array_add (self->aliases, lists[id]);
     }
 
@@ -149,15 +171,17 @@ find_aliases (PsSymbolTable *self, const PsSymbol **symbols, const GArray **alia
       }
 }
 
-/* Only as far as the first dot or version, so that pieces hash as their function does. */
+/* Only as far as the first dot, so that pieces hash as their function does. It runs on
+ * every symbol, so it takes just the length and both ends. */
 static guint64
 hash_name (const char *name)
 {
-  guint64 hash = 0;
+  gsize length = strchrnul (name, '.') - name, n = MIN (length, sizeof (guint64));
+  guint64 head = 0, tail = 0;
 
-  for (; *name != '\0' && *name != '.' && *name != '@'; name++)
-    hash = hash * 33 + (guchar) *name;
-  return hash;
+  memcpy (&head, name, n);
+  memcpy (&tail, name + length - n, n);
+  return ps_hash64 (head + length) ^ tail;
 }
 
 static gboolean
@@ -206,22 +230,28 @@ list_namesakes (PsSymbolTable *self, const PsSymbol *const *symbols, guint n)
   GHashTable *by_stem =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
   g_auto (PsIdMap) hashes = { 0 };
+  gboolean has_pieces = FALSE;
 
   for (guint i = 0; i < n; i++)
     if (is_piece (symbols[i]) || get_scope (symbols[i]) != 0)
       {
         g_hash_table_insert (by_stem, dup_stem (symbols[i]), g_ptr_array_new ());
+        has_pieces |= is_piece (symbols[i]);
         ps_id_map_set (&hashes, hash_name (symbols[i]->name), 0);
       }
 
   for (guint i = 0; hashes.n > 0 && i < self->symbols->len; i++)
     {
       PsSymbol *symbol = &g_array_index (self->symbols, PsSymbol, i);
-      g_autofree char *stem =
-          ps_id_map_get (&hashes, hash_name (symbol->name)) != PS_NONE ? dup_stem (symbol) : NULL;
-      GPtrArray *namesakes = stem != NULL ? g_hash_table_lookup (by_stem, stem) : NULL;
+      g_autofree char *stem = NULL;
+      GPtrArray *namesakes;
 
-      if (namesakes != NULL)
+      if ((symbol->binding != STB_LOCAL && !has_pieces) ||
+          ps_id_map_get (&hashes, hash_name (symbol->name)) == PS_NONE)
+        continue;
+
+      stem = dup_stem (symbol);
+      if ((namesakes = g_hash_table_lookup (by_stem, stem)) != NULL)
         g_ptr_array_add (namesakes, symbol);
     }
   return by_stem;
@@ -238,7 +268,8 @@ describe (PsSymbolTable *self, const PsSymbol *symbol, PsPiece *piece)
 }
 
 void
-ps_symbol_table_identify (PsSymbolTable *self, const PsSymbol **found, PsPiece *pieces, guint n)
+ps_symbol_table_identify (
+    PsSymbolTable *self, const GPtrArray *hit, const PsSymbol **found, PsPiece *pieces, guint n)
 {
   g_autofree const PsSymbol **symbols = g_new (const PsSymbol *, n);
   g_autofree const PsSymbol **owners = g_new0 (const PsSymbol *, n);
@@ -252,7 +283,7 @@ ps_symbol_table_identify (PsSymbolTable *self, const PsSymbol **found, PsPiece *
     if (found[i] != NULL && (i == 0 || found[i] != found[i - 1]))
       symbols[n_runs++] = found[i];
 
-  find_aliases (self, symbols, aliases, n_runs);
+  find_aliases (self, hit, symbols, aliases, n_runs);
   by_stem = list_namesakes (self, symbols, n_runs);
   for (guint run = 0; run < n_runs; run++)
     {
@@ -266,7 +297,7 @@ ps_symbol_table_identify (PsSymbolTable *self, const PsSymbol **found, PsPiece *
           namesakes != NULL &&
           has_other_scope (owners[run] != NULL ? owners[run] : symbols[run], namesakes);
     }
-  find_aliases (self, owners, aliases, n_runs);
+  find_aliases (self, NULL, owners, aliases, n_runs);
 
   for (guint i = 0, run = -1; i < n; i++)
     if (found[i] != NULL && i > 0 && found[i] == found[i - 1])

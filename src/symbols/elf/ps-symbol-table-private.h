@@ -27,8 +27,9 @@ struct _PsSymbolTable
 /* Positive when @a is the better of two names for the same code. */
 int ps_symbol_compare (const PsSymbol *a, const PsSymbol *b);
 
-/* Names the @pieces for which a symbol was @found. */
-void
-ps_symbol_table_identify (PsSymbolTable *self, const PsSymbol **found, PsPiece *pieces, guint n);
+/* Names the @pieces for which a symbol was @found. @hit has every PsSymbol with a size that holds
+ * one of their addresses. */
+void ps_symbol_table_identify (
+    PsSymbolTable *self, const GPtrArray *hit, const PsSymbol **found, PsPiece *pieces, guint n);
 
 G_END_DECLS

@@ -159,10 +159,10 @@ is_nearer (const PsSymbol *a, const PsSymbol *b)
 static void
 find_symbols (PsSymbolTable *self,
               const PsAddresses *addresses,
+              GPtrArray *hit,
               const PsSymbol **found,
               PsPiece *pieces)
 {
-  g_autoptr (GPtrArray) hit = g_ptr_array_new ();
   g_autofree const PsSymbol **before = g_new0 (const PsSymbol *, addresses->n + 1);
   g_autofree guint64 *next_start = g_new (guint64, addresses->n + 1);
   g_autofree guint64 *sized_end = g_new0 (guint64, addresses->n + 1);
@@ -250,9 +250,10 @@ ps_symbol_table_look_up (PsSymbolTable *self,
   g_autofree const PsSymbol **found = g_new0 (const PsSymbol *, n);
   g_autofree PsPiece *others = g_new0 (PsPiece, n);
   g_autofree guint64 *resolvers = g_new0 (guint64, n);
+  g_autoptr (GPtrArray) hit = g_ptr_array_new ();
   gboolean all_certain = TRUE;
 
-  find_symbols (self, addresses, found, pieces);
+  find_symbols (self, addresses, hit, found, pieces);
   if (code != NULL)
     {
       ps_plt_look_up (code, addresses, others, resolvers, self->strings);
@@ -276,7 +277,7 @@ ps_symbol_table_look_up (PsSymbolTable *self,
         pieces[i].start = found[i]->start;
     }
 
-  ps_symbol_table_identify (self, found, pieces, n);
+  ps_symbol_table_identify (self, hit, found, pieces, n);
   for (guint i = 0; i < n; i++)
     if (found[i] != NULL && i > 0 && found[i] == found[i - 1])
       pieces[i] = pieces[i - 1];

@@ -20,9 +20,13 @@ ps_language_evidence_add_runtime (PsLanguageEvidence *self, const char *symbol)
     { "caml_call_gc", PS_LANGUAGE_OCAML }, { "__objc_", PS_LANGUAGE_OBJC },
   };
 
+  /* Most symbols of a large program are C++. */
+  if (symbol[0] == '_' ? symbol[1] == 'Z' || symbol[1] == 'R'
+                       : symbol[0] != 's' && symbol[0] != 'c')
+    return;
+
   for (guint i = 0; i < G_N_ELEMENTS (marks); i++)
-    if (symbol[0] == marks[i].prefix[0] && symbol[1] == marks[i].prefix[1] &&
-        g_str_has_prefix (symbol, marks[i].prefix))
+    if (symbol[1] == marks[i].prefix[1] && g_str_has_prefix (symbol, marks[i].prefix))
       self->runtimes |= 1u << marks[i].language;
 }
 
