@@ -162,6 +162,12 @@ class Commands(harness.TestCase):
                 self.assertRegex(self.shell(f"{self.cli} export --format folded my.data"),
                                  r"Shop\.total[^;]*;[^;]*Shop\.step")
 
+    def test_a_long_command_line_is_left_out(self):
+        self.record(CLOCK, "framed 2 10 " + "x" * 1000)
+        self.assertRegex(self.health()["no-chains"]["command"], "cpu-clock:u .* -- framed ARGUMENTS$")
+        self.record(CLOCK + " -q" * 2000, "framed 2 10")
+        self.assertRegex(self.health()["no-chains"]["command"], "^perf record --call-graph dwarf .*-- PROGRAM$")
+
     def test_a_pack_has_no_arguments_to_give(self):
         self.record(CLOCK, "framed 2 10")
         self.shell(f"{self.cli} pack -o my.perfscope my.data")

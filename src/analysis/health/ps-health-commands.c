@@ -5,7 +5,8 @@
 #include "ps-record-plan.h"
 #include "ps-text.h"
 
-/* A longer list of arguments would bury the advice. */
+/* Anything longer would bury the advice. */
+#define MAX_OPTIONS_LENGTH 4000
 #define MAX_ARGUMENTS_LENGTH 1000
 
 /* The header's words were made safe to show, and a script in an argument needs its line feeds. */
@@ -49,19 +50,32 @@ guess_line (const PsEvent *event)
   return line;
 }
 
+static gsize
+measure (const char *const *words, guint n)
+{
+  gsize length = 0;
+
+  for (guint i = 0; i < n; i++)
+    length += strlen (words[i]) + 1;
+  return length;
+}
+
 PsRecordLine *
 ps_health_start_line (const PsHealthCheck *self)
 {
   const PsFileInfo *info = self->profile->info;
-  PsRecordLine *line = ps_record_line_parse ((const char *const *) info->command_line);
-  gsize length = 0;
+  const char *const *words = (const char *const *) info->command_line;
+  guint n_own = ps_record_line_find_program (words);
+  PsRecordLine *line = NULL;
 
+  if (n_own > 0 && measure (words, n_own + (words[n_own] != NULL)) <= MAX_OPTIONS_LENGTH)
+    line = ps_record_line_parse (words);
   if (line == NULL)
     return guess_line (self->event);
 
-  for (guint i = 1; i < line->program->len; i++)
-    length += strlen (line->program->pdata[i]) + 1;
-  if (line->program->len > 0 && (info->arguments_left_out || length > MAX_ARGUMENTS_LENGTH))
+  if (line->program->len > 0 &&
+      (info->arguments_left_out ||
+       measure (words + n_own + 1, line->program->len - 1) > MAX_ARGUMENTS_LENGTH))
     {
       g_ptr_array_set_size (line->program, 1);
       g_ptr_array_add (line->program, g_strdup (PS_HEALTH_ARGUMENTS));

@@ -13,6 +13,7 @@
 
 #define WIDTH 680
 #define HEIGHT 560
+#define MAX_COMMAND_LINES 4
 /* How long a program may take to end, once nobody is there to kill it. */
 #define GRACE_SECONDS 5
 
@@ -29,6 +30,7 @@ struct _PsRecordDialog
   GtkToggleButton *attach;
   GtkWidget *back, *stop, *open, *notice, *output_box;
   GtkTextView *output;
+  PsCommandLine *command;
 
   gboolean follows; /* the user has not scrolled back in the output */
   double top;       /* of what is shown of it */
@@ -342,6 +344,7 @@ ps_record_dialog_class_init (PsRecordDialogClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsRecordDialog, notice);
   gtk_widget_class_bind_template_child (widget_class, PsRecordDialog, output_box);
   gtk_widget_class_bind_template_child (widget_class, PsRecordDialog, output);
+  gtk_widget_class_bind_template_child (widget_class, PsRecordDialog, command);
   gtk_widget_class_bind_template_callback (widget_class, has_text);
   gtk_widget_class_bind_template_callback (widget_class, name_page);
   gtk_widget_class_bind_template_callback (widget_class, name_stop);
@@ -381,6 +384,7 @@ ps_record_dialog_init (PsRecordDialog *self)
 
   if (ps_record_host_is_sandboxed ())
     gtk_widget_add_css_class (self->notice, "hint");
+  ps_command_line_limit_lines (self->command, MAX_COMMAND_LINES);
   ps_record_form_set_setup (self->form, get_setup (self));
   update_actions (self);
 }

@@ -4,7 +4,6 @@
 #include "ps-properties.h"
 #include "ps-toast.h"
 
-#define MAX_LINES 6
 #define MIN_CHARS 16
 
 struct _PsCommandLine
@@ -53,6 +52,12 @@ on_copy (PsCommandLine *self)
   ps_copy_text (GTK_WIDGET (self), get_command (self));
 }
 
+void
+ps_command_line_limit_lines (PsCommandLine *self, int lines)
+{
+  g_object_set (self->label, "lines", lines, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+}
+
 static void
 ps_command_line_class_init (PsCommandLineClass *klass)
 {
@@ -64,8 +69,7 @@ static void
 ps_command_line_init (PsCommandLine *self)
 {
   self->label = GTK_LABEL (ps_wrapping_label_new (""));
-  g_object_set (self->label, "hexpand", TRUE, "width-chars", MIN_CHARS, "lines", MAX_LINES,
-                "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+  g_object_set (self->label, "hexpand", TRUE, "width-chars", MIN_CHARS, NULL);
   gtk_widget_add_css_class (GTK_WIDGET (self->label), "monospace");
 
   self->button = g_object_new (GTK_TYPE_BUTTON, "icon-name", "edit-copy-symbolic", "has-frame",

@@ -10,4 +10,7 @@ G_BEGIN_DECLS
  * the command is NULL. */
 G_DECLARE_FINAL_TYPE (PsCommandLine, ps_command_line, PS, COMMAND_LINE, GtkBox)
 
+/* Only for a command that the user typed. One made from a file must show all that is copied. */
+void ps_command_line_limit_lines (PsCommandLine *self, int lines);
+
 G_END_DECLS
