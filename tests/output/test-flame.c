@@ -282,7 +282,8 @@ check_inferred (PsTree *tree)
   g_assert_cmpuint (below->self.samples, ==, 2);
 }
 
-/* A frame that was recorded in some samples and inferred in others is one node, and unmarked. */
+/* A frame that was recorded in half of its samples and inferred in the others is one node, and
+ * unmarked. */
 static void
 test_inferred (void)
 {

@@ -1,7 +1,6 @@
 #include "ps-groups.h"
 
 #include "ps-parallel.h"
-#include "ps-selection-private.h"
 #include "ps-sort.h"
 
 /* Up to this many pairs of group and path, each has a counter on every core. */

@@ -47,11 +47,13 @@ add_step (PsTree *self, PsTreeNode *parent, PsTreeMember member)
                                                  : PS_PATH_FUNCTION (item);
   guint32 key = is_group ? 2 * self->recipe.n_functions + thread
                          : 2 * function + (inlined && source->functions == NULL);
+  gboolean top_down = self->recipe.direction == PS_TREE_TOP_DOWN;
+  PsCost cost = top_down ? outline->total[member.at] : outline->self[member.leaf];
   PsTreeNode *child;
 
   if (self->places[key] == 0)
     {
-      PsTreeNode fresh = { parent, "", function, thread, key, parent->depth + 1, TRUE, !is_group };
+      PsTreeNode fresh = { parent, "", function, thread, key, parent->depth + 1, TRUE };
 
       g_array_append_val (self->children, fresh);
       self->places[key] = self->children->len;
@@ -60,21 +62,16 @@ add_step (PsTree *self, PsTreeNode *parent, PsTreeMember member)
   child = &g_array_index (self->children, PsTreeNode, self->places[key] - 1);
   child->count++;
   child->inlined &= inlined;
-  child->inferred &= PS_PATH_INFERRED (item);
+  ps_cost_add (&child->total, cost);
+  /* Until the child is described, this counts the inferred samples against the others. */
+  child->weight += (double) cost.samples * (!is_group && PS_PATH_INFERRED (item) ? 1 : -1);
   if (member.at == member.leaf)
     ps_cost_add (&child->self, outline->self[member.leaf]);
 
-  if (self->recipe.direction == PS_TREE_TOP_DOWN)
-    {
-      ps_cost_add (&child->total, outline->total[member.at]);
-      child->has_children |= outline->first_child[member.at] != PS_STACK_ROOT;
-    }
+  if (top_down)
+    child->has_children |= outline->first_child[member.at] != PS_STACK_ROOT;
   else
-    {
-      ps_cost_add (&child->total, outline->self[member.leaf]);
-      child->has_children |= is_group || caller_of (outline->table, member.at) != PS_STACK_ROOT;
-    }
-
+    child->has_children |= is_group || caller_of (outline->table, member.at) != PS_STACK_ROOT;
   child->has_children &= !self->recipe.flat;
   g_array_append_vals (self->steps, &(Step){ member, self->places[key] - 1 }, 1);
 }
@@ -160,6 +157,7 @@ lay_out_children (PsTree *self, PsTreeNode *node)
   for (guint32 i = 0; i < node->n_children; i++)
     {
       self->places[children[i].key] = 0;
+      children[i].inferred = children[i].weight > 0;
       children[i].first = next;
       next += children[i].count;
       children[i].count = 0;

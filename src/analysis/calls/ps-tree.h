@@ -36,7 +36,7 @@ struct _PsTreeNode
   guint32 key;        /* tells it from its siblings, and is the same in other trees of its kind */
   guint32 depth;      /* the root's is 0 */
   guint8 inlined;
-  guint8 inferred; /* none of its samples recorded this frame: the calling code shows it */
+  guint8 inferred; /* most of its samples lack this frame: the calling code shows it */
   guint8 has_children;
   double weight;      /* what siblings are ranked by; no more than its parent's */
   gconstpointer data; /* a comparison's */

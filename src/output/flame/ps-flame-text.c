@@ -85,8 +85,8 @@ append_function_details (GString *text, const PsProfile *profile, const PsTreeNo
   if (function->file != PS_NONE && function->line > 0)
     g_string_append_printf (text, ":%u", function->line);
   if (node->inferred)
-    g_string_append_printf (text, "\n%s",
-                            _ ("Not in the recording: the calling code shows that it was there"));
+    g_string_append_printf (
+        text, "\n%s", _ ("Mostly not in the recording: the calling code shows that it was there"));
 }
 
 static char *
