@@ -184,14 +184,6 @@ ps_memory_level_get_label (PsMemoryLevel level)
 }
 
 const char *
-ps_data_source_field_get_name (PsDataSourceField field)
-{
-  g_return_val_if_fail (field < PS_N_DATA_SOURCE_FIELDS, NULL);
-
-  return fields[field].name;
-}
-
-const char *
 ps_data_source_field_get_label (PsDataSourceField field)
 {
   g_return_val_if_fail (field < PS_N_DATA_SOURCE_FIELDS, NULL);

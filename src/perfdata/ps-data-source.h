@@ -47,7 +47,6 @@ typedef enum
   PS_N_DATA_SOURCE_FIELDS,
 } PsDataSourceField;
 
-const char *ps_data_source_field_get_name (PsDataSourceField field);
 const char *ps_data_source_field_get_label (PsDataSourceField field);
 
 /* One field of @data_src in the hardware's terms, untranslated; NULL when it is not reported. */

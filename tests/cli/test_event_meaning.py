@@ -119,8 +119,8 @@ class Cgroups(harness.TestCase):
         return harness.cli_json("report", "--cgroup", cgroups, path or self.path)["matched_period"]
 
     def test_filter_keeps_those_below(self):
-        self.assertEqual([self.kept(name) for name in ("/app.slice/web", "app.slice/", "/app.slice/web,/app.slice2", "/")],
-                         [1000, 1100, 11000, 11110])
+        names = ("/app.slice/web", "app.slice/", "/app.slice/web,/app.slice2", "/")
+        self.assertEqual([self.kept(name) for name in names], [1000, 1100, 11000, 11110])
         harness.cli("pack", "-o", self.folder / "packed", self.path)
         self.assertEqual(self.kept("/app.slice", self.folder / "packed"), 1100)
 
