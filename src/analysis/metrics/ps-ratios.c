@@ -47,10 +47,11 @@ typedef struct
   const PsProfile *profile;
   const PsCatalog *catalog;
   const PsEvent *scope;
-  gboolean sums_cores; /* the scope is all the kinds of core that it was counted on */
-  gboolean hybrid;     /* the events are on more than one kind of core */
-  const char *pmu;     /* of the metric at hand */
-  GHashTable *found;   /* for this scope: from a PMU and a name to the event */
+  gboolean sums_cores;  /* the scope is all the kinds of core that it was counted on */
+  const guint64 *cores; /* see list_cores() */
+  gboolean hybrid;      /* the events are on more than one kind of core */
+  const char *pmu;      /* of the metric at hand */
+  GHashTable *found;    /* for this scope: from a PMU and a name to the event */
   GPtrArray *ratios;
   GPtrArray *scopes; /* the PsEvent that each of those was found for */
 } Binder;
@@ -83,38 +84,33 @@ ps_ratio_unref (PsRatio *self)
 
 #define LEVELS (PS_HAS_USER_CODE | PS_HAS_KERNEL_CODE)
 
-/* The kinds of core of the sum that starts with @first, in the order of their names; NULL when it
- * starts none. */
-static char *
-dup_cores (const PsProfile *profile, const PsEvent *first)
+/* For each event that starts a sum, a bit for each kind of core in it. */
+static guint64 *
+list_cores (const PsProfile *profile)
 {
-  g_autoptr (GList) cores = NULL;
-  GString *text;
+  g_autoptr (GPtrArray) kinds = g_ptr_array_new ();
+  guint64 *cores = g_new0 (guint64, profile->n_events);
 
-  for (const PsEvent *event = first; event < profile->events + profile->n_events; event++)
-    if (event->core != NULL && &profile->events[event->whole] == first)
-      cores = g_list_prepend (cores, (gpointer) event->core);
-  if (cores == NULL || cores->next == NULL)
-    return NULL;
+  for (const PsEvent *event = profile->events; event < profile->events + profile->n_events; event++)
+    {
+      guint bit = kinds->len;
 
-  text = g_string_new (NULL);
-  cores = g_list_sort (cores, (GCompareFunc) g_strcmp0);
-  for (const GList *core = cores; core != NULL; core = core->next)
-    g_string_append_printf (text, "%s ", (const char *) core->data);
-  return g_string_free (text, FALSE);
+      if (event->core == NULL)
+        continue;
+      if (!g_ptr_array_find_with_equal_func (kinds, event->core, g_str_equal, &bit) && bit < 63)
+        g_ptr_array_add (kinds, (gpointer) event->core);
+      cores[event->whole] |= G_GUINT64_CONSTANT (1) << bit;
+    }
+
+  return cores;
 }
 
 static gboolean
 has_cores_of_scope (const Binder *self, const PsEvent *event)
 {
-  g_autofree char *own = NULL, *wanted = NULL;
-
-  if (!self->sums_cores)
-    return !self->hybrid || g_strcmp0 (event->core, self->scope->core) == 0;
-
-  own = dup_cores (self->profile, event);
-  wanted = dup_cores (self->profile, self->scope);
-  return g_strcmp0 (own, wanted) == 0;
+  if (self->sums_cores)
+    return self->cores[event->whole] == self->cores[self->scope->whole];
+  return !self->hybrid || g_strcmp0 (event->core, self->scope->core) == 0;
 }
 
 static gboolean
@@ -380,7 +376,10 @@ ps_profile_list_ratios (const PsProfile *self)
   g_autoptr (GHashTable) found = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) done = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (PsCatalog) generic = NULL;
-  Binder binder = { .profile = self, .catalog = self->catalog, .found = found, .scopes = scopes };
+  g_autofree guint64 *cores = list_cores (self);
+  Binder binder = {
+    .profile = self, .catalog = self->catalog, .found = found, .scopes = scopes, .cores = cores
+  };
   gboolean has_hardware = FALSE;
   const char *core = NULL;
 
@@ -415,15 +414,16 @@ ps_profile_list_ratios (const PsProfile *self)
     for (guint i = 0; i < sampled->len; i++)
       {
         const PsEvent *event = sampled->pdata[i];
-        g_autofree char *cores = NULL;
+        guint64 kinds = sums ? cores[event->whole] : 0;
+
+        if (sums && __builtin_popcountll (kinds) < 2)
+          continue;
 
         binder.sums_cores = sums;
         binder.scope = sums ? &self->events[event->whole] : event;
-        if (sums && (event->core == NULL || (cores = dup_cores (self, binder.scope)) == NULL))
-          continue;
-
-        core = sums ? cores : binder.hybrid && event->core != NULL ? event->core : "";
-        if (g_hash_table_add (done, g_strdup_printf ("%u %s", event->has & LEVELS, core)))
+        core = !sums && binder.hybrid && event->core != NULL ? event->core : "";
+        if (g_hash_table_add (done, g_strdup_printf ("%u %" G_GUINT64_FORMAT " %s",
+                                                     event->has & LEVELS, kinds, core)))
           bind_scope (&binder);
       }
 
