@@ -28,7 +28,7 @@ struct _PsWindow
 
   PsSlot pages[PS_N_PAGES], bottom;
   GArray *overview_sections, *details_sections; /* PsSlot */
-  guint visible_page;
+  guint visible_page, motion_source;
   GtkWidget *health_icon;
 
   GtkStack *states, *page_stack;

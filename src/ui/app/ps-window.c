@@ -182,20 +182,32 @@ ps_window_close_request (GtkWindow *window)
   return GDK_EVENT_STOP;
 }
 
-/* GTK sends a click to the widget that it found at the last motion. After a layout it makes up a
- * motion, but delivers that only with some other event, which a resting pointer never causes. */
 static void
-deliver_motion (GdkFrameClock *clock)
+deliver_motion (gpointer data)
 {
-  gdk_frame_clock_request_phase (clock, GDK_FRAME_CLOCK_PHASE_FLUSH_EVENTS);
+  GdkFrameClock *clock = gtk_widget_get_frame_clock (data);
+
+  PS_WINDOW (data)->motion_source = 0;
+  if (clock != NULL)
+    gdk_frame_clock_request_phase (clock, GDK_FRAME_CLOCK_PHASE_FLUSH_EVENTS);
+}
+
+/* GTK sends a click to the widget that it found at the last motion. After a layout it makes up a
+ * motion, but delivers that only when it flushes events, which a resting pointer never causes. To
+ * ask for that within the frame would leave no time between frames for idle work. */
+static void
+on_layout (PsWindow *self)
+{
+  if (self->motion_source == 0)
+    self->motion_source = g_idle_add_once (deliver_motion, self);
 }
 
 static void
 ps_window_realize (GtkWidget *widget)
 {
   GTK_WIDGET_CLASS (ps_window_parent_class)->realize (widget);
-  g_signal_connect (gtk_widget_get_frame_clock (widget), "layout", G_CALLBACK (deliver_motion),
-                    NULL);
+  g_signal_connect_object (gtk_widget_get_frame_clock (widget), "layout", G_CALLBACK (on_layout),
+                           widget, G_CONNECT_SWAPPED);
 }
 
 static void
@@ -230,6 +242,7 @@ ps_window_dispose (GObject *object)
   g_signal_handlers_disconnect_by_data (ps_settings_get (), self);
   g_signal_handlers_disconnect_by_data (self->session, self);
   g_signal_handlers_disconnect_by_data (self->extra_columns, self);
+  g_clear_handle_id (&self->motion_source, g_source_remove);
   ps_session_cancel (self->session);
   if (self->page_list != NULL)
     g_signal_handlers_disconnect_by_data (g_steal_pointer (&self->page_list), self);
