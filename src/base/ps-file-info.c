@@ -9,7 +9,7 @@ clear_build_id_entry (gpointer data)
 void
 ps_file_info_init (PsFileInfo *self)
 {
-  *self = (PsFileInfo){ NULL };
+  *self = (PsFileInfo){ 0 };
   self->build_ids = g_array_new (FALSE, FALSE, sizeof (PsBuildIdEntry));
   g_array_set_clear_func (self->build_ids, clear_build_id_entry);
   self->warnings = g_ptr_array_new_with_free_func (g_free);

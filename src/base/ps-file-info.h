@@ -13,10 +13,22 @@ typedef struct
   guint8 cpumode;
 } PsBuildIdEntry;
 
+/* What a profile was first read from. Packs store these values. */
+typedef enum
+{
+  PS_FILE_PERF_DATA,
+  PS_FILE_PERF_SCRIPT,
+  PS_FILE_FOLDED,
+  PS_FILE_PPROF,
+  PS_FILE_MIXED, /* several files, in more than one of these */
+  PS_N_FILE_FORMATS,
+} PsFileFormat;
+
 /* What a file of any format says of itself and of the machine. Strings are safe to show, and NULL
  * when the file has none. */
 typedef struct
 {
+  PsFileFormat format;
   char *hostname, *os_release, *perf_version, *machine, *cpu_description, *cpuid;
   char **command_line;
   gboolean registers_left_out; /* of the samples' records, when they were packed */

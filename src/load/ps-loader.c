@@ -12,8 +12,10 @@ ps_profile_load (const char *path,
 {
   g_autoptr (PsProfileBuilder) builder = ps_profile_builder_new (path, detail, progress);
   int pack = ps_pack_open (path);
+  PsFile *file = pack < 0 ? ps_file_open_input (path, NULL, NULL, progress, error) : NULL;
 
-  return (pack >= 0 ? ps_pack_read (builder, pack, error) : ps_perf_read (builder, symbols, error))
+  return (pack >= 0 ? ps_pack_read (builder, pack, error)
+                    : file != NULL && ps_perf_read (builder, file, symbols, error))
              ? ps_profile_builder_finish (builder, error)
              : NULL;
 }

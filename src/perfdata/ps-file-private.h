@@ -56,6 +56,7 @@ typedef struct
 
 struct _PsFile
 {
+  PsWantFunc wants; /* may be NULL */
   char *display_name;
   char *command_path; /* how a suggested command names the recording */
   PsFileInfo info;

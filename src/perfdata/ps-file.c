@@ -95,28 +95,43 @@ ps_file_open (const char *path,
               const PsProgress *progress,
               GError **error)
 {
-  return ps_file_open_with_preview (path, side_band, NULL, data, progress, error);
+  g_autoptr (PsFile) self = ps_file_open_input (path, NULL, NULL, progress, error);
+
+  if (self == NULL || !ps_file_read_input (self, path, side_band, NULL, data, progress, error))
+    return NULL;
+
+  return g_steal_pointer (&self);
 }
 
 PsFile *
-ps_file_open_with_preview (const char *path,
-                           PsSideBandFunc side_band,
-                           PsPreviewFunc preview,
-                           gpointer data,
-                           const PsProgress *progress,
-                           GError **error)
+ps_file_open_input (
+    const char *path, PsWantFunc wants, int *fd, const PsProgress *progress, GError **error)
 {
   g_autoptr (PsFile) self = NULL;
 
   g_return_val_if_fail (path != NULL, NULL);
 
   self = ps_file_new (g_str_equal (path, "-") ? _ ("standard input") : path);
-  if (!ps_file_open_path (self, path, progress, error) || !ps_file_read_header (self, error) ||
-      !ps_file_add_siblings (self, path, error) ||
-      !read_records (self, side_band, preview, data, progress, error))
+  self->wants = wants;
+  if (!ps_file_open_path (self, path, progress, error))
     return NULL;
 
+  if (fd != NULL)
+    *fd = ps_file_part (self, 0)->fd;
   return g_steal_pointer (&self);
+}
+
+gboolean
+ps_file_read_input (PsFile *self,
+                    const char *path,
+                    PsSideBandFunc side_band,
+                    PsPreviewFunc preview,
+                    gpointer data,
+                    const PsProgress *progress,
+                    GError **error)
+{
+  return ps_file_read_header (self, error) && ps_file_add_siblings (self, path, error) &&
+         read_records (self, side_band, preview, data, progress, error);
 }
 
 PsFile *

@@ -34,12 +34,22 @@ typedef void (*PsPreviewFunc) (const PsFile *file,
                                guint chunk,
                                gpointer data);
 
-PsFile *ps_file_open_with_preview (const char *path,
-                                   PsSideBandFunc side_band,
-                                   PsPreviewFunc preview,
-                                   gpointer data,
-                                   const PsProgress *progress,
-                                   GError **error);
+/* Whether a stream that starts with @head, and is no recording, may yet be of use. It is asked with
+ * a few hundred bytes, and again with PS_HEAD_SIZE. */
+#define PS_HEAD_SIZE (256 * 1024)
+typedef gboolean (*PsWantFunc) (const guint8 *head, gsize size);
+
+/* ps_file_open() in two steps, for a caller that reads other formats too. After the first, @fd is
+ * the content, seekable and unwrapped, and belongs to the result. @wants and @fd may be NULL. */
+PsFile *ps_file_open_input (
+    const char *path, PsWantFunc wants, int *fd, const PsProgress *progress, GError **error);
+gboolean ps_file_read_input (PsFile *self,
+                             const char *path,
+                             PsSideBandFunc side_band,
+                             PsPreviewFunc preview,
+                             gpointer data,
+                             const PsProgress *progress,
+                             GError **error);
 
 /* The same as ps_file_open() for all of the seekable @fd, which it takes. @display_name is used in
  * messages. */

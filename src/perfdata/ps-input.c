@@ -32,7 +32,7 @@ typedef struct
   gboolean at_boundary; /* between two gzip members or zstd frames */
   gboolean broken;
   guint8 *output;
-  guint8 head[PS_SNIFF_SIZE];
+  guint8 *head;
   int fd;
   guint64 n_read, n_written;
 } Copy;
@@ -64,17 +64,24 @@ ps_file_check_inflation (const PsFile *self, guint64 packed, guint64 unpacked, G
 }
 
 static gboolean
+is_foreign (const Copy *self, gsize size)
+{
+  return !ps_has_perf_magic (self->head, size) &&
+         (self->file->wants == NULL || !self->file->wants (self->head, size));
+}
+
+static gboolean
 copy_emit (Copy *self, const guint8 *bytes, gsize size, GError **error)
 {
   /* A foreign stream may be endless, so it is refused as soon as it can be named. */
-  if (self->n_written < sizeof self->head)
+  if (self->n_written < PS_HEAD_SIZE)
     {
-      gsize n = MIN (size, sizeof self->head - self->n_written);
+      gsize end = MIN (self->n_written + size, PS_HEAD_SIZE);
 
-      memcpy (self->head + self->n_written, bytes, n);
-      if (self->n_written + n == sizeof self->head &&
-          !ps_has_perf_magic (self->head, sizeof self->head))
-        return ps_file_fail_foreign (self->file, self->head, sizeof self->head, error);
+      memcpy (self->head + self->n_written, bytes, end - self->n_written);
+      if ((end == PS_HEAD_SIZE || (self->n_written < PS_SNIFF_SIZE && end >= PS_SNIFF_SIZE)) &&
+          is_foreign (self, end))
+        return ps_file_fail_foreign (self->file, self->head, PS_SNIFF_SIZE, error);
     }
 
   self->n_written += size;
@@ -240,7 +247,10 @@ copy_all (Copy *self, int fd, const PsProgress *progress, GError **error)
 static int
 copy_to_temporary (PsFile *self, int fd, const PsProgress *progress, GError **error)
 {
-  Copy copy = { .file = self, .fd = ps_open_temporary (error), .output = g_malloc (COPY_SIZE) };
+  Copy copy = { .file = self,
+                .fd = ps_open_temporary (error),
+                .output = g_malloc (COPY_SIZE),
+                .head = g_malloc (PS_HEAD_SIZE) };
 
   if (copy.fd >= 0 && !copy_all (&copy, fd, progress, error))
     {
@@ -251,6 +261,7 @@ copy_to_temporary (PsFile *self, int fd, const PsProgress *progress, GError **er
   g_clear_object (&copy.gzip);
   ZSTD_freeDCtx (copy.zstd);
   g_free (copy.output);
+  g_free (copy.head);
   close (fd);
   return copy.fd;
 }

@@ -13,6 +13,11 @@ typedef enum
   PS_UNIT_CYCLES,
   PS_UNIT_INSTRUCTIONS,
   PS_UNIT_EVENTS,
+  PS_UNIT_BYTES,
+  PS_UNIT_OBJECTS,
+  PS_UNIT_COUNTS,      /* a bare number: the file does not say of what, or the event's name does */
+  PS_UNIT_THOUSANDTHS, /* of such a count, where the file has fractions */
+  PS_N_UNITS,
 } PsUnit;
 
 typedef struct
@@ -59,6 +64,13 @@ typedef enum
   PS_HAS_STACK_COPIES = 1 << 15,
 
   PS_HAS_CGROUPS = 1 << 16,
+
+  /* A row is the sum of an unknown number of samples, as a line of folded stacks is. PsCost.samples
+   * then only tells whether there is any cost. It is never shown, and no noise is judged by it. */
+  PS_HAS_SUMS = 1 << 20,
+  PS_HAS_LABELS = 1 << 21,
+  PS_HAS_FILES = 1 << 22, /* the profile is made of several */
+  PS_HAS_SIDES = 1 << 23, /* events 0 and 1 are one cost, before and after a change */
 
   PS_HAS_SAMPLES = 1 << 24,
   PS_HAS_LINES = 1 << 25,   /* some frame has one */
@@ -114,6 +126,7 @@ typedef struct
   /* The share of its time in which it had a counter; zero when the samples do not say. Below 1 it
    * was multiplexed, and its periods have been scaled up. */
   float counted;
+  gboolean is_default;     /* the file says that this one is to be shown first */
   gboolean skips_switches; /* it stands for thread switches, but samples only some */
 
   /* These follow from the samples. */

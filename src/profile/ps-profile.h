@@ -27,7 +27,9 @@ typedef struct
   const char *comm;
   const char *process; /* the last name of the process's main thread */
   const char
-      *cgroup; /* its path; NULL when not recorded. A thread that moves has several entries */
+      *cgroup;      /* its path; NULL when not recorded. A thread that moves has several entries */
+  const char *file; /* which of several files it is from; NULL in a profile of one */
+  const char *labels; /* "KEY=VALUE", one to a line, by rising key; or NULL */
 } PsThread;
 
 typedef enum
@@ -39,6 +41,7 @@ typedef enum
   PS_DSO_BPF,
   PS_DSO_JIT,
   PS_DSO_OTHER, /* a mapping that no file backs, or a guest's */
+  PS_DSO_NAMED, /* the file names its functions, so the binary was not looked for */
 } PsDsoKind;
 
 typedef enum

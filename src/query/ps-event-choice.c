@@ -174,7 +174,7 @@ fit_choice (const PsProfile *profile, const PsEventChoice *choice, const char *t
   Fit fit;
 
   if (text == NULL)
-    return FIT_NAME;
+    return event->is_default && choice->total.samples > 0 ? FIT_INDEX : FIT_NAME;
   if (g_str_equal (text, index))
     return FIT_INDEX;
 

@@ -52,6 +52,7 @@ transfer_info (PsCodec *codec, PsFileInfo *info)
       PS_CODEC_FLAG (codec, info->arguments_left_out);
       PS_CODEC_FLAG (codec, info->registers_left_out);
       PS_CODEC_NUMBER (codec, info->filtered_samples);
+      PS_CODEC_INDEX (codec, info->format, PS_N_FILE_FORMATS);
     }
 
   formats = ps_codec_bytes (codec, formats, &size);

@@ -74,7 +74,7 @@ transfer_event (PsCodec *codec, PsProfile *profile, PsEvent *event)
   transfer_name (codec, profile, &event->recorded_name, TRUE);
   PS_CODEC_FIELD (codec, event->name, event->recorded_name);
   PS_CODEC_INDEX (codec, event->kind, PS_N_EVENT_KINDS);
-  PS_CODEC_INDEX (codec, event->unit, PS_UNIT_EVENTS + 1);
+  PS_CODEC_INDEX (codec, event->unit, PS_N_UNITS);
   PS_CODEC_INDEX (codec, event->has, PS_HAS_SAMPLES);
   PS_CODEC_INDEX (codec, event->skid, PS_N_SKIDS);
   transfer_optional_name (codec, profile, &event->encoding.pmu, TRUE);
@@ -96,6 +96,7 @@ transfer_event (PsCodec *codec, PsProfile *profile, PsEvent *event)
       codec, event->counted,
       (float) ps_codec_index (codec, lround (event->counted * (double) WHOLE), WHOLE + 1) / WHOLE);
   PS_CODEC_FLAG (codec, event->skips_switches);
+  PS_CODEC_FLAG (codec, event->is_default);
 }
 
 /* Version 1 has only the attributes. */
@@ -113,6 +114,9 @@ transfer_events (PsCodec *codec, PsProfile *profile, const PsAttrTable *table)
 
   ps_codec_require (codec, profile->n_events > 0 && profile->n_events <= PS_MAX_ATTRS &&
                                (table->attrs->len == 0 || table->attrs->len == profile->n_events));
+
+  ps_codec_require (codec, profile->n_events == 2 || profile->n_events == 0 ||
+                               !(profile->events[0].has & PS_HAS_SIDES));
 
   /* These are in the records alone. */
   for (guint32 i = 0; i < profile->n_events && table->attrs->len == 0; i++)
@@ -146,7 +150,11 @@ transfer_threads (PsCodec *codec, PsProfile *profile)
       transfer_name (codec, profile, &it->comm, TRUE);
       transfer_name (codec, profile, &it->process, TRUE);
       if (codec->version >= 2)
-        transfer_optional_name (codec, profile, &it->cgroup, TRUE);
+        {
+          transfer_optional_name (codec, profile, &it->cgroup, TRUE);
+          transfer_optional_name (codec, profile, &it->file, TRUE);
+          transfer_lines (codec, profile, &it->labels);
+        }
     }
 }
 
@@ -178,7 +186,7 @@ transfer_dsos (PsCodec *codec, PsProfile *profile)
       transfer_name (codec, profile, &it->recorded_path, FALSE);
       build_id = ps_codec_bytes (codec, it->build_id.bytes, &size);
       PS_CODEC_FIELD (codec, it->build_id, ps_build_id (build_id, size));
-      PS_CODEC_INDEX (codec, it->kind, PS_DSO_OTHER + 1);
+      PS_CODEC_INDEX (codec, it->kind, PS_DSO_NAMED + 1);
       PS_CODEC_INDEX (codec, it->origin, PS_ORIGIN_JIT + 1);
       PS_CODEC_NUMBER (codec, it->function);
       transfer_status (codec, &it->status);

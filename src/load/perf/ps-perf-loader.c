@@ -165,16 +165,15 @@ open_file (PsLoad *self, GError **error)
 {
   PsProfile *profile = self->profile;
   PsProgress progress = { self->progress.cancellable, report_opening, self };
-  FileRecords records;
+  FileRecords records = { { ps_file_get_attr_table (self->file), read_record }, self->file };
 
-  ps_progress_report (&self->progress, _ ("Reading records"), 0);
-  self->file = ps_file_open_with_preview (profile->path, collect, preview, self, &progress, error);
-  if (self->file == NULL)
-    return FALSE;
-
-  records = (FileRecords){ { ps_file_get_attr_table (self->file), read_record }, self->file };
   profile->records = g_memdup2 (&records, sizeof records);
   profile->free_records = free_records;
+
+  ps_progress_report (&self->progress, _ ("Reading records"), 0);
+  if (!ps_file_read_input (self->file, profile->path, collect, preview, self, &progress, error))
+    return FALSE;
+
   ps_file_info_assign (profile->info, ps_file_get_info (self->file));
   ps_load_describe_events (profile, records.parent.table);
   for (guint i = 0; i < profile->info->warnings->len; i++)
@@ -305,9 +304,13 @@ analyse (PsLoad *self, GError **error)
 }
 
 gboolean
-ps_perf_read (PsProfileBuilder *builder, const PsSymbolOptions *symbols, GError **error)
+ps_perf_read (PsProfileBuilder *builder,
+              PsFile *file,
+              const PsSymbolOptions *symbols,
+              GError **error)
 {
   PsLoad load = { .builder = builder,
+                  .file = file,
                   .profile = builder->profile,
                   .progress = builder->progress,
                   .machine = ps_machine_new (),
