@@ -25,7 +25,7 @@ static gboolean
 is_thunk (const char *name)
 {
   static const char *const prefixes[] = { "__x86_indirect_thunk",      "__llvm_retpoline",
-                                          "__llvm_external_retpoline", "__AArch64",
+                                          "__llvm_external_retpoline",
                                           "non-virtual thunk",         "virtual thunk" };
 
   for (guint i = 0; i < G_N_ELEMENTS (prefixes); i++)
