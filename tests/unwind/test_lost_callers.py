@@ -212,6 +212,15 @@ class Linked(harness.TestCase):
                                      [("leaf", "after_imported"), ("far_leaf", "after_imported")]),
                          ["_start;imported?;leaf", "_start;far_leaf"])
 
+    def test_the_call_graph_marks_a_function_that_is_mostly_inferred(self):
+        library = self.build(X86_64, "libone.so", LIBRARY + "void far_leaf(void) {}", "-shared", "-fPIC")
+        program = self.build(X86_64, "program", PROGRAM, "-fPIE", "-pie", f"-L{self.folder}", "-lone")
+        for n_inferred, n_seen in (2, 1), (1, 2):
+            self.stacks(X86_64, [program, library],
+                        [("leaf", "after_imported")] * n_inferred + [("imported", "after_imported")] * n_seen)
+            rows = [row for row in harness.cli_text("tree", self.folder / "p.data").splitlines() if "imported" in row]
+            self.assertEqual(["inferred" in row for row in rows], [n_inferred > n_seen])
+
     def test_health_reports_a_caller_that_stays_unknown(self):
         library = self.build(X86_64, "libone.so", LIBRARY + "void far_leaf(void) {}", "-shared", "-fPIC")
         program = self.build(X86_64, "program", PROGRAM, "-fPIE", "-pie", f"-L{self.folder}", "-lone")

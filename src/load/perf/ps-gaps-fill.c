@@ -24,9 +24,9 @@ get_function (const PsProfile *profile, guint32 site)
 static gboolean
 is_thunk (const char *name)
 {
-  static const char *const prefixes[] = { "__x86_indirect_thunk",      "__llvm_retpoline",
-                                          "__llvm_external_retpoline",
-                                          "non-virtual thunk",         "virtual thunk" };
+  static const char *const prefixes[] = { "__x86_indirect_thunk", "__llvm_retpoline",
+                                          "__llvm_external_retpoline", "non-virtual thunk",
+                                          "virtual thunk" };
 
   for (guint i = 0; i < G_N_ELEMENTS (prefixes); i++)
     if (g_str_has_prefix (name, prefixes[i]))
