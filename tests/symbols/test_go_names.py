@@ -12,19 +12,19 @@ var sink int
 func inner(i int) { sink += i * i }
 
 func middle(i int) {
-	inner(i)
-	sink ^= 5
+    inner(i)
+    sink ^= 5
 }
 
 //go:noinline
 func cold(n int) {
-	for i := 0; i < n; i++ {
-		middle(i)
-	}
+    for i := 0; i < n; i++ {
+        middle(i)
+    }
 }
 
 func main() { cold(sink) }
-"""  # noqa: W191, E101
+"""
 
 
 def frames(answer):
