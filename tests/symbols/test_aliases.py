@@ -95,6 +95,12 @@ class Folded(Case):
         self.fold("lld", "-g0")
         self.assertEqual(self.names(), ["first | second | unused"] * 3)
 
+    def test_folded_by_the_compiler(self):
+        source = FOLDED.replace("CALLED void", "CALLED static void", 3)
+        program = harness.compile_program(self.folder, source)
+        self.write(program, "first", program, ["calls_first"])
+        self.assertEqual((self.names(), self.kept("--filter", "unused")), (["first"], 1))
+
     def test_cxx(self):
         source = FOLDED.replace("CALLED void calls_", 'extern "C" CALLED void calls_')
         self.fold("lld", source=source, leaf="_Z5firstl", compiler="g++")

@@ -64,6 +64,25 @@ explain_source (GString *notes,
               source->name);
 }
 
+/* Whether its code has lines under another name. */
+static gboolean
+is_folded (const PsAnnotation *self)
+{
+  const PsProfile *profile = self->selection->profile;
+
+  for (guint32 i = 0; self->pieces->len > 0 && i < profile->n_locations; i++)
+    {
+      const PsLocation *location = &profile->locations[i];
+      const PsFrame *frame = &profile->frames[location->first_frame + location->n_frames - 1];
+
+      if (location->dso == profile->functions[self->function].dso &&
+          location->symbol_start == g_array_index (self->pieces, PsCodeRange, 0).start &&
+          frame->function != self->function && frame->line != 0)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 char *
 ps_annotation_explain_lines (const PsAnnotation *self, const PsSourceFile *source)
 {
@@ -92,6 +111,10 @@ ps_annotation_explain_lines (const PsAnnotation *self, const PsSourceFile *sourc
     add_note (notes,
               _ ("The recorded build of “%s” was not found, so its source lines are unknown."),
               dso->name);
+  else if (dso->status.has_debug_info && is_folded (self))
+    add_note (notes, "%s",
+              _ ("This function was merged with another that has the same code, and the debug "
+                 "information has only the lines of the other."));
   else
     add_note (notes,
               _ ("“%s” has no line information for this function. Build it with -g, or install its "

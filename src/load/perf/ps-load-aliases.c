@@ -4,7 +4,16 @@
 #include "ps-load-aliases.h"
 
 #include "ps-choices.h"
+#include "ps-gaps.h"
 #include "ps-resolve.h"
+
+/* A stack whose last site has a choice of names. */
+typedef struct
+{
+  guint32 stack;
+  guint32 from; /* the location of the call */
+  const PsChoice *choice;
+} Call;
 
 static PsNamedAddress *
 get_entry (const PsLoad *load, guint32 location)
@@ -30,47 +39,68 @@ get_function (const PsLoad *load, guint32 location)
       .function;
 }
 
-static const PsSite *
-get_caller (const PsProfile *profile, guint32 stack)
+/* From the sites on both sides of each gap to the location that made the last call in it. */
+static void
+map_gaps (const PsLoad *load, const GArray *gaps, PsIdMap *callers)
 {
-  return &profile->sites[profile->stacks.nodes[profile->stacks.nodes[stack].parent].item];
+  for (guint i = 0; gaps != NULL && i < gaps->len; i++)
+    {
+      const PsGap *gap = &g_array_index (gaps, PsGap, i);
+      const guint32 *sites = load->shards[gap->shard].sites;
+      const PsSite *last = gap->n_frames > 0
+                               ? &load->profile->sites[sites[gap->frames[gap->n_frames - 1].site]]
+                               : NULL;
+
+      if (last != NULL && last->is_return)
+        ps_id_map_set (callers, ps_pair (sites[gap->caller], sites[gap->callee]), last->location);
+    }
 }
 
-/* The stacks whose last site has a choice of names, and was called. */
 static GArray *
-list_calls (const PsLoad *load)
+list_calls (const PsLoad *load, const GArray *gaps)
 {
   const PsProfile *profile = load->profile;
-  GArray *stacks = g_array_new (FALSE, FALSE, sizeof (guint32));
+  const PsStackNode *nodes = profile->stacks.nodes;
+  GArray *calls = g_array_new (FALSE, FALSE, sizeof (Call));
   g_autofree guint8 *has_choice = g_new0 (guint8, profile->n_sites);
+  g_auto (PsIdMap) hidden = { 0 };
   gboolean any = FALSE;
 
   for (guint32 i = 0; i < profile->n_sites; i++)
     {
       guint32 location = profile->sites[i].location;
 
-      if (location >= PS_N_FIXED_FUNCTIONS)
+      if (location >= PS_N_FIXED_FUNCTIONS && get_names (load, location)->choices != NULL)
         any |= has_choice[i] =
             ps_choices_exist (get_names (load, location), get_function (load, location));
     }
 
+  if (any)
+    map_gaps (load, gaps, &hidden);
+
   for (guint32 i = 1; any && i < profile->stacks.n; i++)
-    if (has_choice[profile->stacks.nodes[i].item] &&
-        profile->stacks.nodes[i].parent != PS_STACK_ROOT && get_caller (profile, i)->is_return &&
-        get_caller (profile, i)->location >= PS_N_FIXED_FUNCTIONS)
-      g_array_append_val (stacks, i);
-  return stacks;
+    if (has_choice[nodes[i].item] && nodes[i].parent != PS_STACK_ROOT)
+      {
+        guint32 caller = nodes[nodes[i].parent].item;
+        Call call = { i, ps_id_map_get (&hidden, ps_pair (caller, nodes[i].item)) };
+
+        if (call.from == PS_NONE && profile->sites[caller].is_return)
+          call.from = profile->sites[caller].location;
+        if (call.from != PS_NONE && call.from >= PS_N_FIXED_FUNCTIONS)
+          g_array_append_val (calls, call);
+      }
+  return calls;
 }
 
 static void
-name_linked_calls (const PsLoad *load, const GArray *stacks)
+name_linked_calls (const PsLoad *load, const GArray *calls)
 {
   const PsProfile *profile = load->profile;
   g_autofree guint8 *is_caller = g_new0 (guint8, profile->n_locations);
   g_autoptr (GArray) indexes = g_array_new (FALSE, FALSE, sizeof (guint32));
 
-  for (guint i = 0; i < stacks->len; i++)
-    is_caller[get_caller (profile, g_array_index (stacks, guint32, i))->location] = TRUE;
+  for (guint i = 0; i < calls->len; i++)
+    is_caller[g_array_index (calls, Call, i).from] = TRUE;
 
   for (const PsHitObject *hit = load->hits; hit < load->hits + profile->n_dsos; hit++)
     {
@@ -91,67 +121,62 @@ name_linked_calls (const PsLoad *load, const GArray *stacks)
     }
 }
 
-/* For each of @stacks, its choice or NULL. */
-static GPtrArray *
-choose (const PsLoad *load, const GArray *stacks)
+static void
+choose (const PsLoad *load, GArray *calls)
 {
   const PsProfile *profile = load->profile;
-  GPtrArray *choices = g_ptr_array_sized_new (stacks->len);
   g_auto (PsIdMap) known = { 0 };
 
-  for (guint i = 0; i < stacks->len; i++)
+  for (guint i = 0; i < calls->len; i++)
     {
-      guint32 stack = g_array_index (stacks, guint32, i);
-      guint32 from = get_caller (profile, stack)->location;
-      guint32 to = profile->sites[profile->stacks.nodes[stack].item].location;
-      guint32 first = ps_id_map_intern (&known, ps_pair (from, to), i);
+      Call *call = &g_array_index (calls, Call, i);
+      guint32 to = profile->sites[profile->stacks.nodes[call->stack].item].location;
+      guint32 first = ps_id_map_intern (&known, ps_pair (call->from, to), i);
 
-      g_ptr_array_add (choices,
-                       first < i ? choices->pdata[first]
-                                 : ps_choices_find (get_names (load, to), get_function (load, to),
-                                                    get_entry (load, from)->callee));
+      call->choice = first < i ? g_array_index (calls, Call, first).choice
+                               : ps_choices_find (get_names (load, to), get_function (load, to),
+                                                  get_entry (load, call->from)->callee);
     }
-  return choices;
 }
 
-GArray *
-ps_load_choose_aliases (PsLoad *load)
+static PsLocation
+copy_location (const PsLoad *load, guint32 id, const PsChoice *choice)
+{
+  PsNames *names = get_names (load, id);
+  PsNamedAddress entry = ps_choices_apply (names, choice, *get_entry (load, id));
+  PsLocation copy = load->profile->locations[id];
+
+  copy.first_frame = names->addresses->len;
+  g_array_append_val (names->addresses, entry);
+  return copy;
+}
+
+static void
+redirect_stacks (const PsLoad *load, const GArray *calls)
 {
   PsProfile *profile = load->profile;
-  GArray *entries = g_array_new (FALSE, FALSE, sizeof (PsNamedAddress));
-  g_autoptr (GArray) stacks = list_calls (load);
   g_autoptr (GArray) locations = g_array_new (FALSE, FALSE, sizeof (PsLocation));
   g_autoptr (GArray) sites = g_array_new (FALSE, FALSE, sizeof (PsSite));
-  g_autoptr (GPtrArray) choices = NULL;
   g_auto (PsIdMap) location_ids = { 0 };
   g_auto (PsIdMap) site_ids = { 0 };
 
-  if (stacks->len == 0)
-    return entries;
-
-  name_linked_calls (load, stacks);
-  choices = choose (load, stacks);
-  for (guint32 dso = 0; dso < profile->n_dsos; dso++)
-    ps_choices_settle (load->hits[dso].names);
-
-  for (guint i = 0; i < stacks->len; i++)
+  for (guint i = 0; i < calls->len; i++)
     {
-      PsStackNode *node = &profile->stacks.nodes[g_array_index (stacks, guint32, i)];
-      const PsChoice *choice = choices->pdata[i];
+      const PsChoice *choice = g_array_index (calls, Call, i).choice;
+      PsStackNode *node = &profile->stacks.nodes[g_array_index (calls, Call, i).stack];
       PsSite site = profile->sites[node->item];
-      guint32 old = site.location, id;
+      guint32 id;
 
-      if (choice == NULL || choice->function == get_function (load, old))
+      if (choice == NULL || choice->function == get_function (load, site.location))
         continue;
 
-      id = ps_id_map_intern (&location_ids, ps_pair (old, choice->function), locations->len);
+      id = ps_id_map_intern (&location_ids, ps_pair (site.location, choice->function),
+                             locations->len);
       if (id == locations->len)
         {
-          PsNamedAddress entry =
-              ps_choices_apply (get_names (load, old), choice, *get_entry (load, old));
+          PsLocation copy = copy_location (load, site.location, choice);
 
-          g_array_append_val (entries, entry);
-          g_array_append_val (locations, profile->locations[old]);
+          g_array_append_val (locations, copy);
         }
       site.location = profile->n_locations + id;
 
@@ -160,6 +185,8 @@ ps_load_choose_aliases (PsLoad *load)
         g_array_append_val (sites, site);
       node->item = profile->n_sites + id;
     }
+  if (sites->len == 0)
+    return;
 
   g_array_prepend_vals (locations, profile->locations, profile->n_locations);
   g_free (profile->locations);
@@ -172,5 +199,21 @@ ps_load_choose_aliases (PsLoad *load)
   profile->sites = g_array_steal (sites, NULL);
 
   ps_stack_table_freeze (&profile->stacks);
-  return entries;
+}
+
+void
+ps_load_choose_aliases (PsLoad *load, const GArray *gaps)
+{
+  g_autoptr (GArray) calls = list_calls (load, gaps);
+
+  if (calls->len == 0)
+    return;
+
+  name_linked_calls (load, calls);
+  choose (load, calls);
+  for (guint32 dso = 0; dso < load->profile->n_dsos; dso++)
+    ps_choices_settle (load->hits[dso].names);
+  redirect_stacks (load, calls);
+  for (guint32 dso = 0; dso < load->profile->n_dsos; dso++)
+    g_clear_pointer (&load->hits[dso].names->choices, g_hash_table_unref);
 }

@@ -220,12 +220,13 @@ ps_load_build_functions (PsLoad *self)
     [PS_FUNCTION_BLOCKED] = "[blocked]",
   };
   PsProfile *profile = self->profile;
-  g_autoptr (GArray) added = ps_load_choose_aliases (self);
+  const PsHitObject *last = &self->hits[profile->n_dsos - 1];
   g_autofree guint32 *first_frames = g_new (guint32, profile->n_dsos);
   Tables tables = { self, g_array_new (FALSE, FALSE, sizeof (PsFunction)),
                     g_array_new (FALSE, FALSE, sizeof (PsFrame)), g_ptr_array_new (),
                     .aliases = g_hash_table_new (NULL, NULL) };
 
+  ps_load_choose_aliases (self, NULL);
   for (guint32 i = 0; i < PS_N_FIXED_FUNCTIONS; i++)
     {
       PsFrame frame = { add_placeholder (&tables, fixed_names[i], 0), PS_NONE, 0 };
@@ -239,16 +240,19 @@ ps_load_build_functions (PsLoad *self)
       first_frames[dso] = tables.frames->len;
       add_dso (&tables, dso);
       g_hash_table_remove_all (tables.aliases);
-      g_clear_pointer (&self->hits[dso].names, ps_names_free);
     }
 
-  for (guint i = 0; i < added->len; i++)
+  for (guint32 i = last->first_location + last->n_locations; i < profile->n_locations; i++)
     {
-      PsLocation *location = &profile->locations[profile->n_locations - added->len + i];
+      PsLocation *location = &profile->locations[i];
+      const GArray *addresses = self->hits[location->dso].names->addresses;
 
-      place_location (location, &g_array_index (added, PsNamedAddress, i),
+      place_location (location, &g_array_index (addresses, PsNamedAddress, location->first_frame),
                       first_frames[location->dso]);
     }
+
+  for (guint32 dso = 0; dso < profile->n_dsos; dso++)
+    g_clear_pointer (&self->hits[dso].names, ps_names_free);
 
   profile->n_functions = tables.functions->len;
   profile->functions = (PsFunction *) (gpointer) g_array_free (tables.functions, FALSE);

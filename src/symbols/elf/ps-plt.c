@@ -318,7 +318,8 @@ ps_plt_look_up (const PsElfFile *file,
   slots_clear (&slots);
 }
 
-/* Where the call that ends at @end goes, or zero. @is_slot is set if that holds the target. */
+/* Where the call or jump that ends at @end goes, or zero. @is_slot is set if that holds the target.
+ */
 static guint64
 decode_call (
     const PsElfFile *file, const PsCursor *code, guint64 start, guint64 end, gboolean *is_slot)
@@ -326,10 +327,10 @@ decode_call (
   guint machine = file->header.e_machine;
   guint32 last = word_at (code, end - 4), before = word_at (code, end - 6);
 
-  *is_slot = machine == EM_X86_64 && (before & 0xffff) == 0x15ff;
-  if (*is_slot || ((machine == EM_X86_64 || machine == EM_386) && (before >> 8 & 0xff) == 0xe8))
+  *is_slot = machine == EM_X86_64 && ((before & 0xffff) == 0x15ff || (before & 0xffff) == 0x25ff);
+  if (*is_slot || ((machine == EM_X86_64 || machine == EM_386) && (before >> 8 & 0xfe) == 0xe8))
     return start + end + (gint32) last;
-  if (machine == EM_AARCH64 && last >> 26 == 0x25)
+  if (machine == EM_AARCH64 && (last >> 26 & 0x1f) == 0x05)
     return start + end - 4 + (gint32) (last << 6) / 16;
   return 0;
 }
