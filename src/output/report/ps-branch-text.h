@@ -4,8 +4,6 @@
 
 G_BEGIN_DECLS
 
-#define PS_ABSENT "—"
-
 /* Where in its function @site is: "parse.c:120", or else as ps_site_format_offset(). */
 char *ps_site_format_place (const PsProfile *profile, guint32 site, gboolean inlines);
 

@@ -7,7 +7,6 @@
 #include "ps-diff-flame.h"
 #include "ps-file-job.h"
 #include "ps-flame-view.h"
-#include "ps-table-export.h"
 #include "ps-table-writer.h"
 
 /* What the user chose. */
@@ -24,8 +23,7 @@ typedef struct
   PsExportOptions options;
   PsSelection *selection;
   PsFlameLayout *layout;
-  PsTableExport *table;
-  PsTable *values;
+  PsTable *table;
 } Snapshot;
 
 static void
@@ -42,8 +40,7 @@ snapshot_free (gpointer data)
 
   ps_clear_later (&self->selection, ps_selection_unref);
   ps_clear_later (&self->layout, ps_flame_layout_unref);
-  g_clear_pointer (&self->table, ps_table_export_free);
-  ps_clear_later (&self->values, ps_table_unref);
+  ps_clear_later (&self->table, ps_table_unref);
   g_free (self);
 }
 
@@ -120,11 +117,9 @@ write_snapshot (FILE *out, gpointer data, const PsProgress *progress, GError **e
 {
   Snapshot *self = data;
 
-  if (self->values != NULL)
-    return ps_table_write_csv (self->values, PS_CSV_TITLES, out, progress, error);
-  return self->table != NULL
-             ? ps_table_export_write (out, self->table, progress, error)
-             : ps_export_write (out, self->selection, &self->options, progress, error);
+  if (self->table != NULL)
+    return ps_table_write_csv (self->table, PS_CSV_TITLES, out, progress, error);
+  return ps_export_write (out, self->selection, &self->options, progress, error);
 }
 
 static void
@@ -139,7 +134,7 @@ on_file_chosen (GtkWidget *widget, GFile *file, gpointer data)
   g_autofree char *done = g_strdup_printf (_ ("Exported “%s”"), name);
   Snapshot *snapshot;
 
-  if (wish->of_table && wish->table == NULL)
+  if (wish->of_table && (wish->table == NULL || ps_table_view_get_table (wish->table) == NULL))
     {
       ps_alert (widget, _ ("Could Not Export"), _ ("The table is no longer there."));
       return;
@@ -155,10 +150,8 @@ on_file_chosen (GtkWidget *widget, GFile *file, gpointer data)
     take_arrangement (&snapshot->options, page);
   if (view != NULL)
     take_flame_graph (snapshot, view);
-  if (wish->of_table && ps_table_view_get_table (wish->table) != NULL)
-    snapshot->values = ps_table_ref (ps_table_view_get_table (wish->table));
-  else if (wish->of_table)
-    snapshot->table = ps_table_export_new (wish->table);
+  if (wish->of_table)
+    snapshot->table = ps_table_ref (ps_table_view_get_table (wish->table));
 
   ps_file_job_start (window, file, done, _ ("Could Not Export"), write_snapshot, snapshot,
                      snapshot_free);

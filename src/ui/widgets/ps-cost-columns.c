@@ -2,35 +2,12 @@
 
 #include "ps-cost-columns.h"
 
-#include "ps-cost-output.h"
 #include "ps-format.h"
 #include "ps-page-host.h"
 #include "ps-sort.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
-
-void
-ps_cost_columns_add_to_table (PsTableView *table, gboolean is_tree)
-{
-  const char *titles[] = {
-    [PS_COST_COLUMN_TOTAL] = _ ("Total"), [PS_COST_COLUMN_SELF] = _ ("Self")
-  };
-  guint first = is_tree ? PS_COST_COLUMN_TOTAL : PS_COST_COLUMN_SELF;
-  guint second = is_tree ? PS_COST_COLUMN_SELF : PS_COST_COLUMN_TOTAL;
-
-  ps_table_view_add_column (table, PS_COST_COLUMN_VALUE,
-                            is_tree ? _ ("Total Cost") : _ ("Self Cost"), PS_COLUMN_NUMBER, 12,
-                            PS_COLUMN_OPTIONAL);
-  ps_table_view_add_column (table, first, titles[first], PS_COLUMN_COST, 10, PS_COLUMN_SORTS);
-  ps_table_view_add_column (table, second, titles[second], PS_COLUMN_COST, 10, PS_COLUMN_SORTS);
-  ps_table_view_add_column (table, PS_COST_COLUMN_FUNCTION, _ ("Function"),
-                            is_tree ? PS_COLUMN_TREE : PS_COLUMN_FUNCTION, is_tree ? 32 : 22,
-                            PS_COLUMN_SORTS | PS_COLUMN_EXPANDS);
-  ps_table_view_add_column (table, PS_COST_COLUMN_BINARY, _ ("Binary"), PS_COLUMN_TEXT, 15,
-                            PS_COLUMN_SORTS | PS_COLUMN_OPTIONAL);
-  ps_table_view_set_sort (table, first, TRUE);
-}
 
 PsCostColumns *
 ps_cost_columns_new (PsTableView *table)
@@ -85,47 +62,6 @@ ps_cost_columns_prepare (PsCostColumns *self,
     }
 }
 
-void
-ps_cost_columns_sync_table (const PsCostColumns *self, PsTableView *table)
-{
-  GtkColumnViewColumn *column;
-
-  for (guint i = 0; i < self->extras->len; i++)
-    {
-      const char *title = ps_extra_column_get_title (self->extras->pdata[i]);
-
-      column = ps_table_view_get_column (table, PS_COST_COLUMN_EXTRA + i);
-      if (column != NULL && g_str_equal (gtk_column_view_column_get_title (column), title))
-        continue;
-
-      for (guint id = PS_COST_COLUMN_EXTRA + i; ps_table_view_get_column (table, id) != NULL; id++)
-        ps_table_view_remove_column (table, id);
-      ps_table_view_add_column (table, PS_COST_COLUMN_EXTRA + i, title, PS_COLUMN_NUMBER, 8,
-                                PS_COLUMN_SORTS);
-    }
-
-  for (guint id = PS_COST_COLUMN_EXTRA + self->extras->len;
-       ps_table_view_get_column (table, id) != NULL; id++)
-    ps_table_view_remove_column (table, id);
-}
-
-void
-ps_cell_set_function (PsCell *cell, const PsProfile *profile, guint32 id, gboolean inlined)
-{
-  const PsFunction *function = &profile->functions[id];
-  const char *binary = profile->dsos[function->dso].name;
-
-  cell->text = g_strdup (function->name);
-  cell->inlined = inlined;
-  cell->dim = !function->named;
-
-  if (cell->wants_tooltip && function->file != PS_NONE)
-    cell->tooltip = g_strdup_printf ("%s\n%s\n%s:%u", function->signature, binary,
-                                     profile->files[function->file], function->line);
-  else if (cell->wants_tooltip && id >= PS_N_FIXED_FUNCTIONS)
-    cell->tooltip = g_strjoin ("\n", function->signature, binary, NULL);
-}
-
 static const char *
 name_of (const PsCostColumns *self, const PsCostRow *row)
 {
@@ -147,40 +83,21 @@ static void
 get_extra (const PsCostColumns *self, const PsCostRow *row, guint column, PsValue *value)
 {
   guint i = column - PS_COST_COLUMN_EXTRA;
-  PsExtraColumnClass *klass;
 
   if (i >= self->prepared->len || self->prepared->pdata[i] == NULL)
     return;
 
-  klass = PS_EXTRA_COLUMN_GET_CLASS (self->extras->pdata[i]);
   g_mutex_lock ((GMutex *) &self->lock);
-  if (klass->get_value != NULL)
-    klass->get_value (self->extras->pdata[i], self->prepared->pdata[i], row->function, row->node,
-                      value);
-  else
-    {
-      PsCell cell = { .wants_tooltip = value->purpose == PS_PURPOSE_TOOLTIP };
-
-      ps_value_set_real (value, klass->evaluate (self->extras->pdata[i], self->prepared->pdata[i],
-                                                 row->function, row->node, &cell));
-      value->text = cell.text;
-      value->tooltip = cell.tooltip;
-      value->dim = cell.dim;
-    }
+  PS_EXTRA_COLUMN_GET_CLASS (self->extras->pdata[i])->get_value (self->extras->pdata[i], self->prepared->pdata[i], row->function, row->node, value);
   g_mutex_unlock ((GMutex *) &self->lock);
 }
 
 static double
-evaluate (const PsCostColumns *self, const PsCostRow *row, guint column, PsCell *cell)
+get_rank (const PsCostColumns *self, const PsCostRow *row)
 {
-  g_auto (PsValue) value = { cell == NULL          ? PS_PURPOSE_DATA
-                             : cell->wants_tooltip ? PS_PURPOSE_TOOLTIP
-                                                   : PS_PURPOSE_SCREEN };
+  g_auto (PsValue) value = { PS_PURPOSE_DATA };
 
-  get_extra (self, row, column, &value);
-  if (cell != NULL)
-    *cell = (PsCell){ g_steal_pointer (&value.text), g_steal_pointer (&value.tooltip),
-                      .dim = value.dim };
+  get_extra (self, row, self->sort_column, &value);
   return value.known && !value.dim ? value.real : NAN;
 }
 
@@ -272,44 +189,6 @@ ps_cost_columns_new_table (PsCostColumns *self, GArray *rows, GObject *owner)
   return table;
 }
 
-void
-ps_cost_columns_fill (const PsCostColumns *self, const PsCostRow *row, guint column, PsCell *cell)
-{
-  PsCost cost = self->is_tree ? row->total : row->self;
-
-  switch (column)
-    {
-    case PS_COST_COLUMN_TOTAL:
-      ps_cell_set_cost (cell, self->selection, row->total);
-      break;
-    case PS_COST_COLUMN_SELF:
-      ps_cell_set_cost (cell, self->selection, row->self);
-      break;
-    case PS_COST_COLUMN_VALUE:
-      cell->text = ps_format_cost (self->selection, cost);
-      cell->unit = ps_unit_to_string (self->selection->unit);
-      if (cell->for_export)
-        cell->exact =
-            g_strdup_printf ("%" G_GUINT64_FORMAT, ps_selection_value (self->selection, cost));
-      cell->dim = TRUE;
-      if (cell->wants_tooltip)
-        cell->tooltip = ps_format_value (cost.samples, PS_UNIT_SAMPLES);
-      break;
-    case PS_COST_COLUMN_FUNCTION:
-      if (row->function != PS_NONE)
-        ps_cell_set_function (cell, self->selection->profile, row->function, row->inlined);
-      else
-        cell->text = g_strdup (row->name);
-      break;
-    case PS_COST_COLUMN_BINARY:
-      cell->text = g_strdup (binary_of (self, row));
-      cell->dim = TRUE;
-      break;
-    default:
-      evaluate (self, row, column, cell);
-    }
-}
-
 int
 ps_cost_columns_compare (const PsCostColumns *self, const PsCostRow *a, const PsCostRow *b)
 {
@@ -334,8 +213,8 @@ ps_cost_columns_compare (const PsCostColumns *self, const PsCostRow *a, const Ps
       order = g_ascii_strcasecmp (binary_of (self, a), binary_of (self, b));
       break;
     default:
-      first = evaluate (self, a, self->sort_column, NULL);
-      second = evaluate (self, b, self->sort_column, NULL);
+      first = get_rank (self, a);
+      second = get_rank (self, b);
 
       /* Rows with no value come last, in either direction. */
       if (isnan (first) || isnan (second))

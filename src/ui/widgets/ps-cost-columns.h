@@ -27,8 +27,8 @@ typedef struct
   gboolean expandable, expanded, inferred;
 } PsCostRow;
 
-/* What it takes to fill and sort those columns for one selection. It is made on the main thread,
- * prepared in a worker, and used by one thread at a time. */
+/* What it takes to fill and sort those columns for one selection. It is made on the main thread
+ * and prepared in a worker; after that any thread may use it. */
 typedef struct
 {
   PsSelection *selection;
@@ -39,8 +39,6 @@ typedef struct
   GPtrArray *prepared; /* for each of them */
   GMutex lock;         /* over those */
 } PsCostColumns;
-
-void ps_cost_columns_add_to_table (PsTableView *table, gboolean is_tree);
 
 /* Takes the order from @table, and the extra columns from its window. */
 PsCostColumns *ps_cost_columns_new (PsTableView *table);
@@ -56,14 +54,7 @@ void ps_cost_columns_prepare (PsCostColumns *self,
  * their nodes and may be NULL. */
 PsTable *ps_cost_columns_new_table (PsCostColumns *self, GArray *rows, GObject *owner);
 
-/* Gives @table the extra columns of @self. */
-void ps_cost_columns_sync_table (const PsCostColumns *self, PsTableView *table);
-
-void
-ps_cost_columns_fill (const PsCostColumns *self, const PsCostRow *row, guint column, PsCell *cell);
+/* By the order that @self took from the view. */
 int ps_cost_columns_compare (const PsCostColumns *self, const PsCostRow *a, const PsCostRow *b);
-
-/* Fills a FUNCTION cell, with the signature and the place as its tooltip. */
-void ps_cell_set_function (PsCell *cell, const PsProfile *profile, guint32 id, gboolean inlined);
 
 G_END_DECLS

@@ -21,21 +21,13 @@ struct _PsExtraColumnClass
 {
   GObjectClass parent_class;
 
-  /* In a worker: sums what evaluate() needs. @shape is NULL for Functions. A NULL result leaves
+  /* In a worker: sums what get_value() needs. @shape is NULL for Functions. A NULL result leaves
    * the cells empty. */
   gpointer (*prepare) (PsExtraColumn *self,
                        PsSelection *selection,
                        const PsTreeShape *shape,
                        GCancellable *cancellable);
   GDestroyNotify free_prepared;
-
-  /* Returns the value to sort by, or NAN for none, and fills @cell unless that is NULL. @node is
-   * NULL for Functions. It must be quick; one thread at a time uses @prepared. */
-  double (*evaluate) (PsExtraColumn *self,
-                      gpointer prepared,
-                      guint32 function,
-                      const PsTreeNode *node,
-                      PsCell *cell);
 
   /* Gives @value its `real` and, unless it is for programs, its text. One that is unknown or `dim`
    * sorts last. @node is NULL for Functions. It must be quick; one thread at a time uses

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "ps-table-view.h"
+#include <gtk/gtk.h>
+
+#include "ps-table-model.h"
 
 G_BEGIN_DECLS
 
@@ -17,24 +19,21 @@ struct _PsTableCell
 {
   GtkWidget parent_instance;
 
-  PsColumnKind kind;
-  guint row, column;
-  PsCell content;
+  PsColumn column; /* without its texts */
+  PsTableRow *row;
+  guint position; /* of `row` */
+  PsValue content;
   int indent;
   gboolean in_sight;
   gboolean cut; /* what was drawn is less than the whole text */
 };
 
-PsTableCell *ps_table_cell_new (guint column, PsColumnKind kind);
+PsTableCell *ps_table_cell_new (const PsColumn *column);
+void ps_table_cell_bind (PsTableCell *self, PsTableRow *row);
 
-/* Takes the texts of @content. */
-void ps_table_cell_take (PsTableCell *self, PsCell *content);
+/* Asks its row for the value again. */
+void ps_table_cell_refresh (PsTableCell *self);
 void ps_table_cell_place (PsTableCell *self, gboolean in_sight, int indent);
 gboolean ps_table_cell_is_on_expander (PsTableCell *self, double x);
-
-void ps_cell_clear (PsCell *cell);
-
-/* The text with its marks in words, for copying and for screen readers. */
-char *ps_cell_to_text (const PsCell *cell);
 
 G_END_DECLS

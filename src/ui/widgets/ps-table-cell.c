@@ -12,51 +12,14 @@
 #define EXPANDER_WIDTH 18
 #define MAX_CHARS 400 /* more than any column holds, and quick to lay out */
 
+static const GdkRGBA tints[] = {
+  [PS_TINT_NEUTRAL] = { 0.5f, 0.5f, 0.5f, 0.6f },
+  [PS_TINT_WORSE] = { 0.95f, 0.2f, 0.16f, 1.3f },
+  [PS_TINT_BETTER] = { 0.2f, 0.52f, 0.9f, 1.3f },
+  [PS_TINT_UNSURE] = { 0.9f, 0.65f, 0.04f, 1.3f },
+};
+
 G_DEFINE_FINAL_TYPE (PsTableCell, ps_table_cell, GTK_TYPE_WIDGET)
-
-void
-ps_cell_clear (PsCell *cell)
-{
-  g_free (cell->text);
-  g_free (cell->tooltip);
-  g_free (cell->exact);
-  g_free (cell->detail);
-  *cell = (PsCell){ 0 };
-}
-
-void
-ps_cell_set_cost (PsCell *cell, const PsSelection *selection, PsCost cost)
-{
-  cell->share = ps_selection_share (selection, cost);
-  cell->text = ps_format_share (cell->share);
-  cell->dim = cost.samples == 0;
-
-  if (cell->for_export)
-    {
-      char number[G_ASCII_DTOSTR_BUF_SIZE];
-
-      g_ascii_formatd (number, sizeof number, "%.6f", 100 * cell->share);
-      cell->exact = g_strconcat (number, "%", NULL);
-    }
-
-  if (cell->wants_tooltip)
-    {
-      g_autofree char *value = ps_format_cost (selection, cost);
-      g_autofree char *samples = ps_format_value (cost.samples, PS_UNIT_SAMPLES);
-
-      cell->tooltip = selection->unit == PS_UNIT_SAMPLES ? g_steal_pointer (&samples)
-                                                         : g_strjoin ("\n", value, samples, NULL);
-    }
-}
-
-char *
-ps_cell_to_text (const PsCell *cell)
-{
-  const char *text = cell->text != NULL ? cell->text : "";
-
-  /* Translators: %s is the name of a function */
-  return cell->inlined ? g_strdup_printf (_ ("%s (inlined)"), text) : g_strdup (text);
-}
 
 /* Positions are counted from the side where reading starts. */
 static float
@@ -134,7 +97,7 @@ draw_expander (PsTableCell *self, GtkSnapshot *snapshot, int x, GdkRGBA color)
 static PangoLayout *
 fit_text (PsTableCell *self, int room)
 {
-  gboolean is_name = self->kind == PS_COLUMN_FUNCTION || self->kind == PS_COLUMN_TREE;
+  gboolean is_name = self->column.type == PS_VALUE_FUNCTION || self->column.type == PS_VALUE_TREE;
   const char *whole = self->content.text;
   glong length = g_utf8_strlen (whole, -1), chars = MIN (length, MAX_CHARS);
   PangoLayout *layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), NULL);
@@ -165,7 +128,8 @@ static PangoLayout *
 new_tag (PsTableCell *self)
 {
   /* Translators: a small mark after the name of a function that was compiled into its caller */
-  PangoLayout *layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), _ ("inlined"));
+  const char *word = self->content.inlined ? _ ("inlined") : _ ("inferred");
+  PangoLayout *layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), word);
   g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
 
   pango_attr_list_insert (attributes, pango_attr_scale_new (0.8));
@@ -177,7 +141,7 @@ static void
 ps_table_cell_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   PsTableCell *self = PS_TABLE_CELL (widget);
-  const PsCell *content = &self->content;
+  const PsValue *content = &self->content;
   int start = PS_CELL_PADDING, end = gtk_widget_get_width (widget) - PS_CELL_PADDING;
   g_autoptr (PangoLayout) layout = NULL;
   g_autoptr (PangoLayout) tag = NULL;
@@ -192,19 +156,19 @@ ps_table_cell_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   contrast = adw_style_manager_get_high_contrast (adw_style_manager_get_default ());
   ps_widget_get_color (widget, &color);
 
-  if (self->kind == PS_COLUMN_COST)
+  if (self->column.flags & PS_COLUMN_BAR)
     {
-      float length = roundf ((end - start + 8) * CLAMP (content->share, 0, 1));
+      float length = roundf ((end - start + 8) * CLAMP (content->bar, 0, 1));
       GdkRGBA accent;
 
       ps_widget_get_accent (widget, &accent);
-      if (content->tint.alpha > 0)
-        accent = content->tint;
+      if (content->tint != PS_TINT_ACCENT)
+        accent = tints[content->tint];
       draw_box (self, snapshot, start - 4, end - start + 8, 3, faded (color, 0.04));
       if (length >= 1)
         draw_box (self, snapshot, start - 4, length, 3, faded (accent, contrast ? 0.45 : 0.3));
     }
-  else if (self->kind == PS_COLUMN_TREE)
+  else if (self->column.type == PS_VALUE_TREE)
     {
       start += self->indent - 4;
       if (content->expandable)
@@ -212,14 +176,14 @@ ps_table_cell_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
       start += EXPANDER_WIDTH;
     }
 
-  if (content->inlined)
+  if (content->inlined || content->inferred)
     {
       tag = new_tag (self);
       end -= layout_width (tag) + 16;
     }
 
   layout = fit_text (self, MAX (end - start, 1));
-  if (self->kind == PS_COLUMN_COST || self->kind == PS_COLUMN_NUMBER)
+  if (ps_column_is_numeric (&self->column))
     start = end - layout_width (layout);
   draw_layout (self, snapshot, layout, start,
                content->dim && !contrast ? faded (color, 0.6) : color);
@@ -243,7 +207,8 @@ ps_table_cell_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 static void
 ps_table_cell_finalize (GObject *object)
 {
-  ps_cell_clear (&PS_TABLE_CELL (object)->content);
+  ps_value_clear (&PS_TABLE_CELL (object)->content);
+  g_clear_object (&PS_TABLE_CELL (object)->row);
 
   G_OBJECT_CLASS (ps_table_cell_parent_class)->finalize (object);
 }
@@ -265,15 +230,14 @@ ps_table_cell_init (PsTableCell *self)
 }
 
 PsTableCell *
-ps_table_cell_new (guint column, PsColumnKind kind)
+ps_table_cell_new (const PsColumn *column)
 {
   PsTableCell *self = g_object_new (PS_TYPE_TABLE_CELL, NULL);
 
-  self->column = column;
-  self->kind = kind;
-  if (kind == PS_COLUMN_COST || kind == PS_COLUMN_NUMBER)
+  self->column = *column;
+  if (ps_column_is_numeric (column))
     gtk_widget_add_css_class (GTK_WIDGET (self), "numeric");
-  else if (kind == PS_COLUMN_CODE)
+  else if (column->type == PS_VALUE_CODE || column->type == PS_VALUE_ADDRESS)
     {
       gtk_widget_add_css_class (GTK_WIDGET (self), "monospace");
       pango_context_set_language (gtk_widget_get_pango_context (GTK_WIDGET (self)),
@@ -283,17 +247,28 @@ ps_table_cell_new (guint column, PsColumnKind kind)
 }
 
 void
-ps_table_cell_take (PsTableCell *self, PsCell *content)
+ps_table_cell_bind (PsTableCell *self, PsTableRow *row)
 {
-  PsCell old = self->content;
-  gboolean renamed = g_strcmp0 (old.text, content->text) != 0 || old.inlined != content->inlined;
-  gboolean toggled = old.expandable != content->expandable || old.expanded != content->expanded;
+  g_set_object (&self->row, row);
+  self->position = ps_table_row_get_position (row);
+  self->in_sight = FALSE;
+  ps_table_cell_refresh (self);
+}
 
-  self->content = *content;
+void
+ps_table_cell_refresh (PsTableCell *self)
+{
+  const PsValue *content = &self->content;
+  PsValue old = self->content;
+  gboolean renamed, toggled;
+
+  ps_table_row_get_value (self->row, self->column.id, PS_PURPOSE_SCREEN, &self->content);
+  renamed = g_strcmp0 (old.text, content->text) != 0 || old.inlined != content->inlined || old.inferred != content->inferred;
+  toggled = old.expandable != content->expandable || old.expanded != content->expanded;
 
   if (renamed)
     {
-      g_autofree char *label = ps_cell_to_text (content);
+      g_autofree char *label = ps_value_dup_label (content);
 
       gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL, label,
                                       -1);
@@ -306,10 +281,10 @@ ps_table_cell_take (PsTableCell *self, PsCell *content)
     gtk_accessible_reset_state (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_STATE_EXPANDED);
 
   if (self->in_sight &&
-      (renamed || toggled || old.share != content->share || old.dim != content->dim ||
-       g_strcmp0 (old.detail, content->detail) != 0 || !gdk_rgba_equal (&old.tint, &content->tint)))
+      (renamed || toggled || old.bar != content->bar || old.dim != content->dim ||
+       g_strcmp0 (old.detail, content->detail) != 0 || old.tint != content->tint))
     gtk_widget_queue_draw (GTK_WIDGET (self));
-  ps_cell_clear (&old);
+  ps_value_clear (&old);
 }
 
 void
@@ -324,6 +299,6 @@ ps_table_cell_place (PsTableCell *self, gboolean in_sight, int indent)
 gboolean
 ps_table_cell_is_on_expander (PsTableCell *self, double x)
 {
-  return self->kind == PS_COLUMN_TREE && self->content.expandable &&
+  return self->column.type == PS_VALUE_TREE && self->content.expandable &&
          fabsf (place (self, x, 0) - (self->indent + PS_CELL_PADDING + 3)) <= 12;
 }

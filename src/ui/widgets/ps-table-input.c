@@ -4,9 +4,12 @@
 
 #include "ps-compat.h"
 #include "ps-page-host.h"
+#include "ps-table-writer.h"
 #include "ps-toast.h"
 
 #include <glib/gi18n.h>
+
+#define MAX_COPIED_ROWS 10000
 
 static PsTableCell *
 cell_at (PsTableView *self, double x, double y)
@@ -19,15 +22,11 @@ cell_at (PsTableView *self, double x, double y)
 static void
 show_menu (PsTableView *self, guint row, double x, double y)
 {
-  g_autoptr (GObject) item = self->model != NULL ? g_list_model_get_item (self->model, row) : NULL;
   g_autoptr (GMenu) menu = g_menu_new ();
   guint32 function = PS_NONE;
 
-  if (row >= self->n_rows)
+  if (row >= ps_table_view_get_n_rows (self))
     return;
-  if (self->function_func != NULL)
-    function = self->function_func (item, row, self->data);
-
   if (self->get_function != NULL)
     function = self->get_function (self->function_data, row);
 
@@ -62,7 +61,7 @@ on_pressed (GtkGesture *gesture, int n_press, double x, double y, PsTableView *s
   if (cell == NULL || event == NULL)
     return;
 
-  row = cell->row;
+  row = cell->position;
   if (gdk_event_triggers_context_menu (event))
     {
       gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
@@ -83,7 +82,7 @@ static void
 on_long_press (GtkGesture *gesture, double x, double y, PsTableView *self)
 {
   PsTableCell *cell = cell_at (self, x, y);
-  guint row = cell != NULL ? cell->row : GTK_INVALID_LIST_POSITION;
+  guint row = cell != NULL ? cell->position : GTK_INVALID_LIST_POSITION;
 
   choose_row (self, row);
   show_menu (self, row, x, y);
@@ -93,7 +92,7 @@ static gboolean
 on_query_tooltip (PsTableView *self, int x, int y, gboolean keyboard, GtkTooltip *tooltip)
 {
   PsTableCell *cell = cell_at (self, x, y);
-  PsCell content = { .wants_tooltip = TRUE };
+  g_auto (PsValue) content = { 0 };
   graphene_rect_t box;
   const char *text;
   gboolean shown;
@@ -101,7 +100,7 @@ on_query_tooltip (PsTableView *self, int x, int y, gboolean keyboard, GtkTooltip
   if (cell == NULL || !gtk_widget_compute_bounds (GTK_WIDGET (cell), GTK_WIDGET (self), &box))
     return FALSE;
 
-  ps_table_view_fill (self, cell->row, cell->column, &content);
+  ps_table_row_get_value (cell->row, cell->column.id, PS_PURPOSE_TOOLTIP, &content);
   text = content.tooltip != NULL ? content.tooltip : cell->cut ? content.text : NULL;
   shown = text != NULL;
   if (shown)
@@ -112,35 +111,72 @@ on_query_tooltip (PsTableView *self, int x, int y, gboolean keyboard, GtkTooltip
       gtk_tooltip_set_tip_area (
           tooltip, &(GdkRectangle){ box.origin.x, box.origin.y, box.size.width, box.size.height });
     }
-  ps_cell_clear (&content);
   return shown;
 }
 
-static void
-copy_row (GSimpleAction *action, GVariant *parameter, gpointer data)
+/* Values may have to be read from the file, so a worker makes the text. */
+typedef struct
 {
-  PsTableView *self = data;
-  guint row = ps_table_view_get_selected (self);
+  PsTable *table;
+  gboolean titles;
+  guint first, n_rows;
+} Excerpt;
 
-  if (row < self->n_rows)
-    {
-      g_auto (GStrv) cells = ps_table_view_dup_row (self, row);
-      g_autofree char *text = g_strjoinv ("\t", cells);
+static void
+excerpt_free (gpointer excerpt)
+{
+  ps_clear_later (&((Excerpt *) excerpt)->table, ps_table_unref);
+  g_free (excerpt);
+}
 
-      ps_copy_text (GTK_WIDGET (self), text);
-    }
+static gpointer
+make_text (PsSelection *selection, gpointer input, GCancellable *cancellable, GError **error)
+{
+  const Excerpt *excerpt = input;
+  g_autofree char *text = ps_table_to_text (excerpt->table, excerpt->titles, excerpt->first, excerpt->n_rows);
+
+  return g_variant_ref_sink (g_variant_new ("(sb)", text, excerpt->titles && excerpt->n_rows < excerpt->table->n_rows));
 }
 
 static void
-copy_table (GSimpleAction *action, GVariant *parameter, gpointer data)
+apply_text (gpointer self, gpointer result, const GError *error)
 {
-  const guint max_rows = 10000;
-  PsTableView *self = data;
-  g_autofree char *text = ps_table_view_to_text (self, max_rows);
+  g_autoptr (GVariant) copied = result;
+  const char *text;
+  gboolean cut;
 
-  ps_copy_text (GTK_WIDGET (self), text);
-  if (self->n_rows > max_rows)
-    ps_toast (GTK_WIDGET (self), _ ("Only the first 10,000 rows were copied"));
+  if (gtk_widget_get_root (self) == NULL)
+    return;
+
+  g_variant_get (copied, "(&sb)", &text, &cut);
+  ps_copy_text (self, text);
+  if (cut)
+    ps_toast (self, _ ("Only the first 10,000 rows were copied"));
+}
+
+static void
+copy (PsTableView *self, gboolean titles, guint first, guint n_rows)
+{
+  static const PsJob job = { make_text, apply_text, excerpt_free, (GDestroyNotify) g_variant_unref };
+  Excerpt excerpt = { ps_table_ref (ps_table_view_get_table (self)), titles, first, n_rows };
+
+  ps_worker_submit (self->copier, &job, NULL, g_memdup2 (&excerpt, sizeof excerpt));
+}
+
+static void
+copy_row (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  guint row = ps_table_view_get_selected (self);
+
+  if (row < ps_table_view_get_n_rows (self))
+    copy (self, FALSE, row, 1);
+}
+
+static void
+copy_table (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  if (ps_table_view_get_table (self) != NULL)
+    copy (self, TRUE, 0, MIN (ps_table_view_get_n_rows (self), MAX_COPIED_ROWS));
 }
 
 static void
@@ -152,7 +188,7 @@ popup_menu (GSimpleAction *action, GVariant *parameter, gpointer data)
 
   if (cell != NULL && gtk_widget_compute_bounds (GTK_WIDGET (cell), GTK_WIDGET (self), &box))
     show_menu (
-        self, cell->row, gtk_widget_get_width (GTK_WIDGET (self)) / 2.0,
+        self, cell->position, gtk_widget_get_width (GTK_WIDGET (self)) / 2.0,
         CLAMP (box.origin.y + box.size.height, 0, gtk_widget_get_height (GTK_WIDGET (self))));
 }
 
@@ -164,7 +200,7 @@ sort_next (GSimpleAction *action, GVariant *parameter, gpointer data)
   guint n = self->columns->len, current = n - 1;
 
   for (guint i = 0; i < n; i++)
-    if (((PsTableColumn *) self->columns->pdata[i])->id == self->sort_column)
+    if (((PsTableColumn *) self->columns->pdata[i])->spec.id == self->sort_column)
       current = i;
 
   for (guint i = 1; i <= n; i++)
@@ -212,6 +248,7 @@ ps_table_view_add_input (PsTableView *self)
                                     GTK_PHASE_CAPTURE, NULL);
   GtkGesture *press = g_object_new (GTK_TYPE_GESTURE_LONG_PRESS, "touch-only", TRUE, NULL);
 
+  self->copier = ps_worker_new (self);
   g_action_map_add_action_entries (G_ACTION_MAP (actions), entries, G_N_ELEMENTS (entries), self);
   gtk_widget_insert_action_group (widget, "table", G_ACTION_GROUP (actions));
 
@@ -235,4 +272,12 @@ void
 ps_table_view_add_key_controller (PsTableView *self, GtkEventController *controller)
 {
   gtk_widget_add_controller (self->scroller, controller);
+}
+
+void
+ps_table_view_set_function_menu (PsTableView *self, PsRowFunctionFunc func, gpointer data, GMenuModel *first)
+{
+  self->get_function = func;
+  self->function_data = data;
+  g_set_object (&self->menu, first);
 }

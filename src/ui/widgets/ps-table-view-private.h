@@ -1,7 +1,8 @@
 #pragma once
 
-#include "ps-row-list.h"
 #include "ps-table-cell-private.h"
+#include "ps-table-view.h"
+#include "ps-worker.h"
 
 G_BEGIN_DECLS
 
@@ -9,9 +10,7 @@ typedef struct
 {
   PsTableView *table;
   GtkColumnViewColumn *view_column;
-  guint id;
-  PsColumnKind kind;
-  gboolean optional, goes_last;
+  PsColumn spec; /* without its texts */
   int hidden_width; /* its width, while it is hidden */
 } PsTableColumn;
 
@@ -22,21 +21,18 @@ struct _PsTableView
   GtkWidget *scroller;
   GtkColumnView *view;
   GtkSingleSelection *selection;
-  PsRowList *rows; /* what the view has, which may still be growing towards n_rows */
-  guint n_rows, grow_source;
+  PsTableModel *model;
+  GtkSliceListModel *shown; /* the rows that the view has, which may still be growing */
+  guint grow_source;
   guint wanted_row, settle_source; /* scrolling waits until the rows have their size */
-  guint version;
   int fitted_width;
   double overflow; /* how much wider than the view the columns were, in a mirrored layout */
-  GListModel *model;
-  PsTable *table;
-  guint32 (*get_function) (gpointer data, guint row);
-  gpointer function_data;
+  char *label;
 
-  PsCellFunc cell_func;
-  PsRowFunctionFunc function_func;
-  gpointer data;
+  PsRowFunctionFunc get_function;
+  gpointer function_data;
   GMenuModel *menu;
+  PsWorker *copier;
 
   GPtrArray *columns; /* PsTableColumn, in the view's order */
   GHashTable *cells;  /* those that are bound */
@@ -46,13 +42,24 @@ struct _PsTableView
   guint quiet; /* above zero during changes that are not the user's */
 };
 
-/* Leaves @cell empty for a row that is not there. */
-void ps_table_view_fill (PsTableView *self, guint row, guint column, PsCell *cell);
+/* ps-table-view.c: the rows. */
+guint ps_table_view_count_shown (PsTableView *self);
+void ps_table_view_show_rows (PsTableView *self, guint n);
 
-/* A bound cell of @row, or NULL. */
+/* ps-table-columns.c */
+void ps_table_view_take_columns (PsTableView *self, const PsTable *table);
+void ps_table_view_fit_columns (PsTableView *self);
+void ps_table_view_on_sorter_changed (GtkSorter *sorter, GtkSorterChange change, PsTableView *self);
+
+/* ps-table-scroll.c. The first gives a bound cell of @row, or NULL. */
 PsTableCell *ps_table_view_find_cell (PsTableView *self, guint row);
+gboolean ps_table_view_is_in_sight (PsTableView *self, guint row);
+void ps_table_view_place_cells (PsTableView *self);
+void ps_table_view_size_allocate (GtkWidget *widget, int width, int height, int baseline);
+gboolean ps_table_view_focus (GtkWidget *widget, GtkDirectionType direction);
+gboolean ps_table_view_grab_focus (GtkWidget *widget);
 
-/* Clicks, keys, tooltips and the context menu. */
+/* ps-table-input.c: clicks, keys, tooltips, copying and the context menu. */
 void ps_table_view_add_input (PsTableView *self);
 
 G_END_DECLS
