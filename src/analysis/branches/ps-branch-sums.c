@@ -11,12 +11,6 @@
 /* Where no symbol says how far a function goes, a longer run is taken for a gap in the history. */
 #define MAX_UNNAMED_BLOCK 16384
 
-gboolean
-ps_profile_has_branch_history (const PsProfile *profile)
-{
-  return profile->n_branches > 0 && (profile->has & PS_HAS_BRANCHES);
-}
-
 const PsFrame *
 ps_branch_sums_get_frame (const PsBranchSums *self, guint32 site)
 {

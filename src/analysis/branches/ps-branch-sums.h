@@ -73,8 +73,6 @@ guint64 ps_branch_row_get_span (const PsBranchRow *self, const PsProfile *profil
 /* NULL when unknown or mixed. */
 const char *ps_branch_row_get_type_name (const PsBranchRow *self);
 
-gboolean ps_profile_has_branch_history (const PsProfile *profile);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsBranchSums, ps_branch_sums_unref)
 
 G_END_DECLS

@@ -5,7 +5,8 @@
 
 G_BEGIN_DECLS
 
-/* Text in aligned columns. Cells are sanitized, so they may hold any bytes. */
+/* A few lines of ready-made text in aligned columns; for rows of values there is PsTable. Cells are
+ * sanitized, so they may hold any bytes. */
 typedef struct _PsTextTable PsTextTable;
 
 PsTextTable *ps_text_table_new (void);

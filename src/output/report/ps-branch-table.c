@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "ps-branch-text.h"
+#include "ps-site-text.h"
 #include "ps-format.h"
 #include "ps-table-writer.h"
 

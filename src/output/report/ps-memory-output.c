@@ -6,7 +6,7 @@
 
 #include "ps-cost-output.h"
 #include "ps-format.h"
-#include "ps-text-table.h"
+#include "ps-table-writer.h"
 
 char *
 ps_memory_row_dup_label (const PsMemoryRow *row)
@@ -48,24 +48,42 @@ ps_memory_split_dup_notes (const PsMemorySplit *split)
   return g_string_free (text, text->len == 0);
 }
 
+enum { LABEL, LEVEL, MISSED, SHARE, SAMPLES, LATENCY, MEAN };
+
+static const PsColumn columns[] = {
+  { LABEL, NULL, N_ ("Memory Level") },
+  { LEVEL, "level" },
+  { MISSED, "missed", NULL, PS_VALUE_BOOL },
+  { SHARE, "percent", N_ ("Share"), PS_VALUE_PERCENT },
+  { SAMPLES, "samples", N_ ("Samples"), PS_VALUE_COUNT },
+  { LATENCY, "latency", N_ ("Latency"), PS_VALUE_AMOUNT, .unit = PS_UNIT_CYCLES },
+  { MEAN, NULL, N_ ("Mean"), PS_VALUE_REAL },
+};
+
+/* The row after the last is their sum. */
 static void
-add_row (PsTextTable *table, const PsMemorySplit *split, const PsMemoryRow *row, char *label)
+get_value (gpointer data, guint index, guint column, PsValue *value)
 {
-  ps_text_table_take (table, label);
-  ps_text_table_take (table, ps_format_share (ps_memory_split_get_share (split, row)));
-  ps_text_table_take (table, ps_format_count (row->samples));
-  if (split->latency > 0)
-    {
-      ps_text_table_take (table, ps_format_value (row->latency, PS_UNIT_CYCLES));
-      ps_text_table_take (table, ps_memory_format_mean (row->latency, row->samples));
-    }
+  const PsMemorySplit *split = data;
+  PsMemoryRow row = index < split->n_rows ? split->rows[index] : (PsMemoryRow){ .samples = split->samples, .latency = split->latency };
+
+  if (column == LABEL)
+    value->text = index < split->n_rows ? ps_memory_row_dup_label (&row) : g_strdup (C_ ("memory levels", "All"));
+  else if (column == LEVEL)
+    value->text = g_strdup (ps_memory_level_get_name (row.level));
+  else if (column == SHARE)
+    ps_value_set_real (value, ps_memory_split_get_share (split, &row));
+  else if (column == MEAN)
+    value->text = ps_memory_format_mean (row.latency, row.samples);
+  else
+    ps_value_set_count (value, column == MISSED ? row.missed != 0 : column == SAMPLES ? row.samples : row.latency);
 }
 
 void
 ps_memory_write_text (FILE *out, const PsSelection *selection, PsScope scope)
 {
   PsMemorySplit split = ps_split_by_memory (selection, scope);
-  g_autoptr (PsTextTable) table = ps_text_table_new ();
+  g_autoptr (PsTable) table = ps_table_new (split.n_rows + 1, get_value, &split, NULL);
   g_autofree char *notes = ps_memory_split_dup_notes (&split);
 
   ps_cost_output_heading (out, selection);
@@ -81,20 +99,10 @@ ps_memory_write_text (FILE *out, const PsSelection *selection, PsScope scope)
       return;
     }
 
-  ps_text_table_add_column (table, _ ("Memory Level"), FALSE);
-  ps_text_table_add_column (table, _ ("Share"), TRUE);
-  ps_text_table_add_column (table, _ ("Samples"), TRUE);
-  if (split.latency > 0)
-    {
-      ps_text_table_add_column (table, _ ("Latency"), TRUE);
-      ps_text_table_add_column (table, _ ("Mean"), TRUE);
-    }
-
-  for (guint i = 0; i < split.n_rows; i++)
-    add_row (table, &split, &split.rows[i], ps_memory_row_dup_label (&split.rows[i]));
-  add_row (table, &split, &(PsMemoryRow){ .samples = split.samples, .latency = split.latency },
-           g_strdup (C_ ("memory levels", "All")));
-  ps_text_table_print (table, out, 0);
+  for (guint i = 0; i < (split.latency > 0 ? G_N_ELEMENTS (columns) : LATENCY); i++)
+    if (columns[i].title != NULL)
+      ps_table_add_column (table, &columns[i]);
+  ps_table_write_text (table, out, 0);
 
   fprintf (out, "\n%s\n",
            split.latency > 0 ? _ ("Shares are of the latency of these samples.")
@@ -107,7 +115,12 @@ void
 ps_memory_write_json (FILE *out, const PsSelection *selection, PsScope scope)
 {
   PsMemorySplit split = ps_split_by_memory (selection, scope);
+  g_autoptr (PsTable) table = ps_table_new (split.n_rows, get_value, &split, NULL);
   PsJson json = { out };
+
+  for (guint i = 0; i < G_N_ELEMENTS (columns); i++)
+    if (columns[i].key != NULL)
+      ps_table_add_column (table, &columns[i]);
 
   ps_json_begin_object (&json, NULL);
   ps_cost_output_json_heading (&json, selection);
@@ -119,19 +132,6 @@ ps_memory_write_json (FILE *out, const PsSelection *selection, PsScope scope)
   ps_json_uint (&json, "tlb_misses", split.tlb_misses);
   ps_json_uint (&json, "modified_hits", split.modified_hits);
   ps_json_uint (&json, "locked", split.locked);
-  ps_json_begin_array (&json, "rows");
-
-  for (const PsMemoryRow *row = split.rows; row < split.rows + split.n_rows; row++)
-    {
-      ps_json_begin_object (&json, NULL);
-      ps_json_string (&json, "level", ps_memory_level_get_name (row->level));
-      ps_json_bool (&json, "missed", row->missed);
-      ps_json_uint (&json, "samples", row->samples);
-      ps_json_uint (&json, "latency", row->latency);
-      ps_json_double (&json, "percent", 100 * ps_memory_split_get_share (&split, row));
-      ps_json_end_object (&json);
-    }
-
-  ps_json_end_array (&json);
+  ps_table_write_json (table, "rows", &json);
   ps_json_end_object (&json);
 }

@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 #include <locale.h>
 
-#include "ps-branch-text.h"
+#include "ps-site-text.h"
 #include "ps-data-source.h"
 #include "ps-format.h"
 

@@ -1,4 +1,4 @@
-#include "ps-branch-text.h"
+#include "ps-site-text.h"
 
 static gboolean
 has_start (const PsLocation *location)
