@@ -135,8 +135,11 @@ ps_cli_warn_of_doubts (const PsProfile *profile)
       if (!item->serious || item->kind == PS_HEALTH_DAMAGED || ++n > MOST_DOUBTS)
         continue;
 
-      if (item->kind == PS_HEALTH_NO_SAMPLES || item->kind == PS_HEALTH_FEW_SAMPLES)
+      if (!ps_health_kind_has_share (item->kind))
         ps_cli_warn ("%s", item->title);
+      else if (item->event != NULL)
+        /* Translators: a problem, a share and an event */
+        ps_cli_warn (_ ("%s (%s of %s)"), item->title, share, item->event);
       else
         ps_cli_warn (_ ("%s (%s of the cost)"), item->title, share);
     }

@@ -34,6 +34,7 @@ test_short_names (void)
   const char *name = "shop::Cart<std::pair<int, long> >::operator<<";
 
   assert_taken (ps_format_short_name (name, 99), name);
+  assert_taken (ps_format_short_name ("outer::first | outer::second", 12), "…first | …");
   assert_taken (ps_format_short_name (name, 30), "shop::Cart<…>::operator<<");
   assert_taken (ps_format_short_name (name, 21), "…Cart<…>::operator<<");
   assert_taken (ps_format_short_name (name, 12), "…operator<<");

@@ -113,7 +113,7 @@ draw (Painter *self, const PsPicture *picture, const PsExport *export)
   for (guint32 box = 0; box < n_boxes && ps_export_step (export, box, n_boxes); box++)
     draw_box (self, picture, box);
 
-  for (const PsPictureKey *key = picture->keys; key < picture->keys + picture->n_keys; key++)
+  for (const PsFlameKey *key = picture->keys; key < picture->keys + picture->n_keys; key++)
     {
       fill (self, key->color,
             (PsPictureBounds){ x, picture->legend_y + 3, PS_PICTURE_SWATCH, PS_PICTURE_SWATCH });

@@ -174,7 +174,7 @@ write_legend (FILE *out, const PsPicture *picture)
   double x = PS_PICTURE_MARGIN;
 
   fputs ("<g id=\"legend\">", out);
-  for (const PsPictureKey *key = picture->keys; key < picture->keys + picture->n_keys; key++)
+  for (const PsFlameKey *key = picture->keys; key < picture->keys + picture->n_keys; key++)
     {
       write_rect (
           out, (PsPictureBounds){ x, picture->legend_y + 3, PS_PICTURE_SWATCH, PS_PICTURE_SWATCH },

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "ps-diff-flame.h"
+#include "ps-flame.h"
 #include "ps-file-job.h"
 #include "ps-flame-view.h"
 #include "ps-table-writer.h"

@@ -101,6 +101,12 @@ on_query_tooltip (PsTableView *self, int x, int y, gboolean keyboard, GtkTooltip
     return FALSE;
 
   ps_table_row_get_value (cell->row, cell->column.id, PS_PURPOSE_TOOLTIP, &content);
+  if (content.inferred)
+    {
+      g_autofree char *rest = content.tooltip;
+
+      content.tooltip = g_strjoin ("\n\n", _ ("Not in the recording: the calling code shows that it was there"), rest, NULL);
+    }
   text = content.tooltip != NULL ? content.tooltip : cell->cut ? content.text : NULL;
   shown = text != NULL;
   if (shown)

@@ -6,6 +6,8 @@
 
 G_BEGIN_DECLS
 
+#define ROWS_PER_STEP 12 /* by which a view grows */
+
 typedef struct
 {
   PsTableView *table;

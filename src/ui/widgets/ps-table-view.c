@@ -6,7 +6,6 @@
  * that grows gets them a few at a time. */
 #define LIVE_ROWS 220
 #define FIRST_ROWS 36
-#define ROWS_PER_STEP 12
 
 G_DEFINE_FINAL_TYPE (PsTableView, ps_table_view, GTK_TYPE_WIDGET)
 
