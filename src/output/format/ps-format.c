@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 #include <locale.h>
+#include <string.h>
 
 #include "ps-symbol-name.h"
 #include "ps-text.h"
@@ -108,8 +109,8 @@ ps_format_share (double share)
   return g_strdup_printf (_ ("%s %%"), number);
 }
 
-char *
-ps_format_short_name (const char *name, guint max_chars)
+static char *
+shorten (const char *name, guint max_chars)
 {
   g_autofree char *bare = NULL;
   const char *rest, *inner;
@@ -132,4 +133,20 @@ ps_format_short_name (const char *name, guint max_chars)
     return g_strdup ("");
   return g_strdup_printf ("%.*s…", (int) (g_utf8_offset_to_pointer (rest, max_chars - 1) - rest),
                           rest);
+}
+
+/* Of a list of candidates, one alone would read as the answer. */
+char *
+ps_format_short_name (const char *name, guint max_chars)
+{
+  const char *more = strstr (name, " | ");
+  g_autofree char *first = NULL;
+  g_autofree char *brief = NULL;
+
+  if (more == NULL || max_chars <= 4 || g_utf8_strlen (name, -1) <= max_chars)
+    return shorten (name, max_chars);
+
+  first = g_strndup (name, more - name);
+  brief = shorten (first, max_chars - 4);
+  return g_strconcat (brief, " | …", NULL);
 }
