@@ -1,6 +1,7 @@
 /* PERF_RECORD_SAMPLE. Fields come in the order of perf_event_open(2), not that of their bits. */
 
 #include "ps-file-private.h"
+#include "ps-sample-layout.h"
 
 #define KNOWN_FIELDS ((PERF_SAMPLE_WEIGHT_STRUCT << 1) - 1)
 #define BEFORE_ID (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)
@@ -161,25 +162,43 @@ decode_stack (PsCursor *cursor, PsRawSample *sample)
   sample->stack_size = MIN (filled, capacity);
 }
 
+/* Notes in @layout, unless that is NULL, that the field of @bit comes next. */
+static inline gboolean
+has_field (const PsCursor *cursor, guint64 bit, PsSampleLayout *layout)
+{
+  if (layout != NULL && bit != 0)
+    {
+      layout->fields[layout->n_fields].bit = bit;
+      layout->fields[layout->n_fields++].offset = PS_RECORD_HEADER_SIZE + cursor->size - ps_cursor_left (cursor);
+    }
+  return bit != 0;
+}
+
+static inline guint64
+field_word (PsCursor *cursor, guint64 bit, PsSampleLayout *layout)
+{
+  return word_if (cursor, has_field (cursor, bit, layout));
+}
+
 /* What follows the call chain, which most recordings do not have. */
 static void
-decode_rest (PsCursor *cursor, const PsAttr *attr, PsRawSample *sample)
+decode_rest (PsCursor *cursor, const PsAttr *attr, PsRawSample *sample, PsSampleLayout *layout)
 {
   guint64 type = attr->sample_type;
 
-  if (type & PERF_SAMPLE_RAW)
+  if (has_field (cursor, type & PERF_SAMPLE_RAW, layout))
     {
       sample->raw_size = ps_cursor_u32 (cursor);
       sample->raw = ps_cursor_take (cursor, sample->raw_size);
     }
-  if (type & PERF_SAMPLE_BRANCH_STACK)
+  if (has_field (cursor, type & PERF_SAMPLE_BRANCH_STACK, layout))
     decode_branches (cursor, attr->branch_sample_type, sample);
-  if (type & PERF_SAMPLE_REGS_USER)
+  if (has_field (cursor, type & PERF_SAMPLE_REGS_USER, layout))
     decode_registers (cursor, attr->sample_regs_user, &sample->user_regs);
-  if (type & PERF_SAMPLE_STACK_USER)
+  if (has_field (cursor, type & PERF_SAMPLE_STACK_USER, layout))
     decode_stack (cursor, sample);
 
-  sample->weight = word_if (cursor, type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT));
+  sample->weight = field_word (cursor, type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT), layout);
   if (type & PERF_SAMPLE_WEIGHT_STRUCT)
     {
       sample->weight2 = sample->weight >> 32;
@@ -187,16 +206,16 @@ decode_rest (PsCursor *cursor, const PsAttr *attr, PsRawSample *sample)
       sample->weight &= G_MAXUINT32;
     }
 
-  sample->data_src = word_if (cursor, type & PERF_SAMPLE_DATA_SRC);
-  sample->transaction = word_if (cursor, type & PERF_SAMPLE_TRANSACTION);
-  if (type & PERF_SAMPLE_REGS_INTR)
+  sample->data_src = field_word (cursor, type & PERF_SAMPLE_DATA_SRC, layout);
+  sample->transaction = field_word (cursor, type & PERF_SAMPLE_TRANSACTION, layout);
+  if (has_field (cursor, type & PERF_SAMPLE_REGS_INTR, layout))
     decode_registers (cursor, attr->sample_regs_intr, &sample->intr_regs);
-  sample->phys_addr = word_if (cursor, type & PERF_SAMPLE_PHYS_ADDR);
-  sample->cgroup = word_if (cursor, type & PERF_SAMPLE_CGROUP);
-  sample->data_page_size = word_if (cursor, type & PERF_SAMPLE_DATA_PAGE_SIZE);
-  sample->code_page_size = word_if (cursor, type & PERF_SAMPLE_CODE_PAGE_SIZE);
+  sample->phys_addr = field_word (cursor, type & PERF_SAMPLE_PHYS_ADDR, layout);
+  sample->cgroup = field_word (cursor, type & PERF_SAMPLE_CGROUP, layout);
+  sample->data_page_size = field_word (cursor, type & PERF_SAMPLE_DATA_PAGE_SIZE, layout);
+  sample->code_page_size = field_word (cursor, type & PERF_SAMPLE_CODE_PAGE_SIZE, layout);
 
-  if (type & PERF_SAMPLE_AUX)
+  if (has_field (cursor, type & PERF_SAMPLE_AUX, layout))
     {
       guint64 size = ps_cursor_u64 (cursor);
 
@@ -216,8 +235,8 @@ clear_sample (PsRawSample *sample)
 }
 
 /* The number of bytes after the last field, or -1. */
-static gssize
-decode (const PsAttrTable *self, const PsRecord *record, PsRawSample *sample)
+G_ALWAYS_INLINE static inline gssize
+decode (const PsAttrTable *self, const PsRecord *record, PsRawSample *sample, PsSampleLayout *layout)
 {
   const PsAttr *attr = record->type == PERF_RECORD_SAMPLE ? find_attr (self, record) : NULL;
   PsCursor cursor = ps_record_body (record);
@@ -233,32 +252,43 @@ decode (const PsAttrTable *self, const PsRecord *record, PsRawSample *sample)
   sample->exact_ip = (record->misc & PERF_RECORD_MISC_EXACT_IP) != 0;
   sample->pid = sample->tid = sample->cpu = -1;
 
-  sample->id = word_if (&cursor, type & PERF_SAMPLE_IDENTIFIER);
-  sample->ip = word_if (&cursor, type & PERF_SAMPLE_IP);
-  if (type & PERF_SAMPLE_TID)
+  sample->id = field_word (&cursor, type & PERF_SAMPLE_IDENTIFIER, layout);
+  sample->ip = field_word (&cursor, type & PERF_SAMPLE_IP, layout);
+  if (has_field (&cursor, type & PERF_SAMPLE_TID, layout))
     {
       sample->pid = (gint32) ps_cursor_u32 (&cursor);
       sample->tid = (gint32) ps_cursor_u32 (&cursor);
     }
-  sample->time = word_if (&cursor, type & PERF_SAMPLE_TIME);
-  sample->addr = word_if (&cursor, type & PERF_SAMPLE_ADDR);
-  if (type & PERF_SAMPLE_ID)
+  sample->time = field_word (&cursor, type & PERF_SAMPLE_TIME, layout);
+  sample->addr = field_word (&cursor, type & PERF_SAMPLE_ADDR, layout);
+  if (has_field (&cursor, type & PERF_SAMPLE_ID, layout))
     sample->id = ps_cursor_u64 (&cursor);
-  sample->stream_id = word_if (&cursor, type & PERF_SAMPLE_STREAM_ID);
-  if (type & PERF_SAMPLE_CPU)
+  sample->stream_id = field_word (&cursor, type & PERF_SAMPLE_STREAM_ID, layout);
+  if (has_field (&cursor, type & PERF_SAMPLE_CPU, layout))
     {
       sample->cpu = (gint32) ps_cursor_u32 (&cursor);
       ps_cursor_take (&cursor, 4);
     }
-  sample->period = type & PERF_SAMPLE_PERIOD ? ps_cursor_u64 (&cursor) : attr->sample_period;
-  if (type & PERF_SAMPLE_READ)
+  sample->period = has_field (&cursor, type & PERF_SAMPLE_PERIOD, layout) ? ps_cursor_u64 (&cursor) : attr->sample_period;
+  if (has_field (&cursor, type & PERF_SAMPLE_READ, layout))
     decode_counters (&cursor, attr->read_format, sample);
-  if (type & PERF_SAMPLE_CALLCHAIN)
+  if (has_field (&cursor, type & PERF_SAMPLE_CALLCHAIN, layout))
     sample->callchain = ps_cursor_words (&cursor, ps_cursor_u64 (&cursor));
   if (type & ~(guint64) (BEFORE_READ | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN))
-    decode_rest (&cursor, attr, sample);
+    decode_rest (&cursor, attr, sample, layout);
 
   return cursor.overrun ? -1 : (gssize) ps_cursor_left (&cursor);
+}
+
+PsSampleLayout
+ps_attr_table_get_sample_layout (const PsAttrTable *self, const PsRecord *record)
+{
+  PsSampleLayout layout = { 0 };
+  PsRawSample sample;
+  gssize left = decode (self, record, &sample, &layout);
+
+  layout.fields[layout.n_fields].offset = record->size - MAX (left, 0);
+  return layout;
 }
 
 /* Newer versions of perf write an off-CPU sample from BPF, while some other thread is the current
@@ -281,7 +311,7 @@ unwrap_off_cpu (const PsRecord *record, PsRawSample *sample)
 gboolean
 ps_attr_table_decode_sample (const PsAttrTable *self, const PsRecord *record, PsRawSample *sample)
 {
-  return decode (self, record, sample) >= 0 &&
+  return decode (self, record, sample, NULL) >= 0 &&
          (sample->raw == NULL || !ps_attr_is_off_cpu (sample->attr) ||
           unwrap_off_cpu (record, sample));
 }
@@ -321,7 +351,7 @@ gboolean
 ps_file_sample_is_exact (const PsFile *self, const PsRecord *record)
 {
   PsRawSample sample;
-  gssize left = decode (&self->table, record, &sample);
+  gssize left = decode (&self->table, record, &sample, NULL);
 
   return left >= 0 && (left < 8 || (sample.attr->sample_type & ~(guint64) KNOWN_FIELDS) != 0);
 }

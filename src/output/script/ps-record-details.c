@@ -1,4 +1,4 @@
-/* Goes through a decoded sample in the order of its bytes, and counts them on the way. */
+/* Puts into words each field that the decoder found in a sample. */
 
 #include "config.h"
 
@@ -9,6 +9,7 @@
 
 #include "ps-data-source.h"
 #include "ps-format.h"
+#include "ps-sample-layout.h"
 
 typedef struct
 {
@@ -17,12 +18,6 @@ typedef struct
   const PsRawSample *sample;
   guint32 at;
 } Walk;
-
-static gboolean
-has (const Walk *walk, guint64 field)
-{
-  return (walk->sample->attr->sample_type & field) != 0;
-}
 
 static PsLine *
 add_at (Walk *walk, guint32 offset, guint32 size, const char *name, char *value)
@@ -47,13 +42,6 @@ decimal (guint64 number)
   return g_strdup_printf ("%" G_GUINT64_FORMAT, number);
 }
 
-static void
-add_word (Walk *walk, guint64 field, const char *name, char *(*format) (guint64), guint64 value)
-{
-  if (has (walk, field))
-    add (walk, 8, name, format (value));
-}
-
 /* Part of a word, by its place from the least significant end. */
 static void
 add_part_of_word (Walk *walk, guint low, guint size, const char *name, char *value)
@@ -63,15 +51,15 @@ add_part_of_word (Walk *walk, guint low, guint size, const char *name, char *val
 }
 
 static char *
-count_bytes (guint32 n)
+count_bytes (guint64 n)
 {
-  return g_strdup_printf (ngettext ("%u byte", "%u bytes", n), n);
+  return g_strdup_printf (ngettext ("%u byte", "%u bytes", n), (guint) n);
 }
 
 static char *
-count_entries (guint32 n)
+count_entries (guint64 n)
 {
-  return g_strdup_printf (ngettext ("%u entry", "%u entries", n), n);
+  return g_strdup_printf (ngettext ("%u entry", "%u entries", n), (guint) n);
 }
 
 static char *
@@ -94,40 +82,6 @@ describe_mode (guint8 cpumode)
       cpumode < G_N_ELEMENTS (markers) ? ps_chain_marker_describe (markers[cpumode]) : NULL;
 
   return mode != NULL ? mode : _ ("unknown");
-}
-
-static void
-add_identity (Walk *walk, const PsRecord *record)
-{
-  const PsRawSample *sample = walk->sample;
-
-  add (walk, 4, _ ("Record type"), g_strdup ("SAMPLE"));
-  add (walk, 2, _ ("Mode"), g_strdup (describe_mode (sample->cpumode)));
-  add (walk, 2, _ ("Size"), count_bytes (record->size));
-  add_word (walk, PERF_SAMPLE_IDENTIFIER, _ ("Event ID"), decimal, sample->id);
-
-  if (has (walk, PERF_SAMPLE_IP))
-    add (walk, 8, _ ("Instruction"), ps_format_word (sample->ip))->tag =
-        sample->exact_ip ? g_strdup (_ ("exact")) : NULL;
-  if (has (walk, PERF_SAMPLE_TID))
-    {
-      add (walk, 4, _ ("Process"), g_strdup_printf ("%d", sample->pid));
-      add (walk, 4, _ ("Thread"), g_strdup_printf ("%d", sample->tid));
-    }
-  if (has (walk, PERF_SAMPLE_TIME))
-    add (walk, 8, _ ("Time"),
-         g_strdup_printf ("%" G_GUINT64_FORMAT "%s%09u", sample->time / 1000000000,
-                          localeconv ()->decimal_point, (guint) (sample->time % 1000000000)));
-
-  add_word (walk, PERF_SAMPLE_ADDR, _ ("Data address"), ps_format_word, sample->addr);
-  add_word (walk, PERF_SAMPLE_ID, _ ("Event ID"), decimal, sample->id);
-  add_word (walk, PERF_SAMPLE_STREAM_ID, _ ("Stream ID"), decimal, sample->stream_id);
-  if (has (walk, PERF_SAMPLE_CPU))
-    {
-      add (walk, 4, _ ("CPU"), g_strdup_printf ("%d", sample->cpu));
-      walk->at += 4;
-    }
-  add_word (walk, PERF_SAMPLE_PERIOD, _ ("Period"), ps_format_count, sample->period);
 }
 
 static void
@@ -219,33 +173,20 @@ add_branches (Walk *walk)
 }
 
 static void
-add_registers (Walk *walk, guint64 field, const char *name, const PsRegisters *set)
-{
-  if (has (walk, field))
-    add (walk, 8 + set->values.n * 8, name, count_entries (set->values.n));
-}
-
-static void
-add_weight (Walk *walk)
+add_weight (Walk *walk, gboolean in_parts)
 {
   const PsRawSample *sample = walk->sample;
   PsArch arch = walk->profile->info->arch;
   gboolean x86 = arch == PS_ARCH_X86_64 || arch == PS_ARCH_I386;
   /* With a data source the weight is how long the access took. */
-  const char *name = has (walk, PERF_SAMPLE_DATA_SRC) ? _ ("Latency in cycles") : _ ("Weight");
+  const char *name = sample->attr->sample_type & PERF_SAMPLE_DATA_SRC ? _ ("Latency in cycles") : _ ("Weight");
 
-  if (!has (walk, PERF_SAMPLE_WEIGHT_STRUCT))
-    {
-      add_word (walk, PERF_SAMPLE_WEIGHT, name, ps_format_count, sample->weight);
-      return;
-    }
+  add_part_of_word (walk, 0, in_parts ? 4 : 8, name, ps_format_count (sample->weight));
+  if (!in_parts)
+    return;
 
-  add_part_of_word (walk, 0, 4, name, ps_format_count (sample->weight));
-  add_part_of_word (walk, 4, 2, x86 ? _ ("Instruction latency") : _ ("Second weight"),
-                    ps_format_count (sample->weight2));
-  add_part_of_word (walk, 6, 2, x86 ? _ ("Retirement latency") : _ ("Third weight"),
-                    ps_format_count (sample->weight3));
-  walk->at += 8;
+  add_part_of_word (walk, 4, 2, x86 ? _ ("Instruction latency") : _ ("Second weight"), ps_format_count (sample->weight2));
+  add_part_of_word (walk, 6, 2, x86 ? _ ("Retirement latency") : _ ("Third weight"), ps_format_count (sample->weight3));
 }
 
 static void
@@ -263,44 +204,93 @@ add_data_source (Walk *walk)
     }
 }
 
+static char *
+format_time (guint64 time)
+{
+  return g_strdup_printf ("%" G_GUINT64_FORMAT "%s%09u", time / 1000000000, localeconv ()->decimal_point, (guint) (time % 1000000000));
+}
+
+/* Most fields are one line. */
+static void
+add_plain_field (Walk *walk, guint64 bit, guint32 size)
+{
+  const PsRawSample *sample = walk->sample;
+  const struct
+  {
+    guint64 bits;
+    const char *name;
+    char *(*format) (guint64);
+    guint64 value;
+  } fields[] = {
+    { PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID, N_ ("Event ID"), decimal, sample->id },
+    { PERF_SAMPLE_TIME, N_ ("Time"), format_time, sample->time },
+    { PERF_SAMPLE_ADDR, N_ ("Data address"), ps_format_word, sample->addr },
+    { PERF_SAMPLE_STREAM_ID, N_ ("Stream ID"), decimal, sample->stream_id },
+    { PERF_SAMPLE_PERIOD, N_ ("Period"), ps_format_count, sample->period },
+    { PERF_SAMPLE_RAW, N_ ("Payload"), count_bytes, sample->raw_size },
+    { PERF_SAMPLE_REGS_USER, N_ ("User registers"), count_entries, sample->user_regs.values.n },
+    { PERF_SAMPLE_STACK_USER, N_ ("Stack copy"), count_bytes, sample->stack_size },
+    { PERF_SAMPLE_TRANSACTION, N_ ("Transaction"), ps_format_word, sample->transaction },
+    { PERF_SAMPLE_REGS_INTR, N_ ("Interrupt registers"), count_entries, sample->intr_regs.values.n },
+    { PERF_SAMPLE_PHYS_ADDR, N_ ("Physical address"), ps_format_word, sample->phys_addr },
+    { PERF_SAMPLE_CGROUP, N_ ("Control group"), decimal, sample->cgroup },
+    { PERF_SAMPLE_DATA_PAGE_SIZE, N_ ("Data page size"), format_page_size, sample->data_page_size },
+    { PERF_SAMPLE_CODE_PAGE_SIZE, N_ ("Code page size"), format_page_size, sample->code_page_size },
+    { PERF_SAMPLE_AUX, N_ ("Hardware trace"), count_bytes, sample->aux_size },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (fields); i++)
+    if (fields[i].bits & bit)
+      add (walk, size, _ (fields[i].name), fields[i].format (fields[i].value));
+}
+
+static void
+add_field (Walk *walk, guint64 bit, guint32 size)
+{
+  const PsRawSample *sample = walk->sample;
+
+  if (bit == PERF_SAMPLE_IP)
+    add (walk, size, _ ("Instruction"), ps_format_word (sample->ip))->tag = sample->exact_ip ? g_strdup (_ ("exact")) : NULL;
+  else if (bit == PERF_SAMPLE_TID)
+    {
+      add (walk, 4, _ ("Process"), g_strdup_printf ("%d", sample->pid));
+      add (walk, 4, _ ("Thread"), g_strdup_printf ("%d", sample->tid));
+    }
+  else if (bit == PERF_SAMPLE_CPU)
+    add (walk, 4, _ ("CPU"), g_strdup_printf ("%d", sample->cpu));
+  else if (bit == PERF_SAMPLE_READ)
+    add_counters (walk);
+  else if (bit == PERF_SAMPLE_CALLCHAIN)
+    add_chain (walk);
+  else if (bit == PERF_SAMPLE_BRANCH_STACK)
+    add_branches (walk);
+  else if (bit & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT))
+    add_weight (walk, (bit & PERF_SAMPLE_WEIGHT_STRUCT) != 0);
+  else if (bit == PERF_SAMPLE_DATA_SRC)
+    add_data_source (walk);
+  else
+    add_plain_field (walk, bit, size);
+}
+
 void
 ps_part_describe_record (PsPart *self, const PsProfile *profile, const PsSampleRecord *record)
 {
-  const PsRawSample *sample = &record->sample;
-  Walk walk = { self, profile, sample };
+  PsSampleLayout layout = ps_attr_table_get_sample_layout (profile->records->table, &record->record);
+  guint32 size = record->record.size, end = layout.fields[layout.n_fields].offset;
+  Walk walk = { self, profile, &record->sample };
 
-  self->bytes = g_bytes_new (record->record.data, record->record.size);
-  add_identity (&walk, &record->record);
+  self->bytes = g_bytes_new (record->record.data, size);
+  add (&walk, 4, _ ("Record type"), g_strdup ("SAMPLE"));
+  add (&walk, 2, _ ("Mode"), g_strdup (describe_mode (record->sample.cpumode)));
+  add (&walk, 2, _ ("Size"), count_bytes (size));
 
-  if (has (&walk, PERF_SAMPLE_READ))
-    add_counters (&walk);
-  if (has (&walk, PERF_SAMPLE_CALLCHAIN))
-    add_chain (&walk);
-  if (has (&walk, PERF_SAMPLE_RAW))
-    add (&walk, 4 + sample->raw_size, _ ("Payload"), count_bytes (sample->raw_size));
-  if (has (&walk, PERF_SAMPLE_BRANCH_STACK))
-    add_branches (&walk);
-  add_registers (&walk, PERF_SAMPLE_REGS_USER, _ ("User registers"), &sample->user_regs);
-  if (has (&walk, PERF_SAMPLE_STACK_USER))
-    add (&walk, sample->stack_capacity > 0 ? sample->stack_capacity + 16 : 8, _ ("Stack copy"),
-         count_bytes (sample->stack_size));
+  for (guint i = 0; i < layout.n_fields; i++)
+    {
+      walk.at = layout.fields[i].offset;
+      add_field (&walk, layout.fields[i].bit, layout.fields[i + 1].offset - walk.at);
+    }
 
-  add_weight (&walk);
-  if (has (&walk, PERF_SAMPLE_DATA_SRC))
-    add_data_source (&walk);
-  add_word (&walk, PERF_SAMPLE_TRANSACTION, _ ("Transaction"), ps_format_word, sample->transaction);
-  add_registers (&walk, PERF_SAMPLE_REGS_INTR, _ ("Interrupt registers"), &sample->intr_regs);
-  add_word (&walk, PERF_SAMPLE_PHYS_ADDR, _ ("Physical address"), ps_format_word,
-            sample->phys_addr);
-  add_word (&walk, PERF_SAMPLE_CGROUP, _ ("Control group"), decimal, sample->cgroup);
-  add_word (&walk, PERF_SAMPLE_DATA_PAGE_SIZE, _ ("Data page size"), format_page_size,
-            sample->data_page_size);
-  add_word (&walk, PERF_SAMPLE_CODE_PAGE_SIZE, _ ("Code page size"), format_page_size,
-            sample->code_page_size);
-  if (has (&walk, PERF_SAMPLE_AUX))
-    add (&walk, 8 + sample->aux_size, _ ("Hardware trace"), count_bytes (sample->aux_size));
-
-  if (walk.at < record->record.size)
-    add (&walk, record->record.size - walk.at, _ ("Unknown fields"),
-         count_bytes (record->record.size - walk.at));
+  if (end < size)
+    add_at (&walk, end, size - end, _ ("Unknown fields"), count_bytes (size - end));
 }
+
