@@ -169,7 +169,8 @@ has_field (const PsCursor *cursor, guint64 bit, PsSampleLayout *layout)
   if (layout != NULL && bit != 0)
     {
       layout->fields[layout->n_fields].bit = bit;
-      layout->fields[layout->n_fields++].offset = PS_RECORD_HEADER_SIZE + cursor->size - ps_cursor_left (cursor);
+      layout->fields[layout->n_fields++].offset =
+          PS_RECORD_HEADER_SIZE + cursor->size - ps_cursor_left (cursor);
     }
   return bit != 0;
 }
@@ -198,7 +199,8 @@ decode_rest (PsCursor *cursor, const PsAttr *attr, PsRawSample *sample, PsSample
   if (has_field (cursor, type & PERF_SAMPLE_STACK_USER, layout))
     decode_stack (cursor, sample);
 
-  sample->weight = field_word (cursor, type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT), layout);
+  sample->weight =
+      field_word (cursor, type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT), layout);
   if (type & PERF_SAMPLE_WEIGHT_STRUCT)
     {
       sample->weight2 = sample->weight >> 32;
@@ -236,7 +238,10 @@ clear_sample (PsRawSample *sample)
 
 /* The number of bytes after the last field, or -1. */
 G_ALWAYS_INLINE static inline gssize
-decode (const PsAttrTable *self, const PsRecord *record, PsRawSample *sample, PsSampleLayout *layout)
+decode (const PsAttrTable *self,
+        const PsRecord *record,
+        PsRawSample *sample,
+        PsSampleLayout *layout)
 {
   const PsAttr *attr = record->type == PERF_RECORD_SAMPLE ? find_attr (self, record) : NULL;
   PsCursor cursor = ps_record_body (record);
@@ -269,7 +274,8 @@ decode (const PsAttrTable *self, const PsRecord *record, PsRawSample *sample, Ps
       sample->cpu = (gint32) ps_cursor_u32 (&cursor);
       ps_cursor_take (&cursor, 4);
     }
-  sample->period = has_field (&cursor, type & PERF_SAMPLE_PERIOD, layout) ? ps_cursor_u64 (&cursor) : attr->sample_period;
+  sample->period = has_field (&cursor, type & PERF_SAMPLE_PERIOD, layout) ? ps_cursor_u64 (&cursor)
+                                                                          : attr->sample_period;
   if (has_field (&cursor, type & PERF_SAMPLE_READ, layout))
     decode_counters (&cursor, attr->read_format, sample);
   if (has_field (&cursor, type & PERF_SAMPLE_CALLCHAIN, layout))

@@ -46,7 +46,7 @@ class Export(Sharing):
         app.activate("win.compare-view", "flame-graph")
         app.wait_for_text("1.00 ms → 3.00 ms")
         frames = {frame["name"]: frame for frame in read_svg(self.export("v", "a.svg"))[1]}
-        self.assertEqual((frames["slow"]["label"], frames["steady"]["label"]), ("▲ slow", "steady"))
+        self.assertEqual((frames["slow"]["label"], frames["steady"]["label"]), ("△ slow", "steady"))
         self.assertIn("1.00 ms → 3.00 ms", frames["slow"]["cost"])
 
         self.begin_export("v", before, replace=True)

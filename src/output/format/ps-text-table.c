@@ -40,7 +40,8 @@ ps_text_table_add_column (PsTextTable *self, const char *title, gboolean right_a
 {
   g_return_if_fail (self->cells->len == 0);
 
-  ps_table_add_column (self->table, &(PsColumn){ self->table->n_columns, NULL, title, right_aligned ? PS_VALUE_COUNT : PS_VALUE_TEXT });
+  ps_table_add_column (self->table, &(PsColumn){ self->table->n_columns, NULL, title,
+                                                 right_aligned ? PS_VALUE_COUNT : PS_VALUE_TEXT });
 }
 
 void

@@ -48,7 +48,16 @@ ps_memory_split_dup_notes (const PsMemorySplit *split)
   return g_string_free (text, text->len == 0);
 }
 
-enum { LABEL, LEVEL, MISSED, SHARE, SAMPLES, LATENCY, MEAN };
+enum
+{
+  LABEL,
+  LEVEL,
+  MISSED,
+  SHARE,
+  SAMPLES,
+  LATENCY,
+  MEAN
+};
 
 static const PsColumn columns[] = {
   { LABEL, NULL, N_ ("Memory Level") },
@@ -65,10 +74,13 @@ static void
 get_value (gpointer data, guint index, guint column, PsValue *value)
 {
   const PsMemorySplit *split = data;
-  PsMemoryRow row = index < split->n_rows ? split->rows[index] : (PsMemoryRow){ .samples = split->samples, .latency = split->latency };
+  PsMemoryRow row = index < split->n_rows
+                        ? split->rows[index]
+                        : (PsMemoryRow){ .samples = split->samples, .latency = split->latency };
 
   if (column == LABEL)
-    value->text = index < split->n_rows ? ps_memory_row_dup_label (&row) : g_strdup (C_ ("memory levels", "All"));
+    value->text = index < split->n_rows ? ps_memory_row_dup_label (&row)
+                                        : g_strdup (C_ ("memory levels", "All"));
   else if (column == LEVEL)
     value->text = g_strdup (ps_memory_level_get_name (row.level));
   else if (column == SHARE)
@@ -76,7 +88,9 @@ get_value (gpointer data, guint index, guint column, PsValue *value)
   else if (column == MEAN)
     value->text = ps_memory_format_mean (row.latency, row.samples);
   else
-    ps_value_set_count (value, column == MISSED ? row.missed != 0 : column == SAMPLES ? row.samples : row.latency);
+    ps_value_set_count (value, column == MISSED    ? row.missed != 0
+                               : column == SAMPLES ? row.samples
+                                                   : row.latency);
 }
 
 void

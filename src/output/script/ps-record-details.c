@@ -179,14 +179,17 @@ add_weight (Walk *walk, gboolean in_parts)
   PsArch arch = walk->profile->info->arch;
   gboolean x86 = arch == PS_ARCH_X86_64 || arch == PS_ARCH_I386;
   /* With a data source the weight is how long the access took. */
-  const char *name = sample->attr->sample_type & PERF_SAMPLE_DATA_SRC ? _ ("Latency in cycles") : _ ("Weight");
+  const char *name =
+      sample->attr->sample_type & PERF_SAMPLE_DATA_SRC ? _ ("Latency in cycles") : _ ("Weight");
 
   add_part_of_word (walk, 0, in_parts ? 4 : 8, name, ps_format_count (sample->weight));
   if (!in_parts)
     return;
 
-  add_part_of_word (walk, 4, 2, x86 ? _ ("Instruction latency") : _ ("Second weight"), ps_format_count (sample->weight2));
-  add_part_of_word (walk, 6, 2, x86 ? _ ("Retirement latency") : _ ("Third weight"), ps_format_count (sample->weight3));
+  add_part_of_word (walk, 4, 2, x86 ? _ ("Instruction latency") : _ ("Second weight"),
+                    ps_format_count (sample->weight2));
+  add_part_of_word (walk, 6, 2, x86 ? _ ("Retirement latency") : _ ("Third weight"),
+                    ps_format_count (sample->weight3));
 }
 
 static void
@@ -207,7 +210,8 @@ add_data_source (Walk *walk)
 static char *
 format_time (guint64 time)
 {
-  return g_strdup_printf ("%" G_GUINT64_FORMAT "%s%09u", time / 1000000000, localeconv ()->decimal_point, (guint) (time % 1000000000));
+  return g_strdup_printf ("%" G_GUINT64_FORMAT "%s%09u", time / 1000000000,
+                          localeconv ()->decimal_point, (guint) (time % 1000000000));
 }
 
 /* Most fields are one line. */
@@ -231,7 +235,8 @@ add_plain_field (Walk *walk, guint64 bit, guint32 size)
     { PERF_SAMPLE_REGS_USER, N_ ("User registers"), count_entries, sample->user_regs.values.n },
     { PERF_SAMPLE_STACK_USER, N_ ("Stack copy"), count_bytes, sample->stack_size },
     { PERF_SAMPLE_TRANSACTION, N_ ("Transaction"), ps_format_word, sample->transaction },
-    { PERF_SAMPLE_REGS_INTR, N_ ("Interrupt registers"), count_entries, sample->intr_regs.values.n },
+    { PERF_SAMPLE_REGS_INTR, N_ ("Interrupt registers"), count_entries,
+      sample->intr_regs.values.n },
     { PERF_SAMPLE_PHYS_ADDR, N_ ("Physical address"), ps_format_word, sample->phys_addr },
     { PERF_SAMPLE_CGROUP, N_ ("Control group"), decimal, sample->cgroup },
     { PERF_SAMPLE_DATA_PAGE_SIZE, N_ ("Data page size"), format_page_size, sample->data_page_size },
@@ -250,7 +255,8 @@ add_field (Walk *walk, guint64 bit, guint32 size)
   const PsRawSample *sample = walk->sample;
 
   if (bit == PERF_SAMPLE_IP)
-    add (walk, size, _ ("Instruction"), ps_format_word (sample->ip))->tag = sample->exact_ip ? g_strdup (_ ("exact")) : NULL;
+    add (walk, size, _ ("Instruction"), ps_format_word (sample->ip))->tag =
+        sample->exact_ip ? g_strdup (_ ("exact")) : NULL;
   else if (bit == PERF_SAMPLE_TID)
     {
       add (walk, 4, _ ("Process"), g_strdup_printf ("%d", sample->pid));
@@ -275,7 +281,8 @@ add_field (Walk *walk, guint64 bit, guint32 size)
 void
 ps_part_describe_record (PsPart *self, const PsProfile *profile, const PsSampleRecord *record)
 {
-  PsSampleLayout layout = ps_attr_table_get_sample_layout (profile->records->table, &record->record);
+  PsSampleLayout layout =
+      ps_attr_table_get_sample_layout (profile->records->table, &record->record);
   guint32 size = record->record.size, end = layout.fields[layout.n_fields].offset;
   Walk walk = { self, profile, &record->sample };
 
@@ -293,4 +300,3 @@ ps_part_describe_record (PsPart *self, const PsProfile *profile, const PsSampleR
   if (end < size)
     add_at (&walk, end, size - end, _ ("Unknown fields"), count_bytes (size - end));
 }
-

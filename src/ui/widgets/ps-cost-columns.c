@@ -88,7 +88,9 @@ get_extra (const PsCostColumns *self, const PsCostRow *row, guint column, PsValu
     return;
 
   g_mutex_lock ((GMutex *) &self->lock);
-  PS_EXTRA_COLUMN_GET_CLASS (self->extras->pdata[i])->get_value (self->extras->pdata[i], self->prepared->pdata[i], row->function, row->node, value);
+  PS_EXTRA_COLUMN_GET_CLASS (self->extras->pdata[i])
+      ->get_value (self->extras->pdata[i], self->prepared->pdata[i], row->function, row->node,
+                   value);
   g_mutex_unlock ((GMutex *) &self->lock);
 }
 

@@ -263,7 +263,8 @@ ps_table_cell_refresh (PsTableCell *self)
   gboolean renamed, toggled;
 
   ps_table_row_get_value (self->row, self->column.id, PS_PURPOSE_SCREEN, &self->content);
-  renamed = g_strcmp0 (old.text, content->text) != 0 || old.inlined != content->inlined || old.inferred != content->inferred;
+  renamed = g_strcmp0 (old.text, content->text) != 0 || old.inlined != content->inlined ||
+            old.inferred != content->inferred;
   toggled = old.expandable != content->expandable || old.expanded != content->expanded;
 
   if (renamed)
@@ -280,9 +281,8 @@ ps_table_cell_refresh (PsTableCell *self)
   else if (toggled)
     gtk_accessible_reset_state (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_STATE_EXPANDED);
 
-  if (self->in_sight &&
-      (renamed || toggled || old.bar != content->bar || old.dim != content->dim ||
-       g_strcmp0 (old.detail, content->detail) != 0 || old.tint != content->tint))
+  if (self->in_sight && (renamed || toggled || old.bar != content->bar || old.dim != content->dim ||
+                         g_strcmp0 (old.detail, content->detail) != 0 || old.tint != content->tint))
     gtk_widget_queue_draw (GTK_WIDGET (self));
   ps_value_clear (&old);
 }

@@ -15,7 +15,8 @@ on_bind (GtkListItemFactory *factory, GtkListItem *item, PsTableView *self)
 
   g_hash_table_add (self->cells, g_object_ref (cell));
   ps_table_cell_bind (cell, gtk_list_item_get_item (item));
-  ps_table_cell_place (cell, ps_table_view_is_in_sight (self, cell->position), cell->content.depth * PS_CELL_INDENT);
+  ps_table_cell_place (cell, ps_table_view_is_in_sight (self, cell->position),
+                       cell->content.depth * PS_CELL_INDENT);
 }
 
 static void
@@ -63,7 +64,8 @@ ps_table_view_fit_columns (PsTableView *self)
     {
       const PsTableColumn *column = self->columns->pdata[i % n];
 
-      if ((column->spec.flags & PS_COLUMN_OPTIONAL) && ((column->spec.flags & PS_COLUMN_GOES_LAST) != 0) == (i >= n))
+      if ((column->spec.flags & PS_COLUMN_OPTIONAL) &&
+          ((column->spec.flags & PS_COLUMN_GOES_LAST) != 0) == (i >= n))
         {
           gtk_column_view_column_set_visible (column->view_column, missing <= 0);
           missing -= width_of (column);
@@ -147,7 +149,9 @@ add_column (PsTableView *self, const PsColumn *spec)
   PsTableColumn *column = g_new (PsTableColumn, 1);
   int ten_digits, title_width;
 
-  *column = (PsTableColumn){ self, view_column, { spec->id, NULL, NULL, spec->type, spec->width, spec->flags } };
+  *column = (PsTableColumn){ self,
+                             view_column,
+                             { spec->id, NULL, NULL, spec->type, spec->width, spec->flags } };
   g_ptr_array_add (self->columns, column);
 
   g_signal_connect (view_column, "notify::visible", G_CALLBACK (on_column_visible), column);
@@ -158,13 +162,16 @@ add_column (PsTableView *self, const PsColumn *spec)
   pango_layout_get_pixel_size (layout, &ten_digits, NULL);
   pango_layout_set_text (layout, spec->title, -1);
   pango_layout_get_pixel_size (layout, &title_width, NULL);
-  gtk_column_view_column_set_fixed_width (view_column, MAX ((int) spec->width * ten_digits / 10, title_width + 8) + 2 * PS_CELL_PADDING);
+  gtk_column_view_column_set_fixed_width (
+      view_column,
+      MAX ((int) spec->width * ten_digits / 10, title_width + 8) + 2 * PS_CELL_PADDING);
   gtk_column_view_column_set_resizable (view_column, TRUE);
   gtk_column_view_column_set_expand (view_column, (spec->flags & PS_COLUMN_EXPANDS) != 0);
 
   if (spec->flags & PS_COLUMN_SORTS)
     {
-      g_autoptr (GtkSorter) sorter = GTK_SORTER (gtk_custom_sorter_new (note_compared, column, NULL));
+      g_autoptr (GtkSorter) sorter =
+          GTK_SORTER (gtk_custom_sorter_new (note_compared, column, NULL));
 
       gtk_column_view_column_set_sorter (view_column, sorter);
     }
@@ -192,7 +199,8 @@ remove_last_column (PsTableView *self)
 static gboolean
 is_same (const PsTableColumn *column, const PsColumn *spec)
 {
-  return column->spec.id == spec->id && column->spec.type == spec->type && column->spec.width == spec->width && column->spec.flags == spec->flags &&
+  return column->spec.id == spec->id && column->spec.type == spec->type &&
+         column->spec.width == spec->width && column->spec.flags == spec->flags &&
          g_str_equal (gtk_column_view_column_get_title (column->view_column), spec->title);
 }
 
@@ -201,7 +209,8 @@ ps_table_view_take_columns (PsTableView *self, const PsTable *table)
 {
   guint same = 0;
 
-  while (same < MIN (table->n_columns, self->columns->len) && is_same (self->columns->pdata[same], &table->columns[same]))
+  while (same < MIN (table->n_columns, self->columns->len) &&
+         is_same (self->columns->pdata[same], &table->columns[same]))
     same++;
   if (same == table->n_columns && same == self->columns->len)
     return;
@@ -214,6 +223,8 @@ ps_table_view_take_columns (PsTableView *self, const PsTable *table)
     add_column (self, &table->columns[i]);
   self->quiet--;
 
-  ps_table_view_set_sort (self, find_column (self, self->sort_column) != NULL ? self->sort_column : PS_NONE, self->sort_descending);
+  ps_table_view_set_sort (
+      self, find_column (self, self->sort_column) != NULL ? self->sort_column : PS_NONE,
+      self->sort_descending);
   self->fitted_width = 0;
 }

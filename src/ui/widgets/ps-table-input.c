@@ -105,7 +105,9 @@ on_query_tooltip (PsTableView *self, int x, int y, gboolean keyboard, GtkTooltip
     {
       g_autofree char *rest = content.tooltip;
 
-      content.tooltip = g_strjoin ("\n\n", _ ("Not in the recording: the calling code shows that it was there"), rest, NULL);
+      content.tooltip = g_strjoin (
+          "\n\n", _ ("Mostly not in the recording: the calling code shows that it was there"), rest,
+          NULL);
     }
   text = content.tooltip != NULL ? content.tooltip : cell->cut ? content.text : NULL;
   shown = text != NULL;
@@ -139,9 +141,11 @@ static gpointer
 make_text (PsSelection *selection, gpointer input, GCancellable *cancellable, GError **error)
 {
   const Excerpt *excerpt = input;
-  g_autofree char *text = ps_table_to_text (excerpt->table, excerpt->titles, excerpt->first, excerpt->n_rows);
+  g_autofree char *text =
+      ps_table_to_text (excerpt->table, excerpt->titles, excerpt->first, excerpt->n_rows);
 
-  return g_variant_ref_sink (g_variant_new ("(sb)", text, excerpt->titles && excerpt->n_rows < excerpt->table->n_rows));
+  return g_variant_ref_sink (
+      g_variant_new ("(sb)", text, excerpt->titles && excerpt->n_rows < excerpt->table->n_rows));
 }
 
 static void
@@ -163,7 +167,8 @@ apply_text (gpointer self, gpointer result, const GError *error)
 static void
 copy (PsTableView *self, gboolean titles, guint first, guint n_rows)
 {
-  static const PsJob job = { make_text, apply_text, excerpt_free, (GDestroyNotify) g_variant_unref };
+  static const PsJob job = { make_text, apply_text, excerpt_free,
+                             (GDestroyNotify) g_variant_unref };
   Excerpt excerpt = { ps_table_ref (ps_table_view_get_table (self)), titles, first, n_rows };
 
   ps_worker_submit (self->copier, &job, NULL, g_memdup2 (&excerpt, sizeof excerpt));
@@ -281,7 +286,10 @@ ps_table_view_add_key_controller (PsTableView *self, GtkEventController *control
 }
 
 void
-ps_table_view_set_function_menu (PsTableView *self, PsRowFunctionFunc func, gpointer data, GMenuModel *first)
+ps_table_view_set_function_menu (PsTableView *self,
+                                 PsRowFunctionFunc func,
+                                 gpointer data,
+                                 GMenuModel *first)
 {
   self->get_function = func;
   self->function_data = data;

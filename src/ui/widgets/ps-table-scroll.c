@@ -42,7 +42,8 @@ ps_table_view_place_cells (PsTableView *self)
 
   g_hash_table_iter_init (&iter, self->cells);
   while (g_hash_table_iter_next (&iter, (gpointer *) &cell, NULL))
-    if (cell->column.type == PS_VALUE_TREE && ps_table_view_is_in_sight (self, cell->position) && cell->content.text != NULL)
+    if (cell->column.type == PS_VALUE_TREE && ps_table_view_is_in_sight (self, cell->position) &&
+        cell->content.text != NULL)
       {
         shallowest = MIN (shallowest, cell->content.depth);
         deepest = MAX (deepest, cell->content.depth);

@@ -12,7 +12,7 @@ typedef struct
 {
   PsTableView *table;
   GtkColumnViewColumn *view_column;
-  PsColumn spec; /* without its texts */
+  PsColumn spec;    /* without its texts */
   int hidden_width; /* its width, while it is hidden */
 } PsTableColumn;
 

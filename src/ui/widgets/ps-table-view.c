@@ -115,7 +115,8 @@ set_label (PsTableView *self, const char *label)
 {
   g_free (self->label);
   self->label = g_strdup (label);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self->view), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->view), GTK_ACCESSIBLE_PROPERTY_LABEL, label,
+                                  -1);
 }
 
 static void
@@ -127,8 +128,9 @@ ps_table_view_class_init (PsTableViewClass *klass)
 
   object_class->dispose = ps_table_view_dispose;
   object_class->finalize = ps_table_view_finalize;
-  PS_INSTALL_PROPERTIES (klass, { "table", PS_TYPE_TABLE, ps_table_view_get_table, ps_table_view_set_table },
-                         { "label", G_TYPE_STRING, get_label, set_label });
+  PS_INSTALL_PROPERTIES (
+      klass, { "table", PS_TYPE_TABLE, ps_table_view_get_table, ps_table_view_set_table },
+      { "label", G_TYPE_STRING, get_label, set_label });
   widget_class->measure = ps_table_view_measure;
   widget_class->size_allocate = ps_table_view_size_allocate;
   widget_class->focus = ps_table_view_focus;

@@ -32,7 +32,10 @@ void ps_table_view_set_table (PsTableView *self, PsTable *table);
 guint ps_table_view_get_n_rows (PsTableView *self);
 
 /* Gives rows the function context menu, with @first (may be NULL) on top. */
-void ps_table_view_set_function_menu (PsTableView *self, PsRowFunctionFunc func, gpointer data, GMenuModel *first);
+void ps_table_view_set_function_menu (PsTableView *self,
+                                      PsRowFunctionFunc func,
+                                      gpointer data,
+                                      GMenuModel *first);
 
 /* Adds a controller for the keys of the rows, which leaves the context menu its own. */
 void ps_table_view_add_key_controller (PsTableView *self, GtkEventController *controller);
