@@ -19,8 +19,6 @@ G_BEGIN_DECLS
 #define PS_PICTURE_SWATCH 12
 #define PS_PICTURE_FADE 0.62f /* of what is not to scale, towards the background */
 
-typedef PsFlameKey PsPictureKey;
-
 typedef struct
 {
   PsFlameLayout *layout;
