@@ -315,12 +315,6 @@ class App:
     def type(self, text):
         self.xdotool("type", "--delay", 20, "--", text)
 
-    def type_path(self, path):
-        """In a file chooser, whose completion can leave text behind the cursor."""
-        self.key("ctrl+l", "ctrl+a")
-        self.type(str(path))
-        self.key("shift+End", "Delete")
-
     def choose_path(self, title, path):
         """Opens `path` in the file chooser whose title matches."""
         def has(state, node):

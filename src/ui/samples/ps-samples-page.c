@@ -7,6 +7,7 @@
 #include "ps-feature.h"
 #include "ps-inspector.h"
 #include "ps-sample-browser.h"
+#include "ps-splits.h"
 #include "ps-type-chooser.h"
 #include "ps-type-file.h"
 
@@ -255,10 +256,11 @@ start_browsing (PsSamplesPage *self, PsSelection *selection)
   g_signal_connect_object (browser, "payloads-read", G_CALLBACK (ps_table_view_refresh),
                            self->table, G_CONNECT_SWAPPED);
 
-  ps_inspector_prefer (self->inspector, has & PS_HAS_PAYLOADS       ? PS_PART_PAYLOAD
-                                        : has & PS_HAS_BRANCHES     ? PS_PART_BRANCHES
-                                        : has & PS_HAS_DATA_SOURCES ? PS_PART_RECORD
-                                                                    : PS_PART_STACK);
+  ps_inspector_prefer (self->inspector, has & PS_HAS_PAYLOADS   ? PS_PART_PAYLOAD
+                                        : has & PS_HAS_BRANCHES ? PS_PART_BRANCHES
+                                        : ps_profile_has_memory_samples (selection->profile)
+                                            ? PS_PART_RECORD
+                                            : PS_PART_STACK);
 }
 
 static void
