@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "ps-gaps.h"
+#include "ps-load-aliases.h"
 #include "ps-load-events.h"
 #include "ps-load-private.h"
 #include "ps-records.h"
@@ -225,6 +226,7 @@ run_task (guint index, guint worker, gpointer data)
   ps_progress_report (&load->progress, NULL, 0.7 + 0.2 * n_done / n_needed);
   if (n_done == n_needed && !ps_progress_cancelled (&load->progress, NULL))
     {
+      ps_load_choose_aliases (load, naming->gaps);
       ps_load_build_functions (load);
       ps_load_fill_gaps (load, naming->gaps);
       ps_profile_builder_add_paths (load->builder, &naming->error);
