@@ -185,23 +185,38 @@ add_cpu_tracks (PsTimeline *self, GArray *tracks)
     }
 }
 
-static void
-find_extent (PsTimeline *self)
+void
+ps_timeline_find_extent (const PsProfile *profile, guint64 *start, guint64 *end)
 {
-  const PsSamples *samples = &self->profile->samples, *wall = &self->profile->wall_clock;
+  const PsSamples *samples = &profile->samples, *wall = &profile->wall_clock;
   /* Events with no time field have a time of zero, long before the others. */
   guint32 first = ps_samples_find_time (samples, 1);
 
   /* Times are shown from the first sample, here as everywhere. */
-  if (first < samples->n)
-    {
-      self->start = MIN (samples->time[first], G_MAXUINT64 - 1);
-      self->end = samples->time[samples->n - 1];
-    }
+  *start = first < samples->n ? MIN (samples->time[first], G_MAXUINT64 - 1) : 0;
+  *end = first < samples->n ? samples->time[samples->n - 1] : 0;
 
   for (guint32 row = ps_samples_find_time (wall, 1); row < wall->n; row++)
-    self->end = MAX (self->end, ps_add_saturating (wall->time[row], wall->period[row]));
-  self->end = MAX (self->end, self->start + 1);
+    *end = MAX (*end, ps_add_saturating (wall->time[row], wall->period[row]));
+  *end = MAX (*end, *start + 1);
+}
+
+guint32
+ps_timeline_match_row (const PsSamples *from, guint32 row, const PsSamples *to)
+{
+  guint32 middle = ps_samples_find_time (to, from->time[row]);
+  guint64 reach = MAX (middle, to->n - middle);
+
+  /* The two have one record, but a wait starts a little after its sample, or long before. */
+  for (guint64 step = 0; from->position[row] != 0 && step < reach; step++)
+    if (middle + step < to->n && to->position[middle + step] == from->position[row] &&
+        to->event[middle + step] == from->event[row])
+      return middle + step;
+    else if (step < middle && to->position[middle - step - 1] == from->position[row] &&
+             to->event[middle - step - 1] == from->event[row])
+      return middle - step - 1;
+
+  return PS_NONE;
 }
 
 gboolean
@@ -251,7 +266,7 @@ ps_timeline_new (PsProfile *profile)
         self->has_clock |= ps_event_measures_running (event);
       }
 
-  find_extent (self);
+  ps_timeline_find_extent (profile, &self->start, &self->end);
   add_thread_tracks (self, tracks);
   self->first_cpu = tracks->len;
   add_cpu_tracks (self, tracks);

@@ -52,6 +52,12 @@ void ps_timeline_unref (PsTimeline *self);
 const char *ps_timeline_get_function_name (const PsTimeline *self, guint32 function);
 const char *ps_timeline_get_event_name (const PsTimeline *self, guint32 event);
 
+/* The `start` and `end` that a timeline of @profile has. */
+void ps_timeline_find_extent (const PsProfile *profile, guint64 *start, guint64 *end);
+
+/* The row of @to that comes from the same record as @row of @from, or PS_NONE. */
+guint32 ps_timeline_match_row (const PsSamples *from, guint32 row, const PsSamples *to);
+
 /* Whether @profile has samples at more than one time. */
 gboolean ps_timeline_suits (const PsProfile *profile);
 
