@@ -101,6 +101,14 @@ class Folded(Case):
         self.write(program, "first", program, ["calls_first"])
         self.assertEqual((self.names(), self.kept("--filter", "unused")), (["first"], 1))
 
+    def test_leaf_whose_caller_was_inferred(self):
+        source = FOLDED.replace("if (n > 5) unused(n);", "")
+        self.fold("lld", source=source)
+        program = self.folder / "program"
+        self.write(program, "first", program, ["main"])
+        sample, = harness.cli_json_lines("script", "-i", self.data)
+        self.assertEqual([frame["symbol"] for frame in sample["frames"]], ["first", "calls_first", "main"])
+
     def test_cxx(self):
         source = FOLDED.replace("CALLED void calls_", 'extern "C" CALLED void calls_')
         self.fold("lld", source=source, leaf="_Z5firstl", compiler="g++")

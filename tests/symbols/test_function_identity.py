@@ -2,7 +2,7 @@
 import os
 
 import harness
-from symbolize import all_of, resolve, section, symbols
+from symbolize import all_of, resolve, section, symbols, tool
 
 LAMBDAS = r"""
 #define INLINE __attribute__((always_inline))
@@ -110,6 +110,13 @@ class Stubs(harness.TestCase):
                              for address in all_of(library, name)]
                 names = {entry["frames"][0]["name"] for entry in resolve(library, addresses).addresses}
                 self.assertEqual(names - {"[unknown]@plt", "__cxa_finalize@plt"}, {"first@plt", "second@plt"})
+
+    def test_mold_on_i386(self):
+        harness.compile_program(self.folder, CALLS, "--target=i386-linux-gnu", "-c", "-fPIC", compiler="clang",
+                                flags=(), name="calls")
+        tool("mold", "-shared", "-s", "calls", "-o", "library", cwd=self.folder)
+        library = self.folder / "library"
+        self.assertIn(("first@plt", "first@plt"), functions(resolve(library, all_of(library, ".plt"))))
 
     def test_veneers(self):
         for compiler, *flags in [("aarch64-linux-gnu-gcc",), ("clang", "--target=aarch64-linux-gnu", "-fuse-ld=lld")]:

@@ -1,4 +1,4 @@
-#include "ps-annotation.h"
+#include "ps-annotation-private.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -6,63 +6,6 @@
 #include "ps-calls.h"
 #include "ps-rewrite.h"
 #include "ps-sort.h"
-
-/* Anything that cost is summed for: the function, a file, a line or an instruction. */
-typedef struct
-{
-  PsCost self, total;
-  PsBranchCounts branches;
-  guint32 open; /* how many frames of the stack being walked are in it */
-  guint32 file, line;
-  gboolean own;
-} Tally;
-
-enum
-{
-  TALLY_FUNCTION,
-  TALLY_PLACED, /* any of its own lines */
-  N_FIXED_TALLIES,
-};
-
-/* A location that has the function among its frames. */
-typedef struct
-{
-  guint32 location;
-  guint32 first_tally, n_tallies; /* in Builder.place_tallies */
-  guint32 instruction;            /* its tally, or PS_NONE */
-  guint32 line;                   /* the tally of its innermost line, or PS_NONE */
-  guint32 own_frame;              /* the innermost frame that is the function */
-  gboolean is_self;               /* no other function is inlined at it */
-  gboolean is_physical;
-} Place;
-
-typedef struct
-{
-  PsAnnotation *result;
-  const PsProfile *profile;
-  gboolean inlines;
-  guint8 *wanted;    /* for each function */
-  guint32 *place_of; /* for each location */
-  GArray *places, *place_tallies;
-  GArray *tallies;  /* after the fixed ones come those of the listing, in its order */
-  PsIdMap lines;    /* (file, line) to tally; line 0 is the whole file */
-  PsIdMap unlisted; /* address to tally */
-  guint32 n_listed;
-} Builder;
-
-static inline Tally *
-get_tally (Builder *self, guint32 id)
-{
-  return &g_array_index (self->tallies, Tally, id);
-}
-
-static inline Place *
-get_place (Builder *self, guint32 site)
-{
-  guint32 place = self->place_of[self->profile->sites[site].location];
-
-  return place != PS_NONE ? &g_array_index (self->places, Place, place) : NULL;
-}
 
 static guint32
 intern_tally (Builder *self, PsIdMap *map, guint64 key, guint32 file, guint32 line)
@@ -267,92 +210,6 @@ sum_costs (Builder *self)
               break;
             }
         }
-    }
-}
-
-static void
-count_taken (Builder *self, const Place *from, const PsBranch *branch)
-{
-  guint32 ids[] = { from->instruction, from->line };
-
-  self->result->has_branches = TRUE;
-  for (guint i = 0; i < G_N_ELEMENTS (ids); i++)
-    if (ids[i] != PS_NONE)
-      {
-        get_tally (self, ids[i])->branches.taken++;
-        get_tally (self, ids[i])->branches.mispredicted += branch->mispredicted;
-      }
-}
-
-/* From the target of one branch to the source of the next, the processor ran straight on: every
- * branch between them was passed and not taken. @passes holds differences. */
-static void
-count_passed (Builder *self, const PsBranch *older, const PsBranch *newer, gint64 *passes)
-{
-  const PsLocation *start = ps_profile_site_location (self->profile, older->to);
-  const PsLocation *end = ps_profile_site_location (self->profile, newer->from);
-  const GArray *listed = self->result->listing->instructions;
-  guint64 bounds[] = { start->address, end->address };
-
-  if (start->dso != self->profile->functions[self->result->function].dso ||
-      end->dso != start->dso || start->symbol_start != end->symbol_start ||
-      start->address >= end->address)
-    return;
-
-  for (guint i = 0; i < G_N_ELEMENTS (bounds); i++)
-    {
-      guint low = 0, high = listed->len;
-
-      while (low < high)
-        {
-          guint middle = low + (high - low) / 2;
-
-          if (g_array_index (listed, PsInstruction, middle).address < bounds[i])
-            low = middle + 1;
-          else
-            high = middle;
-        }
-      passes[low] += i == 0 ? 1 : -1;
-    }
-}
-
-static void
-sum_branches (Builder *self)
-{
-  const PsSelection *selection = self->result->selection;
-  const PsSamples *samples = selection->samples;
-  g_autofree gint64 *passes = g_new0 (gint64, self->n_listed + 1);
-  gint64 passed = 0;
-
-  for (guint32 row = selection->first_row; samples->n_branches != NULL && row < selection->end_row;
-       row++)
-    {
-      PsContents has = self->profile->events[samples->event[row]].has;
-      const PsBranch *branches;
-
-      if (samples->n_branches[row] == 0 || !(has & PS_HAS_BRANCHES) ||
-          !ps_selection_keeps (selection, row))
-        continue;
-
-      branches = &self->profile->branches[samples->first_branch[row]];
-      for (guint i = 0; i < samples->n_branches[row]; i++)
-        {
-          const Place *from = get_place (self, branches[i].from);
-
-          if (from != NULL)
-            count_taken (self, from, &branches[i]);
-          if (self->n_listed > 0 && (has & PS_HAS_EVERY_BRANCH) && i + 1 < samples->n_branches[row])
-            count_passed (self, &branches[i + 1], &branches[i], passes);
-        }
-    }
-
-  for (guint32 i = 0; i < self->n_listed; i++)
-    {
-      PsBranchCounts *counts = &get_tally (self, N_FIXED_TALLIES + i)->branches;
-
-      passed += passes[i];
-      if (counts->taken > 0)
-        counts->not_taken = passed;
     }
 }
 
@@ -582,7 +439,7 @@ ps_annotation_new (PsSelection *selection, guint32 function, PsListing *listing)
   choose_functions (&builder);
   find_places (&builder);
   sum_costs (&builder);
-  sum_branches (&builder);
+  ps_annotation_sum_branches (&builder);
   collect_files (&builder);
   collect_instructions (&builder);
   collect_pieces (&builder);

@@ -155,42 +155,6 @@ ps_dwarf_image_finish (PsBackground *work, const PsProgress *progress, GError **
   return g_steal_pointer (&pending->image);
 }
 
-PsDwarfImage *
-ps_dwarf_image_open (const char *path, const PsSymbolOptions *options, GError **error)
-{
-  g_autoptr (PsFinder) finder = ps_finder_new (options, NULL, NULL, NULL);
-  int fd = ps_finder_open_host_file (path, error);
-  g_autoptr (PsElfFile) code = fd >= 0 ? ps_elf_file_new (fd, path, error) : NULL;
-  g_autoptr (PsElfFile) debug = NULL;
-  g_autoptr (PsElfFile) supplement = NULL;
-  PsBinaryStatus status = { 0 };
-  PsDwarfImage *self;
-
-  if (code == NULL)
-    return NULL;
-
-  debug = ps_elf_file_has_dwarf (code)
-              ? ps_elf_file_ref (code)
-              : ps_search_debug (finder, path, &code->build_id, code, &status);
-  if (debug != NULL)
-    supplement = ps_search_supplement (finder, debug, &status);
-  ps_binary_status_clear (&status);
-
-  if (debug == NULL || !ps_elf_file_has_dwarf (debug))
-    {
-      g_autofree char *name = ps_text_sanitize (path, -1);
-
-      g_set_error (error, PS_ERROR, PS_ERROR_NOT_FOUND,
-                   _ ("“%s” has no debug information. Compile it with -g."), name);
-      return NULL;
-    }
-
-  self = ps_dwarf_image_new (debug, FALSE, error);
-  if (self != NULL && supplement != NULL)
-    self->supplement = ps_dwarf_image_new (supplement, FALSE, NULL);
-  return self;
-}
-
 static void
 free_one (PsDwarfImage *self)
 {

@@ -48,10 +48,6 @@ ps_dwarf_image_finish (PsBackground *work, const PsProgress *progress, GError **
 /* How many compressed bytes of units @file has. */
 guint64 ps_dwarf_image_get_packed_size (const PsElfFile *file);
 
-/* The DWARF of the ELF file at @path, be it there or in a separate debug file. For callers that
- * have no recording; @options may be NULL. */
-PsDwarfImage *
-ps_dwarf_image_open (const char *path, const PsSymbolOptions *options, GError **error);
 void ps_dwarf_image_free (PsDwarfImage *self);
 
 /* A libdw handle, for one thread at a time. End it before the image is freed. */

@@ -160,7 +160,9 @@ decode_x86 (Slots *self, const PsElfSection *section, const PsCursor *code, guin
     }
   else if (opcode == 0xa3ff) /* jmp *slot(%ebx) */
     {
-      const PsElfSection *table = ps_elf_file_find (self->file, ".got.plt");
+      /* mold, which pads its stubs with int3, counts from the other table. */
+      gboolean is_mold = word_at (code, stub.at + stub.size - 4) >> 24 == 0xcc;
+      const PsElfSection *table = is_mold ? NULL : ps_elf_file_find (self->file, ".got.plt");
 
       if (table != NULL || (table = ps_elf_file_find (self->file, ".got")) != NULL)
         stub.target =
