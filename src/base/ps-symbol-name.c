@@ -81,6 +81,10 @@ ps_symbol_name_skip_scope (const char *name)
 {
   guint depth = 0;
 
+  /* A list of candidates would lose all but its last, and so name one that may not have run. */
+  if (strstr (name, " | ") != NULL)
+    return NULL;
+
   for (const char *at = name; *at != '\0'; at += token_length (name, at))
     {
       if (strchr ("<({[", *at) != NULL)

@@ -43,7 +43,7 @@ get_function (const PsLoad *load, guint32 location)
 static void
 map_gaps (const PsLoad *load, const GArray *gaps, PsIdMap *callers)
 {
-  for (guint i = 0; gaps != NULL && i < gaps->len; i++)
+  for (guint i = 0; i < gaps->len; i++)
     {
       const PsGap *gap = &g_array_index (gaps, PsGap, i);
       const guint32 *sites = load->shards[gap->shard].sites;
@@ -70,7 +70,7 @@ list_calls (const PsLoad *load, const GArray *gaps)
     {
       guint32 location = profile->sites[i].location;
 
-      if (location >= PS_N_FIXED_FUNCTIONS && get_names (load, location)->choices != NULL)
+      if (location >= PS_N_FIXED_FUNCTIONS)
         any |= has_choice[i] =
             ps_choices_exist (get_names (load, location), get_function (load, location));
     }
@@ -214,6 +214,4 @@ ps_load_choose_aliases (PsLoad *load, const GArray *gaps)
   for (guint32 dso = 0; dso < load->profile->n_dsos; dso++)
     ps_choices_settle (load->hits[dso].names);
   redirect_stacks (load, calls);
-  for (guint32 dso = 0; dso < load->profile->n_dsos; dso++)
-    g_clear_pointer (&load->hits[dso].names->choices, g_hash_table_unref);
 }

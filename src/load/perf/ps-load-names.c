@@ -2,7 +2,6 @@
 
 #include "ps-load-private.h"
 
-#include "ps-load-aliases.h"
 #include "ps-origin.h"
 #include "ps-symbol-name.h"
 
@@ -226,7 +225,6 @@ ps_load_build_functions (PsLoad *self)
                     g_array_new (FALSE, FALSE, sizeof (PsFrame)), g_ptr_array_new (),
                     .aliases = g_hash_table_new (NULL, NULL) };
 
-  ps_load_choose_aliases (self, NULL);
   for (guint32 i = 0; i < PS_N_FIXED_FUNCTIONS; i++)
     {
       PsFrame frame = { add_placeholder (&tables, fixed_names[i], 0), PS_NONE, 0 };
