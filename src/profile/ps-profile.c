@@ -62,6 +62,9 @@ profile_clear (gpointer data)
   g_free (self->branches);
   g_free (self->losses);
   g_free (self->switches);
+  g_free (self->tasks);
+  g_free (self->waits);
+  g_free (self->locks);
   g_string_chunk_free (self->strings);
   g_ptr_array_unref (self->warnings);
   g_clear_pointer (&self->catalog, ps_catalog_unref);
@@ -123,4 +126,43 @@ ps_samples_find_time (const PsSamples *self, guint64 time)
     }
 
   return low;
+}
+
+guint32
+ps_profile_find_task (const PsProfile *self, gint32 tid, guint64 time)
+{
+  guint32 low = 0, high = self->n_tasks;
+
+  while (low < high)
+    {
+      guint32 middle = low + (high - low) / 2;
+      const PsTask *task = &self->tasks[middle];
+
+      if (task->tid < tid || (task->tid == tid && task->start <= time))
+        low = middle + 1;
+      else
+        high = middle;
+    }
+
+  if (low > 0 && self->tasks[low - 1].tid == tid)
+    return low - 1;
+  return low < self->n_tasks && self->tasks[low].tid == tid ? low : PS_NONE;
+}
+
+guint32
+ps_profile_find_wait (const PsProfile *self, guint32 task, guint64 time)
+{
+  guint32 first = self->tasks[task].first_wait, low = first;
+
+  for (guint32 high = first + self->tasks[task].n_waits; low < high;)
+    {
+      guint32 middle = low + (high - low) / 2;
+
+      if (self->waits[middle].start <= time)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+
+  return low > first ? low - 1 : PS_NONE;
 }

@@ -164,6 +164,70 @@ typedef struct
   guint8 out, preempted;
 } PsSwitch;
 
+/* A thread from its start to its end, whatever it was called meanwhile. A number that is used again
+ * makes another task. A process is the task whose `tid` is its `pid`. */
+typedef struct
+{
+  gint32 pid, tid;
+  const char *comm;         /* its last name */
+  const char *command_line; /* of a process, quoted as for a shell; NULL when not known */
+  guint64 start;            /* zero when it was there before the recording */
+  guint64 end;              /* G_MAXUINT64 when it outlived the recording */
+  guint32 parent;           /* the task that created it; PS_NONE when not known */
+  guint32 creation;         /* the row of `samples` with the parent's stack then, or PS_NONE */
+  guint32 thread;           /* its last entry in `threads`; PS_NONE when no row has it */
+  guint32 first_wait, n_waits;
+} PsTask;
+
+typedef enum
+{
+  PS_WAIT_OTHER,
+  PS_WAIT_LOCK,
+  PS_WAIT_CONDITION, /* semaphores, barriers and channels too */
+  PS_WAIT_JOIN,
+  PS_WAIT_CHILD,
+  PS_WAIT_PIPE,
+  PS_WAIT_SOCKET,
+  PS_WAIT_POLL,
+  PS_WAIT_DISK,
+  PS_WAIT_SLEEP,
+  PS_WAIT_CPU, /* it was preempted, and never blocked */
+  PS_N_WAIT_REASONS,
+} PsWaitReason;
+
+typedef enum
+{
+  PS_ENDED_UNKNOWN,   /* by an idle CPU's interrupt or an unrecorded process; or not recorded */
+  PS_ENDED_WAKING,    /* `waker` woke it */
+  PS_ENDED_EXIT,      /* `waker` exited */
+  PS_ENDED_INTERRUPT, /* by a timer or a device */
+  PS_ENDED_NEVER,     /* the recording or the thread ended first */
+  PS_ENDED_LOST,      /* records are missing, so that even its length is in doubt */
+  PS_N_WAIT_ENDS,
+} PsWaitEnd;
+
+/* A time that a task was off the CPU: blocked from `start` to `woken`, and then waiting for a CPU
+ * until `end`. With no wake-up in the recording, all of it counts as blocked. */
+typedef struct
+{
+  guint64 start, woken, end;
+  guint32 task;
+  guint32 blocked_row, ready_row; /* of `wall_clock`, for the two parts; PS_NONE for an empty one */
+  guint32 waker;                  /* a task, or PS_NONE */
+  guint32 waker_row;              /* of `samples`, with the waker's stack; or PS_NONE */
+  guint32 lock;                   /* or PS_NONE */
+  guint8 reason;                  /* PsWaitReason */
+  guint8 ended;                   /* PsWaitEnd */
+} PsWait;
+
+/* A futex or a lock of the kernel that a task waited on. */
+typedef struct
+{
+  gint32 pid; /* -1 for the kernel's */
+  guint64 address;
+  const char *name; /* such as "cache_lock" or "pool+0x28"; NULL when no symbol covers it */
+} PsLock;
+
 typedef struct
 {
   guint64 callchain_entries, branch_entries, branch_mispredicted;
@@ -196,15 +260,16 @@ typedef struct
 
   PsSamples samples;
   /* Wall-clock time, when the recording shows threads leaving the CPU; else empty. It has the CPU
-   * samples, and a row for each wait, whose leaf is PS_FUNCTION_PREEMPTED or _BLOCKED. A row
-   * starts at `time` and lasts `period` nanoseconds. A `time` of zero is not known. */
+   * samples, and a row for each part of a wait, whose leaf is PS_FUNCTION_BLOCKED or, while it
+   * waits for a CPU, _PREEMPTED. A row starts at `time` and lasts `period` nanoseconds. A `time` of
+   * zero is not known. */
   PsSamples wall_clock;
 
   PsStackTable stacks; /* of sites */
   PsStackTable paths;  /* of PS_PATH_ITEM() */
 
   guint32 n_events, n_threads, n_dsos, n_functions, n_files, n_frames, n_locations, n_sites;
-  guint32 n_branches, n_losses, n_switches;
+  guint32 n_branches, n_losses, n_switches, n_tasks, n_waits, n_locks;
   PsEvent *events;
   PsThread *threads;
   PsDso *dsos;
@@ -216,6 +281,15 @@ typedef struct
   PsBranch *branches;
   PsLoss *losses;     /* in time order */
   PsSwitch *switches; /* in time order */
+  PsTask *tasks;      /* by rising tid, and then start. Formats that know no times have none. */
+  PsWait *waits;      /* by task, and then in time order. Those of one task do not overlap. */
+  PsLock *locks;
+
+  /* Only where there are tasks: the recorded command's first thread, or PS_NONE. */
+  guint32 main_task;
+  /* Only where there are waits: stacks of one frame, for time on a CPU of which there is no sample
+   * and for time whose records were lost. */
+  guint32 unsampled_stack, lost_stack;
 
   GStringChunk *strings;
 } PsProfile;
@@ -263,6 +337,19 @@ void ps_samples_allocate (PsSamples *self, guint32 n);
 
 /* The first row at or after @time; `n` when there is none. */
 guint32 ps_samples_find_time (const PsSamples *self, guint64 time);
+
+/* The task that had @tid at @time, or else the first that had it later; or PS_NONE. */
+guint32 ps_profile_find_task (const PsProfile *self, gint32 tid, guint64 time);
+
+/* The last wait of @task that starts at or before @time, or PS_NONE. It may have ended by then. */
+guint32 ps_profile_find_wait (const PsProfile *self, guint32 task, guint64 time);
+
+/* The row of `wall_clock` that has the thread and the stack of @self. */
+static inline guint32
+ps_wait_get_row (const PsWait *self)
+{
+  return self->blocked_row != PS_NONE ? self->blocked_row : self->ready_row;
+}
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsProfile, ps_profile_unref)
 

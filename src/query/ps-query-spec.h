@@ -6,6 +6,7 @@ G_BEGIN_DECLS
 
 #define PS_EVENT_ALL "all"
 #define PS_EVENT_WALL_CLOCK "wall-clock"
+#define PS_EVENT_CRITICAL_PATH "critical-path"
 
 /* Which samples count. Every KEEP and EXCLUDE must hold; of each other kind, one must. */
 typedef enum
@@ -71,6 +72,9 @@ typedef struct
   gboolean my_code;
   gboolean relative;  /* shares are of what the filters keep */
   gboolean by_weight; /* cost is the samples' weight (latency), in place of their period */
+  gboolean elapsed;   /* each period is divided by the number of threads that were on a CPU */
+  gboolean idle;      /* wall-clock time has the waits of idle threads in it */
+  gint32 path_of;     /* the tid whose critical path is meant; zero for the recorded command */
 } PsQuerySpec;
 
 PsQuerySpec *ps_query_spec_new (void);

@@ -11,7 +11,7 @@
 G_STATIC_ASSERT (PS_UNIT_EVENTS == 4 && PS_DSO_OTHER == 6 && PS_ORIGIN_JIT == 4);
 G_STATIC_ASSERT (PS_BINARY_VERIFIED == 3 && PS_STACK_END_OTHER_STACK == 11);
 G_STATIC_ASSERT (PS_EVENT_KIND_OFF_CPU == 9 && PS_SKID_VARIABLE == 3 && PS_HAS_CGROUPS == 1 << 16);
-G_STATIC_ASSERT (PS_N_FIXED_FUNCTIONS == 4);
+G_STATIC_ASSERT (PS_N_FIXED_FUNCTIONS == 4 && PS_WAIT_CPU == 10 && PS_ENDED_LOST == 5);
 
 /* A share is stored in these parts. */
 #define WHOLE (1 << 30)
@@ -428,6 +428,108 @@ transfer_samples (PsCodec *codec, PsProfile *profile, PsSamples *samples)
   transfer_optional_columns (codec, profile, samples);
 }
 
+static void
+transfer_tasks (PsCodec *codec, PsProfile *profile)
+{
+  guint64 n_waits = 0;
+
+  TABLE (codec, profile->tasks, profile->n_tasks, 10);
+  for (guint32 i = 0; i < profile->n_tasks; i++)
+    {
+      PsTask *it = &profile->tasks[i];
+
+      PS_CODEC_SIGNED (codec, it->pid);
+      PS_CODEC_SIGNED (codec, it->tid);
+      transfer_name (codec, profile, &it->comm, TRUE);
+      transfer_optional_name (codec, profile, &it->command_line, TRUE);
+      PS_CODEC_NUMBER (codec, it->start);
+      PS_CODEC_NUMBER (codec, it->end);
+      PS_CODEC_OPTIONAL (codec, it->parent, profile->n_tasks);
+      PS_CODEC_OPTIONAL (codec, it->creation, profile->samples.n);
+      PS_CODEC_OPTIONAL (codec, it->thread, profile->n_threads);
+      PS_CODEC_FIELD (codec, it->first_wait, n_waits);
+      PS_CODEC_NUMBER (codec, it->n_waits);
+      n_waits += it->n_waits;
+      ps_codec_require (codec, it->start <= it->end && n_waits < PS_NONE);
+      ps_codec_require (codec, it->n_waits == 0 || it->thread != PS_NONE);
+      ps_codec_require (codec, i == 0 || it[-1].tid < it->tid ||
+                                   (it[-1].tid == it->tid && it[-1].start <= it->start));
+    }
+
+  /* A parent is older than its child, so there is no cycle. */
+  for (guint32 i = 0; i < profile->n_tasks && !codec->failed; i++)
+    ps_codec_require (codec,
+                      profile->tasks[i].parent == PS_NONE ||
+                          profile->tasks[profile->tasks[i].parent].start < profile->tasks[i].start);
+
+  if (profile->n_tasks > 0)
+    PS_CODEC_OPTIONAL (codec, profile->main_task, profile->n_tasks);
+
+  TABLE (codec, profile->waits, profile->n_waits, 10);
+  ps_codec_require (codec, profile->n_waits == n_waits);
+}
+
+/* As the distance from @last, since a task's rows rise. */
+static void
+transfer_row (PsCodec *codec, guint32 *row, guint32 n_rows, guint64 *last)
+{
+  if (ps_codec_index (codec, *row != PS_NONE, 2))
+    PS_CODEC_DELTA (codec, *row, last);
+  else
+    PS_CODEC_FIELD (codec, *row, PS_NONE);
+  ps_codec_require (codec, *row == PS_NONE || *row < n_rows);
+}
+
+static void
+transfer_waits (PsCodec *codec, PsProfile *profile, guint32 task)
+{
+  PsWait *first = profile->waits + profile->tasks[task].first_wait;
+  guint64 time = 0, row = 0, waker_row = 0;
+
+  for (PsWait *it = first; it < first + profile->tasks[task].n_waits; it++)
+    {
+      PS_CODEC_FIELD (codec, it->task, task);
+      PS_CODEC_DELTA (codec, it->start, &time);
+      PS_CODEC_DELTA (codec, it->woken, &time);
+      PS_CODEC_DELTA (codec, it->end, &time);
+      transfer_row (codec, &it->blocked_row, profile->wall_clock.n, &row);
+      transfer_row (codec, &it->ready_row, profile->wall_clock.n, &row);
+      PS_CODEC_OPTIONAL (codec, it->waker, profile->n_tasks);
+      transfer_row (codec, &it->waker_row, profile->samples.n, &waker_row);
+      PS_CODEC_OPTIONAL (codec, it->lock, profile->n_locks);
+      PS_CODEC_INDEX (codec, it->reason, PS_N_WAIT_REASONS);
+      PS_CODEC_INDEX (codec, it->ended, PS_N_WAIT_ENDS);
+      ps_codec_require (codec, it->start <= it->woken && it->woken <= it->end &&
+                                   it->start < it->end && (it == first || it[-1].end <= it->start));
+      ps_codec_require (codec, (it->blocked_row != PS_NONE) == (it->start < it->woken) &&
+                                   (it->ready_row != PS_NONE) == (it->woken < it->end));
+    }
+}
+
+static void
+transfer_schedule (PsCodec *codec, PsProfile *profile)
+{
+  TABLE (codec, profile->locks, profile->n_locks, 3);
+  for (guint32 i = 0; i < profile->n_locks; i++)
+    {
+      PS_CODEC_SIGNED (codec, profile->locks[i].pid);
+      PS_CODEC_NUMBER (codec, profile->locks[i].address);
+      transfer_optional_name (codec, profile, &profile->locks[i].name, TRUE);
+    }
+
+  transfer_tasks (codec, profile);
+  for (guint32 i = 0; i < profile->n_tasks && !codec->failed; i++)
+    transfer_waits (codec, profile, i);
+
+  if (profile->n_waits == 0)
+    return;
+
+  PS_CODEC_INDEX (codec, profile->unsampled_stack, profile->stacks.n);
+  PS_CODEC_INDEX (codec, profile->lost_stack, profile->stacks.n);
+  ps_codec_require (codec, profile->unsampled_stack != PS_STACK_ROOT &&
+                               profile->lost_stack != PS_STACK_ROOT);
+}
+
 void
 ps_pack_transfer_tables (PsCodec *codec, PsProfile *profile, const PsAttrTable *table)
 {
@@ -443,4 +545,6 @@ ps_pack_transfer_tables (PsCodec *codec, PsProfile *profile, const PsAttrTable *
   transfer_times (codec, profile);
   transfer_samples (codec, profile, &profile->samples);
   transfer_samples (codec, profile, &profile->wall_clock);
+  if (codec->version >= 2)
+    transfer_schedule (codec, profile);
 }
