@@ -10,15 +10,21 @@ static const struct
 {
   const char *name, *title;
   gboolean has_details, has_timeline;
+  guint digit; /* with Alt; zero for none */
 } pages[PS_N_PAGES] = {
-  { "overview", N_ ("Overview"), FALSE, FALSE },
-  { "call-graph", N_ ("Call Graph"), TRUE, TRUE },
-  { "flame-graph", N_ ("Flame Graph"), TRUE, TRUE },
-  { "functions", N_ ("Functions"), TRUE, TRUE },
-  { "source", N_ ("Source"), TRUE, TRUE },
-  { "samples", N_ ("Samples"), FALSE, TRUE },
-  { "branches", N_ ("Branches"), FALSE, TRUE },
-  { "compare", N_ ("Comparison"), FALSE, FALSE },
+  { "overview", N_ ("Overview"), FALSE, FALSE, 1 },
+  { "call-graph", N_ ("Call Graph"), TRUE, TRUE, 2 },
+  { "flame-graph", N_ ("Flame Graph"), TRUE, TRUE, 3 },
+  { "stack-chart", N_ ("Stack Chart"), TRUE, TRUE },
+  { "heat-map", N_ ("Heat Map"), FALSE, TRUE },
+  { "functions", N_ ("Functions"), TRUE, TRUE, 4 },
+  { "source", N_ ("Source"), TRUE, TRUE, 5 },
+  { "samples", N_ ("Samples"), FALSE, TRUE, 6 },
+  { "branches", N_ ("Branches"), FALSE, TRUE, 7 },
+  { "waits", N_ ("Waits"), FALSE, TRUE },
+  { "processes", N_ ("Processes"), FALSE, TRUE },
+  { "spans", N_ ("Spans"), FALSE, TRUE },
+  { "compare", N_ ("Comparison"), FALSE, FALSE, 8 },
 };
 
 static guint
@@ -240,10 +246,11 @@ ps_window_add_page_shortcuts (PsApplication *application)
 
   for (guint i = 0; i < PS_N_PAGES; i++)
     {
-      g_autofree char *accel = g_strdup_printf ("<Alt>%u", i + 1);
+      g_autofree char *accel = g_strdup_printf ("<Alt>%u", pages[i].digit);
       g_autofree char *action = g_strconcat ("win.page::", pages[i].name, NULL);
 
-      ps_application_add_shortcut (application, group, _ (pages[i].title), accel, action);
+      if (pages[i].digit != 0)
+        ps_application_add_shortcut (application, group, _ (pages[i].title), accel, action);
     }
   ps_application_add_shortcut (application, group, _ ("Show or hide the function’s details"), "F9",
                                "win.show-details");

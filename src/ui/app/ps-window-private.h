@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-#define PS_N_PAGES 8
+#define PS_N_PAGES 13
 
 /* The place of a PsPage, which is made when it is first needed. */
 typedef struct
