@@ -334,3 +334,51 @@ ps_origin_mark_runtimes (PsProfile *profile)
         function->origin = PS_ORIGIN_SYSTEM;
     }
 }
+
+char *
+ps_dso_name_from_path (const char *path, PsDsoKind *kind)
+{
+  g_autofree char *base = g_path_get_basename (path);
+  const char *module = strstr (base, ".ko");
+
+  *kind = PS_DSO_FILE;
+  if (g_str_has_prefix (path, "[kernel.kallsyms") || g_str_has_prefix (base, "vmlinux"))
+    {
+      *kind = PS_DSO_KERNEL;
+      return g_strdup ("[kernel.kallsyms]");
+    }
+
+  /* "/lib/modules/6.1/kernel/sound/snd-seq.ko.xz" is "[snd_seq]". */
+  if (module != NULL && (module[3] == '\0' || module[3] == '.'))
+    {
+      *kind = PS_DSO_MODULE;
+      return g_strdelimit (g_strdup_printf ("[%.*s]", (int) (module - base), base), "-", '_');
+    }
+
+  if (g_pattern_match_simple ("perf-*.map", base))
+    {
+      *kind = PS_DSO_JIT;
+      return g_strdup_printf ("[JIT] tid %.*s", (int) (strlen (base) - strlen ("perf-.map")),
+                              base + strlen ("perf-"));
+    }
+
+  if (g_str_has_prefix (path, "[JIT]"))
+    *kind = PS_DSO_JIT;
+  else if (*path == '[' && !g_str_has_prefix (path, "[vdso"))
+    *kind = PS_DSO_OTHER;
+  return g_steal_pointer (&base);
+}
+
+const char *
+ps_dso_get_lasting_name (const PsDso *dso)
+{
+  return dso->kind == PS_DSO_JIT || g_str_has_prefix (dso->name, "[JIT]") || g_pattern_match_simple ("jitted-*-*.so", dso->name) ? "[JIT]" : dso->name;
+}
+
+/* With no build id, offsets were read from the file that is at the path now. */
+gboolean
+ps_dso_is_same_build (const PsDso *a, const PsDso *b)
+{
+  return ps_build_id_equal (&a->build_id, &b->build_id) &&
+         (a->build_id.size > 0 || g_str_equal (a->path, b->path));
+}

@@ -30,4 +30,12 @@ PsRuntime ps_runtime_of_dso (const char *path);
  * the dsos and functions are complete. */
 void ps_origin_mark_runtimes (PsProfile *profile);
 
+/* The short name that perf gives the binary which it prints as @path, and what that looks like. */
+char *ps_dso_name_from_path (const char *path, PsDsoKind *kind);
+
+/* The name by which a binary is known in other recordings. Those of generated code hold a process's
+ * number, whether from a map or `perf inject --jit`. */
+const char *ps_dso_get_lasting_name (const PsDso *dso);
+gboolean ps_dso_is_same_build (const PsDso *a, const PsDso *b);
+
 G_END_DECLS

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ps-interner.h"
+#include "ps-merge.h"
+
+G_BEGIN_DECLS
+
+/* Gives @interner the code of several profiles, with what they share only once. */
+typedef struct _PsMergedCode PsMergedCode;
+
+PsMergedCode *ps_merged_code_new (PsInterner *interner, PsProfile *const *profiles, guint n);
+void ps_merged_code_free (PsMergedCode *self);
+
+/* What each site of @profile, which is one of those, has become. Free with g_free(). */
+guint32 *ps_merged_code_add (PsMergedCode *self, const PsProfile *profile);
+
+/* Keeps of the machine what all @profiles agree on, and all their warnings and totals. */
+void ps_merge_facts (PsProfile *merged, PsProfile *const *profiles, guint n);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsMergedCode, ps_merged_code_free)
+
+G_END_DECLS
