@@ -55,7 +55,7 @@ make_context (const PsCommand *command, PsCli *cli)
   static gboolean ignored;
   GOptionContext *context = g_option_context_new (_ (command->parameters));
   const GOptionEntry input[] = {
-    { "input", 'i', 0, G_OPTION_ARG_FILENAME, &cli->input, N_ ("The recording to read"),
+    { "input", 'i', 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->inputs, N_ ("The recording to read"),
       N_ ("FILE") },
     { "quiet", 'q', 0, G_OPTION_ARG_NONE, &cli->quiet,
       N_ ("Leave out warnings about the recording, and a report’s headings") },
@@ -102,6 +102,40 @@ make_context (const PsCommand *command, PsCli *cli)
   return context;
 }
 
+/* FILE is the last of @arguments, or all that the command does not need; or comes with -i. */
+static gboolean
+take_inputs (const PsCommand *command, PsCli *cli, GPtrArray *arguments, GError **error)
+{
+  g_autoptr (GStrvBuilder) inputs = g_strv_builder_new ();
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+  gboolean several = (command->flags & PS_CLI_SEVERAL) != 0;
+
+  if (cli->inputs == NULL)
+    {
+      guint first = several ? command->max_arguments : MAX (arguments->len, 1) - 1;
+
+      if (arguments->len <= command->max_arguments)
+        g_strv_builder_add (inputs, "perf.data");
+      else
+        while (first < arguments->len)
+          g_strv_builder_add (inputs, g_ptr_array_steal_index (arguments, first));
+      cli->inputs = g_strv_builder_end (inputs);
+    }
+
+  cli->input = cli->inputs[0];
+  if (!several && cli->inputs[1] != NULL)
+    return ps_cli_refuse (error, _ ("This command reads one file"));
+
+  for (char **input = cli->inputs; *input != NULL; input++)
+    if (!g_hash_table_add (seen, *input))
+      {
+        g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                     _ ("“%s” is given twice, and would count twice"), *input);
+        return FALSE;
+      }
+  return TRUE;
+}
+
 /* Sorts what the options left into the command's arguments and FILE. */
 static gboolean
 take_arguments (const PsCommand *command, PsCli *cli, char **rest, GError **error)
@@ -115,10 +149,8 @@ take_arguments (const PsCommand *command, PsCli *cli, char **rest, GError **erro
     else
       g_ptr_array_add (arguments, *rest);
 
-  if ((command->flags & PS_CLI_INPUT) && cli->input == NULL)
-    cli->input = g_strdup (arguments->len > command->max_arguments
-                               ? g_ptr_array_steal_index (arguments, arguments->len - 1)
-                               : "perf.data");
+  if ((command->flags & PS_CLI_INPUT) && !take_inputs (command, cli, arguments, error))
+    return FALSE;
 
   if (arguments->len < command->min_arguments || arguments->len > command->max_arguments)
     {
@@ -139,7 +171,7 @@ static void
 clear_cli (PsCli *cli)
 {
   g_strfreev (cli->arguments);
-  g_free (cli->input);
+  g_strfreev (cli->inputs);
   ps_symbol_options_clear (&cli->symbols);
   ps_query_spec_free (cli->spec);
   g_strfreev (cli->events_files);
@@ -249,7 +281,7 @@ run_command (const PsCommand *command, PsCli *cli, char **argv, GError **error)
     ps_query_spec_set_event (cli->spec, PS_EVENT_ALL);
   /* What the shell has opened for us has its umask's mode. */
   if (command->flags & PS_CLI_INPUT)
-    ps_output_file_restrict (STDOUT_FILENO, (const char *const[]){ cli->input, NULL });
+    ps_output_file_restrict (STDOUT_FILENO, (const char *const *) cli->inputs);
   return command->run (cli, error);
 }
 

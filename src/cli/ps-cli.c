@@ -93,8 +93,8 @@ check_symbol_options (const PsSymbolOptions *options, GError **error)
          check_path (options->vmlinux, G_FILE_TEST_EXISTS, error);
 }
 
-PsProfile *
-ps_cli_load (PsCli *self, const char *path, PsDetail detail, GError **error)
+static PsProfile *
+load (PsCli *self, const char *const *paths, PsDetail detail, GError **error)
 {
   PsCatalogOptions catalogs = { .paths = (const char *const *) self->events_files,
                                 .cpu = self->cpuid };
@@ -112,13 +112,25 @@ ps_cli_load (PsCli *self, const char *path, PsDetail detail, GError **error)
   if (!check_symbol_options (&self->symbols, error))
     return NULL;
 
-  profile = ps_profile_load (path, &self->symbols, detail, &ps_cli_progress, error);
+  profile = ps_profile_load_several (paths, &self->symbols, detail, &ps_cli_progress, error);
   if (profile != NULL && !ps_profile_apply_catalog (profile, &catalogs, NULL, error))
     g_clear_pointer (&profile, ps_profile_unref);
 
   for (guint i = 0; profile != NULL && !self->quiet && i < profile->warnings->len; i++)
     ps_cli_warn ("%s", (const char *) profile->warnings->pdata[i]);
   return profile;
+}
+
+PsProfile *
+ps_cli_load (PsCli *self, const char *path, PsDetail detail, GError **error)
+{
+  return load (self, (const char *const[]){ path, NULL }, detail, error);
+}
+
+PsProfile *
+ps_cli_load_inputs (PsCli *self, PsDetail detail, GError **error)
+{
+  return load (self, (const char *const *) self->inputs, detail, error);
 }
 
 void
@@ -152,7 +164,7 @@ PsSelection *
 ps_cli_select (PsCli *self, PsDetail detail, GError **error)
 {
   g_autoptr (PsProfile) profile =
-      ps_cli_load (self, self->input, self->header_only ? PS_DETAIL_NONE : detail, error);
+      ps_cli_load_inputs (self, self->header_only ? PS_DETAIL_NONE : detail, error);
   PsSelection *selection =
       profile != NULL ? ps_selection_new (profile, self->spec, NULL, error) : NULL;
 

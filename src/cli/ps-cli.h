@@ -17,13 +17,15 @@ typedef enum
   PS_CLI_CATALOG = 1 << 4,    /* it comes with PS_CLI_QUERY, since a catalog names events */
   PS_CLI_ALL_EVENTS = 1 << 5, /* --event defaults to all */
   PS_CLI_HEADER = 1 << 6,     /* --header, which ps_cli_select() prints */
+  PS_CLI_SEVERAL = 1 << 7,    /* FILE… : several inputs are one profile */
 } PsCliFlags;
 
 /* One run of a command, with its options parsed. */
 typedef struct
 {
   char **arguments; /* those before FILE; never NULL */
-  char *input;
+  char **inputs;     /* one or more with PS_CLI_INPUT */
+  const char *input; /* the first */
   gboolean json, quiet, header, header_only;
   PsSymbolOptions symbols;
   PsQuerySpec *spec;
@@ -49,6 +51,9 @@ typedef struct
 
 /* Loads @path with no more detail than @detail and the query need, and prints its warnings. */
 PsProfile *ps_cli_load (PsCli *self, const char *path, PsDetail detail, GError **error);
+
+/* The same for all of `inputs`, as one profile. */
+PsProfile *ps_cli_load_inputs (PsCli *self, PsDetail detail, GError **error);
 
 /* Prints the worst of what Health finds. */
 void ps_cli_warn_of_doubts (const PsProfile *profile);

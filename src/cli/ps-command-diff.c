@@ -8,6 +8,7 @@
 #include "ps-diff-format.h"
 #include "ps-diff-output.h"
 #include "ps-health.h"
+#include "ps-merge.h"
 #include "ps-output-file.h"
 #include "ps-rewrite.h"
 
@@ -56,6 +57,14 @@ static const GOptionEntry entries[] = {
 };
 
 static gboolean
+refuse_sides (GError **error)
+{
+  return ps_cli_refuse (error,
+                        _ ("Give two recordings, before and after. For several a side, put the "
+                           "word “vs” between the sides."));
+}
+
+static gboolean
 split_arguments (char **arguments, GPtrArray *before, GPtrArray *after, GError **error)
 {
   guint n_separators = 0, n_piped = 0;
@@ -72,10 +81,9 @@ split_arguments (char **arguments, GPtrArray *before, GPtrArray *after, GError *
   if (n_separators == 0 && before->len == 2)
     g_ptr_array_add (after, g_ptr_array_remove_index (before, 1));
 
-  if (n_separators > 1 || before->len == 0 || after->len == 0)
-    return ps_cli_refuse (error,
-                          _ ("Give two recordings, before and after. For several a side, put the "
-                             "word “vs” between the sides."));
+  /* One file may hold both sides. */
+  if (n_separators == 0 ? before->len != 1 : n_separators > 1 || before->len == 0 || after->len == 0)
+    return refuse_sides (error);
   if (n_piped > 1)
     return ps_cli_refuse (error, _ ("Only one recording can come from standard input"));
   return TRUE;
@@ -116,6 +124,26 @@ load_side (PsCli *cli, const GPtrArray *paths, GError **error)
     }
 
   return g_steal_pointer (&profiles);
+}
+
+/* Replaces the one profile in @before with its two sides. */
+static gboolean
+split_sides (GPtrArray *before, GPtrArray *after, GError **error)
+{
+  g_autoptr (PsProfile) both = g_ptr_array_steal_index (before, 0);
+
+  if (!(both->has & PS_HAS_SIDES))
+    return refuse_sides (error);
+
+  for (PsSide side = 0; side < PS_N_SIDES; side++)
+    {
+      PsProfile *profile = ps_profile_new_for_side (both, side, error);
+
+      if (profile == NULL)
+        return FALSE;
+      g_ptr_array_add (side == PS_BEFORE ? before : after, profile);
+    }
+  return TRUE;
 }
 
 static void
@@ -227,6 +255,7 @@ run (PsCli *cli, GError **error)
   if (!split_arguments (arguments, before_paths, after_paths, error) ||
       (before = load_side (cli, before_paths, error)) == NULL ||
       (after = load_side (cli, after_paths, error)) == NULL ||
+      (after->len == 0 && !split_sides (before, after, error)) ||
       (diff = ps_diff_new (before, after, cli->spec, &options, NULL, error)) == NULL)
     return FALSE;
 

@@ -8,7 +8,7 @@
 static gboolean
 run (PsCli *cli, GError **error)
 {
-  g_autoptr (PsProfile) profile = ps_cli_load (cli, cli->input, PS_DETAIL_INLINES, error);
+  g_autoptr (PsProfile) profile = ps_cli_load_inputs (cli, PS_DETAIL_INLINES, error);
 
   if (profile == NULL)
     return FALSE;
@@ -22,8 +22,8 @@ run (PsCli *cli, GError **error)
 
 const PsCommand ps_command_info = {
   .name = "info",
-  .parameters = N_ ("[FILE]"),
+  .parameters = N_ ("[FILE…]"),
   .summary = N_ ("Show what was recorded, and whether it can be trusted"),
-  .flags = PS_CLI_INPUT | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_CATALOG,
+  .flags = PS_CLI_INPUT | PS_CLI_SEVERAL | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_CATALOG,
   .run = run,
 };

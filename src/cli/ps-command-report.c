@@ -95,6 +95,8 @@ run (PsCli *cli, GError **error)
   selection = ps_cli_select (cli, detail, error);
   if (selection == NULL || cli->header_only)
     return selection != NULL;
+  if (!ps_breakdown_check_keys (selection->profile, options.keys, error))
+    return FALSE;
 
   options.ratios = ratios =
       ps_report_ratios_new (selection, options.keys, (const char *const *) metrics, error);
@@ -107,9 +109,9 @@ run (PsCli *cli, GError **error)
 
 const PsCommand ps_command_report = {
   .name = "report",
-  .parameters = N_ ("[FILE]"),
+  .parameters = N_ ("[FILE…]"),
   .summary = N_ ("List the functions, binaries, threads or lines that cost most"),
-  .flags = PS_CLI_INPUT | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY | PS_CLI_HEADER,
+  .flags = PS_CLI_INPUT | PS_CLI_SEVERAL | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY | PS_CLI_HEADER,
   .entries = entries,
   .run = run,
 };

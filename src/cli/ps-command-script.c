@@ -92,6 +92,14 @@ run (PsCli *cli, GError **error)
       (type != NULL && !ps_profile_accepts_type (selection->profile, type, error)))
     return FALSE;
 
+  if ((selection->profile->has & PS_HAS_SUMS) || selection->profile->info->format == PS_FILE_PPROF)
+    {
+      g_set_error_literal (error, PS_ERROR, PS_ERROR_UNSUPPORTED,
+                           _ ("The profile holds sums for each stack, and no single samples to "
+                              "print. See the commands “report”, “tree” and “export”."));
+      return FALSE;
+    }
+
   if (type != NULL && !(selection->profile->has & PS_HAS_PAYLOADS))
     ps_cli_warn (_ ("The recording has no payloads, so --payload-type has no effect."));
 

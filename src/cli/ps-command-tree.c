@@ -2,12 +2,13 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-breakdown.h"
 #include "ps-choice.h"
 #include "ps-cli.h"
 #include "ps-tree-output.h"
 
 #define TEXT_PERCENT_LIMIT 0.5
-#define GROUPINGS "process|thread|comm"
+#define GROUPINGS "process|thread|comm|file"
 
 static gboolean bottom_up;
 static char *group_by;
@@ -45,6 +46,11 @@ run (PsCli *cli, GError **error)
       (selection = ps_cli_select (cli, PS_DETAIL_INLINES, error)) == NULL)
     return FALSE;
 
+  if (grouping != PS_TREE_UNGROUPED &&
+      !ps_breakdown_check_keys (selection->profile,
+                                grouping == PS_TREE_BY_FILE ? PS_KEY_FILE : PS_KEY_COMM, error))
+    return FALSE;
+
   tree = ps_tree_new (selection, bottom_up ? PS_TREE_BOTTOM_UP : PS_TREE_TOP_DOWN, grouping);
   if (cli->json)
     ps_tree_output_json (cli->out, tree, &options);
@@ -55,9 +61,9 @@ run (PsCli *cli, GError **error)
 
 const PsCommand ps_command_tree = {
   .name = "tree",
-  .parameters = N_ ("[FILE]"),
+  .parameters = N_ ("[FILE…]"),
   .summary = N_ ("Print the call graph"),
-  .flags = PS_CLI_INPUT | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY | PS_CLI_CATALOG,
+  .flags = PS_CLI_INPUT | PS_CLI_SEVERAL | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY | PS_CLI_CATALOG,
   .entries = entries,
   .run = run,
 };

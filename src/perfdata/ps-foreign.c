@@ -52,6 +52,8 @@ static const struct
   { 0, MAGIC ("QPERFSTREAM"),
     N_ ("“%s” is a Hotspot export, not a perf recording. Open the perf.data that it was made "
         "from.") },
+  { 0, MAGIC ("\xff\xfe"), N_ ("“%s” is UTF-16 text. Save it as UTF-8 first.") },
+  { 0, MAGIC ("\xfe\xff"), N_ ("“%s” is UTF-16 text. Save it as UTF-8 first.") },
   { 0, MAGIC ("FLR\0"), N_ ("“%s” is a Java Flight Recorder file, not a perf recording") },
   { 0, MAGIC ("version https://git-lfs"),
     N_ ("“%s” is a Git LFS pointer, not the recording itself. Fetch it with “git lfs pull”.") },
@@ -70,11 +72,7 @@ static const struct
   { "^# (Samples:|Overhead|Total Lost Samples|To display the perf.data header)",
     N_ ("“%s” is text from “perf report”, not a recording. Open the perf.data that it was made "
         "from.") },
-  { "(\\d +(\\[\\d+\\] +)?\\d+\\.\\d{6,9}: |^\\t +[0-9a-f]+ .* \\(.*\\)$|^# captured on)",
-    N_ ("“%s” is text from “perf script”, not a recording. Open the perf.data that it was made "
-        "from.") },
-  { "\\A[^\\n]+;[^\\n]+ \\d+$", N_ ("“%s” is text with folded stacks, not a perf recording. Open "
-                                    "the perf.data that it was made from.") },
+  { "^# (captured on|tracer:)|^cpus=", N_ ("“%s” is text from perf or ftrace with no samples that can be read") },
   { "Performance counter stats",
     N_ ("“%s” is text from “perf stat”, not a recording. Make one with “perf record -g”.") },
 };
@@ -120,7 +118,7 @@ describe (const guint8 *head, gsize size)
     if (g_regex_match_simple (text_forms[i].pattern, text, G_REGEX_MULTILINE, 0))
       return text_forms[i].message;
 
-  return N_ ("“%s” is a text file, not a perf recording");
+  return N_ ("“%s” is a text file, not a perf recording. Its lines are neither those of “perf script” nor folded stacks.");
 }
 
 gboolean

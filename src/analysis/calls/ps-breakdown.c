@@ -1,4 +1,8 @@
+#include "config.h"
+
 #include "ps-breakdown.h"
+
+#include <glib/gi18n.h>
 
 #include "ps-data-source.h"
 #include "ps-key-table.h"
@@ -31,9 +35,9 @@ typedef struct
 static guint32
 name_id (Breakdown *self, const char *name)
 {
-  guint32 id = GPOINTER_TO_UINT (g_hash_table_lookup (self->names, name));
+  guint32 id = name != NULL ? GPOINTER_TO_UINT (g_hash_table_lookup (self->names, name)) : 0;
 
-  if (id == 0)
+  if (id == 0 && name != NULL)
     {
       id = g_hash_table_size (self->names) + 1;
       g_hash_table_insert (self->names, (gpointer) name, GUINT_TO_POINTER (id));
@@ -48,19 +52,21 @@ list_thread_keys (Breakdown *self)
 {
   const PsProfile *profile = self->selection->profile;
   PsKey *keys = g_new (PsKey, profile->n_threads + 1);
+  g_auto (PsKeyTable) all_names = { 0 };
 
   for (guint32 i = 0; i < profile->n_threads; i++)
     {
       const PsThread *thread = &profile->threads[i];
-
-      keys[i] = (PsKey){
-        ps_pair (self->keys & PS_KEY_PID ? thread->pid : 0,
-                 self->keys & PS_KEY_TID ? thread->tid : 0),
-        ps_pair (self->keys & PS_KEY_COMM ? name_id (self, thread->comm) : 0,
-                 (self->keys & PS_KEY_CGROUP) && thread->cgroup != NULL
-                     ? name_id (self, thread->cgroup)
-                     : 0),
+      PsKey names = {
+        self->keys & PS_KEY_COMM ? name_id (self, thread->comm) : 0,
+        self->keys & PS_KEY_CGROUP ? name_id (self, thread->cgroup) : 0,
+        self->keys & PS_KEY_FILE ? name_id (self, thread->file) : 0,
+        self->keys & PS_KEY_LABELS ? name_id (self, thread->labels) : 0,
       };
+
+      keys[i] = (PsKey){ ps_pair (self->keys & PS_KEY_PID ? thread->pid : 0,
+                                  self->keys & PS_KEY_TID ? thread->tid : 0),
+                         ps_key_table_intern (&all_names, names) };
     }
   return keys;
 }
@@ -291,4 +297,23 @@ ps_breakdown_sum_paths (const PsSelection *selection,
                      ps_selection_row_cost (selection, i));
     }
   return costs;
+}
+
+gboolean
+ps_breakdown_check_keys (const PsProfile *profile, PsBreakdownKeys keys, GError **error)
+{
+  const char *lack = NULL;
+
+  if ((keys & (PS_KEY_COMM | PS_KEY_PID | PS_KEY_TID)) && !(profile->has & PS_HAS_THREADS))
+    lack = _ ("The profile does not say which threads its costs are from.");
+  else if ((keys & PS_KEY_FILE) && !(profile->has & PS_HAS_FILES))
+    lack = _ ("The profile is from one file. For source files, sort by “srcfile”.");
+  else if ((keys & PS_KEY_LABELS) && !(profile->has & PS_HAS_LABELS))
+    lack = _ ("The profile has no labels.");
+
+  if (lack == NULL || profile->samples.n == 0)
+    return TRUE;
+
+  g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, lack);
+  return FALSE;
 }

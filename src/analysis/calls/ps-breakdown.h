@@ -17,6 +17,8 @@ typedef enum
   PS_KEY_MEMORY = 1 << 7, /* the level of the memory hierarchy that answered */
   PS_KEY_CGROUP = 1 << 8,
   PS_KEY_SRCFILE = 1 << 9, /* as SRCLINE */
+  PS_KEY_FILE = 1 << 10,   /* of a profile that is made of several */
+  PS_KEY_LABELS = 1 << 11,
 } PsBreakdownKeys;
 
 #define PS_KEYS_OF_LINES (PS_KEY_SRCLINE | PS_KEY_SRCFILE)
@@ -27,13 +29,16 @@ typedef struct
   guint32 function;   /* SYMBOL */
   guint32 dso;        /* DSO, SYMBOL */
   guint32 file, line; /* SRCLINE, SRCFILE; PS_NONE and 0 when unknown */
-  guint32 thread;     /* COMM, PID, TID, CGROUP: the last entry that the row covers */
+  guint32 thread;     /* the keys of a PsThread: the last entry that the row covers */
   gint32 cpu;
   guint32 memory;   /* a PsMemoryLevel */
   gboolean missed;  /* the access is only known to have got past that level */
   gboolean inlined; /* SYMBOL: wherever it was sampled */
   PsCost self, total;
 } PsBreakdownRow;
+
+/* Fails with G_OPTION_ERROR when @profile does not tell one of @keys. */
+gboolean ps_breakdown_check_keys (const PsProfile *profile, PsBreakdownKeys keys, GError **error);
 
 /* An array of PsBreakdownRow, heaviest first. A sample counts once in a row's total. */
 GArray *ps_breakdown (const PsSelection *selection, PsBreakdownKeys keys);

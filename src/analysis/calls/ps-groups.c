@@ -1,5 +1,6 @@
 #include "ps-groups.h"
 
+#include "ps-key-table.h"
 #include "ps-parallel.h"
 #include "ps-sort.h"
 
@@ -27,21 +28,27 @@ find_groups (Grouper *self, PsTreeGrouping grouping)
 {
   const PsProfile *profile = self->selection->profile;
   g_autoptr (GHashTable) comms = g_hash_table_new (g_str_hash, g_str_equal);
-  g_auto (PsIdMap) known = { 0 };
+  g_auto (PsKeyTable) known = { 0 };
 
   for (guint32 i = profile->n_threads; i-- > 0;)
     {
       const PsThread *thread = &profile->threads[i];
-      guint64 key = ps_pair (thread->pid, grouping == PS_TREE_BY_THREAD ? thread->tid : 0);
+      PsKey key = { ps_pair (thread->pid, grouping == PS_TREE_BY_THREAD ? thread->tid : 0) };
 
-      if (grouping == PS_TREE_BY_COMM)
+      /* Files that share no clock are from several machines, which number threads alike. */
+      if (grouping == PS_TREE_BY_FILE)
+        key.a = (guintptr) thread->file;
+      else if (grouping != PS_TREE_BY_COMM && !(profile->has & PS_HAS_TIMES))
+        key.b = (guintptr) thread->file;
+
+      if (grouping == PS_TREE_BY_COMM || (grouping == PS_TREE_BY_THREAD && thread->tid < 0))
         {
           if (!g_hash_table_contains (comms, thread->comm))
             g_hash_table_add (comms, (gpointer) thread->comm);
-          key = (guintptr) g_hash_table_lookup (comms, thread->comm);
+          key.a = (guintptr) g_hash_table_lookup (comms, thread->comm);
         }
 
-      self->groups[i] = ps_id_map_intern (&known, key, self->namers->len);
+      self->groups[i] = ps_key_table_intern (&known, key);
       if (self->groups[i] == self->namers->len)
         g_array_append_val (self->namers, i);
     }

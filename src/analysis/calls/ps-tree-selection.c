@@ -19,8 +19,12 @@ name_group (Calls *self, const PsThread *thread)
 {
   g_autofree char *name = NULL;
 
-  if (self->grouping == PS_TREE_BY_COMM)
+  if (self->grouping == PS_TREE_BY_FILE)
+    return thread->file != NULL ? thread->file : "[unknown]";
+  if (self->grouping == PS_TREE_BY_COMM || (self->grouping == PS_TREE_BY_THREAD && thread->tid < 0))
     return thread->comm;
+  if (self->grouping == PS_TREE_BY_PROCESS && thread->pid < 0)
+    return thread->process;
 
   name = self->grouping == PS_TREE_BY_THREAD
              ? g_strdup_printf ("%s (%d)", thread->comm, thread->tid)

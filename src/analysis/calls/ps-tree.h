@@ -22,6 +22,7 @@ typedef enum
   PS_TREE_BY_PROCESS,
   PS_TREE_BY_THREAD,
   PS_TREE_BY_COMM,
+  PS_TREE_BY_FILE, /* of a profile that is made of several */
 } PsTreeGrouping;
 
 typedef struct _PsTreeNode PsTreeNode;

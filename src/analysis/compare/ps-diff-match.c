@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-#define JIT_NAME "[JIT]"
+#include "ps-origin.h"
+
 #define UNKNOWN_NAME "[unknown]"
 
 typedef struct
@@ -35,23 +36,6 @@ number_text (Matcher *self, const char *text)
   return number;
 }
 
-/* The names of generated code hold a process's number, whether from a map or `perf inject --jit`.
- */
-static const char *
-lasting_name (const PsDso *dso)
-{
-  return dso->kind == PS_DSO_JIT || g_pattern_match_simple ("jitted-*-*.so", dso->name) ? JIT_NAME
-                                                                                        : dso->name;
-}
-
-/* With no build id, offsets were read from the file that is at the path now. */
-static gboolean
-is_same_build (const PsDso *a, const PsDso *b)
-{
-  return ps_build_id_equal (&a->build_id, &b->build_id) &&
-         (a->build_id.size > 0 || g_str_equal (a->path, b->path));
-}
-
 static void
 note_builds (Matcher *self, const PsProfile *profile)
 {
@@ -61,7 +45,7 @@ note_builds (Matcher *self, const PsProfile *profile)
 
       if (!g_hash_table_lookup_extended (self->builds, dso->name, NULL, &known))
         g_hash_table_insert (self->builds, (gpointer) dso->name, (gpointer) dso);
-      else if (known != NULL && !is_same_build (known, dso))
+      else if (known != NULL && !ps_dso_is_same_build (known, dso))
         g_hash_table_insert (self->builds, (gpointer) dso->name, NULL);
     }
 }
@@ -71,7 +55,7 @@ identify (Matcher *self, const PsProfile *profile, guint32 id)
 {
   const PsFunction *function = &profile->functions[id];
   const PsDso *dso = &profile->dsos[function->dso];
-  Identity identity = { function->name, function->signature, lasting_name (dso) };
+  Identity identity = { function->name, function->signature, ps_dso_get_lasting_name (dso) };
   gboolean by_name = self->diff->options.ignore_binaries && function->named;
 
   /* An offset means nothing in another build, so there code with no name is taken together. */

@@ -179,6 +179,19 @@ note_uniform_change (PsDiff *self)
                            "aside.")));
 }
 
+static void
+note_sums (PsDiff *self)
+{
+  for (guint i = 0; i < self->n_all_runs; i++)
+    if (self->runs[i].selection->profile->has & PS_HAS_SUMS)
+      {
+        add_note (self, "sums",
+                  g_strdup (_ ("The profiles do not say how many samples their costs are from, so "
+                               "small changes may be noise that the margins do not show.")));
+        return;
+      }
+}
+
 void
 ps_diff_check_recordings (PsDiff *self)
 {
@@ -196,5 +209,6 @@ ps_diff_add_notes (PsDiff *self)
     add_note (self, "stacks",
               g_strdup (_ ("Only some of the recordings have call stacks, so only self costs are "
                            "compared.")));
+  note_sums (self);
   note_uniform_change (self);
 }

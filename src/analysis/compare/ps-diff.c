@@ -20,7 +20,8 @@ leaf_of_row (const PsSelection *selection, guint32 row)
 }
 
 /* A wait is measured and not sampled, so however long it is, it adds no more error than if it had
- * been sampled finely. */
+ * been sampled finely. A sum of an unknown number of samples is given the least error that it can
+ * have, which is that of a sample for each unit. */
 static double
 square_of_row (const PsSelection *selection, const guint64 *periods, guint32 row)
 {
@@ -29,7 +30,7 @@ square_of_row (const PsSelection *selection, const guint64 *periods, guint32 row
   if (selection->samples == &selection->profile->wall_clock &&
       leaf_of_row (selection, row) == PS_FUNCTION_BLOCKED)
     return period * MIN (period, WAIT_GRAIN);
-  return period * period;
+  return selection->profile->events[selection->samples->event[row]].has & PS_HAS_SUMS ? period : period * period;
 }
 
 static PsMoments

@@ -381,6 +381,9 @@ ps_health_check_binaries (PsHealthCheck *self)
 {
   for (Fault fault = 0; fault < N_FAULTS; fault++)
     check_fault (self, fault);
+  if (self->profile->info->format != PS_FILE_PERF_DATA)
+    return;
+
   check_kernel (self);
   check_symbol_lists (self);
   check_mappings (self);

@@ -54,8 +54,16 @@ lower_rate (PsRecordLine *line, const PsEvent *event)
 static void
 report_no_samples (PsHealthCheck *self)
 {
-  PsRecordLine *line = ps_health_start_line (self);
+  PsRecordLine *line;
 
+  if (self->profile->info->format != PS_FILE_PERF_DATA)
+    {
+      ps_health_add (self, PS_HEALTH_NO_SAMPLES, 1, _ ("The recording has no samples"),
+                     _ ("The file holds no stack with a cost."), NULL);
+      return;
+    }
+
+  line = ps_health_start_line (self);
   ps_record_events_clear_rates (line);
   ps_record_line_remove (line, "filter");
   ps_record_line_remove (line, "no-samples");
@@ -77,7 +85,8 @@ check_samples (PsHealthCheck *self)
   PsHealthItem *item;
 
   /* Where every occurrence is recorded, few samples are still an exact count. */
-  if (n < FEW_SAMPLES && event->total.period > event->total.samples &&
+  if (n < FEW_SAMPLES && !(event->has & PS_HAS_SUMS) &&
+ (event->total.period > event->total.samples || event->kind == PS_EVENT_KIND_CPU_TIME || event->kind == PS_EVENT_KIND_CYCLES) &&
       !(event->kind == PS_EVENT_KIND_TRACEPOINT && event->period == 1))
     {
       g_autoptr (PsRecordLine) line = ps_health_start_line (self);
@@ -233,7 +242,8 @@ ps_health_check_recording (PsHealthCheck *self)
     }
 
   check_samples (self);
-  check_multiplexing (self);
+  if (self->profile->info->format == PS_FILE_PERF_DATA)
+    check_multiplexing (self);
   check_switches (self);
   check_losses (self);
 }

@@ -107,8 +107,13 @@ check_event (PsHealthCheck *self, const char *name)
   guint n_before = self->items->len;
 
   ps_health_check_binaries (self);
-  ps_health_check_runtimes (self);
-  ps_health_check_stacks (self);
+
+  /* These judge how it was recorded, which no other format tells. */
+  if (self->profile->info->format == PS_FILE_PERF_DATA)
+    {
+      ps_health_check_runtimes (self);
+      ps_health_check_stacks (self);
+    }
 
   for (guint i = self->items->len; i-- > n_before;)
     if (is_told (self->items, n_before, &g_array_index (self->items, PsHealthItem, i)))
@@ -161,6 +166,10 @@ ps_health_check (const PsProfile *profile)
         if (samples[i] > samples[event])
           event = i;
     }
+
+  /* The command that recorded it is not known. */
+  for (guint i = 0; i < items->len && profile->info->format != PS_FILE_PERF_DATA; i++)
+    g_clear_pointer (&g_array_index (items, PsHealthItem, i).command, g_free);
 
   ps_sort (items->data, items->len, sizeof (PsHealthItem), compare_items, NULL);
   return items;

@@ -158,7 +158,7 @@ guint32 *
 ps_merged_code_add (PsMergedCode *self, const PsProfile *profile)
 {
   g_autofree guint32 *files = g_new (guint32, profile->n_files);
-  g_autofree guint32 *functions = ps_ids_new (profile->n_functions);
+  g_autofree guint32 *functions = ps_merge_new_map (profile->n_functions);
   g_autofree guint32 *locations = g_new (guint32, profile->n_locations);
   g_autofree PsFrame *frames = g_new (PsFrame, profile->n_frames);
   guint32 *sites = g_new (guint32, profile->n_sites);

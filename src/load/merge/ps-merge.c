@@ -105,7 +105,7 @@ add_events_of (Merge *self, Part *part, GArray *events, GHashTable *indexes)
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   const PsProfile *from = part->profile;
 
-  part->events = ps_ids_new (from->n_events);
+  part->events = ps_merge_new_map (from->n_events);
   for (guint32 i = 0; i < from->n_events; i++)
     if (self->only_event == PS_NONE || self->only_event == i)
       {
@@ -305,7 +305,7 @@ add_rows (const Merge *self, gboolean wall_clock, PsSamples *to)
 
   for (const Part *part = self->parts; part < self->parts + self->n_parts; part++)
     n_ids += table_of (part, wall_clock)->n;
-  places = ps_ids_new (n_ids);
+  places = ps_merge_new_map (n_ids);
   for (guint32 at = 0; at < order->len; at++)
     places[g_array_index (order, PsKeyed, at).id] = at;
 

@@ -227,13 +227,21 @@ is_only (const PsSelection *selection, PsEventKind kind)
   return TRUE;
 }
 
+static const char *
+name_unit (PsUnit unit)
+{
+  return unit == PS_UNIT_NANOSECONDS || unit == PS_UNIT_BYTES || unit == PS_UNIT_MILLIONTHS
+             ? ps_unit_to_string (unit)
+             : "count";
+}
+
 /* The one type beside samples. Stores know time as "cpu" and "wall". */
 static const char *
 write_cost_type (Writer *self)
 {
   const PsSelection *selection = self->selection;
   gboolean is_time = selection->unit == PS_UNIT_NANOSECONDS;
-  const char *unit = is_time ? "nanoseconds" : "count";
+  const char *unit = name_unit (selection->unit);
   const char *name = ps_cost_output_event_name (selection);
 
   if (selection->samples == &self->profile->wall_clock)
@@ -249,6 +257,7 @@ write_cost_type (Writer *self)
 
   write_type (self, PROFILE_SAMPLE_TYPE, name, unit);
   write_type (self, PROFILE_PERIOD_TYPE, name, unit);
+  if (ps_cost_has_samples (selection))
   ps_protobuf_number (
       self->pending, PROFILE_PERIOD,
       MIN (selection->matched.period / MAX (selection->matched.samples, 1), G_MAXINT64));
@@ -263,7 +272,8 @@ write_types (Writer *self)
   const PsSelection *selection = self->selection;
   const char *shown = "samples";
 
-  write_type (self, PROFILE_SAMPLE_TYPE, "samples", "count");
+  if (ps_cost_has_samples (selection))
+    write_type (self, PROFILE_SAMPLE_TYPE, "samples", "count");
   self->n_columns = 1;
 
   if (selection->unit != PS_UNIT_SAMPLES)
@@ -292,7 +302,7 @@ write_types (Writer *self)
             const PsEvent *event = &self->profile->events[i];
 
             write_type (self, PROFILE_SAMPLE_TYPE, event->name,
-                        event->unit == PS_UNIT_NANOSECONDS ? "nanoseconds" : "count");
+                        name_unit (event->unit));
             self->columns[i] = self->n_columns++;
           }
     }
@@ -309,6 +319,21 @@ write_label (Writer *self, const char *key, guint field, guint64 value)
 }
 
 static void
+write_own_labels (Writer *self, const char *lines)
+{
+  g_auto (GStrv) labels = g_strsplit (lines, "\n", -1);
+
+  for (char **label = labels; *label != NULL; label++)
+    {
+      char *value = strchrnul (*label, '=');
+
+      if (*value != '\0')
+        *value++ = '\0';
+      write_label (self, *label, LABEL_TEXT, intern (self, value));
+    }
+}
+
+static void
 write_sample (Writer *self, const Sum *sum, GString *list)
 {
   const PsStackNode *nodes =
@@ -320,7 +345,8 @@ write_sample (Writer *self, const Sum *sum, GString *list)
     ps_protobuf_varint (list, intern_location (self, nodes[stack].item));
   ps_protobuf_nest (self->sample, SAMPLE_LOCATIONS, list);
 
-  ps_protobuf_varint (list, sum->cost.samples);
+  if (ps_cost_has_samples (self->selection))
+    ps_protobuf_varint (list, sum->cost.samples);
   for (guint32 column = 1; column < self->n_columns; column++)
     if (self->selection->unit != PS_UNIT_SAMPLES)
       ps_protobuf_varint (list, period);
@@ -336,9 +362,16 @@ write_sample (Writer *self, const Sum *sum, GString *list)
     write_label (self, "event", LABEL_TEXT, intern (self, self->profile->events[sum->event].name));
   if (thread->cgroup != NULL)
     write_label (self, "cgroup", LABEL_TEXT, intern (self, thread->cgroup));
-  write_label (self, "comm", LABEL_TEXT, intern (self, thread->comm));
-  write_label (self, "pid", LABEL_NUMBER, (gint64) thread->pid);
-  write_label (self, "tid", LABEL_NUMBER, (gint64) thread->tid);
+  if (thread->file != NULL)
+    write_label (self, "file", LABEL_TEXT, intern (self, thread->file));
+  if (self->profile->has & PS_HAS_THREADS)
+    write_label (self, "comm", LABEL_TEXT, intern (self, thread->comm));
+  if (thread->pid >= 0)
+    write_label (self, "pid", LABEL_NUMBER, thread->pid);
+  if (thread->tid >= 0)
+    write_label (self, "tid", LABEL_NUMBER, thread->tid);
+  if (thread->labels != NULL)
+    write_own_labels (self, thread->labels);
   ps_protobuf_nest (self->pending, PROFILE_SAMPLE, self->sample);
 }
 
@@ -383,7 +416,7 @@ write_mapping (Writer *self, guint32 index)
   ps_protobuf_number (self->inner, MAPPING_ID, index + 1);
   ps_protobuf_number (self->inner, MAPPING_LIMIT, mapping->limit);
   ps_protobuf_number (self->inner, MAPPING_FILE,
-                      intern (self, dso->kind == PS_DSO_FILE ? dso->path : dso->name));
+                      intern (self, dso->kind == PS_DSO_FILE || dso->kind == PS_DSO_NAMED ? dso->path : dso->name));
   ps_protobuf_number (self->inner, MAPPING_BUILD_ID, intern (self, build_id));
   ps_protobuf_number (self->inner, MAPPING_HAS_FUNCTIONS, TRUE);
   ps_protobuf_number (self->inner, MAPPING_HAS_FILES, mapping->has_lines);

@@ -34,7 +34,7 @@ name_id (Folded *self, const char *name)
 static void
 merge_by_name (Folded *self, PsSelection *selection)
 {
-  g_autoptr (PsTree) tree = ps_tree_new (selection, PS_TREE_TOP_DOWN, PS_TREE_BY_COMM);
+  g_autoptr (PsTree) tree = ps_tree_new (selection, PS_TREE_TOP_DOWN, selection->profile->has & PS_HAS_THREADS ? PS_TREE_BY_COMM : PS_TREE_UNGROUPED);
   g_autoptr (GArray) open = g_array_new (FALSE, TRUE, sizeof (guint32));
   PsTreeNode *root = ps_tree_get_root (tree);
 
@@ -68,7 +68,7 @@ compare_visits (gconstpointer a, gconstpointer b, gpointer data)
 }
 
 static void
-write_lines (Folded *self, FILE *out, gboolean by_period)
+write_lines (Folded *self, FILE *out, PsUnit unit)
 {
   g_autoptr (GArray) visits = g_array_new (FALSE, TRUE, sizeof (Visit));
   g_autoptr (GString) line = g_string_new (NULL);
@@ -90,9 +90,12 @@ write_lines (Folded *self, FILE *out, gboolean by_period)
       if (visit.stack != PS_STACK_ROOT)
         {
           g_string_append (line, self->names->pdata[self->stacks.nodes[visit.stack].item]);
-          if (cost.samples > 0)
+          if (cost.samples > 0 && unit == PS_UNIT_MILLIONTHS)
+            fprintf (out, "%s %" G_GUINT64_FORMAT ".%06u\n", line->str, cost.period / 1000000,
+                     (guint) (cost.period % 1000000));
+          else if (cost.samples > 0)
             fprintf (out, "%s %" G_GUINT64_FORMAT "\n", line->str,
-                     by_period ? cost.period : cost.samples);
+                     unit != PS_UNIT_SAMPLES ? cost.period : cost.samples);
           g_string_append_c (line, ';');
         }
 
@@ -114,7 +117,7 @@ ps_folded_write (FILE *out, PsSelection *selection, gboolean by_period)
   ps_stack_table_init (&self.stacks);
   g_array_set_size (self.costs, 1);
   merge_by_name (&self, selection);
-  write_lines (&self, out, by_period);
+  write_lines (&self, out, by_period ? selection->unit : PS_UNIT_SAMPLES);
 
   g_hash_table_unref (self.ids);
   g_ptr_array_unref (self.names);

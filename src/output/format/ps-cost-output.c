@@ -15,6 +15,10 @@ ps_unit_to_string (PsUnit unit)
     [PS_UNIT_CYCLES] = "cycles",
     [PS_UNIT_EVENTS] = "events",
     [PS_UNIT_INSTRUCTIONS] = "instructions",
+    [PS_UNIT_BYTES] = "bytes",
+    [PS_UNIT_OBJECTS] = "objects",
+    [PS_UNIT_COUNTS] = "counts",
+    [PS_UNIT_MILLIONTHS] = "millionths",
   };
 
   return words[unit];
@@ -28,20 +32,20 @@ ps_cost_output_event_name (const PsSelection *selection)
   return selection->samples == &selection->profile->wall_clock ? PS_EVENT_WALL_CLOCK : PS_EVENT_ALL;
 }
 
-static char *
-describe_cost (const PsSelection *selection, PsCost cost)
+char *
+ps_cost_describe (const PsSelection *selection, PsCost cost)
 {
   g_autofree char *samples = ps_format_value (cost.samples, PS_UNIT_SAMPLES);
   g_autofree char *value = ps_format_cost (selection, cost);
 
-  return selection->unit == PS_UNIT_SAMPLES ? g_strdup (samples)
+  return selection->unit == PS_UNIT_SAMPLES || !ps_cost_has_samples (selection) ? g_strdup (value)
                                             : g_strdup_printf ("%s (%s)", value, samples);
 }
 
 void
 ps_cost_output_heading (FILE *out, const PsSelection *selection)
 {
-  g_autofree char *total = describe_cost (selection, selection->total);
+  g_autofree char *total = ps_cost_describe (selection, selection->total);
 
   /* Translators: an event and its cost. */
   fprintf (out, selection->spec->by_weight ? _ ("%s by latency weight: %s\n") : "%s: %s\n",
@@ -50,7 +54,7 @@ ps_cost_output_heading (FILE *out, const PsSelection *selection)
   if (selection->matched.samples != selection->total.samples)
     {
       guint64 whole = MAX (ps_selection_value (selection, selection->total), 1);
-      g_autofree char *matched = describe_cost (selection, selection->matched);
+      g_autofree char *matched = ps_cost_describe (selection, selection->matched);
       g_autofree char *share = ps_format_share (
           (double) ps_selection_value (selection, selection->matched) / (double) whole);
 
@@ -65,20 +69,29 @@ ps_cost_output_heading (FILE *out, const PsSelection *selection)
 }
 
 void
+ps_cost_output_json_samples (PsJson *json, const char *key, const PsSelection *selection, guint64 n)
+{
+  if (ps_cost_has_samples (selection))
+    ps_json_uint (json, key, n);
+  else
+    ps_json_string (json, key, NULL);
+}
+
+void
 ps_cost_output_json_heading (PsJson *json, const PsSelection *selection)
 {
   ps_json_string (json, "event", ps_cost_output_event_name (selection));
   ps_json_string (json, "unit", ps_unit_to_string (selection->unit));
-  ps_json_uint (json, "matched_samples", selection->matched.samples);
+  ps_cost_output_json_samples (json, "matched_samples", selection, selection->matched.samples);
   ps_json_uint (json, "matched_period", selection->matched.period);
 }
 
 void
-ps_cost_output_json (PsJson *json, PsCost self, PsCost total)
+ps_cost_output_json (PsJson *json, const PsSelection *selection, PsCost self, PsCost total)
 {
-  ps_json_uint (json, "self_samples", self.samples);
+  ps_cost_output_json_samples (json, "self_samples", selection, self.samples);
   ps_json_uint (json, "self_period", self.period);
-  ps_json_uint (json, "total_samples", total.samples);
+  ps_cost_output_json_samples (json, "total_samples", selection, total.samples);
   ps_json_uint (json, "total_period", total.period);
 }
 

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "ps-cost-output.h"
 #include "ps-format.h"
 
 #define MAX_ALIASES 5
@@ -41,7 +42,7 @@ ps_value_set_share (PsValue *self, const PsSelection *selection, PsCost cost)
       g_autofree char *value = ps_format_cost (selection, cost);
       g_autofree char *samples = ps_format_value (cost.samples, PS_UNIT_SAMPLES);
 
-      self->tooltip = selection->unit == PS_UNIT_SAMPLES ? g_steal_pointer (&samples)
+      self->tooltip = selection->unit == PS_UNIT_SAMPLES || !ps_cost_has_samples (selection) ? g_steal_pointer (&value)
                                                          : g_strjoin ("\n", value, samples, NULL);
     }
 }

@@ -324,7 +324,7 @@ json_notes (PsJson *json, char *notes)
 }
 
 static void
-json_file (PsJson *json, const PsAnnotatedFile *file, const PsSourceFile *source)
+json_file (PsJson *json, const PsSelection *selection, const PsAnnotatedFile *file, const PsSourceFile *source)
 {
   ps_json_begin_object (json, NULL);
   ps_json_string (json, "file", file->name);
@@ -340,7 +340,7 @@ json_file (PsJson *json, const PsAnnotatedFile *file, const PsSourceFile *source
       ps_json_uint (json, "line", line->line);
       ps_json_string (json, "text", get_line_text (source, line->line));
       ps_json_bool (json, "inlined", line->inlined);
-      ps_cost_output_json (json, line->self, line->total);
+      ps_cost_output_json (json, selection, line->self, line->total);
       json_branches (json, line->branches, FALSE);
       ps_json_end_object (json);
     }
@@ -349,7 +349,7 @@ json_file (PsJson *json, const PsAnnotatedFile *file, const PsSourceFile *source
 }
 
 static void
-json_instruction (PsJson *json, const PsInstruction *instruction)
+json_instruction (PsJson *json, const PsSelection *selection, const PsInstruction *instruction)
 {
   ps_json_begin_object (json, NULL);
   ps_json_address (json, "address", instruction->address);
@@ -368,7 +368,7 @@ json_instruction (PsJson *json, const PsInstruction *instruction)
       ps_json_uint (json, "line", instruction->innermost.line);
       ps_json_end_object (json);
     }
-  ps_cost_output_json (json, instruction->self, instruction->total);
+  ps_cost_output_json (json, selection, instruction->self, instruction->total);
   json_branches (json, instruction->branches, instruction->text != NULL);
   ps_json_end_object (json);
 }
@@ -390,9 +390,9 @@ ps_annotation_write_json (const PsAnnotation *annotation,
   ps_cost_output_json_names (&json, function);
   ps_json_string (&json, "dso", selection->profile->dsos[function->dso].name);
   ps_json_bool (&json, "inlined", annotation->only_inlined);
-  ps_cost_output_json (&json, annotation->self, annotation->total);
-  ps_json_uint (&json, "unplaced_samples", annotation->unplaced.samples);
-  ps_json_uint (&json, "event_samples", selection->total.samples);
+  ps_cost_output_json (&json, selection, annotation->self, annotation->total);
+  ps_cost_output_json_samples (&json, "unplaced_samples", selection, annotation->unplaced.samples);
+  ps_cost_output_json_samples (&json, "event_samples", selection, selection->total.samples);
   ps_json_uint (&json, "event_period", selection->total.period);
   ps_cost_output_json_heading (&json, selection);
   ps_json_string (&json, "skid", ps_annotation_explain_skid (annotation));
@@ -407,12 +407,12 @@ ps_annotation_write_json (const PsAnnotation *annotation,
 
   ps_json_begin_array (&json, "files");
   for (guint i = 0; i < n_files; i++)
-    json_file (&json, &g_array_index (annotation->files, PsAnnotatedFile, i), sources->pdata[i]);
+    json_file (&json, selection, &g_array_index (annotation->files, PsAnnotatedFile, i), sources->pdata[i]);
   ps_json_end_array (&json);
 
   ps_json_begin_array (&json, "instructions");
   for (guint i = 0; instructions && i < annotation->instructions->len; i++)
-    json_instruction (&json, &g_array_index (annotation->instructions, PsInstruction, i));
+    json_instruction (&json, selection, &g_array_index (annotation->instructions, PsInstruction, i));
   ps_json_end_array (&json);
   ps_json_end_object (&json);
 }

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "ps-cost-output.h"
 #include "ps-format.h"
 
 #define LARGEST_VALUE 1.8e19
@@ -42,7 +43,7 @@ format_value (const PsDiff *diff, Style style, double value)
 {
   guint64 whole = (guint64) MIN (value + 0.5, LARGEST_VALUE);
 
-  if (style == STYLE_BRIEF_COSTS && diff->unit != PS_UNIT_NANOSECONDS)
+  if (style == STYLE_BRIEF_COSTS && diff->unit != PS_UNIT_NANOSECONDS && diff->unit != PS_UNIT_BYTES && diff->unit != PS_UNIT_MILLIONTHS)
     return ps_format_amount (whole);
   return ps_format_value (whole, diff->unit);
 }
@@ -171,8 +172,8 @@ ps_diff_format_details (const PsDiff *diff, const PsDiffFunction *function)
       g_string_append_printf (text, _ ("Self: %s"), own);
     }
 
-  g_string_append_c (text, '\n');
-  g_string_append_printf (text, _ ("Samples: %s before, %s after"), before, after);
+  if (ps_cost_has_samples (ps_diff_get_selection (diff, PS_BEFORE, 0)) && ps_cost_has_samples (ps_diff_get_selection (diff, PS_AFTER, 0)))
+    g_string_append_printf (g_string_append_c (text, '\n'), _ ("Samples: %s before, %s after"), before, after);
   if (!is_root)
     g_string_append_printf (text, "\n%s", function->dso);
   return g_string_free (text, FALSE);

@@ -4,7 +4,7 @@
 #include "ps-tree-output.h"
 
 static void
-write_delta (PsJson *json, const char *key, const PsDelta *delta, gboolean shares)
+write_delta (PsJson *json, const PsDiff *diff, const char *key, const PsDelta *delta, gboolean shares)
 {
   static const char *const verdicts[] = {
     [PS_VERDICT_NOISE] = "noise",
@@ -26,8 +26,8 @@ write_delta (PsJson *json, const char *key, const PsDelta *delta, gboolean share
   ps_json_string (json, "verdict", verdicts[delta->verdict]);
   if (delta->runs_needed > 0)
     ps_json_uint (json, "runs_needed", delta->runs_needed);
-  ps_json_uint (json, "before_samples", delta->samples[PS_BEFORE]);
-  ps_json_uint (json, "after_samples", delta->samples[PS_AFTER]);
+  ps_cost_output_json_samples (json, "before_samples", ps_diff_get_selection (diff, PS_BEFORE, 0), delta->samples[PS_BEFORE]);
+  ps_cost_output_json_samples (json, "after_samples", ps_diff_get_selection (diff, PS_AFTER, 0), delta->samples[PS_AFTER]);
   ps_json_end_object (json);
 }
 
@@ -42,9 +42,9 @@ write_side (PsJson *json, const char *key, const PsDiff *diff, PsSide side)
       ps_json_begin_object (json, NULL);
       ps_json_string (json, "file", selection->profile->path);
       ps_json_string (json, "event", ps_cost_output_event_name (selection));
-      ps_json_uint (json, "total_samples", selection->total.samples);
+      ps_cost_output_json_samples (json, "total_samples", selection, selection->total.samples);
       ps_json_uint (json, "total_period", selection->total.period);
-      ps_json_uint (json, "matched_samples", selection->matched.samples);
+      ps_cost_output_json_samples (json, "matched_samples", selection, selection->matched.samples);
       ps_json_uint (json, "matched_period", selection->matched.period);
       ps_json_end_object (json);
     }
@@ -87,7 +87,7 @@ write_heading (PsJson *json, const PsDiff *diff)
   ps_json_double (json, "scatter_percent", 100 * diff->scatter);
   write_side (json, "before", diff, PS_BEFORE);
   write_side (json, "after", diff, PS_AFTER);
-  write_delta (json, "overall", &diff->overall, FALSE);
+  write_delta (json, diff, "overall", &diff->overall, FALSE);
   if (diff->wall_clock)
     {
       write_times (json, "elapsed_ns", diff->elapsed);
@@ -133,8 +133,8 @@ begin_entry (PsJson *json, const PsDiff *diff, const PsTreeNode *node)
   ps_json_string (json, "signature", function->signature);
   ps_json_string (json, "dso", function->dso);
   ps_json_bool (json, "inlined", node->inlined);
-  write_delta (json, "self", &function->self, diff->options.shares);
-  write_delta (json, "total", &function->total, diff->options.shares);
+  write_delta (json, diff, "self", &function->self, diff->options.shares);
+  write_delta (json, diff, "total", &function->total, diff->options.shares);
 }
 
 void

@@ -56,6 +56,10 @@ dup_key (const PsReportRatios *self, guint32 event, const PsBreakdownRow *row)
     g_string_append_printf (key, " %s", self->profile->threads[row->thread].comm);
   if ((self->keys & PS_KEY_CGROUP) && self->profile->threads[row->thread].cgroup != NULL)
     g_string_append_printf (key, "\n%s", self->profile->threads[row->thread].cgroup);
+  if (self->keys & PS_KEY_FILE)
+    g_string_append_printf (key, " %p", self->profile->threads[row->thread].file);
+  if (self->keys & PS_KEY_LABELS)
+    g_string_append_printf (key, " %p", self->profile->threads[row->thread].labels);
 
   return g_string_free (key, FALSE);
 }
@@ -363,7 +367,7 @@ write_group (const PsReportRatios *self, PsJson *json, const PsBreakdownRow *row
       if (row == NULL)
         ps_cost_output_json_heading (json, own);
       else
-        ps_cost_output_json (json,
+        ps_cost_output_json (json, own,
                              get_cost (self, number_event (self, own->event, TRUE), row, FALSE),
                              get_cost (self, number_event (self, own->event, TRUE), row, TRUE));
       ps_json_end_object (json);

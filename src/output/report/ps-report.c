@@ -38,6 +38,8 @@ enum
 
 /* In their order in text. Programs get them the other way round. */
 static const PsColumn key_columns[] = {
+  { PS_KEY_FILE, "file", N_ ("File") },
+  { PS_KEY_LABELS, "labels", N_ ("Labels") },
   { PS_KEY_CPU, "cpu", N_ ("CPU"), PS_VALUE_ID },
   { PS_KEY_CGROUP, "cgroup", N_ ("Cgroup") },
   { PS_KEY_PID, "pid", N_ ("PID"), PS_VALUE_ID },
@@ -162,6 +164,14 @@ get_symbol (const Report *self, const PsBreakdownRow *row, PsValue *value)
   value->inlined = row->inlined;
 }
 
+/* In a recording, -1 is what the kernel gives a thread that is ending. */
+static void
+get_thread_id (const PsProfile *profile, gint32 id, PsValue *value)
+{
+  if (id >= 0 || profile->info->format == PS_FILE_PERF_DATA)
+    ps_value_set_id (value, id);
+}
+
 static void
 get_key (const Report *self, const PsBreakdownRow *row, guint column, PsValue *value)
 {
@@ -177,7 +187,11 @@ get_key (const Report *self, const PsBreakdownRow *row, guint column, PsValue *v
   else if (column == PS_KEY_CPU)
     ps_value_set_id (value, row->cpu);
   else if (column == PS_KEY_PID || column == PS_KEY_TID)
-    ps_value_set_id (value, column == PS_KEY_PID ? thread->pid : thread->tid);
+    get_thread_id (profile, column == PS_KEY_PID ? thread->pid : thread->tid, value);
+  else if (column == PS_KEY_FILE)
+    value->text = g_strdup (thread->file);
+  else if (column == PS_KEY_LABELS)
+    value->text = g_strdelimit (g_strdup (thread->labels != NULL ? thread->labels : ""), "\n", ' ');
   else if (column == PS_KEY_COMM)
     value->text = g_strdup (self->options->keys & (PS_KEY_COMM | PS_KEY_TID) ? thread->comm
                                                                              : thread->process);
@@ -214,6 +228,9 @@ ps_value_set_cost_column (
     PsValue *value, guint index, const PsSelection *selection, PsCost self, PsCost total)
 {
   const guint64 counts[] = { self.samples, self.period, total.samples, total.period };
+
+  if ((index == SELF_SAMPLES || index == TOTAL_SAMPLES) && !ps_cost_has_samples (selection))
+    return;
 
   if (index < SELF_SHARE)
     ps_value_set_count (value, counts[index]);
@@ -288,7 +305,7 @@ ps_report_write_text (FILE *out, PsSelection *selection, const PsReportOptions *
                       PS_VALUE_PERCENT });
   add_if (table, selection->unit != PS_UNIT_SAMPLES,
           (PsColumn){ COSTS + SELF_PERIOD, .type = PS_VALUE_AMOUNT, .unit = selection->unit });
-  add_if (table, TRUE, (PsColumn){ COSTS + SELF_SAMPLES, NULL, N_ ("Samples"), PS_VALUE_COUNT });
+  add_if (table, ps_cost_has_samples (selection), (PsColumn){ COSTS + SELF_SAMPLES, NULL, N_ ("Samples"), PS_VALUE_COUNT });
   add_if (table, options->periods,
           (PsColumn){ COSTS + SELF_PERIOD, NULL, N_ ("Period"), PS_VALUE_COUNT });
   add_if (table, has_totals,
@@ -318,7 +335,7 @@ ps_report_table_new (PsSelection *selection, const PsReportOptions *options)
   add_if (table, (shown & PS_KEY_SYMBOL) != 0,
           (PsColumn){ INLINED, "inlined", NULL, PS_VALUE_BOOL });
   add_if (table, (shown & PS_KEY_SYMBOL) != 0, (PsColumn){ SIGNATURE, "signature" });
-  add_if (table, (shown & PS_KEYS_OF_LINES) != 0, (PsColumn){ PATH, "file" });
+  add_if (table, (shown & PS_KEYS_OF_LINES) != 0, (PsColumn){ PATH, shown & PS_KEY_FILE ? "srcpath" : "file" });
   return table;
 }
 
@@ -334,7 +351,7 @@ ps_report_write_json (FILE *out, PsSelection *selection, const PsReportOptions *
 
   ps_json_begin_object (&json, NULL);
   ps_cost_output_json_heading (&json, selection);
-  ps_json_uint (&json, "total_samples", selection->total.samples);
+  ps_cost_output_json_samples (&json, "total_samples", selection, selection->total.samples);
   ps_json_uint (&json, "total_period", selection->total.period);
   if (options->ratios != NULL)
     ps_report_ratios_write_json (options->ratios, &json, NULL);

@@ -22,7 +22,7 @@ typedef struct
   PsChainOptions chains;
 } PsReportOptions;
 
-#define PS_REPORT_KEYS "symbol|comm|dso|pid|tid|cpu|srcline|mem|cgroup|srcfile"
+#define PS_REPORT_KEYS "symbol|comm|dso|pid|tid|cpu|srcline|mem|cgroup|srcfile|file|labels"
 
 /* From names separated by commas. Fails with G_OPTION_ERROR. */
 gboolean ps_report_options_set_keys (PsReportOptions *self, const char *names, GError **error);

@@ -10,6 +10,11 @@
 #include "ps-health.h"
 #include "ps-text-table.h"
 
+static const char *const formats[] = {
+  [PS_FILE_PERF_DATA] = "perf.data", [PS_FILE_PERF_SCRIPT] = "perf script", [PS_FILE_FOLDED] = "folded",
+  [PS_FILE_PPROF] = "pprof", [PS_FILE_MIXED] = "mixed",
+};
+
 /* Takes @value, and leaves the row out when there is none. */
 static void
 add_fact (PsTextTable *table, const char *label, char *value)
@@ -27,16 +32,44 @@ count_unless_zero (guint64 count)
   return count > 0 ? ps_format_count (count) : NULL;
 }
 
+static gboolean
+has_count (const PsProfile *profile)
+{
+  return !(profile->has & PS_HAS_SUMS);
+}
+
+/* pprof's events are all of the same samples. */
+static guint64
+count_samples (const PsProfile *profile)
+{
+  guint64 most = 0;
+
+  for (guint32 i = 0; i < profile->n_events; i++)
+    most = MAX (most, profile->events[i].total.samples);
+  return profile->info->format == PS_FILE_PPROF ? most : profile->samples.n;
+}
+
+static void
+write_json_if (PsJson *json, const char *key, gboolean is_known, guint64 number)
+{
+  if (is_known)
+    ps_json_uint (json, key, number);
+  else
+    ps_json_string (json, key, NULL);
+}
+
 static void
 write_facts (FILE *out, const PsProfile *profile)
 {
   const PsFileInfo *info = profile->info;
   const PsTotals *totals = &profile->totals;
+  gboolean is_recording = info->format == PS_FILE_PERF_DATA;
   g_autoptr (PsTextTable) table = ps_text_table_new ();
 
   ps_text_table_add_column (table, NULL, FALSE);
   ps_text_table_add_column (table, NULL, FALSE);
 
+  add_fact (table, _ ("Format"), g_strdup (is_recording ? NULL : formats[info->format]));
   add_fact (table, _ ("Command"),
             info->command_line != NULL ? g_strjoinv (" ", info->command_line) : NULL);
   add_fact (table, _ ("Host"), g_strdup (info->hostname));
@@ -52,10 +85,10 @@ write_facts (FILE *out, const PsProfile *profile)
   add_fact (table, _ ("Duration"),
             totals->last_time > 0 ? ps_format_duration (totals->last_time - totals->first_time)
                                   : NULL);
-  add_fact (table, _ ("Samples"), ps_format_count (profile->samples.n));
-  add_fact (table, _ ("Threads"), ps_format_count (totals->n_tids));
+  add_fact (table, _ ("Samples"), has_count (profile) ? ps_format_count (count_samples (profile)) : NULL);
+  add_fact (table, _ ("Threads"), is_recording || totals->n_tids > 0 ? ps_format_count (totals->n_tids) : NULL);
   add_fact (table, _ ("Branch entries"), count_unless_zero (totals->branch_entries));
-  add_fact (table, _ ("Lost samples"), ps_format_count (totals->lost_samples));
+  add_fact (table, _ ("Lost samples"), is_recording ? ps_format_count (totals->lost_samples) : NULL);
   add_fact (table, _ ("Lost records"), count_unless_zero (totals->lost_events));
   ps_text_table_print (table, out, 0);
 }
@@ -67,7 +100,7 @@ write_events (FILE *out, const PsProfile *profile)
 
   ps_text_table_add_column (table, "#", TRUE);
   ps_text_table_add_column (table, _ ("Event"), FALSE);
-  ps_text_table_add_column (table, _ ("Samples"), TRUE);
+  ps_text_table_add_column (table, has_count (profile) ? _ ("Samples") : NULL, TRUE);
   ps_text_table_add_column (table, _ ("Cost"), TRUE);
 
   for (guint32 i = 0; i < profile->n_events; i++)
@@ -76,7 +109,7 @@ write_events (FILE *out, const PsProfile *profile)
 
       ps_text_table_take (table, g_strdup_printf ("%u", i));
       ps_text_table_add (table, event->name);
-      ps_text_table_take (table, ps_format_count (event->total.samples));
+      ps_text_table_take (table, event->has & PS_HAS_SUMS ? NULL : ps_format_count (event->total.samples));
       ps_text_table_take (table, event->unit != PS_UNIT_SAMPLES && event->total.samples > 0
                                      ? ps_format_value (event->total.period, event->unit)
                                      : NULL);
@@ -167,6 +200,7 @@ write_json_header (PsJson *json, const PsFileInfo *info)
     ps_json_string (json, NULL, *argument);
   ps_json_end_array (json);
 
+  ps_json_string (json, "format", formats[info->format]);
   ps_json_string (json, "hostname", info->hostname);
   ps_json_string (json, "os_release", info->os_release);
   ps_json_string (json, "arch", info->machine);
@@ -180,17 +214,19 @@ static void
 write_json_totals (PsJson *json, const PsProfile *profile)
 {
   const PsTotals *totals = &profile->totals;
+  gboolean is_recording = profile->info->format == PS_FILE_PERF_DATA;
+  gboolean has_times = (is_recording && !(profile->has & PS_HAS_FILES)) || (profile->has & PS_HAS_TIMES);
 
-  ps_json_uint (json, "samples", profile->samples.n);
-  ps_json_uint (json, "threads", totals->n_tids);
+  write_json_if (json, "samples", has_count (profile), count_samples (profile));
+  write_json_if (json, "threads", is_recording || totals->n_tids > 0, totals->n_tids);
   ps_json_uint (json, "branch_entries", totals->branch_entries);
   ps_json_uint (json, "branch_mispredicted", totals->branch_mispredicted);
-  ps_json_uint (json, "callchain_entries", totals->callchain_entries);
-  ps_json_uint (json, "lost_samples", totals->lost_samples);
-  ps_json_uint (json, "lost_events", totals->lost_events);
-  ps_json_uint (json, "throttles", totals->throttles);
-  ps_json_uint (json, "first_time_ns", totals->first_time);
-  ps_json_uint (json, "last_time_ns", totals->last_time);
+  write_json_if (json, "callchain_entries", is_recording || totals->callchain_entries > 0, totals->callchain_entries);
+  write_json_if (json, "lost_samples", is_recording, totals->lost_samples);
+  write_json_if (json, "lost_events", is_recording || totals->lost_events > 0, totals->lost_events);
+  write_json_if (json, "throttles", is_recording, totals->throttles);
+  write_json_if (json, "first_time_ns", has_times, totals->first_time);
+  write_json_if (json, "last_time_ns", has_times, totals->last_time);
 
   ps_json_begin_array (json, "events");
   for (const PsEvent *event = profile->events; event < profile->events + profile->n_events; event++)
@@ -198,10 +234,10 @@ write_json_totals (PsJson *json, const PsProfile *profile)
       ps_json_begin_object (json, NULL);
       ps_json_string (json, "name", event->name);
       ps_json_string (json, "recorded_name", event->recorded_name);
-      ps_json_uint (json, "samples", event->total.samples);
+      write_json_if (json, "samples", !(event->has & PS_HAS_SUMS), event->total.samples);
       ps_json_uint (json, "period", event->total.period);
       ps_json_string (json, "unit", ps_unit_to_string (event->unit));
-      ps_json_uint (json, "type", event->encoding.type);
+      write_json_if (json, "type", is_recording, event->encoding.type);
       ps_json_address (json, "config", event->encoding.config);
       ps_json_end_object (json);
     }
@@ -242,7 +278,7 @@ write_json_binaries (PsJson *json, const PsProfile *profile)
       ps_json_string (json, "name", dso->name);
       ps_json_string (json, "path", dso->path);
       ps_json_string (json, "build_id", *build_id != '\0' ? build_id : NULL);
-      ps_json_string (json, "state", states[dso->status.state]);
+      ps_json_string (json, "state", dso->kind == PS_DSO_NAMED ? "not-needed" : states[dso->status.state]);
       ps_json_string (json, "file", dso->status.path);
       ps_json_string (json, "debug_file", dso->status.debug_path);
       ps_json_bool (json, "has_symbols", dso->status.has_symbols);
@@ -301,7 +337,8 @@ ps_summary_write_json (FILE *out, const PsProfile *profile)
   ps_json_begin_object (&json, NULL);
   write_json_header (&json, profile->info);
   write_json_totals (&json, profile);
-  write_json_stack_ends (&json, &profile->samples);
+  if (has_count (profile) && profile->info->format != PS_FILE_PPROF)
+    write_json_stack_ends (&json, &profile->samples);
   write_json_health (&json, profile);
   write_json_binaries (&json, profile);
   ps_json_end_object (&json);

@@ -170,13 +170,13 @@ begin_node (PsJson *json, PsTree *tree, const PsTreeNode *node)
                   node->function != PS_NONE ? dso_name (selection->profile, node) : "");
   ps_json_bool (json, "inlined", node->inlined);
   ps_json_bool (json, "inferred", node->inferred);
-  ps_cost_output_json (json, node->self, node->total);
+  ps_cost_output_json (json, selection, node->self, node->total);
   ps_json_double (json, "total_percent", 100 * ps_selection_share (selection, node->total));
 
   if (node->parent == NULL)
     {
       ps_cost_output_json_heading (json, selection);
-      ps_json_uint (json, "all_samples", selection->total.samples);
+      ps_cost_output_json_samples (json, "all_samples", selection, selection->total.samples);
       ps_json_uint (json, "all_period", selection->total.period);
     }
 

@@ -48,6 +48,7 @@ static const struct
   [PS_TREE_BY_PROCESS] = { "process", N_ ("By Process") },
   [PS_TREE_BY_THREAD] = { "thread", N_ ("By Thread") },
   [PS_TREE_BY_COMM] = { "comm", N_ ("By Thread Name") },
+  [PS_TREE_BY_FILE] = { "file", N_ ("By File") },
 };
 
 static void

@@ -2,6 +2,7 @@
 
 #include "ps-cost-columns.h"
 
+#include "ps-cost-output.h"
 #include "ps-format.h"
 #include "ps-page-host.h"
 #include "ps-sort.h"
@@ -139,7 +140,7 @@ get_value (gpointer data, guint index, guint column, PsValue *value)
     case PS_COST_COLUMN_VALUE:
       ps_value_set_count (value, ps_selection_value (self->selection, cost));
       value->dim = TRUE;
-      if (value->purpose == PS_PURPOSE_TOOLTIP)
+      if (value->purpose == PS_PURPOSE_TOOLTIP && ps_cost_has_samples (self->selection))
         value->tooltip = ps_format_value (cost.samples, PS_UNIT_SAMPLES);
       break;
     case PS_COST_COLUMN_FUNCTION:
