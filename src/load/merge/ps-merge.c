@@ -59,7 +59,7 @@ static char *
 make_event_key (const PsEvent *event, GHashTable *seen)
 {
   char *key = g_strdup_printf (
-      "%u %u %s %s", event->unit == PS_UNIT_MILLIONTHS ? PS_UNIT_COUNTS : event->unit,
+      "%u %u %s %s", event->unit == PS_UNIT_THOUSANDTHS ? PS_UNIT_COUNTS : event->unit,
       event->has & (PS_HAS_USER_CODE | PS_HAS_KERNEL_CODE), event->core != NULL ? event->core : "",
       event->identity);
   guint earlier = GPOINTER_TO_UINT (g_hash_table_lookup (seen, key));
@@ -87,7 +87,7 @@ static void
 join_event (PsEvent *event, const PsEvent *other)
 {
   event->has = ((event->has | other->has) & ~IN_ALL) | (event->has & other->has);
-  if (other->unit == PS_UNIT_MILLIONTHS)
+  if (other->unit == PS_UNIT_THOUSANDTHS)
     event->unit = other->unit;
   if (event->skid != other->skid)
     event->skid = PS_SKID_UNKNOWN;
