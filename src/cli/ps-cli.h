@@ -23,7 +23,7 @@ typedef enum
 /* One run of a command, with its options parsed. */
 typedef struct
 {
-  char **arguments; /* those before FILE; never NULL */
+  char **arguments;  /* those before FILE; never NULL */
   char **inputs;     /* one or more with PS_CLI_INPUT */
   const char *input; /* the first */
   gboolean json, quiet, header, header_only;

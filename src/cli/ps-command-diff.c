@@ -82,7 +82,8 @@ split_arguments (char **arguments, GPtrArray *before, GPtrArray *after, GError *
     g_ptr_array_add (after, g_ptr_array_remove_index (before, 1));
 
   /* One file may hold both sides. */
-  if (n_separators == 0 ? before->len != 1 : n_separators > 1 || before->len == 0 || after->len == 0)
+  if (n_separators == 0 ? before->len != 1
+                        : n_separators > 1 || before->len == 0 || after->len == 0)
     return refuse_sides (error);
   if (n_piped > 1)
     return ps_cli_refuse (error, _ ("Only one recording can come from standard input"));

@@ -111,7 +111,8 @@ const PsCommand ps_command_report = {
   .name = "report",
   .parameters = N_ ("[FILE…]"),
   .summary = N_ ("List the functions, binaries, threads or lines that cost most"),
-  .flags = PS_CLI_INPUT | PS_CLI_SEVERAL | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY | PS_CLI_HEADER,
+  .flags =
+      PS_CLI_INPUT | PS_CLI_SEVERAL | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY | PS_CLI_HEADER,
   .entries = entries,
   .run = run,
 };

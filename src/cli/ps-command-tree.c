@@ -63,7 +63,8 @@ const PsCommand ps_command_tree = {
   .name = "tree",
   .parameters = N_ ("[FILE…]"),
   .summary = N_ ("Print the call graph"),
-  .flags = PS_CLI_INPUT | PS_CLI_SEVERAL | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY | PS_CLI_CATALOG,
+  .flags =
+      PS_CLI_INPUT | PS_CLI_SEVERAL | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY | PS_CLI_CATALOG,
   .entries = entries,
   .run = run,
 };

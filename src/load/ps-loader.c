@@ -74,7 +74,8 @@ read_file (PsProfileBuilder *builder, const PsSymbolOptions *symbols, GError **e
   else if (format == PS_FILE_PERF_SCRIPT)
     read = ps_script_read (builder, &lines, error);
   else
-    read = ps_folded_read (builder, ps_lines_of_head (head, size, size < PS_HEAD_SIZE), &lines, error);
+    read =
+        ps_folded_read (builder, ps_lines_of_head (head, size, size < PS_HEAD_SIZE), &lines, error);
 
   for (guint i = 0; i < profile->info->warnings->len; i++)
     g_ptr_array_add (profile->warnings, g_strdup (profile->info->warnings->pdata[i]));

@@ -72,7 +72,13 @@ static const struct
   { "^# (Samples:|Overhead|Total Lost Samples|To display the perf.data header)",
     N_ ("“%s” is text from “perf report”, not a recording. Open the perf.data that it was made "
         "from.") },
-  { "^# (captured on|tracer:)|^cpus=", N_ ("“%s” is text from perf or ftrace with no samples that can be read") },
+  { "^# tracer:|\\Acpus=", N_ ("“%s” is text from ftrace, not a perf recording") },
+  { "(\\d +(\\[\\d+\\] +)?\\d+\\.\\d{6,9}: |^\\t +[0-9a-f]+ .* \\(.*\\)$|^# captured on)",
+    N_ ("“%s” looks like text from “perf script”. Either too few of its lines are samples, or this "
+        "command needs the perf.data itself.") },
+  { "\\A[^\\n]+;[^\\n]+ \\d+$",
+    N_ ("“%s” looks like folded stacks. Either too few of its lines end in a count, or this "
+        "command needs the perf.data itself.") },
   { "Performance counter stats",
     N_ ("“%s” is text from “perf stat”, not a recording. Make one with “perf record -g”.") },
 };
@@ -118,7 +124,8 @@ describe (const guint8 *head, gsize size)
     if (g_regex_match_simple (text_forms[i].pattern, text, G_REGEX_MULTILINE, 0))
       return text_forms[i].message;
 
-  return N_ ("“%s” is a text file, not a perf recording. Its lines are neither those of “perf script” nor folded stacks.");
+  return N_ ("“%s” is a text file, not a perf recording. Its lines are neither those of “perf "
+             "script” nor folded stacks.");
 }
 
 gboolean

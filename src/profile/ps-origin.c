@@ -372,7 +372,10 @@ ps_dso_name_from_path (const char *path, PsDsoKind *kind)
 const char *
 ps_dso_get_lasting_name (const PsDso *dso)
 {
-  return dso->kind == PS_DSO_JIT || g_str_has_prefix (dso->name, "[JIT]") || g_pattern_match_simple ("jitted-*-*.so", dso->name) ? "[JIT]" : dso->name;
+  return dso->kind == PS_DSO_JIT || g_str_has_prefix (dso->name, "[JIT]") ||
+                 g_pattern_match_simple ("jitted-*-*.so", dso->name)
+             ? "[JIT]"
+             : dso->name;
 }
 
 /* With no build id, offsets were read from the file that is at the path now. */

@@ -30,7 +30,9 @@ square_of_row (const PsSelection *selection, const guint64 *periods, guint32 row
   if (selection->samples == &selection->profile->wall_clock &&
       leaf_of_row (selection, row) == PS_FUNCTION_BLOCKED)
     return period * MIN (period, WAIT_GRAIN);
-  return selection->profile->events[selection->samples->event[row]].has & PS_HAS_SUMS ? period : period * period;
+  return selection->profile->events[selection->samples->event[row]].has & PS_HAS_SUMS
+             ? period
+             : period * period;
 }
 
 static PsMoments

@@ -86,7 +86,8 @@ check_samples (PsHealthCheck *self)
 
   /* Where every occurrence is recorded, few samples are still an exact count. */
   if (n < FEW_SAMPLES && !(event->has & PS_HAS_SUMS) &&
- (event->total.period > event->total.samples || event->kind == PS_EVENT_KIND_CPU_TIME || event->kind == PS_EVENT_KIND_CYCLES) &&
+      (event->total.period > event->total.samples || event->kind == PS_EVENT_KIND_CPU_TIME ||
+       event->kind == PS_EVENT_KIND_CYCLES) &&
       !(event->kind == PS_EVENT_KIND_TRACEPOINT && event->period == 1))
     {
       g_autoptr (PsRecordLine) line = ps_health_start_line (self);

@@ -140,7 +140,8 @@ ps_interner_dso (PsInterner *self, PsDso dso)
   ps_binary_status_copy (&ps_interner_get_dso (self, index)->status, &dso.status);
 
   /* A program can have a function of its own name, which the key keeps apart from this one. */
-  table_add (&self->functions, (PsKey){ (guintptr) dso.name, (guintptr) dso.name, index, index > 0 },
+  table_add (&self->functions,
+             (PsKey){ (guintptr) dso.name, (guintptr) dso.name, index, index > 0 },
              &(PsFunction){ dso.name, dso.name, index, PS_NONE, 0, self->functions.entries->len,
                             dso.origin },
              &function);
@@ -154,13 +155,13 @@ ps_interner_dso_at (PsInterner *self, const char *path, const PsBuildId *build_i
   PsDsoKind kind;
   g_autofree char *name = ps_dso_name_from_path (path, &kind);
 
-  return ps_interner_dso (
-      self, (PsDso){ .name = ps_interner_text (self, name, -1),
-                     .path = ps_interner_text (self, path, -1),
-                     .recorded_path = ps_interner_keep (self, path),
-                     .build_id = build_id != NULL ? *build_id : (PsBuildId){ 0 },
-                     .kind = PS_DSO_NAMED,
-                     .origin = ps_origin_of_dso (kind, path) });
+  return ps_interner_dso (self,
+                          (PsDso){ .name = ps_interner_text (self, name, -1),
+                                   .path = ps_interner_text (self, path, -1),
+                                   .recorded_path = ps_interner_keep (self, path),
+                                   .build_id = build_id != NULL ? *build_id : (PsBuildId){ 0 },
+                                   .kind = PS_DSO_NAMED,
+                                   .origin = ps_origin_of_dso (kind, path) });
 }
 
 PsDso *
@@ -232,7 +233,10 @@ ps_interner_name (PsInterner *self,
   const PsDso *binary = ps_interner_get_dso (self, dso);
   PsFunction function = {
     ps_interner_text (self, name != NULL && *name != '\0' ? name : PS_UNKNOWN_NAME, -1),
-    ps_interner_text (self, signature, -1), dso, file, line,
+    ps_interner_text (self, signature, -1),
+    dso,
+    file,
+    line,
   };
 
   function.named = !(g_str_has_prefix (function.name, binary->name) &&
@@ -240,8 +244,9 @@ ps_interner_name (PsInterner *self,
   for (guint i = 0; i < PS_N_FIXED_FUNCTIONS; i++)
     function.named &= !g_str_equal (function.name, fixed_names[i]);
 
-  function.origin = ps_origin_of_function (
-      binary->origin, function.name, file != PS_NONE ? *AT (self->files, const char *, file) : NULL);
+  function.origin =
+      ps_origin_of_function (binary->origin, function.name,
+                             file != PS_NONE ? *AT (self->files, const char *, file) : NULL);
   return ps_interner_function (self, function);
 }
 
@@ -252,8 +257,8 @@ ps_interner_location (PsInterner *self, PsLocation location, const PsFrame *fram
   guint32 index;
 
   for (const PsFrame *frame = frames; frame < frames + location.n_frames; frame++)
-    key.b = ps_key_table_intern (
-        &self->parts, (PsKey){ key.b, ps_pair (frame->file, frame->line), frame->function, PS_NONE });
+    key.b = ps_key_table_intern (&self->parts, (PsKey){ key.b, ps_pair (frame->file, frame->line),
+                                                        frame->function, PS_NONE });
 
   location.first_frame = self->frames->len;
   if (table_add (&self->locations, key, &location, &index))
@@ -351,7 +356,8 @@ name_threads (PsInterner *self)
         ps_id_map_set (&mains, thread->pid, i);
     }
 
-  for (PsThread *thread = threads; thread != NULL && thread < threads + profile->n_threads; thread++)
+  for (PsThread *thread = threads; thread != NULL && thread < threads + profile->n_threads;
+       thread++)
     if (thread->process == NULL)
       {
         guint32 main = ps_id_map_get (&mains, thread->pid);

@@ -86,8 +86,8 @@ ps_merged_code_new (PsInterner *interner, PsProfile *const *profiles, guint n)
         note_binary (self, &profile->dsos[dso]);
       binary_of (self, &profile->dsos[0])->merged = 0;
 
-      for (const PsFunction *it = profile->functions; it < profile->functions + profile->n_functions;
-           it++)
+      for (const PsFunction *it = profile->functions;
+           it < profile->functions + profile->n_functions; it++)
         if (!g_str_equal (it->name, it->signature))
           {
             Name *name = name_of (self, profile, it);

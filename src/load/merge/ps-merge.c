@@ -43,9 +43,8 @@ share_clock (PsProfile *const *profiles, guint n)
 
       if (profile->samples.n == 0)
         continue;
-      if (!(profile->has & PS_HAS_TIMES) ||
-          (host != NULL && profile->info->hostname != NULL &&
-           !g_str_equal (host, profile->info->hostname)))
+      if (!(profile->has & PS_HAS_TIMES) || (host != NULL && profile->info->hostname != NULL &&
+                                             !g_str_equal (host, profile->info->hostname)))
         return FALSE;
       if (profile->info->hostname != NULL)
         host = profile->info->hostname;
@@ -58,10 +57,10 @@ share_clock (PsProfile *const *profiles, guint n)
 static char *
 make_event_key (const PsEvent *event, GHashTable *seen)
 {
-  char *key = g_strdup_printf (
-      "%u %u %s %s", event->unit == PS_UNIT_THOUSANDTHS ? PS_UNIT_COUNTS : event->unit,
-      event->has & (PS_HAS_USER_CODE | PS_HAS_KERNEL_CODE), event->core != NULL ? event->core : "",
-      event->identity);
+  char *key = g_strdup_printf ("%u %u %s %s",
+                               event->unit == PS_UNIT_THOUSANDTHS ? PS_UNIT_COUNTS : event->unit,
+                               event->has & (PS_HAS_USER_CODE | PS_HAS_KERNEL_CODE),
+                               event->core != NULL ? event->core : "", event->identity);
   guint earlier = GPOINTER_TO_UINT (g_hash_table_lookup (seen, key));
 
   g_hash_table_replace (seen, key, GUINT_TO_POINTER (earlier + 1));
@@ -187,8 +186,8 @@ add_branches (Merge *self, Part *part, const guint32 *sites)
   PsProfile *profile = self->profile;
 
   part->first_branch = profile->n_branches;
-  profile->branches =
-      g_renew (PsBranch, profile->branches, (gsize) profile->n_branches + part->profile->n_branches);
+  profile->branches = g_renew (PsBranch, profile->branches,
+                               (gsize) profile->n_branches + part->profile->n_branches);
   for (guint32 i = 0; i < part->profile->n_branches; i++)
     {
       PsBranch branch = part->profile->branches[i];
@@ -247,7 +246,8 @@ order_rows (const Merge *self, gboolean wall_clock)
 
       for (guint32 row = 0; row < from->n; row++, id++)
         if (part->events[from->event[row]] != PS_NONE)
-          g_array_append_vals (order, &((PsKeyed){ self->keeps_times ? from->time[row] : 0, id }), 1);
+          g_array_append_vals (order, &((PsKeyed){ self->keeps_times ? from->time[row] : 0, id }),
+                               1);
     }
 
   if (order->len > 0)
@@ -270,7 +270,12 @@ allocate_optional_columns (PsSamples *to, const PsSamples *from)
 }
 
 static void
-copy_row (const Merge *self, const Part *part, const PsSamples *from, guint32 row, PsSamples *to, guint32 at)
+copy_row (const Merge *self,
+          const Part *part,
+          const PsSamples *from,
+          guint32 row,
+          PsSamples *to,
+          guint32 at)
 {
   guint32 event = part->events[from->event[row]];
   gboolean scales =
@@ -336,18 +341,20 @@ check_limits (const Merge *self, GError **error)
       n_branches += from->n_branches;
       for (guint32 i = 0; i < from->n_events; i++)
         if (part->events[i] != PS_NONE)
-          sum += (long double) from->events[i].total.period *
-                 (self->profile->events[part->events[i]].unit != from->events[i].unit ? MILLION : 1);
+          sum +=
+              (long double) from->events[i].total.period *
+              (self->profile->events[part->events[i]].unit != from->events[i].unit ? MILLION : 1);
     }
 
   if (self->profile->n_events <= PS_MAX_ATTRS && n_rows <= PS_MAX_INTERNED_ROWS &&
       n_stacks <= PS_MAX_INTERNED_STACKS && n_branches < G_MAXUINT32 && sum <= G_MAXUINT64)
     return TRUE;
 
-  g_set_error (error, PS_ERROR, PS_ERROR_LIMIT,
-               _ ("Together the files are over a limit: %u samples, %u events, or costs that add up "
-                  "in 64 bits"),
-               PS_MAX_INTERNED_ROWS, PS_MAX_ATTRS);
+  g_set_error (
+      error, PS_ERROR, PS_ERROR_LIMIT,
+      _ ("Together the files are over a limit: %u samples, %u events, or costs that add up "
+         "in 64 bits"),
+      PS_MAX_INTERNED_ROWS, PS_MAX_ATTRS);
   return FALSE;
 }
 
@@ -362,7 +369,11 @@ all_have_waits (PsProfile *const *profiles, guint n)
 }
 
 static gboolean
-merge (PsProfileBuilder *builder, PsProfile *const *profiles, guint n, guint32 only_event, GError **error)
+merge (PsProfileBuilder *builder,
+       PsProfile *const *profiles,
+       guint n,
+       guint32 only_event,
+       GError **error)
 {
   g_autoptr (PsInterner) interner = ps_interner_new (builder);
   g_autoptr (PsMergedCode) code = ps_merged_code_new (interner, profiles, n);
@@ -381,7 +392,8 @@ merge (PsProfileBuilder *builder, PsProfile *const *profiles, guint n, guint32 o
         {
           g_autofree guint32 *sites = ps_merged_code_add (code, profiles[i]);
 
-          parts[i].stacks = ps_stack_table_add_table (&profile->stacks, &profiles[i]->stacks, sites);
+          parts[i].stacks =
+              ps_stack_table_add_table (&profile->stacks, &profiles[i]->stacks, sites);
           add_threads (&self, &parts[i]);
           add_branches (&self, &parts[i], sites);
         }

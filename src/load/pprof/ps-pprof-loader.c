@@ -99,8 +99,8 @@ fail (const PsProfile *profile, PsError code, const char *message, GError **erro
 {
   /* Each message has one %s, which msgfmt checks in the translations. */
   g_autoptr (GString) text = g_string_new (message);
-  g_autofree char *name =
-      ps_text_sanitize (g_str_equal (profile->path, "-") ? _ ("standard input") : profile->path, -1);
+  g_autofree char *name = ps_text_sanitize (
+      g_str_equal (profile->path, "-") ? _ ("standard input") : profile->path, -1);
 
   g_string_replace (text, "%s", name, 1);
   g_set_error_literal (error, PS_ERROR, code, text->str);
@@ -118,8 +118,8 @@ read_message (PsPprof *self, GError **error)
                                                      message->strings[i].len)
                                         : g_strdup (""));
 
-  self->broken = message->n_types == 0 || *ps_pprof_string (self, 0) != '\0' ||
-                 message->n_strings == 0;
+  self->broken =
+      message->n_types == 0 || *ps_pprof_string (self, 0) != '\0' || message->n_strings == 0;
   if (!self->broken)
     ps_pprof_read_locations (self);
   if (ps_progress_cancelled (&self->builder->progress, error) ||

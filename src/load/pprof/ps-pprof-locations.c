@@ -169,13 +169,15 @@ intern_file (Reader *self, const PsNames *names, guint32 file)
 static void
 add_named_frame (Reader *self, guint32 dso, const PsNames *names, const PsNamedFrame *named)
 {
-  PsNamedFunction function = named->function != PS_NONE
-                                 ? g_array_index (names->functions, PsNamedFunction, named->function)
-                                 : (PsNamedFunction){ "", NULL, PS_NONE };
+  PsNamedFunction function =
+      named->function != PS_NONE
+          ? g_array_index (names->functions, PsNamedFunction, named->function)
+          : (PsNamedFunction){ "", NULL, PS_NONE };
   /* Code that only the unwind tables delimit comes as "+0xSTART". */
-  g_autofree char *name = g_strconcat (
-      g_str_has_prefix (function.name, "+0x") ? ps_interner_get_dso (self->interner, dso)->name : "",
-      function.name, NULL);
+  g_autofree char *name = g_strconcat (g_str_has_prefix (function.name, "+0x")
+                                           ? ps_interner_get_dso (self->interner, dso)->name
+                                           : "",
+                                       function.name, NULL);
   PsFrame frame = { ps_interner_name (self->interner, dso, name, function.signature,
                                       intern_file (self, names, function.file), function.line),
                     intern_file (self, names, named->file), named->line };

@@ -65,8 +65,8 @@ describe_event (Reader *self, guint32 index)
   *event = (PsEvent){ .unit = PS_UNIT_COUNTS, .whole = index, .leader = index };
   self->scales[index] = 1;
   for (guint i = 0; i < G_N_ELEMENTS (units); i++)
-    if (is_count (unit) ? units[i].unit > PS_UNIT_NANOSECONDS && g_str_has_suffix (name, units[i].name) &&
-                              units[i].scale == 1
+    if (is_count (unit) ? units[i].unit > PS_UNIT_NANOSECONDS &&
+                              g_str_has_suffix (name, units[i].name) && units[i].scale == 1
                         : g_ascii_strcasecmp (unit, units[i].name) == 0)
       {
         event->unit = units[i].unit;
@@ -167,7 +167,9 @@ describe_thread (Reader *self, const Ps__Pb__Label *label, PsThread *thread)
 {
   static const char *const names[] = { "comm",        "thread",      "thread_name",
                                        "thread name", "thread.name", NULL };
-  static const char *const tids[] = { "tid", "thread", "thread_id", "thread id", "thread.id", NULL };
+  static const char *const tids[] = {
+    "tid", "thread", "thread_id", "thread id", "thread.id", NULL
+  };
   const char *key = ps_pprof_string (self->pprof, label->key);
   const char *text = ps_pprof_string (self->pprof, label->text);
 
@@ -205,7 +207,8 @@ make_thread (Reader *self, const Ps__Pb__Sample *sample)
         const char *key = ps_pprof_string (self->pprof, label->key);
         g_autofree char *text =
             label->text != 0
-                ? g_strdup_printf ("%.1024s=%.4096s", key, ps_pprof_string (self->pprof, label->text))
+                ? g_strdup_printf ("%.1024s=%.4096s", key,
+                                   ps_pprof_string (self->pprof, label->text))
                 : g_strdup_printf ("%.1024s=%" G_GINT64_FORMAT, key, (gint64) label->number);
 
         length += strlen (text);
@@ -266,8 +269,9 @@ add_sample (Reader *self, const Ps__Pb__Sample *sample, GError **error)
 
       if (!g_uint64_checked_mul (&value, sample->values[type], self->scales[type]))
         {
-          g_set_error_literal (error, PS_ERROR, PS_ERROR_LIMIT,
-                               _ ("The costs add up to more than 64 bits hold, which is over the limit"));
+          g_set_error_literal (
+              error, PS_ERROR, PS_ERROR_LIMIT,
+              _ ("The costs add up to more than 64 bits hold, which is over the limit"));
           return FALSE;
         }
 
@@ -293,8 +297,8 @@ ps_pprof_read_samples (PsPprof *pprof, GError **error)
 
   if (message->n_types > PS_MAX_ATTRS)
     {
-      g_set_error (error, PS_ERROR, PS_ERROR_LIMIT, _ ("The profile is over the limit of %u events"),
-                   PS_MAX_ATTRS);
+      g_set_error (error, PS_ERROR, PS_ERROR_LIMIT,
+                   _ ("The profile is over the limit of %u events"), PS_MAX_ATTRS);
       return FALSE;
     }
 

@@ -310,8 +310,12 @@ ps_folded_read (PsProfileBuilder *builder, PsLines head, PsLines *lines, GError 
   g_autoptr (GArray) names = g_array_new (FALSE, FALSE, sizeof (Name));
   g_autoptr (GArray) stack = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (PsFrame));
-  Reader self = { builder->profile, interner,         lines,
-                  .names = names,   .stack = stack, .frames = frames,
+  Reader self = { builder->profile,
+                  interner,
+                  lines,
+                  .names = names,
+                  .stack = stack,
+                  .frames = frames,
                   .n_counts = find_n_counts (head) == 2 ? 2 : 1 };
 
   read_lines (&self);
@@ -320,9 +324,10 @@ ps_folded_read (PsProfileBuilder *builder, PsLines head, PsLines *lines, GError 
     return FALSE;
 
   if (self.lost_counts)
-    g_ptr_array_add (self.profile->info->warnings,
-                     g_strdup (_ ("Counts are read to six decimals, and some are too small for that. "
-                                  "Their lines are left out.")));
+    g_ptr_array_add (
+        self.profile->info->warnings,
+        g_strdup (_ ("Counts are read to six decimals, and some are too small for that. "
+                     "Their lines are left out.")));
 
   describe_events (&self);
   ps_interner_finish (interner);

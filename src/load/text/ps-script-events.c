@@ -29,7 +29,8 @@ static const struct
   { "bpf-output", "offcpu-time", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_BPF_OUTPUT },
 };
 
-/* Splits "cycles:u", "cpu-clock/freq=99/u" and "cpu_core/cycles/u". Returns the event's own name. */
+/* Splits "cycles:u", "cpu-clock/freq=99/u" and "cpu_core/cycles/u". Returns the event's own name.
+ */
 static char *
 split_name (const char *name, const char **modifiers)
 {

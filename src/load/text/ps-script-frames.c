@@ -232,9 +232,8 @@ static guint32
 make_site (PsScriptFrames *self, const Entry *entries, guint n)
 {
   const Line *physical = line_of (self, &entries[n - 1]);
-  PsLocation location = { physical->dso,     0,
-                          n,                 physical->address,
-                          physical->address, physical->symbol_start };
+  PsLocation location = { physical->dso,         0, n, physical->address, physical->address,
+                          physical->symbol_start };
   PsSite site = { physical->address, .inferred = physical->inferred };
 
   g_array_set_size (self->frames, n);
@@ -281,7 +280,8 @@ ps_script_frames_take_stack (PsScriptFrames *self)
       Line *line = line_of (self, &entries[end - 1]);
       guint32 site;
 
-      for (first = end - 1; first > 0 && is_inlined_in (self, &entries[first - 1], &entries[first]);)
+      for (first = end - 1;
+           first > 0 && is_inlined_in (self, &entries[first - 1], &entries[first]);)
         first--;
       if (end - first > PS_MAX_INTERNED_INLINES)
         return PS_NONE;

@@ -224,8 +224,8 @@ parse_without_time (PsScriptHeading *self, PsSlice line, gboolean expect_no_tid)
   last = rest;
   last = ps_slice_take_last (&last);
   if (word.end - rest.end + (rest.start == rest.end) >= PERIOD_WIDTH ||
-      (is_numeric (last) && (last.end[-1] == ']' ? ps_slice_length (last) >= 5
-                                                 : ps_slice_find (last, "/") != NULL)))
+      (is_numeric (last) &&
+       (last.end[-1] == ']' ? ps_slice_length (last) >= 5 : ps_slice_find (last, "/") != NULL)))
     self->has_period = ps_slice_to_number (word, 10, &self->period);
 
   parse_thread (self, self->has_period ? rest : fields, expect_no_tid);

@@ -107,8 +107,8 @@ static guint32
 find_event (Reader *self)
 {
   gboolean has_period = self->heading.has_period;
-  guint32 index = ps_id_map_intern (&self->event_ids, (guint64) (guintptr) self->event << 1 | has_period,
-                                    self->events->len);
+  guint32 index = ps_id_map_intern (
+      &self->event_ids, (guint64) (guintptr) self->event << 1 | has_period, self->events->len);
 
   if (index == self->events->len)
     g_array_append_vals (self->events, &((PsScriptEvent){ self->event, has_period }), 1);
@@ -124,8 +124,8 @@ add_sample (Reader *self)
   PsRow row = {
     .time = heading->time < OFF_CPU_TIME_BASE ? heading->time : self->last_time,
     .period = heading->has_period ? heading->period : 1,
-    .thread = ps_interner_thread (self->interner,
-                                  (PsThread){ heading->pid, heading->tid, self->comm }),
+    .thread =
+        ps_interner_thread (self->interner, (PsThread){ heading->pid, heading->tid, self->comm }),
     .stack = ps_script_frames_take_stack (self->frames),
     .cpu = (gint16) (heading->cpu <= G_MAXINT16 ? heading->cpu : -1),
     .event = event,
@@ -223,8 +223,9 @@ read_fact (PsFileInfo *info, PsSlice line)
 
   for (guint i = 0; i < G_N_ELEMENTS (facts); i++)
     if (*facts[i].text == NULL && ps_slice_has_prefix (line, facts[i].start))
-      *facts[i].text = ps_text_sanitize (line.start + strlen (facts[i].start),
-                                         (gssize) (ps_slice_length (line) - strlen (facts[i].start)));
+      *facts[i].text =
+          ps_text_sanitize (line.start + strlen (facts[i].start),
+                            (gssize) (ps_slice_length (line) - strlen (facts[i].start)));
 
   if (ps_slice_has_prefix (line, "# nrcpus online : ") &&
       ps_slice_to_number (ps_slice_take_last (&line), 10, &number))

@@ -258,9 +258,9 @@ write_cost_type (Writer *self)
   write_type (self, PROFILE_SAMPLE_TYPE, name, unit);
   write_type (self, PROFILE_PERIOD_TYPE, name, unit);
   if (ps_cost_has_samples (selection))
-  ps_protobuf_number (
-      self->pending, PROFILE_PERIOD,
-      MIN (selection->matched.period / MAX (selection->matched.samples, 1), G_MAXINT64));
+    ps_protobuf_number (
+        self->pending, PROFILE_PERIOD,
+        MIN (selection->matched.period / MAX (selection->matched.samples, 1), G_MAXINT64));
   return name;
 }
 
@@ -301,8 +301,7 @@ write_types (Writer *self)
           {
             const PsEvent *event = &self->profile->events[i];
 
-            write_type (self, PROFILE_SAMPLE_TYPE, event->name,
-                        name_unit (event->unit));
+            write_type (self, PROFILE_SAMPLE_TYPE, event->name, name_unit (event->unit));
             self->columns[i] = self->n_columns++;
           }
     }
@@ -415,8 +414,9 @@ write_mapping (Writer *self, guint32 index)
 
   ps_protobuf_number (self->inner, MAPPING_ID, index + 1);
   ps_protobuf_number (self->inner, MAPPING_LIMIT, mapping->limit);
-  ps_protobuf_number (self->inner, MAPPING_FILE,
-                      intern (self, dso->kind == PS_DSO_FILE || dso->kind == PS_DSO_NAMED ? dso->path : dso->name));
+  ps_protobuf_number (
+      self->inner, MAPPING_FILE,
+      intern (self, dso->kind == PS_DSO_FILE || dso->kind == PS_DSO_NAMED ? dso->path : dso->name));
   ps_protobuf_number (self->inner, MAPPING_BUILD_ID, intern (self, build_id));
   ps_protobuf_number (self->inner, MAPPING_HAS_FUNCTIONS, TRUE);
   ps_protobuf_number (self->inner, MAPPING_HAS_FILES, mapping->has_lines);

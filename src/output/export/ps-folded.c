@@ -34,7 +34,9 @@ name_id (Folded *self, const char *name)
 static void
 merge_by_name (Folded *self, PsSelection *selection)
 {
-  g_autoptr (PsTree) tree = ps_tree_new (selection, PS_TREE_TOP_DOWN, selection->profile->has & PS_HAS_THREADS ? PS_TREE_BY_COMM : PS_TREE_UNGROUPED);
+  g_autoptr (PsTree) tree =
+      ps_tree_new (selection, PS_TREE_TOP_DOWN,
+                   selection->profile->has & PS_HAS_THREADS ? PS_TREE_BY_COMM : PS_TREE_UNGROUPED);
   g_autoptr (GArray) open = g_array_new (FALSE, TRUE, sizeof (guint32));
   PsTreeNode *root = ps_tree_get_root (tree);
 

@@ -38,8 +38,9 @@ ps_cost_describe (const PsSelection *selection, PsCost cost)
   g_autofree char *samples = ps_format_value (cost.samples, PS_UNIT_SAMPLES);
   g_autofree char *value = ps_format_cost (selection, cost);
 
-  return selection->unit == PS_UNIT_SAMPLES || !ps_cost_has_samples (selection) ? g_strdup (value)
-                                            : g_strdup_printf ("%s (%s)", value, samples);
+  return selection->unit == PS_UNIT_SAMPLES || !ps_cost_has_samples (selection)
+             ? g_strdup (value)
+             : g_strdup_printf ("%s (%s)", value, samples);
 }
 
 void

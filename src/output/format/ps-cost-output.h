@@ -21,7 +21,10 @@ void ps_cost_output_json_heading (PsJson *json, const PsSelection *selection);
 
 /* The members self_samples, self_period, total_samples and total_period. */
 /* null where ps_cost_has_samples() is not so. */
-void ps_cost_output_json_samples (PsJson *json, const char *key, const PsSelection *selection, guint64 n);
+void ps_cost_output_json_samples (PsJson *json,
+                                  const char *key,
+                                  const PsSelection *selection,
+                                  guint64 n);
 
 void ps_cost_output_json (PsJson *json, const PsSelection *selection, PsCost self, PsCost total);
 

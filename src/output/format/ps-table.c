@@ -42,8 +42,9 @@ ps_value_set_share (PsValue *self, const PsSelection *selection, PsCost cost)
       g_autofree char *value = ps_format_cost (selection, cost);
       g_autofree char *samples = ps_format_value (cost.samples, PS_UNIT_SAMPLES);
 
-      self->tooltip = selection->unit == PS_UNIT_SAMPLES || !ps_cost_has_samples (selection) ? g_steal_pointer (&value)
-                                                         : g_strjoin ("\n", value, samples, NULL);
+      self->tooltip = selection->unit == PS_UNIT_SAMPLES || !ps_cost_has_samples (selection)
+                          ? g_steal_pointer (&value)
+                          : g_strjoin ("\n", value, samples, NULL);
     }
 }
 

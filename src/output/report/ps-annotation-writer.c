@@ -324,7 +324,10 @@ json_notes (PsJson *json, char *notes)
 }
 
 static void
-json_file (PsJson *json, const PsSelection *selection, const PsAnnotatedFile *file, const PsSourceFile *source)
+json_file (PsJson *json,
+           const PsSelection *selection,
+           const PsAnnotatedFile *file,
+           const PsSourceFile *source)
 {
   ps_json_begin_object (json, NULL);
   ps_json_string (json, "file", file->name);
@@ -407,12 +410,14 @@ ps_annotation_write_json (const PsAnnotation *annotation,
 
   ps_json_begin_array (&json, "files");
   for (guint i = 0; i < n_files; i++)
-    json_file (&json, selection, &g_array_index (annotation->files, PsAnnotatedFile, i), sources->pdata[i]);
+    json_file (&json, selection, &g_array_index (annotation->files, PsAnnotatedFile, i),
+               sources->pdata[i]);
   ps_json_end_array (&json);
 
   ps_json_begin_array (&json, "instructions");
   for (guint i = 0; instructions && i < annotation->instructions->len; i++)
-    json_instruction (&json, selection, &g_array_index (annotation->instructions, PsInstruction, i));
+    json_instruction (&json, selection,
+                      &g_array_index (annotation->instructions, PsInstruction, i));
   ps_json_end_array (&json);
   ps_json_end_object (&json);
 }

@@ -43,7 +43,8 @@ format_value (const PsDiff *diff, Style style, double value)
 {
   guint64 whole = (guint64) MIN (value + 0.5, LARGEST_VALUE);
 
-  if (style == STYLE_BRIEF_COSTS && diff->unit != PS_UNIT_NANOSECONDS && diff->unit != PS_UNIT_BYTES && diff->unit != PS_UNIT_THOUSANDTHS)
+  if (style == STYLE_BRIEF_COSTS && diff->unit != PS_UNIT_NANOSECONDS &&
+      diff->unit != PS_UNIT_BYTES && diff->unit != PS_UNIT_THOUSANDTHS)
     return ps_format_amount (whole);
   return ps_format_value (whole, diff->unit);
 }
@@ -172,8 +173,10 @@ ps_diff_format_details (const PsDiff *diff, const PsDiffFunction *function)
       g_string_append_printf (text, _ ("Self: %s"), own);
     }
 
-  if (ps_cost_has_samples (ps_diff_get_selection (diff, PS_BEFORE, 0)) && ps_cost_has_samples (ps_diff_get_selection (diff, PS_AFTER, 0)))
-    g_string_append_printf (g_string_append_c (text, '\n'), _ ("Samples: %s before, %s after"), before, after);
+  if (ps_cost_has_samples (ps_diff_get_selection (diff, PS_BEFORE, 0)) &&
+      ps_cost_has_samples (ps_diff_get_selection (diff, PS_AFTER, 0)))
+    g_string_append_printf (g_string_append_c (text, '\n'), _ ("Samples: %s before, %s after"),
+                            before, after);
   if (!is_root)
     g_string_append_printf (text, "\n%s", function->dso);
   return g_string_free (text, FALSE);

@@ -4,7 +4,8 @@
 #include "ps-tree-output.h"
 
 static void
-write_delta (PsJson *json, const PsDiff *diff, const char *key, const PsDelta *delta, gboolean shares)
+write_delta (
+    PsJson *json, const PsDiff *diff, const char *key, const PsDelta *delta, gboolean shares)
 {
   static const char *const verdicts[] = {
     [PS_VERDICT_NOISE] = "noise",
@@ -26,8 +27,10 @@ write_delta (PsJson *json, const PsDiff *diff, const char *key, const PsDelta *d
   ps_json_string (json, "verdict", verdicts[delta->verdict]);
   if (delta->runs_needed > 0)
     ps_json_uint (json, "runs_needed", delta->runs_needed);
-  ps_cost_output_json_samples (json, "before_samples", ps_diff_get_selection (diff, PS_BEFORE, 0), delta->samples[PS_BEFORE]);
-  ps_cost_output_json_samples (json, "after_samples", ps_diff_get_selection (diff, PS_AFTER, 0), delta->samples[PS_AFTER]);
+  ps_cost_output_json_samples (json, "before_samples", ps_diff_get_selection (diff, PS_BEFORE, 0),
+                               delta->samples[PS_BEFORE]);
+  ps_cost_output_json_samples (json, "after_samples", ps_diff_get_selection (diff, PS_AFTER, 0),
+                               delta->samples[PS_AFTER]);
   ps_json_end_object (json);
 }
 

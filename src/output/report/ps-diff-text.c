@@ -32,7 +32,10 @@ write_heading (FILE *out, const PsDiff *diff)
         ps_text_table_take (table, diff->unit != PS_UNIT_SAMPLES
                                        ? ps_format_cost (selection, selection->matched)
                                        : NULL);
-        ps_text_table_take (table, ps_cost_has_samples (selection) ? ps_format_value (selection->matched.samples, PS_UNIT_SAMPLES) : NULL);
+        ps_text_table_take (table,
+                            ps_cost_has_samples (selection)
+                                ? ps_format_value (selection->matched.samples, PS_UNIT_SAMPLES)
+                                : NULL);
         ps_text_table_add (table, selection->profile->path);
       }
 

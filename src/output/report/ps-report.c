@@ -305,7 +305,8 @@ ps_report_write_text (FILE *out, PsSelection *selection, const PsReportOptions *
                       PS_VALUE_PERCENT });
   add_if (table, selection->unit != PS_UNIT_SAMPLES,
           (PsColumn){ COSTS + SELF_PERIOD, .type = PS_VALUE_AMOUNT, .unit = selection->unit });
-  add_if (table, ps_cost_has_samples (selection), (PsColumn){ COSTS + SELF_SAMPLES, NULL, N_ ("Samples"), PS_VALUE_COUNT });
+  add_if (table, ps_cost_has_samples (selection),
+          (PsColumn){ COSTS + SELF_SAMPLES, NULL, N_ ("Samples"), PS_VALUE_COUNT });
   add_if (table, options->periods,
           (PsColumn){ COSTS + SELF_PERIOD, NULL, N_ ("Period"), PS_VALUE_COUNT });
   add_if (table, has_totals,
@@ -335,7 +336,8 @@ ps_report_table_new (PsSelection *selection, const PsReportOptions *options)
   add_if (table, (shown & PS_KEY_SYMBOL) != 0,
           (PsColumn){ INLINED, "inlined", NULL, PS_VALUE_BOOL });
   add_if (table, (shown & PS_KEY_SYMBOL) != 0, (PsColumn){ SIGNATURE, "signature" });
-  add_if (table, (shown & PS_KEYS_OF_LINES) != 0, (PsColumn){ PATH, shown & PS_KEY_FILE ? "srcpath" : "file" });
+  add_if (table, (shown & PS_KEYS_OF_LINES) != 0,
+          (PsColumn){ PATH, shown & PS_KEY_FILE ? "srcpath" : "file" });
   return table;
 }
 

@@ -11,8 +11,9 @@
 #include "ps-text-table.h"
 
 static const char *const formats[] = {
-  [PS_FILE_PERF_DATA] = "perf.data", [PS_FILE_PERF_SCRIPT] = "perf script", [PS_FILE_FOLDED] = "folded",
-  [PS_FILE_PPROF] = "pprof", [PS_FILE_MIXED] = "mixed",
+  [PS_FILE_PERF_DATA] = "perf.data", [PS_FILE_PERF_SCRIPT] = "perf script",
+  [PS_FILE_FOLDED] = "folded",       [PS_FILE_PPROF] = "pprof",
+  [PS_FILE_MIXED] = "mixed",
 };
 
 /* Takes @value, and leaves the row out when there is none. */
@@ -85,10 +86,13 @@ write_facts (FILE *out, const PsProfile *profile)
   add_fact (table, _ ("Duration"),
             totals->last_time > 0 ? ps_format_duration (totals->last_time - totals->first_time)
                                   : NULL);
-  add_fact (table, _ ("Samples"), has_count (profile) ? ps_format_count (count_samples (profile)) : NULL);
-  add_fact (table, _ ("Threads"), is_recording || totals->n_tids > 0 ? ps_format_count (totals->n_tids) : NULL);
+  add_fact (table, _ ("Samples"),
+            has_count (profile) ? ps_format_count (count_samples (profile)) : NULL);
+  add_fact (table, _ ("Threads"),
+            is_recording || totals->n_tids > 0 ? ps_format_count (totals->n_tids) : NULL);
   add_fact (table, _ ("Branch entries"), count_unless_zero (totals->branch_entries));
-  add_fact (table, _ ("Lost samples"), is_recording ? ps_format_count (totals->lost_samples) : NULL);
+  add_fact (table, _ ("Lost samples"),
+            is_recording ? ps_format_count (totals->lost_samples) : NULL);
   add_fact (table, _ ("Lost records"), count_unless_zero (totals->lost_events));
   ps_text_table_print (table, out, 0);
 }
@@ -109,7 +113,8 @@ write_events (FILE *out, const PsProfile *profile)
 
       ps_text_table_take (table, g_strdup_printf ("%u", i));
       ps_text_table_add (table, event->name);
-      ps_text_table_take (table, event->has & PS_HAS_SUMS ? NULL : ps_format_count (event->total.samples));
+      ps_text_table_take (table,
+                          event->has & PS_HAS_SUMS ? NULL : ps_format_count (event->total.samples));
       ps_text_table_take (table, event->unit != PS_UNIT_SAMPLES && event->total.samples > 0
                                      ? ps_format_value (event->total.period, event->unit)
                                      : NULL);
@@ -215,13 +220,15 @@ write_json_totals (PsJson *json, const PsProfile *profile)
 {
   const PsTotals *totals = &profile->totals;
   gboolean is_recording = profile->info->format == PS_FILE_PERF_DATA;
-  gboolean has_times = (is_recording && !(profile->has & PS_HAS_FILES)) || (profile->has & PS_HAS_TIMES);
+  gboolean has_times =
+      (is_recording && !(profile->has & PS_HAS_FILES)) || (profile->has & PS_HAS_TIMES);
 
   write_json_if (json, "samples", has_count (profile), count_samples (profile));
   write_json_if (json, "threads", is_recording || totals->n_tids > 0, totals->n_tids);
   ps_json_uint (json, "branch_entries", totals->branch_entries);
   ps_json_uint (json, "branch_mispredicted", totals->branch_mispredicted);
-  write_json_if (json, "callchain_entries", is_recording || totals->callchain_entries > 0, totals->callchain_entries);
+  write_json_if (json, "callchain_entries", is_recording || totals->callchain_entries > 0,
+                 totals->callchain_entries);
   write_json_if (json, "lost_samples", is_recording, totals->lost_samples);
   write_json_if (json, "lost_events", is_recording || totals->lost_events > 0, totals->lost_events);
   write_json_if (json, "throttles", is_recording, totals->throttles);
@@ -278,7 +285,8 @@ write_json_binaries (PsJson *json, const PsProfile *profile)
       ps_json_string (json, "name", dso->name);
       ps_json_string (json, "path", dso->path);
       ps_json_string (json, "build_id", *build_id != '\0' ? build_id : NULL);
-      ps_json_string (json, "state", dso->kind == PS_DSO_NAMED ? "not-needed" : states[dso->status.state]);
+      ps_json_string (json, "state",
+                      dso->kind == PS_DSO_NAMED ? "not-needed" : states[dso->status.state]);
       ps_json_string (json, "file", dso->status.path);
       ps_json_string (json, "debug_file", dso->status.debug_path);
       ps_json_bool (json, "has_symbols", dso->status.has_symbols);
