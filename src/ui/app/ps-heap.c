@@ -38,3 +38,24 @@ ps_heap_trim_soon (void)
 {
   g_timeout_add_once (TRIM_DELAY_MS, on_trim_due, GINT_TO_POINTER (TRUE));
 }
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* GLib abandons its first table of quarks on purpose when that is full, which it is in any window.
+ * Its stack has no name to suppress, so what libraries allocate as they are loaded is left out. */
+static void
+ignore_leaks (void)
+{
+  __lsan_disable ();
+}
+
+__attribute__ ((used,
+                section (".preinit_array"))) static void (*before_libraries) (void) = ignore_leaks;
+
+__attribute__ ((constructor)) static void
+after_libraries (void)
+{
+  __lsan_enable ();
+}
+#endif
