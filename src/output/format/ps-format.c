@@ -12,6 +12,12 @@ ps_format_value (guint64 value, PsUnit unit)
 
   if (unit == PS_UNIT_NANOSECONDS)
     return ps_format_duration (value);
+  if (unit == PS_UNIT_BYTES)
+    return g_format_size (value);
+  if (unit == PS_UNIT_THOUSANDTHS)
+    return value >= 1000000000
+               ? ps_format_amount (value / 1000000 + (value % 1000000 >= 500000))
+               : g_strdup_printf ("%.*g", value >= 1000000 ? 5 : 3, (double) value / 1e6);
 
   amount = unit == PS_UNIT_SAMPLES ? ps_format_count (value) : ps_format_amount (value);
 
@@ -23,6 +29,10 @@ ps_format_value (guint64 value, PsUnit unit)
       return g_strdup_printf (ngettext ("%s instruction", "%s instructions", n), amount);
     case PS_UNIT_EVENTS:
       return g_strdup_printf (ngettext ("%s event", "%s events", n), amount);
+    case PS_UNIT_OBJECTS:
+      return g_strdup_printf (ngettext ("%s object", "%s objects", n), amount);
+    case PS_UNIT_COUNTS:
+      return g_steal_pointer (&amount);
     default:
       return g_strdup_printf (ngettext ("%s sample", "%s samples", n), amount);
     }
