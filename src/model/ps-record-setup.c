@@ -12,7 +12,7 @@ struct _PsRecordSetup
 
   PsRecordOptions options; /* which own their strings here */
   PsRecordHost host;
-  gboolean output_chosen;
+  gboolean output_chosen, attach, system_wide;
 
   PsRecordPlan *plan;
   GError *error;
@@ -33,6 +33,9 @@ update (PsRecordSetup *self)
 {
   g_clear_pointer (&self->plan, ps_record_plan_free);
   g_clear_error (&self->error);
+  self->options.target = self->attach        ? PS_TARGET_PROCESSES
+                         : self->system_wide ? PS_TARGET_SYSTEM
+                                             : PS_TARGET_COMMAND;
   self->plan = ps_record_plan_new (&self->options, &self->host, &self->error);
   ps_notify_changes (self);
 }
@@ -122,16 +125,81 @@ set_events (PsRecordSetup *self, const char *text)
   update (self);
 }
 
+static const char *
+get_function (PsRecordSetup *self)
+{
+  return self->options.function;
+}
+
+static void
+set_function (PsRecordSetup *self, const char *text)
+{
+  replace_text (&self->options.function, text);
+  update (self);
+}
+
+static const char *
+get_extra (PsRecordSetup *self)
+{
+  return self->options.extra;
+}
+
+static void
+set_extra (PsRecordSetup *self, const char *text)
+{
+  replace_text (&self->options.extra, text);
+  update (self);
+}
+
+static guint
+get_runs (PsRecordSetup *self)
+{
+  return self->options.runs;
+}
+
+static void
+set_runs (PsRecordSetup *self, guint runs)
+{
+  self->options.runs = runs;
+  update (self);
+}
+
+static double
+get_duration (PsRecordSetup *self)
+{
+  return self->options.duration;
+}
+
+static void
+set_duration (PsRecordSetup *self, double duration)
+{
+  self->options.duration = duration;
+  update (self);
+}
+
 static gboolean
 get_attach (PsRecordSetup *self)
 {
-  return self->options.attach;
+  return self->attach;
 }
 
 static void
 set_attach (PsRecordSetup *self, gboolean attach)
 {
-  self->options.attach = attach;
+  self->attach = attach;
+  update (self);
+}
+
+static gboolean
+get_system_wide (PsRecordSetup *self)
+{
+  return self->system_wide;
+}
+
+static void
+set_system_wide (PsRecordSetup *self, gboolean system_wide)
+{
+  self->system_wide = system_wide;
   update (self);
 }
 
@@ -232,6 +300,8 @@ describe_stacks (PsRecordSetup *self)
 static const char *
 describe_waits (PsRecordSetup *self)
 {
+  if (ps_record_host_sees_tracepoints (&self->host))
+    return _ ("Also record waits and wake-ups, for the critical path");
   return ps_record_host_sees_kernel (&self->host)
              ? _ ("Also record where threads sleep or block")
              : _ ("Also record waits; their call stacks need permission to record the kernel");
@@ -247,6 +317,8 @@ ps_record_setup_finalize (GObject *object)
   g_free ((char *) self->options.folder);
   g_free ((char *) self->options.output);
   g_free ((char *) self->options.events);
+  g_free ((char *) self->options.function);
+  g_free ((char *) self->options.extra);
   g_clear_pointer (&self->plan, ps_record_plan_free);
   g_clear_error (&self->error);
 
@@ -263,6 +335,11 @@ ps_record_setup_class_init (PsRecordSetupClass *klass)
                          { "folder", G_TYPE_STRING, get_folder, set_folder },
                          { "output", G_TYPE_STRING, get_output, set_output },
                          { "events", G_TYPE_STRING, get_events, set_events },
+                         { "function", G_TYPE_STRING, get_function, set_function },
+                         { "extra", G_TYPE_STRING, get_extra, set_extra },
+                         { "runs", G_TYPE_UINT, get_runs, set_runs },
+                         { "duration", G_TYPE_DOUBLE, get_duration, set_duration },
+                         { "system-wide", G_TYPE_BOOLEAN, get_system_wide, set_system_wide },
                          { "attach", G_TYPE_BOOLEAN, get_attach, set_attach },
                          { "frequency", G_TYPE_UINT, get_frequency, set_frequency },
                          { "stacks", G_TYPE_UINT, get_stacks, set_stacks },
@@ -280,6 +357,9 @@ ps_record_setup_init (PsRecordSetup *self)
                                      .pids = g_strdup (""),
                                      .folder = g_strdup (""),
                                      .events = g_strdup (""),
+                                     .function = g_strdup (""),
+                                     .extra = g_strdup (""),
+                                     .runs = 1,
                                      .frequency = 1 };
   ps_record_setup_refresh (self);
 }

@@ -10,11 +10,12 @@ G_BEGIN_DECLS
 
 /* What the user is about to record, on this machine. Properties:
  *
- *   attach, command, pids, folder, output, events, frequency, stacks, waits
- *                   writable, as in PsRecordOptions. Until it is written, `output` is a name that
- *                   the folder lacks
- *   hint            what to enter while the options make no plan; else NULL
- *   process-name, stacks-description, waits-description
+ *   attach, system-wide
+ *                   writable; they choose the target, and `attach` comes first
+ *   command, pids, folder, output, events, function, extra, frequency, runs, duration, stacks,
+ * waits writable, as in PsRecordOptions. Until it is written, `output` is a name that the folder
+ * lacks hint            what to enter while the options make no plan; else NULL process-name,
+ * stacks-description, waits-description
  */
 G_DECLARE_FINAL_TYPE (PsRecordSetup, ps_record_setup, PS, RECORD_SETUP, GObject)
 

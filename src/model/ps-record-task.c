@@ -103,19 +103,28 @@ ps_record_task_can_stop (PsRecordTask *self)
   return is_in_state (self, PS_RECORDER_RUNNING) || stop_kills (self);
 }
 
-static const char *
-get_title (PsRecordTask *self)
+static char *
+dup_title (PsRecordTask *self)
 {
-  return is_in_state (self, PS_RECORDER_RUNNING)    ? _ ("Recording…")
-         : is_in_state (self, PS_RECORDER_STOPPING) ? _ ("Stopping…")
-         : ps_record_task_has_recording (self)      ? _ ("Recorded")
-                                                    : _ ("Not Recorded");
+  if (is_in_state (self, PS_RECORDER_RUNNING) && get_plan (self)->outputs[1] != NULL)
+    return g_strdup_printf (_ ("Run %u of %u…"), ps_recorder_get_run (self->recorder) + 1,
+                            g_strv_length (get_plan (self)->outputs));
+  return g_strdup (is_in_state (self, PS_RECORDER_RUNNING)    ? _ ("Recording…")
+                   : is_in_state (self, PS_RECORDER_STOPPING) ? _ ("Stopping…")
+                   : ps_record_task_has_recording (self)      ? _ ("Recorded")
+                                                              : _ ("Not Recorded"));
+}
+
+static const char *
+get_output (PsRecordTask *self)
+{
+  return get_plan (self)->outputs[ps_recorder_get_run (self->recorder)];
 }
 
 static char *
 dup_file_name (PsRecordTask *self)
 {
-  return ps_text_sanitize (is_editing (self) ? "" : strrchr (get_plan (self)->output, '/') + 1, -1);
+  return ps_text_sanitize (is_editing (self) ? "" : strrchr (get_output (self), '/') + 1, -1);
 }
 
 static char *
@@ -234,7 +243,7 @@ ps_record_task_start (PsRecordTask *self, gboolean replace)
 
   recorder = ps_recorder_start (ps_record_plan_new (ps_record_setup_get_options (self->setup),
                                                     ps_record_setup_get_host (self->setup), NULL),
-                                replace);
+                                replace ? PS_RECORDER_REPLACE : 0);
   ps_record_task_set_recorder (self, recorder);
 }
 
@@ -264,23 +273,23 @@ ps_record_task_class_init (PsRecordTaskClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_record_task_finalize;
 
-  PS_INSTALL_PROPERTIES (klass, { "setup", PS_TYPE_RECORD_SETUP, ps_record_task_get_setup },
-                         { "editing", G_TYPE_BOOLEAN, is_editing },
-                         { "running", G_TYPE_BOOLEAN, ps_record_task_is_running },
-                         { "done", G_TYPE_BOOLEAN, is_done },
-                         { "has-recording", G_TYPE_BOOLEAN, ps_record_task_has_recording },
-                         { "has-progress", G_TYPE_BOOLEAN, has_progress },
-                         { "can-start", G_TYPE_BOOLEAN, ps_record_task_can_start },
-                         { "can-stop", G_TYPE_BOOLEAN, ps_record_task_can_stop },
-                         { "stop-kills", G_TYPE_BOOLEAN, stop_kills },
-                         { "file-name", G_TYPE_STRING, dup_file_name, .dups = TRUE },
-                         { "elapsed", G_TYPE_STRING, dup_elapsed, .dups = TRUE },
-                         { "size", G_TYPE_STRING, dup_size, .dups = TRUE },
-                         { "command-line", G_TYPE_STRING, dup_command_line, .dups = TRUE },
-                         { "title", G_TYPE_STRING, get_title }, { "hint", G_TYPE_STRING, get_hint },
-                         { "problem-title", G_TYPE_STRING, get_problem_title },
-                         { "problem-advice", G_TYPE_STRING, get_problem_advice },
-                         { "problem-command", G_TYPE_STRING, get_problem_command });
+  PS_INSTALL_PROPERTIES (
+      klass, { "setup", PS_TYPE_RECORD_SETUP, ps_record_task_get_setup },
+      { "editing", G_TYPE_BOOLEAN, is_editing },
+      { "running", G_TYPE_BOOLEAN, ps_record_task_is_running }, { "done", G_TYPE_BOOLEAN, is_done },
+      { "has-recording", G_TYPE_BOOLEAN, ps_record_task_has_recording },
+      { "has-progress", G_TYPE_BOOLEAN, has_progress },
+      { "can-start", G_TYPE_BOOLEAN, ps_record_task_can_start },
+      { "can-stop", G_TYPE_BOOLEAN, ps_record_task_can_stop },
+      { "stop-kills", G_TYPE_BOOLEAN, stop_kills },
+      { "file-name", G_TYPE_STRING, dup_file_name, .dups = TRUE },
+      { "elapsed", G_TYPE_STRING, dup_elapsed, .dups = TRUE },
+      { "size", G_TYPE_STRING, dup_size, .dups = TRUE },
+      { "command-line", G_TYPE_STRING, dup_command_line, .dups = TRUE },
+      { "title", G_TYPE_STRING, dup_title, .dups = TRUE }, { "hint", G_TYPE_STRING, get_hint },
+      { "problem-title", G_TYPE_STRING, get_problem_title },
+      { "problem-advice", G_TYPE_STRING, get_problem_advice },
+      { "problem-command", G_TYPE_STRING, get_problem_command });
 
   signals[TICK] = g_signal_new ("tick", PS_TYPE_RECORD_TASK, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                 G_TYPE_NONE, 0);

@@ -30,7 +30,7 @@ PsRecorder *ps_record_task_get_recorder (PsRecordTask *self);
 /* Follows a run that has been started. NULL lets go of it, and goes back to the setup. */
 void ps_record_task_set_recorder (PsRecordTask *self, PsRecorder *recorder);
 
-/* Does nothing unless it can start. @replace is as for ps_recorder_start(). */
+/* Does nothing unless it can start. With @replace, files at the outputs give way. */
 void ps_record_task_start (PsRecordTask *self, gboolean replace);
 void ps_record_task_stop (PsRecordTask *self);
 

@@ -1,1 +1,1 @@
-uses = [base_dep]
+uses = [base_dep, symbols_dep]

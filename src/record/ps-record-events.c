@@ -19,7 +19,7 @@ typedef struct
 
 typedef struct
 {
-  gboolean tracepoint, scheduler, kernel_only;
+  gboolean tracepoint, scheduler, kernel_only, clock, switch_counter;
 } Kinds;
 
 static gboolean
@@ -88,6 +88,10 @@ note_kind (Event *event, gpointer data)
   kinds->tracepoint |= is_tracepoint (event);
   kinds->scheduler |= g_str_has_prefix (event->name, "sched:");
   kinds->kernel_only |= counts_switches (event) || strchr (event->modifiers, 'k') != NULL;
+  kinds->switch_counter |= counts_switches (event);
+  kinds->clock |= g_strv_contains (
+      (const char *const[]){ "cpu-clock", "task-clock", "cycles", "cpu-cycles", NULL },
+      event->name);
   return FALSE;
 }
 
@@ -110,6 +114,59 @@ gboolean
 ps_record_events_need_kernel (const PsRecordLine *line)
 {
   return find_kinds (line).kernel_only;
+}
+
+void
+ps_record_events_add_clock (PsRecordLine *line)
+{
+  if (!find_kinds (line).clock)
+    ps_record_line_add (line, "event", "cpu-clock");
+}
+
+/* @data is the place of a name, which is cleared when @event stands for it. */
+static gboolean
+strike_name (Event *event, gpointer data)
+{
+  const char **name = data;
+
+  if (*name != NULL && g_pattern_match_simple (event->name, *name))
+    *name = NULL;
+  return FALSE;
+}
+
+static gboolean
+has_event (const PsRecordLine *line, const char *name)
+{
+  visit_events (line, strike_name, &name);
+  return name == NULL;
+}
+
+void
+ps_record_events_add_waits (PsRecordLine *line, const PsRecordHost *host)
+{
+  static const char *const scheduler[] = { "sched:sched_switch", "sched:sched_waking",
+                                           "sched:sched_wakeup_new" };
+
+  ps_record_events_add_clock (line);
+
+  if (ps_record_host_sees_tracepoints (host))
+    {
+      for (guint i = 0; i < G_N_ELEMENTS (scheduler); i++)
+        if (!has_event (line, scheduler[i]))
+          ps_record_line_add (line, "event", scheduler[i]);
+
+      /* It gives a lock's address. The switch that follows has the stack. */
+      if (!host->lacks_syscall_events && !has_event (line, "syscalls:sys_enter_futex"))
+        ps_record_line_add (line, "event", "syscalls:sys_enter_futex/call-graph=no/");
+    }
+  else if (ps_record_host_sees_kernel (host) && !find_kinds (line).switch_counter &&
+           !has_event (line, scheduler[0]))
+    {
+      /* This too gives a wait its stack, and it needs no tracefs. */
+      ps_record_line_add (line, "event", "context-switches");
+    }
+
+  ps_record_line_set (line, "switch-events", NULL);
 }
 
 static gboolean
@@ -164,13 +221,14 @@ add_rate (Event *event, gpointer data)
 }
 
 void
-ps_record_events_keep_every_switch (PsRecordLine *line)
+ps_record_events_keep_every_switch (PsRecordLine *line, gboolean beside_any)
 {
+  Kinds kinds = find_kinds (line);
   const char *frequency = ps_record_line_get (line, "freq");
   const char *period = ps_record_line_get (line, "count");
   g_autofree char *rate = NULL;
 
-  if (find_kinds (line).scheduler && g_strcmp0 (period, "1") != 0)
+  if ((beside_any ? kinds.tracepoint : kinds.scheduler) && g_strcmp0 (period, "1") != 0)
     {
       /* "-F max" has no term. */
       if (frequency != NULL && g_ascii_isdigit (*frequency))

@@ -112,13 +112,18 @@ ps_record_host_probe (void)
 {
   g_autofree char *perf = g_find_program_in_path ("perf");
   int paranoid = (int) read_setting ("perf_event_paranoid", KERNEL_DEFAULT_PARANOID);
+  gboolean reads_tracefs = access (PS_TRACEFS "/events/sched/sched_switch/id", R_OK) == 0;
 
   return (PsRecordHost){
     .sandboxed = ps_record_host_is_sandboxed (),
     .has_perf = perf != NULL,
     .privileged = is_privileged (perf),
     .paranoid = paranoid,
-    .reads_tracefs = access ("/sys/kernel/tracing/events", R_OK | X_OK) == 0,
+    .reads_tracefs = reads_tracefs,
+    .makes_probes = access (PS_TRACEFS "/uprobe_events", W_OK) == 0,
+    .lacks_syscall_events =
+        reads_tracefs && access (PS_TRACEFS "/events/syscalls/sys_enter_futex", F_OK) != 0,
+    .n_cpus = MAX (sysconf (_SC_NPROCESSORS_ONLN), 1),
     .largest_buffer = find_largest_buffer (paranoid),
     .install = find_install_command (),
   };
@@ -128,6 +133,13 @@ gboolean
 ps_record_host_sees_kernel (const PsRecordHost *self)
 {
   return self->privileged || self->paranoid <= 1;
+}
+
+/* Their fields can hold the kernel's addresses, so it guards them more closely than its code. */
+gboolean
+ps_record_host_sees_tracepoints (const PsRecordHost *self)
+{
+  return self->reads_tracefs && (self->privileged || self->paranoid < 0);
 }
 
 void

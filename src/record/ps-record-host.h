@@ -4,6 +4,8 @@
 
 G_BEGIN_DECLS
 
+#define PS_TRACEFS "/sys/kernel/tracing"
+
 /* What this machine lets the user record. */
 typedef struct
 {
@@ -11,7 +13,9 @@ typedef struct
   gboolean has_perf;
   gboolean privileged; /* perf will have CAP_PERFMON or CAP_SYS_ADMIN */
   int paranoid;        /* kernel.perf_event_paranoid */
-  gboolean reads_tracefs;
+  gboolean reads_tracefs, makes_probes;
+  gboolean lacks_syscall_events; /* known only to those who read tracefs */
+  guint n_cpus;
   guint64 largest_buffer; /* in bytes, that perf may lock for each CPU; zero for no limit */
   const char *install;    /* the distribution's command that installs perf, or NULL */
 } PsRecordHost;
@@ -19,6 +23,7 @@ typedef struct
 PsRecordHost ps_record_host_probe (void);
 gboolean ps_record_host_is_sandboxed (void);
 gboolean ps_record_host_sees_kernel (const PsRecordHost *self);
+gboolean ps_record_host_sees_tracepoints (const PsRecordHost *self);
 
 /* The strings are safe to show as plain text. */
 typedef struct

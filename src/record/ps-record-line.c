@@ -36,6 +36,10 @@ static const Known known[] = {
   { "weight", 'W' },
   { "overwrite" },
   { "switch-output" },
+  { "dry-run" },
+  { "threads" },
+  { "timestamp-filename" },
+  { "kcore" },
   { "intr-regs", 'I', ATTACHED_VALUE },
   { "snapshot", 'S', ATTACHED_VALUE },
   { "compression-level", 'z', ATTACHED_VALUE },
@@ -267,7 +271,24 @@ ps_record_line_set (PsRecordLine *self, const char *name, const char *value)
 }
 
 void
+ps_record_line_add_all (PsRecordLine *self, const PsRecordLine *other)
+{
+  for (guint i = 0; i < other->options->len; i++)
+    {
+      const Option *option = other->options->pdata[i];
+
+      ps_record_line_add (self, option->name, option->value);
+    }
+}
+
+void
 ps_record_line_remove (PsRecordLine *self, const char *name)
+{
+  ps_record_line_remove_values (self, name, "");
+}
+
+void
+ps_record_line_remove_values (PsRecordLine *self, const char *name, const char *prefix)
 {
   guint kept = 0;
 
@@ -276,7 +297,8 @@ ps_record_line_remove (PsRecordLine *self, const char *name)
     {
       Option *option = self->options->pdata[i];
 
-      if (!g_str_equal (option->name, name))
+      if (!g_str_equal (option->name, name) ||
+          !g_str_has_prefix (option->value != NULL ? option->value : "", prefix))
         {
           self->options->pdata[i] = self->options->pdata[kept];
           self->options->pdata[kept++] = option;

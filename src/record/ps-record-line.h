@@ -36,6 +36,12 @@ void ps_record_line_add (PsRecordLine *self, const char *name, const char *value
 void ps_record_line_set (PsRecordLine *self, const char *name, const char *value);
 void ps_record_line_remove (PsRecordLine *self, const char *name);
 
+/* Adds the options of @other, after its own. */
+void ps_record_line_add_all (PsRecordLine *self, const PsRecordLine *other);
+
+/* Takes away each use of option @name whose value starts with @prefix. */
+void ps_record_line_remove_values (PsRecordLine *self, const char *name, const char *prefix);
+
 /* The buffer of each CPU, in bytes; zero when it is left to perf. */
 guint64 ps_record_line_get_buffer_size (const PsRecordLine *self);
 void ps_record_line_set_buffer_size (PsRecordLine *self, guint64 size);

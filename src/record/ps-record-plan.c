@@ -4,10 +4,17 @@
 
 #include <glib/gi18n.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
+#include "ps-probe.h"
 #include "ps-record-events.h"
 #include "ps-shell.h"
+
+/* Switches come in bursts, each with a stack, and one lost record breaks a chain of waits. */
+#define WAITS_BUFFER (32 << 20)
+#define MIN_WAITS_BUFFER (2 << 20)
+#define ALL_WAITS_BUFFERS (512 << 20)
+#define MAX_DURATION 1e6
 
 static char *
 dup_stripped (const char *text)
@@ -20,32 +27,6 @@ refuse (GError **error, const char *message)
 {
   g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
   return FALSE;
-}
-
-char *
-ps_record_resolve_path (const char *typed, const char *base)
-{
-  g_autofree char *text = dup_stripped (typed);
-
-  if (text[0] == '~' && (text[1] == '/' || text[1] == '\0'))
-    return g_canonicalize_filename (text + 1 + strspn (text + 1, "/"), g_get_home_dir ());
-  return g_canonicalize_filename (text, base);
-}
-
-char *
-ps_record_suggest_output (const char *folder)
-{
-  g_autofree char *base = ps_record_resolve_path (folder, NULL);
-
-  for (guint i = 1;; i++)
-    {
-      g_autofree char *name = i == 1 ? g_strdup ("perf.data") : g_strdup_printf ("perf-%u.data", i);
-      g_autofree char *path = g_build_filename (base, name, NULL);
-      struct stat status;
-
-      if (lstat (path, &status) != 0)
-        return g_steal_pointer (&name);
-    }
 }
 
 /* Whether @command means more than its words: a pipe, a redirection, a variable or a pattern. */
@@ -127,27 +108,30 @@ add_pids (PsRecordPlan *self, PsRecordLine *line, const char *typed, GError **er
   return TRUE;
 }
 
-static void
-add_events (PsRecordLine *line, const PsRecordOptions *options, const PsRecordHost *host)
+void
+ps_record_line_add_waits (PsRecordLine *line, const PsRecordHost *host)
 {
-  g_autofree char *events = dup_stripped (options->events);
+  guint64 size = WAITS_BUFFER;
 
-  if (*events != '\0')
-    ps_record_line_add (line, "event", events);
-  if (!options->waits)
+  ps_record_events_add_waits (line, host);
+  if (!ps_record_host_sees_kernel (host) || ps_record_line_get_buffer_size (line) > 0)
     return;
 
-  /* Wall-clock time needs a measure of the time between the waits. */
-  if (!g_regex_match_simple ("(^|[,{ ])(cpu-clock|task-clock|(cpu-)?cycles)($|[,:} ])", events, 0,
-                             0))
-    ps_record_line_add (line, "event", "cpu-clock");
+  while (size > MIN_WAITS_BUFFER && size * host->n_cpus > ALL_WAITS_BUFFERS)
+    size /= 2;
+  ps_record_line_set_buffer_size (line, size);
+}
 
-  /* This sample gives a wait its stack. It is taken in the kernel, but unlike sched:sched_switch
-   * it does not need tracefs, which only root may read. */
-  if (ps_record_host_sees_kernel (host) && strstr (events, "sched_switch") == NULL &&
-      strstr (events, "context-switches") == NULL)
-    ps_record_line_add (line, "event", "context-switches");
-  ps_record_line_add (line, "switch-events", NULL);
+static void
+add_probe (PsRecordLine *line, const char *function)
+{
+  g_autofree char *name = ps_probe_name_event (function);
+  g_autofree char *call = g_strconcat (PS_PROBE_GROUP ":", name, NULL);
+  g_autofree char *back = g_strconcat (call, PS_PROBE_RETURN "/call-graph=no/", NULL);
+
+  ps_record_events_add_clock (line);
+  ps_record_line_add (line, "event", call);
+  ps_record_line_add (line, "event", back);
 }
 
 static void
@@ -183,13 +167,15 @@ needs_root (const PsRecordLine *line, const PsRecordHost *host)
   /* Of perf's other tools that record, only these choose no tracepoints. */
   static const char *const plain_tools[] = { "record", "mem", "c2c", NULL };
 
-  if (host->privileged)
+  if (host->privileged && host->reads_tracefs)
     return FALSE;
+  if (host->privileged)
+    return geteuid () != 0 && ps_record_events_have_tracepoint (line);
   if (host->paranoid > 2 || has_any (line, for_root))
     return TRUE;
   if (ps_record_events_have_tracepoint (line) ||
       !g_strv_contains (plain_tools, line->tool->pdata[1]))
-    if (!host->reads_tracefs || !ps_record_host_sees_kernel (host))
+    if (!ps_record_host_sees_tracepoints (host))
       return TRUE;
   if (has_any (line, for_cpus) || (line->program->len == 0 && !has_any (line, for_tasks)))
     return host->paranoid > 0;
@@ -222,24 +208,24 @@ plan_new (const PsRecordHost *host)
 static void
 finish (PsRecordPlan *self, PsRecordLine *line)
 {
-  ps_record_events_keep_every_switch (line);
-  self->needs_root = needs_root (line, &self->host);
+  self->needs_root = needs_root (line, &self->host) ||
+                     (self->function != NULL && !self->host.makes_probes && geteuid () != 0);
   if (!self->needs_root)
     fit_to_host (line, &self->host);
 
-  self->program = line->program->len > 0 ? g_strdup (line->program->pdata[0]) : NULL;
+  self->system_wide = has_any (line, (const char *const[]){ "all-cpus", "cpu", NULL });
   self->uses_lbr = g_strcmp0 (ps_record_line_get (line, "call-graph"), "lbr") == 0;
   self->argv = ps_record_line_to_argv (line);
 }
 
 static const char *
-spell_output (const PsRecordPlan *self)
+spell_output (const PsRecordPlan *self, const char *output)
 {
-  g_autofree char *parent = g_path_get_dirname (self->output);
-  const char *name = strrchr (self->output, '/') + 1;
+  g_autofree char *parent = g_path_get_dirname (output);
+  const char *name = strrchr (output, '/') + 1;
 
   /* For perf, "-" is standard output. */
-  return g_str_equal (parent, self->folder) && *name != '-' ? name : self->output;
+  return g_str_equal (parent, self->folder) && *name != '-' ? name : output;
 }
 
 static char *
@@ -253,52 +239,211 @@ spell_change_of_folder (const char *folder)
   return g_strdup_printf ("cd %s%s && ", at_home ? "~/" : "", word);
 }
 
+static char *
+spell_number (double number)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  return g_strdup (g_ascii_formatd (text, sizeof text, "%.10g", number));
+}
+
 char *
 ps_record_plan_spell (const PsRecordPlan *self, gboolean as_root)
 {
   g_autofree char *cd =
       self->folder != NULL ? spell_change_of_folder (self->folder) : g_strdup ("");
-  g_autofree char *command = ps_shell_join ((const char *const *) self->argv);
-  g_autofree char *output = ps_shell_quote (self->output);
+  g_autofree char *words =
+      ps_shell_join ((const char *const *) (self->own_argv != NULL ? self->own_argv : self->argv));
+  g_autofree char *seconds = spell_number (self->time_limit);
+  GString *command = g_string_new (cd);
 
-  /* perf leaves the file to root, and only its owner may read it. */
-  return as_root ? g_strdup_printf ("%ssudo %s; sudo chown \"$USER\" %s%s", cd, command,
-                                    *self->output == '-' ? "./" : "", output)
-                 : g_strconcat (cd, command, NULL);
+  if (as_root)
+    g_string_append (command, "sudo ");
+  if (self->own_argv == NULL && self->time_limit > 0)
+    g_string_append_printf (command, "timeout --foreground %s ", seconds);
+  g_string_append (command, words);
+
+  /* perf leaves the file to root, and only its owner may read it. perfscope-cli says so itself. */
+  if (as_root && self->own_argv == NULL)
+    {
+      g_autofree char *output = ps_shell_quote (self->outputs[0]);
+
+      g_string_append_printf (command, "; sudo chown \"$USER\" %s%s",
+                              *self->outputs[0] == '-' ? "./" : "", output);
+    }
+  return g_string_free (command, FALSE);
 }
 
 static gboolean
-check_options (const PsRecordOptions *options, GError **error)
+add_extra (PsRecordLine *line, const char *typed, GError **error)
+{
+  static const char *const other_files[] = { "output",
+                                             "switch-output",
+                                             "threads",
+                                             "kcore",
+                                             "dry-run",
+                                             "switch-output-event",
+                                             "timestamp-filename",
+                                             NULL };
+  static const char *const replacing[] = { "freq", "call-graph", NULL };
+  g_autofree char *text = g_strconcat ("perf record ", typed, NULL);
+  g_autoptr (PsRecordLine) extra = NULL;
+  g_auto (GStrv) words = NULL;
+
+  if (g_shell_parse_argv (text, NULL, &words, NULL))
+    extra = ps_record_line_parse ((const char *const *) words);
+  if (extra == NULL || extra->program->len > 0)
+    return refuse (error, _ ("Write each of perf’s options as --name or --name=value"));
+  if (has_any (extra, other_files))
+    return refuse (error, _ ("perf’s options must leave the recording in one file, of the name "
+                             "that is given here"));
+
+  for (guint i = 0; replacing[i] != NULL; i++)
+    if (ps_record_line_get (extra, replacing[i]) != NULL)
+      ps_record_line_remove (line, replacing[i]);
+  if (ps_record_line_get (extra, "count") != NULL)
+    ps_record_line_remove (line, "freq");
+  ps_record_line_add_all (line, extra);
+  return TRUE;
+}
+
+static gboolean
+is_blank (const char *text)
+{
+  return text == NULL || text[strspn (text, " \t\n")] == '\0';
+}
+
+static gboolean
+add_target (PsRecordPlan *self, PsRecordLine *line, const PsRecordOptions *options, GError **error)
+{
+  if (options->target == PS_TARGET_PROCESSES)
+    return add_pids (self, line, options->pids, error);
+  if (options->target == PS_TARGET_SYSTEM)
+    ps_record_line_set (line, "all-cpus", NULL);
+
+  for (guint i = 0; options->words != NULL && options->words[i] != NULL; i++)
+    g_ptr_array_add (line->program, g_strdup (options->words[i]));
+  if (line->program->len == 0 &&
+      (options->target == PS_TARGET_COMMAND || !is_blank (options->command)) &&
+      !add_command (line, options->command, error))
+    return FALSE;
+
+  self->program = line->program->len > 0 ? g_strdup (line->program->pdata[0]) : NULL;
+  return TRUE;
+}
+
+static gboolean
+check_options (const PsRecordPlan *self,
+               const PsRecordLine *line,
+               const PsRecordOptions *options,
+               GError **error)
 {
   g_autofree char *output = dup_stripped (options->output);
 
   if (*output == '\0' || g_str_has_suffix (output, "/"))
     return refuse (error, _ ("Enter a file name for the recording"));
-  if (options->waits && options->stacks == PS_STACKS_LBR)
+  if (options->waits && g_strcmp0 (ps_record_line_get (line, "call-graph"), "lbr") == 0)
     return refuse (error, _ ("Waiting time cannot be recorded with LBR call stacks"));
+  if (!(options->duration >= 0 && options->duration <= MAX_DURATION))
+    return refuse (error, _ ("A duration is a number of seconds, up to a million"));
+  if (options->runs > PS_RECORD_MAX_RUNS)
+    return refuse (error, _ ("There can be 100 runs at most"));
+  if (options->runs > 1 && self->program == NULL && options->duration == 0)
+    return refuse (error, _ ("Several runs need a command or a duration"));
+  if (self->function != NULL && self->program == NULL && self->pids->len == 0 &&
+      strchr (self->function, '@') == NULL)
+    return refuse (error, _ ("Name the function’s binary too, as in FUNCTION@PATH"));
   return TRUE;
+}
+
+static void
+add_option (GStrvBuilder *words, const char *name, const char *value)
+{
+  g_autofree char *text = dup_stripped (value);
+  g_autofree char *word = g_strconcat (name, "=", text, NULL);
+
+  if (*text != '\0')
+    g_strv_builder_add (words, word);
+}
+
+static GStrv
+make_own_argv (const PsRecordLine *line, const PsRecordOptions *options, const char *output)
+{
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_auto (GStrv) methods = g_strsplit (PS_STACK_METHODS, "|", 0);
+  g_autofree char *frequency = spell_number (options->frequency);
+  g_autofree char *runs = spell_number (options->runs);
+  g_autofree char *duration = spell_number (options->duration);
+
+  g_strv_builder_add_many (words, "perfscope-cli", "record", "-o", output, "-F", frequency, NULL);
+  add_option (words, "--event", options->events);
+  add_option (words, "--call-graph", methods[MIN (options->stacks, PS_STACKS_NONE)]);
+  if (options->waits)
+    g_strv_builder_add (words, "--waits");
+  add_option (words, "--time-calls", options->function);
+  add_option (words, "--runs", options->runs > 1 ? runs : NULL);
+  add_option (words, "--duration", options->duration > 0 ? duration : NULL);
+  add_option (words, "--perf-options", options->extra);
+  add_option (words, "--pid", options->target == PS_TARGET_PROCESSES ? options->pids : NULL);
+  if (options->target == PS_TARGET_SYSTEM)
+    g_strv_builder_add (words, "--all-cpus");
+
+  if (line->program->len > 0)
+    g_strv_builder_add (words, "--");
+  for (guint i = 0; i < line->program->len; i++)
+    g_strv_builder_add (words, line->program->pdata[i]);
+  return g_strv_builder_end (words);
+}
+
+static void
+add_duration (PsRecordPlan *self, PsRecordLine *line, double seconds)
+{
+  if (self->program != NULL)
+    self->time_limit = seconds;
+  else if (seconds > 0)
+    {
+      g_ptr_array_add (line->program, g_strdup ("sleep"));
+      g_ptr_array_add (line->program, spell_number (seconds));
+    }
 }
 
 PsRecordPlan *
 ps_record_plan_new (const PsRecordOptions *options, const PsRecordHost *host, GError **error)
 {
+  guint runs = CLAMP (options->runs, 1, PS_RECORD_MAX_RUNS);
   g_autoptr (PsRecordPlan) self = plan_new (host);
   g_autoptr (PsRecordLine) line = ps_record_line_new ();
-  g_autofree char *frequency = g_strdup_printf ("%u", MAX (options->frequency, 1));
+  g_autofree char *frequency = spell_number (MAX (options->frequency, 1));
+  g_autofree char *events = dup_stripped (options->events);
+  g_autofree char *output = NULL;
 
   self->folder = ps_record_resolve_path (options->folder, NULL);
-  self->output = ps_record_resolve_path (options->output, self->folder);
+  self->function = is_blank (options->function) ? NULL : dup_stripped (options->function);
+  output = ps_record_resolve_path (options->output, self->folder);
+  self->outputs = g_new0 (char *, runs + 1);
+  for (guint run = 0; run < runs; run++)
+    self->outputs[run] = runs > 1 ? ps_record_name_run (output, run) : g_strdup (output);
 
-  ps_record_line_add (line, "output", spell_output (self));
+  ps_record_line_add (line, "output", spell_output (self, self->outputs[0]));
   ps_record_line_add (line, "freq", frequency);
-  add_events (line, options, host);
+  if (*events != '\0')
+    ps_record_line_add (line, "event", events);
   add_stacks (line, options->stacks);
 
-  if (!(options->attach ? add_pids (self, line, options->pids, error)
-                        : add_command (line, options->command, error)) ||
-      !check_options (options, error))
+  if (!add_extra (line, options->extra, error) || !add_target (self, line, options, error) ||
+      !check_options (self, line, options, error))
     return NULL;
 
+  if (options->waits)
+    ps_record_line_add_waits (line, host);
+  if (self->function != NULL)
+    add_probe (line, self->function);
+  if (self->function != NULL || runs > 1)
+    self->own_argv = make_own_argv (line, options, spell_output (self, output));
+
+  add_duration (self, line, options->duration);
+  ps_record_events_keep_every_switch (line, ps_record_line_get (line, "count") == NULL ||
+                                                self->function != NULL);
   finish (self, line);
   return g_steal_pointer (&self);
 }
@@ -312,20 +457,34 @@ ps_record_plan_new_for_line (PsRecordLine *line, const PsRecordHost *host)
   /* Whatever took the recording from perf's standard output is no part of the line. */
   if (g_strcmp0 (ps_record_line_get (line, "output"), "-") == 0)
     ps_record_line_remove (line, "output");
+  /* These lasted only as long as their recording. */
+  ps_record_line_remove_values (line, "event", PS_PROBE_GROUP);
 
   output = ps_record_line_get (line, "output");
-  self->output = g_strdup (output != NULL ? output : "perf.data");
+  self->outputs = g_strdupv ((char *[]){ (char *) (output != NULL ? output : "perf.data"), NULL });
+  ps_record_events_keep_every_switch (line, FALSE);
   finish (self, line);
   return self;
+}
+
+const char *
+ps_record_plan_find_existing (const PsRecordPlan *self)
+{
+  for (char **output = self->outputs; *output != NULL; output++)
+    if (g_file_test (*output, G_FILE_TEST_IS_REGULAR))
+      return *output;
+  return NULL;
 }
 
 void
 ps_record_plan_free (PsRecordPlan *self)
 {
   g_strfreev (self->argv);
+  g_strfreev (self->own_argv);
+  g_strfreev (self->outputs);
   g_free (self->folder);
-  g_free (self->output);
   g_free (self->program);
+  g_free (self->function);
   g_array_unref (self->pids);
   g_free (self);
 }

@@ -85,6 +85,26 @@ check_program (const PsRecordPlan *plan)
   return NULL;
 }
 
+static PsRecordProblem *
+check_rights (const PsRecordPlan *plan)
+{
+  const PsRecordHost *host = &plan->host;
+  g_autofree char *command = plan->needs_root ? ps_record_plan_spell (plan, TRUE) : NULL;
+
+  if (plan->function != NULL && (!host->makes_probes || !ps_record_host_sees_tracepoints (host)))
+    return ps_record_problem_new (
+        PS_RECORD_PROBLEM_PERMISSION, _ ("Function Cannot Be Timed"), command,
+        command != NULL ? _ ("Timing calls needs a probe, which only root may set. Record as root "
+                             "in a terminal.")
+                        : _ ("Timing calls needs a kernel with uprobes, and a writable tracefs at "
+                             "/sys/kernel/tracing."));
+  if (plan->system_wide && !host->privileged && host->paranoid > 0)
+    return ps_record_problem_new (
+        PS_RECORD_PROBLEM_PERMISSION, _ ("No Permission to Record"), command,
+        _ ("Only root may record the whole system here. Record as root in a terminal."));
+  return NULL;
+}
+
 PsRecordProblem *
 ps_record_problem_for_plan (const PsRecordPlan *plan)
 {
@@ -109,7 +129,8 @@ ps_record_problem_for_plan (const PsRecordPlan *plan)
                                       _ ("Process %d is not running. Choose another."), pid);
     }
 
-  return plan->program != NULL ? check_program (plan) : NULL;
+  problem = plan->program != NULL ? check_program (plan) : NULL;
+  return problem != NULL ? problem : check_rights (plan);
 }
 
 static gboolean

@@ -6,38 +6,47 @@
 #include <fcntl.h>
 #include <glib-unix.h>
 #include <glib/gi18n.h>
-#include <stdio.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "ps-text.h"
+#include "ps-probe.h"
+#include "ps-process-watch.h"
+#include "ps-record-output.h"
 #include "ps-transcript.h"
 
-/* Where a perf.data header has the size of the data, which perf fills in last. */
-#define DATA_SIZE_OFFSET 48
 /* An unfinished file under this size holds only what perf writes before the first sample. */
 #define MIN_SALVAGE_SIZE (64 * 1024)
 /* More than a terminal holds, and little enough not to keep the main loop waiting. */
 #define MAX_READ (256 * 1024)
+#define START_POLL_MS 10
 
 struct _PsRecorder
 {
   GObject parent_instance;
 
   PsRecordPlan *plan;
+  PsRecorderFlags flags;
   PsRecorderState state;
   PsRecordProblem *problem;
-  gboolean has_recording;
+  PsProbe *probe;
+  PsTranscript *transcript;
+  guint run, n_recordings;
 
+  /* Of the latest run. */
   GSubprocess *perf;
   int terminal; /* our side of it, or -1 */
   guint terminal_watch;
-  PsTranscript *transcript;
   GTimer *timer;
-  char *replaced; /* where the file that was at the output is for now, or NULL */
+  guint time_limit; /* a source */
+  gboolean interrupted;
+  PsRecordOutput output;
+  PsProcessWatch *watch;
 };
 
 enum
@@ -55,86 +64,6 @@ set_state (PsRecorder *self, PsRecorderState state)
 {
   self->state = state;
   g_signal_emit (self, signals[STATE_CHANGED], 0);
-}
-
-/* perf would rename an existing file to NAME.old, over whatever recording has that name. */
-static gboolean
-move_aside (PsRecorder *self)
-{
-  g_autofree char *path = g_strconcat (self->plan->output, ".replaced-XXXXXX", NULL);
-  struct stat status;
-  int fd, code;
-
-  if (stat (self->plan->output, &status) != 0 || !S_ISREG (status.st_mode))
-    return TRUE;
-
-  fd = g_mkstemp (path);
-  if (fd < 0)
-    return FALSE;
-  close (fd);
-
-  if (rename (self->plan->output, path) == 0)
-    {
-      self->replaced = g_steal_pointer (&path);
-      return TRUE;
-    }
-
-  code = errno;
-  unlink (path);
-  errno = code;
-  return FALSE;
-}
-
-/* perf writes into an empty file without renaming it. */
-static PsRecordProblem *
-claim_output (PsRecorder *self, gboolean replace)
-{
-  g_autofree char *name = ps_text_sanitize (self->plan->output, -1);
-  int fd = -1, code;
-
-  if (!replace || move_aside (self))
-    fd = open (self->plan->output, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (fd >= 0)
-    {
-      close (fd);
-      return NULL;
-    }
-
-  code = errno;
-  if (self->replaced != NULL)
-    rename (self->replaced, self->plan->output);
-  return ps_record_problem_new (PS_RECORD_PROBLEM_OUTPUT, _ ("Recording Cannot Be Saved"), NULL,
-                                _ ("Cannot create “%s”: %s. Choose another name or folder."), name,
-                                g_strerror (code));
-}
-
-static void
-settle_output (PsRecorder *self)
-{
-  if (self->replaced == NULL)
-    {
-      if (!self->has_recording)
-        unlink (self->plan->output);
-    }
-  else if (self->has_recording)
-    unlink (self->replaced);
-  else
-    rename (self->replaced, self->plan->output);
-}
-
-static gboolean
-is_finished (const char *path)
-{
-  int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  guint64 data_size = 0;
-  gboolean has_header;
-
-  if (fd < 0)
-    return FALSE;
-
-  has_header = pread (fd, &data_size, sizeof data_size, DATA_SIZE_OFFSET) == sizeof data_size;
-  close (fd);
-  return has_header && data_size != 0;
 }
 
 /* FALSE when nobody is left to write. */
@@ -174,58 +103,208 @@ close_terminal (PsRecorder *self)
   self->terminal = -1;
 }
 
-static void
+/* Also that of its process group, unless it is in the foreground; zero once it has ended. */
+static int
+get_perf_pid (PsRecorder *self)
+{
+  const char *id = self->perf != NULL ? g_subprocess_get_identifier (self->perf) : NULL;
+
+  return id != NULL ? (int) g_ascii_strtoll (id, NULL, 10) : 0;
+}
+
+/* The plan's words for this run. */
+static PsRecordLine *
+make_line (PsRecorder *self)
+{
+  PsRecordLine *line = ps_record_line_parse ((const char *const *) self->plan->argv);
+  g_autoptr (GPtrArray) outputs = ps_record_line_list (line, "output");
+  g_autoptr (GPtrArray) events = ps_record_line_list (line, "event");
+  char **output = outputs->pdata[0];
+  const char *path = self->plan->outputs[self->run];
+  gboolean is_absolute = g_path_is_absolute (*output);
+
+  g_free (*output);
+  *output = is_absolute ? g_strdup (path) : g_path_get_basename (path);
+
+  for (guint i = 0; self->probe != NULL && i < events->len; i++)
+    {
+      char **event = events->pdata[i];
+
+      if (g_str_has_prefix (*event, PS_PROBE_GROUP ":"))
+        {
+          g_autofree char *planned = *event;
+
+          *event = g_strconcat (ps_probe_get_group (self->probe), strchr (planned, ':'), NULL);
+        }
+    }
+  return line;
+}
+
+/* In the foreground, what perf said went past us. If it never began, it says the same again. */
+static char *
+repeat_refusal (PsRecorder *self)
+{
+  g_autoptr (PsRecordLine) line = make_line (self);
+  g_autofree char *said = NULL;
+  g_auto (GStrv) argv = NULL;
+
+  if (self->interrupted || ps_recorder_get_size (self) > 0)
+    return g_strdup ("");
+
+  ps_record_line_set (line, "output", "/dev/null");
+  ps_record_line_remove (line, "quiet");
+  g_ptr_array_set_size (line->program, 0);
+  g_ptr_array_add (line->program, g_strdup ("true"));
+  argv = ps_record_line_to_argv (line);
+  g_spawn_sync (self->plan->folder, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
+                NULL, NULL, NULL, &said, NULL, NULL);
+  return g_utf8_make_valid (said != NULL ? said : "", -1);
+}
+
+/* Returns whether the run's file is worth keeping. */
+static gboolean
 judge (PsRecorder *self)
 {
   g_autofree char *output = ps_recorder_dup_output (self);
-  gboolean stopped = self->state == PS_RECORDER_STOPPING;
+  gboolean keep = FALSE;
 
-  self->has_recording = is_finished (self->plan->output);
-  if (self->has_recording)
+  if (ps_record_output_is_finished (&self->output))
     {
-      self->problem = ps_record_problem_for_success (
-          output, stopped ? 0 : g_subprocess_get_status (self->perf));
-      return;
+      self->problem = ps_record_problem_for_success (output, ps_recorder_get_status (self));
+      return TRUE;
+    }
+
+  if (self->flags & PS_RECORDER_FOREGROUND)
+    {
+      g_free (output);
+      output = repeat_refusal (self);
     }
 
   /* A part of a recording is worth keeping, but not in place of a whole one. */
   self->problem = ps_record_problem_for_failure (self->plan, output);
   if (self->problem->kind == PS_RECORD_PROBLEM_OUTPUT ||
       self->problem->kind == PS_RECORD_PROBLEM_OTHER)
-    self->has_recording = self->replaced == NULL && ps_recorder_get_size (self) >= MIN_SALVAGE_SIZE;
+    keep = self->output.replaced == NULL && ps_recorder_get_size (self) >= MIN_SALVAGE_SIZE;
 
-  if (stopped && !self->has_recording && self->problem->kind == PS_RECORD_PROBLEM_OTHER)
+  if (self->interrupted && !keep && self->problem->kind == PS_RECORD_PROBLEM_OTHER)
     {
       ps_record_problem_free (self->problem);
       self->problem = ps_record_problem_new (PS_RECORD_PROBLEM_OTHER, _ ("Nothing Was Recorded"),
                                              NULL, _ ("perf was stopped before it had begun."));
     }
+  return keep;
 }
+
+static void
+save_notes (PsRecorder *self, const PsCommandNotes *notes)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!ps_command_notes_write (notes, self->output.path, &error) && self->problem == NULL)
+    self->problem = ps_record_problem_new (PS_RECORD_PROBLEM_OUTPUT, _ ("Command Lines Not Saved"),
+                                           NULL, "%s", error->message);
+}
+
+static void
+finish (PsRecorder *self)
+{
+  g_timer_stop (self->timer);
+  g_clear_pointer (&self->probe, ps_probe_free);
+  set_state (self, PS_RECORDER_DONE);
+}
+
+static void start_run (PsRecorder *self);
 
 static void
 on_perf_ended (GObject *perf, GAsyncResult *result, gpointer data)
 {
   g_autoptr (PsRecorder) self = data;
+  g_autoptr (PsCommandNotes) notes = ps_process_watch_finish (g_steal_pointer (&self->watch));
+  gboolean keep;
 
   g_subprocess_wait_finish (self->perf, result, NULL);
-  g_timer_stop (self->timer);
+  g_clear_handle_id (&self->time_limit, g_source_remove);
 
   /* Whatever the program left running may keep the terminal open for good. */
-  read_terminal (self);
+  if (self->terminal >= 0)
+    read_terminal (self);
   close_terminal (self);
 
-  judge (self);
-  settle_output (self);
-  set_state (self, PS_RECORDER_DONE);
+  keep = judge (self);
+  ps_record_output_settle (&self->output, keep);
+  if (keep)
+    {
+      self->n_recordings++;
+      save_notes (self, notes);
+    }
+
+  if (self->problem != NULL || self->state != PS_RECORDER_RUNNING ||
+      self->plan->outputs[self->run + 1] == NULL)
+    finish (self);
+  else
+    {
+      self->run++;
+      start_run (self);
+    }
 }
 
+/* In the foreground our own group is not ours to signal. perf then ends the program itself. */
+static void
+interrupt (PsRecorder *self)
+{
+  int pid = get_perf_pid (self);
+
+  if (pid > 0 && !self->interrupted)
+    kill (self->flags & PS_RECORDER_FOREGROUND ? pid : -pid, SIGINT);
+  self->interrupted = TRUE;
+}
+
+static gboolean
+on_time_up (gpointer data)
+{
+  PsRecorder *self = data;
+
+  self->time_limit = 0;
+  interrupt (self);
+  return G_SOURCE_REMOVE;
+}
+
+/* perf can take a second to get ready, and then writes the header. */
+static gboolean
+await_start (gpointer data)
+{
+  PsRecorder *self = data;
+
+  if (ps_recorder_get_size (self) == 0)
+    return G_SOURCE_CONTINUE;
+
+  self->time_limit = g_timeout_add ((guint) (self->plan->time_limit * 1000), on_time_up, self);
+  return G_SOURCE_REMOVE;
+}
+
+/* Should Perfscope die, perf still ends its file. */
 static void
 set_up_child (gpointer data)
 {
-  /* A group of its own, for Stop to signal. Should Perfscope die, perf still ends its file. */
-  setsid ();
   signal (SIGINT, SIG_DFL);
   prctl (PR_SET_PDEATHSIG, SIGINT);
+}
+
+/* A group of its own, for Stop to signal. */
+static void
+set_up_background_child (gpointer data)
+{
+  setsid ();
+  set_up_child (NULL);
+}
+
+/* GLib gives a child the default for SIGHUP, which would undo nohup. */
+static void
+set_up_foreground_child (gpointer hangup)
+{
+  if (((struct sigaction *) hangup)->sa_handler == SIG_IGN)
+    signal (SIGHUP, SIG_IGN);
+  set_up_child (NULL);
 }
 
 /* Into a pipe, most programs would hold their output back until they end. Returns their side. */
@@ -247,78 +326,130 @@ open_terminal (PsRecorder *self)
 static gboolean
 spawn (PsRecorder *self, GError **error)
 {
-  g_autoptr (GSubprocessLauncher) launcher =
-      g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDERR_MERGE);
-  int fd = open_terminal (self);
+  gboolean foreground = self->flags & PS_RECORDER_FOREGROUND;
+  g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (
+      foreground ? G_SUBPROCESS_FLAGS_STDIN_INHERIT | G_SUBPROCESS_FLAGS_INHERIT_FDS
+                 : G_SUBPROCESS_FLAGS_STDERR_MERGE);
+  g_autoptr (PsRecordLine) line = make_line (self);
+  g_auto (GStrv) argv = ps_record_line_to_argv (line);
+  struct sigaction hangup;
 
-  if (fd < 0)
+  if (foreground)
     {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("Cannot open a terminal: %s."),
-                   g_strerror (errno));
-      return FALSE;
+      sigaction (SIGHUP, NULL, &hangup);
+      g_subprocess_launcher_set_child_setup (launcher, set_up_foreground_child, &hangup, NULL);
+    }
+  else
+    {
+      int fd = open_terminal (self);
+
+      if (fd < 0)
+        {
+          g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("Cannot open a terminal: %s."),
+                       g_strerror (errno));
+          return FALSE;
+        }
+
+      g_subprocess_launcher_take_stdout_fd (launcher, fd);
+      g_subprocess_launcher_setenv (launcher, "TERM", "dumb", TRUE);
+      g_subprocess_launcher_set_child_setup (launcher, set_up_background_child, NULL, NULL);
     }
 
-  g_subprocess_launcher_take_stdout_fd (launcher, fd);
   g_subprocess_launcher_set_cwd (launcher, self->plan->folder);
   g_subprocess_launcher_setenv (launcher, "PWD", self->plan->folder, TRUE);
-  g_subprocess_launcher_setenv (launcher, "TERM", "dumb", TRUE);
-  g_subprocess_launcher_set_child_setup (launcher, set_up_child, NULL, NULL);
-  self->perf =
-      g_subprocess_launcher_spawnv (launcher, (const char *const *) self->plan->argv, error);
+  self->perf = g_subprocess_launcher_spawnv (launcher, (const char *const *) argv, error);
   return self->perf != NULL;
 }
 
-PsRecorder *
-ps_recorder_start (PsRecordPlan *plan, gboolean replace)
+static void
+start_run (PsRecorder *self)
 {
-  PsRecorder *self = g_object_new (PS_TYPE_RECORDER, NULL);
   g_autoptr (GError) error = NULL;
 
-  self->plan = plan;
-  self->problem = ps_record_problem_for_plan (plan);
-  if (self->problem == NULL)
-    self->problem = claim_output (self, replace);
+  g_clear_object (&self->perf);
+  self->interrupted = FALSE;
+  g_timer_start (self->timer);
 
+  self->problem = ps_record_output_claim (&self->output, self->plan->outputs[self->run],
+                                          self->flags & PS_RECORDER_REPLACE);
   if (self->problem == NULL && !spawn (self, &error))
     {
       self->problem = ps_record_problem_new (PS_RECORD_PROBLEM_OTHER, _ ("Recording Failed"), NULL,
                                              "%s", error->message);
-      settle_output (self);
+      ps_record_output_settle (&self->output, FALSE);
     }
-
   if (self->problem != NULL)
     {
-      g_timer_stop (self->timer);
-      self->state = PS_RECORDER_DONE;
-      return self;
+      finish (self);
+      return;
     }
 
+  self->watch = ps_process_watch_start (self->plan, get_perf_pid (self));
+  if (self->plan->time_limit > 0)
+    self->time_limit = g_timeout_add (START_POLL_MS, await_start, self);
   /* Below drawing, so that a flood of output cannot freeze the window. */
-  self->terminal_watch = g_unix_fd_add_full (G_PRIORITY_DEFAULT_IDLE, self->terminal,
-                                             G_IO_IN | G_IO_HUP, on_terminal_ready, self, NULL);
+  if (self->terminal >= 0)
+    self->terminal_watch = g_unix_fd_add_full (G_PRIORITY_DEFAULT_IDLE, self->terminal,
+                                               G_IO_IN | G_IO_HUP, on_terminal_ready, self, NULL);
   g_subprocess_wait_async (self->perf, NULL, on_perf_ended, g_object_ref (self));
-  return self;
 }
 
-/* Also that of its process group; zero once it has ended. */
-static int
-get_perf_pid (PsRecorder *self)
+static char *
+find_binary (const PsRecordPlan *plan)
 {
-  const char *id = self->perf != NULL ? g_subprocess_get_identifier (self->perf) : NULL;
+  if (plan->pids->len > 0)
+    return g_strdup_printf ("/proc/%d/exe", g_array_index (plan->pids, int, 0));
+  if (plan->program == NULL)
+    return NULL;
+  return strchr (plan->program, '/') != NULL ? g_canonicalize_filename (plan->program, plan->folder)
+                                             : g_find_program_in_path (plan->program);
+}
 
-  return id != NULL ? (int) g_ascii_strtoll (id, NULL, 10) : 0;
+static PsRecordProblem *
+prepare (PsRecorder *self)
+{
+  const PsRecordPlan *plan = self->plan;
+  PsRecordProblem *problem = ps_record_problem_for_plan (plan);
+  g_autoptr (GError) error = NULL;
+  g_autofree char *binary = NULL;
+
+  if (problem != NULL)
+    return problem;
+  if (!(self->flags & PS_RECORDER_REPLACE) && ps_record_plan_find_existing (plan) != NULL)
+    return ps_record_output_explain (ps_record_plan_find_existing (plan), EEXIST);
+  if (plan->function == NULL)
+    return NULL;
+
+  binary = find_binary (plan);
+  self->probe = ps_probe_new (plan->function, binary, plan->folder, &error);
+  return self->probe != NULL
+             ? NULL
+             : ps_record_problem_new (PS_RECORD_PROBLEM_TARGET, _ ("Function Cannot Be Timed"),
+                                      NULL, "%s", error->message);
+}
+
+PsRecorder *
+ps_recorder_start (PsRecordPlan *plan, PsRecorderFlags flags)
+{
+  PsRecorder *self = g_object_new (PS_TYPE_RECORDER, NULL);
+
+  self->plan = plan;
+  self->flags = flags;
+  self->problem = prepare (self);
+  if (self->problem == NULL)
+    start_run (self);
+  else
+    finish (self);
+  return self;
 }
 
 void
 ps_recorder_stop (PsRecorder *self)
 {
-  int pid = get_perf_pid (self);
-
   if (self->state != PS_RECORDER_RUNNING)
     return;
 
-  if (pid > 0)
-    kill (-pid, SIGINT);
+  interrupt (self);
   set_state (self, PS_RECORDER_STOPPING);
 }
 
@@ -361,7 +492,7 @@ ps_recorder_get_size (PsRecorder *self)
 {
   struct stat status;
 
-  return stat (self->plan->output, &status) == 0 ? status.st_size : 0;
+  return stat (self->plan->outputs[self->run], &status) == 0 ? status.st_size : 0;
 }
 
 char *
@@ -373,7 +504,25 @@ ps_recorder_dup_output (PsRecorder *self)
 gboolean
 ps_recorder_has_recording (PsRecorder *self)
 {
-  return self->has_recording;
+  return self->n_recordings > 0;
+}
+
+guint
+ps_recorder_get_run (PsRecorder *self)
+{
+  return self->run;
+}
+
+guint
+ps_recorder_count_recordings (PsRecorder *self)
+{
+  return self->n_recordings;
+}
+
+int
+ps_recorder_get_status (PsRecorder *self)
+{
+  return self->perf == NULL || self->interrupted ? 0 : g_subprocess_get_status (self->perf);
 }
 
 const PsRecordProblem *
@@ -393,7 +542,6 @@ ps_recorder_finalize (GObject *object)
   g_clear_pointer (&self->problem, ps_record_problem_free);
   ps_transcript_free (self->transcript);
   g_timer_destroy (self->timer);
-  g_free (self->replaced);
 
   G_OBJECT_CLASS (ps_recorder_parent_class)->finalize (object);
 }

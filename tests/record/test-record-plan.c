@@ -60,13 +60,13 @@ test_options (void)
   assert_command (options, &user, "--call-graph dwarf --user-callchains -- a");
 
   options = (PsRecordOptions){
-    .attach = TRUE, .pids = "7, 8", .events = "{a,b}:S", .stacks = PS_STACKS_LBR
+    .target = PS_TARGET_PROCESSES, .pids = "7, 8", .events = "{a,b}:S", .stacks = PS_STACKS_LBR
   };
   assert_command (options, &root, "-e '{a,b}:S' --call-graph lbr -p 7,8");
 
   options = (PsRecordOptions){ .command = "a", .waits = TRUE, .stacks = PS_STACKS_NONE };
   assert_command (options, &root,
-                  "-e cpu-clock -e context-switches/period=1/ --switch-events -- a");
+                  "-e cpu-clock -e context-switches/period=1/ --switch-events -m 32M -- a");
   options.events = "page-faults,cycles:u";
   assert_command (options, &user, "-e page-faults,cycles:u --switch-events -- a");
   options.events = "bus-cycles";
@@ -77,12 +77,13 @@ static void
 test_no_switch_is_skipped (void)
 {
   static const char *const cases[][2] = {
-    { "sched:sched_switch", "-e sched:sched_switch -e cpu-clock/freq=99/" },
-    { "cycles:u,sched:sched_*",
-      "-e 'cycles/freq=99/u,sched:sched_*' -e context-switches/period=1/" },
+    { "sched:sched_switch", "-e sched:sched_switch --call-graph dwarf -e cpu-clock/freq=99/" },
+    { "cycles:u,sched:sched_*", "-e 'cycles/freq=99/u,sched:sched_*' --call-graph dwarf" },
     { "{cycles,cpu/event=1,umask=2/p}:S,sched:sched_switch,r1/period=5/",
-      "-e '{cycles/freq=99/,cpu/event=1,umask=2,freq=99/p}:S,sched:sched_switch,r1/period=5/'" },
-    { "cpu-clock,context-switches", "-F 99 -e cpu-clock,context-switches/period=1/" },
+      "-e '{cycles/freq=99/,cpu/event=1,umask=2,freq=99/p}:S,sched:sched_switch,r1/period=5/' "
+      "--call-graph dwarf" },
+    { "cpu-clock,context-switches",
+      "-F 99 -e cpu-clock,context-switches/period=1/ --call-graph dwarf" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
@@ -91,7 +92,7 @@ test_no_switch_is_skipped (void)
           (PsRecordOptions){ .command = "a", .events = cases[i][0], .waits = TRUE }, &root, NULL);
       g_autofree char *line = ps_record_plan_spell (plan, FALSE);
       g_autofree char *wanted = g_strdup_printf (
-          "cd /w && perf record -o p.data %s --switch-events --call-graph dwarf -- a", cases[i][1]);
+          "cd /w && perf record -o p.data %s --switch-events -m 32M -- a", cases[i][1]);
 
       g_assert_cmpstr (line, ==, wanted);
     }
@@ -143,7 +144,7 @@ test_paths (void)
   g_autofree char *output = g_build_filename (g_get_home_dir (), "o", NULL);
 
   g_assert_cmpstr (dash->argv[3], ==, "/w/-");
-  g_assert_cmpstr (home->output, ==, output);
+  g_assert_cmpstr (home->outputs[0], ==, output);
   g_assert_true (g_str_has_prefix (line, "cd ~/'x y' && perf record -o "));
 }
 
@@ -156,9 +157,9 @@ test_refusals (void)
     { .command = "a", .output = "" },
     { .command = "a", .output = "folder/" },
     { .command = "a", .waits = TRUE, .stacks = PS_STACKS_LBR },
-    { .attach = TRUE, .command = "a" },
-    { .attach = TRUE, .pids = "-1" },
-    { .attach = TRUE, .pids = "1,firefox" },
+    { .target = PS_TARGET_PROCESSES, .command = "a" },
+    { .target = PS_TARGET_PROCESSES, .pids = "-1" },
+    { .target = PS_TARGET_PROCESSES, .pids = "1,firefox" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)

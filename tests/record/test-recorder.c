@@ -16,7 +16,8 @@ start (PsRecordOptions options, gboolean replace)
   options.output = options.output != NULL ? options.output : "perf.data";
   options.frequency = 999;
   options.stacks = PS_STACKS_FRAME_POINTERS;
-  return ps_recorder_start (ps_record_plan_new (&options, &host, NULL), replace);
+  return ps_recorder_start (ps_record_plan_new (&options, &host, NULL),
+                            replace ? PS_RECORDER_REPLACE : 0);
 }
 
 static PsRecorder *
@@ -52,7 +53,7 @@ can_record (void)
       finish (start ((PsRecordOptions){ .command = "true", .output = "probe" }, FALSE));
   const PsRecordProblem *problem = ps_recorder_get_problem (recorder);
 
-  g_unlink (ps_recorder_get_plan (recorder)->output);
+  g_unlink (ps_recorder_get_plan (recorder)->outputs[0]);
   if (problem == NULL)
     return TRUE;
 
@@ -70,8 +71,8 @@ load (PsRecorder *recorder)
   PsProfile *profile;
 
   g_assert_true (ps_recorder_has_recording (recorder));
-  profile = ps_profile_load (ps_recorder_get_plan (recorder)->output, NULL, PS_DETAIL_SYMBOLS, NULL,
-                             &error);
+  profile = ps_profile_load (ps_recorder_get_plan (recorder)->outputs[0], NULL, PS_DETAIL_SYMBOLS,
+                             NULL, &error);
   g_assert_no_error (error);
   return profile;
 }
@@ -102,7 +103,7 @@ count_files (void)
   guint n = 0;
 
   while ((name = g_dir_read_name (dir)) != NULL)
-    n += *name != '.';
+    n += *name != '.' && !g_str_has_suffix (name, ".commands");
   return n;
 }
 
@@ -174,8 +175,9 @@ test_attach (void)
     return;
 
   target = g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_SILENCE, NULL, "yes", "attached", NULL);
-  recorder = start (
-      (PsRecordOptions){ .attach = TRUE, .pids = g_subprocess_get_identifier (target) }, FALSE);
+  recorder = start ((PsRecordOptions){ .target = PS_TARGET_PROCESSES,
+                                       .pids = g_subprocess_get_identifier (target) },
+                    FALSE);
 
   /* So much is there only once perf has emptied a buffer of samples. */
   while (ps_recorder_get_size (recorder) < 100000 &&
@@ -266,7 +268,7 @@ test_failures (void)
     { { .command = "true", .output = "absent/x" }, "Cannot create" },
     { { .command = "true", .output = "." }, "Cannot create" },
     { { .command = "true", .events = "no-such-event" }, "such-event”" },
-    { { .attach = TRUE, .pids = "2147483647" }, "is not running" },
+    { { .target = PS_TARGET_PROCESSES, .pids = "2147483647" }, "is not running" },
   };
   g_autofree char *orphan = g_build_filename (g_get_home_dir (), "orphan", NULL);
 

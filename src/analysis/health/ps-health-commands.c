@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "ps-needs.h"
 #include "ps-record-plan.h"
+#include "ps-shell.h"
 #include "ps-text.h"
 
 /* Anything longer would bury the advice. */
@@ -103,4 +105,59 @@ ps_health_spell_with (const PsHealthCheck *self, const char *option, const char 
 
   ps_record_line_set (line, option, value);
   return ps_health_spell_line (line);
+}
+
+/* For what only Perfscope's own recorder adds. */
+static char *
+spell_own_command (const PsRecordLine *line, const char *option, gboolean as_root)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  const char *pids = ps_record_line_get (line, "pid");
+  g_auto (GStrv) words = NULL;
+
+  if (as_root)
+    g_strv_builder_add (builder, "sudo");
+  g_strv_builder_add_many (builder, "perfscope-cli", "record", "--waits", option, NULL);
+
+  if (pids != NULL)
+    g_strv_builder_add_many (builder, "-p", pids, NULL);
+  else
+    {
+      if (ps_record_line_get (line, "all-cpus") != NULL || line->program->len == 0)
+        g_strv_builder_add (builder, "-a");
+      if (line->program->len > 0)
+        g_strv_builder_add (builder, "--");
+      for (guint i = 0; i < line->program->len; i++)
+        g_strv_builder_add (builder, line->program->pdata[i]);
+    }
+
+  words = g_strv_builder_end (builder);
+  return ps_shell_join ((const char *const *) words);
+}
+
+char *
+ps_need_spell_command (const PsProfile *profile, PsNeed need)
+{
+  PsHealthCheck check = { profile, profile->n_events > 0 ? profile->events : NULL };
+  g_autoptr (PsRecordLine) line = ps_health_start_line (&check);
+  const char *stacks = ps_record_line_get (line, "call-graph");
+  PsRecordHost host = ps_record_host_probe ();
+
+  if (need == PS_NEED_SPANS)
+    return spell_own_command (line, "--time-calls=FUNCTION", !host.makes_probes);
+  if (need == PS_NEED_COMMAND_LINES)
+    return spell_own_command (line, NULL,
+                              ps_record_line_get (line, "all-cpus") != NULL && !host.privileged &&
+                                  host.paranoid > 0);
+
+  /* perf's other tools choose events of their own. */
+  g_ptr_array_remove_range (line->tool, 1, line->tool->len - 2);
+  if (stacks == NULL || g_str_equal (stacks, "lbr"))
+    ps_record_line_set (line, "call-graph", "dwarf");
+
+  /* The events are then those that root would get, and the command is one for root. */
+  if (need == PS_NEED_WAKEUPS)
+    host.privileged = host.reads_tracefs = TRUE;
+  ps_record_line_add_waits (line, &host);
+  return ps_health_spell_line (g_steal_pointer (&line));
 }

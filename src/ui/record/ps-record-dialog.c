@@ -148,7 +148,8 @@ static void
 open_recording (PsRecordDialog *self)
 {
   GtkWindow *dialog = GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self)));
-  g_autoptr (GFile) file = g_file_new_for_path (ps_recorder_get_plan (get_recorder (self))->output);
+  g_autoptr (GFile) file =
+      g_file_new_for_path (ps_recorder_get_plan (get_recorder (self))->outputs[0]);
   GtkWindow *window =
       ps_application_open (PS_APPLICATION_DEFAULT, file, gtk_window_get_transient_for (dialog));
 
@@ -213,13 +214,13 @@ start (GtkWidget *widget, const char *action, GVariant *parameter)
   g_autofree char *name = NULL;
   g_autofree char *body = NULL;
 
-  if (plan == NULL || !g_file_test (plan->output, G_FILE_TEST_IS_REGULAR))
+  if (plan == NULL || ps_record_plan_find_existing (plan) == NULL)
     {
       run (widget, GINT_TO_POINTER (FALSE));
       return;
     }
 
-  name = ps_text_sanitize (plan->output, -1);
+  name = ps_text_sanitize (ps_record_plan_find_existing (plan), -1);
   body = g_strdup_printf (_ ("“%s” already exists. The new recording will take its place."), name);
   ps_confirm (widget, _ ("Replace the File?"), body, _ ("_Replace"), TRUE, run,
               GINT_TO_POINTER (TRUE), NULL);

@@ -104,7 +104,7 @@ choose_events (GtkWidget *widget, const char *action, GVariant *parameter)
 void
 ps_record_form_focus (PsRecordForm *self)
 {
-  gboolean attach = ps_record_setup_get_options (self->setup)->attach;
+  gboolean attach = ps_record_setup_get_options (self->setup)->target == PS_TARGET_PROCESSES;
 
   gtk_widget_grab_focus (
       GTK_WIDGET (gtk_editable_get_delegate (attach ? self->pids : self->command)));
