@@ -14,7 +14,7 @@ typedef struct
 
 /* Takes @selection. NULL gives NULL. */
 PsAnswer *ps_answer_new (PsSelection *selection);
-void ps_answer_free (gpointer self);
+void ps_answer_free (gpointer data);
 
 /* The function of @profile that is @function of @before. PS_NONE gives PS_NONE. */
 guint32 ps_find_same_function (const PsProfile *profile, const PsProfile *before, guint32 function);

@@ -45,6 +45,7 @@ ps_file_free (PsFile *self)
   for (guint i = 0; i < PS_HEADER_N_SECTIONS; i++)
     g_bytes_unref (self->sections[i]);
   g_ptr_array_unref (self->cgroups);
+  ps_id_map_clear (&self->cgroup_of_id);
   g_hash_table_unref (self->updated_names);
   g_hash_table_unref (self->tracepoint_names);
   ps_attr_table_clear (&self->table);
