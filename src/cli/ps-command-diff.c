@@ -8,7 +8,6 @@
 #include "ps-diff-format.h"
 #include "ps-diff-output.h"
 #include "ps-health.h"
-#include "ps-merge.h"
 #include "ps-output-file.h"
 #include "ps-rewrite.h"
 
@@ -127,24 +126,13 @@ load_side (PsCli *cli, const GPtrArray *paths, GError **error)
   return g_steal_pointer (&profiles);
 }
 
-/* Replaces the one profile in @before with its two sides. */
 static gboolean
-split_sides (GPtrArray *before, GPtrArray *after, GError **error)
+take_both_sides (GPtrArray *before, GPtrArray *after, GError **error)
 {
-  g_autoptr (PsProfile) both = g_ptr_array_steal_index (before, 0);
+  PsProfile *both = before->pdata[0];
 
-  if (!(both->has & PS_HAS_SIDES))
-    return refuse_sides (error);
-
-  for (PsSide side = 0; side < PS_N_SIDES; side++)
-    {
-      PsProfile *profile = ps_profile_new_for_side (both, side, error);
-
-      if (profile == NULL)
-        return FALSE;
-      g_ptr_array_add (side == PS_BEFORE ? before : after, profile);
-    }
-  return TRUE;
+  g_ptr_array_add (after, ps_profile_ref (both));
+  return (both->has & PS_HAS_SIDES) || refuse_sides (error);
 }
 
 static void
@@ -256,7 +244,7 @@ run (PsCli *cli, GError **error)
   if (!split_arguments (arguments, before_paths, after_paths, error) ||
       (before = load_side (cli, before_paths, error)) == NULL ||
       (after = load_side (cli, after_paths, error)) == NULL ||
-      (after->len == 0 && !split_sides (before, after, error)) ||
+      (after->len == 0 && !take_both_sides (before, after, error)) ||
       (diff = ps_diff_new (before, after, cli->spec, &options, NULL, error)) == NULL)
     return FALSE;
 

@@ -60,7 +60,7 @@ DEFINE_OPTION (gboolean, ignore_binaries, TRUE)
 static guint
 count_side (PsComparison *self, gboolean with_open, const char **path)
 {
-  guint n = with_open;
+  guint n = with_open || ps_comparison_is_of_sides (self);
 
   *path = self->session != NULL ? ps_session_get_path (self->session) : NULL;
   for (guint i = 0; i < self->recordings->len; i++)

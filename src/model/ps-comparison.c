@@ -219,6 +219,14 @@ ps_comparison_clear (PsComparison *self, gboolean only_loading)
   on_recordings_changed (self);
 }
 
+gboolean
+ps_comparison_is_of_sides (PsComparison *self)
+{
+  const PsProfile *profile = self->session != NULL ? ps_session_get_profile (self->session) : NULL;
+
+  return self->recordings->len == 0 && profile != NULL && (profile->has & PS_HAS_SIDES);
+}
+
 const GArray *
 ps_comparison_get_recordings (PsComparison *self)
 {
@@ -267,7 +275,7 @@ dup_profiles (PsComparison *self, gboolean with_open)
   for (guint i = 0; i < self->recordings->len; i++)
     if (RECORDING (self, i)->with_open == with_open)
       g_ptr_array_add (profiles, ps_profile_ref (RECORDING (self, i)->profile));
-  if (with_open)
+  if (with_open || ps_comparison_is_of_sides (self))
     g_ptr_array_add (profiles, ps_profile_ref (ps_session_get_profile (self->session)));
   return profiles;
 }

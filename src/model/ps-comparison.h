@@ -77,6 +77,9 @@ void ps_comparison_remove (PsComparison *self, guint id);
 /* Removes all recordings, or only those that are not read yet. */
 void ps_comparison_clear (PsComparison *self, gboolean only_loading);
 
+/* Whether the open profile holds both sides, and no other recording has been added. */
+gboolean ps_comparison_is_of_sides (PsComparison *self);
+
 /* PsCompared items, borrowed until the next "outdated". */
 const GArray *ps_comparison_get_recordings (PsComparison *self);
 const PsCompareChoices *ps_comparison_get_choices (PsComparison *self);

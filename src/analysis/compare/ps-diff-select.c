@@ -337,6 +337,22 @@ check_unit (const PsSelection *first, const PsSelection *other, GError **error)
   return FALSE;
 }
 
+static gboolean
+select_sides (PsDiff *self, PsProfile *both, const PsQuerySpec *spec, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (PsQuerySpec) own = ps_query_spec_copy (spec);
+
+  for (PsSide side = 0; side < PS_N_SIDES; side++)
+    {
+      ps_query_spec_set_event (own, (side == PS_AFTER) != !!self->options.reverse ? "1" : "0");
+      if ((self->runs[side].selection = select_in (both, own, cancellable, error)) == NULL)
+        return FALSE;
+    }
+
+  self->unit = self->runs[PS_AFTER].selection->unit;
+  return TRUE;
+}
+
 gboolean
 ps_diff_select (PsDiff *self,
                 PsProfile *const *profiles,
@@ -347,6 +363,9 @@ ps_diff_select (PsDiff *self,
   guint n = self->n_all_runs, lead = (self->options.reverse ? self->n_runs[PS_BEFORE] : n) - 1;
   g_auto (PsEventChoice) choice = { 0 };
   PsSelection *first;
+
+  if (n == 2 && profiles[0] == profiles[1] && (profiles[0]->has & PS_HAS_SIDES))
+    return select_sides (self, profiles[0], spec, cancellable, error);
 
   for (guint i = 0; i < n; i++)
     if (!check_profile (self, profiles, i, spec, error))

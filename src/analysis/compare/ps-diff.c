@@ -301,31 +301,24 @@ ps_diff_get_selection (const PsDiff *self, PsSide side, guint index)
   return self->runs[(side == PS_AFTER ? self->n_runs[PS_BEFORE] : 0) + index].selection;
 }
 
-static const PsDiffRun *
-find_run (const PsDiff *self, const PsProfile *profile)
-{
-  for (guint i = 0; i < self->n_all_runs; i++)
-    if (self->runs[i].selection->profile == profile)
-      return &self->runs[i];
-  return NULL;
-}
-
+/* A profile that holds both sides is that of two runs. */
 guint32
 ps_diff_find_function (const PsDiff *self, const PsProfile *profile, guint32 function)
 {
-  const PsDiffRun *run = find_run (self, profile);
-
-  return run != NULL && function < profile->n_functions ? run->functions[function] : PS_NONE;
+  for (const PsDiffRun *run = self->runs; run < self->runs + self->n_all_runs; run++)
+    if (run->selection->profile == profile && function < profile->n_functions &&
+        run->functions[function] != PS_NONE)
+      return run->functions[function];
+  return PS_NONE;
 }
 
 guint32
 ps_diff_find_in_profile (const PsDiff *self, const PsProfile *profile, guint32 function)
 {
-  const PsDiffRun *run = find_run (self, profile);
-
-  for (guint32 i = 0; run != NULL && function != PS_NONE && i < profile->n_functions; i++)
-    if (run->functions[i] == function)
-      return i;
+  for (const PsDiffRun *run = self->runs; run < self->runs + self->n_all_runs; run++)
+    for (guint32 i = 0; run->selection->profile == profile && function != PS_NONE && i < profile->n_functions; i++)
+      if (run->functions[i] == function)
+        return i;
   return PS_NONE;
 }
 

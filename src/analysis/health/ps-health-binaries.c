@@ -359,6 +359,29 @@ check_mappings (PsHealthCheck *self)
         _ ("Record as root, and with --proc-map-timeout for large processes."));
 }
 
+/* Only the file's maker could have named these. */
+static void
+check_unnamed (PsHealthCheck *self)
+{
+  const PsProfile *profile = self->profile;
+  g_autofree guint8 *rules = g_new0 (guint8, profile->n_functions);
+  double share;
+
+  if (profile->info->format == PS_FILE_PERF_DATA)
+    return;
+
+  for (guint32 i = 0; i < profile->n_functions; i++)
+    if (profile->dsos[profile->functions[i].dso].kind != PS_DSO_FILE &&
+        g_str_equal (profile->functions[i].name, profile->functions[PS_FUNCTION_UNKNOWN].name))
+      rules[i] = PS_COUNT_AS_LEAF;
+
+  if ((share = ps_health_shares_sum (&self->shares, rules)) >= WRONG_SHARE)
+    ps_health_add (self, PS_HEALTH_UNMAPPED, share, _ ("Some code has no names"),
+                   _ ("The file gives neither names for it, nor build IDs to find them by."),
+                   _ ("Make the file again where the binaries and their symbols are, or open the "
+                      "recording that it was made from."));
+}
+
 static void
 check_sandbox (PsHealthCheck *self)
 {
@@ -381,6 +404,7 @@ ps_health_check_binaries (PsHealthCheck *self)
 {
   for (Fault fault = 0; fault < N_FAULTS; fault++)
     check_fault (self, fault);
+  check_unnamed (self);
   if (self->profile->info->format != PS_FILE_PERF_DATA)
     return;
 

@@ -244,8 +244,9 @@ ps_interner_name (PsInterner *self,
   for (guint i = 0; i < PS_N_FIXED_FUNCTIONS; i++)
     function.named &= !g_str_equal (function.name, fixed_names[i]);
 
+  /* Code in no known binary is the subject, unless its name says otherwise. */
   function.origin =
-      ps_origin_of_function (binary->origin, function.name,
+      ps_origin_of_function (dso == 0 && function.named ? PS_ORIGIN_OWN : binary->origin, function.name,
                              file != PS_NONE ? *AT (self->files, const char *, file) : NULL);
   return ps_interner_function (self, function);
 }

@@ -158,13 +158,15 @@ guint32 *
 ps_merged_code_add (PsMergedCode *self, const PsProfile *profile)
 {
   g_autofree guint32 *files = g_new (guint32, profile->n_files);
-  g_autofree guint32 *functions = ps_merge_new_map (profile->n_functions);
+  g_autofree guint32 *functions = g_new (guint32, profile->n_functions);
   g_autofree guint32 *locations = g_new (guint32, profile->n_locations);
   g_autofree PsFrame *frames = g_new (PsFrame, profile->n_frames);
   guint32 *sites = g_new (guint32, profile->n_sites);
 
   for (guint32 i = 0; i < profile->n_files; i++)
     files[i] = ps_interner_file (self->interner, profile->files[i]);
+  for (guint32 i = 0; i < profile->n_functions; i++)
+    functions[i] = PS_NONE;
 
   for (guint32 i = 0; i < profile->n_frames; i++)
     {

@@ -1,7 +1,3 @@
-#include "config.h"
-
-#include <glib/gi18n.h>
-
 #include "ps-merge-private.h"
 #include "ps-text.h"
 
@@ -50,9 +46,7 @@ static void
 add_warnings (GPtrArray *to, const GPtrArray *from, const char *file)
 {
   for (guint i = 0; i < from->len; i++)
-    g_ptr_array_add (to, file != NULL
-                             ? g_strdup_printf ("%s: %s", file, (const char *) from->pdata[i])
-                             : g_strdup (from->pdata[i]));
+    g_ptr_array_add (to, g_strdup_printf ("%s: %s", file, (const char *) from->pdata[i]));
 }
 
 void
@@ -69,7 +63,7 @@ ps_merge_facts (PsProfile *merged, PsProfile *const *profiles, guint n)
   for (guint i = 0; i < n; i++)
     {
       const PsProfile *profile = profiles[i];
-      g_autofree char *file = n > 1 ? ps_text_sanitize (profile->path, -1) : NULL;
+      g_autofree char *file = ps_text_sanitize (profile->path, -1);
 
       if (i > 0)
         agree (info, profile->info);

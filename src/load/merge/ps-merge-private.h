@@ -5,12 +5,6 @@
 
 G_BEGIN_DECLS
 
-static inline guint32 *
-ps_merge_new_map (gsize n)
-{
-  return memset (g_new (guint32, n + 1), 0xff, (n + 1) * sizeof (guint32));
-}
-
 /* Gives @interner the code of several profiles, with what they share only once. */
 typedef struct _PsMergedCode PsMergedCode;
 

@@ -27,7 +27,6 @@ typedef struct
   PsInterner *interner;
   Part *parts;
   guint n_parts;
-  guint32 only_event; /* PS_NONE for all */
   gboolean keeps_times;
 } Merge;
 
@@ -104,9 +103,8 @@ add_events_of (Merge *self, Part *part, GArray *events, GHashTable *indexes)
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   const PsProfile *from = part->profile;
 
-  part->events = ps_merge_new_map (from->n_events);
+  part->events = g_new (guint32, from->n_events);
   for (guint32 i = 0; i < from->n_events; i++)
-    if (self->only_event == PS_NONE || self->only_event == i)
       {
         char *key = make_event_key (&from->events[i], seen);
         gpointer known;
@@ -126,7 +124,6 @@ add_events_of (Merge *self, Part *part, GArray *events, GHashTable *indexes)
       }
 
   for (guint32 i = 0; i < from->n_events; i++)
-    if (part->events[i] != PS_NONE)
       {
         PsEvent *event = &g_array_index (events, PsEvent, part->events[i]);
         guint32 whole = MIN (part->events[from->events[i].whole], part->events[i]);
@@ -135,7 +132,7 @@ add_events_of (Merge *self, Part *part, GArray *events, GHashTable *indexes)
         if (event->whole == PS_NONE)
           event->whole = MIN (g_array_index (events, PsEvent, whole).whole, whole);
         if (event->leader == PS_NONE)
-          event->leader = leader != PS_NONE ? leader : part->events[i];
+          event->leader = leader;
       }
 }
 
@@ -155,7 +152,7 @@ add_events (Merge *self)
     {
       event->has &= ~(IN_RECORDS | (self->keeps_times ? 0 : PS_HAS_TIMES) |
                       (profile->n_events == 2 ? 0 : PS_HAS_SIDES));
-      event->has |= self->n_parts > 1 ? PS_HAS_FILES : 0;
+      event->has |= PS_HAS_FILES;
     }
 }
 
@@ -163,7 +160,7 @@ static void
 add_threads (Merge *self, Part *part)
 {
   const PsProfile *from = part->profile;
-  const char *file = self->n_parts > 1 ? ps_interner_text (self->interner, from->path, -1) : NULL;
+  const char *file = ps_interner_text (self->interner, from->path, -1);
 
   part->threads = g_new (guint32, from->n_threads);
   for (guint32 i = 0; i < from->n_threads; i++)
@@ -233,7 +230,7 @@ table_of (const Part *part, gboolean wall_clock)
   return wall_clock ? &part->profile->wall_clock : &part->profile->samples;
 }
 
-/* The rows to keep, by time. An id counts through the rows of all parts. */
+/* The rows by time. An id counts through the rows of all parts. */
 static GArray *
 order_rows (const Merge *self, gboolean wall_clock)
 {
@@ -245,7 +242,6 @@ order_rows (const Merge *self, gboolean wall_clock)
       const PsSamples *from = table_of (part, wall_clock);
 
       for (guint32 row = 0; row < from->n; row++, id++)
-        if (part->events[from->event[row]] != PS_NONE)
           g_array_append_vals (order, &((PsKeyed){ self->keeps_times ? from->time[row] : 0, id }),
                                1);
     }
@@ -305,12 +301,9 @@ static void
 add_rows (const Merge *self, gboolean wall_clock, PsSamples *to)
 {
   g_autoptr (GArray) order = order_rows (self, wall_clock);
-  g_autofree guint32 *places = NULL;
-  guint32 n_ids = 0, id = 0;
+  g_autofree guint32 *places = g_new (guint32, order->len);
+  guint32 id = 0;
 
-  for (const Part *part = self->parts; part < self->parts + self->n_parts; part++)
-    n_ids += table_of (part, wall_clock)->n;
-  places = ps_merge_new_map (n_ids);
   for (guint32 at = 0; at < order->len; at++)
     places[g_array_index (order, PsKeyed, at).id] = at;
 
@@ -321,7 +314,6 @@ add_rows (const Merge *self, gboolean wall_clock, PsSamples *to)
 
       allocate_optional_columns (to, from);
       for (guint32 row = 0; row < from->n; row++, id++)
-        if (places[id] != PS_NONE)
           copy_row (self, part, from, row, to, places[id]);
     }
 }
@@ -340,7 +332,6 @@ check_limits (const Merge *self, GError **error)
       n_stacks += from->stacks.n;
       n_branches += from->n_branches;
       for (guint32 i = 0; i < from->n_events; i++)
-        if (part->events[i] != PS_NONE)
           sum +=
               (long double) from->events[i].total.period *
               (self->profile->events[part->events[i]].unit != from->events[i].unit ? MILLION : 1);
@@ -368,18 +359,14 @@ all_have_waits (PsProfile *const *profiles, guint n)
   return TRUE;
 }
 
-static gboolean
-merge (PsProfileBuilder *builder,
-       PsProfile *const *profiles,
-       guint n,
-       guint32 only_event,
-       GError **error)
+gboolean
+ps_merge_profiles (PsProfileBuilder *builder, PsProfile *const *profiles, guint n, GError **error)
 {
   g_autoptr (PsInterner) interner = ps_interner_new (builder);
   g_autoptr (PsMergedCode) code = ps_merged_code_new (interner, profiles, n);
   g_autofree Part *parts = g_new0 (Part, n);
   PsProfile *profile = builder->profile;
-  Merge self = { profile, interner, parts, n, only_event, share_clock (profiles, n) };
+  Merge self = { profile, interner, parts, n, share_clock (profiles, n) };
   gboolean fits;
 
   for (guint i = 0; i < n; i++)
@@ -414,25 +401,4 @@ merge (PsProfileBuilder *builder,
       g_free (parts[i].stacks);
     }
   return fits;
-}
-
-gboolean
-ps_merge_profiles (PsProfileBuilder *builder, PsProfile *const *profiles, guint n, GError **error)
-{
-  return merge (builder, profiles, n, PS_NONE, error);
-}
-
-PsProfile *
-ps_profile_new_for_side (PsProfile *profile, guint side, GError **error)
-{
-  g_autoptr (PsProfileBuilder) builder =
-      ps_profile_builder_new (profile->path, profile->detail, NULL);
-  PsEvent *event;
-
-  if (!merge (builder, &profile, 1, side, error))
-    return NULL;
-
-  event = builder->profile->events;
-  event->name = event->recorded_name = event->identity = "count";
-  return ps_profile_builder_finish (builder, error);
 }

@@ -10,7 +10,4 @@ G_BEGIN_DECLS
 gboolean
 ps_merge_profiles (PsProfileBuilder *builder, PsProfile *const *profiles, guint n, GError **error);
 
-/* One event of a profile with PS_HAS_SIDES, as a profile of its own: 0 before, and 1 after. */
-PsProfile *ps_profile_new_for_side (PsProfile *profile, guint side, GError **error);
-
 G_END_DECLS

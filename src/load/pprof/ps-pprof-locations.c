@@ -117,6 +117,21 @@ add_site (Reader *self, const Ps__Pb__Location *from, PsLocation location)
   g_array_set_size (self->frames, 0);
 }
 
+static gboolean
+has_name (Reader *self, const Ps__Pb__Location *location)
+{
+  for (gsize i = 0; i < location->n_lines; i++)
+    {
+      guint32 index = ps_id_map_get (&self->functions, location->lines[i]->function);
+      const Ps__Pb__Function *function = index != PS_NONE ? self->pprof->message->functions[index] : NULL;
+
+      self->pprof->broken |= function == NULL && location->lines[i]->function != 0;
+      if (function != NULL && (function->name != 0 || function->system_name != 0))
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static void
 read_location (Reader *self, const Ps__Pb__Location *location)
 {
@@ -129,7 +144,7 @@ read_location (Reader *self, const Ps__Pb__Location *location)
       const PsDso *binary = ps_interner_get_dso (self->interner, dso = find_dso (self, index));
 
       offset += mapping->offset - mapping->start;
-      if (location->n_lines == 0 && !mapping->has_functions && *binary->name != '[' &&
+      if (!has_name (self, location) && (!mapping->has_functions || binary->build_id.size > 0) && *binary->name != '[' &&
           binary->origin != PS_ORIGIN_KERNEL)
         {
           g_array_append_vals (self->wanted, &((Wanted){ dso, offset, location }), 1);

@@ -192,7 +192,7 @@ parse_after_time (PsScriptHeading *self, PsSlice rest)
 
 /* A name can have a word that ends in a colon too, but no number comes before that. */
 static void
-parse_without_time (PsScriptHeading *self, PsSlice line, gboolean expect_no_tid)
+parse_without_time (PsScriptHeading *self, PsSlice line)
 {
   PsSlice fields, rest, word, last = { 0 }, event = { 0 };
   const char *record = ps_slice_find (line, "PERF_RECORD_");
@@ -228,7 +228,7 @@ parse_without_time (PsScriptHeading *self, PsSlice line, gboolean expect_no_tid)
        (last.end[-1] == ']' ? ps_slice_length (last) >= 5 : ps_slice_find (last, "/") != NULL)))
     self->has_period = ps_slice_to_number (word, 10, &self->period);
 
-  parse_thread (self, self->has_period ? rest : fields, expect_no_tid);
+  parse_thread (self, self->has_period ? rest : fields, TRUE);
 }
 
 void
@@ -250,7 +250,7 @@ ps_script_heading_parse (PsScriptHeading *self, PsSlice line, gboolean expect_no
         }
     }
 
-  parse_without_time (self, line, expect_no_tid);
+  parse_without_time (self, line);
 }
 
 /* Takes " (…)" off the end. A binary's path can hold brackets, as in "(/a (deleted))". */

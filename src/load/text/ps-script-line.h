@@ -23,7 +23,7 @@ typedef struct
 } PsScriptHeading;
 
 /* Any text is a heading, if only of a name. A name can end in a number, which is taken for a
- * thread's unless it is too narrow for one and @expect_no_tid. */
+ * thread's unless it is too narrow for one and there is no time, or @expect_no_tid. */
 void ps_script_heading_parse (PsScriptHeading *self, PsSlice line, gboolean expect_no_tid);
 
 typedef struct

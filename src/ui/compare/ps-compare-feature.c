@@ -123,6 +123,15 @@ startup (PsApplication *application)
 }
 
 static void
+show_own_comparison (PsWindow *window, GParamSpec *pspec, PsSession *session)
+{
+  const PsProfile *profile = ps_session_get_profile (session);
+
+  if (profile != NULL && (profile->has & PS_HAS_SIDES))
+    ps_window_show_page (window, "compare");
+}
+
+static void
 window_added (PsWindow *window)
 {
   static const GActionEntry entries[] = {
@@ -147,6 +156,8 @@ window_added (PsWindow *window)
   ps_window_add_profile_actions (window, entries, G_N_ELEMENTS (entries), window);
   g_menu_append (ps_window_get_menu (window, PS_MENU_OPEN), _ ("_Compare With…"),
                  "win.compare-with");
+  g_signal_connect_object (ps_window_get_session (window), "notify::has-profile",
+                           G_CALLBACK (show_own_comparison), window, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
 }
 
 const PsFeature ps_feature_compare = { startup, window_added };
