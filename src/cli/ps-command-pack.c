@@ -39,15 +39,15 @@ run (PsCli *cli, GError **error)
       return FALSE;
     }
 
-  if ((profile = ps_cli_load (cli, cli->input, PS_DETAIL_LINES, error)) == NULL)
+  if ((profile = ps_cli_load_inputs (cli, PS_DETAIL_LINES, error)) == NULL)
     return FALSE;
 
   /* A name that is missing now will be missing for good. */
   ps_cli_warn_of_doubts (profile);
 
-  if (g_str_equal (output, "-")
-          ? !write_pack (cli->out, profile, error)
-          : !ps_output_file_write (output, cli->input, write_pack, profile, error))
+  if (g_str_equal (output, "-") ? !write_pack (cli->out, profile, error)
+                                : !ps_output_file_create (output, (const char *const *) cli->inputs,
+                                                          write_pack, profile, error))
     return FALSE;
 
   if (profile->has & PS_HAS_PAYLOADS)
@@ -58,11 +58,11 @@ run (PsCli *cli, GError **error)
 
 const PsCommand ps_command_pack = {
   .name = "pack",
-  .parameters = N_ ("-o PACK [FILE]"),
+  .parameters = N_ ("-o PACK [FILE…]"),
   .summary = N_ ("Save one compact file that opens anywhere, with no binaries"),
   .description = N_ ("A pack has the recording’s numbers, names, lines, payloads and branches.\n"
                      "It leaves out stack copies, registers and the program’s arguments."),
-  .flags = PS_CLI_INPUT | PS_CLI_SYMBOLS,
+  .flags = PS_CLI_INPUT | PS_CLI_SEVERAL | PS_CLI_SYMBOLS,
   .entries = entries,
   .run = run,
 };

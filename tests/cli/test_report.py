@@ -15,7 +15,7 @@ int main(int argc, char **) { spin(60000000L * argc); spin(60000000 * argc); ret
 class Usage(harness.TestCase):
     def test_wrong_usage_is_status_2_and_names_the_cause(self):
         for arguments, cause in [
-            (["frobnicate"], "frobnicate"), (["report", "--nope"], "--nope"), (["report", "a", "b"], "Too many"),
+            (["frobnicate"], "frobnicate"), (["report", "--nope"], "--nope"), (["script", "a", "b"], "Too many"),
             (["report", "--sort", "colour", EXAMPLE], "colour"), (["report", "--time", "3,1", EXAMPLE], "--time"),
             (["report", "--event", "cycles", EXAMPLE], "page-faults"), (["report", "--pid", "x", EXAMPLE], "--pid"),
             (["report", "--regex", "--filter", "(", EXAMPLE], "("), (["tree", "--group-by", "x", EXAMPLE], "x"),

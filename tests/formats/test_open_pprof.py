@@ -58,6 +58,7 @@ class Pprof(harness.TestCase):
         profile.sample([profile.location(mapping=mapping, address=0x7000_0000 + address)], 1)
         path = self.write(profile)
         self.assertEqual(cli_json("report", "--search-dir", self.folder, path)["rows"][0]["symbol"], "work")
+        program.unlink()
         self.assertIn("binary-missing", [item["kind"] for item in cli_json("info", path)["health"]])
 
     def test_negative_values_are_no_costs(self):

@@ -29,7 +29,7 @@ class Case(harness.TestCase):
         costs = Counter()
         for _ in range(60):
             names, period = dice.choices(NAMES, k=dice.randint(1, 6)), dice.randint(1, 10**dice.randint(1, 12))
-            recording.sample(event, recording.function(names[0]), chain=recording.chain(names), period=period)
+            recording.sample(event, recording.function(names[0]), chain=recording.chain(names[::-1]), period=period)
             costs[tuple(reversed(names))] += period
         return recording.write(self.folder / name), costs
 

@@ -64,7 +64,7 @@ class Script(Case):
             event = recording.event("cpu-clock", sample_writer.SOFTWARE, 0, chains | sample_writer.CPU)
             recording.name_thread(sample_writer.PID, "dd")
             for names in (["add", "main"], ["face", "main"], ["add", "main"]):
-                recording.sample(event, recording.function(names[0]), chain=recording.chain(names), period=500)
+                recording.sample(event, recording.function(names[0]), chain=recording.chain(names[::-1]), period=500)
             path = recording.write(self.folder / "perf.data")
 
             for n, fields in enumerate(itertools.product(("", "comm"), ("", "tid", "pid,tid,cpu"), ("", "time"),
@@ -124,7 +124,7 @@ class Folded(Case):
 
     def test_a_line_can_be_longer_than_what_is_read_at_once(self):
         stack = ";".join(f"function_number_{i:020}" for i in range(10000))
-        self.assertEqual(self.costs("-", "--limit=1", input=f"{stack};leaf 4\na;b 1\n"), {"leaf": 4})
+        self.assertEqual(self.costs("-", "--limit=1", input=f"{stack};leaf 4\na;b 1\n".encode()), {"leaf": 4})
 
     def test_limits_are_named(self):
         self.assertIn("line 2 is over the limit of 16384", cli("report", self.write("a;b 1\n" + "a;" * 20000 + "b 1\n"),

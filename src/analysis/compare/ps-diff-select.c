@@ -338,7 +338,11 @@ check_unit (const PsSelection *first, const PsSelection *other, GError **error)
 }
 
 static gboolean
-select_sides (PsDiff *self, PsProfile *both, const PsQuerySpec *spec, GCancellable *cancellable, GError **error)
+select_sides (PsDiff *self,
+              PsProfile *both,
+              const PsQuerySpec *spec,
+              GCancellable *cancellable,
+              GError **error)
 {
   g_autoptr (PsQuerySpec) own = ps_query_spec_copy (spec);
 

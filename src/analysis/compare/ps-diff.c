@@ -316,7 +316,8 @@ guint32
 ps_diff_find_in_profile (const PsDiff *self, const PsProfile *profile, guint32 function)
 {
   for (const PsDiffRun *run = self->runs; run < self->runs + self->n_all_runs; run++)
-    for (guint32 i = 0; run->selection->profile == profile && function != PS_NONE && i < profile->n_functions; i++)
+    for (guint32 i = 0;
+         run->selection->profile == profile && function != PS_NONE && i < profile->n_functions; i++)
       if (run->functions[i] == function)
         return i;
   return PS_NONE;

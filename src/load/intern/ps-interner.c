@@ -245,9 +245,9 @@ ps_interner_name (PsInterner *self,
     function.named &= !g_str_equal (function.name, fixed_names[i]);
 
   /* Code in no known binary is the subject, unless its name says otherwise. */
-  function.origin =
-      ps_origin_of_function (dso == 0 && function.named ? PS_ORIGIN_OWN : binary->origin, function.name,
-                             file != PS_NONE ? *AT (self->files, const char *, file) : NULL);
+  function.origin = ps_origin_of_function (
+      dso == 0 && function.named ? PS_ORIGIN_OWN : binary->origin, function.name,
+      file != PS_NONE ? *AT (self->files, const char *, file) : NULL);
   return ps_interner_function (self, function);
 }
 
@@ -422,6 +422,9 @@ ps_interner_finish (PsInterner *self)
   profile->locations = steal (self->locations.entries, &profile->n_locations);
   profile->sites = steal (self->sites.entries, &profile->n_sites);
   profile->threads = steal (self->threads.entries, &profile->n_threads);
+
+  /* The file's own frames are all there, whatever was asked for. */
+  profile->detail = PS_DETAIL_LINES;
 
   name_threads (self);
   if (samples->time == NULL)

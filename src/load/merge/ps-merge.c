@@ -57,7 +57,7 @@ static char *
 make_event_key (const PsEvent *event, GHashTable *seen)
 {
   char *key = g_strdup_printf ("%u %u %s %s",
-                               event->unit == PS_UNIT_THOUSANDTHS ? PS_UNIT_COUNTS : event->unit,
+                               event->unit == PS_UNIT_MILLIONTHS ? PS_UNIT_COUNTS : event->unit,
                                event->has & (PS_HAS_USER_CODE | PS_HAS_KERNEL_CODE),
                                event->core != NULL ? event->core : "", event->identity);
   guint earlier = GPOINTER_TO_UINT (g_hash_table_lookup (seen, key));
@@ -85,7 +85,7 @@ static void
 join_event (PsEvent *event, const PsEvent *other)
 {
   event->has = ((event->has | other->has) & ~IN_ALL) | (event->has & other->has);
-  if (other->unit == PS_UNIT_THOUSANDTHS)
+  if (other->unit == PS_UNIT_MILLIONTHS)
     event->unit = other->unit;
   if (event->skid != other->skid)
     event->skid = PS_SKID_UNKNOWN;
@@ -105,35 +105,35 @@ add_events_of (Merge *self, Part *part, GArray *events, GHashTable *indexes)
 
   part->events = g_new (guint32, from->n_events);
   for (guint32 i = 0; i < from->n_events; i++)
-      {
-        char *key = make_event_key (&from->events[i], seen);
-        gpointer known;
+    {
+      char *key = make_event_key (&from->events[i], seen);
+      gpointer known;
 
-        if (!g_hash_table_lookup_extended (indexes, key, NULL, &known))
-          {
-            PsEvent event = copy_event (self, from->events[i]);
+      if (!g_hash_table_lookup_extended (indexes, key, NULL, &known))
+        {
+          PsEvent event = copy_event (self, from->events[i]);
 
-            event.is_default &= part == self->parts;
-            known = GUINT_TO_POINTER (events->len);
-            g_array_append_val (events, event);
-          }
+          event.is_default &= part == self->parts;
+          known = GUINT_TO_POINTER (events->len);
+          g_array_append_val (events, event);
+        }
 
-        g_hash_table_replace (indexes, key, known);
-        part->events[i] = GPOINTER_TO_UINT (known);
-        join_event (&g_array_index (events, PsEvent, part->events[i]), &from->events[i]);
-      }
+      g_hash_table_replace (indexes, key, known);
+      part->events[i] = GPOINTER_TO_UINT (known);
+      join_event (&g_array_index (events, PsEvent, part->events[i]), &from->events[i]);
+    }
 
   for (guint32 i = 0; i < from->n_events; i++)
-      {
-        PsEvent *event = &g_array_index (events, PsEvent, part->events[i]);
-        guint32 whole = MIN (part->events[from->events[i].whole], part->events[i]);
-        guint32 leader = part->events[from->events[i].leader];
+    {
+      PsEvent *event = &g_array_index (events, PsEvent, part->events[i]);
+      guint32 whole = MIN (part->events[from->events[i].whole], part->events[i]);
+      guint32 leader = part->events[from->events[i].leader];
 
-        if (event->whole == PS_NONE)
-          event->whole = MIN (g_array_index (events, PsEvent, whole).whole, whole);
-        if (event->leader == PS_NONE)
-          event->leader = leader;
-      }
+      if (event->whole == PS_NONE)
+        event->whole = MIN (g_array_index (events, PsEvent, whole).whole, whole);
+      if (event->leader == PS_NONE)
+        event->leader = leader;
+    }
 }
 
 static void
@@ -242,8 +242,7 @@ order_rows (const Merge *self, gboolean wall_clock)
       const PsSamples *from = table_of (part, wall_clock);
 
       for (guint32 row = 0; row < from->n; row++, id++)
-          g_array_append_vals (order, &((PsKeyed){ self->keeps_times ? from->time[row] : 0, id }),
-                               1);
+        g_array_append_vals (order, &((PsKeyed){ self->keeps_times ? from->time[row] : 0, id }), 1);
     }
 
   if (order->len > 0)
@@ -314,7 +313,7 @@ add_rows (const Merge *self, gboolean wall_clock, PsSamples *to)
 
       allocate_optional_columns (to, from);
       for (guint32 row = 0; row < from->n; row++, id++)
-          copy_row (self, part, from, row, to, places[id]);
+        copy_row (self, part, from, row, to, places[id]);
     }
 }
 
@@ -332,9 +331,8 @@ check_limits (const Merge *self, GError **error)
       n_stacks += from->stacks.n;
       n_branches += from->n_branches;
       for (guint32 i = 0; i < from->n_events; i++)
-          sum +=
-              (long double) from->events[i].total.period *
-              (self->profile->events[part->events[i]].unit != from->events[i].unit ? MILLION : 1);
+        sum += (long double) from->events[i].total.period *
+               (self->profile->events[part->events[i]].unit != from->events[i].unit ? MILLION : 1);
     }
 
   if (self->profile->n_events <= PS_MAX_ATTRS && n_rows <= PS_MAX_INTERNED_ROWS &&

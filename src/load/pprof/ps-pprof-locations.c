@@ -123,7 +123,8 @@ has_name (Reader *self, const Ps__Pb__Location *location)
   for (gsize i = 0; i < location->n_lines; i++)
     {
       guint32 index = ps_id_map_get (&self->functions, location->lines[i]->function);
-      const Ps__Pb__Function *function = index != PS_NONE ? self->pprof->message->functions[index] : NULL;
+      const Ps__Pb__Function *function =
+          index != PS_NONE ? self->pprof->message->functions[index] : NULL;
 
       self->pprof->broken |= function == NULL && location->lines[i]->function != 0;
       if (function != NULL && (function->name != 0 || function->system_name != 0))
@@ -144,8 +145,8 @@ read_location (Reader *self, const Ps__Pb__Location *location)
       const PsDso *binary = ps_interner_get_dso (self->interner, dso = find_dso (self, index));
 
       offset += mapping->offset - mapping->start;
-      if (!has_name (self, location) && (!mapping->has_functions || binary->build_id.size > 0) && *binary->name != '[' &&
-          binary->origin != PS_ORIGIN_KERNEL)
+      if (!has_name (self, location) && (!mapping->has_functions || binary->build_id.size > 0) &&
+          *binary->name != '[' && binary->origin != PS_ORIGIN_KERNEL)
         {
           g_array_append_vals (self->wanted, &((Wanted){ dso, offset, location }), 1);
           return;

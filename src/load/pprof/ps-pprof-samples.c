@@ -30,7 +30,7 @@ static const struct
   { "bytes", PS_UNIT_BYTES, 1 },
   { "kilobytes", PS_UNIT_BYTES, 1 << 10 },
   { "megabytes", PS_UNIT_BYTES, 1 << 20 },
-  { "millionths", PS_UNIT_THOUSANDTHS, 1 },
+  { "millionths", PS_UNIT_MILLIONTHS, 1 },
   { "objects", PS_UNIT_OBJECTS, 1 },
   { "cycles", PS_UNIT_CYCLES, 1 },
   { "instructions", PS_UNIT_INSTRUCTIONS, 1 },

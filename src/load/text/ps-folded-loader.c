@@ -293,7 +293,7 @@ describe_events (Reader *self)
       profile->events[i] = (PsEvent){
         .name = name,
         .recorded_name = name,
-        .unit = self->has_fractions ? PS_UNIT_THOUSANDTHS : PS_UNIT_COUNTS,
+        .unit = self->has_fractions ? PS_UNIT_MILLIONTHS : PS_UNIT_COUNTS,
         .has = PS_HAS_SUMS | PS_HAS_USER_CODE | PS_HAS_KERNEL_CODE | (sides ? PS_HAS_SIDES : 0),
         .identity = name,
         .whole = i,

@@ -230,7 +230,7 @@ is_only (const PsSelection *selection, PsEventKind kind)
 static const char *
 name_unit (PsUnit unit)
 {
-  return unit == PS_UNIT_NANOSECONDS || unit == PS_UNIT_BYTES || unit == PS_UNIT_THOUSANDTHS
+  return unit == PS_UNIT_NANOSECONDS || unit == PS_UNIT_BYTES || unit == PS_UNIT_MILLIONTHS
              ? ps_unit_to_string (unit)
              : "count";
 }

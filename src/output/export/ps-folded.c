@@ -92,7 +92,7 @@ write_lines (Folded *self, FILE *out, PsUnit unit)
       if (visit.stack != PS_STACK_ROOT)
         {
           g_string_append (line, self->names->pdata[self->stacks.nodes[visit.stack].item]);
-          if (cost.samples > 0 && unit == PS_UNIT_THOUSANDTHS)
+          if (cost.samples > 0 && unit == PS_UNIT_MILLIONTHS)
             fprintf (out, "%s %" G_GUINT64_FORMAT ".%06u\n", line->str, cost.period / 1000000,
                      (guint) (cost.period % 1000000));
           else if (cost.samples > 0)

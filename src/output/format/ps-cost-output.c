@@ -18,7 +18,7 @@ ps_unit_to_string (PsUnit unit)
     [PS_UNIT_BYTES] = "bytes",
     [PS_UNIT_OBJECTS] = "objects",
     [PS_UNIT_COUNTS] = "counts",
-    [PS_UNIT_THOUSANDTHS] = "millionths",
+    [PS_UNIT_MILLIONTHS] = "millionths",
   };
 
   return words[unit];

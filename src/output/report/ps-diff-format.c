@@ -44,7 +44,7 @@ format_value (const PsDiff *diff, Style style, double value)
   guint64 whole = (guint64) MIN (value + 0.5, LARGEST_VALUE);
 
   if (style == STYLE_BRIEF_COSTS && diff->unit != PS_UNIT_NANOSECONDS &&
-      diff->unit != PS_UNIT_BYTES && diff->unit != PS_UNIT_THOUSANDTHS)
+      diff->unit != PS_UNIT_BYTES && diff->unit != PS_UNIT_MILLIONTHS)
     return ps_format_amount (whole);
   return ps_format_value (whole, diff->unit);
 }

@@ -157,7 +157,8 @@ window_added (PsWindow *window)
   g_menu_append (ps_window_get_menu (window, PS_MENU_OPEN), _ ("_Compare With…"),
                  "win.compare-with");
   g_signal_connect_object (ps_window_get_session (window), "notify::has-profile",
-                           G_CALLBACK (show_own_comparison), window, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+                           G_CALLBACK (show_own_comparison), window,
+                           G_CONNECT_SWAPPED | G_CONNECT_AFTER);
 }
 
 const PsFeature ps_feature_compare = { startup, window_added };

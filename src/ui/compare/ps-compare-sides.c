@@ -103,6 +103,6 @@ ps_compare_sides_fill (GtkBox *box, PsComparison *comparison, const char *open_p
     gtk_box_remove (box, child);
 
   for (int after = FALSE; after <= TRUE; after++)
-    add_side (box, ps_comparison_get_recordings (comparison), after != reverse || ps_comparison_is_of_sides (comparison) ? open_path : NULL,
-              after);
+    add_side (box, ps_comparison_get_recordings (comparison),
+              after != reverse || ps_comparison_is_of_sides (comparison) ? open_path : NULL, after);
 }

@@ -30,7 +30,8 @@ ps_fuzz_add_seeds (GPtrArray *seeds)
     "              dd 12345     250000 cpu-clock:      55d000001184 _Z1fv+0x1 (/a/b-c.ko.xz)\n"
     "  b.c:1\n ABI:2 AX:0x1\n",
 
-    "\n\t            1184 in (inlined)\n\t            1184 work\n\n\n\t               0 [unknown]\n",
+    "\n\t            1184 in (inlined)\n\t            1184 work\n\n\n\t               0 "
+    "[unknown]\n",
 
     "a 7/7 [000] 1.000000: 1000 cpu-clock: \n\t1 main (/a)\n\n"
     "a 7/7 [000] 1.001000: PERF_RECORD_FORK(7:8):(7:7)\n"
