@@ -90,5 +90,27 @@
       <default>false</default>
       <summary>Whether waiting time is recorded</summary>
     </key>
+    <key name="record-system-wide" type="b">
+      <default>false</default>
+      <summary>Whether the whole system is recorded</summary>
+    </key>
+    <key name="record-duration" type="i">
+      <range min="0" max="100000"/>
+      <default>0</default>
+      <summary>Seconds to record for, or 0 for no limit</summary>
+    </key>
+    <key name="record-runs" type="i">
+      <range min="1" max="100"/>
+      <default>1</default>
+      <summary>How many times to record</summary>
+    </key>
+    <key name="record-function" type="s">
+      <default>''</default>
+      <summary>The function whose calls are timed</summary>
+    </key>
+    <key name="record-extra" type="s">
+      <default>''</default>
+      <summary>Further options for perf record</summary>
+    </key>
   </schema>
 </schemalist>

@@ -8,18 +8,18 @@
 #include "ps-command-line.h"
 #include "ps-compat.h"
 #include "ps-record-form.h"
+#include "ps-record-result.h"
 #include "ps-record-task.h"
 #include "ps-text.h"
 
 #define WIDTH 680
-#define HEIGHT 560
+#define HEIGHT 640
 #define MAX_COMMAND_LINES 4
 /* How long a program may take to end, once nobody is there to kill it. */
 #define GRACE_SECONDS 5
 
-/* Data on a PsWindow. */
+/* Data on its window. */
 #define DIALOG_KEY "record-dialog"
-#define RECORDER_KEY "recorder"
 
 struct _PsRecordDialog
 {
@@ -140,6 +140,8 @@ update_output (PsRecordDialog *self)
 
   if (!g_str_equal (text, shown))
     follow_output (self);
+  gtk_scrolled_window_set_policy (GTK_SCROLLED_WINDOW (self->output_box), GTK_POLICY_NEVER,
+                                  *text != '\0' ? GTK_POLICY_AUTOMATIC : GTK_POLICY_EXTERNAL);
   gtk_widget_set_visible (self->output_box,
                           *text != '\0' || ps_record_task_is_running (self->task));
 }
@@ -148,24 +150,8 @@ static void
 open_recording (PsRecordDialog *self)
 {
   GtkWindow *dialog = GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self)));
-  g_autoptr (GFile) file =
-      g_file_new_for_path (ps_recorder_get_plan (get_recorder (self))->outputs[0]);
-  GtkWindow *window =
-      ps_application_open (PS_APPLICATION_DEFAULT, file, gtk_window_get_transient_for (dialog));
 
-  /* The dialog goes, and the output with it, as soon as the program ends. */
-  if (g_object_get_data (G_OBJECT (window), RECORDER_KEY) != get_recorder (self))
-    {
-      GtkWidget *overlay = adw_application_window_get_content (ADW_APPLICATION_WINDOW (window));
-
-      g_object_set_data_full (G_OBJECT (window), RECORDER_KEY, g_object_ref (get_recorder (self)),
-                              g_object_unref);
-      adw_toast_overlay_add_toast (ADW_TOAST_OVERLAY (overlay),
-                                   g_object_new (ADW_TYPE_TOAST, "title", _ ("Recording saved"),
-                                                 "button-label", _ ("Show _Output"), "action-name",
-                                                 "win.record-output", NULL));
-    }
-
+  ps_record_result_open (get_recorder (self), gtk_window_get_transient_for (dialog));
   gtk_window_destroy (dialog);
 }
 
@@ -405,7 +391,7 @@ void
 ps_record_dialog_present (PsWindow *window, gboolean show_output)
 {
   PsRecordDialog *self = find_dialog (window);
-  PsRecorder *last = g_object_get_data (G_OBJECT (window), RECORDER_KEY);
+  PsRecorder *last = ps_record_result_get_recorder (window);
   GtkRoot *root;
 
   if (self != NULL)

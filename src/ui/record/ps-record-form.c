@@ -18,9 +18,9 @@ struct _PsRecordForm
   AdwBin parent_instance;
 
   PsRecordSetup *setup;
-  GtkEditable *command, *pids, *folder, *output, *events;
-  GtkSpinButton *frequency;
-  GtkWidget *stacks, *waits;
+  GtkEditable *command, *pids, *folder, *output, *events, *function, *extra;
+  GtkSpinButton *frequency, *duration, *runs;
+  GtkWidget *stacks, *waits, *system_wide, *runs_row;
 };
 
 static guint submitted_signal;
@@ -118,6 +118,8 @@ ps_record_form_save (PsRecordForm *self)
 
   /* A number that is still being typed counts. */
   gtk_spin_button_update (self->frequency);
+  gtk_spin_button_update (self->duration);
+  gtk_spin_button_update (self->runs);
 
   g_settings_set_string (settings, "record-command", options->command);
   g_settings_set_string (settings, "record-folder", options->folder);
@@ -125,6 +127,11 @@ ps_record_form_save (PsRecordForm *self)
   g_settings_set_int (settings, "record-frequency", (int) options->frequency);
   g_settings_set_enum (settings, "record-stacks", options->stacks);
   g_settings_set_boolean (settings, "record-waits", options->waits);
+  g_settings_set_boolean (settings, "record-system-wide", options->target == PS_TARGET_SYSTEM);
+  g_settings_set_int (settings, "record-duration", (int) options->duration);
+  g_settings_set_int (settings, "record-runs", (int) options->runs);
+  g_settings_set_string (settings, "record-function", options->function);
+  g_settings_set_string (settings, "record-extra", options->extra);
 }
 
 static void
@@ -134,12 +141,27 @@ load (PsRecordForm *self)
   g_autofree char *command = g_settings_get_string (settings, "record-command");
   g_autofree char *folder = g_settings_get_string (settings, "record-folder");
   g_autofree char *events = g_settings_get_string (settings, "record-events");
+  g_autofree char *function = g_settings_get_string (settings, "record-function");
+  g_autofree char *extra = g_settings_get_string (settings, "record-extra");
   g_autoptr (GFile) current = g_file_new_for_path (".");
 
   g_object_set (self->setup, "command", command, "folder", folder, "events", events, "frequency",
                 (guint) g_settings_get_int (settings, "record-frequency"), "stacks",
                 (guint) g_settings_get_enum (settings, "record-stacks"), "waits",
-                g_settings_get_boolean (settings, "record-waits"), NULL);
+                g_settings_get_boolean (settings, "record-waits"), "system-wide",
+                g_settings_get_boolean (settings, "record-system-wide"), "duration",
+                (double) g_settings_get_int (settings, "record-duration"), "extra", extra, NULL);
+
+  /* These need perfscope-cli to run perf, and the host need not have it. */
+  if (ps_record_setup_get_host (self->setup)->sandboxed)
+    {
+      gtk_widget_set_visible (self->runs_row, FALSE);
+      gtk_widget_set_visible (GTK_WIDGET (self->function), FALSE);
+    }
+  else
+    g_object_set (self->setup, "function", function, "runs",
+                  (guint) g_settings_get_int (settings, "record-runs"), NULL);
+
   if (*folder == '\0')
     on_folder_chosen (GTK_WIDGET (self), current, NULL);
 }
@@ -162,10 +184,19 @@ ps_record_form_set_setup (PsRecordForm *self, PsRecordSetup *setup)
     gpointer widget;
     const char *property;
   } fields[] = {
-    { "command", self->command, "text" },   { "pids", self->pids, "text" },
-    { "folder", self->folder, "text" },     { "output", self->output, "text" },
-    { "events", self->events, "text" },     { "frequency", self->frequency, "value" },
-    { "stacks", self->stacks, "selected" }, { "waits", self->waits, "active" },
+    { "command", self->command, "text" },
+    { "pids", self->pids, "text" },
+    { "folder", self->folder, "text" },
+    { "output", self->output, "text" },
+    { "events", self->events, "text" },
+    { "frequency", self->frequency, "value" },
+    { "stacks", self->stacks, "selected" },
+    { "waits", self->waits, "active" },
+    { "duration", self->duration, "value" },
+    { "runs", self->runs, "value" },
+    { "function", self->function, "text" },
+    { "extra", self->extra, "text" },
+    { "system-wide", self->system_wide, "active" },
   };
 
   g_return_if_fail (self->setup == NULL);
@@ -212,6 +243,12 @@ ps_record_form_class_init (PsRecordFormClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsRecordForm, frequency);
   gtk_widget_class_bind_template_child (widget_class, PsRecordForm, stacks);
   gtk_widget_class_bind_template_child (widget_class, PsRecordForm, waits);
+  gtk_widget_class_bind_template_child (widget_class, PsRecordForm, system_wide);
+  gtk_widget_class_bind_template_child (widget_class, PsRecordForm, duration);
+  gtk_widget_class_bind_template_child (widget_class, PsRecordForm, runs);
+  gtk_widget_class_bind_template_child (widget_class, PsRecordForm, runs_row);
+  gtk_widget_class_bind_template_child (widget_class, PsRecordForm, function);
+  gtk_widget_class_bind_template_child (widget_class, PsRecordForm, extra);
   gtk_widget_class_bind_template_callback (widget_class, on_activated);
 
   gtk_widget_class_install_action (widget_class, "form.choose-events", NULL, choose_events);
