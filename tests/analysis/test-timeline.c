@@ -51,7 +51,7 @@ open_fixture (const char *path, const PsQuerySpec *spec)
   Fixture self = { ps_timeline_new (profile),
                    ps_selection_new (profile, spec != NULL ? spec : everything, NULL, NULL) };
 
-  self.bins = bin_all_tracks (&self, (PsBinning){ START, 10 * MS, 10, PS_NONE });
+  self.bins = bin_all_tracks (&self, (PsBinning){ START, 10 * MS, 10, PS_NONE, PS_MARKS_OTHER });
   return self;
 }
 
@@ -100,7 +100,7 @@ test_tracks (void)
   fixture = open_fixture (ps_test_writer_save (writer), spec);
   tracks = fixture.timeline->tracks;
   g_assert_cmpuint (fixture.timeline->first_cpu, ==, 4);
-  g_assert_cmpuint (fixture.timeline->n_tracks, ==, 6);
+  g_assert_cmpuint (fixture.timeline->all, ==, 6);
   g_assert_cmpuint (fixture.timeline->end - fixture.timeline->start, ==, 35 * MS);
   g_assert_cmpstr (tracks[0].name, ==, "server");
   g_assert_cmpuint (tracks[0].n_threads, ==, 2);
@@ -114,6 +114,7 @@ test_tracks (void)
   g_assert_cmpfloat (get_bins (&fixture, PS_TRACK_PROCESS, 20)[0].values[PS_SERIES_KEPT], ==, 3);
   g_assert_cmpfloat (get_bins (&fixture, PS_TRACK_THREAD, 21)[3].values[PS_SERIES_RUNNING], ==,
                      4000);
+  g_assert_cmpfloat (get_bins (&fixture, PS_TRACK_ALL, -1)[0].values[PS_SERIES_RUNNING], ==, 123);
   g_assert_cmpfloat (get_bins (&fixture, PS_TRACK_CPU, 3)[0].values[PS_SERIES_KEPT], ==, 103);
 }
 
@@ -206,6 +207,144 @@ test_waits (void)
   g_assert_cmpfloat (ps_bins_get_track (inside, 0)[3].values[PS_SERIES_BLOCKED], ==, 1000);
 }
 
+/* The idle task is no work, and each thread that waits for a CPU adds to the queue. */
+static void
+test_all_processes (void)
+{
+  g_autoptr (PsTestWriter) writer = ps_test_writer_new (PS_TEST_PLAIN);
+  g_auto (Fixture) fixture = { 0 };
+  const PsBin *bins;
+
+  ps_test_writer_add_event (writer, &clock_event);
+  add_sample (writer, 0, 10, 7, 7, 0, 10 * MS);
+  add_sample (writer, 0, 10, 8, 8, 1, 10 * MS);
+  add_sample (writer, 0, 10, 0, 0, 2, 10 * MS);
+  add_switch (writer, 10, PERF_RECORD_MISC_SWITCH_OUT | PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
+  add_switch (writer, 15, 0);
+  add_sample (writer, 0, 20, 7, 7, 0, 5 * MS);
+  add_sample (writer, 0, 20, 8, 8, 1, 10 * MS);
+
+  fixture = open_fixture (ps_test_writer_save (writer), NULL);
+  bins = get_bins (&fixture, PS_TRACK_ALL, -1);
+  g_assert_cmpfloat (bins[0].values[PS_SERIES_RUNNING], ==, 20 * MS);
+  g_assert_cmpfloat (bins[1].values[PS_SERIES_RUNNING], ==, 15 * MS);
+  g_assert_cmpfloat (bins[1].values[PS_SERIES_PREEMPTED], ==, 5 * MS);
+}
+
+static void
+assert_item (const Fixture *self, PsTimelineItem item, gboolean is_wait, guint ms)
+{
+  g_assert_nonnull (item.samples);
+  g_assert_cmpint (ps_timeline_is_wait (self->timeline->profile, item.samples, item.row), ==,
+                   is_wait);
+  g_assert_cmpuint (item.samples->time[item.row], ==, START + ms * MS);
+}
+
+static void
+test_pick_and_step (void)
+{
+  g_autoptr (PsTestWriter) writer = ps_test_writer_new (PS_TEST_PLAIN);
+  g_autoptr (PsQuerySpec) spec = ps_query_spec_new ();
+  g_auto (Fixture) all = { 0 }, none = { 0 };
+  const char *path;
+
+  ps_test_writer_add_event (writer, &clock_event);
+  add_sample (writer, 0, 5, 7, 7, 0, 5 * MS);
+  add_sample (writer, 0, 10, 7, 7, 0, 5 * MS);
+  add_switch (writer, 12, PERF_RECORD_MISC_SWITCH_OUT);
+  add_switch (writer, 44, 0);
+  add_sample (writer, 0, 45, 7, 7, 0, 5 * MS);
+  add_sample (writer, 0, 80, 8, 8, 0, MS);
+  path = ps_test_writer_save (writer);
+
+  all = open_fixture (path, NULL);
+  assert_item (&all, ps_timeline_pick (all.timeline, all.selection, 0, START + 6 * MS, 1000), FALSE,
+               10);
+  /* The period of the next sample reaches back to here, but the thread did not run. */
+  assert_item (&all, ps_timeline_pick (all.timeline, all.selection, 0, START + 43 * MS, 1000), TRUE,
+               12);
+  g_assert_null (ps_timeline_pick (all.timeline, all.selection, 0, START + 80 * MS, 1000).samples);
+
+  assert_item (&all, ps_timeline_step (all.timeline, all.selection, 0, START + 10 * MS, TRUE), TRUE,
+               12);
+  assert_item (&all, ps_timeline_step (all.timeline, all.selection, 0, START + 12 * MS, TRUE),
+               FALSE, 45);
+  assert_item (&all, ps_timeline_step (all.timeline, all.selection, 0, START + 45 * MS, FALSE),
+               TRUE, 12);
+  assert_item (&all, ps_timeline_step (all.timeline, all.selection, 0, START + 12 * MS, FALSE),
+               FALSE, 10);
+  g_assert_null (ps_timeline_step (all.timeline, all.selection, 0, START + 45 * MS, TRUE).samples);
+
+  ps_query_spec_add_text (spec, PS_FILTER_KEEP, "absent", FALSE);
+  none = open_fixture (path, spec);
+  g_assert_cmpfloat (get_bins (&all, PS_TRACK_THREAD, 7)[2].values[PS_SERIES_DROPPED_WAITING], ==,
+                     0);
+  g_assert_cmpfloat (get_bins (&none, PS_TRACK_THREAD, 7)[2].values[PS_SERIES_DROPPED_WAITING], ==,
+                     10 * MS);
+  g_assert_null (ps_timeline_step (none.timeline, none.selection, 0, START, TRUE).samples);
+}
+
+static void
+assert_rows (const PsTimeline *timeline,
+             const guint8 *flags,
+             gboolean by_start,
+             guint from_ms,
+             const char *expected)
+{
+  g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autoptr (GString) text = g_string_new (NULL);
+  guint n_pinned = ps_timeline_list (timeline, flags, FALSE, by_start,
+                                     (PsTimeRange){ START + from_ms * MS, G_MAXUINT64 }, rows);
+
+  for (guint i = 0; i < rows->len; i++)
+    {
+      const PsTrack *track = &timeline->tracks[g_array_index (rows, guint32, i)];
+
+      g_string_append_printf (text, "%s%s%s ", i < n_pinned ? "^" : "",
+                              track->name != NULL ? track->name : "all",
+                              track->kind == PS_TRACK_PROCESS ? ":" : "");
+    }
+  g_assert_cmpstr (g_strchomp (text->str), ==, expected);
+}
+
+static void
+test_rows (void)
+{
+  g_autoptr (PsTestWriter) writer = ps_test_writer_new (PS_TEST_PLAIN);
+  g_auto (Fixture) fixture = { 0 };
+  g_autofree guint8 *flags = NULL;
+  const PsTimeline *timeline;
+
+  ps_test_writer_add_event (writer, &(PsAttr){ .name = "cycles", .sample_type = PS_TEST_USUAL });
+  ps_test_writer_add_comm (writer, 1, 7, 7, "early");
+  ps_test_writer_add_comm (writer, 1, 20, 20, "server");
+  ps_test_writer_add_comm (writer, 1, 20, 21, "Worker");
+  add_sample (writer, 0, 0, 7, 7, 0, 1);
+  add_sample (writer, 0, 10, 20, 20, 0, 20);
+  add_sample (writer, 0, 30, 20, 21, 0, 300);
+
+  fixture = open_fixture (ps_test_writer_save (writer), NULL);
+  timeline = fixture.timeline;
+  flags = ps_timeline_new_flags (timeline);
+  assert_rows (timeline, flags, FALSE, 0, "all server: Worker server early");
+  assert_rows (timeline, flags, TRUE, 0, "all early server: server Worker");
+  assert_rows (timeline, flags, FALSE, 20, "all server: Worker");
+
+  flags[0] |= PS_TRACK_COLLAPSED;
+  ps_timeline_search (timeline, "wORK", flags);
+  assert_rows (timeline, flags, FALSE, 0, "all server: Worker");
+  ps_timeline_search (timeline, "serv", flags);
+  assert_rows (timeline, flags, FALSE, 0, "all server: Worker server");
+  ps_timeline_search (timeline, "7", flags);
+  assert_rows (timeline, flags, FALSE, 0, "all early");
+  ps_timeline_search (timeline, "", flags);
+
+  flags[3] |= PS_TRACK_PINNED;
+  flags[0] |= PS_TRACK_HIDDEN;
+  flags[timeline->all + 1] = 0;
+  assert_rows (timeline, flags, FALSE, 20, "^early all cycles");
+}
+
 static void
 test_function_agrees_with_sums (void)
 {
@@ -239,5 +378,8 @@ main (int argc, char **argv)
   g_test_add_func ("/timeline/marks-and-losses", test_marks_and_losses);
   g_test_add_func ("/timeline/function-agrees-with-sums", test_function_agrees_with_sums);
   g_test_add_func ("/timeline/waits", test_waits);
+  g_test_add_func ("/timeline/all-processes", test_all_processes);
+  g_test_add_func ("/timeline/pick-and-step", test_pick_and_step);
+  g_test_add_func ("/timeline/rows", test_rows);
   return g_test_run ();
 }

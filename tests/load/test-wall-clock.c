@@ -75,7 +75,7 @@ sum_drawn_waits (PsProfile *profile)
   g_autoptr (PsBins) bins =
       ps_bins_new (timeline, selection, (PsBinning){ 0, 10000, 1, PS_NONE }, &track, 1, NULL);
 
-  g_assert_false (timeline->has_marks);
+  g_assert_cmpuint (timeline->marks, ==, 0);
   return ps_bins_get_track (bins, track)->values[PS_SERIES_BLOCKED];
 }
 

@@ -2,83 +2,7 @@
 
 #include "ps-parallel.h"
 
-#define CANCEL_CHECK_MASK 0x3ffff
 #define N_SLICES 64
-#define MAX_PERIOD 1000000000 /* of a clock, in nanoseconds */
-
-static inline gboolean
-is_wait (const PsProfile *profile, guint32 row, PsSeries *series)
-{
-  guint32 path = profile->wall_clock.path[row];
-  guint32 leaf = PS_PATH_FUNCTION (profile->paths.nodes[path].item);
-
-  *series = leaf == PS_FUNCTION_PREEMPTED ? PS_SERIES_PREEMPTED : PS_SERIES_BLOCKED;
-  return path != PS_STACK_ROOT && (leaf == PS_FUNCTION_PREEMPTED || leaf == PS_FUNCTION_BLOCKED);
-}
-
-typedef struct
-{
-  PsBins *result;
-  const PsTimeline *timeline;
-  const PsSelection *selection;
-  GCancellable *cancellable;
-  guint8 *has_function; /* for each of the selection's paths; or NULL */
-  guint64 start, end, step;
-} Binner;
-
-/* The rows of bins that a sample goes to: its thread's, its process's and its CPU's, as far as they
- * are wanted. */
-typedef struct
-{
-  PsBin *rows[3];
-  guint n;
-} Targets;
-
-static inline Targets
-find_targets (const Binner *self, guint32 thread_track, gint32 cpu)
-{
-  guint32 tracks[] = {
-    thread_track,
-    thread_track != PS_NONE ? self->timeline->tracks[thread_track].process : PS_NONE,
-    self->timeline->cpu_tracks[(guint16) cpu],
-  };
-  Targets targets = { .n = 0 };
-
-  for (guint i = 0; i < G_N_ELEMENTS (tracks); i++)
-    if (tracks[i] != PS_NONE && self->result->tracks[tracks[i]] != NULL)
-      targets.rows[targets.n++] = self->result->tracks[tracks[i]];
-  return targets;
-}
-
-/* Adds to the series from @first to @last, which nest. */
-static inline void
-add_to_bin (const Targets *targets, guint64 bin, PsSeries first, PsSeries last, double value)
-{
-  for (guint i = 0; i < targets->n; i++)
-    for (PsSeries series = first; series <= last; series++)
-      targets->rows[i][bin].values[series] += value;
-}
-
-/* A thread's spans do not overlap, so all of them together touch each bin about once. */
-static inline void
-add_span (const Binner *self,
-          const Targets *targets,
-          guint64 from,
-          guint64 to,
-          PsSeries first,
-          PsSeries last)
-{
-  from = MAX (from, self->start) - self->start;
-  to = CLAMP (to, self->start, self->end) - self->start;
-
-  for (guint64 bin = from / self->step; from < to; bin++)
-    {
-      guint64 stop = MIN (to, (bin + 1) * self->step);
-
-      add_to_bin (targets, bin, first, last, (double) (stop - from));
-      from = stop;
-    }
-}
 
 static inline PsSeries
 classify (const Binner *self, guint32 row)
@@ -91,12 +15,6 @@ classify (const Binner *self, guint32 row)
       self->has_function[selection->path_map[selection->samples->path[row]]])
     return PS_SERIES_FUNCTION;
   return PS_SERIES_KEPT;
-}
-
-static inline gboolean
-should_stop (const Binner *self, guint32 row)
-{
-  return (row & CANCEL_CHECK_MASK) == 0 && g_cancellable_is_cancelled (self->cancellable);
 }
 
 static void
@@ -115,8 +33,7 @@ bin_sample (const Binner *self, guint32 row)
   if (targets.n == 0)
     return;
 
-  if (self->timeline->has_marks && time < self->end &&
-      ps_timeline_is_mark (&profile->events[event]))
+  if (time < self->end && (self->timeline->mark_kinds[event] & self->result->binning.marks))
     for (guint i = 0; i < targets.n; i++)
       {
         PsBin *bin = &targets.rows[i][(time - self->start) / self->step];
@@ -184,7 +101,7 @@ sum_any_rows (const Slices *slices, guint64 from, guint32 first, guint32 end, Su
   const PsSamples samples = *selection.samples;
   const guint8 *series = slices->series;
   gboolean spread = selection.unit == PS_UNIT_NANOSECONDS, by_cpu = slices->by_cpu;
-  gboolean has_marks = slices->binner->timeline->has_marks;
+  gboolean has_marks = slices->binner->result->binning.marks != 0;
 
   for (guint32 row = first; row < end; row++)
     {
@@ -315,11 +232,13 @@ bin_in_slices (const Binner *self)
   Slices slices = { self };
   gboolean by_thread = FALSE;
 
-  for (guint32 i = 0; i < timeline->n_tracks; i++)
-    *(i < timeline->first_cpu ? &by_thread : &slices.by_cpu) |= self->result->tracks[i] != NULL;
+  for (guint32 i = 0; i <= timeline->all; i++)
+    *(i < timeline->first_cpu || i == timeline->all ? &by_thread : &slices.by_cpu) |=
+        self->result->tracks[i] != NULL;
 
-  if (by_thread == slices.by_cpu || selection->event == PS_NONE || self->end == G_MAXUINT64 ||
-      selection->row_kept != NULL || ps_timeline_is_mark (&profile->events[selection->event]) ||
+  if (selection->samples != &profile->samples || by_thread == slices.by_cpu ||
+      selection->event == PS_NONE || self->end == G_MAXUINT64 || selection->row_kept != NULL ||
+      timeline->mark_kinds[selection->event] != 0 ||
       profile->events[selection->event].kind == PS_EVENT_KIND_OFF_CPU)
     return FALSE;
 
@@ -355,7 +274,7 @@ bin_samples (const Binner *self)
   guint64 reach = spread ? ps_add_saturating (self->end, MAX_PERIOD) : self->end;
   guint32 end = ps_samples_find_time (samples, reach);
 
-  if (!has_cost && !self->timeline->has_marks)
+  if (!has_cost && self->result->binning.marks == 0)
     return;
 
   for (guint32 row = ps_samples_find_time (samples, bin_in_slices (self) ? self->end : self->start);
@@ -363,50 +282,28 @@ bin_samples (const Binner *self)
     bin_sample (self, row);
 }
 
-/* A wait that began long before the first bin may still last, so this starts at the first row. */
+/* The rows of wall-clock time that are not waits. */
 static void
 bin_wall_clock (const Binner *self)
 {
-  const PsProfile *profile = self->timeline->profile;
-  const PsSamples *wall = &profile->wall_clock;
-  gboolean has_cost = self->selection->samples == wall;
+  const PsTimeline *timeline = self->timeline;
+  const PsSamples *wall = &timeline->profile->wall_clock;
+  guint32 end = ps_samples_find_time (wall, ps_add_saturating (self->end, MAX_PERIOD));
 
-  for (guint32 row = ps_samples_find_time (wall, 1);
-       row < wall->n && wall->time[row] < ps_add_saturating (self->end, MAX_PERIOD) &&
-       !should_stop (self, row);
-       row++)
+  /* With no clock, a row that began long before the first bin may still last. */
+  for (guint32 row = ps_samples_find_time (wall, timeline->has_clock ? MAX (self->start, 1) : 1);
+       row < end && !should_stop (self, row); row++)
     {
-      guint64 from = wall->time[row], to = ps_add_saturating (from, wall->period[row]);
-      guint32 track = self->timeline->thread_tracks[wall->thread[row]];
+      PsTimeRange time = ps_timeline_get_item_time (timeline, (PsTimelineItem){ wall, row });
       Targets targets;
-      PsSeries series;
 
-      if (to <= self->start)
+      if (time.end <= self->start || time.start >= self->end ||
+          ps_timeline_is_wait (timeline->profile, wall, row))
         continue;
 
-      if (is_wait (profile, row, &series))
-        {
-          /* Only a thread waits: its CPU and its process go on with other work. */
-          targets = (Targets){ { self->result->tracks[track] }, 1 };
-          if (targets.rows[0] == NULL)
-            continue;
-
-          add_span (self, &targets, from, to, series, series);
-          if (has_cost && classify (self, row) == PS_SERIES_FUNCTION)
-            add_span (self, &targets, from, to, PS_SERIES_FUNCTION_WAITING,
-                      PS_SERIES_FUNCTION_WAITING);
-        }
-      else if (has_cost)
-        {
-          targets = find_targets (self, track, wall->cpu[row]);
-          if (self->timeline->has_clock)
-            {
-              to = from;
-              from -= MIN (from, wall->period[row]);
-            }
-          if (targets.n > 0)
-            add_span (self, &targets, from, to, PS_SERIES_RUNNING, classify (self, row));
-        }
+      targets = find_targets (self, timeline->thread_tracks[wall->thread[row]], wall->cpu[row]);
+      if (targets.n > 0)
+        add_span (self, &targets, time.start, time.end, PS_SERIES_RUNNING, classify (self, row));
     }
 }
 
@@ -416,6 +313,7 @@ new_bins (const PsTimeline *timeline, PsBinning binning, const guint32 *tracks, 
   PsBins *self = g_new0 (PsBins, 1);
 
   self->binning = binning;
+  self->binning.marks &= timeline->marks;
   self->losses = g_new0 (PsBin, binning.n_bins);
   self->n_tracks = timeline->n_tracks;
   self->tracks = g_new0 (PsBin *, timeline->n_tracks);
@@ -435,11 +333,17 @@ bin_runs (const Binner *self)
   for (guint i = 0; i < runs->len && !should_stop (self, i); i++)
     {
       const PsRunSpan *run = &g_array_index (runs, PsRunSpan, i);
-      Targets targets = find_targets (self, self->timeline->thread_tracks[run->thread], run->cpu);
-      gboolean kept = selection->path_kept == NULL && run->to > selection->time_start &&
-                      run->from < selection->time_end &&
-                      (selection->thread_kept == NULL || selection->thread_kept[run->thread]) &&
-                      (selection->cpu_kept == NULL || selection->cpu_kept[(guint16) run->cpu]);
+      Targets targets;
+      gboolean kept;
+
+      if (run->to <= self->start || run->from >= self->end)
+        continue;
+
+      targets = find_targets (self, self->timeline->thread_tracks[run->thread], run->cpu);
+      kept = selection->path_kept == NULL && run->to > selection->time_start &&
+             run->from < selection->time_end &&
+             (selection->thread_kept == NULL || selection->thread_kept[run->thread]) &&
+             (selection->cpu_kept == NULL || selection->cpu_kept[(guint16) run->cpu]);
 
       if (targets.n > 0)
         add_span (self, &targets, run->from, run->to, PS_SERIES_RUNNING,
@@ -477,10 +381,11 @@ take_running_from_switches (Binner binner, const guint32 *tracks, guint n_tracks
       bin_runs (&binner);
     }
 
-  for (guint32 track = 0; track < self->n_tracks; track++)
-    for (guint32 i = 0; self->tracks[track] != NULL && i < self->binning.n_bins; i++)
-      fit_to_states (&self->tracks[track][i], states != NULL ? &states->tracks[track][i] : NULL,
-                     (double) self->binning.step);
+  for (guint32 track = 0; track <= binner.timeline->all; track++)
+    if (states != NULL || binner.timeline->tracks[track].kind == PS_TRACK_THREAD)
+      for (guint32 i = 0; self->tracks[track] != NULL && i < self->binning.n_bins; i++)
+        fit_to_states (&self->tracks[track][i], states != NULL ? &states->tracks[track][i] : NULL,
+                       (double) self->binning.step);
 }
 
 static void
@@ -536,14 +441,17 @@ ps_bins_new (const PsTimeline *timeline,
 
   self->unit = selection->unit;
   self->is_cpu_time = selection->unit == PS_UNIT_NANOSECONDS &&
-                      (selection->event == PS_NONE ||
-                       !ps_timeline_is_mark (&timeline->profile->events[selection->event]));
+                      (selection->event == PS_NONE || timeline->mark_kinds[selection->event] == 0);
 
   bin_samples (&binner);
-  bin_wall_clock (&binner);
+  if (selection->samples == &timeline->profile->wall_clock)
+    bin_wall_clock (&binner);
+  ps_bin_waits (&binner);
   if (self->is_cpu_time && timeline->has_waits)
     take_running_from_switches (binner, tracks, n_tracks);
   bin_losses (&binner);
+  ps_bin_plots (&binner);
+  self->binning.picked = NULL;
   return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&self);
 }
 

@@ -47,10 +47,8 @@ ps_timeline_find_runs (const PsTimeline *self)
     {
       Open *open = &tracks[self->thread_tracks[wall->thread[row]]];
       guint64 time = wall->time[row], end = ps_add_saturating (time, wall->period[row]);
-      guint32 leaf = PS_PATH_FUNCTION (profile->paths.nodes[wall->path[row]].item);
-      gboolean has_leaf = wall->path[row] != PS_STACK_ROOT;
 
-      if (has_leaf && (leaf == PS_FUNCTION_PREEMPTED || leaf == PS_FUNCTION_BLOCKED))
+      if (ps_timeline_is_wait (profile, wall, row))
         {
           add_run (runs, open->from, time, wall->thread[row], wall->cpu[row]);
           *open = (Open){ MAX (end, open->from) };

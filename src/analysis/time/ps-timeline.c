@@ -220,12 +220,6 @@ ps_timeline_match_row (const PsSamples *from, guint32 row, const PsSamples *to)
 }
 
 gboolean
-ps_timeline_is_mark (const PsEvent *event)
-{
-  return event->kind == PS_EVENT_KIND_TRACEPOINT || event->kind == PS_EVENT_KIND_BPF_OUTPUT;
-}
-
-gboolean
 ps_timeline_suits (const PsProfile *profile)
 {
   return profile->samples.n > 0 &&
@@ -244,6 +238,65 @@ ps_timeline_get_event_name (const PsTimeline *self, guint32 event)
   return self->profile->events[event].name;
 }
 
+static inline void
+add_life (PsTrack *track, guint64 first, guint64 last)
+{
+  track->first = MIN (track->first, first);
+  track->last = MAX (track->last, last);
+}
+
+static void
+find_lives (PsTimeline *self)
+{
+  const PsSamples *tables[] = { &self->profile->samples, &self->profile->wall_clock };
+
+  for (guint32 i = 0; i < self->first_cpu; i++)
+    self->tracks[i].first = G_MAXUINT64;
+
+  for (guint i = 0; i < G_N_ELEMENTS (tables); i++)
+    for (guint32 row = ps_samples_find_time (tables[i], 1); row < tables[i]->n; row++)
+      {
+        PsTimeRange time = ps_timeline_get_item_time (self, (PsTimelineItem){ tables[i], row });
+
+        add_life (&self->tracks[self->thread_tracks[tables[i]->thread[row]]], time.start, time.end);
+      }
+
+  for (PsTrack *track = self->tracks; track < self->tracks + self->first_cpu; track++)
+    {
+      /* A thread whose samples have no times may have lived at any. */
+      if (track->kind == PS_TRACK_THREAD && track->first > track->last)
+        add_life (track, self->start, self->end);
+      if (track->process != PS_NONE)
+        add_life (&self->tracks[track->process], track->first, track->last);
+    }
+}
+
+static int
+compare_starts (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const PsTrack *tracks = data;
+  const PsTrack *x = &tracks[*(const guint32 *) a], *y = &tracks[*(const guint32 *) b];
+  const PsTrack *x_head = x->process != PS_NONE ? &tracks[x->process] : x;
+  const PsTrack *y_head = y->process != PS_NONE ? &tracks[y->process] : y;
+
+  if (x_head == y_head)
+    return PS_COMPARE (x->first, y->first);
+  return x_head->first != y_head->first ? PS_COMPARE (x_head->first, y_head->first)
+                                        : PS_COMPARE (x_head, y_head);
+}
+
+static PsMarks
+get_mark_kind (const PsEvent *event)
+{
+  if (event->kind != PS_EVENT_KIND_TRACEPOINT && event->kind != PS_EVENT_KIND_BPF_OUTPUT)
+    return 0;
+  /* Calls of futex are recorded to name the locks, and are as many as the switches. */
+  return g_str_has_prefix (event->name, "sched:") ||
+                 g_str_has_prefix (event->name, "syscalls:sys_enter_futex")
+             ? PS_MARKS_SCHEDULER
+             : PS_MARKS_OTHER;
+}
+
 PsTimeline *
 ps_timeline_new (PsProfile *profile)
 {
@@ -259,20 +312,33 @@ ps_timeline_new (PsProfile *profile)
       profile->n_losses > 0 && profile->totals.lost_samples + profile->totals.lost_events > 0;
   self->main_event = find_main_event (profile);
 
-  for (const PsEvent *event = profile->events; event < profile->events + profile->n_events; event++)
-    if (event->total.samples > 0)
+  self->mark_kinds = g_new0 (guint8, profile->n_events);
+  for (guint32 i = 0; i < profile->n_events; i++)
+    if (profile->events[i].total.samples > 0)
       {
-        self->has_marks |= ps_timeline_is_mark (event);
-        self->has_clock |= ps_event_measures_running (event);
+        self->mark_kinds[i] = get_mark_kind (&profile->events[i]);
+        self->marks |= self->mark_kinds[i];
+        self->has_clock |= ps_event_measures_running (&profile->events[i]);
       }
 
   ps_timeline_find_extent (profile, &self->start, &self->end);
   add_thread_tracks (self, tracks);
   self->first_cpu = tracks->len;
   add_cpu_tracks (self, tracks);
+  self->all = tracks->len;
+  g_array_append_vals (tracks,
+                       &(PsTrack){ PS_TRACK_ALL, NULL, -1, -1, PS_NONE, 0, profile->samples.n }, 1);
+  self->plots = ps_plots_new (profile, tracks);
   self->n_tracks = tracks->len;
   self->tracks = (PsTrack *) g_array_free (tracks, FALSE);
   self->runs = ps_timeline_find_runs (self);
+  ps_timeline_index_waits (self);
+  find_lives (self);
+
+  self->by_start = g_new (guint32, self->first_cpu);
+  for (guint32 i = 0; i < self->first_cpu; i++)
+    self->by_start[i] = i;
+  ps_sort (self->by_start, self->first_cpu, sizeof (guint32), compare_starts, self->tracks);
   return self;
 }
 
@@ -288,7 +354,12 @@ timeline_clear (gpointer data)
   PsTimeline *self = data;
 
   g_clear_pointer (&self->runs, g_array_unref);
+  ps_plots_free (self->plots);
   g_free (self->tracks);
+  g_free (self->by_start);
+  g_free (self->waits);
+  g_free (self->first_wait);
+  g_free (self->mark_kinds);
   g_free (self->thread_tracks);
   g_free (self->cpu_tracks);
   ps_id_map_clear (&self->tid_tracks);

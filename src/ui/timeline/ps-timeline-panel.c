@@ -4,9 +4,10 @@
 
 #include "ps-feature.h"
 #include "ps-scrollbars.h"
+#include "ps-timeline-bar-layout.h"
+#include "ps-timeline-details.h"
 #include "ps-timeline-view.h"
 
-#define ZOOM_STEP 2.0
 #define HEIGHT_SHARE 0.29
 
 #define PS_TYPE_TIMELINE_PANEL (ps_timeline_panel_get_type ())
@@ -18,7 +19,9 @@ struct _PsTimelinePanel
 
   PsTimelineView *view;
   GtkScrolledWindow *scroller;
-  GtkWidget *tracks_switch;
+  GtkWidget *bar, *tracks_switch, *search, *zoom_to_range, *show_all;
+  GtkMenuButton *menu_button;
+  PsTimelineDetails *details;
   GtkLabel *range;
   GtkBox *legend;
 
@@ -26,6 +29,7 @@ struct _PsTimelinePanel
   PsTimeline *timeline;
   PsQuerySpec *spec; /* that the view shows, or is about to */
   guint32 function;
+  int details_height; /* that was taken from the page */
 };
 
 enum
@@ -50,22 +54,45 @@ update_legend (PsTimelinePanel *self)
 static void
 on_view_changed (PsTimelinePanel *self)
 {
-  GtkWidget *widget = GTK_WIDGET (self);
   g_autofree char *range = ps_timeline_view_describe_range (self->view);
-  gboolean zoomed = ps_timeline_view_is_zoomed (self->view);
 
   gtk_label_set_text (self->range, range != NULL ? range : _ ("Drag to select a time range"));
-  /* The hint takes only the room that the legend leaves. */
-  gtk_label_set_max_width_chars (self->range, range != NULL ? -1 : 1);
+  ps_timeline_bar_set_rank (GTK_WIDGET (self->range), range != NULL ? 1 : 5);
   if (range != NULL)
     gtk_widget_remove_css_class (GTK_WIDGET (self->range), "dim-label");
   else
     gtk_widget_add_css_class (GTK_WIDGET (self->range), "dim-label");
 
-  gtk_widget_action_set_enabled (widget, "timeline.zoom-out", zoomed);
-  gtk_widget_action_set_enabled (widget, "timeline.zoom-reset", zoomed);
-  gtk_widget_action_set_enabled (widget, "timeline.zoom-range", range != NULL);
-  gtk_widget_action_set_enabled (widget, "timeline.clear-range", range != NULL);
+  gtk_widget_set_visible (self->zoom_to_range, range != NULL);
+}
+
+static void
+find_track (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  PsTimelinePanel *self = PS_TIMELINE_PANEL (widget);
+
+  gtk_widget_set_visible (self->search, TRUE);
+  gtk_widget_grab_focus (self->search);
+}
+
+static void
+on_search_changed (PsTimelinePanel *self)
+{
+  ps_timeline_view_search (self->view, gtk_editable_get_text (GTK_EDITABLE (self->search)));
+}
+
+static void
+on_search_activated (PsTimelinePanel *self)
+{
+  gtk_widget_grab_focus (GTK_WIDGET (self->view));
+}
+
+static void
+on_search_stopped (PsTimelinePanel *self)
+{
+  gtk_editable_set_text (GTK_EDITABLE (self->search), "");
+  on_search_activated (self);
+  gtk_widget_set_visible (self->search, FALSE);
 }
 
 /* A pane starts at its least height, which shows two tracks. Until the user has moved the divider,
@@ -91,6 +118,23 @@ claim_height (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
         gtk_paned_get_position (GTK_PANED (paned)) -
             (int) MIN (hidden, MAX (gtk_widget_get_height (paned) * HEIGHT_SHARE - height, 0)));
   return G_SOURCE_REMOVE;
+}
+
+/* The details take their room from the page, so that the tracks stay under the pointer. */
+static void
+make_room (PsTimelinePanel *self)
+{
+  GtkWidget *paned = gtk_widget_get_ancestor (GTK_WIDGET (self), GTK_TYPE_PANED);
+  int width = gtk_widget_get_width (GTK_WIDGET (self)), height = 0;
+
+  if (paned == NULL || width == 0)
+    return;
+
+  gtk_widget_measure (GTK_WIDGET (self->details), GTK_ORIENTATION_VERTICAL, width, &height, NULL,
+                      NULL, NULL);
+  gtk_paned_set_position (GTK_PANED (paned), gtk_paned_get_position (GTK_PANED (paned)) +
+                                                 self->details_height - height);
+  self->details_height = height;
 }
 
 typedef struct
@@ -133,23 +177,32 @@ apply_backdrop (gpointer owner, gpointer result, const GError *error)
 {
   PsTimelinePanel *self = owner;
   Backdrop *backdrop = result;
-  gboolean has_cpus;
+  gboolean has_cpus, is_new = self->timeline == NULL;
 
   if (backdrop == NULL)
     return;
 
-  if (self->timeline == NULL)
+  if (is_new)
     {
       self->timeline = g_steal_pointer (&backdrop->timeline);
       gtk_widget_add_tick_callback (GTK_WIDGET (self), claim_height, NULL, NULL);
     }
 
-  has_cpus = self->timeline->first_cpu < self->timeline->n_tracks;
+  has_cpus = self->timeline->first_cpu < self->timeline->all;
   gtk_widget_set_visible (self->tracks_switch, has_cpus);
   if (!has_cpus && shows_cpus (self))
     g_object_set (self, "tracks", "threads", NULL);
 
   ps_timeline_view_set_data (self->view, self->timeline, backdrop->selection, self->function);
+  ps_timeline_details_set_data (self->details, self->timeline, backdrop->selection);
+  if (is_new)
+    {
+      g_autoptr (GMenuModel) menu = ps_timeline_view_build_menu (self->view);
+
+      gtk_menu_button_set_menu_model (self->menu_button, menu);
+      on_search_changed (self);
+    }
+
   update_legend (self);
   backdrop_free (backdrop);
 }
@@ -164,6 +217,13 @@ widen_spec (PsTimelinePanel *self, const PsQuerySpec *spec)
   wide->time_start = 0;
   wide->time_end = G_MAXUINT64;
   g_array_set_size (wide->time_ranges, 0);
+  wide->elapsed = FALSE;
+
+  /* The path is drawn over all that the threads did. */
+  wide->path_of = 0;
+  if (g_strcmp0 (wide->event, PS_EVENT_CRITICAL_PATH) == 0)
+    ps_query_spec_set_event (wide, PS_EVENT_WALL_CLOCK);
+
   if (shows_cpus (self))
     ps_query_spec_remove_filters (wide, PS_FILTER_CPU);
   else
@@ -214,25 +274,9 @@ ps_timeline_panel_reset (PsPage *page)
 
   forget (self);
   ps_timeline_view_set_data (self->view, NULL, NULL, PS_NONE);
+  ps_timeline_details_set_data (self->details, NULL, NULL);
+  gtk_menu_button_set_menu_model (self->menu_button, NULL);
   update_legend (self);
-}
-
-static void
-on_action (GtkWidget *widget, const char *name, GVariant *parameter)
-{
-  PsTimelinePanel *self = PS_TIMELINE_PANEL (widget);
-
-  if (g_str_equal (name, "timeline.zoom-in"))
-    ps_timeline_view_zoom (self->view, ZOOM_STEP);
-  else if (g_str_equal (name, "timeline.zoom-out"))
-    ps_timeline_view_zoom (self->view, 1 / ZOOM_STEP);
-  else if (g_str_equal (name, "timeline.zoom-reset"))
-    ps_timeline_view_zoom (self->view, 1e-30);
-  else if (g_str_equal (name, "timeline.zoom-range"))
-    ps_timeline_view_zoom_to_range (self->view);
-  else
-    ps_query_set_time_range (ps_session_get_query (ps_page_get_session (PS_PAGE (self))), 0,
-                             G_MAXUINT64, NULL);
 }
 
 static void
@@ -259,8 +303,9 @@ ps_timeline_panel_constructed (GObject *object)
   PsTimelinePanel *self = PS_TIMELINE_PANEL (object);
 
   G_OBJECT_CLASS (ps_timeline_panel_parent_class)->constructed (object);
-  ps_timeline_view_set_query (self->view,
-                              ps_session_get_query (ps_page_get_session (PS_PAGE (self))));
+  ps_timeline_view_set_session (self->view, ps_page_get_session (PS_PAGE (self)));
+  ps_timeline_view_add_actions (self->view, GTK_WIDGET (self));
+  ps_timeline_details_set_session (self->details, ps_page_get_session (PS_PAGE (self)));
 }
 
 static void
@@ -281,17 +326,6 @@ ps_timeline_panel_grab_focus (GtkWidget *widget)
 static void
 ps_timeline_panel_class_init (PsTimelinePanelClass *klass)
 {
-  static const struct
-  {
-    const char *name;
-    guint keys[3];
-  } actions[] = {
-    { "timeline.zoom-in", { GDK_KEY_plus, GDK_KEY_equal, GDK_KEY_KP_Add } },
-    { "timeline.zoom-out", { GDK_KEY_minus, GDK_KEY_KP_Subtract } },
-    { "timeline.zoom-reset", { GDK_KEY_0, GDK_KEY_KP_0 } },
-    { "timeline.zoom-range", { GDK_KEY_z } },
-    { "timeline.clear-range", { GDK_KEY_Escape } },
-  };
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   PsPageClass *page_class = PS_PAGE_CLASS (klass);
@@ -310,15 +344,11 @@ ps_timeline_panel_class_init (PsTimelinePanelClass *klass)
       g_param_spec_string ("tracks", NULL, NULL, "threads",
                            G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
   gtk_widget_class_install_property_action (widget_class, "timeline.tracks", "tracks");
-  for (guint i = 0; i < G_N_ELEMENTS (actions); i++)
-    {
-      gtk_widget_class_install_action (widget_class, actions[i].name, NULL, on_action);
-      for (guint k = 0; k < G_N_ELEMENTS (actions[i].keys) && actions[i].keys[k] != 0; k++)
-        gtk_widget_class_add_binding_action (widget_class, actions[i].keys[k], 0, actions[i].name,
-                                             NULL);
-    }
+  gtk_widget_class_install_action (widget_class, "timeline.find", NULL, find_track);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_slash, 0, "timeline.find", NULL);
 
   g_type_ensure (PS_TYPE_TIMELINE_VIEW);
+  g_type_ensure (PS_TYPE_TIMELINE_DETAILS);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                PS_RESOURCE_PATH "/timeline/ps-timeline-panel.ui");
   gtk_widget_class_bind_template_child (widget_class, PsTimelinePanel, view);
@@ -326,7 +356,18 @@ ps_timeline_panel_class_init (PsTimelinePanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsTimelinePanel, tracks_switch);
   gtk_widget_class_bind_template_child (widget_class, PsTimelinePanel, range);
   gtk_widget_class_bind_template_child (widget_class, PsTimelinePanel, legend);
+  gtk_widget_class_bind_template_child (widget_class, PsTimelinePanel, bar);
+  gtk_widget_class_bind_template_child (widget_class, PsTimelinePanel, show_all);
+  gtk_widget_class_bind_template_child (widget_class, PsTimelinePanel, search);
+  gtk_widget_class_bind_template_child (widget_class, PsTimelinePanel, zoom_to_range);
+  gtk_widget_class_bind_template_child (widget_class, PsTimelinePanel, menu_button);
+  gtk_widget_class_bind_template_child (widget_class, PsTimelinePanel, details);
   gtk_widget_class_bind_template_callback (widget_class, on_view_changed);
+  gtk_widget_class_bind_template_callback (widget_class, update_legend);
+  gtk_widget_class_bind_template_callback (widget_class, make_room);
+  gtk_widget_class_bind_template_callback (widget_class, on_search_changed);
+  gtk_widget_class_bind_template_callback (widget_class, on_search_activated);
+  gtk_widget_class_bind_template_callback (widget_class, on_search_stopped);
 }
 
 static void
@@ -336,6 +377,12 @@ ps_timeline_panel_init (PsTimelinePanel *self)
 
   self->function = PS_NONE;
   gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_set_layout_manager (self->bar, ps_timeline_bar_layout_new (6));
+  gtk_widget_set_layout_manager (GTK_WIDGET (self->legend), ps_timeline_bar_layout_new (12));
+  ps_timeline_bar_set_rank (self->zoom_to_range, 2);
+  ps_timeline_bar_set_rank (self->show_all, 2);
+  ps_timeline_bar_set_rank (self->tracks_switch, 3);
+  ps_timeline_bar_set_rank (GTK_WIDGET (self->legend), 4);
   ps_scroller_keep_scrollbar (self->scroller, GTK_ORIENTATION_VERTICAL);
 
   /* Time runs from left to right in every language. */
@@ -350,28 +397,9 @@ ps_timeline_panel_init (PsTimelinePanel *self)
 }
 
 static void
-on_startup (PsApplication *application)
-{
-  const char *group = _ ("Timeline");
-
-  ps_application_add_shortcut (application, group, _ ("Select time"), "<Shift>Left <Shift>Right",
-                               NULL);
-  ps_application_add_shortcut (application, group, _ ("Select all of the time again"), "Escape",
-                               NULL);
-  ps_application_add_shortcut (application, group, _ ("Show only this thread"), "space", NULL);
-  ps_application_add_shortcut (application, group, _ ("Add or remove this thread"),
-                               "<Control>space", NULL);
-  ps_application_add_shortcut (application, group, _ ("Expand or collapse a process"), "Return",
-                               NULL);
-  ps_application_add_shortcut (application, group, _ ("Zoom in or out"), "plus minus", NULL);
-  ps_application_add_shortcut (application, group, _ ("Zoom to the selected time"), "z", NULL);
-  ps_application_add_shortcut (application, group, _ ("Show the whole recording"), "0", NULL);
-}
-
-static void
 on_window_added (PsWindow *window)
 {
   ps_window_set_bottom_panel (window, PS_TYPE_TIMELINE_PANEL);
 }
 
-const PsFeature ps_feature_timeline = { on_startup, on_window_added };
+const PsFeature ps_feature_timeline = { ps_timeline_add_shortcuts, on_window_added };

@@ -10,18 +10,9 @@
 #include "ps-legend.h"
 
 #define TICK_PIXELS 90
-#define TRACK_PADDING 2
 #define THREAD_INDENT 10
-#define MARK_SIZE 7
-#define RULER_MARK_HEIGHT 4 /* fits under the times */
+#define NUMBER_DIGITS 20 /* labels that are narrower have no room for a number */
 #define LEGEND_NAME_CHARS 24
-
-typedef struct
-{
-  GdkRGBA text, accent, background;
-  GdkRGBA series[PS_N_SERIES];
-  GdkRGBA lost, mark;
-} Palette;
 
 static Palette
 get_palette (PsTimelineView *self)
@@ -41,13 +32,9 @@ get_palette (PsTimelineView *self)
   palette.series[PS_SERIES_FUNCTION_WAITING] = palette.series[PS_SERIES_FUNCTION];
   gdk_rgba_parse (&palette.lost, dark ? "#ff7b63" : "#c01c28");
   gdk_rgba_parse (&palette.mark, dark ? "#f8c05c" : "#a85d00");
+  gdk_rgba_parse (&palette.plot, dark ? "#4cb782" : "#26a269");
+  gdk_rgba_parse (&palette.path, dark ? "#dc8add" : "#9141ac");
   return palette;
-}
-
-static gboolean
-drops_samples (const PsSelection *selection)
-{
-  return selection->matched.samples < selection->total.samples;
 }
 
 static const char *
@@ -68,6 +55,11 @@ ps_timeline_view_fill_legend (PsTimelineView *self, GtkBox *legend)
   if (timeline == NULL)
     return;
 
+  if (self->path != NULL && !self->by_cpu)
+    ps_legend_add (legend, PS_SWATCH_LINE, &palette.path, _ ("Critical path"));
+  if (self->path != NULL && !self->by_cpu && self->path->gap > 0)
+    ps_legend_add (legend, PS_SWATCH_HATCHED, &palette.path, _ ("Gap in the path"));
+
   if (self->function != PS_NONE)
     {
       g_autofree char *name = ps_format_short_name (
@@ -78,203 +70,20 @@ ps_timeline_view_fill_legend (PsTimelineView *self, GtkBox *legend)
 
   ps_legend_add (legend, PS_SWATCH_FILL, &palette.series[PS_SERIES_KEPT],
                  timeline->has_waits ? _ ("Running") : _ ("Other code"));
-  if (drops_samples (self->selection))
+  if (ps_timeline_view_drops_samples (self))
     ps_legend_add (legend, PS_SWATCH_FILL, &palette.series[PS_SERIES_RUNNING], _ ("Filtered out"));
 
   if (timeline->has_waits && !self->by_cpu)
     {
       ps_legend_add (legend, PS_SWATCH_HATCHED, &palette.series[PS_SERIES_PREEMPTED],
-                     _ ("Preempted"));
+                     _ ("Waiting for a CPU"));
       ps_legend_add (legend, PS_SWATCH_LINE, &palette.series[PS_SERIES_BLOCKED], _ ("Blocked"));
     }
 
-  if (timeline->has_marks)
+  if (timeline->marks & self->marks)
     ps_legend_add (legend, PS_SWATCH_DIAMOND, &palette.mark, _ ("Events"));
   if (timeline->has_lost || timeline->has_throttled)
     ps_legend_add (legend, PS_SWATCH_TRIANGLE, &palette.lost, describe_losses (timeline));
-}
-
-/* The bins that are in sight, and where they are. */
-typedef struct
-{
-  cairo_t *cr;
-  const Palette *palette;
-  guint32 first, end;
-  double origin, pitch; /* in pixels */
-  double step;
-} Chart;
-
-static inline double
-get_edge (const Chart *chart, guint32 bin)
-{
-  return round (chart->origin + chart->pitch * bin);
-}
-
-static void
-draw_bars (const Chart *chart,
-           const PsBin *bins,
-           PsSeries series,
-           double bottom,
-           double height,
-           double peak)
-{
-  gdk_cairo_set_source_rgba (chart->cr, &chart->palette->series[series]);
-  for (guint32 i = chart->first; i < chart->end; i++)
-    {
-      double value = bins[i].values[series];
-      /* Whatever ran at all gets a pixel. */
-      double bar = CLAMP (round (value / peak * height), 1, height);
-
-      if (value > 0)
-        cairo_rectangle (chart->cr, get_edge (chart, i), bottom - bar,
-                         MAX (get_edge (chart, i + 1) - get_edge (chart, i), 1), bar);
-    }
-  cairo_fill (chart->cr);
-}
-
-/* Preemption hangs from the top, as running stands on the bottom. Blocking is a line. */
-static void
-draw_waits (const Chart *chart, const PsBin *bins, double top, double height)
-{
-  for (guint32 i = chart->first; i < chart->end; i++)
-    {
-      const double *values = bins[i].values;
-      double x = get_edge (chart, i), width = get_edge (chart, i + 1) - x;
-      double preempted = round (MIN (values[PS_SERIES_PREEMPTED] / chart->step, 1) * height);
-      gboolean in_function = values[PS_SERIES_FUNCTION_WAITING] * 2 >
-                             values[PS_SERIES_PREEMPTED] + values[PS_SERIES_BLOCKED];
-
-      if (preempted > 0)
-        {
-          gdk_cairo_set_source_rgba (chart->cr, &chart->palette->series[PS_SERIES_PREEMPTED]);
-          ps_swatch_draw (chart->cr, PS_SWATCH_HATCHED, x, top, width, preempted);
-        }
-
-      if (values[PS_SERIES_BLOCKED] > chart->step / 4)
-        {
-          gdk_cairo_set_source_rgba (
-              chart->cr, &chart->palette->series[in_function ? PS_SERIES_FUNCTION_WAITING
-                                                             : PS_SERIES_BLOCKED]);
-          ps_swatch_draw (chart->cr, PS_SWATCH_LINE, x, top, width, height);
-        }
-    }
-}
-
-static void
-draw_marks (const Chart *chart, const PsBin *bins, double top, double height)
-{
-  double mark_end = -G_MAXDOUBLE, loss_end = -G_MAXDOUBLE;
-
-  for (guint32 i = chart->first; i < chart->end; i++)
-    {
-      double x = get_edge (chart, i) + 0.5 - MARK_SIZE / 2.0;
-
-      if (bins[i].marks > 0 && x >= mark_end)
-        {
-          gdk_cairo_set_source_rgba (chart->cr, &chart->palette->mark);
-          ps_swatch_draw (chart->cr, PS_SWATCH_DIAMOND, x, top, MARK_SIZE, height);
-          mark_end = x + MARK_SIZE;
-        }
-
-      if ((bins[i].lost > 0 || bins[i].throttled) && x >= loss_end)
-        {
-          gdk_cairo_set_source_rgba (chart->cr, &chart->palette->lost);
-          ps_swatch_draw (chart->cr, PS_SWATCH_TRIANGLE, x - 1, top, MARK_SIZE + 2, height);
-          loss_end = x + MARK_SIZE;
-        }
-    }
-}
-
-static void
-draw_track (PsTimelineView *self, const Chart *chart, guint row)
-{
-  guint32 track = ps_timeline_view_get_track (self, row);
-  const PsBin *bins = ps_bins_get_track (self->bins, track);
-  double top = ps_timeline_view_row_to_y (self, row) + TRACK_PADDING;
-  double height = self->row_height - TRACK_PADDING - 1, peak = self->peak;
-
-  if (bins == NULL)
-    return;
-
-  for (guint32 i = 0;
-       self->timeline->tracks[track].kind == PS_TRACK_PROCESS && i < self->bins->binning.n_bins;
-       i++)
-    peak = MAX (peak, bins[i].values[PS_SERIES_RUNNING]);
-
-  if (self->timeline->has_waits)
-    draw_waits (chart, bins, top, height);
-
-  if (!self->picked[track] || drops_samples (self->selection))
-    draw_bars (chart, bins, PS_SERIES_RUNNING, top + height, height, peak);
-  if (self->picked[track])
-    {
-      draw_bars (chart, bins, PS_SERIES_KEPT, top + height, height, peak);
-      draw_bars (chart, bins, PS_SERIES_FUNCTION, top + height, height, peak);
-    }
-
-  draw_marks (chart, bins, top - 1, MARK_SIZE);
-}
-
-static void
-draw_charts (PsTimelineView *self, cairo_t *cr, const Palette *palette)
-{
-  const PsBinning *binning = &self->bins->binning;
-  double start = (double) (binning->start - self->timeline->start), step = (double) binning->step;
-  double width = ps_timeline_view_get_chart_width (self);
-  Chart chart = {
-    .cr = cr,
-    .palette = palette,
-    .first = CLAMP ((self->left - start) / step, 0, binning->n_bins),
-    .end = CLAMP ((self->left + self->span - start) / step + 1, 0, binning->n_bins),
-    .origin = ps_timeline_view_time_to_x (self, start),
-    .pitch = step / self->span * width,
-    .step = step,
-  };
-  guint first, end;
-
-  /* Bins from a much wider view would be past what cairo can count. New ones are on their way. */
-  if (chart.pitch > 100 * width)
-    return;
-
-  draw_marks (&chart, self->bins->losses, self->ruler_height - RULER_MARK_HEIGHT,
-              RULER_MARK_HEIGHT);
-  cairo_rectangle (cr, self->label_width, self->ruler_height, width,
-                   gtk_widget_get_height (GTK_WIDGET (self)));
-  cairo_clip (cr);
-
-  ps_timeline_view_get_rows_in_sight (self, &first, &end);
-  for (guint row = first; row < end; row++)
-    draw_track (self, &chart, row);
-}
-
-/* Thousands of bars go into one texture, which every renderer then only has to copy while the
- * range is dragged over it. */
-static void
-append_charts (
-    PsTimelineView *self, GtkSnapshot *snapshot, const Palette *palette, int width, int height)
-{
-  int scale = gtk_widget_get_scale_factor (GTK_WIDGET (self));
-  cairo_surface_t *surface =
-      cairo_image_surface_create (CAIRO_FORMAT_ARGB32, width * scale, height * scale);
-  cairo_t *cr = cairo_create (surface);
-  gsize stride = cairo_image_surface_get_stride (surface);
-  g_autoptr (GdkTexture) texture = NULL;
-  g_autoptr (GBytes) bytes = NULL;
-
-  cairo_scale (cr, scale, scale);
-  draw_charts (self, cr, palette);
-  cairo_destroy (cr);
-  cairo_surface_flush (surface);
-
-  bytes =
-      g_bytes_new_with_free_func (cairo_image_surface_get_data (surface), stride * height * scale,
-                                  (GDestroyNotify) cairo_surface_destroy, surface);
-  if (cairo_surface_status (surface) != CAIRO_STATUS_SUCCESS)
-    return;
-
-  texture =
-      gdk_memory_texture_new (width * scale, height * scale, GDK_MEMORY_DEFAULT, bytes, stride);
-  gtk_snapshot_append_texture (snapshot, texture, &GRAPHENE_RECT_INIT (0, 0, width, height));
 }
 
 static void
@@ -319,37 +128,87 @@ append_expander (GtkSnapshot *snapshot, double middle, gboolean collapsed, const
 }
 
 static void
+append_pin (PsTimelineView *self, GtkSnapshot *snapshot, double middle, const GdkRGBA *color)
+{
+  GtkWidget *widget = GTK_WIDGET (self);
+  g_autoptr (GtkIconPaintable) icon = gtk_icon_theme_lookup_icon (
+      gtk_icon_theme_get_for_display (gtk_widget_get_display (widget)), "ps-pin-symbolic", NULL, 16,
+      gtk_widget_get_scale_factor (widget), GTK_TEXT_DIR_LTR, 0);
+
+  gtk_snapshot_save (snapshot);
+  gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT (3, floor (middle) - 8));
+  gtk_symbolic_paintable_snapshot_symbolic (GTK_SYMBOLIC_PAINTABLE (icon), snapshot, 16, 16, color,
+                                            1);
+  gtk_snapshot_restore (snapshot);
+}
+
+/* What the top of a track stands for, where it has a scale of its own. */
+static void
+append_scale (PsTimelineView *self, GtkSnapshot *snapshot, const Palette *palette, guint row)
+{
+  guint32 id = ps_timeline_view_get_track (self, row);
+  double top = ps_timeline_view_row_to_y (self, row), least, most;
+  g_autofree char *text = NULL;
+  g_autoptr (PangoLayout) layout = NULL;
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+  int width, height;
+
+  if (self->bins == NULL || ps_bins_get_track (self->bins, id) == NULL ||
+      ps_track_shares_scale (&self->timeline->tracks[id]) ||
+      (id <= self->timeline->all && !self->bins->is_cpu_time))
+    return;
+
+  ps_timeline_view_get_scale (self, id, &least, &most);
+  text = ps_timeline_view_format_scale (self, id, most);
+  layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), text);
+  pango_attr_list_insert (attributes, pango_attr_scale_new (0.9));
+  pango_layout_set_attributes (layout, attributes);
+  pango_layout_get_pixel_size (layout, &width, &height);
+  fill (snapshot, ps_rgba_fade (palette->background, 0.8f), self->label_width, top, width + 6,
+        height);
+  append_text (snapshot, layout, self->label_width + 3, top + height / 2.0,
+               ps_rgba_fade (palette->text, 0.75f));
+}
+
+static void
 append_label (PsTimelineView *self, GtkSnapshot *snapshot, const Palette *palette, guint row)
 {
   guint32 id = ps_timeline_view_get_track (self, row);
   const PsTrack *track = &self->timeline->tracks[id];
   double top = ps_timeline_view_row_to_y (self, row), middle = top + self->row_height / 2.0;
-  double x = PS_TIMELINE_EXPANDER_WIDTH + (track->process != PS_NONE ? THREAD_INDENT : 0);
-  g_autofree char *text =
-      track->kind == PS_TRACK_CPU ? ps_timeline_describe_track (track) : g_strdup (track->name);
+  double x = PS_TIMELINE_EXPANDER_WIDTH +
+             (track->process != PS_NONE && row >= self->n_pinned ? THREAD_INDENT : 0);
+  g_autofree char *text = ps_timeline_name_track (self->timeline, id);
+  gboolean collapsed = (self->flags[id] & PS_TRACK_COLLAPSED) != 0;
   g_autofree char *digits =
-      track->kind == PS_TRACK_CPU ? NULL : g_strdup_printf ("%d", track->number);
+      id >= self->timeline->first_cpu || self->label_width < self->digit_width * NUMBER_DIGITS
+          ? NULL
+          : g_strdup_printf ("%d", track->number);
   g_autoptr (PangoLayout) name = gtk_widget_create_pango_layout (GTK_WIDGET (self), text);
   g_autoptr (PangoLayout) number = gtk_widget_create_pango_layout (GTK_WIDGET (self), digits);
   GdkRGBA color = ps_rgba_fade (palette->text, self->picked[id] ? 1 : 0.55f);
   int number_width;
 
-  if (self->has_picks && self->picked[id] &&
-      (track->kind != PS_TRACK_PROCESS || self->collapsed[id]))
+  if (self->has_picks && self->picked[id] && id < self->timeline->all &&
+      (track->kind != PS_TRACK_PROCESS || collapsed))
     {
       fill (snapshot, ps_rgba_fade (palette->accent, 0.16f), 0, top, self->label_width,
             self->row_height);
       fill (snapshot, palette->accent, 0, top, 3, self->row_height);
     }
 
-  if (track->kind == PS_TRACK_PROCESS)
+  if (track->kind == PS_TRACK_PROCESS || track->kind == PS_TRACK_ALL)
     {
       g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
 
       pango_attr_list_insert (attributes, pango_attr_weight_new (PANGO_WEIGHT_BOLD));
       pango_layout_set_attributes (name, attributes);
-      append_expander (snapshot, middle, self->collapsed[id], &color);
     }
+
+  if (track->kind == PS_TRACK_PROCESS)
+    append_expander (snapshot, middle, collapsed, &color);
+  else if (row < self->n_pinned)
+    append_pin (self, snapshot, middle, &color);
 
   pango_layout_get_pixel_size (number, &number_width, NULL);
   pango_layout_set_auto_dir (name, FALSE);
@@ -358,8 +217,9 @@ append_label (PsTimelineView *self, GtkSnapshot *snapshot, const Palette *palett
   append_text (snapshot, name, x, middle, color);
   append_text (snapshot, number, self->label_width - number_width - 8, middle,
                ps_rgba_fade (palette->text, 0.55f));
-  fill (snapshot, ps_rgba_fade (palette->text, 0.08f), 0, top + self->row_height - 1,
-        gtk_widget_get_width (GTK_WIDGET (self)), 1);
+  fill (snapshot, ps_rgba_fade (palette->text, row + 1 == self->n_pinned ? 0.35f : 0.08f), 0,
+        top + self->row_height - 1, gtk_widget_get_width (GTK_WIDGET (self)), 1);
+  append_scale (self, snapshot, palette, row);
 }
 
 static void
@@ -389,6 +249,17 @@ append_ruler (
   fill (snapshot, line, self->label_width - 1, 0, 1, height);
 }
 
+/* Rows that scroll pass under those that do not. */
+static void
+push_row_clip (PsTimelineView *self, GtkSnapshot *snapshot, guint row)
+{
+  double top = self->ruler_height + (row < self->n_fixed ? 0 : self->n_fixed * self->row_height);
+
+  gtk_snapshot_push_clip (snapshot,
+                          &GRAPHENE_RECT_INIT (0, top, gtk_widget_get_width (GTK_WIDGET (self)),
+                                               gtk_widget_get_height (GTK_WIDGET (self))));
+}
+
 static GskRenderNode *
 draw_picture (PsTimelineView *self, const Palette *palette, int width, int height)
 {
@@ -397,14 +268,26 @@ draw_picture (PsTimelineView *self, const Palette *palette, int width, int heigh
 
   append_ruler (self, snapshot, palette, width, height);
 
-  gtk_snapshot_push_clip (snapshot, &GRAPHENE_RECT_INIT (0, self->ruler_height, width, height));
+  if (self->bins != NULL)
+    ps_timeline_view_append_charts (self, snapshot, palette);
+
+  for (guint row = 0; row < self->n_fixed; row++)
+    append_label (self, snapshot, palette, row);
+  push_row_clip (self, snapshot, self->n_fixed);
   ps_timeline_view_get_rows_in_sight (self, &first, &end);
   for (guint row = first; row < end; row++)
     append_label (self, snapshot, palette, row);
   gtk_snapshot_pop (snapshot);
 
-  if (self->bins != NULL)
-    append_charts (self, snapshot, palette, width, height);
+  if (self->rows->len == 0)
+    {
+      g_autoptr (PangoLayout) layout =
+          gtk_widget_create_pango_layout (GTK_WIDGET (self), _ ("No tracks"));
+
+      append_text (snapshot, layout, PS_TIMELINE_EXPANDER_WIDTH,
+                   self->ruler_height + self->line_height, ps_rgba_fade (palette->text, 0.55f));
+    }
+
   return gtk_snapshot_free_to_node (snapshot);
 }
 
@@ -454,13 +337,50 @@ append_cursor (
       &GRAPHENE_RECT_INIT (0, ps_timeline_view_row_to_y (self, self->cursor_row), width,
                            self->row_height),
       4);
-  gtk_snapshot_push_clip (snapshot, &GRAPHENE_RECT_INIT (0, self->ruler_height, width, height));
+  push_row_clip (self, snapshot, self->cursor_row);
   gtk_snapshot_append_border (snapshot, &outline, (float[]){ 2, 2, 2, 2 },
                               (GdkRGBA[]){ color, color, color, color });
   gtk_snapshot_pop (snapshot);
 
   if (x >= self->label_width && x < width)
     fill (snapshot, palette->text, x, 0, 1, height);
+}
+
+/* A frame on its track, and a line through all of them that finds it when that is out of sight. */
+static void
+append_selected (PsTimelineView *self,
+                 GtkSnapshot *snapshot,
+                 const Palette *palette,
+                 PsTimelineItem item)
+{
+  PsTimeRange time = ps_timeline_get_item_time (self->timeline, item);
+  int width = gtk_widget_get_width (GTK_WIDGET (self));
+  double from = ps_timeline_view_time_to_x (self, ps_timeline_view_from_stamp (self, time.start));
+  double to = ps_timeline_view_time_to_x (self, ps_timeline_view_from_stamp (self, time.end));
+  guint row = ps_timeline_view_find_row (self, ps_timeline_view_get_item_track (self, item));
+  GdkRGBA color = palette->text;
+  GskRoundedRect frame;
+
+  if (to < self->label_width || from > width)
+    return;
+
+  from = round (MAX (from, self->label_width));
+  to = MAX (round (MIN (to, width + 4)), from + 1);
+  fill (snapshot, ps_rgba_fade (color, to - from > 3 ? 0.06f : 0.4f), from, self->ruler_height,
+        to - from, gtk_widget_get_height (GTK_WIDGET (self)));
+  fill (snapshot, color, from - 1, self->ruler_height - 4, to - from + 2, 3);
+  if (row == PS_NONE)
+    return;
+
+  gsk_rounded_rect_init_from_rect (&frame,
+                                   &GRAPHENE_RECT_INIT (from - 3,
+                                                        ps_timeline_view_row_to_y (self, row),
+                                                        to - from + 6, self->row_height),
+                                   3);
+  push_row_clip (self, snapshot, row);
+  gtk_snapshot_append_border (snapshot, &frame, (float[]){ 2, 2, 2, 2 },
+                              (GdkRGBA[]){ color, color, color, color });
+  gtk_snapshot_pop (snapshot);
 }
 
 void
@@ -480,6 +400,8 @@ ps_timeline_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 
   if (self->has_range)
     append_range (self, snapshot, &palette, width, height);
+  if (ps_timeline_view_get_selected (self).samples != NULL)
+    append_selected (self, snapshot, &palette, ps_timeline_view_get_selected (self));
   if (self->pointer_x >= self->label_width && self->drag == PS_DRAG_NONE)
     fill (snapshot, ps_rgba_fade (palette.text, 0.4f), round (self->pointer_x), 0, 1, height);
   if (gtk_widget_has_visible_focus (widget) && self->rows->len > 0)

@@ -74,18 +74,20 @@ write_picks (PsTimelineView *self, const guint8 *picked, guint32 first, guint32 
   ps_query_set_spec (self->query, spec, NULL);
 }
 
-/* Picks the track of @row alone, or with @toggle beside the others. Picking the only picked one
- * again brings all back. */
-static void
-pick (PsTimelineView *self, guint row, gboolean toggle)
+/* Picking the only picked one again brings all back, as does the track of all threads. */
+void
+ps_timeline_view_pick_track (PsTimelineView *self, guint row, gboolean toggle)
 {
   const PsTimeline *timeline = self->timeline;
   guint32 track = ps_timeline_view_get_track (self, row);
-  guint32 first = track < timeline->first_cpu ? 0 : timeline->first_cpu;
-  guint32 end = track < timeline->first_cpu ? timeline->first_cpu : timeline->n_tracks;
+  guint32 first = !self->by_cpu ? 0 : timeline->first_cpu;
+  guint32 end = !self->by_cpu ? timeline->first_cpu : timeline->all;
   g_autofree guint8 *picked = g_new0 (guint8, timeline->n_tracks);
   gboolean was_picked = self->has_picks && self->picked[track];
   gboolean same = self->has_picks;
+
+  if (track > timeline->all)
+    return;
 
   for (guint32 i = first; i < end; i++)
     {
@@ -183,11 +185,43 @@ on_drag_update (PsTimelineView *self, double dx, double dy, GtkGestureDrag *gest
       select_range (self, start, start + self->drag_span);
       break;
     case PS_DRAG_PAN:
-      ps_timeline_view_show_time (self, self->drag_left - shift, self->span);
+      ps_time_focus_show (self->focus, self->drag_left - shift, self->span);
       break;
     default:
       break;
     }
+}
+
+static void
+select_at (PsTimelineView *self, double x, double y)
+{
+  guint row = ps_timeline_view_y_to_row (self, y);
+  PsTimelineItem item = { NULL };
+
+  if (row != PS_NONE)
+    item = ps_timeline_view_pick_item (self, row, ps_timeline_view_x_to_time (self, x));
+  ps_timeline_view_select (self, item);
+}
+
+static void
+on_secondary_click (PsTimelineView *self, int n_presses, double x, double y)
+{
+  guint row = ps_timeline_view_y_to_row (self, y);
+
+  if (row == PS_NONE)
+    return;
+
+  gtk_widget_grab_focus (GTK_WIDGET (self));
+  self->cursor_row = row;
+  ps_timeline_view_announce (self);
+  ps_timeline_view_show_menu (self, x, y);
+}
+
+static void
+on_long_press (PsTimelineView *self, double x, double y)
+{
+  self->drag = PS_DRAG_NONE;
+  on_secondary_click (self, 1, x, y);
 }
 
 static void
@@ -203,15 +237,16 @@ click (PsTimelineView *self, double x, double y, GdkModifierType state)
       self->cursor_time = clamp_time (self, snap (self, ps_timeline_view_x_to_time (self, x)));
       if (!is_in_range (self, x))
         clear_range (self);
+      select_at (self, x, y);
     }
   else if (row != PS_NONE)
     {
       guint32 track = ps_timeline_view_get_track (self, row);
 
       if (x < PS_TIMELINE_EXPANDER_WIDTH && self->timeline->tracks[track].kind == PS_TRACK_PROCESS)
-        ps_timeline_view_toggle_collapsed (self, track);
+        ps_timeline_view_toggle_flag (self, track, PS_TRACK_COLLAPSED);
       else
-        pick (self, row, (state & GDK_CONTROL_MASK) != 0);
+        ps_timeline_view_pick_track (self, row, (state & GDK_CONTROL_MASK) != 0);
     }
 
   ps_timeline_view_announce (self);
@@ -275,9 +310,8 @@ on_scroll (PsTimelineView *self, double dx, double dy, GtkEventControllerScroll 
 
   if (gtk_event_controller_scroll_get_unit (controller) == GDK_SCROLL_UNIT_SURFACE)
     dy /= 20;
-  ps_timeline_view_zoom_at (
-      self, pow (WHEEL_ZOOM, -dy),
-      ps_timeline_view_x_to_time (self, MAX (self->pointer_x, self->label_width)));
+  ps_time_focus_zoom (self->focus, pow (WHEEL_ZOOM, -dy),
+                      ps_timeline_view_x_to_time (self, MAX (self->pointer_x, self->label_width)));
   return TRUE;
 }
 
@@ -294,8 +328,8 @@ on_pinch (PsTimelineView *self, double scale, GtkGesture *gesture)
   double x, y;
 
   if (self->timeline != NULL && scale > 0 && gtk_gesture_get_bounding_box_center (gesture, &x, &y))
-    ps_timeline_view_zoom_at (self, scale * self->span / self->drag_span,
-                              ps_timeline_view_x_to_time (self, x));
+    ps_time_focus_zoom (self->focus, scale * self->span / self->drag_span,
+                        ps_timeline_view_x_to_time (self, x));
 }
 
 /* With @extend the cursor drags an edge of the range, as it does in text. */
@@ -314,8 +348,10 @@ move_in_time (PsTimelineView *self, double time, gboolean extend)
   else
     ps_query_end_gesture (self->query);
 
-  ps_timeline_view_show_time (
-      self, CLAMP (self->left, self->cursor_time - self->span, self->cursor_time), self->span);
+  ps_time_focus_show (self->focus,
+                      CLAMP (self->left, self->cursor_time - self->span, self->cursor_time),
+                      self->span);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
   ps_timeline_view_announce (self);
 }
 
@@ -364,11 +400,15 @@ on_key_pressed (PsTimelineView *self, guint keyval, guint keycode, GdkModifierTy
           self, MIN (row + (keyval == GDK_KEY_Down ? 1 : end - first), self->rows->len - 1));
       return TRUE;
     case GDK_KEY_space:
-      pick (self, row, (state & GDK_CONTROL_MASK) != 0);
+      ps_timeline_view_pick_track (self, row, (state & GDK_CONTROL_MASK) != 0);
       return TRUE;
     case GDK_KEY_Return:
     case GDK_KEY_KP_Enter:
-      ps_timeline_view_toggle_collapsed (self, ps_timeline_view_get_track (self, row));
+      if (self->timeline->tracks[ps_timeline_view_get_track (self, row)].kind == PS_TRACK_PROCESS)
+        ps_timeline_view_toggle_flag (self, ps_timeline_view_get_track (self, row),
+                                      PS_TRACK_COLLAPSED);
+      else
+        ps_timeline_view_select (self, ps_timeline_view_pick_item (self, row, self->cursor_time));
       return TRUE;
     default:
       return handle_time_key (self, keyval, state);
@@ -402,7 +442,13 @@ ps_timeline_view_init_input (PsTimelineView *self)
   GtkEventController *motion = gtk_event_controller_motion_new ();
   GtkGesture *drag = gtk_gesture_drag_new ();
   GtkGesture *pinch = gtk_gesture_zoom_new ();
+  GtkGesture *secondary = gtk_gesture_click_new ();
+  GtkGesture *hold = gtk_gesture_long_press_new ();
 
+  gtk_gesture_single_set_button (GTK_GESTURE_SINGLE (secondary), GDK_BUTTON_SECONDARY);
+  listen_to (self, secondary, "pressed", G_CALLBACK (on_secondary_click));
+  gtk_gesture_single_set_touch_only (GTK_GESTURE_SINGLE (hold), TRUE);
+  listen_to (self, hold, "pressed", G_CALLBACK (on_long_press));
   gtk_gesture_single_set_button (GTK_GESTURE_SINGLE (drag), 0);
   listen_to (self, drag, "drag-begin", G_CALLBACK (on_drag_begin));
   listen_to (self, drag, "drag-update", G_CALLBACK (on_drag_update));

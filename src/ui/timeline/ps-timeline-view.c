@@ -3,11 +3,10 @@
 #include <adwaita.h>
 #include <math.h>
 
-#define BIN_PIXELS 2
-#define MIN_SPAN 2000.0  /* nanoseconds */
-#define SPARE_ROWS 16    /* binned above and below those in sight */
-#define SCALE_ROWS 4     /* the busiest, always binned so that scrolling keeps the scale */
-#define MAX_EXPANDED 200 /* with more threads than this, only the busiest process starts open */
+#define ROW_PADDING 8
+#define MAX_GROWTH 4 /* of a row, when there is room */
+#define LABEL_DIGITS 26
+#define LABEL_SHARE 0.36 /* of the width, at most */
 #define RIGHT_MARGIN 10
 
 enum
@@ -46,14 +45,17 @@ ps_timeline_view_x_to_time (PsTimelineView *self, double x)
 double
 ps_timeline_view_row_to_y (PsTimelineView *self, guint row)
 {
-  return self->ruler_height + (double) row * self->row_height - round (self->scrolled);
+  return self->ruler_height + (double) row * self->row_height -
+         (row < self->n_fixed ? 0 : round (self->scrolled));
 }
 
 guint
 ps_timeline_view_y_to_row (PsTimelineView *self, double y)
 {
-  double row = (y - self->ruler_height + round (self->scrolled)) / self->row_height;
+  double row = (y - self->ruler_height) / self->row_height;
 
+  if (row >= self->n_fixed)
+    row += round (self->scrolled) / self->row_height;
   return y >= self->ruler_height && row < self->rows->len ? (guint) row : PS_NONE;
 }
 
@@ -67,7 +69,7 @@ void
 ps_timeline_view_get_rows_in_sight (PsTimelineView *self, guint *first, guint *end)
 {
   *end = MIN ((self->scrolled + get_tracks_height (self)) / self->row_height + 1, self->rows->len);
-  *first = MIN (self->scrolled / self->row_height, *end);
+  *first = MIN (self->scrolled / self->row_height + self->n_fixed, *end);
 }
 
 double
@@ -79,117 +81,30 @@ ps_timeline_view_get_round_step (PsTimelineView *self, double pixels)
   return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
 }
 
-static void
-redraw (PsTimelineView *self)
+void
+ps_timeline_view_redraw (PsTimelineView *self)
 {
   g_clear_pointer (&self->picture, gsk_render_node_unref);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
-typedef struct
-{
-  PsTimeline *timeline;
-  PsBinning binning;
-  GArray *tracks;
-  PsBins *bins;
-  double peak;
-} Request;
-
-static void
-request_free (gpointer data)
-{
-  Request *request = data;
-
-  ps_clear_later (&request->timeline, ps_timeline_unref);
-  g_clear_pointer (&request->tracks, g_array_unref);
-  g_clear_pointer (&request->bins, ps_bins_free);
-  g_free (request);
-}
-
-static gpointer
-run_binning (PsSelection *selection, gpointer input, GCancellable *cancellable, GError **error)
-{
-  const Request *request = input;
-  const guint32 *tracks = (const guint32 *) request->tracks->data;
-  Request *answer = g_new0 (Request, 1);
-
-  answer->bins = ps_bins_new (request->timeline, selection, request->binning, tracks,
-                              request->tracks->len, cancellable);
-
-  for (guint i = 0; answer->bins != NULL && i < request->tracks->len; i++)
-    {
-      const PsBin *bins = ps_bins_get_track (answer->bins, tracks[i]);
-
-      for (guint32 k = 0; request->timeline->tracks[tracks[i]].kind != PS_TRACK_PROCESS &&
-                          k < request->binning.n_bins;
-           k++)
-        answer->peak = MAX (answer->peak, bins[k].values[PS_SERIES_RUNNING]);
-    }
-
-  /* Time has a natural full height. Periods that overlap a little must not stretch it. */
-  if (answer->bins->is_cpu_time &&
-      (request->timeline->has_waits || answer->peak > (double) request->binning.step))
-    answer->peak = (double) request->binning.step;
-  return answer;
-}
-
-static void
-apply_binning (gpointer owner, gpointer result, const GError *error)
-{
-  PsTimelineView *self = owner;
-  Request *answer = result;
-
-  ps_clear_later (&self->bins, ps_bins_free);
-  self->bins = g_steal_pointer (&answer->bins);
-  self->peak = answer->peak;
-  request_free (answer);
-  redraw (self);
-}
-
-/* Bins reach half a screen past each edge, and start on multiples of their length, so that panning
- * neither shows gaps nor shimmers. */
-static void
-ensure_bins (PsTimelineView *self)
-{
-  static const PsJob job = { run_binning, apply_binning, request_free, request_free };
-  double step = ceil (self->span * BIN_PIXELS / ps_timeline_view_get_chart_width (self));
-  double asked_left = (double) (self->asked.start - self->timeline->start);
-  double left = floor (MAX (self->left - self->span / 2, 0) / step) * step;
-  double right = MIN (self->left + self->span * 1.5, ps_timeline_view_get_length (self));
-  guint first, end;
-  Request *request;
-
-  ps_timeline_view_get_rows_in_sight (self, &first, &end);
-  if (self->asked.n_bins > 0 && (double) self->asked.step == step &&
-      first >= self->asked_first_row && end <= self->asked_end_row && self->left >= asked_left &&
-      self->left + self->span <= asked_left + step * self->asked.n_bins)
-    return;
-
-  self->asked = (PsBinning){ self->timeline->start + (guint64) left, step,
-                             (right - left) / step + 1, self->function };
-  self->asked_first_row = first - MIN (first, SPARE_ROWS);
-  self->asked_end_row = MIN (end + SPARE_ROWS, self->rows->len);
-
-  request = g_new0 (Request, 1);
-  request->timeline = ps_timeline_ref (self->timeline);
-  request->binning = self->asked;
-  request->tracks = g_array_new (FALSE, FALSE, sizeof (guint32));
-  g_array_append_vals (request->tracks, &g_array_index (self->rows, guint32, self->asked_first_row),
-                       self->asked_end_row - self->asked_first_row);
-  g_array_append_vals (request->tracks, self->rows->data, MIN (SCALE_ROWS, self->rows->len));
-  ps_worker_submit (self->worker, &job, self->selection, request);
-}
-
 /* The horizontal adjustment is in pixels, since a scrolled window takes its wheel steps from that.
  */
-static void
-relayout (PsTimelineView *self)
+void
+ps_timeline_view_relayout (PsTimelineView *self)
 {
-  double height = get_tracks_height (self), width = ps_timeline_view_get_chart_width (self);
-  double content = MAX ((double) self->rows->len * self->row_height, height);
+  double height = get_tracks_height (self), width, content;
+  int least = self->line_height + ROW_PADDING;
 
-  redraw (self);
-  if (self->timeline == NULL || self->rows->len == 0 || height == 0)
+  self->label_width = MIN (self->digit_width * LABEL_DIGITS,
+                           gtk_widget_get_width (GTK_WIDGET (self)) * LABEL_SHARE);
+  self->row_height = CLAMP (height / MAX (self->rows->len, 1), least, least * MAX_GROWTH);
+  self->n_fixed = MIN (self->n_pinned, MAX (height / self->row_height - 1, 0));
+  width = ps_timeline_view_get_chart_width (self);
+  content = MAX ((double) self->rows->len * self->row_height, height);
+
+  ps_timeline_view_redraw (self);
+  if (self->timeline == NULL || height == 0)
     return;
 
   self->scrolled = CLAMP (self->scrolled, 0, content - height);
@@ -202,117 +117,36 @@ relayout (PsTimelineView *self)
         self->adjustments[GTK_ORIENTATION_HORIZONTAL], self->left / self->span * width, 0,
         ps_timeline_view_get_length (self) / self->span * width, width / 10, width * 0.9, width);
   self->configuring = FALSE;
-  ensure_bins (self);
-}
-
-static void
-rebin (PsTimelineView *self)
-{
-  self->asked.n_bins = 0;
-  relayout (self);
+  ps_timeline_view_ensure_bins (self);
 }
 
 static void
 on_scrolled (PsTimelineView *self, GtkAdjustment *adjustment)
 {
-  if (self->configuring || self->timeline == NULL || self->rows->len == 0)
+  double value = gtk_adjustment_get_value (adjustment);
+
+  if (self->configuring || self->timeline == NULL)
     return;
 
-  if (adjustment == self->adjustments[GTK_ORIENTATION_VERTICAL])
-    self->scrolled = gtk_adjustment_get_value (adjustment);
-  else
-    self->left = gtk_adjustment_get_value (adjustment) / ps_timeline_view_get_chart_width (self) *
-                 self->span;
+  if (adjustment == self->adjustments[GTK_ORIENTATION_HORIZONTAL])
+    {
+      ps_time_focus_show (self->focus, value / ps_timeline_view_get_chart_width (self) * self->span,
+                          self->span);
+      return;
+    }
 
-  redraw (self);
-  ensure_bins (self);
-}
-
-static double
-clamp_span (PsTimelineView *self, double span)
-{
-  return MIN (MAX (span, MIN_SPAN), ps_timeline_view_get_length (self));
-}
-
-void
-ps_timeline_view_show_time (PsTimelineView *self, double left, double span)
-{
-  self->span = clamp_span (self, span);
-  self->left = CLAMP (left, 0, ps_timeline_view_get_length (self) - self->span);
-  relayout (self);
-  g_signal_emit_by_name (self, "changed");
-}
-
-void
-ps_timeline_view_zoom_at (PsTimelineView *self, double factor, double time)
-{
-  double span = clamp_span (self, self->span / factor);
-
-  ps_timeline_view_show_time (self, time - (time - self->left) / self->span * span, span);
-}
-
-void
-ps_timeline_view_zoom (PsTimelineView *self, double factor)
-{
-  double center = self->has_range ? (self->range_start + self->range_end) / 2 : self->cursor_time;
-
-  if (self->timeline == NULL)
-    return;
-
-  if (center <= self->left || center >= self->left + self->span)
-    center = self->left + self->span / 2;
-  ps_timeline_view_zoom_at (self, factor, center);
-}
-
-void
-ps_timeline_view_zoom_to_range (PsTimelineView *self)
-{
-  double length = self->range_end - self->range_start;
-
-  if (self->has_range)
-    ps_timeline_view_show_time (self, self->range_start - length / 20, length * 1.1);
-}
-
-gboolean
-ps_timeline_view_is_zoomed (PsTimelineView *self)
-{
-  return self->timeline != NULL && self->span < ps_timeline_view_get_length (self);
-}
-
-void
-ps_timeline_view_move_cursor (PsTimelineView *self, guint row)
-{
-  double top = (double) row * self->row_height;
-
-  self->cursor_row = row;
-  self->scrolled =
-      MIN (MAX (self->scrolled, top + self->row_height - get_tracks_height (self)), top);
-  relayout (self);
-  ps_timeline_view_announce (self);
+  self->scrolled = value;
+  ps_timeline_view_redraw (self);
+  ps_timeline_view_ensure_bins (self);
 }
 
 static void
-list_rows (PsTimelineView *self)
+on_moved (PsTimelineView *self)
 {
-  const PsTimeline *timeline = self->timeline;
-  gboolean by_cpu = self->by_cpu && timeline->first_cpu < timeline->n_tracks;
-
-  g_array_set_size (self->rows, 0);
-  for (guint32 i = by_cpu ? timeline->first_cpu : 0;
-       i < (by_cpu ? timeline->n_tracks : timeline->first_cpu); i++)
-    if (timeline->tracks[i].process == PS_NONE || !self->collapsed[timeline->tracks[i].process])
-      g_array_append_val (self->rows, i);
-
-  self->cursor_row = MIN (self->cursor_row, MAX (self->rows->len, 1) - 1);
-  rebin (self);
-  ps_timeline_view_announce (self);
-}
-
-void
-ps_timeline_view_toggle_collapsed (PsTimelineView *self, guint32 track)
-{
-  self->collapsed[track] = !self->collapsed[track];
-  list_rows (self);
+  self->left = ps_time_focus_get_left (self->focus);
+  self->span = ps_time_focus_get_span (self->focus);
+  if (self->timeline != NULL)
+    ps_timeline_view_list_rows (self);
 }
 
 static gboolean
@@ -348,6 +182,8 @@ read_picks (PsTimelineView *self, const GArray *filters)
 
       if (track->kind == PS_TRACK_CPU)
         self->picked[i] = passes (&cpus, track->number);
+      else if (i >= self->timeline->all)
+        self->picked[i] = TRUE;
       else
         self->picked[i] = track->kind == PS_TRACK_THREAD && passes (&pids, track->pid) &&
                           passes (&tids, track->number);
@@ -369,13 +205,11 @@ read_query (PsTimelineView *self)
       g_autofree guint8 *before = g_memdup2 (self->picked, timeline->n_tracks + 1);
       gboolean had_picks = self->has_picks;
 
-      self->range_start =
-          (double) (CLAMP (spec->time_start, timeline->start, timeline->end) - timeline->start);
-      self->range_end =
-          (double) (CLAMP (spec->time_end, timeline->start, timeline->end) - timeline->start);
+      self->range_start = ps_timeline_view_from_stamp (self, spec->time_start);
+      self->range_end = ps_timeline_view_from_stamp (self, spec->time_end);
       read_picks (self, spec->filters);
       if (had_picks != self->has_picks || memcmp (before, self->picked, timeline->n_tracks) != 0)
-        redraw (self);
+        ps_timeline_view_rebin (self);
     }
 
   gtk_widget_queue_draw (GTK_WIDGET (self));
@@ -384,10 +218,15 @@ read_query (PsTimelineView *self)
 }
 
 void
-ps_timeline_view_set_query (PsTimelineView *self, PsQuery *query)
+ps_timeline_view_set_session (PsTimelineView *self, PsSession *session)
 {
-  self->query = g_object_ref (query);
-  g_signal_connect_object (query, "changed", G_CALLBACK (read_query), self, G_CONNECT_SWAPPED);
+  self->query = g_object_ref (ps_session_get_query (session));
+  self->focus = g_object_ref (ps_time_focus_get (session));
+  g_signal_connect_object (self->query, "changed", G_CALLBACK (read_query), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->focus, "moved", G_CALLBACK (on_moved), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->focus, "selected", G_CALLBACK (ps_timeline_view_follow_selected),
+                           self, G_CONNECT_SWAPPED);
 }
 
 static void
@@ -396,7 +235,9 @@ clear_data (PsTimelineView *self)
   ps_clear_later (&self->bins, ps_bins_free);
   ps_clear_later (&self->timeline, ps_timeline_unref);
   ps_clear_later (&self->selection, ps_selection_unref);
-  g_clear_pointer (&self->collapsed, g_free);
+  g_clear_pointer (&self->flags, g_free);
+  g_clear_pointer (&self->track_rows, g_free);
+  g_clear_pointer (&self->asked_tracks, g_free);
   g_clear_pointer (&self->picked, g_free);
 }
 
@@ -411,7 +252,7 @@ ps_timeline_view_set_data (PsTimelineView *self,
     {
       ps_clear_later (&self->selection, ps_selection_unref);
       self->selection = ps_selection_ref (selection);
-      rebin (self);
+      ps_timeline_view_rebin (self);
       return;
     }
 
@@ -419,22 +260,23 @@ ps_timeline_view_set_data (PsTimelineView *self,
   clear_data (self);
   g_array_set_size (self->rows, 0);
   self->drag = PS_DRAG_NONE;
-  self->scrolled = self->left = self->cursor_time = self->anchor_time = 0;
-  self->cursor_row = 0;
+  self->scrolled = self->cursor_time = self->anchor_time = 0;
+  self->cursor_row = self->n_pinned = self->n_fixed = self->asked.n_bins = 0;
 
   if (timeline != NULL)
     {
       self->timeline = ps_timeline_ref (timeline);
       self->selection = ps_selection_ref (selection);
-      self->span = ps_timeline_view_get_length (self);
       self->picked = g_new0 (guint8, timeline->n_tracks + 1);
-      self->collapsed = g_new0 (guint8, timeline->n_tracks + 1);
-      memset (self->collapsed + 1, timeline->first_cpu > MAX_EXPANDED, timeline->n_tracks);
-      list_rows (self);
+      self->flags = ps_timeline_new_flags (timeline);
+      self->track_rows = g_new (guint32, timeline->n_tracks);
+      self->asked_tracks = g_new0 (guint8, timeline->n_tracks);
     }
 
-  redraw (self);
   read_query (self);
+  on_moved (self);
+  ps_timeline_view_follow_selected (self);
+  ps_timeline_view_redraw (self);
 }
 
 void
@@ -444,7 +286,7 @@ ps_timeline_view_set_function (PsTimelineView *self, guint32 function)
     return;
 
   self->function = function;
-  rebin (self);
+  ps_timeline_view_rebin (self);
 }
 
 void
@@ -454,7 +296,7 @@ ps_timeline_view_set_by_cpu (PsTimelineView *self, gboolean by_cpu)
   self->scrolled = 0;
   self->cursor_row = 0;
   if (self->timeline != NULL)
-    list_rows (self);
+    ps_timeline_view_list_rows (self);
   read_query (self);
 }
 
@@ -465,28 +307,28 @@ measure_font (PsTimelineView *self)
   int width, height;
 
   pango_layout_get_pixel_size (sample, &width, &height);
-  self->row_height = height + 8;
+  self->line_height = height;
+  self->digit_width = width;
   self->ruler_height = height + 5;
-  self->label_width = width * 26;
 }
 
 static void
 ps_timeline_view_css_changed (GtkWidget *widget, GtkCssStyleChange *change)
 {
   PsTimelineView *self = PS_TIMELINE_VIEW (widget);
-  int row_height = self->row_height;
+  int line_height = self->line_height;
 
   GTK_WIDGET_CLASS (ps_timeline_view_parent_class)->css_changed (widget, change);
   measure_font (self);
-  redraw (self);
-  if (row_height != self->row_height)
+  ps_timeline_view_redraw (self);
+  if (line_height != self->line_height)
     gtk_widget_queue_allocate (widget);
 }
 
 static void
 ps_timeline_view_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
-  relayout (PS_TIMELINE_VIEW (widget));
+  ps_timeline_view_relayout (PS_TIMELINE_VIEW (widget));
 }
 
 static void
@@ -527,6 +369,8 @@ ps_timeline_view_finalize (GObject *object)
   for (guint i = 0; i < G_N_ELEMENTS (self->adjustments); i++)
     g_clear_object (&self->adjustments[i]);
   g_clear_object (&self->query);
+  g_clear_object (&self->focus);
+  g_clear_object (&self->actions);
   g_clear_pointer (&self->picture, gsk_render_node_unref);
   g_array_unref (self->rows);
 
@@ -550,6 +394,8 @@ ps_timeline_view_class_init (PsTimelineViewClass *klass)
 
   for (guint i = 0; i < G_N_ELEMENTS (scrollable); i++)
     g_object_class_override_property (object_class, PROP_HADJUSTMENT + i, scrollable[i]);
+  g_signal_new ("legend-changed", PS_TYPE_TIMELINE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 0);
   g_signal_new ("changed", PS_TYPE_TIMELINE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 0);
 
@@ -561,6 +407,7 @@ static void
 ps_timeline_view_init (PsTimelineView *self)
 {
   self->function = PS_NONE;
+  self->marks = PS_MARKS_OTHER;
   self->pointer_x = -1;
   self->worker = ps_worker_new (self);
   self->rows = g_array_new (FALSE, FALSE, sizeof (guint32));
@@ -569,9 +416,10 @@ ps_timeline_view_init (PsTimelineView *self)
                 NULL);
   gtk_widget_add_css_class (GTK_WIDGET (self), "view");
   gtk_widget_set_direction (GTK_WIDGET (self), GTK_TEXT_DIR_LTR);
-  g_signal_connect (self, "notify::scale-factor", G_CALLBACK (redraw), NULL);
+  g_signal_connect (self, "notify::scale-factor", G_CALLBACK (ps_timeline_view_redraw), NULL);
 
   ps_timeline_view_init_input (self);
   measure_font (self);
+  ps_timeline_view_relayout (self);
   ps_timeline_view_announce (self);
 }
