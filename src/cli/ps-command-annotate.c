@@ -90,10 +90,10 @@ run (PsCli *cli, GError **error)
 
 const PsCommand ps_command_annotate = {
   .name = "annotate",
-  .parameters = N_ ("SYMBOL [FILE]"),
+  .parameters = N_ ("SYMBOL [FILE…]"),
   .summary = N_ ("Show a function’s cost by source line and by instruction"),
   .description = N_ ("SYMBOL is a function’s name, with or without its scope, or its signature."),
-  .flags = PS_CLI_INPUT | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY,
+  .flags = PS_CLI_INPUT | PS_CLI_SEVERAL | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY,
   .min_arguments = 1,
   .max_arguments = 1,
   .entries = entries,

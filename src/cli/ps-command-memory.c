@@ -51,11 +51,11 @@ run (PsCli *cli, GError **error)
 
 const PsCommand ps_command_memory = {
   .name = "memory",
-  .parameters = N_ ("[FILE]"),
+  .parameters = N_ ("[FILE…]"),
   .summary = N_ ("Split memory accesses and their latency by the level that served them"),
   .description = N_ ("It needs a recording from “perf mem record”. To rank functions by latency, "
                      "use “report --cost weight”."),
-  .flags = PS_CLI_INPUT | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY,
+  .flags = PS_CLI_INPUT | PS_CLI_SEVERAL | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY,
   .entries = entries,
   .run = run,
 };

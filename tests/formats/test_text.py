@@ -53,7 +53,7 @@ class Script(Case):
     def test_it_reads_the_same_however_it_was_saved(self):
         want = cli_text("script", "--json", self.write(SCRIPT))
         for name, content in (("windows", "\ufeff" + SCRIPT.replace("\n", "\r\n")), ("spaces", SCRIPT.expandtabs()),
-                              ("gzip", gzip.compress(SCRIPT.encode()))):
+                              ("returns", SCRIPT.replace("\n", "\r")), ("gzip", gzip.compress(SCRIPT.encode()))):
             with self.subTest(name):
                 self.assertEqual(cli_text("script", "--json", self.write(content)), want)
         self.assertEqual(cli_text("script", "--json", "-", input=SCRIPT), want)

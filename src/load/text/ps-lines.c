@@ -125,35 +125,65 @@ read_more (PsLines *self)
     }
 
   self->offset += n;
+  self->next_feed = self->next_return = NULL;
   self->left = (PsSlice){ self->buffer, self->buffer + kept + n };
   ps_progress_report (self->progress, NULL, 0.9 * (double) self->offset / (double) self->size);
   return !ps_progress_cancelled (self->progress, &self->error);
 }
 
+/* The first @byte that is left, or the end. @known keeps that, so no byte is searched twice. */
+static const char *
+find_byte (const PsLines *self, char byte, const char **known)
+{
+  if (*known == NULL || *known < self->left.start)
+    *known = memchr (self->left.start, byte, ps_slice_length (self->left));
+  if (*known == NULL)
+    *known = self->left.end;
+  return *known;
+}
+
+/* A line ends in LF, CRLF or CR. Returns where the next one starts, or NULL if more must be read to
+ * tell. */
+static const char *
+find_end (PsLines *self, const char **end)
+{
+  const char *feed = find_byte (self, '\n', &self->next_feed);
+  const char *next = find_byte (self, '\r', &self->next_return);
+
+  *end = next = MIN (next, feed);
+
+  /* A file that was converted twice has two CRs. */
+  while (next < feed && next < *end + 2 && *next == '\r')
+    next++;
+
+  if (next == self->left.end && self->offset < self->size)
+    return NULL;
+  return next != feed ? *end + 1 : feed + (feed < self->left.end);
+}
+
 gboolean
 ps_lines_next (PsLines *self, PsSlice *line)
 {
-  const char *end;
+  const char *next;
 
   if (self->error != NULL)
     return FALSE;
 
-  while ((end = memchr (self->left.start, '\n', ps_slice_length (self->left))) == NULL &&
-         self->offset < self->size)
+  while ((next = find_end (self, &line->end)) == NULL)
     if (!read_more (self))
       return FALSE;
 
   if (self->left.start == self->left.end)
     return FALSE;
 
-  *line = (PsSlice){ self->left.start, end != NULL ? end : self->left.end };
-  self->left.start = line->end + (end != NULL);
+  line->start = self->left.start;
+  self->left.start = next;
   self->number++;
 
   /* Files that were joined have one at the start of each. */
   if (ps_slice_has_prefix (*line, BYTE_ORDER_MARK))
     line->start += strlen (BYTE_ORDER_MARK);
-  while (line->end > line->start && (ps_is_blank (line->end[-1]) || line->end[-1] == '\r'))
+  while (line->end > line->start && ps_is_blank (line->end[-1]))
     line->end--;
   return TRUE;
 }

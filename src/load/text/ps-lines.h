@@ -78,6 +78,7 @@ typedef struct
   char *buffer;
   gsize capacity;
   PsSlice left;
+  const char *next_feed, *next_return;
   const PsProgress *progress;
 } PsLines;
 
