@@ -68,7 +68,8 @@ const PsCommand ps_command_branches = {
   .description =
       N_ ("Cycles are those since the branch before. What the hardware did not report is\n"
           "a dash, or null in JSON."),
-  .flags = PS_CLI_INPUT | PS_CLI_SEVERAL | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY | PS_CLI_ALL_EVENTS,
+  .flags = PS_CLI_INPUT | PS_CLI_SEVERAL | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY |
+           PS_CLI_ALL_EVENTS,
   .entries = entries,
   .run = run,
 };
