@@ -77,6 +77,9 @@ ps_pack_find_extras (const PsProfile *profile)
   gboolean arguments =
       info->command_line != NULL && info->command_line[count_harmless_words (info)] != NULL;
 
+  for (guint32 i = 0; i < profile->n_tasks; i++)
+    arguments |= profile->tasks[i].command_line != NULL;
+
   return (registers ? PS_PACK_REGISTERS : 0) | (arguments ? PS_PACK_ARGUMENTS : 0);
 }
 
@@ -85,25 +88,27 @@ ps_pack_encode (PsCodec *codec, PsProfile *profile, PsPackExtras extras)
 {
   PsPackExtras left_out = ps_pack_find_extras (profile) & ~extras;
   PsFileInfo info = *profile->info;
+  PsProfile shown = *profile;
   g_autofree char **words = NULL;
   PsAttrTable none,
       *table = profile->records != NULL ? (PsAttrTable *) profile->records->table : &none;
 
-  if (left_out & PS_PACK_ARGUMENTS)
+  if ((left_out & PS_PACK_ARGUMENTS) && info.command_line != NULL)
     {
       guint n = count_harmless_words (&info);
 
       words = g_memdup2 (info.command_line, (n + 1) * sizeof *words);
       words[n] = NULL;
       info.command_line = words;
-      info.arguments_left_out = TRUE;
     }
+  info.arguments_left_out |= (left_out & PS_PACK_ARGUMENTS) != 0;
+  shown.info = &info;
   info.registers_left_out |= (left_out & PS_PACK_REGISTERS) != 0;
 
   ps_attr_table_init (&none);
   codec->version = PS_PACK_VERSION;
   ps_pack_transfer_header (codec, &info, table);
-  ps_pack_transfer_tables (codec, profile, table);
+  ps_pack_transfer_tables (codec, &shown, table);
   ps_attr_table_clear (&none);
 }
 
