@@ -91,7 +91,7 @@ ps_dup_subtitle (const PsProfile *profile)
   for (guint i = 0; words != NULL && words[i] != NULL && program == NULL; i++)
     if (g_str_equal (words[i], "--"))
       program = words[i + 1];
-  if (program == NULL && profile->samples.n > 0)
+  if (program == NULL && profile->samples.n > 0 && profile->threads[0].pid >= 0)
     {
       const PsThread *last = &profile->threads[profile->samples.thread[profile->samples.n - 1]];
 

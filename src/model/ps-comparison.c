@@ -106,7 +106,7 @@ start_loading (PsComparison *self, PsCompared *compared)
   g_clear_pointer (&compared->task, ps_load_task_stop);
   ps_clear_later (&compared->profile, ps_profile_unref);
   compared->task =
-      ps_load_task_start (compared->path, &self->symbols,
+      ps_load_task_start ((const char *const[]){ compared->path, NULL }, &self->symbols,
                           ps_session_get_catalog_options (self->session), on_loaded, loader);
   g_object_set_data_full (G_OBJECT (compared->task), "loader", loader, g_free);
   g_signal_connect_object (compared->task, "notify", G_CALLBACK (ps_notify_changes), self,

@@ -15,7 +15,7 @@ struct _PsLoadTask
 {
   GObject parent_instance;
 
-  char *path;
+  char **paths;
   PsSymbolOptions symbols;
   PsLoadedFunc func;
   gpointer owner;
@@ -80,7 +80,7 @@ run (PsSelection *unused, gpointer input, GCancellable *cancellable, GError **er
   PsLoadTask *self = input;
   PsProgress progress = { cancellable, note_progress, self, &self->n_downloads };
   PsProfile *profile =
-      ps_profile_load (self->path, &self->symbols, PS_DETAIL_LINES, &progress, error);
+      ps_profile_load_several ((const char *const *) self->paths, &self->symbols, PS_DETAIL_LINES, &progress, error);
   PsCatalogOptions *catalogs;
 
   g_mutex_lock (&self->mutex);
@@ -117,7 +117,7 @@ ps_load_task_finalize (GObject *object)
   ps_symbol_options_clear (&self->symbols);
   g_clear_pointer (&self->catalogs, ps_catalog_options_free);
   g_mutex_clear (&self->mutex);
-  g_free (self->path);
+  g_strfreev (self->paths);
   g_free (self->message);
   g_free (self->new_message);
 
@@ -143,7 +143,7 @@ ps_load_task_init (PsLoadTask *self)
 }
 
 PsLoadTask *
-ps_load_task_start (const char *path,
+ps_load_task_start (const char *const *paths,
                     const PsSymbolOptions *symbols,
                     const PsCatalogOptions *catalogs,
                     PsLoadedFunc func,
@@ -152,7 +152,7 @@ ps_load_task_start (const char *path,
   static const PsJob job = { run, apply, g_object_unref, (GDestroyNotify) ps_profile_unref };
   PsLoadTask *self = g_object_new (PS_TYPE_LOAD_TASK, NULL);
 
-  self->path = g_strdup (path);
+  self->paths = g_strdupv ((char **) paths);
   ps_symbol_options_copy (&self->symbols, symbols);
   self->catalogs = ps_catalog_options_copy (catalogs);
   self->func = func;

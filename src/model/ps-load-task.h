@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 
 GType ps_profile_get_type (void);
 
-/* One reading of one recording, on a thread of its own: a task that is stuck, say on a dead network
+/* One reading of a profile's files, on a thread of its own: a task that is stuck, say on a dead network
  * mount, holds up no other. Main thread only. Properties:
  *
  *   fraction     from 0 to 1, or negative when unknown
@@ -23,7 +23,7 @@ G_DECLARE_FINAL_TYPE (PsLoadTask, ps_load_task, PS, LOAD_TASK, GObject)
 typedef void (*PsLoadedFunc) (gpointer owner, PsProfile *profile, const GError *error);
 
 /* Starts at once, with copies of the options. @owner is not referenced. */
-PsLoadTask *ps_load_task_start (const char *path,
+PsLoadTask *ps_load_task_start (const char *const *paths,
                                 const PsSymbolOptions *symbols,
                                 const PsCatalogOptions *catalogs,
                                 PsLoadedFunc func,

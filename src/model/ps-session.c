@@ -32,7 +32,8 @@ struct _PsSession
 {
   GObject parent_instance;
 
-  char *path;
+  GPtrArray *paths; /* with a NULL after them */
+  guint n_loaded;   /* how many of them are in `loaded` */
   gboolean is_stream;
   PsSymbolOptions options;
   PsCatalogOptions *catalogs;
@@ -202,6 +203,13 @@ prepare (PsSelection *before, gpointer input, GCancellable *cancellable, GError 
 }
 
 static void
+keep_paths (PsSession *self, guint n)
+{
+  while (self->paths->len > n)
+    g_ptr_array_remove_index (self->paths, self->paths->len - 1);
+}
+
+static void
 finish_loading (gpointer owner, gpointer result, const GError *error)
 {
   g_autoptr (PsSession) self = g_object_ref (owner);
@@ -210,9 +218,14 @@ finish_loading (gpointer owner, gpointer result, const GError *error)
     {
       g_clear_pointer (&self->watch, ps_file_watch_free);
       self->watch = g_steal_pointer (&self->new_watch);
+      self->n_loaded = self->paths->len;
     }
   else
-    self->error = g_strdup (error->message);
+    {
+      self->error = g_strdup (error->message);
+      if (self->loaded != NULL)
+        keep_paths (self, self->n_loaded);
+    }
 
   stop_loading (self);
   if (result != NULL)
@@ -249,8 +262,8 @@ start_loading (PsSession *self, gboolean downloads)
   if (!downloads)
     options.debuginfod_urls = (char *) "";
   if (!self->is_stream)
-    self->new_watch = ps_file_watch_new (self->path, ps_notify_changes, self);
-  self->load = ps_load_task_start (self->path, &options, self->catalogs, on_loaded, self);
+    self->new_watch = ps_file_watch_new (ps_session_get_path (self), ps_notify_changes, self);
+  self->load = ps_load_task_start (ps_session_get_paths (self), &options, self->catalogs, on_loaded, self);
 }
 
 static gboolean
@@ -268,11 +281,14 @@ has_profile (PsSession *self)
 static char *
 dup_title (PsSession *self)
 {
-  g_autofree char *name = self->path != NULL ? g_path_get_basename (self->path) : NULL;
+  const char *path = ps_session_get_path (self);
+  g_autofree char *name = path != NULL ? g_path_get_basename (path) : NULL;
 
   if (name == NULL)
     return g_strdup (_ ("Perfscope"));
-  return g_str_equal (self->path, "-") ? g_strdup (_ ("Standard Input"))
+  if (self->paths->len > 1)
+    return g_strdup_printf (ngettext ("%u Recording", "%u Recordings", self->paths->len), self->paths->len);
+  return g_str_equal (path, "-") ? g_strdup (_ ("Standard Input"))
                                        : ps_text_sanitize (name, -1);
 }
 
@@ -298,7 +314,7 @@ ps_session_finalize (GObject *object)
   g_clear_object (&self->function_info);
   g_free (self->error);
   g_free (self->query_error);
-  g_free (self->path);
+  g_ptr_array_unref (self->paths);
 
   /* This drops the properties' references, so that the last ones go on another thread. */
   G_OBJECT_CLASS (ps_session_parent_class)->finalize (object);
@@ -339,6 +355,7 @@ static void
 ps_session_init (PsSession *self)
 {
   self->catalogs = ps_catalog_options_copy (&(PsCatalogOptions){ 0 });
+  self->paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   self->query = ps_query_new ();
   self->preparer = ps_worker_new (self);
   self->selector = ps_worker_new (self);
@@ -364,15 +381,17 @@ void
 ps_session_load (PsSession *self, const char *path)
 {
   g_autoptr (PsQuerySpec) spec = ps_query_spec_new ();
-  g_autofree char *old_path = self->path;
+  gboolean had_path = self->paths->len > 0;
+  char *copy = g_strdup (path);
 
-  self->path = g_strdup (path);
-  self->is_stream = is_stream (path);
+  keep_paths (self, 0);
+  g_ptr_array_add (self->paths, copy);
+  self->is_stream = is_stream (copy);
   g_clear_pointer (&self->watch, ps_file_watch_free);
   start_loading (self, TRUE);
   if (self->loaded != NULL)
     replace_loaded (self, NULL);
-  if (old_path != NULL)
+  if (had_path)
     {
       ps_query_set_spec (self->query, spec, NULL);
       ps_query_forget_history (self->query);
@@ -380,10 +399,22 @@ ps_session_load (PsSession *self, const char *path)
   ps_notify_changes (self);
 }
 
+void
+ps_session_add (PsSession *self, const char *path)
+{
+  g_return_if_fail (ps_session_can_reload (self));
+
+  if (g_strv_contains (ps_session_get_paths (self), path))
+    return;
+
+  g_ptr_array_add (self->paths, g_strdup (path));
+  ps_session_reload (self);
+}
+
 gboolean
 ps_session_can_reload (PsSession *self)
 {
-  return self->path != NULL && !self->is_stream;
+  return self->paths->len > 0 && !self->is_stream;
 }
 
 void
@@ -415,8 +446,7 @@ ps_session_cancel (PsSession *self)
     return;
 
   stop_loading (self);
-  if (self->loaded == NULL)
-    g_clear_pointer (&self->path, g_free);
+  keep_paths (self, self->loaded != NULL ? self->n_loaded : 0);
   ps_notify_changes (self);
 }
 
@@ -433,7 +463,13 @@ ps_session_get_state (PsSession *self)
 const char *
 ps_session_get_path (PsSession *self)
 {
-  return self->path;
+  return self->paths->len > 0 ? self->paths->pdata[0] : NULL;
+}
+
+const char *const *
+ps_session_get_paths (PsSession *self)
+{
+  return (const char *const *) self->paths->pdata;
 }
 
 const char *

@@ -46,6 +46,10 @@ PsSession *ps_session_new (void);
 /* Starts afresh with @path, in raw bytes. */
 void ps_session_load (PsSession *self, const char *path);
 
+/* Reads the files again with one more, as one profile. When that fails or is cancelled, those from
+ * before stay. It needs ps_session_can_reload(), and does nothing for a file that it has. */
+void ps_session_add (PsSession *self, const char *path);
+
 /* Reads the file again, and keeps the query and the chosen function. When that fails or is
  * cancelled, the profile from before stays. */
 void ps_session_reload (PsSession *self);
@@ -61,7 +65,8 @@ gboolean ps_session_is_outdated (PsSession *self);
 void ps_session_skip_downloads (PsSession *self);
 
 PsSessionState ps_session_get_state (PsSession *self);
-const char *ps_session_get_path (PsSession *self);
+const char *ps_session_get_path (PsSession *self); /* the first */
+const char *const *ps_session_get_paths (PsSession *self);
 
 /* Why the last load failed, or NULL. */
 const char *ps_session_get_error (PsSession *self);

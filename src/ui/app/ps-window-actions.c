@@ -25,6 +25,9 @@ ps_window_choose_recording (PsWindow *self,
                             gpointer data,
                             GDestroyNotify destroy)
 {
+  static const char *const other_formats[] = {
+    "*.folded", "*.collapsed", "*.perf", "*.script", "*.txt", "*.pprof", "*.prof", "*.pb", "*.gz",
+  };
   const char *path = ps_session_get_path (self->session);
   g_autoptr (GFile) file = g_file_new_for_path (path != NULL ? path : "perf.data");
   g_autoptr (GFile) folder = g_file_get_parent (file);
@@ -34,6 +37,8 @@ ps_window_choose_recording (PsWindow *self,
   gtk_file_filter_add_pattern (filter, "*.data");
   gtk_file_filter_add_pattern (filter, "*.data.*");
   gtk_file_filter_add_pattern (filter, "*.perfscope");
+  for (guint i = 0; i < G_N_ELEMENTS (other_formats); i++)
+    gtk_file_filter_add_pattern (filter, other_formats[i]);
   gtk_file_filter_add_mime_type (filter, "application/x-perf-data");
   ps_choose_file (GTK_WIDGET (self), mode, title, folder, NULL, filter, func, data, destroy);
 }
@@ -42,6 +47,31 @@ static void
 activate_open (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   ps_window_choose_recording (data, PS_CHOOSE_OPEN, _ ("Open Recording"), open_file, NULL, NULL);
+}
+
+static void
+add_file (GtkWidget *window, GFile *file, gpointer data)
+{
+  PsSession *session = PS_WINDOW (window)->session;
+
+  if (g_file_peek_path (file) == NULL)
+    ps_toast (window, _ ("Only local files can be added"));
+  else if (ps_session_can_reload (session))
+    ps_session_add (session, g_file_peek_path (file));
+}
+
+static void
+activate_add_recordings (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  ps_window_choose_recording (data, PS_CHOOSE_SEVERAL, _ ("Add Recordings"), add_file, NULL, NULL);
+}
+
+static void
+activate_add_recording (GSimpleAction *action, GVariant *location, gpointer data)
+{
+  g_autoptr (GFile) file = g_file_new_for_commandline_arg (g_variant_get_string (location, NULL));
+
+  add_file (data, file, NULL);
 }
 
 static void
@@ -169,7 +199,8 @@ activate_copy_command (GSimpleAction *action, GVariant *parameter, gpointer data
   if (g_ptr_array_find_with_equal_func (words, "--", g_str_equal, &end))
     for (g_ptr_array_remove_index (words, end); end < words->len;)
       g_ptr_array_add (operands, g_ptr_array_steal_index (words, end));
-  g_ptr_array_add (operands, g_strdup (ps_session_get_path (self->session)));
+  for (const char *const *path = ps_session_get_paths (self->session); *path != NULL; path++)
+    g_ptr_array_add (operands, g_strdup (*path));
 
   /* Commands differ in the event that they take by default. */
   if (spec->event == NULL && selection->event != PS_NONE && selection->profile->n_events > 1)
@@ -266,6 +297,8 @@ ps_window_init_actions (PsWindow *self)
   static const GActionEntry entries[] = {
     { "open", activate_open },
     { "open-uri", activate_open_uri, "s" },
+    { "add-recordings", activate_add_recordings },
+    { "add-recording", activate_add_recording, "s" },
     { "open-example", activate_open_example },
     { "clear-recent", activate_clear_recent },
     { "reload", activate_reload },
@@ -280,6 +313,8 @@ ps_window_init_actions (PsWindow *self)
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
   ps_window_add_profile_actions (self, profile_entries, G_N_ELEMENTS (profile_entries), self);
   ps_window_bind_action (self, "reload", self->session, "can-reload");
+  ps_window_bind_action (self, "add-recordings", self->session, "can-reload");
+  g_menu_append (ps_window_get_menu (self, PS_MENU_OPEN), _ ("_Add Recordings…"), "win.add-recordings");
   ps_window_bind_action (self, "cancel", self->session, "loading");
   g_signal_connect_swapped (ps_settings_get (), "changed::recent-files",
                             G_CALLBACK (sync_recent_menu), self);

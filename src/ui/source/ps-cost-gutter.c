@@ -9,6 +9,7 @@
 #include "ps-annotation-writer.h"
 #include "ps-code-label.h"
 #include "ps-compat.h"
+#include "ps-cost-output.h"
 #include "ps-format.h"
 #include "ps-legend.h"
 #include "ps-sort.h"
@@ -121,7 +122,7 @@ ps_cost_gutter_describe (PsCostGutter *self, guint32 row)
 
   text = g_string_new (NULL);
   g_string_printf (text, _ ("Total %s (%s), self %s (%s)"), total_share, total, own_share, own);
-  if (selection->unit != PS_UNIT_SAMPLES)
+  if (selection->unit != PS_UNIT_SAMPLES && ps_cost_has_samples (selection))
     g_string_append_printf (text, " · %s", samples);
   if (*branches != '\0')
     g_string_append_printf (text, " · %s", branches);

@@ -534,6 +534,16 @@ ps_source_page_dispose (GObject *object)
   G_OBJECT_CLASS (ps_source_page_parent_class)->dispose (object);
 }
 
+/* For a recording, the page also says how to get what is missing. */
+static gboolean
+has_code (const PsProfile *profile)
+{
+  for (guint32 i = 0; i < profile->n_dsos; i++)
+    if (profile->dsos[i].kind == PS_DSO_FILE)
+      return TRUE;
+  return profile->info->format == PS_FILE_PERF_DATA || (profile->has & PS_HAS_LINES);
+}
+
 static void
 ps_source_page_class_init (PsSourcePageClass *klass)
 {
@@ -543,6 +553,7 @@ ps_source_page_class_init (PsSourcePageClass *klass)
   G_OBJECT_CLASS (klass)->dispose = ps_source_page_dispose;
   widget_class->grab_focus = ps_source_page_grab_focus;
   page_class->needs = PS_HAS_SAMPLES;
+  page_class->applies = has_code;
   page_class->reset = ps_source_page_reset;
   page_class->update = ps_source_page_update;
   page_class->add_command = ps_source_page_add_command;
