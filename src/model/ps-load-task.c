@@ -79,8 +79,8 @@ run (PsSelection *unused, gpointer input, GCancellable *cancellable, GError **er
 {
   PsLoadTask *self = input;
   PsProgress progress = { cancellable, note_progress, self, &self->n_downloads };
-  PsProfile *profile =
-      ps_profile_load_several ((const char *const *) self->paths, &self->symbols, PS_DETAIL_LINES, &progress, error);
+  PsProfile *profile = ps_profile_load_several ((const char *const *) self->paths, &self->symbols,
+                                                PS_DETAIL_LINES, &progress, error);
   PsCatalogOptions *catalogs;
 
   g_mutex_lock (&self->mutex);

@@ -10,8 +10,8 @@ G_BEGIN_DECLS
 
 GType ps_profile_get_type (void);
 
-/* One reading of a profile's files, on a thread of its own: a task that is stuck, say on a dead network
- * mount, holds up no other. Main thread only. Properties:
+/* One reading of a profile's files, on a thread of its own: a task that is stuck, say on a dead
+ * network mount, holds up no other. Main thread only. Properties:
  *
  *   fraction     from 0 to 1, or negative when unknown
  *   message      what it is doing

@@ -263,7 +263,8 @@ start_loading (PsSession *self, gboolean downloads)
     options.debuginfod_urls = (char *) "";
   if (!self->is_stream)
     self->new_watch = ps_file_watch_new (ps_session_get_path (self), ps_notify_changes, self);
-  self->load = ps_load_task_start (ps_session_get_paths (self), &options, self->catalogs, on_loaded, self);
+  self->load =
+      ps_load_task_start (ps_session_get_paths (self), &options, self->catalogs, on_loaded, self);
 }
 
 static gboolean
@@ -287,9 +288,9 @@ dup_title (PsSession *self)
   if (name == NULL)
     return g_strdup (_ ("Perfscope"));
   if (self->paths->len > 1)
-    return g_strdup_printf (ngettext ("%u Recording", "%u Recordings", self->paths->len), self->paths->len);
-  return g_str_equal (path, "-") ? g_strdup (_ ("Standard Input"))
-                                       : ps_text_sanitize (name, -1);
+    return g_strdup_printf (ngettext ("%u Recording", "%u Recordings", self->paths->len),
+                            self->paths->len);
+  return g_str_equal (path, "-") ? g_strdup (_ ("Standard Input")) : ps_text_sanitize (name, -1);
 }
 
 static const char *

@@ -27,6 +27,12 @@ class OtherFormats(window.TestCase):
         app.wait(lambda: app.state("win.page") == "compare", "the comparison")
         app.wait_for_text("+7,000")
 
+    def test_samples_of_text_have_no_records_and_are_shown(self):
+        app = self.start(self.write("script", "app     7  1.000000: 5 cycles: \n\t 1f parse (/bin/app)\n"))
+        app.wait_until_loaded()
+        app.show_page("samples")
+        app.wait(lambda: sum("parse" in text for text in app.texts()) >= 2, "the sample and its stack")
+
     def test_bytes_are_shown_as_such(self):
         profile = Profile("inuse_space/bytes")
         profile.sample([profile.location("grow"), profile.location("main")], 3_500_000)

@@ -285,6 +285,13 @@ ps_payload_decoder_read (PsPayloadDecoder *self,
       if ((flags & PS_READ_ALL) == 0 && (has & PS_HAS_PAYLOADS) == 0)
         continue;
 
+      if (!(profile->has & PS_HAS_RECORDS))
+        {
+          g_set_error_literal (error, PS_ERROR, PS_ERROR_NOT_FOUND,
+                               _ ("This profile does not hold its samples’ own records."));
+          return FALSE;
+        }
+
       record->bytes = ps_profile_read_sample (profile, rows[i], &record->record, &record->sample,
                                               cancellable, error);
       if (record->bytes == NULL)

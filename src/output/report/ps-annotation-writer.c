@@ -41,6 +41,11 @@ ps_format_piece (const PsAnnotation *annotation, const PsInstruction *instructio
     return g_steal_pointer (&address);
 
   host = ps_format_short_name (instruction->host, NAME_CHARS);
+
+  /* Text and pprof need not say where a function starts. */
+  if (instruction->piece == 0 && annotation->selection->profile->info->format != PS_FILE_PERF_DATA)
+    return g_steal_pointer (&host);
+
   for (guint i = 0; i < annotation->functions->len; i++)
     if (strcmp (functions[g_array_index (annotation->functions, guint32, i)].name,
                 instruction->host) == 0)

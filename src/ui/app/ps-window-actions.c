@@ -314,7 +314,8 @@ ps_window_init_actions (PsWindow *self)
   ps_window_add_profile_actions (self, profile_entries, G_N_ELEMENTS (profile_entries), self);
   ps_window_bind_action (self, "reload", self->session, "can-reload");
   ps_window_bind_action (self, "add-recordings", self->session, "can-reload");
-  g_menu_append (ps_window_get_menu (self, PS_MENU_OPEN), _ ("_Add Recordings…"), "win.add-recordings");
+  g_menu_append (ps_window_get_menu (self, PS_MENU_OPEN), _ ("_Add Recordings…"),
+                 "win.add-recordings");
   ps_window_bind_action (self, "cancel", self->session, "loading");
   g_signal_connect_swapped (ps_settings_get (), "changed::recent-files",
                             G_CALLBACK (sync_recent_menu), self);

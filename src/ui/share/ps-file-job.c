@@ -231,7 +231,8 @@ list_recordings (PsWindow *window)
   const GArray *others = ps_comparison_get_recordings (ps_compare_page_get_comparison (page));
   g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
 
-  g_strv_builder_addv (paths, (const char **) ps_session_get_paths (ps_window_get_session (window)));
+  g_strv_builder_addv (paths,
+                       (const char **) ps_session_get_paths (ps_window_get_session (window)));
   for (guint i = 0; i < others->len; i++)
     g_strv_builder_add (paths, g_array_index (others, PsCompared, i).path);
   return g_strv_builder_end (paths);
