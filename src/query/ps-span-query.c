@@ -63,8 +63,7 @@ parse_range (PsSpanQuery *self, const char *value, GError **error)
   g_auto (GStrv) ends = g_strsplit (value, ",", -1);
 
   if (g_strv_length (ends) == 2 && parse_duration (ends[0], &self->least) &&
-      parse_duration (ends[1], &self->most) &&
-      (*ends[1] == '\0' || self->most >= MAX (self->least, 1)))
+      parse_duration (ends[1], &self->most) && (*ends[1] == '\0' || self->most > self->least))
     return TRUE;
 
   g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,

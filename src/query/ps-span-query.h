@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 typedef struct
 {
   char *events;        /* "BEGIN,END" or "MARK"; NULL for no spans */
-  guint64 least, most; /* nanoseconds, both included; `most` is zero for no limit */
+  guint64 least, most; /* nanoseconds; spans are shorter than `most`, unless it is zero */
   double slowest;      /* the share of the spans to keep, longest first; zero for all */
   gboolean typical;    /* in place of those, the middle half of the shorter ones */
 } PsSpanQuery;

@@ -153,7 +153,7 @@ static void
 list_spans (const Pairing *self, const PsSpanScope *scope)
 {
   const PsSamples *samples = &scope->profile->samples;
-  g_autofree guint32 *depths = g_new (guint32, self->begins->len + 1); /* of what is within each */
+  g_autofree guint32 *around = g_new (guint32, self->begins->len + 1); /* what each begin is in */
   PsSpans *result = self->result;
 
   result->spans = g_new (PsSpan, self->begins->len + 1);
@@ -162,16 +162,25 @@ list_spans (const Pairing *self, const PsSpanScope *scope)
       const Begin *begin = &g_array_index (self->begins, Begin, i);
       guint32 row = begin->row, end = begin->end_row;
 
-      depths[i] = begin->outer != PS_NONE ? depths[begin->outer] : 0;
+      around[i] = begin->outer != PS_NONE ? around[begin->outer] : PS_NONE;
       if (!is_in_scope (scope, row, end < CUT ? end : row))
         continue;
 
       result->unfinished += end >= CUT;
       result->cut += end == CUT;
-      if (end < CUT)
-        result->spans[result->n++] = (PsSpan){
-          samples->time[row], samples->time[end], row, end, samples->thread[row], depths[i]++,
-        };
+      if (end >= CUT)
+        continue;
+
+      result->spans[result->n] = (PsSpan){
+        .start = samples->time[row],
+        .end = samples->time[end],
+        .begin_row = row,
+        .end_row = end,
+        .thread = samples->thread[row],
+        .depth = around[i] != PS_NONE ? result->spans[around[i]].depth + 1 : 0,
+        .outer = around[i],
+      };
+      around[i] = result->n++;
     }
 }
 
@@ -210,8 +219,7 @@ static void
 apply_limits (PsSpans *self, const PsSpanQuery *query)
 {
   guint32 first = ps_spans_count_shorter (self, query->least);
-  guint32 end =
-      query->most > 0 ? MAX (ps_spans_count_shorter (self, query->most + 1), first) : self->n;
+  guint32 end = query->most > 0 ? MAX (ps_spans_count_shorter (self, query->most), first) : self->n;
 
   /* 7 % of 100 comes out a hair above 7. */
   if (query->slowest > 0)

@@ -13,6 +13,7 @@ typedef struct
   guint32 begin_row, end_row; /* of the profile's `samples` */
   guint32 thread;             /* at its start */
   guint32 depth;              /* how many of the others it lies within */
+  guint32 outer;              /* the index of the innermost of those, or PS_NONE */
 } PsSpan;
 
 /* Where to look for spans. Everything is borrowed. */

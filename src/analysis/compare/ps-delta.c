@@ -140,6 +140,8 @@ few_runs_margin (const PsDeltaModel *model, const Side *a, const Side *b)
 {
   guint n = count_fewer_runs (model);
 
+  if (model->one_run)
+    return 0;
   if (n < PS_LEAST_RUNS)
     return MIN (a->whole, b->whole);
   return n < ENOUGH_RUNS && !model->steady ? MIN (a->mean, b->mean) : 0;
@@ -264,7 +266,7 @@ ps_delta_measure (const PsDeltaModel *model, const PsMoments *parts, double leve
   else
     {
       self.low = change - proof;
-      self.high = INFINITY;
+      self.high = model->one_run ? change + proof : INFINITY;
       self.deviation =
           hypot (sqrt (a->sampling + b->sampling),
                  model->noise * MIN (leverage (model, a->mean), leverage (model, b->mean)));

@@ -36,6 +36,7 @@ typedef struct
   double noise;            /* the part by which one run may differ from another, at least */
   double scatter;          /* from ps_delta_estimate_scatter(), or zero */
   gboolean steady;         /* from ps_delta_is_steady() */
+  gboolean one_run;        /* the sides are parts of one run, so only sampling sets them apart */
   gboolean unsound;        /* the recordings have a fault that more runs do not mend */
 } PsDeltaModel;
 

@@ -11,6 +11,7 @@ struct _PsDiffRun
   PsSelection *selection;
   PsSide side;
   PsOutline outline;
+  guint32 n_spans; /* that its costs are the mean of; zero for a whole recording */
   double preempted;
   double *self_squares, *total_squares; /* for each of the selection's paths */
   guint32 *functions; /* from the profile's to the comparison's; PS_NONE with no samples */
@@ -49,9 +50,11 @@ static inline PsMoments
 ps_diff_run_moments (const PsDiffRun *run, guint32 path, gboolean total)
 {
   PsCost cost = total ? run->outline.total[path] : run->outline.self[path];
+  double scale = 1.0 / MAX (run->n_spans, 1);
 
-  return (PsMoments){ cost.samples, (double) ps_selection_value (run->selection, cost),
-                      total ? run->total_squares[path] : run->self_squares[path] };
+  return (PsMoments){ cost.samples, (double) ps_selection_value (run->selection, cost) * scale,
+                      (total ? run->total_squares[path] : run->self_squares[path]) * scale *
+                          scale };
 }
 
 static inline guint32

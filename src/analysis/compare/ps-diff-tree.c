@@ -5,7 +5,7 @@
 #include "ps-tree-source.h"
 
 /* No fewer samples than this can stand out from the noise: with k on one side only, the change is
- * at most the root of k standard errors. */
+ * at most the root of k standard errors. Waits are measured, so one of those is enough. */
 #define LEAST_SAMPLES 5
 
 typedef struct
@@ -165,9 +165,10 @@ ps_diff_tree_list_changes (PsTree *self)
 {
   GPtrArray *changes = g_ptr_array_new ();
   PsTreeNode *root = ps_tree_get_root (self), *node = root;
+  guint least = ps_tree_get_diff (self)->wall_clock ? 1 : LEAST_SAMPLES;
 
-  while ((node = ps_tree_next (self, root, node,
-                               node == root || node->total.samples >= LEAST_SAMPLES)) != NULL)
+  while ((node = ps_tree_next (self, root, node, node == root || node->total.samples >= least)) !=
+         NULL)
     if (ps_diff_node_delta (node)->verdict != PS_VERDICT_NOISE)
       g_ptr_array_add (changes, node);
 

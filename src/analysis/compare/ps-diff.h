@@ -49,6 +49,8 @@ typedef struct
   gboolean wall_clock;
   double elapsed[PS_N_SIDES], preempted[PS_N_SIDES];
 
+  gboolean of_spans; /* typical ones are before and slow ones after, and costs are those of one */
+
   PsDiffFunction *functions; /* those with samples, in no order */
   guint32 n_functions;
   GArray *notes; /* PsDiffNote */
@@ -70,6 +72,12 @@ PsDiff *ps_diff_new (GPtrArray *first,
                      const PsDiffOptions *options,
                      GCancellable *cancellable,
                      GError **error);
+/* Compares two sets of spans of one recording, by the mean cost of a span. @sides are selections of
+ * the same event, and @counts their numbers of spans. NULL when cancelled. */
+PsDiff *ps_diff_new_of_spans (PsSelection *const sides[PS_N_SIDES],
+                              const guint32 counts[PS_N_SIDES],
+                              GCancellable *cancellable,
+                              GError **error);
 PsDiff *ps_diff_ref (PsDiff *self);
 void ps_diff_unref (PsDiff *self);
 

@@ -71,7 +71,7 @@ format_range (const PsSpanQuery *query)
     return g_strdup_printf (_ ("%s to %s long"), least, most);
   if (query->least > 0)
     return g_strdup_printf (_ ("%s or longer"), least);
-  return query->most > 0 ? g_strdup_printf (_ ("Up to %s long"), most) : NULL;
+  return query->most > 0 ? g_strdup_printf (_ ("Shorter than %s"), most) : NULL;
 }
 
 char *

@@ -4,6 +4,8 @@
 
 #include "ps-diff-tree.h"
 #include "ps-gate.h"
+#include "ps-json.h"
+#include "ps-table.h"
 
 G_BEGIN_DECLS
 
@@ -21,5 +23,9 @@ typedef struct
 /* @tree is a comparison's call tree or list. */
 void ps_diff_output_text (FILE *out, PsTree *tree, const PsDiffOutputOptions *options);
 void ps_diff_output_json (FILE *out, PsTree *tree, const PsDiffOutputOptions *options);
+
+/* The parts of those that other answers embed: the table alone, and the members of the object. */
+PsTable *ps_diff_output_new_table (PsTree *tree, const PsDiffOutputOptions *options);
+void ps_diff_output_json_members (PsJson *json, PsTree *tree, const PsDiffOutputOptions *options);
 
 G_END_DECLS

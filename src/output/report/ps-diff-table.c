@@ -101,8 +101,10 @@ ps_diff_table_new (PsTree *tree, GArray *rows, PsDiffTableStyle style, double la
   gboolean is_tree = style == PS_DIFF_TABLE_TREE;
   PsValueType cost = diff->options.shares ? PS_VALUE_PERCENT : PS_VALUE_REAL;
   const PsColumn columns[] = {
-    { PS_DIFF_FIELD_BEFORE, "before", N_ ("Before"), cost, 8, PS_COLUMN_SORTS },
-    { PS_DIFF_FIELD_AFTER, "after", N_ ("After"), cost, 8, PS_COLUMN_SORTS },
+    { PS_DIFF_FIELD_BEFORE, "before", diff->of_spans ? N_ ("Typical") : N_ ("Before"), cost, 8,
+      PS_COLUMN_SORTS },
+    { PS_DIFF_FIELD_AFTER, "after", diff->of_spans ? N_ ("Slow") : N_ ("After"), cost, 8,
+      PS_COLUMN_SORTS },
     { PS_DIFF_FIELD_CHANGE, "change", N_ ("Change"), cost, 11, PS_COLUMN_SORTS | PS_COLUMN_BAR },
     { PS_DIFF_FIELD_MARGIN, "margin", N_ ("Noise"), cost, 9, PS_COLUMN_OPTIONAL },
     { PS_DIFF_FIELD_RELATIVE, "change_percent", N_ ("Relative"), PS_VALUE_PERCENT, 9,
