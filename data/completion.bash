@@ -22,6 +22,11 @@ _perfscope() {
       _perfscope_offer "$(_perfscope_words "$program" --help)" "$word"
       return
     fi
+    # What follows "record --" is another program's command line.
+    if [[ ${COMP_WORDS[1]} == record && " ${COMP_WORDS[*]:0:COMP_CWORD} " == *" -- "* ]]; then
+      [ "$option" != -- ] || mapfile -t COMPREPLY < <(compgen -c -- "$word")
+      return
+    fi
     help=("$program" "${COMP_WORDS[1]}" --help-all)
   fi
   words=$(_perfscope_words "${help[@]}")

@@ -52,7 +52,7 @@ class Help(harness.TestCase):
         self.assertTrue(commands)
         for _, command, *words in commands:
             known = re.findall(r"--[a-z-]+", harness.cli_text(command, "--help-all"))
-            self.assertEqual([word for word in words if word.startswith("--") and word not in known], [], command)
+            self.assertEqual([word for word in words if re.match("--.", word) and word not in known], [], command)
 
 
 if __name__ == "__main__":

@@ -61,6 +61,10 @@ class Completion(harness.TestCase):
         self.assertEqual(complete(harness.CLI, "report", "--percentage", ""), {"absolute", "relative"})
         self.assertEqual(complete(harness.CLI, "report", "--percentage", "=", "r"), {"relative"})
 
+    def test_the_recorded_command(self):
+        self.assertIn("sleep", complete(harness.CLI, "record", "--waits", "--", "slee"))
+        self.assertEqual(complete(harness.CLI, "record", "--", "sleep", "--wa"), set())
+
     def test_files_are_left_to_bash(self):
         self.assertEqual(complete(harness.CLI, "report", "per"), set())
         self.assertEqual(complete(harness.CLI, "report", "--sysroot", ""), set())

@@ -99,6 +99,48 @@ test_no_switch_is_skipped (void)
 }
 
 static void
+assert_spelled (PsRecordOptions options, const PsRecordHost *host, const char *wanted)
+{
+  g_autoptr (PsRecordPlan) plan = NULL;
+  g_autofree char *line = NULL;
+
+  options.stacks = PS_STACKS_NONE;
+  plan = new_plan (options, host, NULL);
+  line = ps_record_plan_spell (plan, plan->needs_root);
+  g_assert_cmpstr (line + strlen ("cd /w && "), ==, wanted);
+}
+
+static void
+test_waits_take_the_most (void)
+{
+  const PsRecordOptions options = { .command = "a", .waits = TRUE };
+
+  assert_spelled (options,
+                  &(PsRecordHost){ .privileged = TRUE, .reads_tracefs = TRUE, .n_cpus = 64 },
+                  "perf record -o p.data -e cpu-clock/freq=99/ -e sched:sched_switch -e "
+                  "sched:sched_waking -e sched:sched_wakeup_new -e "
+                  "syscalls:sys_enter_futex/call-graph=no/ --switch-events -m 8M -- a");
+  assert_spelled (options,
+                  &(PsRecordHost){ .paranoid = 1, .reads_tracefs = TRUE, .largest_buffer = 1 << 20 },
+                  "perf record -o p.data -F 99 -e cpu-clock -e context-switches/period=1/ "
+                  "--switch-events -m 1M -- a");
+  assert_spelled (options, &user, "perf record -o p.data -F 99 -e cpu-clock --switch-events -- a");
+}
+
+static void
+test_further_options (void)
+{
+  assert_spelled ((PsRecordOptions){ .command = "a", .duration = 2.5, .extra = "-c7 --new=1" },
+                  &user, "timeout --foreground 2.5 perf record -o p.data -c 7 --new=1 -- a");
+  assert_spelled (
+      (PsRecordOptions){ .target = PS_TARGET_SYSTEM, .duration = 3 }, &user,
+      "sudo perf record -o p.data -F 99 -a -- sleep 3; sudo chown \"$USER\" /w/p.data");
+  assert_spelled ((PsRecordOptions){ .command = "a", .runs = 3, .extra = "-z -d" }, &user,
+                  "perfscope-cli record -o p.data -F 99 --call-graph=none --runs=3 "
+                  "'--perf-options=-z -d' -- a");
+}
+
+static void
 test_recorded_lines (void)
 {
   static const PsRecordHost limited = { .paranoid = 2, .largest_buffer = 2 << 20 };
@@ -108,6 +150,7 @@ test_recorded_lines (void)
       "'b c'" },
     { "perf record -g --call=dwarf,64 --event a:u --filter x --new=1 -o - -m 16M -- a",
       "perf record --call-graph dwarf,64 -e a:u --filter x --new=1 --user-callchains -m 2M -- a" },
+    { "perf record -e cpu-clock -e perfscope2:f -p 7", "perf record -e cpu-clock -p 7" },
     { "perf record -m 64 -p 7", "perf record -m 64 -p 7" },
     { "perf record -ag -o x sleep 1",
       "sudo perf record -a -o x --call-graph fp -- sleep 1; sudo chown \"$USER\" x" },
@@ -287,6 +330,8 @@ main (int argc, char **argv)
   g_test_add_func ("/record-plan/commands", test_commands);
   g_test_add_func ("/record-plan/options", test_options);
   g_test_add_func ("/record-plan/no-switch-is-skipped", test_no_switch_is_skipped);
+  g_test_add_func ("/record-plan/waits-take-the-most", test_waits_take_the_most);
+  g_test_add_func ("/record-plan/further-options", test_further_options);
   g_test_add_func ("/record-plan/recorded-lines", test_recorded_lines);
   g_test_add_func ("/record-plan/paths", test_paths);
   g_test_add_func ("/record-plan/refusals", test_refusals);

@@ -52,6 +52,25 @@ class Record(window.TestCase):
         app.press("Back")
         app.wait_for_text("-o perf-3.data")
 
+    def test_repeats_runs_and_offers_the_comparison(self):
+        harness.record(self.folder, [self.build()])
+        app = self.open_dialog("./program", runs=2, stacks="frame-pointers", extra="-N --no-bpf-event")
+        app.wait_for_text("perfscope-cli record -o perf-2.data")
+        app.press("Record")
+        app.wait_until_loaded()
+        app.press("Compare")
+        for name in ("perf.data", "perf-2.run2.data", "churn"):
+            app.wait_for_text(name)
+
+    def test_fits_a_narrow_screen(self):
+        app = self.open_dialog("./absent")
+        dialog = app.x_windows("^Record$")[0]
+        for button, text in (("Record", "Program Not Found"), ("Back", "Waiting Time")):
+            app.press(button)
+            app.wait_for_text(text)
+            app.xdotool("windowsize", dialog, 360, 600)
+            app.wait(lambda: "Geometry: 360x" in app.xdotool("getwindowgeometry", dialog), "a narrow dialog")
+
     def test_shows_output_and_time_until_stopped(self):
         self.build()
         app = self.open_dialog("./program forever", stacks="frame-pointers")
