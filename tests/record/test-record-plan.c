@@ -120,10 +120,10 @@ test_waits_take_the_most (void)
                   "perf record -o p.data -e cpu-clock/freq=99/ -e sched:sched_switch -e "
                   "sched:sched_waking -e sched:sched_wakeup_new -e "
                   "syscalls:sys_enter_futex/call-graph=no/ --switch-events -m 8M -- a");
-  assert_spelled (options,
-                  &(PsRecordHost){ .paranoid = 1, .reads_tracefs = TRUE, .largest_buffer = 1 << 20 },
-                  "perf record -o p.data -F 99 -e cpu-clock -e context-switches/period=1/ "
-                  "--switch-events -m 1M -- a");
+  assert_spelled (
+      options, &(PsRecordHost){ .paranoid = 1, .reads_tracefs = TRUE, .largest_buffer = 1 << 20 },
+      "perf record -o p.data -F 99 -e cpu-clock -e context-switches/period=1/ "
+      "--switch-events -m 1M -- a");
   assert_spelled (options, &user, "perf record -o p.data -F 99 -e cpu-clock --switch-events -- a");
 }
 
@@ -132,9 +132,8 @@ test_further_options (void)
 {
   assert_spelled ((PsRecordOptions){ .command = "a", .duration = 2.5, .extra = "-c7 --new=1" },
                   &user, "timeout --foreground 2.5 perf record -o p.data -c 7 --new=1 -- a");
-  assert_spelled (
-      (PsRecordOptions){ .target = PS_TARGET_SYSTEM, .duration = 3 }, &user,
-      "sudo perf record -o p.data -F 99 -a -- sleep 3; sudo chown \"$USER\" /w/p.data");
+  assert_spelled ((PsRecordOptions){ .target = PS_TARGET_SYSTEM, .duration = 3 }, &user,
+                  "sudo perf record -o p.data -F 99 -a -- sleep 3; sudo chown \"$USER\" /w/p.data");
   assert_spelled ((PsRecordOptions){ .command = "a", .runs = 3, .extra = "-z -d" }, &user,
                   "perfscope-cli record -o p.data -F 99 --call-graph=none --runs=3 "
                   "'--perf-options=-z -d' -- a");

@@ -53,14 +53,15 @@ class Record(window.TestCase):
         app.wait_for_text("-o perf-3.data")
 
     def test_repeats_runs_and_offers_the_comparison(self):
-        harness.record(self.folder, [self.build()])
-        app = self.open_dialog("./program", runs=2, stacks="frame-pointers", extra="-N --no-bpf-event")
+        harness.record(self.folder, [self.build()], "-e", "cpu-clock:u", "-g")
+        app = self.open_dialog("./program", runs=2, events="cpu-clock:u", stacks="frame-pointers",
+                               extra="-N --no-bpf-event")
         app.wait_for_text("perfscope-cli record -o perf-2.data")
         app.press("Record")
         app.wait_until_loaded()
-        app.press("Compare")
-        for name in ("perf.data", "perf-2.run2.data", "churn"):
-            app.wait_for_text(name)
+        app.activate("win.record-compare")
+        app.wait_for_text("perf.data → 2 runs")
+        app.wait_for_text("churn")
 
     def test_fits_a_narrow_screen(self):
         app = self.open_dialog("./absent")

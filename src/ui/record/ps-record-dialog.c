@@ -109,8 +109,11 @@ follow_output (gpointer data)
   PsRecordDialog *self = data;
 
   if (self->follows && get_recorder (self) != NULL)
-    gtk_text_view_scroll_mark_onscreen (
-        self->output, gtk_text_buffer_get_mark (gtk_text_view_get_buffer (self->output), "end"));
+    {
+      GtkAdjustment *scroll = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->output));
+
+      gtk_adjustment_set_value (scroll, gtk_adjustment_get_upper (scroll));
+    }
   return G_SOURCE_REMOVE;
 }
 
@@ -138,8 +141,6 @@ update_output (PsRecordDialog *self)
   else
     return; /* The lines that the user is reading would scroll away. */
 
-  if (!g_str_equal (text, shown))
-    follow_output (self);
   gtk_scrolled_window_set_policy (GTK_SCROLLED_WINDOW (self->output_box), GTK_POLICY_NEVER,
                                   *text != '\0' ? GTK_POLICY_AUTOMATIC : GTK_POLICY_EXTERNAL);
   gtk_widget_set_visible (self->output_box,
@@ -355,7 +356,6 @@ static void
 ps_record_dialog_init (PsRecordDialog *self)
 {
   GtkAdjustment *scroll;
-  GtkTextIter end;
 
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_widget_set_direction (GTK_WIDGET (self->output), GTK_TEXT_DIR_LTR);
@@ -363,10 +363,8 @@ ps_record_dialog_init (PsRecordDialog *self)
   scroll = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->output));
   g_signal_connect_object (scroll, "value-changed", G_CALLBACK (on_output_scrolled), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (scroll, "notify::page-size", G_CALLBACK (on_output_resized), self,
+  g_signal_connect_object (scroll, "changed", G_CALLBACK (on_output_resized), self,
                            G_CONNECT_SWAPPED);
-  gtk_text_buffer_get_end_iter (gtk_text_view_get_buffer (self->output), &end);
-  gtk_text_buffer_create_mark (gtk_text_view_get_buffer (self->output), "end", &end, FALSE);
   self->follows = TRUE;
 
   if (ps_record_host_is_sandboxed ())
