@@ -277,7 +277,8 @@ run_command (const PsCommand *command, PsCli *cli, char **argv, GError **error)
 
   if (cli->json && (cli->header || cli->header_only))
     return ps_cli_refuse (error, _ ("The header is text. For JSON, use the command “info”."));
-  if ((command->flags & PS_CLI_ALL_EVENTS) && cli->spec->event == NULL)
+  cli->all_by_default = (command->flags & PS_CLI_ALL_EVENTS) && cli->spec->event == NULL;
+  if (cli->all_by_default)
     ps_query_spec_set_event (cli->spec, PS_EVENT_ALL);
   /* What the shell has opened for us has its umask's mode. */
   if (command->flags & PS_CLI_INPUT)

@@ -165,10 +165,14 @@ ps_cli_select (PsCli *self, PsDetail detail, GError **error)
 {
   g_autoptr (PsProfile) profile =
       ps_cli_load_inputs (self, self->header_only ? PS_DETAIL_NONE : detail, error);
-  PsSelection *selection =
-      profile != NULL ? ps_selection_new (profile, self->spec, NULL, error) : NULL;
+  PsSelection *selection;
 
-  if (selection == NULL)
+  if (profile == NULL)
+    return NULL;
+
+  if (self->all_by_default && (profile->has & PS_HAS_SEPARATE_EVENTS))
+    ps_query_spec_set_event (self->spec, NULL);
+  if ((selection = ps_selection_new (profile, self->spec, NULL, error)) == NULL)
     return NULL;
 
   for (guint i = 0; i < self->spec->transforms->len; i++)

@@ -29,6 +29,7 @@ typedef struct
   gboolean json, quiet, header, header_only;
   PsSymbolOptions symbols;
   PsQuerySpec *spec;
+  gboolean all_by_default; /* the query's event is not the user's choice */
   char **events_files;
   char *cpuid;
   FILE *out;

@@ -77,6 +77,10 @@ typedef enum
   PS_HAS_LINES = 1 << 25,   /* some frame has one */
   PS_HAS_WAITS = 1 << 26,   /* there are `wall_clock` rows */
   PS_HAS_RECORDS = 1 << 27, /* each sample's own can be read again */
+
+  /* All events together are no cost: pprof's measure the same samples, and unlike sums cannot be
+   * counted in place of being added. */
+  PS_HAS_SEPARATE_EVENTS = 1 << 30,
 } PsContents;
 
 /* How far a sample can lie from the instruction that caused it. */

@@ -178,6 +178,9 @@ ps_profile_builder_finish (PsProfileBuilder *self, GError **error)
 
   if (profile->wall_clock.n > 0)
     profile->has |= PS_HAS_WAITS;
+  if (profile->n_events > 1 &&
+      ((profile->has & PS_HAS_SUMS) || profile->info->format == PS_FILE_PPROF))
+    profile->has |= PS_HAS_SEPARATE_EVENTS;
   if (profile->records != NULL)
     profile->has |= PS_HAS_RECORDS;
   for (guint32 i = 0; i < profile->n_frames && !(profile->has & PS_HAS_LINES); i++)

@@ -116,7 +116,7 @@ fill_event_menu (PsWindow *self, const PsProfile *profile)
                            ps_event_choice_row_get_key (row));
     }
 
-  if (n > 1)
+  if (n > 1 && !(profile->has & PS_HAS_SEPARATE_EVENTS))
     g_menu_append (others, _ ("_All Events"), "win.event::" PS_EVENT_ALL);
   if (profile->has & PS_HAS_WAITS)
     g_menu_append (others, _ ("_Wall-Clock Time"), "win.event::" PS_EVENT_WALL_CLOCK);
