@@ -166,3 +166,38 @@ ps_profile_find_wait (const PsProfile *self, guint32 task, guint64 time)
 
   return low > first ? low - 1 : PS_NONE;
 }
+
+void
+ps_profile_get_span (const PsProfile *self, guint64 *start, guint64 *end)
+{
+  const PsTask *command =
+      self->n_tasks > 0 && self->main_task != PS_NONE ? &self->tasks[self->main_task] : NULL;
+
+  *start = self->samples.n > 0 ? self->totals.first_time : G_MAXUINT64;
+  *end = self->totals.last_time;
+  if (self->n_switches > 0)
+    {
+      *start = MIN (*start, self->switches[0].time);
+      *end = MAX (*end, self->switches[self->n_switches - 1].time);
+    }
+
+  if (command != NULL && command->start > 0)
+    *start = MIN (*start, command->start);
+  if (command != NULL && command->end < G_MAXUINT64)
+    *end = MAX (*end, command->end);
+  *start = MIN (*start, *end);
+}
+
+void
+ps_profile_cut_task_cycles (PsProfile *self)
+{
+  g_autofree guint32 *reached_from = g_new0 (guint32, self->n_tasks);
+
+  for (guint32 first = 0; first < self->n_tasks; first++)
+    for (guint32 i = first; i != PS_NONE && reached_from[i] == 0; i = self->tasks[i].parent)
+      {
+        reached_from[i] = first + 1;
+        if (self->tasks[i].parent != PS_NONE && reached_from[self->tasks[i].parent] == first + 1)
+          self->tasks[i].parent = PS_NONE;
+      }
+}

@@ -173,9 +173,10 @@ typedef struct
   const char *command_line; /* of a process, quoted as for a shell; NULL when not known */
   guint64 start;            /* zero when it was there before the recording */
   guint64 end;              /* G_MAXUINT64 when it outlived the recording */
-  guint32 parent;           /* the task that created it; PS_NONE when not known */
-  guint32 creation;         /* the row of `samples` with the parent's stack then, or PS_NONE */
-  guint32 thread;           /* its last entry in `threads`; PS_NONE when no row has it */
+  guint64 known;    /* from then on it is on a CPU except in its waits; G_MAXUINT64 when never */
+  guint32 parent;   /* the task that created it; PS_NONE when not known */
+  guint32 creation; /* the row of `samples` with the parent's stack then, or PS_NONE */
+  guint32 thread;   /* its last entry in `threads`; PS_NONE when no row has it */
   guint32 first_wait, n_waits;
 } PsTask;
 
@@ -337,6 +338,12 @@ void ps_samples_allocate (PsSamples *self, guint32 n);
 
 /* The first row at or after @time; `n` when there is none. */
 guint32 ps_samples_find_time (const PsSamples *self, guint64 time);
+
+/* From the first sample or switch to the last; the recorded command's life is included. */
+void ps_profile_get_span (const PsProfile *self, guint64 *start, guint64 *end);
+
+/* For a loader: takes its parent from a task that would be its own ancestor. */
+void ps_profile_cut_task_cycles (PsProfile *self);
 
 /* The task that had @tid at @time, or else the first that had it later; or PS_NONE. */
 guint32 ps_profile_find_task (const PsProfile *self, gint32 tid, guint64 time);

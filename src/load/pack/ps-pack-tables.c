@@ -429,8 +429,9 @@ transfer_samples (PsCodec *codec, PsProfile *profile, PsSamples *samples)
 }
 
 static void
-transfer_tasks (PsCodec *codec, PsProfile *profile)
+transfer_tasks (PsCodec *codec, PsProfile *profile, gboolean arguments)
 {
+  const char *none = NULL;
   guint64 n_waits = 0;
 
   TABLE (codec, profile->tasks, profile->n_tasks, 10);
@@ -441,9 +442,11 @@ transfer_tasks (PsCodec *codec, PsProfile *profile)
       PS_CODEC_SIGNED (codec, it->pid);
       PS_CODEC_SIGNED (codec, it->tid);
       transfer_name (codec, profile, &it->comm, TRUE);
-      transfer_optional_name (codec, profile, &it->command_line, TRUE);
+      transfer_optional_name (
+          codec, profile, ps_codec_reads (codec) || arguments ? &it->command_line : &none, TRUE);
       PS_CODEC_NUMBER (codec, it->start);
       PS_CODEC_NUMBER (codec, it->end);
+      PS_CODEC_NUMBER (codec, it->known);
       PS_CODEC_OPTIONAL (codec, it->parent, profile->n_tasks);
       PS_CODEC_OPTIONAL (codec, it->creation, profile->samples.n);
       PS_CODEC_OPTIONAL (codec, it->thread, profile->n_threads);
@@ -456,12 +459,8 @@ transfer_tasks (PsCodec *codec, PsProfile *profile)
                                    (it[-1].tid == it->tid && it[-1].start <= it->start));
     }
 
-  /* A parent is older than its child, so there is no cycle. */
-  for (guint32 i = 0; i < profile->n_tasks && !codec->failed; i++)
-    ps_codec_require (codec,
-                      profile->tasks[i].parent == PS_NONE ||
-                          profile->tasks[profile->tasks[i].parent].start < profile->tasks[i].start);
-
+  if (ps_codec_reads (codec) && !codec->failed)
+    ps_profile_cut_task_cycles (profile);
   if (profile->n_tasks > 0)
     PS_CODEC_OPTIONAL (codec, profile->main_task, profile->n_tasks);
 
@@ -517,7 +516,7 @@ transfer_schedule (PsCodec *codec, PsProfile *profile)
       transfer_optional_name (codec, profile, &profile->locks[i].name, TRUE);
     }
 
-  transfer_tasks (codec, profile);
+  transfer_tasks (codec, profile, !profile->info->arguments_left_out);
   for (guint32 i = 0; i < profile->n_tasks && !codec->failed; i++)
     transfer_waits (codec, profile, i);
 

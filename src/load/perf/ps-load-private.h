@@ -3,7 +3,7 @@
 #include "ps-lookahead.h"
 #include "ps-parallel.h"
 #include "ps-profile-builder.h"
-#include "ps-sched-switch.h"
+#include "ps-sched-notes.h"
 
 G_BEGIN_DECLS
 
@@ -37,7 +37,7 @@ typedef struct
   PsLocalStacks local;
   PsKeyTable threads; /* { pid, tid, comm, cgroup } */
   GArray *branches;
-  GArray *switches; /* from sched_switch samples */
+  GArray *notes; /* PsRawNote */
   guint32 *site_locations;
   const guint32 *sites; /* from its ids to the profile's, as is `stacks` */
   guint32 *stacks;
@@ -80,8 +80,7 @@ typedef struct
   PsShard shards[PS_MAX_WORKERS];
   guint n_shards;
   guint32 *site_numbers; /* the `sites` of all shards */
-  PsSchedSwitch sched_switch;
-  gboolean has_switch_records;
+  PsNoteReader note_reader;
   guint32 n_timed;     /* the rows after these are perf's sums of off-CPU time */
   PsReading *counters; /* for each row, when samples read counters */
   PsHitObject *hits;   /* in step with the profile's dsos */
@@ -97,7 +96,9 @@ void ps_load_renumber_rows (PsLoad *self);
 void ps_load_resolve (PsLoad *self, guint32 dso);
 void ps_load_build_functions (PsLoad *self);
 
-void ps_load_build_wall_clock (PsLoad *load);
+void ps_load_build_schedule (PsLoad *self);
+/* @times has, for each of the profile's locks, a time at which it was used. */
+void ps_load_name_locks (PsLoad *self, const guint64 *times);
 
 PsThread ps_load_describe_thread (PsLoad *self, gint32 pid, gint32 tid, guint32 comm);
 

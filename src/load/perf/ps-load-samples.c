@@ -105,9 +105,8 @@ add_sample (Worker *self, const PsRawSample *sample, const PsUnwound *unwound, g
   queued = ps_stack_interner_queue (self->interner, frames);
   if (sample->n_branches > 0)
     add_branches (self, sample);
-  if (!self->load->has_switch_records &&
-      ps_sched_switch_matches (&self->load->sched_switch, sample->attr))
-    ps_sched_switch_read (&self->load->sched_switch, sample, self->shard->switches);
+  if (sample->raw != NULL)
+    ps_note_reader_read (&self->load->note_reader, sample, position, self->shard->notes);
 
   self->shard->totals.callchain_entries += frames->n_recorded;
 
@@ -256,7 +255,7 @@ work (guint index, guint worker, gpointer data)
   guint32 limit = PS_MAX_STACK_NODES / load->n_shards;
 
   shard->branches = g_array_new (FALSE, FALSE, sizeof (PsBranch));
-  shard->switches = g_array_new (FALSE, FALSE, sizeof (PsSwitch));
+  shard->notes = g_array_new (FALSE, FALSE, sizeof (PsRawNote));
   self.builder =
       ps_stack_builder_new (load->machine, load->objects, load->tables, load->profile->info);
   ps_stack_builder_set_deferred_chains (self.builder, &load->deferred);
@@ -344,8 +343,7 @@ ps_load_read_samples (PsLoad *self, GError **error)
     }
 
   allocate_columns (self, n_slots);
-  self->sched_switch = ps_sched_switch_find (profile->info);
-  self->has_switch_records = profile->n_switches > 0;
+  ps_note_reader_init (&self->note_reader, profile->info);
   self->n_shards = CLAMP (ps_file_get_n_chunks (self->file), 1, ps_n_workers ());
   pass.reader = reader = ps_chunk_reader_new (self->file);
   pass.kept = kept = list_kept_chunks (self, reader);

@@ -13,7 +13,7 @@
 typedef enum
 {
   SUBJECT_COMM,
-  SUBJECT_EXITED,
+  SUBJECT_FORKED,     /* while perf recorded */
   SUBJECT_USER_SPACE, /* ps_pair (code space, user space) */
   SUBJECT_KERNEL_SPACE,
   SUBJECT_GUEST_SPACE,
@@ -28,7 +28,9 @@ typedef struct
 struct _PsMachine
 {
   PsBlocks records; /* PsSideBand, until the replay */
-  GArray *losses, *switches;
+  GArray *losses, *switches, *lives;
+  gint32 main_tid;
+  guint64 main_start;
   GStringChunk *strings;
   const char *last_name;
   guint n_guessed; /* of another machine's records */
@@ -53,6 +55,7 @@ ps_machine_new (void)
   self->records = PS_BLOCKS_OF (PsSideBand);
   self->losses = g_array_new (FALSE, FALSE, sizeof (PsLoss));
   self->switches = g_array_new (FALSE, FALSE, sizeof (PsSwitch));
+  self->lives = g_array_new (FALSE, FALSE, sizeof (PsLifeEvent));
   self->strings = g_string_chunk_new (1 << 16);
   self->spaces = ps_spaces_new ();
   self->user_spaces = ps_layers_new ();
@@ -68,6 +71,7 @@ ps_machine_free (PsMachine *self)
   ps_blocks_clear (&self->records);
   g_array_unref (self->losses);
   g_array_unref (self->switches);
+  g_array_unref (self->lives);
   g_string_chunk_free (self->strings);
   ps_spaces_free (self->spaces);
   ps_layers_free (self->user_spaces);
@@ -253,11 +257,36 @@ replay_mapping (PsMachine *self, const PsSideBand *record, PsMoment moment, PsOb
                ps_spaces_map (self->spaces, get_latest (self, subject, 0), &mapping));
 }
 
+/* perf forks before it records, and calls the child "perf-exec", or in old releases "perf". */
+static void
+look_for_command (PsMachine *self, const PsSideBand *record)
+{
+  const char *before = self->comms->pdata[get_latest (self, SUBJECT_COMM, record->tid)];
+
+  if (self->main_tid == 0 && (record->misc & PERF_RECORD_MISC_COMM_EXEC) && before != NULL &&
+      g_str_has_prefix (before, "perf") && !get_latest (self, SUBJECT_FORKED, record->tid))
+    {
+      self->main_tid = record->tid;
+      self->main_start = record->time;
+    }
+}
+
+static void
+add_life_event (PsMachine *self, const PsSideBand *record, PsLifeKind kind, guint64 time)
+{
+  PsLifeEvent event = { self->timed ? time : 0, kind, record->pid, record->tid, record->other_pid,
+                        record->other_tid };
+
+  if (kind == PS_LIFE_FORK || event.time != 0)
+    g_array_append_val (self->lives, event);
+}
+
 static void
 replay_comm (PsMachine *self, const PsSideBand *record, PsMoment moment)
 {
   guint32 comm = ps_id_map_intern (&self->comm_ids, (guintptr) record->name, self->comms->len);
 
+  look_for_command (self, record);
   if (comm == self->comms->len)
     g_ptr_array_add (self->comms, (gpointer) record->name);
   set_value (self, SUBJECT_COMM, record->tid, moment, comm);
@@ -278,8 +307,9 @@ replay_fork (PsMachine *self, const PsSideBand *record, PsMoment moment)
     set_value (self, SUBJECT_COMM, record->tid, moment,
                get_latest (self, SUBJECT_COMM, record->other_tid));
 
-  if (get_latest (self, SUBJECT_EXITED, record->tid))
-    set_value (self, SUBJECT_EXITED, record->tid, moment, FALSE);
+  add_life_event (self, record, PS_LIFE_FORK, made_up ? 0 : record->time);
+  if (!made_up)
+    set_value (self, SUBJECT_FORKED, record->tid, moment, TRUE);
 
   if (!made_up && record->pid != record->other_pid && record->pid == record->tid)
     {
@@ -298,7 +328,7 @@ replay_record (PsMachine *self, const PsSideBand *record, PsMoment moment, PsObj
     replay_fork (self, record, moment);
   /* A thread keeps its name and mappings after it exits, since samples still follow. */
   else if (record->kind == PS_SIDE_BAND_EXIT)
-    set_value (self, SUBJECT_EXITED, record->tid, moment, TRUE);
+    add_life_event (self, record, PS_LIFE_EXIT, record->time);
   else
     replay_mapping (self, record, moment, objects);
 }
@@ -515,14 +545,13 @@ ps_machine_has_process (const PsMachine *self, gint32 pid)
   return get_history (self, SUBJECT_USER_SPACE, pid) != NULL;
 }
 
-guint64
-ps_machine_get_exit_time (const PsMachine *self, gint32 tid)
+void
+ps_machine_describe_lives (const PsMachine *self, PsSchedule *schedule)
 {
-  const GArray *history = get_history (self, SUBJECT_EXITED, tid);
-
-  return get_latest (self, SUBJECT_EXITED, tid)
-             ? g_array_index (history, Change, history->len - 1).from.time
-             : G_MAXUINT64;
+  schedule->lives = (const PsLifeEvent *) (gpointer) self->lives->data;
+  schedule->n_lives = self->lives->len;
+  schedule->main_tid = self->main_tid;
+  schedule->main_start = self->main_start;
 }
 
 const char *

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ps-objects.h"
+#include "ps-schedule.h"
 #include "ps-spaces.h"
 
 G_BEGIN_DECLS
@@ -86,8 +87,8 @@ const PsMapping *ps_machine_next_code (const PsMachine *self, guint32 space, gui
 /* Whether a process of this number ever had mappings. */
 gboolean ps_machine_has_process (const PsMachine *self, gint32 pid);
 
-/* When the last thread of this number ended; G_MAXUINT64 when it outlived the recording. */
-guint64 ps_machine_get_exit_time (const PsMachine *self, gint32 tid);
+/* After the replay, sets the lives of @schedule, which are borrowed, and its main thread. */
+void ps_machine_describe_lives (const PsMachine *self, PsSchedule *schedule);
 
 /* Raw bytes. NULL for a thread that had no name. */
 const char *ps_machine_get_comm (const PsMachine *self, guint32 comm);

@@ -66,7 +66,7 @@ load_clear (PsLoad *self)
       ps_local_stacks_clear (&shard->local);
       ps_key_table_clear (&shard->threads);
       g_array_unref (shard->branches);
-      g_array_unref (shard->switches);
+      g_array_unref (shard->notes);
       g_free (shard->site_locations);
       g_free (shard->stacks);
       g_clear_error (&shard->error);
@@ -301,7 +301,7 @@ analyse (PsLoad *self, GError **error)
   ps_load_renumber_rows (self);
   find_time_span (self);
   ps_profile_builder_sum_events (self->builder);
-  ps_load_build_wall_clock (self);
+  ps_load_build_schedule (self);
   return TRUE;
 }
 

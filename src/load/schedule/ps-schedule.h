@@ -26,6 +26,7 @@ typedef enum
   PS_NOTE_HARD_INTERRUPT = 1 << 3,
   PS_NOTE_SOFT_INTERRUPT = 1 << 4,
   PS_NOTE_ANY_CONTEXT = 1 << 5, /* the file does not say, so only the stack can show an interrupt */
+  PS_NOTE_MUTEX = 1 << 6,       /* FUTEX: it is used as mutexes use theirs */
 } PsNoteFlags;
 
 /* What the payload of a sample says. A payload numbers threads as the host does, which in a PID
@@ -59,7 +60,8 @@ typedef struct
   const PsNote *notes;      /* by rising row, and one to a row at most */
   const PsLifeEvent *lives; /* in time order */
   guint32 n_notes, n_lives;
-  gint32 main_tid; /* of the recorded command; zero when not known */
+  gint32 main_tid;    /* of the recorded command; zero when not known */
+  guint64 main_start; /* when that was executed, or zero */
 
   /* For each event, whether its samples are taken as a thread leaves the CPU. Those with SWITCH
    * notes need no flag, and it may be NULL. */
