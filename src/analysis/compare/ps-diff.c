@@ -27,8 +27,9 @@ square_of_row (const PsSelection *selection, const guint64 *periods, guint32 row
 {
   double period = selection->unit == PS_UNIT_SAMPLES ? 1 : (double) periods[row];
 
-  if (selection->samples == &selection->profile->wall_clock &&
-      leaf_of_row (selection, row) == PS_FUNCTION_BLOCKED)
+  if (selection->samples != &selection->profile->samples &&
+      (leaf_of_row (selection, row) == PS_FUNCTION_BLOCKED ||
+       leaf_of_row (selection, row) == PS_FUNCTION_PREEMPTED))
     return period * MIN (period, WAIT_GRAIN);
   return selection->profile->events[selection->samples->event[row]].has & PS_HAS_SUMS
              ? period
@@ -91,7 +92,7 @@ sum_run (guint index, guint worker, gpointer data)
     run->total_squares[paths->nodes[i].parent] += run->total_squares[i];
 
   self->wholes[index] = sum_event (self, run);
-  if (selection->spec->relative)
+  if (selection->spec->relative || self->of_spans)
     self->wholes[index] = ps_diff_run_moments (run, PS_STACK_ROOT, TRUE);
 }
 
@@ -214,6 +215,55 @@ note_clear (gpointer note)
   g_free (((PsDiffNote *) note)->text);
 }
 
+static PsDiff *
+allocate (guint n_before, guint n_after, const PsDiffOptions *options)
+{
+  PsDiff *self = g_atomic_rc_box_new0 (PsDiff);
+  guint n = n_before + n_after;
+
+  self->options = *options;
+  self->n_runs[PS_BEFORE] = n_before;
+  self->n_runs[PS_AFTER] = n_after;
+  self->n_all_runs = n;
+  self->runs = g_new0 (PsDiffRun, n);
+  self->wholes = g_new0 (PsMoments, n);
+  self->model =
+      (PsDeltaModel){ { n_before, n_after }, self->wholes, options->shares, options->noise };
+  self->notes = g_array_new (FALSE, FALSE, sizeof (PsDiffNote));
+  g_array_set_clear_func (self->notes, note_clear);
+
+  for (guint i = 0; i < n; i++)
+    self->runs[i].side = i < n_before ? PS_BEFORE : PS_AFTER;
+  return self;
+}
+
+PsDiff *
+ps_diff_new_of_spans (PsSelection *const sides[PS_N_SIDES],
+                      const guint32 counts[PS_N_SIDES],
+                      GCancellable *cancellable,
+                      GError **error)
+{
+  g_autoptr (PsDiff) self = allocate (1, 1, &(PsDiffOptions){ 0 });
+
+  self->of_spans = self->model.one_run = TRUE;
+  self->unit = sides[PS_AFTER]->unit;
+  self->wall_clock = sides[PS_AFTER]->samples != &sides[PS_AFTER]->profile->samples;
+  for (PsSide side = 0; side < PS_N_SIDES; side++)
+    {
+      self->runs[side].selection = ps_selection_ref (sides[side]);
+      self->runs[side].n_spans = counts[side];
+    }
+
+  ps_parallel_for (PS_N_SIDES, sum_run, self);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
+
+  ps_diff_match (self);
+  measure_overall (self);
+  measure_functions (self);
+  return g_steal_pointer (&self);
+}
+
 PsDiff *
 ps_diff_new (GPtrArray *first,
              GPtrArray *second,
@@ -229,24 +279,10 @@ ps_diff_new (GPtrArray *first,
 
   g_return_val_if_fail (before->len > 0 && after->len > 0, NULL);
 
-  self = g_atomic_rc_box_new0 (PsDiff);
-  self->options = *options;
-  self->n_runs[PS_BEFORE] = before->len;
-  self->n_runs[PS_AFTER] = after->len;
-  self->n_all_runs = n;
-  self->runs = g_new0 (PsDiffRun, n);
-  self->wholes = g_new0 (PsMoments, n);
-  self->model =
-      (PsDeltaModel){ { before->len, after->len }, self->wholes, options->shares, options->noise };
-  self->notes = g_array_new (FALSE, FALSE, sizeof (PsDiffNote));
-  g_array_set_clear_func (self->notes, note_clear);
-
+  self = allocate (before->len, after->len, options);
   profiles = g_new (PsProfile *, n);
   for (guint i = 0; i < n; i++)
-    {
-      self->runs[i].side = i < before->len ? PS_BEFORE : PS_AFTER;
-      profiles[i] = i < before->len ? before->pdata[i] : after->pdata[i - before->len];
-    }
+    profiles[i] = i < before->len ? before->pdata[i] : after->pdata[i - before->len];
 
   if (!ps_diff_select (self, profiles, spec, cancellable, error))
     return NULL;

@@ -91,7 +91,7 @@ write_heading (PsJson *json, const PsDiff *diff)
   write_side (json, "before", diff, PS_BEFORE);
   write_side (json, "after", diff, PS_AFTER);
   write_delta (json, diff, "overall", &diff->overall, FALSE);
-  if (diff->wall_clock)
+  if (diff->wall_clock && !diff->of_spans)
     {
       write_times (json, "elapsed_ns", diff->elapsed);
       write_times (json, "preempted_ns", diff->preempted);
@@ -141,30 +141,37 @@ begin_entry (PsJson *json, const PsDiff *diff, const PsTreeNode *node)
 }
 
 void
-ps_diff_output_json (FILE *out, PsTree *tree, const PsDiffOutputOptions *options)
+ps_diff_output_json_members (PsJson *json, PsTree *tree, const PsDiffOutputOptions *options)
 {
   const PsDiff *diff = ps_tree_get_diff (tree);
   PsTreeWalk walk = { tree, ps_tree_get_root (tree), is_heavy, &(Filter){ diff, options } };
-  PsJson json = { out };
 
-  ps_json_begin_object (&json, NULL);
-  write_heading (&json, diff);
+  write_heading (json, diff);
   if (options->gate != NULL)
-    write_gate (&json, options->gate);
+    write_gate (json, options->gate);
 
-  ps_json_begin_array (&json, options->is_tree ? "children" : "rows");
-  while (options->is_tree && ps_tree_walk_next_json (&walk, &json))
+  ps_json_begin_array (json, options->is_tree ? "children" : "rows");
+  while (options->is_tree && ps_tree_walk_next_json (&walk, json))
     {
-      begin_entry (&json, diff, walk.node);
-      ps_json_bool (&json, "inferred", walk.node->inferred);
-      ps_json_begin_array (&json, "children");
+      begin_entry (json, diff, walk.node);
+      ps_json_bool (json, "inferred", walk.node->inferred);
+      ps_json_begin_array (json, "children");
     }
   for (guint n = 0; !options->is_tree && n < options->limit && ps_tree_walk_next (&walk); n++)
     {
-      begin_entry (&json, diff, walk.node);
-      ps_json_end_object (&json);
+      begin_entry (json, diff, walk.node);
+      ps_json_end_object (json);
     }
 
-  ps_json_end_array (&json);
+  ps_json_end_array (json);
+}
+
+void
+ps_diff_output_json (FILE *out, PsTree *tree, const PsDiffOutputOptions *options)
+{
+  PsJson json = { out };
+
+  ps_json_begin_object (&json, NULL);
+  ps_diff_output_json_members (&json, tree, options);
   ps_json_end_object (&json);
 }

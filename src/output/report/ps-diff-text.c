@@ -91,8 +91,8 @@ add_row (GArray *rows, const PsTreeNode *node, gboolean total, const char *prefi
   g_array_append_val (rows, row);
 }
 
-static PsTable *
-new_table (PsTree *tree, const PsDiffOutputOptions *options)
+PsTable *
+ps_diff_output_new_table (PsTree *tree, const PsDiffOutputOptions *options)
 {
   g_autoptr (GHashTable) changes =
       options->is_tree && !options->with_noise ? find_changes (tree, options->least_weight) : NULL;
@@ -120,7 +120,7 @@ void
 ps_diff_output_text (FILE *out, PsTree *tree, const PsDiffOutputOptions *options)
 {
   const PsDiff *diff = ps_tree_get_diff (tree);
-  g_autoptr (PsTable) table = new_table (tree, options);
+  g_autoptr (PsTable) table = ps_diff_output_new_table (tree, options);
   g_autofree char *findings = ps_diff_format_findings (diff, options->total);
   g_autofree char *method = ps_diff_format_method (diff, options->total);
 
