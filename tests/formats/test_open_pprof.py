@@ -17,7 +17,7 @@ class Pprof(harness.TestCase):
 
     def test_each_type_is_an_event_in_its_unit(self):
         info = cli_json("info", self.heap())
-        self.assertEqual([(event["name"], event["unit"], event["period"], event["samples"]) for event in info["events"]],
+        self.assertEqual([(it["name"], it["unit"], it["period"], it["samples"]) for it in info["events"]],
                          [("alloc_objects", "objects", 3, None), ("alloc_space", "bytes", 4096, None),
                           ("energy (joules)", "counts", 7, None), ("delay", "nanoseconds", 2_000_000, None)])
         self.assertEqual(info["health"], [])
@@ -39,7 +39,7 @@ class Pprof(harness.TestCase):
         profile.sample([work], 1, 50, thread="ui", tid=8, route="/b", tier=2)
         path = self.write(profile)
         rows = cli_json("report", "--sort=tid,labels", path)["rows"]
-        self.assertEqual([(row["tid"], row["comm"], row["labels"], row["self_samples"], row["self_period"]) for row in rows],
+        self.assertEqual([(it["tid"], it["comm"], it["labels"], it["self_samples"], it["self_period"]) for it in rows],
                          [(7, "io", "route=/a", 3, 1000), (8, "ui", "route=/b tier=2", 1, 50)])
         self.assertEqual(cli_json("info", path)["samples"], 4)
 

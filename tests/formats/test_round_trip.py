@@ -37,7 +37,8 @@ class Case(harness.TestCase):
 class RoundTrip(Case):
     def export(self, name, path):
         output = self.folder / f"{path.name}.{name}"
-        output.write_bytes(cli(*(["script"] if name == "script" else ["export", "--format", name]), path, text=False).stdout)
+        command = ["script"] if name == "script" else ["export", "--format", name]
+        output.write_bytes(cli(*command, path, text=False).stdout)
         return output
 
     def test_costs_survive_every_format_and_every_second_one(self):
@@ -50,6 +51,11 @@ class RoundTrip(Case):
                 for second in ("pprof", "folded"):
                     self.assertEqual(stacks(self.export(second, once)), rooted if "folded" in (first, second) else want,
                                      (seed, first, second))
+
+    def test_folded_stacks_come_out_as_they_went_in(self):
+        path = self.folder / "in"
+        path.write_text("".join(f"{name};leaf 7\n" for name in sorted(NAMES)))
+        self.assertEqual(self.export("folded", self.export("pprof", path)).read_text(), path.read_text())
 
     def test_counts_of_samples_survive_where_the_format_has_them(self):
         path, _ = self.record(0)
@@ -67,13 +73,14 @@ class Several(Case):
             self.assertEqual(len(cli_json("report", first, other)["rows"]), len(NAMES))
 
         want = {str(first): a.total(), str(second): b.total()}
-        self.assertEqual({row["file"]: row["self_period"] for row in cli_json("report", "--sort=file", first, second)["rows"]},
-                         want)
+        rows = cli_json("report", "--sort=file", first, second)["rows"]
+        self.assertEqual({row["file"]: row["self_period"] for row in rows}, want)
         self.assertEqual({node["symbol"]: node["total_period"]
                           for node in cli_json("tree", "--group-by=file", first, second)["children"]}, want)
 
     def test_unlike_events_stay_apart(self):
-        (first, a), (second, b) = self.record(1, "a.data"), self.record(2, "b.data", ("cycles", sample_writer.HARDWARE, 0))
+        first, a = self.record(1, "a.data")
+        second, b = self.record(2, "b.data", ("cycles", sample_writer.HARDWARE, 0))
         self.assertEqual([(event["name"], event["period"]) for event in cli_json("info", first, second)["events"]],
                          [("cpu-clock", a.total()), ("cycles", b.total())])
 

@@ -21,7 +21,7 @@ web    70/70    [001]   100.000001:       1000 cpu-clock:u:
 \tffffffff81000cb2 asm_exc_page_fault+0x22 ([kernel.kallsyms])
 \t            106b main+0xb (/opt/my (old) shop)
 
-             web    70/70    [001]   100.000004:          7 page-faults:      55d000001184 main+0x1 (/opt/my (old) shop)\
+             web    70/70    [001]   100.000004:          7 page-faults:      55d000001184 main (/opt/my (old) shop)\
 """
 FOLDED = "# comment\napp;main;read_[k] 12\napp;main 5\napp;run_[j];get_[i] 3\napp;main 1\n"
 

@@ -29,6 +29,14 @@ struct _PsInterner
   guint64 sum;
 };
 
+/* The last member of a key in `parts`. For a build id it is its size. */
+enum
+{
+  PART_FRAME = PS_BUILD_ID_MAX + 1,
+  PART_CGROUP,
+  PART_FILE,
+};
+
 #define AT(table, type, index) (&g_array_index ((table).entries, type, index))
 
 static const char *const fixed_names[PS_N_FIXED_FUNCTIONS] = {
@@ -259,7 +267,7 @@ ps_interner_location (PsInterner *self, PsLocation location, const PsFrame *fram
 
   for (const PsFrame *frame = frames; frame < frames + location.n_frames; frame++)
     key.b = ps_key_table_intern (&self->parts, (PsKey){ key.b, ps_pair (frame->file, frame->line),
-                                                        frame->function, PS_NONE });
+                                                        frame->function, PART_FRAME });
 
   location.first_frame = self->frames->len;
   if (table_add (&self->locations, key, &location, &index))
@@ -283,8 +291,11 @@ ps_interner_thread (PsInterner *self, PsThread thread)
   guint32 index;
 
   if (thread.cgroup != NULL || thread.file != NULL)
-    key.b = ps_key_table_intern (&self->parts, (PsKey){ key.b, (guintptr) thread.cgroup,
-                                                        (guintptr) thread.file, PS_NONE - 1 });
+    key.b = ps_key_table_intern (&self->parts,
+                                 (PsKey){ key.b, (guintptr) thread.cgroup, 0, PART_CGROUP });
+  if (thread.file != NULL)
+    key.b =
+        ps_key_table_intern (&self->parts, (PsKey){ key.b, (guintptr) thread.file, 0, PART_FILE });
 
   table_add (&self->threads, key, &thread, &index);
   return index;

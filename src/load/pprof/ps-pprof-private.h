@@ -28,9 +28,9 @@ ps_pprof_string (PsPprof *self, gint64 index)
 }
 
 /* ps-pprof-locations.c: fills `sites`. */
-void ps_pprof_read_locations (PsPprof *self);
+void ps_pprof_read_locations (PsPprof *pprof);
 
 /* ps-pprof-samples.c: adds the events and the rows. */
-gboolean ps_pprof_read_samples (PsPprof *self, GError **error);
+gboolean ps_pprof_read_samples (PsPprof *pprof, GError **error);
 
 G_END_DECLS

@@ -80,6 +80,11 @@ static gboolean
 is_comment (PsSlice line)
 {
   line = ps_slice_trim (line);
+
+  /* A frame can be named "#1" or "#<Class:Foo>". */
+  if (ps_slice_has_prefix (line, "#") && !ps_slice_has_prefix (line, "# "))
+    return !g_ascii_isdigit (line.end[-1]) ||
+           (ps_slice_find (line, ";") == NULL && !g_ascii_isdigit (line.start[1]));
   return line.start == line.end || *line.start == '#' || ps_slice_has_prefix (line, "// ");
 }
 

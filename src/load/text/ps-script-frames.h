@@ -10,11 +10,11 @@ typedef struct _PsScriptFrames PsScriptFrames;
 PsScriptFrames *ps_script_frames_new (PsInterner *interner, PsStackTable *stacks);
 void ps_script_frames_free (PsScriptFrames *self);
 
-/* Adds the caller of the frames so far. FALSE when @line is no frame. */
-gboolean ps_script_frames_add (PsScriptFrames *self, PsSlice line);
+/* Adds the caller of the frames so far. FALSE when @text is no frame. */
+gboolean ps_script_frames_add (PsScriptFrames *self, PsSlice text);
 
-/* Gives the last frame its source line. FALSE when @line is none, or there is no frame for it. */
-gboolean ps_script_frames_add_source (PsScriptFrames *self, PsSlice line);
+/* Gives the last frame its source line. FALSE when @text is none, or there is no frame for it. */
+gboolean ps_script_frames_add_source (PsScriptFrames *self, PsSlice text);
 
 guint ps_script_frames_get_depth (const PsScriptFrames *self);
 void ps_script_frames_drop (PsScriptFrames *self);

@@ -64,7 +64,7 @@ static gboolean
 is_mode (PsSlice word)
 {
   for (const char *at = word.start; at < word.end; at++)
-    if (memchr ("KUHGgMESp", *at, 9) == NULL)
+    if (*at == '\0' || strchr ("KUHGgMESp", *at) == NULL)
       return FALSE;
   return word.start < word.end && ps_slice_length (word) <= 4;
 }

@@ -175,7 +175,9 @@ ps_diff_format_details (const PsDiff *diff, const PsDiffFunction *function)
 
   if (ps_cost_has_samples (ps_diff_get_selection (diff, PS_BEFORE, 0)) &&
       ps_cost_has_samples (ps_diff_get_selection (diff, PS_AFTER, 0)))
-    g_string_append_printf (g_string_append_c (text, '\n'), diff->of_spans ? _ ("Samples: %s in typical spans, %s in slow ones") : _ ("Samples: %s before, %s after"),
+    g_string_append_printf (g_string_append_c (text, '\n'),
+                            diff->of_spans ? _ ("Samples: %s in typical spans, %s in slow ones")
+                                           : _ ("Samples: %s before, %s after"),
                             before, after);
   if (!is_root)
     g_string_append_printf (text, "\n%s", function->dso);
