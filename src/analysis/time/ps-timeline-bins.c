@@ -451,7 +451,9 @@ ps_bins_new (const PsTimeline *timeline,
     take_running_from_switches (binner, tracks, n_tracks);
   bin_losses (&binner);
   ps_bin_plots (&binner);
+  ps_bin_spans (&binner);
   self->binning.picked = NULL;
+  self->binning.spans = NULL;
   return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&self);
 }
 

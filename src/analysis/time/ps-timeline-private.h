@@ -33,6 +33,9 @@ guint32 ps_timeline_find_wait (const PsTimeline *self, guint32 track, guint64 ti
 /* Whether the filters of @selection keep @item, which need not be of its event. */
 gboolean ps_timeline_keeps (const PsSelection *selection, PsTimelineItem item);
 
+/* For `spans`. */
+PsSpans *ps_timeline_find_spans (const PsProfile *profile);
+
 /* Appends the tracks of events and fields. */
 PsPlots *ps_plots_new (PsProfile *profile, GArray *tracks);
 void ps_plots_free (PsPlots *self);
@@ -119,5 +122,6 @@ should_stop (const Binner *self, guint32 row)
 
 void ps_bin_waits (const Binner *self);
 void ps_bin_plots (const Binner *self);
+void ps_bin_spans (const Binner *self);
 
 G_END_DECLS

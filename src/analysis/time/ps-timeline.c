@@ -334,6 +334,7 @@ ps_timeline_new (PsProfile *profile)
   self->runs = ps_timeline_find_runs (self);
   ps_timeline_index_waits (self);
   find_lives (self);
+  self->spans = ps_timeline_find_spans (profile);
 
   self->by_start = g_new (guint32, self->first_cpu);
   for (guint32 i = 0; i < self->first_cpu; i++)
@@ -354,6 +355,7 @@ timeline_clear (gpointer data)
   PsTimeline *self = data;
 
   g_clear_pointer (&self->runs, g_array_unref);
+  g_clear_pointer (&self->spans, ps_spans_unref);
   ps_plots_free (self->plots);
   g_free (self->tracks);
   g_free (self->by_start);

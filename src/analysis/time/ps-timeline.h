@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ps-selection.h"
+#include "ps-spans.h"
 
 G_BEGIN_DECLS
 
@@ -52,6 +53,7 @@ typedef struct
   guint32 *cpu_tracks;    /* by the CPU as guint16 */
   gboolean has_waits, has_lost, has_throttled;
   PsMarks marks; /* the kinds that there are */
+  PsSpans *spans; /* of the first evident pair of events; or NULL */
 
   /*< private >*/
   guint32 *by_start; /* the tracks before `first_cpu`, in another order */
@@ -110,6 +112,9 @@ PsTimelineItem ps_timeline_step (const PsTimeline *self,
                                  guint64 time,
                                  gboolean forward);
 
+/* The innermost of @spans that lies on @track within @reach of @time, or NULL. */
+const PsSpan *ps_timeline_pick_span (const PsTimeline *self, const PsSpans *spans, guint32 track, guint64 time, guint64 reach);
+
 typedef enum
 {
   PS_TRACK_COLLAPSED = 1 << 0,
@@ -153,7 +158,9 @@ typedef struct
   guint32 lost;       /* records that the kernel dropped */
   guint32 marks;      /* tracepoint and BPF samples */
   guint16 mark_event; /* of the last of those */
-  guint16 throttled;
+  guint8 throttled;
+  /* A bit for each depth of nesting: a span lies here, one that is kept does, and one starts here. */
+  guint8 spans, kept_spans, span_starts;
 } PsBin;
 
 typedef struct
@@ -164,8 +171,9 @@ typedef struct
   guint32 function; /* or PS_NONE */
   PsMarks marks;
   /* For each thread's track, whether the tracks of events and fields keep it; NULL for all. It is
-   * not kept in the result. */
+   * not kept in the result, and nor are the spans, which may be NULL too. */
   const guint8 *picked;
+  const PsSpans *spans;
 } PsBinning;
 
 typedef struct

@@ -115,6 +115,17 @@ go_to_waker (PsTimelineView *self)
 }
 
 static void
+select_span (PsTimelineView *self)
+{
+  const PsSpan *span = ps_timeline_view_pick_span (self, self->cursor_row, self->cursor_time);
+
+  if (span != NULL)
+    ps_query_set_time_range (self->query, span->start, span->end, NULL);
+  else
+    gtk_widget_error_bell (GTK_WIDGET (self));
+}
+
+static void
 show_only (PsTimelineView *self)
 {
   ps_timeline_view_pick_track (self, self->cursor_row, FALSE);
@@ -178,6 +189,7 @@ static const struct
   { "previous", select_previous, "comma", N_ ("Select the previous sample or wait") },
   { "go-to-waker", go_to_waker, "w", N_ ("Go to the thread that ended the wait") },
   { "critical-path", follow_path, "c", N_ ("Show the critical path of this thread") },
+  { "select-span", select_span, "s", N_ ("Select the time of this span") },
   { "pin", pin, "p", N_ ("Pin or unpin this track") },
   { "hide", hide, "Delete|KP_Delete", N_ ("Hide this track") },
   { "zoom-in", zoom_in, "plus|equal|KP_Add", N_ ("Zoom in") },
@@ -218,7 +230,7 @@ ps_timeline_view_update_actions (PsTimelineView *self)
     return;
 
   for (const char *const *name =
-           (const char *[]){ "next", "previous", "pin", "hide", "menu", "show-only", NULL };
+           (const char *[]){ "next", "previous", "pin", "hide", "menu", "select-span", "show-only", NULL };
        *name != NULL; name++)
     enable (self, *name, track != PS_NONE);
 
@@ -277,12 +289,24 @@ change_marks (GSimpleAction *action, GVariant *value, gpointer data)
   g_signal_emit_by_name (self, "legend-changed");
 }
 
+static void
+change_spans (GSimpleAction *action, GVariant *value, gpointer data)
+{
+  PsTimelineView *self = data;
+
+  g_simple_action_set_state (action, value);
+  self->hides_spans = !g_variant_get_boolean (value);
+  ps_timeline_view_rebin (self);
+  g_signal_emit_by_name (self, "legend-changed");
+}
+
 void
 ps_timeline_view_add_actions (PsTimelineView *self, GtkWidget *panel)
 {
   static const GActionEntry options[] = {
     { "add-track", add_track, "u" },
     { "order", NULL, "s", "'cost'", change_order },
+    { "spans", NULL, NULL, "true", change_spans },
     { "marks", NULL, NULL, "true", change_marks },
     { "scheduler-marks", NULL, NULL, "false", change_marks },
   };
@@ -349,6 +373,8 @@ ps_timeline_view_show_menu (PsTimelineView *self, double x, double y)
 
   if (track < self->timeline->all)
     g_menu_append (query, _ ("Show _Only This"), "timeline.show-only");
+  if (ps_timeline_view_pick_span (self, self->cursor_row, self->cursor_time) != NULL)
+    g_menu_append (query, _ ("Select the _Time of This Span"), "timeline.select-span");
   if (track < self->timeline->first_cpu && self->knows_path)
     g_menu_append (query, _ ("_Critical Path of This Thread"), "timeline.critical-path");
 
@@ -420,6 +446,8 @@ ps_timeline_view_build_menu (PsTimelineView *self)
 
   g_menu_append (order, _ ("_Busiest First"), "timeline.order::cost");
   g_menu_append (order, _ ("_Earliest First"), "timeline.order::start");
+  if (timeline->spans != NULL || (timeline->marks & PS_MARKS_OTHER))
+    g_menu_append (marks, _ ("Show S_pans"), "timeline.spans");
   if (timeline->marks & PS_MARKS_OTHER)
     g_menu_append (marks, _ ("_Mark Events"), "timeline.marks");
   if (timeline->marks & PS_MARKS_SCHEDULER)

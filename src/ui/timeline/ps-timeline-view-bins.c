@@ -14,6 +14,7 @@ typedef struct
   PsBinning binning;
   GArray *tracks;
   guint8 *picked;
+  PsSpans *spans;
   PsBins *bins;
   double peak;
 } Request;
@@ -26,6 +27,7 @@ request_free (gpointer data)
   ps_clear_later (&request->timeline, ps_timeline_unref);
   g_clear_pointer (&request->tracks, g_array_unref);
   g_clear_pointer (&request->bins, ps_bins_free);
+  ps_clear_later (&request->spans, ps_spans_unref);
   g_free (request->picked);
   g_free (request);
 }
@@ -122,6 +124,8 @@ ps_timeline_view_ensure_bins (PsTimelineView *self)
   request->timeline = ps_timeline_ref (self->timeline);
   request->binning = self->asked;
   request->binning.picked = request->picked = g_memdup2 (self->picked, self->timeline->n_tracks);
+  if (ps_timeline_view_get_spans (self) != NULL)
+    request->binning.spans = request->spans = ps_spans_ref (ps_timeline_view_get_spans (self));
   request->tracks = g_array_new (FALSE, FALSE, sizeof (guint32));
   ask (self, request, 0, self->n_fixed + SCALE_ROWS);
   ask (self, request, first - MIN (first, SPARE_ROWS), end + SPARE_ROWS);

@@ -9,6 +9,7 @@
 #define TRACK_PADDING 2
 #define MARK_SIZE 7
 #define RULER_MARK_HEIGHT 4 /* fits under the times */
+#define SPAN_HEIGHT 3
 #define DROPPED_ALPHA 0.3f
 
 gboolean
@@ -148,6 +149,41 @@ draw_field (
   cairo_fill (chart->cr);
 }
 
+/* Spans hang from the top, each below the one that it lies within. The last of @n_lanes has all
+ * that are deeper. Where several start side by side, there is no room to part them. */
+static void
+draw_spans (const Chart *chart, const PsBin *bins, double top, guint n_lanes)
+{
+  GdkRGBA colors[] = { ps_rgba_fade (chart->palette->span, DROPPED_ALPHA), chart->palette->span };
+
+  for (guint pass = 0; pass < 2 * n_lanes; pass++)
+    {
+      guint lane = pass / 2, kept = pass % 2, mask = (lane + 1 < n_lanes ? 1U : 0xffU) << lane;
+
+      for (guint32 i = chart->first; i < chart->end; i++)
+        {
+          gboolean parts = i > 0 && (bins[i].span_starts & mask) && (bins[i - 1].spans & mask) &&
+                           !(bins[i - 1].span_starts & mask);
+          double x = get_edge (chart, i) + (parts ? 1 : 0);
+
+          if ((kept ? bins[i].kept_spans : bins[i].spans & ~bins[i].kept_spans) & mask)
+            cairo_rectangle (chart->cr, x, top + lane * (SPAN_HEIGHT + 1), get_edge (chart, i + 1) - x, SPAN_HEIGHT);
+        }
+      gdk_cairo_set_source_rgba (chart->cr, &colors[kept]);
+      cairo_fill (chart->cr);
+    }
+}
+
+static guint
+count_lanes (const PsBin *bins, guint32 n, double height)
+{
+  guint depths = 0;
+
+  for (guint32 i = 0; i < n; i++)
+    depths |= bins[i].spans;
+  return depths != 0 ? MIN (g_bit_storage (depths), MAX (height / 2.5 / (SPAN_HEIGHT + 1), 1)) : 0;
+}
+
 static void
 draw_marks (const Chart *chart, const PsBin *bins, double top, double height)
 {
@@ -183,6 +219,7 @@ draw_track (PsTimelineView *self, const Chart *chart, guint row)
   PsTrackKind kind = self->timeline->tracks[track].kind;
   const GdkRGBA *colors = chart->palette->series;
   gboolean is_time = self->bins->is_cpu_time, picked = self->picked[track];
+  guint n_lanes;
 
   if (bins == NULL)
     return;
@@ -193,6 +230,12 @@ draw_track (PsTimelineView *self, const Chart *chart, guint row)
       draw_field (chart, bins, top, height, least, peak);
       return;
     }
+
+  n_lanes = count_lanes (bins, self->bins->binning.n_bins, height);
+  if (n_lanes > 0)
+    draw_spans (chart, bins, top, n_lanes);
+  top += n_lanes * (SPAN_HEIGHT + 1);
+  height = bottom - top;
 
   if (self->timeline->has_waits && (is_time || kind == PS_TRACK_THREAD))
     draw_waits (chart, bins, top, height, is_time ? peak : chart->step, is_time, picked);

@@ -34,6 +34,7 @@ get_palette (PsTimelineView *self)
   gdk_rgba_parse (&palette.mark, dark ? "#f8c05c" : "#a85d00");
   gdk_rgba_parse (&palette.plot, dark ? "#4cb782" : "#26a269");
   gdk_rgba_parse (&palette.path, dark ? "#dc8add" : "#9141ac");
+  gdk_rgba_parse (&palette.span, dark ? "#5bc8af" : "#12806a");
   return palette;
 }
 
@@ -80,6 +81,8 @@ ps_timeline_view_fill_legend (PsTimelineView *self, GtkBox *legend)
       ps_legend_add (legend, PS_SWATCH_LINE, &palette.series[PS_SERIES_BLOCKED], _ ("Blocked"));
     }
 
+  if (ps_timeline_view_get_spans (self) != NULL)
+    ps_legend_add (legend, PS_SWATCH_LINE, &palette.span, _ ("Spans"));
   if (timeline->marks & self->marks)
     ps_legend_add (legend, PS_SWATCH_DIAMOND, &palette.mark, _ ("Events"));
   if (timeline->has_lost || timeline->has_throttled)

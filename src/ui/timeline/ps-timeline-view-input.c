@@ -213,6 +213,8 @@ on_secondary_click (PsTimelineView *self, int n_presses, double x, double y)
 
   gtk_widget_grab_focus (GTK_WIDGET (self));
   self->cursor_row = row;
+  if (x >= self->label_width)
+    self->cursor_time = clamp_time (self, ps_timeline_view_x_to_time (self, x));
   ps_timeline_view_announce (self);
   ps_timeline_view_show_menu (self, x, y);
 }

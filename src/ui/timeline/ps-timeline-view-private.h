@@ -20,7 +20,7 @@ typedef struct
 {
   GdkRGBA text, accent, background;
   GdkRGBA series[PS_N_SERIES];
-  GdkRGBA lost, mark, plot, path;
+  GdkRGBA lost, mark, plot, path, span;
 } Palette;
 
 /* Times here are nanoseconds since the timeline's start, which a double holds exactly. */
@@ -36,6 +36,8 @@ struct _PsTimelineView
   guint32 function;
   gboolean by_cpu, by_start;
   PsMarks marks;
+  gboolean hides_spans;
+  PsSpans *spans; /* the query's, or NULL */
   gboolean knows_path;  /* the recording has what a critical path needs */
   PsCriticalPath *path; /* while that is the cost */
 
@@ -104,6 +106,15 @@ ps_timeline_view_to_stamp (PsTimelineView *self, double time)
   return self->timeline->start + (guint64) CLAMP (time, 0, ps_timeline_view_get_length (self));
 }
 
+/* Those that are drawn, or NULL. */
+static inline PsSpans *
+ps_timeline_view_get_spans (PsTimelineView *self)
+{
+  if (self->hides_spans || self->by_cpu)
+    return NULL;
+  return self->spans != NULL ? self->spans : self->timeline->spans;
+}
+
 double ps_timeline_view_get_chart_width (PsTimelineView *self);
 double ps_timeline_view_time_to_x (PsTimelineView *self, double time);
 double ps_timeline_view_x_to_time (PsTimelineView *self, double x);
@@ -123,6 +134,7 @@ guint ps_timeline_view_find_row (PsTimelineView *self, guint32 track);
 guint32 ps_timeline_view_get_cursor_track (PsTimelineView *self);
 
 PsTimelineItem ps_timeline_view_pick_item (PsTimelineView *self, guint row, double time);
+const PsSpan *ps_timeline_view_pick_span (PsTimelineView *self, guint row, double time);
 PsTimelineItem ps_timeline_view_get_selected (PsTimelineView *self);
 
 void ps_timeline_view_select (PsTimelineView *self, PsTimelineItem item);

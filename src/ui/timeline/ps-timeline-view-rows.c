@@ -103,6 +103,18 @@ ps_timeline_view_pick_item (PsTimelineView *self, guint row, double time)
                            PICK_PIXELS * self->span / ps_timeline_view_get_chart_width (self));
 }
 
+const PsSpan *
+ps_timeline_view_pick_span (PsTimelineView *self, guint row, double time)
+{
+  guint32 track = ps_timeline_view_get_track (self, row);
+
+  if (ps_timeline_view_get_spans (self) == NULL || self->timeline->tracks[track].kind != PS_TRACK_THREAD)
+    return NULL;
+  return ps_timeline_pick_span (self->timeline, ps_timeline_view_get_spans (self), track,
+                                ps_timeline_view_to_stamp (self, time),
+                                PICK_PIXELS * self->span / ps_timeline_view_get_chart_width (self));
+}
+
 PsTimelineItem
 ps_timeline_view_get_selected (PsTimelineView *self)
 {

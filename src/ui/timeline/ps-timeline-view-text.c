@@ -248,12 +248,29 @@ describe_path (PsTimelineView *self, GString *text, guint row, double time)
 }
 
 static void
+describe_span (PsTimelineView *self, GString *text, guint row, double time)
+{
+  const PsSpan *span = ps_timeline_view_pick_span (self, row, time);
+  g_autofree char *name = NULL, *length = NULL;
+
+  if (span == NULL)
+    return;
+
+  name = ps_span_kind_dup_name (self->timeline->profile, ps_timeline_view_get_spans (self)->kind);
+  length = ps_format_duration (ps_span_get_duration (span));
+  /* Translators: a duration, and the events that mark the span. */
+  add_line (text, _ ("Span of %s: %s"), length, name);
+}
+
+static void
 describe_place (PsTimelineView *self, GString *text, guint row, double time)
 {
   PsTimelineItem item = { NULL };
 
   describe_moment (self, text, row != PS_NONE ? ps_timeline_view_get_track (self, row) : PS_NONE,
                    time);
+  if (row != PS_NONE)
+    describe_span (self, text, row, time);
   if (row != PS_NONE && self->path != NULL)
     describe_path (self, text, row, time);
   if (row != PS_NONE)

@@ -290,6 +290,17 @@ ps_timeline_view_set_function (PsTimelineView *self, guint32 function)
 }
 
 void
+ps_timeline_view_set_spans (PsTimelineView *self, PsSpans *spans)
+{
+  if (spans == self->spans)
+    return;
+
+  ps_clear_later (&self->spans, ps_spans_unref);
+  self->spans = spans != NULL ? ps_spans_ref (spans) : NULL;
+  ps_timeline_view_rebin (self);
+}
+
+void
 ps_timeline_view_set_by_cpu (PsTimelineView *self, gboolean by_cpu)
 {
   self->by_cpu = by_cpu;
@@ -370,6 +381,7 @@ ps_timeline_view_finalize (GObject *object)
     g_clear_object (&self->adjustments[i]);
   g_clear_object (&self->query);
   g_clear_object (&self->focus);
+  ps_clear_later (&self->spans, ps_spans_unref);
   g_clear_object (&self->actions);
   g_clear_pointer (&self->picture, gsk_render_node_unref);
   g_array_unref (self->rows);
