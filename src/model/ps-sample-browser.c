@@ -5,6 +5,7 @@
 #include "ps-format.h"
 #include "ps-properties.h"
 #include "ps-sample-table-private.h"
+#include "ps-timeline.h"
 #include "ps-worker.h"
 
 #include <glib/gi18n.h>
@@ -17,8 +18,6 @@ struct _PsSampleBrowser
   GObject parent_instance;
 
   PsSelection *selection;
-  PsEventChoiceList *events;
-  guint event;
   char *search;
   PsSampleKey key;
   gboolean descending;
@@ -41,7 +40,7 @@ struct _PsSampleBrowser
 typedef struct
 {
   PsSampleOrder order;
-  char *search, *event;
+  char *search;
   guint32 row;
 
   PsSampleList *list;
@@ -52,17 +51,21 @@ G_DEFINE_FINAL_TYPE (PsSampleBrowser, ps_sample_browser, G_TYPE_OBJECT)
 
 static guint moved_signal, payloads_read_signal;
 
+static gboolean
+has_payloads (PsSampleBrowser *self)
+{
+  return self->selection->samples == &self->selection->profile->samples &&
+         ps_profile_has_payloads (self->selection->profile);
+}
+
 static Work *
 new_work (PsSampleBrowser *self)
 {
-  g_autoptr (PsEventChoiceRow) event =
-      g_list_model_get_item (G_LIST_MODEL (self->events), self->event);
   Work *work = g_new0 (Work, 1);
 
-  work->search = g_strdup (self->search);
-  work->order = (PsSampleOrder){ self->key, self->descending, work->search,
+  work->search = g_strdup (has_payloads (self) ? self->search : "");
+  work->order = (PsSampleOrder){ has_payloads (self) || self->key != PS_SAMPLE_KEY_PAYLOAD ? self->key : PS_SAMPLE_KEY_TIME, self->descending, work->search,
                                  ps_payload_decoder_ref (self->decoder) };
-  work->event = g_strdup (ps_event_choice_row_get_key (event));
   work->row = self->row;
   return work;
 }
@@ -75,7 +78,6 @@ work_free (gpointer data)
   ps_clear_later (&work->order.decoder, ps_payload_decoder_unref);
   ps_clear_later (&work->list, g_object_unref);
   g_free (work->search);
-  g_free (work->event);
   g_free (work);
 }
 
@@ -126,19 +128,8 @@ static gpointer
 run_listing (PsSelection *selection, gpointer input, GCancellable *cancellable, GError **error)
 {
   const Work *wanted = input;
-  g_autoptr (PsSelection) own = NULL;
   PsSampleList *list;
   Work *result;
-
-  if (!g_str_equal (selection->event_key, wanted->event))
-    {
-      g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (selection->spec);
-
-      ps_query_spec_set_event (spec, wanted->event);
-      spec->by_weight = FALSE;
-      if ((selection = own = ps_selection_new_after (selection, spec, cancellable, error)) == NULL)
-        return NULL;
-    }
 
   if ((list = ps_sample_list_new (selection, &wanted->order, cancellable, error)) == NULL)
     return NULL;
@@ -228,34 +219,6 @@ drop_decoder (PsSampleBrowser *self)
   ps_clear_later (&self->decoder, ps_payload_decoder_unref);
 }
 
-static gboolean
-has_several_events (PsSampleBrowser *self)
-{
-  return g_list_model_get_n_items (G_LIST_MODEL (self->events)) > 2;
-}
-
-static guint
-get_event (PsSampleBrowser *self)
-{
-  return self->event;
-}
-
-static void
-set_event (PsSampleBrowser *self, guint event)
-{
-  if (event == self->event || event >= g_list_model_get_n_items (G_LIST_MODEL (self->events)))
-    return;
-
-  self->event = event;
-  list_again (self);
-}
-
-static gboolean
-has_payloads (PsSampleBrowser *self)
-{
-  return ps_profile_has_payloads (self->selection->profile);
-}
-
 static const char *
 get_search (PsSampleBrowser *self)
 {
@@ -292,6 +255,8 @@ dup_count (PsSampleBrowser *self)
 
   if (self->table == NULL)
     return g_strdup ("");
+  if (self->selection->samples != &self->selection->profile->samples)
+    return g_strdup_printf (ngettext ("%s sample or wait", "%s samples and waits", count_rows (self)), number);
   return g_strdup_printf (ngettext ("%s sample", "%s samples", count_rows (self)), number);
 }
 
@@ -334,7 +299,6 @@ ps_sample_browser_finalize (GObject *object)
   ps_clear_later (&self->list, g_object_unref);
   g_clear_pointer (&self->table, ps_table_unref);
   g_clear_object (&self->sample);
-  g_object_unref (self->events);
   g_free (self->search);
   g_free (self->error);
 
@@ -347,10 +311,7 @@ ps_sample_browser_class_init (PsSampleBrowserClass *klass)
   G_OBJECT_CLASS (klass)->finalize = ps_sample_browser_finalize;
 
   PS_INSTALL_PROPERTIES (
-      klass, { "events", G_TYPE_LIST_MODEL, ps_sample_browser_get_events },
-      { "several-events", G_TYPE_BOOLEAN, has_several_events },
-      { "event", G_TYPE_UINT, get_event, set_event },
-      { "has-payloads", G_TYPE_BOOLEAN, has_payloads },
+      klass, { "has-payloads", G_TYPE_BOOLEAN, has_payloads },
       { "search", G_TYPE_STRING, get_search, set_search }, { "slow", G_TYPE_BOOLEAN, is_slow },
       { "table", PS_TYPE_TABLE, get_table }, { "count", G_TYPE_STRING, dup_count, .dups = TRUE },
       { "empty", G_TYPE_BOOLEAN, is_empty }, { "problem", G_TYPE_STRING, get_problem },
@@ -376,9 +337,6 @@ ps_sample_browser_new (PsSelection *selection, PsTypeLayout *type)
   PsSampleBrowser *self = g_object_new (PS_TYPE_SAMPLE_BROWSER, NULL);
 
   self->selection = ps_selection_ref (selection);
-  self->events = ps_event_choice_list_new (selection->profile);
-  if (!has_several_events (self))
-    self->event = ps_event_choice_list_find (self->events, selection->event_key);
   ps_sample_browser_set_type (self, type);
   return self;
 }
@@ -386,8 +344,20 @@ ps_sample_browser_new (PsSelection *selection, PsTypeLayout *type)
 void
 ps_sample_browser_set_selection (PsSampleBrowser *self, PsSelection *selection)
 {
-  if (!g_str_equal (selection->event_key, self->selection->event_key))
-    self->event = ps_event_choice_list_find (self->events, selection->event_key);
+  const PsSamples *before = self->selection->samples;
+
+  /* Rows of another table must not be shown, read or selected as these. */
+  if (selection->samples != before)
+    {
+      guint32 same = self->row < before->n ? ps_timeline_match_row (selection->profile, before, self->row, selection->samples) : PS_NONE;
+
+      self->row = same != PS_NONE || self->row >= before->n ? same : ps_samples_find_time (selection->samples, before->time[self->row]);
+      ps_worker_cancel (self->lister);
+      ps_worker_cancel (self->reader);
+      ps_clear_later (&self->list, g_object_unref);
+      g_clear_pointer (&self->table, ps_table_unref);
+    }
+
   ps_release_later (self->selection, (GDestroyNotify) ps_selection_unref);
   self->selection = ps_selection_ref (selection);
   list_again (self);
@@ -411,22 +381,38 @@ ps_sample_browser_sort (PsSampleBrowser *self, PsSampleKey key, gboolean descend
   list_again (self);
 }
 
-PsEventChoiceList *
-ps_sample_browser_get_events (PsSampleBrowser *self)
-{
-  return self->events;
-}
-
 guint32
 ps_sample_browser_get_function (PsSampleBrowser *self, guint position)
 {
   return ps_sample_list_get_function (self->list, position);
 }
 
+void
+ps_sample_browser_share (PsSampleBrowser *self, PsTimeFocus *focus)
+{
+  if (self->row < self->selection->samples->n)
+    ps_time_focus_select (focus, self->selection->samples, self->row);
+}
+
+void
+ps_sample_browser_follow (PsSampleBrowser *self, PsTimeFocus *focus)
+{
+  guint32 row = ps_time_focus_find_selected (focus, self->selection->samples);
+
+  if (row == PS_NONE || row == self->row || !ps_selection_keeps (self->selection, row))
+    return;
+
+  self->row = row;
+  self->to_top = FALSE;
+  if (self->list != NULL)
+    move_to (self, ps_sample_list_find_row (self->list, row));
+}
+
 gboolean
 ps_sample_browser_go_to_time (PsSampleBrowser *self, const char *text)
 {
   const PsProfile *profile = self->selection->profile;
+  guint64 origin = ps_timeline_find_origin (profile);
   g_autofree char *number = g_strstrip (g_strdelimit (g_strdup (text), ",", '.'));
   const char *digits = number + (*number == '+');
   char *end = (char *) digits;
@@ -437,10 +423,11 @@ ps_sample_browser_go_to_time (PsSampleBrowser *self, const char *text)
   if (end == digits || *end != '\0' || seconds > G_MAXUINT32)
     return FALSE;
 
-  if (digits != number)
-    time += profile->totals.first_time;
+  /* What is too late for the list's clock is a stamp of the recording's, as perf prints them. */
+  if (digits != number || time < origin || time + origin <= profile->totals.last_time)
+    time += origin;
 
-  self->row = ps_samples_find_time (&profile->samples, time);
+  self->row = ps_samples_find_time (self->selection->samples, time);
   self->to_top = FALSE;
   if (self->list != NULL)
     move_to (self, ps_sample_list_find_row (self->list, self->row));

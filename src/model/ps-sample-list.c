@@ -72,6 +72,29 @@ ps_sample_list_init (PsSampleList *self)
 {
 }
 
+static inline guint32
+get_leaf (const PsProfile *profile, guint32 stack)
+{
+  return stack != PS_STACK_ROOT ? profile->stacks.nodes[stack].item : PS_FUNCTION_UNKNOWN;
+}
+
+guint32
+ps_selection_get_site (const PsSelection *selection, guint32 row)
+{
+  const PsProfile *profile = selection->profile;
+  guint32 stack = selection->samples->stack[row], leaf = get_leaf (profile, stack);
+
+  if (leaf != PS_FUNCTION_BLOCKED && leaf != PS_FUNCTION_PREEMPTED)
+    return leaf;
+
+  stack = profile->stacks.nodes[stack].parent;
+  for (guint32 at = stack; at != PS_STACK_ROOT; at = profile->stacks.nodes[at].parent)
+    if (get_leaf (profile, at) >= PS_N_FIXED_FUNCTIONS &&
+        profile->dsos[ps_profile_site_location (profile, get_leaf (profile, at))->dso].origin != PS_ORIGIN_KERNEL)
+      return get_leaf (profile, at);
+  return get_leaf (profile, stack);
+}
+
 /* Reading payloads */
 
 typedef struct
@@ -207,7 +230,7 @@ rank_names (const PsSelection *selection, PsSampleKey key, GPtrArray *payloads, 
 
 typedef struct
 {
-  const PsProfile *profile;
+  const PsSelection *selection;
   PsSampleKey key;
   guint64 flip; /* all ones, to descend */
   const guint32 *ranks, *text_of_row;
@@ -217,7 +240,7 @@ typedef struct
 static inline guint64
 key_of (const Keys *keys, guint32 row)
 {
-  const PsSamples *samples = &keys->profile->samples;
+  const PsSamples *samples = keys->selection->samples;
 
   switch (keys->key)
     {
@@ -226,6 +249,12 @@ key_of (const Keys *keys, guint32 row)
     case PS_SAMPLE_KEY_CPU:
       return (guint16) (samples->cpu[row] + 1);
     case PS_SAMPLE_KEY_EVENT:
+      if (keys->ranks == NULL)
+        {
+          guint32 leaf = get_leaf (keys->selection->profile, samples->stack[row]);
+
+          return leaf == PS_FUNCTION_BLOCKED ? 0 : leaf == PS_FUNCTION_PREEMPTED ? 2 : 1;
+        }
       return keys->ranks[samples->event[row]];
     case PS_SAMPLE_KEY_PERIOD:
       return samples->period[row];
@@ -234,7 +263,7 @@ key_of (const Keys *keys, guint32 row)
     case PS_SAMPLE_KEY_PAYLOAD:
       return keys->ranks[keys->text_of_row[row]];
     default:
-      return keys->ranks[ps_profile_sampled_site (keys->profile, row)];
+      return keys->ranks[ps_selection_get_site (keys->selection, row)];
     }
 }
 
@@ -304,7 +333,7 @@ sort_rows (PsSampleList *self, const Keys *keys, GCancellable *cancellable)
 static void
 order_rows (PsSampleList *self, const PsSampleOrder *order, Scan *scan, GCancellable *cancellable)
 {
-  Keys keys = { self->selection->profile, order->key, order->descending ? G_MAXUINT64 : 0 };
+  Keys keys = { self->selection, order->key, order->descending ? G_MAXUINT64 : 0 };
   guint32 *rows = self->rows;
   guint n = self->n;
   g_autofree guint32 *ranks = NULL;
@@ -322,7 +351,8 @@ order_rows (PsSampleList *self, const PsSampleOrder *order, Scan *scan, GCancell
     }
 
   if (order->key != PS_SAMPLE_KEY_CPU && order->key != PS_SAMPLE_KEY_PERIOD &&
-      order->key != PS_SAMPLE_KEY_WEIGHT)
+      order->key != PS_SAMPLE_KEY_WEIGHT &&
+      (order->key != PS_SAMPLE_KEY_EVENT || self->selection->samples == &self->selection->profile->samples))
     keys.ranks = ranks = rank_names (self->selection, order->key, scan->texts, &keys.n_ranks);
   keys.text_of_row = scan->text_of_row;
   sort_rows (self, &keys, cancellable);
@@ -342,7 +372,6 @@ ps_sample_list_new (PsSelection *selection,
   g_autofree guint32 *text_of_row = NULL;
   Scan scan = { .summary = summary, .strings = strings, .ids = ids, .texts = texts };
 
-  g_assert (selection->samples == &selection->profile->samples);
   self->selection = ps_selection_ref (selection);
   ps_row_set_init (&self->set, selection);
   self->n = self->set.n;

@@ -34,7 +34,7 @@ typedef struct
  * pointer. To filter or sort, build another list. */
 G_DECLARE_FINAL_TYPE (PsSampleList, ps_sample_list, PS, SAMPLE_LIST, GObject)
 
-/* Call it in a worker. @selection is not one of wall-clock time. */
+/* Call it in a worker. Rows of wall-clock time have no payloads to search or to sort by. */
 PsSampleList *ps_sample_list_new (PsSelection *selection,
                                   const PsSampleOrder *order,
                                   GCancellable *cancellable,
@@ -47,13 +47,7 @@ guint32 ps_sample_list_get_row (PsSampleList *self, guint position);
  * one before it. PS_NONE in an empty list. */
 guint ps_sample_list_find_row (PsSampleList *self, guint32 row);
 
-/* The site that was sampled. */
-static inline guint32
-ps_profile_sampled_site (const PsProfile *profile, guint32 row)
-{
-  guint32 stack = profile->samples.stack[row];
-
-  return stack != PS_STACK_ROOT ? profile->stacks.nodes[stack].item : PS_FUNCTION_UNKNOWN;
-}
+/* The site that was sampled; for a wait, the last one before the kernel. */
+guint32 ps_selection_get_site (const PsSelection *selection, guint32 row);
 
 G_END_DECLS

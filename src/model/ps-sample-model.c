@@ -104,7 +104,10 @@ ps_sample_read (PsSample *self,
                 PsPayloadDecoder *decoder,
                 GCancellable *cancellable)
 {
-  self->details = ps_sample_details_new (selection->profile, decoder, self->row,
+  if (selection->samples != &selection->profile->samples)
+    self->details = ps_sample_details_outline (selection->profile, selection->samples, self->row, selection->spec->inlines);
+  else
+    self->details = ps_sample_details_new (selection->profile, decoder, self->row,
                                          selection->spec->inlines, cancellable);
 }
 

@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 #define PS_TYPE_SAMPLE_LINE (ps_sample_line_get_type ())
 #define PS_TYPE_SAMPLE_PART (ps_sample_part_get_type ())
 
-/* A row of a profile's `samples`. Properties, which are empty until it has been read: title,
+/* A row of a selection's `samples`. Properties, which are empty until it has been read: title,
  * subtitle, takes-type. */
 G_DECLARE_FINAL_TYPE (PsSample, ps_sample, PS, SAMPLE, GObject)
 

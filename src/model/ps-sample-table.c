@@ -3,6 +3,7 @@
 #include "ps-sample-table-private.h"
 
 #include "ps-format.h"
+#include "ps-timeline.h"
 #include "ps-worker.h"
 
 #include <glib/gi18n.h>
@@ -11,6 +12,7 @@ typedef struct
 {
   PsSampleList *list;
   PsPayloadCache *payloads;
+  guint64 origin;
 } Rows;
 
 static void
@@ -28,7 +30,7 @@ ps_sample_list_get_function (PsSampleList *list, guint position)
 {
   const PsSelection *selection = ps_sample_list_get_selection (list);
   guint32 site =
-      ps_profile_sampled_site (selection->profile, ps_sample_list_get_row (list, position));
+      ps_selection_get_site (selection, ps_sample_list_get_row (list, position));
 
   return ps_profile_site_frame (selection->profile, site, selection->spec->inlines)->function;
 }
@@ -39,21 +41,24 @@ get_value (gpointer data, guint position, guint column, PsValue *value)
   const Rows *rows = data;
   const PsSelection *selection = ps_sample_list_get_selection (rows->list);
   const PsProfile *profile = selection->profile;
-  const PsSamples *samples = &profile->samples;
+  const PsSamples *samples = selection->samples;
   guint32 row = ps_sample_list_get_row (rows->list, position);
   const PsThread *thread = &profile->threads[samples->thread[row]];
   const PsLocation *location =
-      ps_profile_site_location (profile, ps_profile_sampled_site (profile, row));
+      ps_profile_site_location (profile, ps_selection_get_site (selection, row));
 
   switch (column)
     {
     case PS_SAMPLE_KEY_TIME:
-      ps_value_set_count (value, samples->time[row]);
-      if (value->purpose == PS_PURPOSE_TOOLTIP)
+      if (samples->time[row] >= rows->origin)
+        ps_value_set_count (value, samples->time[row] - rows->origin);
+      else if (samples->time[row] != 0)
+        value->text = ps_sample_format_time (samples->time[row], rows->origin);
+      if (value->purpose == PS_PURPOSE_TOOLTIP && samples->time[row] != 0)
         {
-          g_autofree char *since = ps_format_duration (samples->time[row] - samples->time[0]);
+          g_autofree char *stamp = ps_format_timestamp (samples->time[row]);
 
-          value->tooltip = g_strdup_printf (_ ("%s after the first sample"), since);
+          value->tooltip = g_strdup_printf (_ ("%s s on the recording’s own clock"), stamp);
         }
       break;
     case PS_SAMPLE_KEY_THREAD:
@@ -64,7 +69,7 @@ get_value (gpointer data, guint position, guint column, PsValue *value)
         ps_value_set_id (value, samples->cpu[row]);
       break;
     case PS_SAMPLE_KEY_EVENT:
-      value->text = g_strdup (profile->events[samples->event[row]].name);
+      value->text = g_strdup (ps_sample_get_title (profile, samples, row));
       break;
     case PS_SAMPLE_KEY_PERIOD:
       ps_value_set_count (value, samples->period[row]);
@@ -104,11 +109,12 @@ PsTable *
 ps_sample_table_new (PsSampleList *list, PsPayloadCache *payloads)
 {
   const PsProfile *profile = ps_sample_list_get_selection (list)->profile;
-  Rows rows = { g_object_ref (list), ps_payload_cache_ref (payloads) };
+  gboolean has_waits = ps_sample_list_get_selection (list)->samples != &profile->samples;
+  Rows rows = { g_object_ref (list), ps_payload_cache_ref (payloads), ps_timeline_find_origin (profile) };
   PsTable *table = ps_table_new (g_list_model_get_n_items (G_LIST_MODEL (list)), get_value,
                                  g_memdup2 (&rows, sizeof rows), rows_free);
-  g_autofree char *last_time = ps_format_timestamp (profile->totals.last_time);
-  gboolean has_payloads = ps_profile_has_payloads (profile);
+  g_autofree char *last_time = ps_format_timestamp (profile->totals.last_time - MIN (rows.origin, profile->totals.last_time));
+  gboolean has_payloads = !has_waits && ps_profile_has_payloads (profile);
   gsize event_width = 0, thread_width = 0;
   guint n_events = 0;
 
@@ -122,15 +128,23 @@ ps_sample_table_new (PsSampleList *list, PsPayloadCache *payloads)
     thread_width = MAX (thread_width, strnlen (profile->threads[i].comm, 9));
 
   /* A narrow window keeps what tells samples apart. The inspector has the rest. */
-  add (table, PS_SAMPLE_KEY_TIME, N_ ("Time"), PS_VALUE_TIME, strlen (last_time), 0);
-  add (table, PS_SAMPLE_KEY_THREAD, N_ ("Thread"), PS_VALUE_TEXT, thread_width + 7,
+  if (profile->has & PS_HAS_TIMES)
+    add (table, PS_SAMPLE_KEY_TIME, N_ ("Time"), PS_VALUE_TIME, strlen (last_time), 0);
+  if (profile->has & PS_HAS_THREADS)
+    add (table, PS_SAMPLE_KEY_THREAD, N_ ("Thread"), PS_VALUE_TEXT, thread_width + 7,
        PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST);
-  add (table, PS_SAMPLE_KEY_EVENT, N_ ("Event"), PS_VALUE_TEXT, event_width,
+  if (has_waits)
+    add (table, PS_SAMPLE_KEY_EVENT, N_ ("State"), PS_VALUE_TEXT, 15, 0);
+  else
+    add (table, PS_SAMPLE_KEY_EVENT, N_ ("Event"), PS_VALUE_TEXT, event_width,
        n_events > 1 ? 0 : PS_COLUMN_OPTIONAL);
   if (profile->has & PS_HAS_CPUS)
     add (table, PS_SAMPLE_KEY_CPU, N_ ("CPU"), PS_VALUE_ID, 3, PS_COLUMN_OPTIONAL);
-  add (table, PS_SAMPLE_KEY_PERIOD, N_ ("Period"), PS_VALUE_COUNT, 8, PS_COLUMN_OPTIONAL);
-  if (profile->samples.weight != NULL)
+  if (has_waits)
+    ps_table_add_column (table, &(PsColumn){ PS_SAMPLE_KEY_PERIOD, NULL, N_ ("Length"), PS_VALUE_AMOUNT, 8, PS_COLUMN_SORTS, PS_UNIT_NANOSECONDS });
+  else
+    add (table, PS_SAMPLE_KEY_PERIOD, N_ ("Period"), PS_VALUE_COUNT, 8, PS_COLUMN_OPTIONAL);
+  if (!has_waits && profile->samples.weight != NULL)
     add (table, PS_SAMPLE_KEY_WEIGHT, N_ ("Weight"), PS_VALUE_COUNT, 6, 0);
   add (table, PS_SAMPLE_KEY_DSO, N_ ("Binary"), PS_VALUE_TEXT, 13, PS_COLUMN_OPTIONAL);
   add (table, PS_SAMPLE_KEY_FUNCTION, N_ ("Function"), PS_VALUE_FUNCTION, has_payloads ? 18 : 15,

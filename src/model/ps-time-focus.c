@@ -161,7 +161,15 @@ ps_time_focus_reveal (PsTimeFocus *self, double from, double to)
 void
 ps_time_focus_select (PsTimeFocus *self, const PsSamples *samples, guint32 row)
 {
-  follow_profile (self);
+  const PsProfile *profile = follow_profile (self)->profile;
+
+  /* The rows of a path go with the query that made them. */
+  if (row != PS_NONE && samples != &profile->samples && samples != &profile->wall_clock)
+    {
+      row = ps_timeline_match_row (profile, samples, row, &profile->wall_clock);
+      samples = &profile->wall_clock;
+    }
+
   if (row == PS_NONE)
     samples = NULL;
   g_return_if_fail (samples == NULL || row < samples->n);
@@ -187,5 +195,5 @@ ps_time_focus_find_selected (PsTimeFocus *self, const PsSamples *samples)
 
   if (own == NULL || own == samples)
     return self->row;
-  return ps_timeline_match_row (own, self->row, samples);
+  return ps_timeline_match_row (self->profile, own, self->row, samples);
 }

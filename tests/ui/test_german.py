@@ -53,9 +53,9 @@ class German(Sharing):
         for _ in range(3):
             recording.sample(event, raw=b"text")
         app = self.open_in_german(recording.write(self.folder / "perf.data"), "samples")
-        app.wait_for_text("bei 100,000000")
-        app.activate("win.sample-at", "100,002")
-        app.wait_for_text("bei 100,002000")
+        app.wait_for_text("bei 0,000000")
+        app.activate("win.sample-at", "0,002")
+        app.wait_for_text("bei 0,002000")
 
     def test_a_table_on_screen_is_exported_with_plain_numbers(self):
         app = self.open_in_german(write_everything(self.folder), "branches")

@@ -54,7 +54,7 @@ class Bytes(Case):
     def test_select_a_sample_then_bytes_and_copy_them(self):
         app = self.open_payloads(b"one\0", b"Raise a BPF event!\0\0")
         self.see('"one"')
-        app.click(app.find("100.001000"))
+        app.click(app.find("0.001000"))
         self.see('"Raise a BPF event!"')
 
         x, y = self.focus_bytes()
@@ -137,6 +137,8 @@ class List(Case):
         for event, path in ((opened, b"/tmp"), (opened, b"/etc"), (closed, b"/tmp")):
             recording.trace(event, path.ljust(12, b"\0"))
         app = self.open(recording)
+        self.wait_for_column("Samples", -1, ["open /tmp", "open /etc"])
+        app.activate("win.event", "all")
         self.wait_for_column("Samples", -1, ["open /tmp", "open /etc", "close /tmp"])
         self.see('"/tmp"')
         self.assertEqual([node.name for node in window.walk(self.inspector) if node.getRoleName() == "page tab"],
@@ -148,8 +150,7 @@ class List(Case):
         app.type("TMP")
         self.wait_for_column("Samples", -1, ["close /tmp", "open /tmp"])
 
-        app.click(app.find(role="combo box"))
-        app.key("End", "Return")
+        app.activate("win.event", "demo:close")
         self.wait_for_column("Samples", -1, ["close /tmp"])
 
 

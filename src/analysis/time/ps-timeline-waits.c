@@ -3,9 +3,9 @@
 #include "ps-timeline-private.h"
 
 static inline guint32
-get_leaf (const PsProfile *profile, guint32 row)
+get_leaf (const PsProfile *profile, const PsSamples *samples, guint32 row)
 {
-  guint32 path = profile->wall_clock.path[row];
+  guint32 path = samples->path[row];
 
   return path != PS_STACK_ROOT ? PS_PATH_FUNCTION (profile->paths.nodes[path].item) : PS_NONE;
 }
@@ -13,8 +13,8 @@ get_leaf (const PsProfile *profile, guint32 row)
 gboolean
 ps_timeline_is_wait (const PsProfile *profile, const PsSamples *samples, guint32 row)
 {
-  return samples == &profile->wall_clock && (get_leaf (profile, row) == PS_FUNCTION_PREEMPTED ||
-                                             get_leaf (profile, row) == PS_FUNCTION_BLOCKED);
+  return samples != &profile->samples && (get_leaf (profile, samples, row) == PS_FUNCTION_PREEMPTED ||
+                                             get_leaf (profile, samples, row) == PS_FUNCTION_BLOCKED);
 }
 
 void
@@ -93,7 +93,7 @@ ps_bin_waits (const Binner *self)
            i < timeline->first_wait[track + 1] && wall->time[timeline->waits[i]] < self->end; i++)
         {
           guint32 row = timeline->waits[i];
-          gboolean ready = get_leaf (timeline->profile, row) == PS_FUNCTION_PREEMPTED;
+          gboolean ready = get_leaf (timeline->profile, wall, row) == PS_FUNCTION_PREEMPTED;
 
           if (should_stop (self, i))
             return;

@@ -185,35 +185,53 @@ add_cpu_tracks (PsTimeline *self, GArray *tracks)
     }
 }
 
+guint64
+ps_timeline_find_origin (const PsProfile *profile)
+{
+  /* Events with no time field have a time of zero, long before the others. */
+  guint32 first = ps_samples_find_time (&profile->samples, 1);
+
+  return first < profile->samples.n ? MIN (profile->samples.time[first], G_MAXUINT64 - 1) : 0;
+}
+
 void
 ps_timeline_find_extent (const PsProfile *profile, guint64 *start, guint64 *end)
 {
   const PsSamples *samples = &profile->samples, *wall = &profile->wall_clock;
-  /* Events with no time field have a time of zero, long before the others. */
-  guint32 first = ps_samples_find_time (samples, 1);
 
-  /* Times are shown from the first sample, here as everywhere. */
-  *start = first < samples->n ? MIN (samples->time[first], G_MAXUINT64 - 1) : 0;
-  *end = first < samples->n ? samples->time[samples->n - 1] : 0;
+  *start = ps_timeline_find_origin (profile);
+  *end = samples->n > 0 ? samples->time[samples->n - 1] : 0;
 
   for (guint32 row = ps_samples_find_time (wall, 1); row < wall->n; row++)
     *end = MAX (*end, ps_add_saturating (wall->time[row], wall->period[row]));
   *end = MAX (*end, *start + 1);
 }
 
+static gboolean
+is_same_row (const PsProfile *profile, const PsSamples *a, guint32 i, const PsSamples *b, guint32 k)
+{
+  if (a->position[i] != b->position[k] || a->thread[i] != b->thread[k])
+    return FALSE;
+  if (a == &profile->samples || b == &profile->samples)
+    return a->event[i] == b->event[k] &&
+           (a->position[i] != 0 || (a->time[i] == b->time[k] && a->stack[i] == b->stack[k]));
+
+  /* A path may have only a part of a wait. */
+  return a->stack[i] == b->stack[k] && a->time[i] <= ps_add_saturating (b->time[k], b->period[k]) &&
+         b->time[k] <= ps_add_saturating (a->time[i], a->period[i]);
+}
+
 guint32
-ps_timeline_match_row (const PsSamples *from, guint32 row, const PsSamples *to)
+ps_timeline_match_row (const PsProfile *profile, const PsSamples *from, guint32 row, const PsSamples *to)
 {
   guint32 middle = ps_samples_find_time (to, from->time[row]);
   guint64 reach = MAX (middle, to->n - middle);
 
-  /* The two have one record, but a wait starts a little after its sample, or long before. */
-  for (guint64 step = 0; from->position[row] != 0 && step < reach; step++)
-    if (middle + step < to->n && to->position[middle + step] == from->position[row] &&
-        to->event[middle + step] == from->event[row])
+  /* A wait starts a little after its sample, or long before. */
+  for (guint64 step = 0; step < reach; step++)
+    if (middle + step < to->n && is_same_row (profile, from, row, to, middle + step))
       return middle + step;
-    else if (step < middle && to->position[middle - step - 1] == from->position[row] &&
-             to->event[middle - step - 1] == from->event[row])
+    else if (step < middle && is_same_row (profile, from, row, to, middle - step - 1))
       return middle - step - 1;
 
   return PS_NONE;

@@ -77,13 +77,17 @@ const char *ps_timeline_get_event_name (const PsTimeline *self, guint32 event);
 /* The `start` and `end` that a timeline of @profile has. */
 void ps_timeline_find_extent (const PsProfile *profile, guint64 *start, guint64 *end);
 
-/* The row of @to that comes from the same record as @row of @from, or PS_NONE. */
-guint32 ps_timeline_match_row (const PsSamples *from, guint32 row, const PsSamples *to);
+/* The time stamp that the window's clocks count from: the `start` of a timeline. */
+guint64 ps_timeline_find_origin (const PsProfile *profile);
+
+/* The row of @to that is the same sample or wait as @row of @from, or PS_NONE. Each is one of the
+ * profile's tables or the rows of a critical path. A wait matches the sample that it began with. */
+guint32 ps_timeline_match_row (const PsProfile *profile, const PsSamples *from, guint32 row, const PsSamples *to);
 
 /* Whether @profile has samples at more than one time. */
 gboolean ps_timeline_suits (const PsProfile *profile);
 
-/* Whether @row of @samples is a wait, and not a sample. */
+/* Whether @row of @samples, which is any table that ps_timeline_match_row() takes, is a wait, and not a sample. */
 gboolean ps_timeline_is_wait (const PsProfile *profile, const PsSamples *samples, guint32 row);
 
 /* A sample or a wait. `samples` is NULL for none. */

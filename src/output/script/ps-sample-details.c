@@ -8,6 +8,7 @@
 #include "ps-site-text.h"
 #include "ps-data-source.h"
 #include "ps-format.h"
+#include "ps-timeline.h"
 
 #define MAX_VALUE_CHARS 2000
 #define MAX_PREVIEW_FIELDS 16
@@ -63,11 +64,11 @@ ps_chain_marker_describe (guint64 entry)
 }
 
 static void
-add_stack (PsPart *part, const PsProfile *profile, guint32 row, gboolean inlines)
+add_stack (PsPart *part, const PsProfile *profile, const PsSamples *samples, guint32 row, gboolean inlines)
 {
-  PsStackEnd end = profile->samples.stack_end[row];
+  PsStackEnd end = samples->stack_end[row];
 
-  for (PsFrameIter it = ps_frame_iter (profile, profile->samples.stack[row], inlines);
+  for (PsFrameIter it = ps_frame_iter (profile, samples->stack[row], inlines);
        ps_frame_iter_next (&it);)
     {
       guint32 site = it.site - profile->sites;
@@ -337,18 +338,32 @@ add_machine_state (PsPart *part, PsArch arch, const PsRawSample *sample)
     }
 }
 
+const char *
+ps_sample_get_title (const PsProfile *profile, const PsSamples *samples, guint32 row)
+{
+  guint32 leaf = samples->stack[row] != PS_STACK_ROOT ? profile->stacks.nodes[samples->stack[row]].item : PS_FUNCTION_UNKNOWN;
+
+  if (samples == &profile->samples)
+    return profile->events[samples->event[row]].name;
+  return leaf == PS_FUNCTION_BLOCKED ? _ ("Blocked") : leaf == PS_FUNCTION_PREEMPTED ? _ ("Waiting for a CPU") : _ ("Running");
+}
+
+char *
+ps_sample_format_time (guint64 time, guint64 origin)
+{
+  g_autofree char *seconds = ps_format_timestamp (MAX (time, origin) - MIN (time, origin));
+
+  return g_strconcat (time < origin ? "−" : "", seconds, NULL);
+}
+
 PsSampleDetails *
-ps_sample_details_new (const PsProfile *profile,
-                       PsPayloadDecoder *decoder,
-                       guint32 row,
-                       gboolean inlines,
-                       GCancellable *cancellable)
+ps_sample_details_outline (const PsProfile *profile, const PsSamples *samples, guint32 row, gboolean inlines)
 {
   PsSampleDetails *self = g_new0 (PsSampleDetails, 1);
-  const PsThread *thread = &profile->threads[profile->samples.thread[row]];
-  g_autofree char *time = ps_format_timestamp (profile->samples.time[row]);
-  g_auto (PsSampleRecord) record = { 0 };
-  g_autoptr (GError) error = NULL;
+  const PsThread *thread = &profile->threads[samples->thread[row]];
+  g_autofree char *time = ps_sample_format_time (samples->time[row], ps_timeline_find_origin (profile));
+  g_autofree char *length = ps_format_duration (samples->period[row]);
+  const char *title = ps_sample_get_title (profile, samples, row);
 
   for (guint i = 0; i < PS_N_PARTS; i++)
     {
@@ -356,12 +371,31 @@ ps_sample_details_new (const PsProfile *profile,
       g_array_set_clear_func (self->parts[i].lines, clear_line);
     }
 
-  self->title = g_strdup (profile->events[profile->samples.event[row]].name);
-  /* Translators: a thread's name and id, and a time in seconds. */
-  self->subtitle = g_strdup_printf (_ ("%s (%d) at %s s"), thread->comm, thread->tid, time);
+  self->title = samples == &profile->samples ? g_strdup (title) : g_strconcat (title, " · ", length, NULL);
+  if (samples->time[row] != 0)
+    /* Translators: a thread's name and id, and a time in seconds. */
+    self->subtitle = g_strdup_printf (_ ("%s (%d) at %s s"), thread->comm, thread->tid, time);
+  else
+    self->subtitle = g_strdup_printf ("%s (%d)", thread->comm, thread->tid);
   self->big_endian = profile->info->big_endian;
-  add_stack (&self->parts[PS_PART_STACK], profile, row, inlines);
+  add_stack (&self->parts[PS_PART_STACK], profile, samples, row, inlines);
+  return self;
+}
+
+PsSampleDetails *
+ps_sample_details_new (const PsProfile *profile,
+                       PsPayloadDecoder *decoder,
+                       guint32 row,
+                       gboolean inlines,
+                       GCancellable *cancellable)
+{
+  PsSampleDetails *self = ps_sample_details_outline (profile, &profile->samples, row, inlines);
+  g_auto (PsSampleRecord) record = { 0 };
+  g_autoptr (GError) error = NULL;
+
   add_branches (&self->parts[PS_PART_BRANCHES], profile, row, inlines);
+  if (!(profile->has & PS_HAS_RECORDS))
+    return self;
 
   if (!ps_payload_decoder_read (decoder, &row, 1, PS_READ_ALL | PS_READ_LINE, &record, cancellable,
                                 &error))

@@ -58,7 +58,16 @@ PsSampleDetails *ps_sample_details_new (const PsProfile *profile,
                                         guint32 row,
                                         gboolean inlines,
                                         GCancellable *cancellable);
+
+/* Only the titles and the stack, which a row of wall-clock time or of a critical path has too. */
+PsSampleDetails *ps_sample_details_outline (const PsProfile *profile, const PsSamples *samples, guint32 row, gboolean inlines);
 void ps_sample_details_free (PsSampleDetails *self);
+
+/* The event of a sample; or of such a row, what the thread did. */
+const char *ps_sample_get_title (const PsProfile *profile, const PsSamples *samples, guint32 row);
+
+/* Seconds from @origin, which a wait can start before. */
+char *ps_sample_format_time (guint64 time, guint64 origin);
 
 /* The smallest line that holds all of the range, or PS_NONE. */
 guint ps_part_find_bytes (const PsPart *self, gsize offset, gsize size);

@@ -18,7 +18,6 @@ struct _PsSamplesPage
 {
   PsPage parent_instance;
 
-  GtkDropDown *events;
   GtkWidget *search, *time_button, *time_entry;
   PsTableView *table;
   PsInspector *inspector;
@@ -26,6 +25,7 @@ struct _PsSamplesPage
   PsWorker *type_loader;
   PsTypeLayout *type;
   char *type_option; /* FILE:TYPE */
+  gboolean follows; /* another view has selected a sample since the last update */
 };
 
 G_DEFINE_FINAL_TYPE (PsSamplesPage, ps_samples_page, PS_TYPE_PAGE)
@@ -52,6 +52,14 @@ static void
 on_row_selected (PsSamplesPage *self, guint position)
 {
   ps_sample_browser_select (get_browser (self), position);
+  ps_sample_browser_share (get_browser (self), ps_time_focus_get (get_session (self)));
+}
+
+static void
+on_focus_selected (PsSamplesPage *self)
+{
+  self->follows = TRUE;
+  ps_page_invalidate (PS_PAGE (self), PS_CHANGE_FUNCTION);
 }
 
 static void
@@ -97,7 +105,11 @@ get_function (gpointer self, guint position)
 gboolean
 ps_samples_page_go_to_time (PsSamplesPage *self, const char *text)
 {
-  return get_browser (self) != NULL && ps_sample_browser_go_to_time (get_browser (self), text);
+  if (get_browser (self) == NULL || !ps_sample_browser_go_to_time (get_browser (self), text))
+    return FALSE;
+
+  ps_sample_browser_share (get_browser (self), ps_time_focus_get (get_session (self)));
+  return TRUE;
 }
 
 static void
@@ -229,18 +241,6 @@ on_width_known (GtkPaned *paned, GParamSpec *pspec, PsSamplesPage *self)
 }
 
 static void
-set_up_event_label (GtkListItemFactory *factory, GtkListItem *item)
-{
-  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize",
-                                   PANGO_ELLIPSIZE_MIDDLE, "max-width-chars", 18, NULL);
-  GtkExpression *row = gtk_property_expression_new (GTK_TYPE_LIST_ITEM, NULL, "item");
-
-  gtk_expression_bind (gtk_property_expression_new (PS_TYPE_EVENT_CHOICE_ROW, row, "label"), label,
-                       "label", item);
-  gtk_list_item_set_child (item, label);
-}
-
-static void
 start_browsing (PsSamplesPage *self, PsSelection *selection)
 {
   PsSampleBrowser *browser = ps_sample_browser_new (selection, self->type);
@@ -249,8 +249,6 @@ start_browsing (PsSamplesPage *self, PsSelection *selection)
   ps_table_view_set_sort (self->table, PS_SAMPLE_KEY_TIME, FALSE);
   ps_page_apply_result (self, browser, NULL);
   on_search_changed (self);
-  g_object_bind_property (browser, "event", self->events, "selected",
-                          G_BINDING_SYNC_CREATE | G_BINDING_BIDIRECTIONAL);
   g_signal_connect_object (browser, "moved", G_CALLBACK (ps_table_view_select), self->table,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (browser, "payloads-read", G_CALLBACK (ps_table_view_refresh),
@@ -269,8 +267,6 @@ ps_samples_page_update (PsPage *page, PsChange changes)
   PsSamplesPage *self = PS_SAMPLES_PAGE (page);
   PsSelection *selection = ps_session_get_selection (get_session (self));
 
-  if ((changes & PS_CHANGE_SELECTION) == 0)
-    return;
   if ((selection->profile->has & PS_HAS_SAMPLES) == 0)
     {
       ps_page_check_samples (page, selection);
@@ -280,8 +276,12 @@ ps_samples_page_update (PsPage *page, PsChange changes)
   ps_page_show_content (page);
   if (get_browser (self) == NULL)
     start_browsing (self, selection);
-  else
+  else if (changes & PS_CHANGE_SELECTION)
     ps_sample_browser_set_selection (get_browser (self), selection);
+
+  if (self->follows)
+    ps_sample_browser_follow (get_browser (self), ps_time_focus_get (get_session (self)));
+  self->follows = FALSE;
 }
 
 static void
@@ -298,6 +298,23 @@ ps_samples_page_add_command (PsPage *page, GPtrArray *arguments)
   g_ptr_array_add (arguments, g_strdup ("script"));
   if (self->type_option != NULL)
     g_ptr_array_add (arguments, g_strconcat ("--payload-type=", self->type_option, NULL));
+}
+
+/* The rows of these formats are sums of samples. */
+static gboolean
+ps_samples_page_applies (const PsProfile *profile)
+{
+  return !(profile->has & PS_HAS_SUMS) && profile->info->format != PS_FILE_PPROF;
+}
+
+static void
+ps_samples_page_constructed (GObject *object)
+{
+  PsSamplesPage *self = PS_SAMPLES_PAGE (object);
+
+  G_OBJECT_CLASS (ps_samples_page_parent_class)->constructed (object);
+  self->follows = TRUE;
+  g_signal_connect_object (ps_time_focus_get (get_session (self)), "selected", G_CALLBACK (on_focus_selected), self, G_CONNECT_SWAPPED);
 }
 
 static void
@@ -325,19 +342,19 @@ ps_samples_page_class_init (PsSamplesPageClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->constructed = ps_samples_page_constructed;
   G_OBJECT_CLASS (klass)->dispose = ps_samples_page_dispose;
   G_OBJECT_CLASS (klass)->finalize = ps_samples_page_finalize;
   PS_PAGE_CLASS (klass)->needs = PS_HAS_SAMPLES;
+  PS_PAGE_CLASS (klass)->applies = ps_samples_page_applies;
   PS_PAGE_CLASS (klass)->reset = ps_samples_page_reset;
   PS_PAGE_CLASS (klass)->update = ps_samples_page_update;
   PS_PAGE_CLASS (klass)->add_command = ps_samples_page_add_command;
 
   g_type_ensure (PS_TYPE_INSPECTOR);
-  g_type_ensure (PS_TYPE_EVENT_CHOICE_ROW);
   g_type_ensure (PS_TYPE_SAMPLE_BROWSER);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                PS_RESOURCE_PATH "/samples/ps-samples-page.ui");
-  gtk_widget_class_bind_template_child (widget_class, PsSamplesPage, events);
   gtk_widget_class_bind_template_child (widget_class, PsSamplesPage, search);
   gtk_widget_class_bind_template_child (widget_class, PsSamplesPage, time_button);
   gtk_widget_class_bind_template_child (widget_class, PsSamplesPage, time_entry);
@@ -356,15 +373,8 @@ ps_samples_page_class_init (PsSamplesPageClass *klass)
 static void
 ps_samples_page_init (PsSamplesPage *self)
 {
-  g_autoptr (GtkListItemFactory) short_labels = gtk_signal_list_item_factory_new ();
-
   self->type_loader = ps_worker_new (self);
   gtk_widget_init_template (GTK_WIDGET (self));
-
-  /* A raw event's name can be wider than the page. The open list has it whole. */
-  g_signal_connect (short_labels, "setup", G_CALLBACK (set_up_event_label), NULL);
-  gtk_drop_down_set_list_factory (self->events, gtk_drop_down_get_factory (self->events));
-  gtk_drop_down_set_factory (self->events, short_labels);
 
   ps_table_view_set_function_menu (self->table, get_function, self, NULL);
   ps_page_set_table (PS_PAGE (self), self->table);
