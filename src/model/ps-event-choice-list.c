@@ -125,12 +125,3 @@ ps_event_choice_list_new (const PsProfile *profile)
   self->choices = ps_event_choices_list (profile);
   return self;
 }
-
-guint
-ps_event_choice_list_find (PsEventChoiceList *self, const char *key)
-{
-  for (guint i = 0; i < self->choices->len; i++)
-    if (g_str_equal (g_array_index (self->choices, PsEventChoice, i).key, key))
-      return i + 1;
-  return 0;
-}

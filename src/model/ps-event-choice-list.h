@@ -19,7 +19,4 @@ G_DECLARE_FINAL_TYPE (PsEventChoiceList, ps_event_choice_list, PS, EVENT_CHOICE_
 
 PsEventChoiceList *ps_event_choice_list_new (const PsProfile *profile);
 
-/* The position of @key. What is not listed, such as wall-clock time, gives that of “All Events”. */
-guint ps_event_choice_list_find (PsEventChoiceList *self, const char *key);
-
 G_END_DECLS

@@ -64,8 +64,10 @@ new_work (PsSampleBrowser *self)
   Work *work = g_new0 (Work, 1);
 
   work->search = g_strdup (has_payloads (self) ? self->search : "");
-  work->order = (PsSampleOrder){ has_payloads (self) || self->key != PS_SAMPLE_KEY_PAYLOAD ? self->key : PS_SAMPLE_KEY_TIME, self->descending, work->search,
-                                 ps_payload_decoder_ref (self->decoder) };
+  work->order = (PsSampleOrder){
+    has_payloads (self) || self->key != PS_SAMPLE_KEY_PAYLOAD ? self->key : PS_SAMPLE_KEY_TIME,
+    self->descending, work->search, ps_payload_decoder_ref (self->decoder)
+  };
   work->row = self->row;
   return work;
 }
@@ -256,7 +258,8 @@ dup_count (PsSampleBrowser *self)
   if (self->table == NULL)
     return g_strdup ("");
   if (self->selection->samples != &self->selection->profile->samples)
-    return g_strdup_printf (ngettext ("%s sample or wait", "%s samples and waits", count_rows (self)), number);
+    return g_strdup_printf (
+        ngettext ("%s sample or wait", "%s samples and waits", count_rows (self)), number);
   return g_strdup_printf (ngettext ("%s sample", "%s samples", count_rows (self)), number);
 }
 
@@ -349,9 +352,13 @@ ps_sample_browser_set_selection (PsSampleBrowser *self, PsSelection *selection)
   /* Rows of another table must not be shown, read or selected as these. */
   if (selection->samples != before)
     {
-      guint32 same = self->row < before->n ? ps_timeline_match_row (selection->profile, before, self->row, selection->samples) : PS_NONE;
+      guint32 same = self->row < before->n ? ps_timeline_match_row (selection->profile, before,
+                                                                    self->row, selection->samples)
+                                           : PS_NONE;
 
-      self->row = same != PS_NONE || self->row >= before->n ? same : ps_samples_find_time (selection->samples, before->time[self->row]);
+      self->row = same != PS_NONE || self->row >= before->n
+                      ? same
+                      : ps_samples_find_time (selection->samples, before->time[self->row]);
       ps_worker_cancel (self->lister);
       ps_worker_cancel (self->reader);
       ps_clear_later (&self->list, g_object_unref);

@@ -8,7 +8,8 @@ G_BEGIN_DECLS
 
 #define PS_TYPE_SAMPLE_BROWSER (ps_sample_browser_get_type ())
 
-/* The samples, and for wall-clock time the waits, that a selection keeps, listed and read in workers. Main thread only. Properties:
+/* The samples, and for wall-clock time the waits, that a selection keeps, listed and read in
+ * workers. Main thread only. Properties:
  *
  *   has-payloads
  *   search           text that listed payloads have; writable

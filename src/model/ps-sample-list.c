@@ -90,7 +90,8 @@ ps_selection_get_site (const PsSelection *selection, guint32 row)
   stack = profile->stacks.nodes[stack].parent;
   for (guint32 at = stack; at != PS_STACK_ROOT; at = profile->stacks.nodes[at].parent)
     if (get_leaf (profile, at) >= PS_N_FIXED_FUNCTIONS &&
-        profile->dsos[ps_profile_site_location (profile, get_leaf (profile, at))->dso].origin != PS_ORIGIN_KERNEL)
+        profile->dsos[ps_profile_site_location (profile, get_leaf (profile, at))->dso].origin !=
+            PS_ORIGIN_KERNEL)
       return get_leaf (profile, at);
   return get_leaf (profile, stack);
 }
@@ -352,7 +353,8 @@ order_rows (PsSampleList *self, const PsSampleOrder *order, Scan *scan, GCancell
 
   if (order->key != PS_SAMPLE_KEY_CPU && order->key != PS_SAMPLE_KEY_PERIOD &&
       order->key != PS_SAMPLE_KEY_WEIGHT &&
-      (order->key != PS_SAMPLE_KEY_EVENT || self->selection->samples == &self->selection->profile->samples))
+      (order->key != PS_SAMPLE_KEY_EVENT ||
+       self->selection->samples == &self->selection->profile->samples))
     keys.ranks = ranks = rank_names (self->selection, order->key, scan->texts, &keys.n_ranks);
   keys.text_of_row = scan->text_of_row;
   sort_rows (self, &keys, cancellable);

@@ -105,10 +105,11 @@ ps_sample_read (PsSample *self,
                 GCancellable *cancellable)
 {
   if (selection->samples != &selection->profile->samples)
-    self->details = ps_sample_details_outline (selection->profile, selection->samples, self->row, selection->spec->inlines);
+    self->details = ps_sample_details_outline (selection->profile, selection->samples, self->row,
+                                               selection->spec->inlines);
   else
     self->details = ps_sample_details_new (selection->profile, decoder, self->row,
-                                         selection->spec->inlines, cancellable);
+                                           selection->spec->inlines, cancellable);
 }
 
 gboolean

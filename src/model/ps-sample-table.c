@@ -29,8 +29,7 @@ guint32
 ps_sample_list_get_function (PsSampleList *list, guint position)
 {
   const PsSelection *selection = ps_sample_list_get_selection (list);
-  guint32 site =
-      ps_selection_get_site (selection, ps_sample_list_get_row (list, position));
+  guint32 site = ps_selection_get_site (selection, ps_sample_list_get_row (list, position));
 
   return ps_profile_site_frame (selection->profile, site, selection->spec->inlines)->function;
 }
@@ -110,10 +109,12 @@ ps_sample_table_new (PsSampleList *list, PsPayloadCache *payloads)
 {
   const PsProfile *profile = ps_sample_list_get_selection (list)->profile;
   gboolean has_waits = ps_sample_list_get_selection (list)->samples != &profile->samples;
-  Rows rows = { g_object_ref (list), ps_payload_cache_ref (payloads), ps_timeline_find_origin (profile) };
+  Rows rows = { g_object_ref (list), ps_payload_cache_ref (payloads),
+                ps_timeline_find_origin (profile) };
   PsTable *table = ps_table_new (g_list_model_get_n_items (G_LIST_MODEL (list)), get_value,
                                  g_memdup2 (&rows, sizeof rows), rows_free);
-  g_autofree char *last_time = ps_format_timestamp (profile->totals.last_time - MIN (rows.origin, profile->totals.last_time));
+  g_autofree char *last_time = ps_format_timestamp (profile->totals.last_time -
+                                                    MIN (rows.origin, profile->totals.last_time));
   gboolean has_payloads = !has_waits && ps_profile_has_payloads (profile);
   gsize event_width = 0, thread_width = 0;
   guint n_events = 0;
@@ -132,16 +133,18 @@ ps_sample_table_new (PsSampleList *list, PsPayloadCache *payloads)
     add (table, PS_SAMPLE_KEY_TIME, N_ ("Time"), PS_VALUE_TIME, strlen (last_time), 0);
   if (profile->has & PS_HAS_THREADS)
     add (table, PS_SAMPLE_KEY_THREAD, N_ ("Thread"), PS_VALUE_TEXT, thread_width + 7,
-       PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST);
+         PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST);
   if (has_waits)
     add (table, PS_SAMPLE_KEY_EVENT, N_ ("State"), PS_VALUE_TEXT, 15, 0);
   else
     add (table, PS_SAMPLE_KEY_EVENT, N_ ("Event"), PS_VALUE_TEXT, event_width,
-       n_events > 1 ? 0 : PS_COLUMN_OPTIONAL);
+         n_events > 1 ? 0 : PS_COLUMN_OPTIONAL);
   if (profile->has & PS_HAS_CPUS)
     add (table, PS_SAMPLE_KEY_CPU, N_ ("CPU"), PS_VALUE_ID, 3, PS_COLUMN_OPTIONAL);
   if (has_waits)
-    ps_table_add_column (table, &(PsColumn){ PS_SAMPLE_KEY_PERIOD, NULL, N_ ("Length"), PS_VALUE_AMOUNT, 8, PS_COLUMN_SORTS, PS_UNIT_NANOSECONDS });
+    ps_table_add_column (table,
+                         &(PsColumn){ PS_SAMPLE_KEY_PERIOD, NULL, N_ ("Length"), PS_VALUE_AMOUNT, 8,
+                                      PS_COLUMN_SORTS, PS_UNIT_NANOSECONDS });
   else
     add (table, PS_SAMPLE_KEY_PERIOD, N_ ("Period"), PS_VALUE_COUNT, 8, PS_COLUMN_OPTIONAL);
   if (!has_waits && profile->samples.weight != NULL)

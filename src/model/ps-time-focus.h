@@ -37,7 +37,8 @@ void ps_time_focus_zoom (PsTimeFocus *self, double factor, double time);
 void ps_time_focus_reveal (PsTimeFocus *self, double from, double to);
 
 /* Selects @row of @samples, which is the profile's `samples` or, for a wait, its `wall_clock`.
- * A row of a critical path selects the one of `wall_clock` that it is from. PS_NONE selects nothing. */
+ * A row of a critical path selects the one of `wall_clock` that it is from. PS_NONE selects
+ * nothing. */
 void ps_time_focus_select (PsTimeFocus *self, const PsSamples *samples, guint32 row);
 
 /* The table that the selected @row was selected in, or NULL. */

@@ -6,6 +6,7 @@
 
 #include "ps-feature.h"
 #include "ps-paths.h"
+#include "ps-time-focus.h"
 
 #include <stdio.h>
 #include <time.h>
@@ -182,6 +183,30 @@ measure_scrolling (PsWindow *window, const char *name, gboolean jumps)
           (Time){ all.wall / N_SCROLLS, all.cpu / N_SCROLLS });
 }
 
+/* The figures are for one frame. It zooms in 300 times and out again, or pans by a screen. */
+static void
+measure_moving (PsWindow *window, const char *name, gboolean zooms)
+{
+  PsTimeFocus *focus = ps_time_focus_get (ps_window_get_session (window));
+  double length = ps_time_focus_get_length (focus);
+  Time all;
+
+  for (guint i = 0; i < N_SCROLLS; i++)
+    {
+      if (zooms)
+        ps_time_focus_zoom (focus, i < N_SCROLLS / 2 ? 1.21 : 1 / 1.21, length / 2);
+      else
+        ps_time_focus_show (focus, length / 2 * i / N_SCROLLS, length / 2);
+      wait_for_frame (GTK_WIDGET (window));
+    }
+
+  all = since (started, CLOCK_PROCESS_CPUTIME_ID);
+  report (name, zooms ? "frame of a zoom" : "frame of a pan",
+          (Time){ all.wall / N_SCROLLS, all.cpu / N_SCROLLS });
+  ps_time_focus_show (focus, 0, length);
+  end (GTK_WIDGET (window), name, "all of the time");
+}
+
 static void
 measure_action (PsWindow *window, const char *step, const char *action, const char *word)
 {
@@ -241,6 +266,8 @@ measure_page (PsWindow *window, const char *name)
   measure_action (window, "all code", "my-code", NULL);
   measure_action (window, "clear", "clear-filters", NULL);
 
+  measure_moving (window, name, TRUE);
+  measure_moving (window, name, FALSE);
   measure_sorting (window, name);
   measure_scrolling (window, name, FALSE);
   measure_scrolling (window, name, TRUE);

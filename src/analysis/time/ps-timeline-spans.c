@@ -22,7 +22,8 @@ ps_timeline_find_spans (const PsProfile *profile)
 }
 
 const PsSpan *
-ps_timeline_pick_span (const PsTimeline *self, const PsSpans *spans, guint32 track, guint64 time, guint64 reach)
+ps_timeline_pick_span (
+    const PsTimeline *self, const PsSpans *spans, guint32 track, guint64 time, guint64 reach)
 {
   guint32 low = 0, high = spans->n;
   const PsSpan *near = NULL;
@@ -59,7 +60,9 @@ ps_bin_spans (const Binner *self)
 {
   const PsSpans *spans = self->result->binning.spans;
 
-  for (guint32 i = 0; spans != NULL && i < spans->n && spans->spans[i].start < self->end && !should_stop (self, i); i++)
+  for (guint32 i = 0;
+       spans != NULL && i < spans->n && spans->spans[i].start < self->end && !should_stop (self, i);
+       i++)
     {
       const PsSpan *span = &spans->spans[i];
       PsBin *bins = self->result->tracks[self->timeline->thread_tracks[span->thread]];

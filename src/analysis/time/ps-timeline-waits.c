@@ -13,8 +13,9 @@ get_leaf (const PsProfile *profile, const PsSamples *samples, guint32 row)
 gboolean
 ps_timeline_is_wait (const PsProfile *profile, const PsSamples *samples, guint32 row)
 {
-  return samples != &profile->samples && (get_leaf (profile, samples, row) == PS_FUNCTION_PREEMPTED ||
-                                             get_leaf (profile, samples, row) == PS_FUNCTION_BLOCKED);
+  return samples != &profile->samples &&
+         (get_leaf (profile, samples, row) == PS_FUNCTION_PREEMPTED ||
+          get_leaf (profile, samples, row) == PS_FUNCTION_BLOCKED);
 }
 
 void

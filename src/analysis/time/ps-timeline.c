@@ -222,7 +222,10 @@ is_same_row (const PsProfile *profile, const PsSamples *a, guint32 i, const PsSa
 }
 
 guint32
-ps_timeline_match_row (const PsProfile *profile, const PsSamples *from, guint32 row, const PsSamples *to)
+ps_timeline_match_row (const PsProfile *profile,
+                       const PsSamples *from,
+                       guint32 row,
+                       const PsSamples *to)
 {
   guint32 middle = ps_samples_find_time (to, from->time[row]);
   guint64 reach = MAX (middle, to->n - middle);

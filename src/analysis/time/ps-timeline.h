@@ -52,7 +52,7 @@ typedef struct
   guint32 *thread_tracks; /* for each of the profile's threads */
   guint32 *cpu_tracks;    /* by the CPU as guint16 */
   gboolean has_waits, has_lost, has_throttled;
-  PsMarks marks; /* the kinds that there are */
+  PsMarks marks;  /* the kinds that there are */
   PsSpans *spans; /* of the first evident pair of events; or NULL */
 
   /*< private >*/
@@ -82,12 +82,16 @@ guint64 ps_timeline_find_origin (const PsProfile *profile);
 
 /* The row of @to that is the same sample or wait as @row of @from, or PS_NONE. Each is one of the
  * profile's tables or the rows of a critical path. A wait matches the sample that it began with. */
-guint32 ps_timeline_match_row (const PsProfile *profile, const PsSamples *from, guint32 row, const PsSamples *to);
+guint32 ps_timeline_match_row (const PsProfile *profile,
+                               const PsSamples *from,
+                               guint32 row,
+                               const PsSamples *to);
 
 /* Whether @profile has samples at more than one time. */
 gboolean ps_timeline_suits (const PsProfile *profile);
 
-/* Whether @row of @samples, which is any table that ps_timeline_match_row() takes, is a wait, and not a sample. */
+/* Whether @row of @samples, which is any table that ps_timeline_match_row() takes, is a wait, and
+ * not a sample. */
 gboolean ps_timeline_is_wait (const PsProfile *profile, const PsSamples *samples, guint32 row);
 
 /* A sample or a wait. `samples` is NULL for none. */
@@ -117,7 +121,8 @@ PsTimelineItem ps_timeline_step (const PsTimeline *self,
                                  gboolean forward);
 
 /* The innermost of @spans that lies on @track within @reach of @time, or NULL. */
-const PsSpan *ps_timeline_pick_span (const PsTimeline *self, const PsSpans *spans, guint32 track, guint64 time, guint64 reach);
+const PsSpan *ps_timeline_pick_span (
+    const PsTimeline *self, const PsSpans *spans, guint32 track, guint64 time, guint64 reach);
 
 typedef enum
 {
@@ -163,7 +168,8 @@ typedef struct
   guint32 marks;      /* tracepoint and BPF samples */
   guint16 mark_event; /* of the last of those */
   guint8 throttled;
-  /* A bit for each depth of nesting: a span lies here, one that is kept does, and one starts here. */
+  /* A bit for each depth of nesting: a span lies here, one that is kept does, and one starts here.
+   */
   guint8 spans, kept_spans, span_starts;
 } PsBin;
 

@@ -64,7 +64,8 @@ ps_chain_marker_describe (guint64 entry)
 }
 
 static void
-add_stack (PsPart *part, const PsProfile *profile, const PsSamples *samples, guint32 row, gboolean inlines)
+add_stack (
+    PsPart *part, const PsProfile *profile, const PsSamples *samples, guint32 row, gboolean inlines)
 {
   PsStackEnd end = samples->stack_end[row];
 
@@ -341,11 +342,15 @@ add_machine_state (PsPart *part, PsArch arch, const PsRawSample *sample)
 const char *
 ps_sample_get_title (const PsProfile *profile, const PsSamples *samples, guint32 row)
 {
-  guint32 leaf = samples->stack[row] != PS_STACK_ROOT ? profile->stacks.nodes[samples->stack[row]].item : PS_FUNCTION_UNKNOWN;
+  guint32 leaf = samples->stack[row] != PS_STACK_ROOT
+                     ? profile->stacks.nodes[samples->stack[row]].item
+                     : PS_FUNCTION_UNKNOWN;
 
   if (samples == &profile->samples)
     return profile->events[samples->event[row]].name;
-  return leaf == PS_FUNCTION_BLOCKED ? _ ("Blocked") : leaf == PS_FUNCTION_PREEMPTED ? _ ("Waiting for a CPU") : _ ("Running");
+  return leaf == PS_FUNCTION_BLOCKED     ? _ ("Blocked")
+         : leaf == PS_FUNCTION_PREEMPTED ? _ ("Waiting for a CPU")
+                                         : _ ("Running");
 }
 
 char *
@@ -357,11 +362,15 @@ ps_sample_format_time (guint64 time, guint64 origin)
 }
 
 PsSampleDetails *
-ps_sample_details_outline (const PsProfile *profile, const PsSamples *samples, guint32 row, gboolean inlines)
+ps_sample_details_outline (const PsProfile *profile,
+                           const PsSamples *samples,
+                           guint32 row,
+                           gboolean inlines)
 {
   PsSampleDetails *self = g_new0 (PsSampleDetails, 1);
   const PsThread *thread = &profile->threads[samples->thread[row]];
-  g_autofree char *time = ps_sample_format_time (samples->time[row], ps_timeline_find_origin (profile));
+  g_autofree char *time =
+      ps_sample_format_time (samples->time[row], ps_timeline_find_origin (profile));
   g_autofree char *length = ps_format_duration (samples->period[row]);
   const char *title = ps_sample_get_title (profile, samples, row);
 
@@ -371,8 +380,11 @@ ps_sample_details_outline (const PsProfile *profile, const PsSamples *samples, g
       g_array_set_clear_func (self->parts[i].lines, clear_line);
     }
 
-  self->title = samples == &profile->samples ? g_strdup (title) : g_strconcat (title, " · ", length, NULL);
-  if (samples->time[row] != 0)
+  self->title =
+      samples == &profile->samples ? g_strdup (title) : g_strconcat (title, " · ", length, NULL);
+  if (thread->tid < 0)
+    self->subtitle = g_strdup (thread->comm);
+  else if (samples->time[row] != 0)
     /* Translators: a thread's name and id, and a time in seconds. */
     self->subtitle = g_strdup_printf (_ ("%s (%d) at %s s"), thread->comm, thread->tid, time);
   else

@@ -60,7 +60,10 @@ PsSampleDetails *ps_sample_details_new (const PsProfile *profile,
                                         GCancellable *cancellable);
 
 /* Only the titles and the stack, which a row of wall-clock time or of a critical path has too. */
-PsSampleDetails *ps_sample_details_outline (const PsProfile *profile, const PsSamples *samples, guint32 row, gboolean inlines);
+PsSampleDetails *ps_sample_details_outline (const PsProfile *profile,
+                                            const PsSamples *samples,
+                                            guint32 row,
+                                            gboolean inlines);
 void ps_sample_details_free (PsSampleDetails *self);
 
 /* The event of a sample; or of such a row, what the thread did. */

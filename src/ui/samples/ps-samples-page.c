@@ -25,7 +25,7 @@ struct _PsSamplesPage
   PsWorker *type_loader;
   PsTypeLayout *type;
   char *type_option; /* FILE:TYPE */
-  gboolean follows; /* another view has selected a sample since the last update */
+  gboolean follows;  /* another view has selected a sample since the last update */
 };
 
 G_DEFINE_FINAL_TYPE (PsSamplesPage, ps_samples_page, PS_TYPE_PAGE)
@@ -314,7 +314,8 @@ ps_samples_page_constructed (GObject *object)
 
   G_OBJECT_CLASS (ps_samples_page_parent_class)->constructed (object);
   self->follows = TRUE;
-  g_signal_connect_object (ps_time_focus_get (get_session (self)), "selected", G_CALLBACK (on_focus_selected), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (ps_time_focus_get (get_session (self)), "selected",
+                           G_CALLBACK (on_focus_selected), self, G_CONNECT_SWAPPED);
 }
 
 static void

@@ -229,8 +229,8 @@ ps_timeline_view_update_actions (PsTimelineView *self)
   if (self->actions == NULL)
     return;
 
-  for (const char *const *name =
-           (const char *[]){ "next", "previous", "pin", "hide", "menu", "select-span", "show-only", NULL };
+  for (const char *const *name = (const char *[]){ "next", "previous", "pin", "hide", "menu",
+                                                   "select-span", "show-only", NULL };
        *name != NULL; name++)
     enable (self, *name, track != PS_NONE);
 

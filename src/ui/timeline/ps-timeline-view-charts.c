@@ -167,7 +167,8 @@ draw_spans (const Chart *chart, const PsBin *bins, double top, guint n_lanes)
           double x = get_edge (chart, i) + (parts ? 1 : 0);
 
           if ((kept ? bins[i].kept_spans : bins[i].spans & ~bins[i].kept_spans) & mask)
-            cairo_rectangle (chart->cr, x, top + lane * (SPAN_HEIGHT + 1), get_edge (chart, i + 1) - x, SPAN_HEIGHT);
+            cairo_rectangle (chart->cr, x, top + lane * (SPAN_HEIGHT + 1),
+                             get_edge (chart, i + 1) - x, SPAN_HEIGHT);
         }
       gdk_cairo_set_source_rgba (chart->cr, &colors[kept]);
       cairo_fill (chart->cr);

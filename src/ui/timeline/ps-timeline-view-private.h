@@ -37,7 +37,7 @@ struct _PsTimelineView
   gboolean by_cpu, by_start;
   PsMarks marks;
   gboolean hides_spans;
-  PsSpans *spans; /* the query's, or NULL */
+  PsSpans *spans;       /* the query's, or NULL */
   gboolean knows_path;  /* the recording has what a critical path needs */
   PsCriticalPath *path; /* while that is the cost */
 

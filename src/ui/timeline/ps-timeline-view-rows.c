@@ -108,7 +108,8 @@ ps_timeline_view_pick_span (PsTimelineView *self, guint row, double time)
 {
   guint32 track = ps_timeline_view_get_track (self, row);
 
-  if (ps_timeline_view_get_spans (self) == NULL || self->timeline->tracks[track].kind != PS_TRACK_THREAD)
+  if (ps_timeline_view_get_spans (self) == NULL ||
+      self->timeline->tracks[track].kind != PS_TRACK_THREAD)
     return NULL;
   return ps_timeline_pick_span (self->timeline, ps_timeline_view_get_spans (self), track,
                                 ps_timeline_view_to_stamp (self, time),

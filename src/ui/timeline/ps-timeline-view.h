@@ -36,7 +36,7 @@ void ps_timeline_view_set_data (PsTimelineView *self,
                                 guint32 function);
 void ps_timeline_view_set_function (PsTimelineView *self, guint32 function);
 void ps_timeline_view_set_path (PsTimelineView *self, PsCriticalPath *path); /* may be NULL */
-void ps_timeline_view_set_spans (PsTimelineView *self, PsSpans *spans); /* may be NULL */
+void ps_timeline_view_set_spans (PsTimelineView *self, PsSpans *spans);      /* may be NULL */
 void ps_timeline_view_set_by_cpu (PsTimelineView *self, gboolean by_cpu);
 
 /* "1.20 s – 3.40 s (2.2 s)", or NULL when all of the time is selected. */
