@@ -85,6 +85,20 @@ class Script(Case):
         self.assertIsNone(cli_json("report", "--sort", "pid", path)["rows"][0]["pid"])
         self.assertEqual([item["command"] for item in info["health"]], [None])
 
+    def test_scheduler_events_give_the_waits(self):
+        kernel = ("prev_comm=a b prev_pid=7 prev_prio=120 prev_state=S ==> next_comm=c next_pid=8 next_prio=120",
+                  "prev_comm=c prev_pid=8 prev_prio=120 prev_state=S ==> next_comm=a b next_pid=7 next_prio=120",
+                  "comm=a b pid=7 prio=120 target_cpu=000")
+        plugin = ("a b:7 [120] S ==> c:8 [120]", "c:8 [120] S ==> a b:7 [120]", "a b:7 [120] CPU:000")
+        for leaves, returns, wakes in (kernel, plugin):
+            path = self.write(f"a b     7 [000] 1.001000: 1000000 cpu-clock: \n\t 1 work (/a)\n\n"
+                              f"a b     7 [000] 1.002000: sched:sched_switch: {leaves}\n\t 2 read (/a)\n\n"
+                              f"c     8 [000] 1.007000: sched:sched_waking: {wakes}\n\t 3 write (/c)\n\n"
+                              f"c     8 [000] 1.009000: sched:sched_switch: {returns}\n\t 4 poll (/c)\n\n"
+                              f"a b     7 [000] 1.010000: 1000000 cpu-clock: \n\t 1 work (/a)\n")
+            self.assertEqual(cli_text("export", "--format=folded", "--event=wall-clock", "--tid=7", path),
+                             "a b;read;[blocked] 5000000\na b;read;[preempted] 2000000\na b;work 2000000\n")
+
     def test_a_warning_in_a_stack_is_counted_and_breaks_nothing(self):
         lines = SCRIPT.splitlines(keepends=True)
         path = self.write("".join(lines[:6] + ["Warning:\n", "Processed 5 events\n"] + lines[6:]))

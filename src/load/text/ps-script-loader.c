@@ -7,6 +7,7 @@
 #include "ps-attr-table.h"
 #include "ps-script-events.h"
 #include "ps-script-frames.h"
+#include "ps-script-schedule.h"
 #include "ps-text.h"
 
 /* perf writes off-CPU sums at the end, with times from here up. */
@@ -27,6 +28,7 @@ typedef struct
   PsInterner *interner;
   PsLines *lines;
   PsScriptFrames *frames;
+  PsScriptSchedule *schedule;
   PsSliceTable texts;
   GPtrArray *kept; /* in step with `texts` */
   GArray *events;  /* PsScriptEvent */
@@ -36,6 +38,7 @@ typedef struct
   PsScriptHeading heading; /* its slices are stale */
   const char *comm, *event;
   guint64 heading_number, last_time;
+  guint32 n_rows, n_untimed;
   gboolean has_headings, has_times, lacks_tids;
 } Reader;
 
@@ -136,6 +139,8 @@ add_sample (Reader *self)
       (heading->has_time ? PS_HAS_TIMES : 0) | (row.cpu >= 0 ? PS_HAS_CPUS : 0) |
       (heading->tid >= 0 || self->comm != NULL ? PS_HAS_THREADS : 0);
   self->last_time = MAX (self->last_time, row.time);
+  self->n_rows++;
+  self->n_untimed += heading->time >= OFF_CPU_TIME_BASE;
   self->has_times |= heading->has_time;
   self->lacks_tids = heading->tid < 0 && self->comm != NULL && *self->comm != ':';
   if (self->state == STATE_CHAIN)
@@ -271,6 +276,7 @@ read_heading (Reader *self, PsSlice line)
     }
 
   end_sample (self);
+  ps_script_schedule_read (self->schedule, &heading, self->n_rows);
   if (heading.is_record)
     {
       read_record (self, &heading);
@@ -291,9 +297,10 @@ ps_script_read (PsProfileBuilder *builder, PsLines *lines, GError **error)
   PsProfile *profile = builder->profile;
   g_autoptr (PsInterner) interner = ps_interner_new (builder);
   g_autoptr (PsScriptFrames) frames = ps_script_frames_new (interner, &profile->stacks);
+  g_autoptr (PsScriptSchedule) schedule = ps_script_schedule_new ();
   g_autoptr (GPtrArray) kept = g_ptr_array_new ();
   g_autoptr (GArray) events = g_array_new (FALSE, FALSE, sizeof (PsScriptEvent));
-  Reader self = { profile, interner, lines, frames, .kept = kept, .events = events };
+  Reader self = { profile, interner, lines, frames, schedule, .kept = kept, .events = events };
   PsSlice line;
 
   while (ps_lines_next (lines, &line))
@@ -315,5 +322,7 @@ ps_script_read (PsProfileBuilder *builder, PsLines *lines, GError **error)
     g_array_append_vals (events, &((PsScriptEvent){ "" }), 1);
   ps_script_describe_events (profile, &g_array_index (events, PsScriptEvent, 0), events->len);
   ps_interner_finish (interner);
+  if (profile->has & PS_HAS_TIMES)
+    ps_script_schedule_build (schedule, builder, self.n_untimed);
   return TRUE;
 }
