@@ -295,7 +295,7 @@ check_choice (PsProfile *const *profiles,
 
   if (first->event != PS_NONE && ps_event_choice_find (profile, first->event_key, choice))
     return check_event (profiles, n, (Wanted){ profile, choice }, error);
-  if (first->samples == &profile->wall_clock)
+  if (first->samples != &profile->samples)
     return TRUE;
 
   if (first->unit == PS_UNIT_SAMPLES)
@@ -381,7 +381,7 @@ ps_diff_select (PsDiff *self,
     return FALSE;
 
   self->unit = first->unit;
-  self->wall_clock = first->samples == &first->profile->wall_clock;
+  self->wall_clock = first->samples != &first->profile->samples;
   for (guint i = 0; i < n; i++)
     {
       g_autoptr (PsQuerySpec) own = NULL;
@@ -391,6 +391,7 @@ ps_diff_select (PsDiff *self,
         continue;
 
       own = ps_query_spec_copy (spec);
+      own->path_of = 0; /* it is a thread of one recording only */
       ps_query_spec_shift_time (own, first->profile->totals.first_time,
                                 profiles[i]->totals.first_time);
       if (choice.key != NULL)

@@ -149,8 +149,12 @@ ps_script_schedule_read (PsScriptSchedule *self, const PsScriptHeading *heading,
   else if (ps_slice_has_prefix (text, "PERF_RECORD_SWITCH"))
     {
       PsSwitch event = {
-        heading->time, heading->pid, heading->tid, heading->cpu,
-        ps_slice_find (text, " OUT") != NULL, ps_slice_find (text, " preempt") != NULL,
+        heading->time,
+        heading->pid,
+        heading->tid,
+        heading->cpu,
+        ps_slice_find (text, " OUT") != NULL,
+        ps_slice_find (text, " preempt") != NULL,
       };
 
       g_array_append_val (self->switches, event);
@@ -195,7 +199,8 @@ ps_script_schedule_build (PsScriptSchedule *self, PsProfileBuilder *builder, gui
 
   /* Without its period, a sample of a clock stands for no known time. */
   for (guint32 i = 0; i < profile->n_events; i++)
-    if (profile->events[i].kind == PS_EVENT_KIND_CPU_TIME && profile->events[i].unit == PS_UNIT_SAMPLES)
+    if (profile->events[i].kind == PS_EVENT_KIND_CPU_TIME &&
+        profile->events[i].unit == PS_UNIT_SAMPLES)
       return;
 
   if (self->notes->len > 0)

@@ -244,7 +244,7 @@ write_cost_type (Writer *self)
   const char *unit = name_unit (selection->unit);
   const char *name = ps_cost_output_event_name (selection);
 
-  if (selection->samples == &self->profile->wall_clock)
+  if (selection->samples != &self->profile->samples)
     name = "wall";
   else if (is_time && is_only (selection, PS_EVENT_KIND_CPU_TIME))
     name = "cpu";
@@ -280,7 +280,7 @@ write_types (Writer *self)
     {
       const char *name = write_cost_type (self);
 
-      shown = self->export->by_period ? name : shown;
+      shown = self->export->by_period || !ps_cost_has_samples (selection) ? name : shown;
       self->n_columns++;
     }
   else

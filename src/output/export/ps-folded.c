@@ -1,5 +1,6 @@
 #include "ps-folded.h"
 
+#include "ps-cost-output.h"
 #include "ps-outline.h"
 #include "ps-sort.h"
 #include "ps-tree.h"
@@ -119,7 +120,8 @@ ps_folded_write (FILE *out, PsSelection *selection, gboolean by_period)
   ps_stack_table_init (&self.stacks);
   g_array_set_size (self.costs, 1);
   merge_by_name (&self, selection);
-  write_lines (&self, out, by_period ? selection->unit : PS_UNIT_SAMPLES);
+  write_lines (&self, out,
+               by_period || !ps_cost_has_samples (selection) ? selection->unit : PS_UNIT_SAMPLES);
 
   g_hash_table_unref (self.ids);
   g_ptr_array_unref (self.names);

@@ -27,9 +27,7 @@ ps_unit_to_string (PsUnit unit)
 const char *
 ps_cost_output_event_name (const PsSelection *selection)
 {
-  if (selection->event != PS_NONE)
-    return selection->event_name;
-  return selection->samples == &selection->profile->wall_clock ? PS_EVENT_WALL_CLOCK : PS_EVENT_ALL;
+  return selection->event != PS_NONE ? selection->event_name : selection->event_key;
 }
 
 char *
