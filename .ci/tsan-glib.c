@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <gio/gio.h>
 #include <sanitizer/tsan_interface.h>
+#include <stdlib.h>
 
 /* The real function. This file is not instrumented, and threads that race here store one value. */
 #define REAL(name)                                                                                 \
@@ -169,4 +170,10 @@ g_atomic_rc_box_release_full (gpointer box, GDestroyNotify clear)
   __tsan_release (box);
   clear_box_func = clear;
   REAL (g_atomic_rc_box_release_full) (box, clear != NULL ? clear_box : NULL);
+}
+
+/* Frees from inside GLib are not checked (see tsan.supp), so the program's own go round it. */
+__attribute__ ((visibility ("hidden"))) void (g_free) (gpointer block)
+{
+  free (block);
 }
