@@ -173,7 +173,4 @@ g_atomic_rc_box_release_full (gpointer box, GDestroyNotify clear)
 }
 
 /* Frees from inside GLib are not checked (see tsan.supp), so the program's own go round it. */
-__attribute__ ((visibility ("hidden"))) void (g_free) (gpointer block)
-{
-  free (block);
-}
+__attribute__ ((visibility ("hidden"))) void (g_free) (gpointer block) { free (block); }

@@ -8,11 +8,12 @@ compiled_schema = custom_target('schema',
 )
 
 ui_deps = [model_dep, gtk_dep, adwaita_dep, sourceview_dep, math_dep]
+pch = '../../build-aux/pch/window.h'
 
 # Shared widgets see no other folder of the window.
 widgets_dep = declare_dependency(
   link_with: static_library('ps-widgets', run_command(list_sources, 'widgets', check: true).stdout().split(),
-                            dependencies: ui_deps),
+                            dependencies: ui_deps, c_pch: pch),
   include_directories: include_directories('widgets'),
   dependencies: ui_deps,
 )
@@ -43,7 +44,7 @@ configure_file(output: 'ps-features.h', configuration: {'PS_FEATURES(X)': ' '.jo
 # Nothing refers to the resources, so the library is linked whole.
 ui_includes = include_directories(ui_folders)
 ui_dep = declare_dependency(
-  link_whole: static_library('ps-ui', ui_sources, dependencies: ui_deps, include_directories: ui_includes),
+  link_whole: static_library('ps-ui', ui_sources, dependencies: ui_deps, include_directories: ui_includes, c_pch: pch),
   include_directories: ui_includes,
   dependencies: ui_deps,
 )

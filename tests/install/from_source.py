@@ -36,14 +36,16 @@ class Install(harness.TestCase):
 
     def install_and_use(self, source):
         prefix = self.folder / "prefix"
-        harness.run(["meson", "setup", "--prefix", prefix, "-Dtests=false", "-Dbuildtype=plain", "_build"], cwd=source)
+        harness.run(["meson", "setup", "--prefix", prefix, "-Dtests=false", "-Dbuildtype=plain", "-Db_pch=true",
+                     "_build"], cwd=source)
         harness.run(["meson", "install", "-C", "_build"], cwd=source, timeout=1200)
         shutil.rmtree(self.folder / "work")
 
         languages = [po.stem for po in harness.SOURCE_ROOT.glob("po/*.po")]
         wanted = FILES + [f"share/locale/{language}/LC_MESSAGES/perfscope.mo" for language in languages]
         self.assertEqual([name for name in wanted if not (prefix / name).is_file()], [])
-        self.assertEqual([path for path in prefix.rglob("*") if path.suffix in (".a", ".so", ".pc")], [])
+        self.assertEqual([path.parts[-2:] for path in prefix.rglob("*") if path.suffix in (".a", ".so", ".pc", ".h")],
+                         [("perfscope", "ps-canvas.so")])
 
         def hottest(recording):
             report = harness.run([prefix / "bin/perfscope-cli", "report", "--json", recording], cwd=self.folder)
@@ -53,6 +55,8 @@ class Install(harness.TestCase):
         self.assertTrue(hottest(prefix / "share/perfscope/example/example.perfscope").isidentifier())
         recording = harness.record(self.folder, [harness.compile_program(self.folder, PROGRAM)])
         self.assertEqual(hottest(recording), "hot_spot")
+        picture = harness.run([prefix / "bin/perfscope-cli", "export", "--format", "png", recording], text=False)
+        self.assertEqual(picture.stdout[:4], b"\x89PNG")
 
         with mock.patch.object(harness, "APP", prefix / "bin/perfscope"), window.App(recording) as app:
             app.wait_for_text("hot_spot")
