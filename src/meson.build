@@ -18,7 +18,7 @@ foreach layer : ['base', 'perfdata', 'catalog', 'symbols', 'unwind', 'record', '
 
   set_variable(layer + '_dep', declare_dependency(
     link_with: static_library('ps-' + layer, sources, dependencies: uses, include_directories: includes,
-                              c_pch: '../build-aux/pch/core.h'),
+                              c_pch: get_option('pch') ? '../build-aux/pch/core.h' : []),
     include_directories: includes,
     dependencies: uses,
   ))

@@ -8,7 +8,7 @@ compiled_schema = custom_target('schema',
 )
 
 ui_deps = [model_dep, gtk_dep, adwaita_dep, sourceview_dep, math_dep]
-pch = '../../build-aux/pch/window.h'
+pch = get_option('pch') ? '../../build-aux/pch/window.h' : []
 
 # Shared widgets see no other folder of the window.
 widgets_dep = declare_dependency(

@@ -36,7 +36,7 @@ class Install(harness.TestCase):
 
     def install_and_use(self, source):
         prefix = self.folder / "prefix"
-        harness.run(["meson", "setup", "--prefix", prefix, "-Dtests=false", "-Dbuildtype=plain", "-Db_pch=true",
+        harness.run(["meson", "setup", "--prefix", prefix, "-Dtests=false", "-Dbuildtype=plain", "-Dpch=true",
                      "_build"], cwd=source)
         harness.run(["meson", "install", "-C", "_build"], cwd=source, timeout=1200)
         shutil.rmtree(self.folder / "work")
