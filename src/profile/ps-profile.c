@@ -21,8 +21,8 @@ ps_samples_allocate (PsSamples *self, guint32 n)
   self->stack_end = ps_new_large (n, sizeof (guint8));
 }
 
-static void
-samples_clear (PsSamples *self)
+void
+ps_samples_clear (PsSamples *self)
 {
   g_free (self->time);
   g_free (self->period);
@@ -47,8 +47,8 @@ profile_clear (gpointer data)
   for (guint32 i = 0; i < self->n_dsos; i++)
     ps_binary_status_clear (&self->dsos[i].status);
 
-  samples_clear (&self->samples);
-  samples_clear (&self->wall_clock);
+  ps_samples_clear (&self->samples);
+  ps_samples_clear (&self->wall_clock);
   ps_stack_table_clear (&self->stacks);
   ps_stack_table_clear (&self->paths);
   g_free (self->events);

@@ -291,6 +291,7 @@ typedef struct
   /* Only where there are waits: stacks of one frame, for time on a CPU of which there is no sample
    * and for time whose records were lost. */
   guint32 unsampled_stack, lost_stack;
+  gboolean has_wake_ups; /* they were asked for, with the switches, though there may be none */
 
   GStringChunk *strings;
 } PsProfile;
@@ -335,6 +336,7 @@ gboolean ps_frame_iter_next (PsFrameIter *self);
 
 /* Makes the columns that every table has, uninitialised. */
 void ps_samples_allocate (PsSamples *self, guint32 n);
+void ps_samples_clear (PsSamples *self);
 
 /* The first row at or after @time; `n` when there is none. */
 guint32 ps_samples_find_time (const PsSamples *self, guint64 time);

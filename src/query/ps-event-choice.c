@@ -67,6 +67,7 @@ give_keys (GArray *choices, const PsEvent *events)
 
   g_hash_table_insert (owners, (gpointer) PS_EVENT_ALL, NULL);
   g_hash_table_insert (owners, (gpointer) PS_EVENT_WALL_CLOCK, NULL);
+  g_hash_table_insert (owners, (gpointer) PS_EVENT_CRITICAL_PATH, NULL);
 
   for (guint i = 0; i < choices->len; i++)
     {

@@ -33,6 +33,9 @@ static const struct
   { "--symbols", PS_FILTER_SYMBOL },
   { "-S", PS_FILTER_SYMBOL },
   { "--cgroup", PS_FILTER_CGROUP },
+  { "--process", PS_FILTER_PROCESS },
+  { "--file", PS_FILTER_FILE },
+  { "--label", PS_FILTER_LABEL },
   { "--pid", PS_FILTER_PID },
   { "--tid", PS_FILTER_TID },
   { "--cpu", PS_FILTER_CPU },
@@ -146,18 +149,52 @@ parse_max_stack (const char *option, const char *value, gpointer data, GError **
 }
 
 static gboolean
-parse_choice (const char *option, const char *value, gpointer data, GError **error)
+parse_percentage (const char *option, const char *value, gpointer data, GError **error)
 {
-  PsQuerySpec *spec = ((Parser *) data)->spec;
-  gboolean is_cost = g_str_equal (option, "--cost");
   guint index;
 
-  if (!ps_parse_choice (option, value, is_cost ? "period|weight" : "absolute|relative", 0, &index,
-                        error))
+  if (!ps_parse_choice (option, value, "absolute|relative", 0, &index, error))
     return FALSE;
 
-  *(is_cost ? &spec->by_weight : &spec->relative) = index == 1;
+  ((Parser *) data)->spec->relative = index == 1;
   return TRUE;
+}
+
+static gboolean
+parse_cost (const char *option, const char *value, gpointer data, GError **error)
+{
+  PsQuerySpec *spec = ((Parser *) data)->spec;
+  guint index;
+
+  if (!ps_parse_choice (option, value, "period|weight|elapsed", 0, &index, error))
+    return FALSE;
+
+  spec->by_weight = index == 1;
+  spec->elapsed = index == 2;
+  return TRUE;
+}
+
+static gboolean
+parse_path_of (const char *option, const char *value, gpointer data, GError **error)
+{
+  PsQuerySpec *spec = ((Parser *) data)->spec;
+  guint64 tid;
+
+  if (!g_ascii_string_to_unsigned (value, 10, 1, G_MAXINT32, &tid, NULL))
+    {
+      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                   _ ("--path-of takes the number of a thread, not “%s”"), value);
+      return FALSE;
+    }
+
+  spec->path_of = tid;
+  return TRUE;
+}
+
+static gboolean
+parse_span (const char *option, const char *value, gpointer data, GError **error)
+{
+  return ps_span_query_parse (&((Parser *) data)->spec->spans, option, value, error);
 }
 
 static gboolean
@@ -174,9 +211,18 @@ parse_transform (const char *option, const char *value, gpointer data, GError **
 }
 
 static gboolean
-apply_regex (GOptionContext *context, GOptionGroup *group, gpointer data, GError **error)
+finish_parsing (GOptionContext *context, GOptionGroup *group, gpointer data, GError **error)
 {
   Parser *parser = data;
+
+  if (parser->spec->path_of != 0 && parser->spec->event == NULL)
+    ps_query_spec_set_event (parser->spec, PS_EVENT_CRITICAL_PATH);
+  if (parser->spec->path_of != 0 && !g_str_equal (parser->spec->event, PS_EVENT_CRITICAL_PATH))
+    {
+      g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                           _ ("--path-of goes with “--event critical-path”."));
+      return FALSE;
+    }
 
   for (guint i = 0; parser->regex && i < parser->spec->filters->len; i++)
     {
@@ -197,7 +243,10 @@ ps_query_options_group_new (PsQuerySpec *spec)
   Parser *parser = g_new0 (Parser, 1);
   const GOptionEntry entries[] = {
     { "event", 'e', 0, G_OPTION_ARG_FILENAME, &spec->event,
-      N_ ("The event, by name or index; or “all”, or “wall-clock”"), N_ ("EVENT") },
+      N_ ("The event, by name or index; or “all”, “wall-clock” or “critical-path”"), N_ ("EVENT") },
+    { "path-of", 0, 0, call, parse_path_of, N_ ("Take the critical path of this thread"), "TID" },
+    { "idle", 0, 0, G_OPTION_ARG_NONE, &spec->idle,
+      N_ ("Count idle threads too in wall-clock time") },
     { "filter", 0, raw, call, parse_symbol,
       N_ ("Keep samples that have a frame whose name contains TEXT"), N_ ("TEXT") },
     { "symbol-filter", 0, hidden, call, parse_symbol },
@@ -216,15 +265,29 @@ ps_query_options_group_new (PsQuerySpec *spec)
       N_ ("Leave out samples and callers that have no name") },
     { "cgroup", 0, raw, call, parse_names, N_ ("Keep these cgroups and those below them"),
       N_ ("PATH,…") },
+    { "process", 0, raw, call, parse_names, N_ ("Keep processes of these names"), N_ ("NAME,…") },
+    { "file", 0, raw, call, parse_symbol, N_ ("Keep this one of several files"), N_ ("NAME") },
+    { "label", 0, raw, call, parse_symbol, N_ ("Keep samples that have this label"),
+      N_ ("KEY=VALUE") },
     { "pid", 0, 0, call, parse_numbers, N_ ("Keep these processes"), N_ ("PID,…") },
     { "tid", 0, 0, call, parse_numbers, N_ ("Keep these threads"), N_ ("TID,…") },
     { "cpu", 'C', 0, call, parse_numbers, N_ ("Keep these CPUs, as in 0,2-3"), N_ ("CPU,…") },
-    { "time", 0, 0, call, parse_time, N_ ("Keep these spans: in seconds, or as in 0%-10% or 10%/2"),
+    { "time", 0, 0, call, parse_time, N_ ("Keep these times: in seconds, or as in 0%-10% or 10%/2"),
       N_ ("START,END") },
-    { "percentage", 0, 0, call, parse_choice,
+    { "span", 0, raw, call, parse_span,
+      N_ ("Keep what lies between two events of a thread, or from each mark to the next"),
+      N_ ("BEGIN,END|MARK") },
+    { "duration", 0, raw, call, parse_span, N_ ("Keep the spans of these lengths, as in 2ms,1s"),
+      N_ ("LEAST,MOST") },
+    { "slowest", 0, 0, call, parse_span, N_ ("Keep only the longest spans"), N_ ("PERCENT") },
+    { "typical", 0, G_OPTION_FLAG_NO_ARG, call, parse_span,
+      N_ ("Keep the middle half of the spans, or of those shorter than the chosen ones") },
+    { "percentage", 0, 0, call, parse_percentage,
       N_ ("Shares of all cost, or of what the filters keep"), "absolute|relative" },
-    { "cost", 0, 0, call, parse_choice, N_ ("Weigh samples by their period, or by their latency"),
-      "period|weight" },
+    { "cost", 0, 0, call, parse_cost,
+      N_ ("Weigh samples by their period, their latency, or their share of elapsed time"),
+      "period|weight|elapsed" },
+    { "latency", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &spec->elapsed },
     { "no-inline", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &spec->inlines,
       N_ ("Show physical frames only") },
     { "inline", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &spec->inlines },
@@ -253,7 +316,7 @@ ps_query_options_group_new (PsQuerySpec *spec)
 
   parser->spec = spec;
   g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
-  g_option_group_set_parse_hooks (group, NULL, apply_regex);
+  g_option_group_set_parse_hooks (group, NULL, finish_parsing);
   g_option_group_add_entries (group, entries);
   return group;
 }
@@ -297,7 +360,9 @@ add_filters (GPtrArray *arguments, const GArray *filters)
       else if (by_symbol && regex && !filter->regex)
         value = g_regex_escape_string (filter->text, -1);
       else
-        value = by_symbol ? g_strdup (filter->text) : escape_name (filter->text);
+        value = by_symbol || filter->kind == PS_FILTER_FILE || filter->kind == PS_FILTER_LABEL
+                    ? g_strdup (filter->text)
+                    : escape_name (filter->text);
 
       while (filter_options[spelling].kind != filter->kind)
         spelling++;
@@ -313,7 +378,12 @@ ps_query_options_from_spec (const PsQuerySpec *spec)
 
   if (spec->event != NULL)
     add_argument (arguments, "--event", spec->event);
+  if (spec->path_of != 0 && g_strcmp0 (spec->event, PS_EVENT_CRITICAL_PATH) == 0)
+    g_ptr_array_add (arguments, g_strdup_printf ("--path-of=%d", spec->path_of));
+  if (spec->idle)
+    add_argument (arguments, "--idle", NULL);
   add_filters (arguments, spec->filters);
+  ps_span_query_add_arguments (&spec->spans, arguments);
 
   if (time != NULL)
     add_argument (arguments, "--time", time);
@@ -323,8 +393,8 @@ ps_query_options_from_spec (const PsQuerySpec *spec)
     g_ptr_array_add (arguments, g_strdup_printf ("--max-stack=%u", spec->max_stack));
   if (spec->relative)
     add_argument (arguments, "--percentage", "relative");
-  if (spec->by_weight)
-    add_argument (arguments, "--cost", "weight");
+  if (spec->by_weight || spec->elapsed)
+    add_argument (arguments, "--cost", spec->by_weight ? "weight" : "elapsed");
   if (!spec->inlines)
     add_argument (arguments, "--no-inline", NULL);
   if (spec->my_code)

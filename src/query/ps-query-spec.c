@@ -35,6 +35,7 @@ ps_query_spec_copy (const PsQuerySpec *self)
 
   *copy = *self;
   copy->event = g_strdup (self->event);
+  copy->spans = ps_span_query_copy (&self->spans);
   copy->filters = filters;
   copy->transforms = transforms;
   copy->time_ranges = g_array_append_vals (ranges, self->time_ranges->data, self->time_ranges->len);
@@ -61,6 +62,7 @@ void
 ps_query_spec_free (PsQuerySpec *self)
 {
   g_free (self->event);
+  ps_span_query_clear (&self->spans);
   g_array_unref (self->filters);
   g_array_unref (self->transforms);
   g_array_unref (self->time_ranges);
@@ -73,9 +75,11 @@ ps_query_spec_equal (const PsQuerySpec *a, const PsQuerySpec *b)
   if (g_strcmp0 (a->event, b->event) != 0 || a->time_start != b->time_start ||
       a->time_end != b->time_end || !a->inlines != !b->inlines || !a->my_code != !b->my_code ||
       !a->relative != !b->relative || !a->by_weight != !b->by_weight ||
-      a->filters->len != b->filters->len || a->transforms->len != b->transforms->len ||
-      a->max_stack != b->max_stack || !a->hide_unresolved != !b->hide_unresolved ||
-      !a->time_shares != !b->time_shares || a->time_ranges->len != b->time_ranges->len ||
+      !a->elapsed != !b->elapsed || !a->idle != !b->idle || a->path_of != b->path_of ||
+      !ps_span_query_equal (&a->spans, &b->spans) || a->filters->len != b->filters->len ||
+      a->transforms->len != b->transforms->len || a->max_stack != b->max_stack ||
+      !a->hide_unresolved != !b->hide_unresolved || !a->time_shares != !b->time_shares ||
+      a->time_ranges->len != b->time_ranges->len ||
       (a->time_ranges->len > 0 && memcmp (a->time_ranges->data, b->time_ranges->data,
                                           a->time_ranges->len * sizeof (PsTimeRange)) != 0))
     return FALSE;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <glib.h>
+#include "ps-span-query.h"
 
 G_BEGIN_DECLS
 
@@ -8,7 +8,7 @@ G_BEGIN_DECLS
 #define PS_EVENT_WALL_CLOCK "wall-clock"
 #define PS_EVENT_CRITICAL_PATH "critical-path"
 
-/* Which samples count. Every KEEP and EXCLUDE must hold; of each other kind, one must. */
+/* Which samples count. Every KEEP, EXCLUDE and LABEL must hold; of each other kind, one must. */
 typedef enum
 {
   PS_FILTER_KEEP,    /* some frame's name contains `text` */
@@ -17,6 +17,9 @@ typedef enum
   PS_FILTER_DSO,    /* of the sampled address */
   PS_FILTER_SYMBOL, /* the whole name of the sampled function */
   PS_FILTER_CGROUP, /* that one, or one below it */
+  PS_FILTER_PROCESS,
+  PS_FILTER_FILE,  /* by its name as given, or the last part of that */
+  PS_FILTER_LABEL, /* "KEY=VALUE" */
   PS_FILTER_PID,
   PS_FILTER_TID,
   PS_FILTER_CPU,
@@ -75,6 +78,7 @@ typedef struct
   gboolean elapsed;   /* each period is divided by the number of threads that were on a CPU */
   gboolean idle;      /* wall-clock time has the waits of idle threads in it */
   gint32 path_of;     /* the tid whose critical path is meant; zero for the recorded command */
+  PsSpanQuery spans;
 } PsQuerySpec;
 
 PsQuerySpec *ps_query_spec_new (void);

@@ -3,19 +3,13 @@
 
 #include "ps-selection-private.h"
 
-static gboolean
-is_state (guint32 function)
-{
-  return function == PS_FUNCTION_PREEMPTED || function == PS_FUNCTION_BLOCKED;
-}
-
 /* The path that ends in the sampled frame, which for a wait is the one above its state. */
 static guint32
 find_sampled (const PsStackTable *paths, guint32 path)
 {
   const PsStackNode *node = &paths->nodes[path];
 
-  return path != PS_STACK_ROOT && is_state (PS_PATH_FUNCTION (node->item)) &&
+  return path != PS_STACK_ROOT && ps_function_is_wait (PS_PATH_FUNCTION (node->item)) &&
                  node->parent != PS_STACK_ROOT
              ? node->parent
              : path;
@@ -96,7 +90,7 @@ keep_innermost (const PsStackTable *from, guint32 path, guint n, GArray *items, 
       guint32 item = from->nodes[path].item;
 
       g_array_append_val (items, item);
-      n -= !PS_PATH_INLINED (item) && !is_state (PS_PATH_FUNCTION (item));
+      n -= !PS_PATH_INLINED (item) && !ps_function_is_wait (PS_PATH_FUNCTION (item));
     }
 
   for (guint i = items->len; i > 0; i--)
@@ -131,7 +125,8 @@ cut_outer_frames (PsSelection *self)
   for (guint32 i = 1; i < self->paths->n; i++)
     {
       const PsStackNode *node = &self->paths->nodes[i];
-      gboolean counts = !PS_PATH_INLINED (node->item) && !is_state (PS_PATH_FUNCTION (node->item));
+      gboolean counts =
+          !PS_PATH_INLINED (node->item) && !ps_function_is_wait (PS_PATH_FUNCTION (node->item));
 
       depths[i] = depths[node->parent] + counts;
       map[i] = counts && depths[i] > self->spec->max_stack

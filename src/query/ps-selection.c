@@ -1,250 +1,7 @@
-#include "config.h"
-
 #include "ps-selection-private.h"
 
-#include <glib/gi18n.h>
-
 #include "ps-outline.h"
-
-static void
-set_unknown_event_error (const PsProfile *profile, const char *text, GError **error)
-{
-  g_autoptr (GString) names = g_string_new (NULL);
-
-  for (guint32 i = 0; i < profile->n_events; i++)
-    g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", profile->events[i].name);
-
-  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-               _ ("The recording has no event “%s”. It has: %s"), text, names->str);
-}
-
-static gboolean
-are_alike (const PsEvent *a, const PsEvent *b)
-{
-  return g_str_equal (a->name, b->name) || (a->core != NULL && a->whole == b->whole);
-}
-
-/* The periods of different events cannot be added up, so those are counted. */
-static void
-choose_all_events (PsSelection *self)
-{
-  const PsProfile *profile = self->profile;
-  const PsEvent *first = NULL;
-
-  self->event_key = g_strdup (PS_EVENT_ALL);
-  for (const PsEvent *event = profile->events; event < profile->events + profile->n_events; event++)
-    {
-      if (event->total.samples == 0)
-        continue;
-
-      if (first == NULL)
-        self->unit = (first = event)->unit;
-      else if (event->unit != first->unit ||
-               (event->unit == PS_UNIT_EVENTS && !are_alike (event, first)))
-        self->unit = PS_UNIT_SAMPLES;
-      ps_cost_add (&self->total, event->total);
-    }
-}
-
-/* @left_out has a flag for each of the profile's paths, or is NULL. */
-static PsCost
-sum_rows (const PsSelection *self, const guint8 *left_out)
-{
-  PsCost sum = { 0 };
-
-  for (guint32 row = 0; row < self->samples->n; row++)
-    if (ps_selection_has_event (self, self->samples->event[row]) &&
-        (left_out == NULL || !left_out[self->samples->path[row]]))
-      ps_cost_add (&sum, ps_selection_row_cost (self, row));
-  return sum;
-}
-
-static gboolean
-choose_named_event (PsSelection *self)
-{
-  const PsProfile *profile = self->profile;
-  g_auto (PsEventChoice) choice = { 0 };
-
-  if (!ps_event_choice_find (profile, self->spec->event, &choice))
-    return FALSE;
-
-  self->event = choice.event;
-  self->event_name = g_steal_pointer (&choice.name);
-  self->event_key = g_steal_pointer (&choice.key);
-  self->sums_cores = choice.whole;
-  self->total = choice.total;
-  self->unit = profile->events[choice.event].unit;
-
-  if (choice.total.samples < profile->samples.n)
-    self->event_kept = g_new (guint8, profile->n_events);
-  for (guint32 i = 0; self->event_kept != NULL && i < profile->n_events; i++)
-    self->event_kept[i] = ps_selection_has_event (self, i);
-  return TRUE;
-}
-
-static void
-set_no_wall_clock_error (const PsProfile *profile, GError **error)
-{
-  for (guint32 i = 0; i < profile->n_events; i++)
-    if (profile->events[i].skips_switches)
-      {
-        g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                     _ ("Only some thread switches were sampled by “%s”, so the recording cannot "
-                        "give wall-clock time. Record without “-F”, as in “-e cpu-clock/freq=999/ "
-                        "-e sched:sched_switch --switch-events -g”."),
-                     profile->events[i].name);
-        return;
-      }
-
-  g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                       _ ("The recording does not show when threads waited. Record with "
-                          "“-e cpu-clock -e sched:sched_switch --switch-events -g” to get "
-                          "wall-clock time."));
-}
-
-static gboolean
-choose_event (PsSelection *self, GError **error)
-{
-  const PsProfile *profile = self->profile;
-  const char *text = self->spec->event;
-
-  self->samples = &profile->samples;
-  self->event = PS_NONE;
-
-  if (g_strcmp0 (text, PS_EVENT_WALL_CLOCK) == 0)
-    {
-      if (profile->wall_clock.n == 0)
-        {
-          set_no_wall_clock_error (profile, error);
-          return FALSE;
-        }
-
-      if (self->spec->by_weight)
-        {
-          g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                               _ ("Wall-clock time has no latency weights."));
-          return FALSE;
-        }
-
-      self->event_key = g_strdup (PS_EVENT_WALL_CLOCK);
-      self->samples = &profile->wall_clock;
-      self->periods = self->samples->period;
-      self->unit = PS_UNIT_NANOSECONDS;
-      self->total = sum_rows (self, NULL);
-      return TRUE;
-    }
-
-  if (g_strcmp0 (text, PS_EVENT_ALL) == 0 || (text == NULL && profile->n_events == 0))
-    choose_all_events (self);
-  else if (!choose_named_event (self))
-    {
-      set_unknown_event_error (profile, text, error);
-      return FALSE;
-    }
-
-  self->periods = self->spec->by_weight ? self->samples->weight : self->samples->period;
-  if (!self->spec->by_weight)
-    return TRUE;
-
-  if (self->periods != NULL)
-    self->total = sum_rows (self, NULL);
-  if (self->periods == NULL || (self->total.samples > 0 && self->total.period == 0))
-    {
-      g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                           _ ("The samples of this event have no latency weights. “perf mem "
-                              "record” gives them to loads."));
-      return FALSE;
-    }
-
-  self->unit = PS_UNIT_CYCLES;
-  return TRUE;
-}
-
-/* A filter on what was not recorded would keep nothing, which reads as an answer. */
-static gboolean
-check_recorded (const PsSelection *self, GError **error)
-{
-  for (guint i = 0; i < self->spec->filters->len && self->samples->n > 0; i++)
-    {
-      PsFilterKind kind = g_array_index (self->spec->filters, PsFilter, i).kind;
-      const char *lack = NULL;
-
-      if (kind == PS_FILTER_CPU && !(self->profile->has & PS_HAS_CPUS))
-        lack = _ ("The samples do not say which CPU they are from. Record with “--sample-cpu”.");
-      else if (kind == PS_FILTER_CGROUP && !(self->profile->has & PS_HAS_CGROUPS))
-        lack =
-            _ ("The samples do not say which cgroup they are from. Record with “--all-cgroups”.");
-
-      if (lack != NULL)
-        {
-          g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, lack);
-          return FALSE;
-        }
-    }
-
-  return TRUE;
-}
-
-/* A path may be given as perf record takes it, without the first slash. */
-static char *
-dup_cgroup_key (const char *path)
-{
-  return g_canonicalize_filename (path, "/");
-}
-
-static gboolean
-is_in_cgroups (GHashTable *cgroups, const char *path)
-{
-  g_autofree char *key = path != NULL ? dup_cgroup_key (path) : NULL;
-
-  for (char *slash; key != NULL && (slash = strrchr (key, '/')) != NULL; *slash = '\0')
-    if (g_hash_table_contains (cgroups, key))
-      return TRUE;
-  return key != NULL && g_hash_table_contains (cgroups, "/");
-}
-
-static void
-choose_threads_and_cpus (PsSelection *self)
-{
-  const PsProfile *profile = self->profile;
-  g_autoptr (GHashTable) comms = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autoptr (GHashTable) cgroups = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_auto (PsIdMap) pids = { 0 };
-  g_auto (PsIdMap) tids = { 0 };
-
-  for (guint i = 0; i < self->spec->filters->len; i++)
-    {
-      const PsFilter *filter = &g_array_index (self->spec->filters, PsFilter, i);
-
-      if (filter->kind == PS_FILTER_COMM)
-        g_hash_table_add (comms, filter->text);
-      else if (filter->kind == PS_FILTER_CGROUP)
-        g_hash_table_add (cgroups, dup_cgroup_key (filter->text));
-      else if (filter->kind == PS_FILTER_PID || filter->kind == PS_FILTER_TID)
-        ps_id_map_set (filter->kind == PS_FILTER_PID ? &pids : &tids, (guint32) filter->number, 0);
-      else if (filter->kind == PS_FILTER_CPU)
-        {
-          if (self->cpu_kept == NULL)
-            self->cpu_kept = g_new0 (guint8, G_MAXUINT16 + 1);
-          self->cpu_kept[(guint16) filter->number] = TRUE;
-        }
-    }
-
-  if (g_hash_table_size (comms) + g_hash_table_size (cgroups) + pids.n + tids.n == 0)
-    return;
-
-  self->thread_kept = g_new0 (guint8, profile->n_threads + 1);
-  for (guint32 i = 0; i < profile->n_threads; i++)
-    {
-      const PsThread *thread = &profile->threads[i];
-
-      self->thread_kept[i] =
-          (g_hash_table_size (comms) == 0 || g_hash_table_contains (comms, thread->comm)) &&
-          (g_hash_table_size (cgroups) == 0 || is_in_cgroups (cgroups, thread->cgroup)) &&
-          (pids.n == 0 || ps_id_map_get (&pids, (guint32) thread->pid) != PS_NONE) &&
-          (tids.n == 0 || ps_id_map_get (&tids, (guint32) thread->tid) != PS_NONE);
-    }
-}
+#include "ps-span-rows.h"
 
 static guint64
 time_at_share (const PsTotals *totals, guint64 share)
@@ -292,7 +49,7 @@ clip_to_ranges (PsSelection *self, const PsTimeRange *ranges, const PsTimeRange 
   const PsSamples *samples = self->samples;
 
   self->first_row = 0;
-  self->periods = self->clipped = g_new0 (guint64, samples->n);
+  self->periods = self->own_periods = g_new0 (guint64, samples->n);
 
   for (guint32 row = ps_samples_find_time (samples, 1); row < self->end_row; row++)
     {
@@ -301,8 +58,8 @@ clip_to_ranges (PsSelection *self, const PsTimeRange *ranges, const PsTimeRange 
       while (ranges < end && ranges->end <= from)
         ranges++;
       for (const PsTimeRange *range = ranges; range < end && range->start < to; range++)
-        self->clipped[row] += MIN (to, range->end) - MAX (from, range->start);
-      self->row_kept[row] = self->clipped[row] > 0;
+        self->own_periods[row] += MIN (to, range->end) - MAX (from, range->start);
+      self->row_kept[row] = self->own_periods[row] > 0;
     }
 }
 
@@ -315,15 +72,24 @@ find_end_row (const PsSamples *samples, guint64 time)
 static void
 choose_times (PsSelection *self)
 {
-  g_autoptr (GArray) list = list_time_ranges (self);
+  self->times = list_time_ranges (self);
+  if (self->times->len == 0)
+    return;
+
+  self->time_start = g_array_index (self->times, PsTimeRange, 0).start;
+  self->time_end = g_array_index (self->times, PsTimeRange, self->times->len - 1).end;
+}
+
+static void
+choose_rows (PsSelection *self)
+{
+  const GArray *list = self->times;
   const PsTimeRange *ranges = (const PsTimeRange *) (gpointer) list->data;
   gboolean clips;
 
   if (list->len == 0)
     return;
 
-  self->time_start = ranges[0].start;
-  self->time_end = ranges[list->len - 1].end;
   self->first_row = ps_samples_find_time (self->samples, self->time_start);
   self->end_row = MAX (find_end_row (self->samples, self->time_end), self->first_row);
 
@@ -342,6 +108,43 @@ choose_times (PsSelection *self)
     }
 }
 
+static void
+leave_out_idle (PsSelection *self)
+{
+  if (self->row_kept == NULL)
+    self->row_kept = memset (g_new (guint8, self->samples->n + 1), TRUE, self->samples->n + 1);
+  for (guint32 row = 0; row < self->samples->n; row++)
+    self->row_kept[row] &= !self->idle_rows[row];
+}
+
+/* What the spans keep obeys the times already. */
+static gboolean
+choose_spans (PsSelection *self, GError **error)
+{
+  const PsCriticalPath *path = self->critical_path;
+  PsSpanScope scope = { self->profile, path == NULL ? self->thread_kept : NULL, self->times };
+
+  if (ps_span_query_equal (&self->spec->spans, &(PsSpanQuery){ 0 }))
+    return TRUE;
+  if ((self->spans = ps_spans_select (&scope, &self->spec->spans, error)) == NULL)
+    return FALSE;
+
+  g_free (self->row_kept);
+  if (self->samples == &self->profile->samples)
+    {
+      self->row_kept = ps_spans_mark_samples (self->spans, &scope);
+      return TRUE;
+    }
+
+  g_free (self->own_periods);
+  self->periods = self->own_periods = ps_spans_clip_rows (
+      self->spans, &scope, self->samples, path != NULL ? self->profile->tasks[path->task].tid : 0);
+  self->row_kept = g_new0 (guint8, self->samples->n + 1);
+  for (guint32 row = 0; row < self->samples->n; row++)
+    self->row_kept[row] = self->periods[row] > 0;
+  return TRUE;
+}
+
 /* As in perf, what is hidden is no part of the whole that shares are of. */
 static void
 leave_out_unresolved (PsSelection *self)
@@ -350,7 +153,7 @@ leave_out_unresolved (PsSelection *self)
 
   for (guint32 i = 0; i < self->profile->paths.n; i++)
     unresolved[i] = ps_path_is_unresolved (self->profile, i);
-  self->total = sum_rows (self, unresolved);
+  self->total = ps_selection_sum_rows (self, unresolved);
 }
 
 static void
@@ -455,7 +258,9 @@ select_samples (PsProfile *profile,
   self->profile = ps_profile_ref (profile);
   self->spec = ps_query_spec_copy (spec);
 
-  if (!choose_event (self, error) || !check_recorded (self, error) ||
+  choose_times (self);
+  if (!ps_selection_choose_cost (self, before, error) ||
+      !ps_selection_check_recorded (self, error) ||
       !ps_rewrite_init (&self->rewrite, profile, spec, before != NULL ? &before->rewrite : NULL,
                         cancellable, error))
     return NULL;
@@ -463,8 +268,13 @@ select_samples (PsProfile *profile,
   if (spec->hide_unresolved)
     leave_out_unresolved (self);
   ps_selection_trim_paths (self);
-  choose_times (self);
-  choose_threads_and_cpus (self);
+  choose_rows (self);
+  if (self->idle_rows != NULL)
+    leave_out_idle (self);
+  ps_selection_choose_threads (self);
+  if (!choose_spans (self, error))
+    return NULL;
+
   bound_periods (self);
   tally_paths (self, before, cancellable);
   sum_paths (self);
@@ -510,7 +320,12 @@ selection_clear (gpointer data)
   g_free (self->cpu_kept);
   g_free (self->event_kept);
   g_free (self->row_kept);
-  g_free (self->clipped);
+  g_free (self->own_periods);
+  g_free (self->idle_rows);
+  g_free (self->note);
+  g_array_unref (self->times);
+  g_clear_pointer (&self->spans, ps_spans_unref);
+  g_clear_pointer (&self->critical_path, ps_critical_path_unref);
   g_free (self->event_name);
   g_free (self->event_key);
   ps_stack_table_clear (&self->cut_paths);
@@ -523,6 +338,17 @@ void
 ps_selection_unref (PsSelection *self)
 {
   g_atomic_rc_box_release_full (self, selection_clear);
+}
+
+guint32
+ps_selection_find_charged (const PsSelection *self, guint32 path)
+{
+  guint32 call = path != PS_STACK_ROOT &&
+                         ps_function_is_wait (PS_PATH_FUNCTION (self->paths->nodes[path].item))
+                     ? ps_path_find_call (self->profile, self->paths, path)
+                     : PS_STACK_ROOT;
+
+  return call != PS_STACK_ROOT ? call : path;
 }
 
 double

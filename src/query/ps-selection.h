@@ -1,7 +1,10 @@
 #pragma once
 
+#include "ps-critical-path.h"
 #include "ps-event-choice.h"
 #include "ps-rewrite.h"
+#include "ps-spans.h"
+#include "ps-waiter.h"
 
 G_BEGIN_DECLS
 
@@ -12,15 +15,18 @@ typedef struct
 {
   PsProfile *profile;
   PsQuerySpec *spec;
-  const PsSamples *samples; /* the profile's `samples` or `wall_clock` */
+  const PsSamples *samples; /* the profile's `samples` or `wall_clock`, or the critical path's */
+  PsCriticalPath *critical_path; /* NULL unless that is the cost */
+  PsSpans *spans;                /* NULL unless the query has some */
+  char *note;                    /* what a reader of this cost should know, translated; or NULL */
   /* The first of those that are summed: see ps_selection_has_event(). It is PS_NONE, and the name
-   * NULL, for all events and for wall-clock time. */
+   * NULL, for all events, wall-clock time and the critical path. */
   guint32 event;
   gboolean sums_cores;
   char *event_name;
   char *event_key;        /* the value of PsQuerySpec.event that chooses the same */
   PsUnit unit;            /* of ps_selection_value() */
-  const guint64 *periods; /* the column that PsCost.period sums: `period` or `weight` */
+  const guint64 *periods; /* the column that PsCost.period sums */
   PsCost total;           /* of the event */
   PsCost matched;         /* of what the query keeps */
 
@@ -29,6 +35,7 @@ typedef struct
   PsCost *totals;            /* the same with all that lies below it */
   const guint32 *path_map;   /* from the profile's paths to those, or PS_NONE when dropped */
 
+  GArray *times;                     /* PsTimeRange, rising, in nanoseconds */
   guint64 time_start, time_end;      /* around all of the query's time ranges */
   guint32 first_row, end_row;        /* no row outside these is kept */
   guint64 least_period, most_period; /* bounds of `periods` for the event */
@@ -43,7 +50,8 @@ typedef struct
   GBytes *recorded;       /* the PsCost of each of the profile's paths, before any is dropped */
   GBytes *whole;          /* the same for all rows of the event, if that has been needed */
   PsCost *own_self;       /* NULL when `recorded` will do */
-  guint64 *clipped;       /* of each wall-clock row, the part that is in the time range */
+  guint64 *own_periods;   /* when they are clipped to the times, or shared among threads */
+  guint8 *idle_rows;      /* of `wall_clock`, when some are left out */
 } PsSelection;
 
 /* Fails with G_OPTION_ERROR for an unknown event or a bad pattern. */
@@ -118,6 +126,10 @@ ps_selection_value (const PsSelection *self, PsCost cost)
 {
   return self->unit == PS_UNIT_SAMPLES ? cost.samples : cost.period;
 }
+
+/* The one of `paths` whose function has the self cost of @path in a flat list. That is @path, but
+ * for a wait it is the function that waited. */
+guint32 ps_selection_find_charged (const PsSelection *self, guint32 path);
 
 /* From 0 to 1: of `total`, or of `matched` when the query is relative. */
 double ps_selection_share (const PsSelection *self, PsCost cost);

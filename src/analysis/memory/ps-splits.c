@@ -93,12 +93,13 @@ ps_split_by_state (const PsSelection *selection, guint32 function, GCancellable 
   g_autofree guint8 *marks = NULL;
   PsStateSplit split = { 0 };
 
-  if (selection->samples != wall)
+  if (selection->samples != wall || !selection->spec->idle)
     {
       g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (selection->spec);
 
       ps_query_spec_set_event (spec, PS_EVENT_WALL_CLOCK);
-      spec->by_weight = FALSE;
+      spec->by_weight = spec->elapsed = FALSE;
+      spec->idle = TRUE;
       selection = own = ps_selection_new (selection->profile, spec, cancellable, NULL);
       if (selection == NULL)
         return split;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ps-selection.h"
+#include "ps-waiter.h"
 
 G_BEGIN_DECLS
 

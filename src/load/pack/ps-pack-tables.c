@@ -523,6 +523,7 @@ transfer_schedule (PsCodec *codec, PsProfile *profile)
   if (profile->n_waits == 0)
     return;
 
+  PS_CODEC_FLAG (codec, profile->has_wake_ups);
   PS_CODEC_INDEX (codec, profile->unsampled_stack, profile->stacks.n);
   PS_CODEC_INDEX (codec, profile->lost_stack, profile->stacks.n);
   ps_codec_require (codec, profile->unsampled_stack != PS_STACK_ROOT &&

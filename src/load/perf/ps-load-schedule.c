@@ -2,6 +2,7 @@
 
 #include "ps-load-private.h"
 
+#include "ps-command-notes.h"
 #include "ps-sort.h"
 
 static int
@@ -65,7 +66,7 @@ describe_thread (gint32 pid, gint32 tid, guint64 time, gpointer data)
 }
 
 static guint8 *
-mark_switching_events (const PsLoad *self)
+mark_switching_events (const PsLoad *self, gboolean *records_wake_ups)
 {
   guint8 *switching = g_new0 (guint8, self->profile->n_events);
 
@@ -74,12 +75,31 @@ mark_switching_events (const PsLoad *self)
       const PsAttr *attr = ps_file_get_attr (self->file, i);
       const PsNoteLayout *layout = ps_note_reader_find (&self->note_reader, attr);
 
+      *records_wake_ups |=
+          layout != NULL && (layout->kind == PS_NOTE_WAKING || layout->kind == PS_NOTE_WAKEUP);
       switching[i] =
           (layout != NULL && layout->kind == PS_NOTE_SWITCH) ||
           (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES);
     }
 
   return switching;
+}
+
+static void
+add_command_lines (PsLoad *self)
+{
+  PsProfile *profile = self->profile;
+  g_autoptr (PsCommandNotes) notes = ps_command_notes_read (profile->path);
+
+  for (guint32 i = 0; notes != NULL && i < profile->n_tasks; i++)
+    {
+      PsTask *task = &profile->tasks[i];
+      const char *line =
+          task->tid == task->pid ? ps_command_notes_find (notes, task->pid, task->comm) : NULL;
+
+      if (line != NULL)
+        task->command_line = ps_load_keep_text (self, line);
+    }
 }
 
 void
@@ -89,9 +109,11 @@ ps_load_build_schedule (PsLoad *self)
   g_auto (PsKeyTable) locks = { 0 };
   g_autoptr (GArray) first_times = g_array_new (FALSE, FALSE, sizeof (guint64));
   g_autoptr (GArray) notes = number_notes (self, &locks, first_times);
-  g_autofree guint8 *switching = mark_switching_events (self);
+  gboolean records_wake_ups = FALSE;
+  g_autofree guint8 *switching = mark_switching_events (self, &records_wake_ups);
   PsSchedule schedule = { .notes = (const PsNote *) (gpointer) notes->data,
                           .n_notes = notes->len,
+                          .records_wake_ups = records_wake_ups,
                           .switching = switching,
                           .n_untimed = profile->samples.n - self->n_timed,
                           .describe_thread = describe_thread,
@@ -105,4 +127,5 @@ ps_load_build_schedule (PsLoad *self)
   ps_machine_describe_lives (self->machine, &schedule);
   ps_schedule_build (&schedule, self->builder);
   ps_load_name_locks (self, (const guint64 *) (gpointer) first_times->data);
+  add_command_lines (self);
 }

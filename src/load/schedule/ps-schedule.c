@@ -28,7 +28,7 @@ typedef struct
   guint8 *roles; /* for each event */
   PsIdMap tasks; /* the current one of each tid */
   PsIdMap tids;  /* by the number in payloads */
-  gboolean has_switch_records, has_waking, in_namespace, samples_running;
+  gboolean has_switch_records, has_waking, has_wakeup, in_namespace, samples_running;
   guint64 start, end, silence;
   PsKeyed *exits;
   guint32 n_exits, next_exit, next_switch, next_loss;
@@ -112,6 +112,7 @@ learn_numbers (Replay *self)
       gint32 tid = get_row_thread (self->base.profile, note->row)->tid;
 
       self->has_waking |= note->kind == PS_NOTE_WAKING;
+      self->has_wakeup |= note->kind == PS_NOTE_WAKEUP;
       if (note->self > 0 && tid > 0)
         {
           ps_id_map_intern (&self->tids, note->self, tid);
@@ -592,6 +593,8 @@ ps_schedule_build (const PsSchedule *self, PsProfileBuilder *builder)
   if (!replay.has_switch_records)
     take_switches_from_notes (&replay);
 
+  profile->has_wake_ups =
+      profile->n_switches > 0 && (self->records_wake_ups || replay.has_waking || replay.has_wakeup);
   ps_schedule_list_tasks (self, builder);
   find_creations (self, profile);
   if (profile->n_switches > 0 || replay.base.samples_waits || has_contention (self))

@@ -63,6 +63,8 @@ typedef struct
   gint32 main_tid;    /* of the recorded command; zero when not known */
   guint64 main_start; /* when that was executed, or zero */
 
+  gboolean records_wake_ups; /* even if it has no note of one */
+
   /* For each event, whether its samples are taken as a thread leaves the CPU. Those with SWITCH
    * notes need no flag, and it may be NULL. */
   const guint8 *switching;
