@@ -14,7 +14,7 @@ ps_format_value (guint64 value, PsUnit unit)
     return ps_format_duration (value);
   if (unit == PS_UNIT_BYTES)
     return g_format_size (value);
-  if (unit == PS_UNIT_THOUSANDTHS)
+  if (unit == PS_UNIT_MILLIONTHS)
     return value >= 1000000000
                ? ps_format_amount (value / 1000000 + (value % 1000000 >= 500000))
                : g_strdup_printf ("%.*g", value >= 1000000 ? 5 : 3, (double) value / 1e6);
