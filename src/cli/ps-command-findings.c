@@ -49,7 +49,8 @@ write_json (PsJson *json, const PsProfile *profile, const PsFinding *finding, co
                   finding->function != PS_NONE ? profile->functions[finding->function].name : NULL);
   ps_json_begin_array (json, "stack");
   for (guint i = 0; i < finding->stack->len; i++)
-    ps_json_string (json, NULL, profile->functions[g_array_index (finding->stack, guint32, i)].name);
+    ps_json_string (json, NULL,
+                    profile->functions[g_array_index (finding->stack, guint32, i)].name);
   ps_json_end_array (json);
   ps_json_string (json, "command", command);
   ps_json_end_object (json);
@@ -105,7 +106,8 @@ run (PsCli *cli, GError **error)
     fprintf (cli->out, "%s\n", _ ("Nothing stands out."));
   if ((missing = ps_findings_spell_recording (selection->profile)) != NULL)
     fprintf (cli->out, "\n%s\n   $ %s\n",
-             _ ("The threads were off the CPU for much of the time. To see what they waited for, record again:"),
+             _ ("The threads were off the CPU for much of the time. To see what they waited for, "
+                "record again:"),
              missing);
   return TRUE;
 }
@@ -114,8 +116,9 @@ const PsCommand ps_command_findings = {
   .name = "findings",
   .parameters = N_ ("[FILE]"),
   .summary = N_ ("Say why the run took as long as it did"),
-  .description = N_ ("Findings are ranked by the elapsed time at stake. Each comes with the command "
-                     "that shows the proof."),
+  .description =
+      N_ ("Findings are ranked by the elapsed time at stake. Each comes with the command "
+          "that shows the proof."),
   .flags = PS_CLI_INPUT | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY,
   .run = run,
 };

@@ -3,21 +3,24 @@
 #include "ps-cost-summary.h"
 
 #include <glib/gi18n.h>
+#include <string.h>
 
 #include "ps-breakdown.h"
 #include "ps-format.h"
+#include "ps-processes.h"
 #include "ps-properties.h"
 #include "ps-sums.h"
 
 #define MOST_OTHERS 5
 #define MAX_NAME_LENGTH 48
+#define MAX_COMMAND_LENGTH 1000
 
 struct _PsCostSummary
 {
   GObject parent_instance;
 
   char *total, *title;
-  GListStore *functions, *binaries, *threads, *cgroups;
+  GListStore *functions, *binaries, *processes, *threads, *cgroups, *files, *labels;
 };
 
 G_DEFINE_FINAL_TYPE (PsCostSummary, ps_cost_summary, G_TYPE_OBJECT)
@@ -109,37 +112,99 @@ has_several_cgroups (const PsProfile *profile)
   return FALSE;
 }
 
+/* By what a PsThread has at @offset. */
 static void
-list_cgroups (PsCostSummary *self, const PsSelection *selection)
+list_groups (GListStore *store,
+             const PsSelection *selection,
+             PsBreakdownKeys key,
+             PsSubject subject,
+             gsize offset)
 {
-  g_autoptr (GArray) rows = ps_breakdown (selection, PS_KEY_CGROUP);
+  g_autoptr (GArray) rows = ps_breakdown (selection, key);
 
   for (guint i = 0; i < MIN (rows->len, MOST_OTHERS); i++)
     {
       const PsBreakdownRow *row = &g_array_index (rows, PsBreakdownRow, i);
-      const char *cgroup = selection->profile->threads[row->thread].cgroup;
+      const char *text =
+          G_STRUCT_MEMBER (const char *, &selection->profile->threads[row->thread], offset);
+      g_autofree char *name = text != NULL ? g_strdelimit (g_strdup (text), "\n", ' ') : NULL;
 
-      if (cgroup != NULL)
-        add_row (self->cgroups, selection, row->self,
-                 (PsSummaryLine){ PS_SUBJECT_CGROUP, .key = cgroup, .name = cgroup });
+      if (text != NULL)
+        add_row (store, selection, row->self,
+                 (PsSummaryLine){ subject, .key = text, .name = name });
     }
+}
+
+static void
+list_processes (PsCostSummary *self, const PsSelection *selection)
+{
+  const PsProfile *profile = selection->profile;
+  g_autoptr (GArray) rows = ps_breakdown (selection, PS_KEY_PID);
+
+  for (guint i = 0; i < MIN (rows->len, MOST_OTHERS); i++)
+    {
+      const PsBreakdownRow *row = &g_array_index (rows, PsBreakdownRow, i);
+      const PsThread *thread = &profile->threads[row->thread];
+      guint32 task = ps_profile_find_task (profile, thread->pid, 0);
+      const char *command = task != PS_NONE ? profile->tasks[task].command_line : NULL;
+      g_autofree char *brief =
+          command != NULL
+              ? g_utf8_substring (command, 0, MIN (g_utf8_strlen (command, -1), MAX_COMMAND_LENGTH))
+              : NULL;
+      const char *arguments = brief != NULL ? strchr (brief, ' ') : NULL;
+      g_autofree char *detail =
+          g_strdup_printf ("%d%s", thread->pid, arguments != NULL ? arguments : "");
+
+      add_row (self->processes, selection, row->self,
+               (PsSummaryLine){ PS_SUBJECT_PROCESS, thread->pid,
+                                .name = thread->process != NULL ? thread->process : thread->comm,
+                                .detail = detail, .tooltip = brief });
+    }
+}
+
+/* Else the list of threads would only repeat that of processes. */
+static gboolean
+has_threaded_process (const PsProfile *profile)
+{
+  for (guint32 i = 0; i < profile->n_threads; i++)
+    if (profile->threads[i].pid != profile->threads[i].tid)
+      return TRUE;
+  return FALSE;
+}
+
+static const char *
+name_cost (const PsSelection *selection)
+{
+  if (g_strcmp0 (selection->spec->event, PS_EVENT_CRITICAL_PATH) == 0)
+    return _ ("Critical Path");
+  if (selection->samples != &selection->profile->samples)
+    return _ ("Wall-Clock Time");
+  return selection->event_name != NULL ? selection->event_name : _ ("All Events");
 }
 
 PsCostSummary *
 ps_cost_summary_new (const PsSelection *selection)
 {
   PsCostSummary *self = g_object_new (PS_TYPE_COST_SUMMARY, NULL);
+  const PsProfile *profile = selection->profile;
+  gboolean has_processes = ps_profile_has_processes (profile);
 
   self->total = ps_format_cost (selection, selection->total);
-  self->title =
-      g_strdup (selection->event_name != NULL                           ? selection->event_name
-                : selection->samples == &selection->profile->wall_clock ? _ ("Wall-Clock Time")
-                                                                        : _ ("All Events"));
+  self->title = g_strdup (name_cost (selection));
   list_functions (self, selection);
   list_binaries (self, selection);
-  list_threads (self, selection);
-  if (has_several_cgroups (selection->profile))
-    list_cgroups (self, selection);
+  if (has_processes)
+    list_processes (self, selection);
+  if ((profile->has & PS_HAS_THREADS) && (!has_processes || has_threaded_process (profile)))
+    list_threads (self, selection);
+  if (has_several_cgroups (profile))
+    list_groups (self->cgroups, selection, PS_KEY_CGROUP, PS_SUBJECT_CGROUP,
+                 offsetof (PsThread, cgroup));
+  if (profile->has & PS_HAS_FILES)
+    list_groups (self->files, selection, PS_KEY_FILE, PS_SUBJECT_FILE, offsetof (PsThread, file));
+  if (profile->has & PS_HAS_LABELS)
+    list_groups (self->labels, selection, PS_KEY_LABELS, PS_SUBJECT_LABELS,
+                 offsetof (PsThread, labels));
   return self;
 }
 
@@ -179,6 +244,24 @@ get_cgroups (PsCostSummary *self)
   return self->cgroups;
 }
 
+static GListStore *
+get_processes (PsCostSummary *self)
+{
+  return self->processes;
+}
+
+static GListStore *
+get_files (PsCostSummary *self)
+{
+  return self->files;
+}
+
+static GListStore *
+get_labels (PsCostSummary *self)
+{
+  return self->labels;
+}
+
 static void
 ps_cost_summary_finalize (GObject *object)
 {
@@ -190,6 +273,9 @@ ps_cost_summary_finalize (GObject *object)
   g_object_unref (self->binaries);
   g_object_unref (self->threads);
   g_object_unref (self->cgroups);
+  g_object_unref (self->labels);
+  g_object_unref (self->files);
+  g_object_unref (self->processes);
 
   G_OBJECT_CLASS (ps_cost_summary_parent_class)->finalize (object);
 }
@@ -203,7 +289,9 @@ ps_cost_summary_class_init (PsCostSummaryClass *klass)
       klass, { "total", G_TYPE_STRING, get_total }, { "title", G_TYPE_STRING, get_title },
       { "functions", G_TYPE_LIST_MODEL, get_functions },
       { "binaries", G_TYPE_LIST_MODEL, get_binaries },
-      { "threads", G_TYPE_LIST_MODEL, get_threads }, { "cgroups", G_TYPE_LIST_MODEL, get_cgroups });
+      { "threads", G_TYPE_LIST_MODEL, get_threads }, { "cgroups", G_TYPE_LIST_MODEL, get_cgroups },
+      { "labels", G_TYPE_LIST_MODEL, get_labels }, { "files", G_TYPE_LIST_MODEL, get_files },
+      { "processes", G_TYPE_LIST_MODEL, get_processes });
 }
 
 static void
@@ -212,5 +300,8 @@ ps_cost_summary_init (PsCostSummary *self)
   self->functions = g_list_store_new (PS_TYPE_SUMMARY_ROW);
   self->binaries = g_list_store_new (PS_TYPE_SUMMARY_ROW);
   self->threads = g_list_store_new (PS_TYPE_SUMMARY_ROW);
+  self->processes = g_list_store_new (PS_TYPE_SUMMARY_ROW);
+  self->files = g_list_store_new (PS_TYPE_SUMMARY_ROW);
+  self->labels = g_list_store_new (PS_TYPE_SUMMARY_ROW);
   self->cgroups = g_list_store_new (PS_TYPE_SUMMARY_ROW);
 }

@@ -69,25 +69,30 @@ dup_machine (PsProfileSummary *self)
 static char *
 dup_duration (PsProfileSummary *self)
 {
+  if (!(self->profile->has & PS_HAS_TIMES))
+    return NULL;
   return ps_format_duration (self->profile->totals.last_time - self->profile->totals.first_time);
 }
 
 static char *
 dup_samples (PsProfileSummary *self)
 {
-  return ps_format_count (self->profile->samples.n);
+  return self->profile->has & PS_HAS_SUMS ? NULL : ps_format_count (self->profile->samples.n);
 }
 
 static char *
 dup_threads (PsProfileSummary *self)
 {
-  return ps_format_count (self->profile->totals.n_tids);
+  return self->profile->has & PS_HAS_THREADS ? ps_format_count (self->profile->totals.n_tids)
+                                             : NULL;
 }
 
 /* Newer kernels report one loss in both ways. */
 static char *
 dup_lost (PsProfileSummary *self)
 {
+  if (self->profile->info->format != PS_FILE_PERF_DATA)
+    return NULL;
   return ps_format_count (
       MAX (self->profile->totals.lost_samples, self->profile->totals.lost_events));
 }
@@ -129,6 +134,7 @@ list_facts (PsProfileSummary *self)
   add_fact (self, _ ("File"), ps_text_sanitize (self->profile->path, -1));
   add_fact (self, _ ("Size"), g_format_size (info->size));
   add_fact (self, _ ("Modified"), date != NULL ? g_date_time_format (date, "%x %X") : NULL);
+  add_fact (self, _ ("Machine"), dup_machine (self));
   add_fact (self, _ ("Kernel"), g_strdup (info->os_release));
   add_fact (self, _ ("Architecture"), g_strdup (info->machine));
   add_fact (self, _ ("Memory"), info->total_memory > 0 ? g_format_size (info->total_memory) : NULL);
@@ -140,11 +146,13 @@ add_event (PsProfileSummary *self, const char *name, const char *key, PsCost tot
 {
   g_autofree char *samples = ps_format_value (total.samples, PS_UNIT_SAMPLES);
   g_autofree char *cost = unit != PS_UNIT_SAMPLES ? ps_format_value (total.period, unit) : NULL;
+  gboolean sums = (self->profile->has & PS_HAS_SUMS) && cost != NULL;
 
   if (g_list_model_get_n_items (G_LIST_MODEL (self->events)) < MOST_EVENTS)
     ps_summary_row_append (self->events,
                            &(PsSummaryLine){ PS_SUBJECT_EVENT, .key = key, .name = name,
-                                             .detail = cost, .value = samples, .tooltip = name });
+                                             .detail = sums ? NULL : cost,
+                                             .value = sums ? cost : samples, .tooltip = name });
 }
 
 static void
@@ -200,7 +208,6 @@ ps_profile_summary_class_init (PsProfileSummaryClass *klass)
   G_OBJECT_CLASS (klass)->finalize = ps_profile_summary_finalize;
 
   PS_INSTALL_PROPERTIES (klass, { "command", G_TYPE_STRING, dup_command, .dups = TRUE },
-                         { "machine", G_TYPE_STRING, dup_machine, .dups = TRUE },
                          { "duration", G_TYPE_STRING, dup_duration, .dups = TRUE },
                          { "samples", G_TYPE_STRING, dup_samples, .dups = TRUE },
                          { "threads", G_TYPE_STRING, dup_threads, .dups = TRUE },

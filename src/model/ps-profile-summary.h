@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 
 /* What was recorded, whatever the query. Its properties never change:
  *
- *   command, machine                     text, or NULL when the file does not say
+ *   command                              text, or NULL when the file does not say
  *   duration, samples, threads, lost     text
  *   events, facts                        GListModels of PsSummaryRow
  *   health                               a PsHealthList

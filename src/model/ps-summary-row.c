@@ -89,14 +89,28 @@ has_share (PsSummaryRow *self)
 void
 ps_summary_row_narrow (PsSummaryRow *self, PsQuerySpec *spec)
 {
-  PsFilterKind kind = self->subject == PS_SUBJECT_BINARY ? PS_FILTER_DSO : PS_FILTER_CGROUP;
+  PsFilterKind kind = self->subject == PS_SUBJECT_BINARY ? PS_FILTER_DSO
+                      : self->subject == PS_SUBJECT_FILE ? PS_FILTER_FILE
+                                                         : PS_FILTER_CGROUP;
+  g_auto (GStrv) labels = NULL;
 
   switch (self->subject)
     {
     case PS_SUBJECT_BINARY:
     case PS_SUBJECT_CGROUP:
+    case PS_SUBJECT_FILE:
       ps_query_spec_remove_filters (spec, kind);
       ps_query_spec_add_text (spec, kind, self->key, FALSE);
+      break;
+    case PS_SUBJECT_LABELS:
+      labels = g_strsplit (self->key, "\n", -1);
+      ps_query_spec_remove_filters (spec, PS_FILTER_LABEL);
+      for (char **label = labels; *label != NULL; label++)
+        ps_query_spec_add_text (spec, PS_FILTER_LABEL, *label, FALSE);
+      break;
+    case PS_SUBJECT_PROCESS:
+      ps_query_spec_remove_filters (spec, PS_FILTER_PID);
+      ps_query_spec_add_number (spec, PS_FILTER_PID, (gint32) self->id);
       break;
     case PS_SUBJECT_THREAD:
       ps_query_spec_remove_filters (spec, PS_FILTER_TID);

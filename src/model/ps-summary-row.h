@@ -11,8 +11,11 @@ typedef enum
   PS_SUBJECT_FACT,
   PS_SUBJECT_FUNCTION,
   PS_SUBJECT_BINARY,
+  PS_SUBJECT_PROCESS,
   PS_SUBJECT_THREAD,
   PS_SUBJECT_CGROUP,
+  PS_SUBJECT_FILE,
+  PS_SUBJECT_LABELS,
   PS_SUBJECT_EVENT,
 } PsSubject;
 
@@ -20,8 +23,8 @@ typedef enum
 typedef struct
 {
   PsSubject subject;
-  guint32 id;      /* the function, or the thread's tid */
-  const char *key; /* what a query calls the binary, cgroup or event */
+  guint32 id;      /* the function, the pid or the tid */
+  const char *key; /* what a query calls any other subject */
   const char *name, *detail, *value, *tooltip;
   double share; /* not of a fact or an event */
 } PsSummaryLine;
@@ -39,7 +42,7 @@ PsSubject ps_summary_row_get_subject (PsSummaryRow *self);
 guint32 ps_summary_row_get_id (PsSummaryRow *self);
 const char *ps_summary_row_get_label (PsSummaryRow *self);
 
-/* Makes @spec ask about the row's binary, thread, cgroup or event. */
+/* Makes @spec ask about the row's subject, unless that is a function. */
 void ps_summary_row_narrow (PsSummaryRow *self, PsQuerySpec *spec);
 
 G_END_DECLS

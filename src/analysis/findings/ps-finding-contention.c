@@ -32,7 +32,8 @@ is_for (const PsSearch *self, const PsWait *wait, const PsWaitPlace *place)
   if (identify (profile, place) >> 32)
     return wait->lock == place->lock;
   return (wait->lock == PS_NONE || profile->locks[wait->lock].name == NULL) &&
-         ps_path_find_caller (profile, profile->wall_clock.path[wait->blocked_row]) == place->function;
+         ps_path_find_caller (profile, profile->wall_clock.path[wait->blocked_row]) ==
+             place->function;
 }
 
 typedef struct
@@ -77,7 +78,9 @@ measure (PsSearch *self, const PsWaitPlace *place)
       double busy = self->slices[i].running + self->slices[i].ready;
       double holding = MAX (busy, MIN (waiting[i], 1));
       double wanted = MAX (holding + waiting[i], 1);
-      double spare = profile->info->n_cpus > 0 ? MAX (1 - self->slices[i].running / profile->info->n_cpus, 0) : 1;
+      double spare = profile->info->n_cpus > 0
+                         ? MAX (1 - self->slices[i].running / profile->info->n_cpus, 0)
+                         : 1;
 
       loss.share += MIN (waiting[i] / wanted, spare) / self->n_slices;
     }
@@ -99,32 +102,36 @@ describe (const PsSearch *self, const PsWaitPlace *place, const Loss *loss, cons
   if (holder == NULL)
     /* Translators: a percentage, and a text such as “a lock” */
     return g_strdup_printf (ngettext ("%u thread spends %s of its time waiting for %s",
-                                      "%u threads spend %s of their time waiting for %s", loss->n_threads),
+                                      "%u threads spend %s of their time waiting for %s",
+                                      loss->n_threads),
                             loss->n_threads, percent, what);
   /* Translators: a percentage, a text such as “a lock”, and a function */
-  return g_strdup_printf (ngettext ("%u thread spends %s of its time waiting for %s, held in “%s”",
-                                    "%u threads spend %s of their time waiting for %s, held in “%s”",
-                                    loss->n_threads),
-                          loss->n_threads, percent, what, holder);
+  return g_strdup_printf (
+      ngettext ("%u thread spends %s of its time waiting for %s, held in “%s”",
+                "%u threads spend %s of their time waiting for %s, held in “%s”", loss->n_threads),
+      loss->n_threads, percent, what, holder);
 }
 
 static void
 report (PsSearch *self, const PsWaitPlace *place, const Loss *loss)
 {
   PsFinding *finding = ps_search_add (self, "contention", loss->share, self->wall);
-  gboolean knows_holder = place->meanwhile_path != PS_STACK_ROOT && place->meanwhile_total >= place->total / 4;
+  gboolean knows_holder =
+      place->meanwhile_path != PS_STACK_ROOT && place->meanwhile_total >= place->total / 4;
   g_autofree char *total = ps_format_duration (loss->waited);
   g_autofree char *count = ps_format_count (loss->n_waits);
   g_autofree char *holder = NULL;
 
-  ps_search_blame (self, finding, &self->profile->paths, knows_holder ? place->meanwhile_path : place->path);
+  ps_search_blame (self, finding, &self->profile->paths,
+                   knows_holder ? place->meanwhile_path : place->path);
   holder = knows_holder ? ps_search_dup_name (self, finding->function) : NULL;
 
   finding->title = describe (self, place, loss, holder);
   finding->detail = g_strdup_printf (
       /* Translators: a number and a duration */
       ngettext ("%s wait takes %s. Do less while holding the lock, or split it.",
-                "%s waits take %s in all. Do less while holding the lock, or split it.", loss->n_waits),
+                "%s waits take %s in all. Do less while holding the lock, or split it.",
+                loss->n_waits),
       count, total);
   finding->wait = place->longest_wait;
   finding->page = finding->command = "waits";
@@ -135,7 +142,8 @@ ps_find_contention (PsSearch *self)
 {
   g_auto (PsIdMap) judged = { 0 };
 
-  for (guint32 i = 0; self->waits != NULL && i < self->waits->n_places && judged.n < MOST_LOCKS; i++)
+  for (guint32 i = 0; self->waits != NULL && i < self->waits->n_places && judged.n < MOST_LOCKS;
+       i++)
     {
       const PsWaitPlace *place = &self->waits->places[i];
       Loss loss;

@@ -33,7 +33,8 @@ ps_find_cpu_waits (PsSearch *self)
       running += slice->running;
       ready += slice->ready;
       lost += delay;
-      starved += (MIN (busy, n_cpus) - MIN (slice->running, n_cpus)) / MAX (MIN (busy, n_cpus), 1) / self->n_slices;
+      starved += (MIN (busy, n_cpus) - MIN (slice->running, n_cpus)) / MAX (MIN (busy, n_cpus), 1) /
+                 self->n_slices;
       if (busy >= LEAST_THREADS_PER_CPU * n_cpus)
         {
           crowd += busy;
@@ -53,7 +54,8 @@ ps_find_cpu_waits (PsSearch *self)
                                         crowd / crowded, n_cpus);
       finding->detail = g_strdup_printf (
           /* Translators: %s is a percentage. */
-          _ ("They spend %s of their busy time waiting for a turn. More CPUs would shorten the run; "
+          _ ("They spend %s of their busy time waiting for a turn. More CPUs would shorten the "
+             "run; "
              "fewer threads would only shorten each one’s wait."),
           percent);
     }

@@ -49,7 +49,8 @@ measure_path (const PsSearch *self)
 
   path = ps_critical_path_new (profile, profile->main_task, self->start, self->end);
   for (const PsSegment *at = path->segments; at < path->segments + path->n_segments; at++)
-    if (at->kind == PS_SEGMENT_BLOCKED && at->wait != PS_NONE && get_disk_span (self, at->wait, &span))
+    if (at->kind == PS_SEGMENT_BLOCKED && at->wait != PS_NONE &&
+        get_disk_span (self, at->wait, &span))
       length += at->end - at->start;
   return (double) length / (double) self->elapsed;
 }
@@ -70,7 +71,8 @@ ps_find_disk (PsSearch *self)
         waited += self->waits->places[i].total;
         n_waits += self->waits->places[i].count;
       }
-  if (top == NULL || waited < LEAST_LENGTH || (double) waited < LEAST_DISK_SHARE * (double) self->elapsed)
+  if (top == NULL || waited < LEAST_LENGTH ||
+      (double) waited < LEAST_DISK_SHARE * (double) self->elapsed)
     return;
 
   share = measure_path (self);
@@ -88,12 +90,14 @@ ps_find_disk (PsSearch *self)
   finding->title =
       name != NULL
           /* Translators: a percentage and a function */
-          ? g_strdup_printf (_ ("%s of the run is spent waiting for the disk, above all in “%s”"), percent, name)
+          ? g_strdup_printf (_ ("%s of the run is spent waiting for the disk, above all in “%s”"),
+                             percent, name)
           : g_strdup_printf (_ ("%s of the run is spent waiting for the disk"), percent);
   finding->detail = g_strdup_printf (
       /* Translators: a number and a duration */
       ngettext ("%s wait takes %s. Read and write in larger pieces, or sync less often.",
-                "%s waits take %s in all. Read and write in larger pieces, or sync less often.", n_waits),
+                "%s waits take %s in all. Read and write in larger pieces, or sync less often.",
+                n_waits),
       count, total);
   finding->wait = top->longest_wait;
   finding->page = finding->command = "waits";

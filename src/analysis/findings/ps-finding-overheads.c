@@ -28,27 +28,78 @@ typedef enum
 
 /* A name that ends in a star is a prefix. */
 static const char *const allocators[] = {
-  "malloc", "calloc", "realloc", "reallocarray", "free", "cfree", "memalign", "posix_memalign",
-  "aligned_alloc", "_int_malloc", "_int_free*", "_int_realloc", "_int_memalign",
-  "malloc_consolidate", "unlink_chunk*", "sysmalloc", "operator new*", "operator delete*",
-  "xmalloc", "xcalloc", "xrealloc", "g_malloc*", "g_realloc*", "g_free", "g_slice_alloc*",
-  "je_malloc*", "je_calloc", "je_realloc", "je_free*", "je_sdallocx*", "_rjem_*", "tc_malloc",
-  "tc_free", "tc_new*", "tc_delete*", "tcmalloc::*", "mi_malloc*", "mi_free", "_mi_malloc*",
-  "__rust_alloc*", "__rust_dealloc", "__rust_realloc", "__rdl_*", "runtime.mallocgc",
-  "runtime.newobject", "runtime.makeslice", "runtime.growslice", "PyObject_Malloc",
-  "PyObject_Free", "_PyObject_Malloc", "_PyObject_Free", NULL,
+  "malloc",
+  "calloc",
+  "realloc",
+  "reallocarray",
+  "free",
+  "cfree",
+  "memalign",
+  "posix_memalign",
+  "aligned_alloc",
+  "_int_malloc",
+  "_int_free*",
+  "_int_realloc",
+  "_int_memalign",
+  "malloc_consolidate",
+  "unlink_chunk*",
+  "sysmalloc",
+  "operator new*",
+  "operator delete*",
+  "xmalloc",
+  "xcalloc",
+  "xrealloc",
+  "g_malloc*",
+  "g_realloc*",
+  "g_free",
+  "g_slice_alloc*",
+  "je_malloc*",
+  "je_calloc",
+  "je_realloc",
+  "je_free*",
+  "je_sdallocx*",
+  "_rjem_*",
+  "tc_malloc",
+  "tc_free",
+  "tc_new*",
+  "tc_delete*",
+  "tcmalloc::*",
+  "mi_malloc*",
+  "mi_free",
+  "_mi_malloc*",
+  "__rust_alloc*",
+  "__rust_dealloc",
+  "__rust_realloc",
+  "__rdl_*",
+  "runtime.mallocgc",
+  "runtime.newobject",
+  "runtime.makeslice",
+  "runtime.growslice",
+  "PyObject_Malloc",
+  "PyObject_Free",
+  "_PyObject_Malloc",
+  "_PyObject_Free",
+  NULL,
 };
 static const char *const copiers[] = {
-  "memcpy", "memmove", "mempcpy", "bcopy", "wmemcpy", "wmemmove", "strcpy", "stpcpy", "__memcpy*",
-  "__memmove*", "__mempcpy*", "__strcpy*", "__stpcpy*", "runtime.memmove", "runtime.duffcopy", NULL,
+  "memcpy",    "memmove",         "mempcpy",          "bcopy",      "wmemcpy",    "wmemmove",
+  "strcpy",    "stpcpy",          "__memcpy*",        "__memmove*", "__mempcpy*", "__strcpy*",
+  "__stpcpy*", "runtime.memmove", "runtime.duffcopy", NULL,
 };
 static const char *const fault_handlers[] = {
-  "asm_exc_page_fault", "exc_page_fault", "page_fault", "do_page_fault", "do_user_addr_fault",
-  "do_mem_abort", "el0_da", "handle_mm_fault", NULL,
+  "asm_exc_page_fault",
+  "exc_page_fault",
+  "page_fault",
+  "do_page_fault",
+  "do_user_addr_fault",
+  "do_mem_abort",
+  "el0_da",
+  "handle_mm_fault",
+  NULL,
 };
 static const char *const call_handlers[] = {
-  "entry_SYSCALL*", "entry_SYSENTER*", "do_syscall_64", "system_call*", "el0_svc*",
-  "do_el0_svc", "ret_fast_syscall", "do_trap_ecall_u", "__do_syscall", NULL,
+  "entry_SYSCALL*", "entry_SYSENTER*",  "do_syscall_64",   "system_call*", "el0_svc*",
+  "do_el0_svc",     "ret_fast_syscall", "do_trap_ecall_u", "__do_syscall", NULL,
 };
 /* Tracepoints run with interrupts off, so the samples that they delay land in the scheduler. */
 static const char *const tracers[] = {
@@ -60,9 +111,12 @@ static const struct
   const char *kind, *work, *advice;
 } words[N_OVERHEADS] = {
   /* Translators: this and the next three finish “… of the CPU time goes to”. */
-  { "allocation", N_ ("allocating and freeing memory"), N_ ("Reuse objects, or allocate many at once.") },
-  { "copying", N_ ("copying memory"), N_ ("Pass the data by reference, or reserve room so that it need not move.") },
-  { "page-faults", N_ ("page faults"), N_ ("Keep memory for reuse, touch less of it, or use huge pages.") },
+  { "allocation", N_ ("allocating and freeing memory"),
+    N_ ("Reuse objects, or allocate many at once.") },
+  { "copying", N_ ("copying memory"),
+    N_ ("Pass the data by reference, or reserve room so that it need not move.") },
+  { "page-faults", N_ ("page faults"),
+    N_ ("Keep memory for reuse, touch less of it, or use huge pages.") },
   { "system-calls", N_ ("system calls"), N_ ("Make fewer and larger calls.") },
 };
 
@@ -102,8 +156,8 @@ typedef struct
   guint8 overhead;
 } Charge;
 
-/* The outermost overhead has all below it, so that the system calls of malloc() are allocation. Only
- * a page fault is always one. */
+/* The outermost overhead has all below it, so that the system calls of malloc() are allocation.
+ * Only a page fault is always one. */
 static Charge *
 charge_paths (const PsSelection *cpu)
 {
@@ -162,7 +216,8 @@ find_owner (const PsSelection *cpu, const Charge *charges, Overhead overhead, gu
 static char *
 name_system_call (const PsSelection *cpu)
 {
-  static const char *const entries[] = { "__x64_sys_*", "__arm64_sys_*", "__riscv_sys_*", "__s390x_sys_*", NULL };
+  static const char *const entries[] = { "__x64_sys_*", "__arm64_sys_*", "__riscv_sys_*",
+                                         "__s390x_sys_*", NULL };
   g_autoptr (GArray) sums = ps_sum_functions (cpu);
   const char *name = NULL;
   guint64 most = 0;
@@ -181,7 +236,12 @@ name_system_call (const PsSelection *cpu)
 }
 
 static void
-report (PsSearch *self, const Charge *charges, Overhead overhead, double cost, double whole, double share)
+report (PsSearch *self,
+        const Charge *charges,
+        Overhead overhead,
+        double cost,
+        double whole,
+        double share)
 {
   const PsSelection *cpu = self->cpu;
   PsFinding *finding = ps_search_add (self, words[overhead].kind, share, cpu);
@@ -198,7 +258,8 @@ report (PsSearch *self, const Charge *charges, Overhead overhead, double cost, d
   if (name != NULL && owned >= LEAST_OWNER_SHARE * cost)
     {
       /* Translators: a percentage, a text such as “page faults”, and a function */
-      finding->title = g_strdup_printf (_ ("%s of the CPU time goes to %s, above all for “%s”"), percent, _ (words[overhead].work), name);
+      finding->title = g_strdup_printf (_ ("%s of the CPU time goes to %s, above all for “%s”"),
+                                        percent, _ (words[overhead].work), name);
       /* Translators: a function and a percentage */
       owner = g_strdup_printf (_ ("“%s” alone accounts for %s."), name, own_percent);
       ps_query_spec_add_transform (finding->spec, PS_TRANSFORM_FOCUS,
@@ -207,7 +268,8 @@ report (PsSearch *self, const Charge *charges, Overhead overhead, double cost, d
   else
     {
       /* Translators: a percentage, and a text such as “page faults” */
-      finding->title = g_strdup_printf (_ ("%s of the CPU time goes to %s"), percent, _ (words[overhead].work));
+      finding->title =
+          g_strdup_printf (_ ("%s of the CPU time goes to %s"), percent, _ (words[overhead].work));
       if (name != NULL)
         /* Translators: a function and a percentage */
         owner = g_strdup_printf (_ ("It has many callers; the largest is “%s”, with %s."), name,
@@ -216,12 +278,13 @@ report (PsSearch *self, const Charge *charges, Overhead overhead, double cost, d
       finding->command = "report";
     }
 
-  finding->detail = g_strconcat (owner != NULL ? owner : "", owner != NULL ? " " : "", call != NULL ? call : "",
-                                 call != NULL ? " " : "", _ (words[overhead].advice), NULL);
+  finding->detail =
+      g_strconcat (owner != NULL ? owner : "", owner != NULL ? " " : "", call != NULL ? call : "",
+                   call != NULL ? " " : "", _ (words[overhead].advice), NULL);
 }
 
-/* The cost of all that the query's threads ran in its time. A filter on stacks must not make a small
- * overhead read as a large one. */
+/* The cost of all that the query's threads ran in its time. A filter on stacks must not make a
+ * small overhead read as a large one. */
 static double
 measure_whole (const PsSelection *cpu, GCancellable *cancellable)
 {

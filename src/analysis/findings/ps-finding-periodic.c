@@ -1,5 +1,6 @@
-/* A rare stack that takes over a thread at regular intervals. Lengths are on the thread's own clock,
- * which stands still while it waits for a CPU, so that a busy machine neither makes nor hides one. */
+/* A rare stack that takes over a thread at regular intervals. Lengths are on the thread's own
+ * clock, which stands still while it waits for a CPU, so that a busy machine neither makes nor
+ * hides one. */
 
 #include "config.h"
 
@@ -63,8 +64,10 @@ end_visit (Walk *self, guint32 function)
   Visits *visits = &self->visits[function];
   Stall stall = { function, visits->path, visits->entered, visits->entered_at, visits->inside };
 
-  if (visits->inside >= LEAST_LENGTH && visits->inside >= (visits->left - visits->entered) / 5 * 4 &&
-      visits->last_sample - visits->first_sample >= LEAST_SAMPLES && function >= PS_N_FIXED_FUNCTIONS)
+  if (visits->inside >= LEAST_LENGTH &&
+      visits->inside >= (visits->left - visits->entered) / 5 * 4 &&
+      visits->last_sample - visits->first_sample >= LEAST_SAMPLES &&
+      function >= PS_N_FIXED_FUNCTIONS)
     g_array_append_val (self->stalls, stall);
   visits->inside = 0;
 }
@@ -144,8 +147,8 @@ find_interval (const Stall *stalls, guint n, gboolean own_clock, gboolean must_b
   guint n_near = 0;
 
   for (guint i = 1; i < n; i++)
-    gaps[i - 1] = own_clock ? stalls[i].time - stalls[i - 1].time
-                            : stalls[i].time_at - stalls[i - 1].time_at;
+    gaps[i - 1] =
+        own_clock ? stalls[i].time - stalls[i - 1].time : stalls[i].time_at - stalls[i - 1].time_at;
   ps_sort (gaps, n - 1, sizeof *gaps, compare_times, NULL);
   median = gaps[(n - 1) / 2];
 
@@ -166,7 +169,8 @@ is_periodic (const Walk *self, const Stall *stalls, guint n, guint64 length)
       (find_interval (stalls, n, TRUE, TRUE) == 0 && find_interval (stalls, n, FALSE, TRUE) == 0))
     return FALSE;
 
-  for (guint32 path = self->paths->nodes[stalls->path].parent; path != PS_STACK_ROOT; path = self->paths->nodes[path].parent)
+  for (guint32 path = self->paths->nodes[stalls->path].parent; path != PS_STACK_ROOT;
+       path = self->paths->nodes[path].parent)
     n_turns = MAX (n_turns, self->visits[get_function (self, path)].n_turns);
   return n_turns >= (guint64) LEAST_TURNS * n ||
          (share <= MOST_SHARE_WITHOUT_TURNS && self->running > (self->now - self->first) / 2);
@@ -194,14 +198,16 @@ report (Walk *self, const Stall *stalls, guint n, guint64 length)
 {
   PsSearch *search = self->search;
   const PsThread *thread = &search->profile->threads[self->thread];
-  guint32 top = stalls->function, path = ps_search_descend (self->paths, search->wall->totals, stalls->path, 0.7);
+  guint32 top = stalls->function,
+          path = ps_search_descend (self->paths, search->wall->totals, stalls->path, 0.7);
   g_autofree char *each = ps_format_duration (length / n);
   g_autofree char *interval = ps_format_duration (find_interval (stalls, n, FALSE, FALSE));
   g_autofree char *total = ps_format_duration (length);
   g_autofree char *name = NULL;
   PsFinding *finding;
 
-  finding = ps_search_add (search, "periodic", (double) length / (double) search->elapsed, search->wall);
+  finding =
+      ps_search_add (search, "periodic", (double) length / (double) search->elapsed, search->wall);
   ps_search_blame (search, finding, self->paths, path);
   if (ps_function_is_own (&search->profile->functions[top]) || finding->function == PS_NONE)
     finding->function = top;
@@ -212,8 +218,11 @@ report (Walk *self, const Stall *stalls, guint n, guint64 length)
                                     name, thread->comm, each);
   finding->detail = g_strdup_printf (
       /* Translators: %s is a duration. */
-      ngettext ("It happened %u time, for %s in all. Spread that work out, or move it to another thread.",
-                "It happened %u times, for %s in all. Spread that work out, or move it to another thread.", n),
+      ngettext (
+          "It happened %u time, for %s in all. Spread that work out, or move it to another thread.",
+          "It happened %u times, for %s in all. Spread that work out, or move it to another "
+          "thread.",
+          n),
       n, total);
   ps_query_spec_remove_filters (finding->spec, PS_FILTER_TID);
   ps_query_spec_add_number (finding->spec, PS_FILTER_TID, thread->tid);
@@ -241,7 +250,8 @@ static gboolean
 has_periodic_caller (const Walk *self, const PsIdMap *periodic, const Stall *stall)
 {
   for (guint32 path = stall->path; path != PS_STACK_ROOT; path = self->paths->nodes[path].parent)
-    if (get_function (self, path) != stall->function && ps_id_map_get (periodic, get_function (self, path)) != PS_NONE)
+    if (get_function (self, path) != stall->function &&
+        ps_id_map_get (periodic, get_function (self, path)) != PS_NONE)
       return TRUE;
   return FALSE;
 }
@@ -262,7 +272,8 @@ judge_thread (Walk *self)
     {
       Series series = { stalls + end };
 
-      for (; end < self->stalls->len && stalls[end].function == series.stalls->function; end++, series.n++)
+      for (; end < self->stalls->len && stalls[end].function == series.stalls->function;
+           end++, series.n++)
         series.length += stalls[end].length;
 
       if ((double) series.length >= LEAST_STALL_SHARE * (double) self->search->elapsed &&
@@ -348,12 +359,14 @@ ps_find_periodic (PsSearch *self)
   rows = g_new (PsKeyed, threads->end_row - threads->first_row);
   for (guint32 row = threads->first_row; row < threads->end_row; row++)
     if (ps_selection_keeps (threads, row))
-      rows[n++] = (PsKeyed){ (guint32) self->profile->threads[threads->samples->thread[row]].tid, row };
+      rows[n++] =
+          (PsKeyed){ (guint32) self->profile->threads[threads->samples->thread[row]].tid, row };
   ps_sort_keyed (rows, n);
 
   visits = g_new0 (Visits, self->profile->n_functions);
   walk = (Walk){ self, self->wall->paths, visits, seen, stalls };
-  for (guint32 first = 0, end = 0; first < n && !g_cancellable_is_cancelled (self->cancellable); first = end)
+  for (guint32 first = 0, end = 0; first < n && !g_cancellable_is_cancelled (self->cancellable);
+       first = end)
     {
       while (end < n && rows[end].key == rows[first].key)
         end++;

@@ -53,7 +53,8 @@ find_lone_thread (const PsSearch *self, guint64 from, guint64 to)
   double running = 0;
   PsRowSpan span;
 
-  for (guint32 row = ps_samples_find_time (rows, from); row < rows->n && rows->time[row] < to; row++)
+  for (guint32 row = ps_samples_find_time (rows, from); row < rows->n && rows->time[row] < to;
+       row++)
     if (ps_row_get_span (self->threads, row, &span) && span.state == PS_ROW_RUNNING)
       {
         guint32 thread = rows->thread[row];
@@ -86,7 +87,8 @@ name_phase (const PsFinding *finding, const PsSelection *stretch, const PsSelect
     {
       guint32 id = g_array_index (finding->stack, guint32, i);
 
-      if (ps_function_is_own (&run->profile->functions[id]) && find_total (inside, id) >= find_total (overall, id) / 4 * 3)
+      if (ps_function_is_own (&run->profile->functions[id]) &&
+          find_total (inside, id) >= find_total (overall, id) / 4 * 3)
         return id;
     }
   return finding->function;
@@ -97,10 +99,13 @@ static char *
 describe_thread (const PsProfile *profile, const PsThread *thread, guint64 time)
 {
   guint32 task = ps_profile_find_task (profile, thread->tid, time);
-  const char *command = task != PS_NONE && task != profile->main_task ? profile->tasks[task].command_line : NULL;
+  const char *command =
+      task != PS_NONE && task != profile->main_task ? profile->tasks[task].command_line : NULL;
   glong length = command != NULL ? g_utf8_strlen (command, -1) : 0;
-  g_autofree char *brief = command != NULL ? g_utf8_substring (command, 0, MIN (length, MAX_COMMAND_LENGTH)) : NULL;
-  g_autofree char *name = g_strconcat (brief != NULL ? brief : thread->comm, length > MAX_COMMAND_LENGTH ? "…" : NULL, NULL);
+  g_autofree char *brief =
+      command != NULL ? g_utf8_substring (command, 0, MIN (length, MAX_COMMAND_LENGTH)) : NULL;
+  g_autofree char *name = g_strconcat (brief != NULL ? brief : thread->comm,
+                                       length > MAX_COMMAND_LENGTH ? "…" : NULL, NULL);
 
   /* Translators: a thread’s name and number */
   return g_strdup_printf (_ ("“%s” (%d)"), name, thread->tid);
@@ -114,7 +119,8 @@ report (PsSearch *self, guint64 from, guint64 to, double several)
   g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (running->spec);
   g_autoptr (PsSelection) stretch = NULL;
   g_autofree char *length = ps_format_duration (to - from);
-  g_autofree char *offset = ps_format_duration (from - MIN (from, self->profile->totals.first_time));
+  g_autofree char *offset =
+      ps_format_duration (from - MIN (from, self->profile->totals.first_time));
   g_autofree char *percent = ps_format_share ((double) (to - from) / (double) self->elapsed);
   g_autofree char *name = NULL, *who = NULL;
   const PsThread *thread;
@@ -131,8 +137,8 @@ report (PsSearch *self, guint64 from, guint64 to, double several)
   if ((stretch = ps_selection_new_after (running, spec, self->cancellable, NULL)) == NULL)
     return;
 
-  finding = ps_search_add (self, "serial",
-                           (double) (to - from) / (double) self->elapsed * (1 - 1 / several), running);
+  finding = ps_search_add (
+      self, "serial", (double) (to - from) / (double) self->elapsed * (1 - 1 / several), running);
   finding->spec->time_start = from;
   finding->spec->time_end = to;
   ps_search_blame (self, finding, stretch->paths,
@@ -147,7 +153,8 @@ report (PsSearch *self, guint64 from, guint64 to, double several)
                                       length, percent, name);
   else
     /* Translators: a duration, a percentage and a thread */
-    finding->title = g_strdup_printf (_ ("For %s, %s of the run, only “%s” works"), length, percent, thread->comm);
+    finding->title = g_strdup_printf (_ ("For %s, %s of the run, only “%s” works"), length, percent,
+                                      thread->comm);
   finding->detail = g_strdup_printf (
       /* Translators: a thread, a duration, and a mean number of threads */
       _ ("It is %s, starting at %s. Elsewhere %.1f threads are busy. Divide that work, or start "

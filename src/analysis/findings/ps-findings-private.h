@@ -60,7 +60,8 @@ char *ps_search_dup_name (const PsSearch *self, guint32 function);
 
 /* From @path, goes on to the heaviest callee for as long as that has @share of the cost at @path.
  * @totals are by path, with callees. */
-guint32 ps_search_descend (const PsStackTable *paths, const PsCost *totals, guint32 path, double share);
+guint32
+ps_search_descend (const PsStackTable *paths, const PsCost *totals, guint32 path, double share);
 
 /* Adds to each slice of @means the part of it that lies from @from to @to. */
 void ps_search_spread (const PsSearch *self, double *means, guint64 from, guint64 to);

@@ -74,7 +74,8 @@ ps_search_blame (PsSearch *self, PsFinding *finding, const PsStackTable *paths, 
 char *
 ps_search_dup_name (const PsSearch *self, guint32 function)
 {
-  if (function == PS_NONE || function < PS_N_FIXED_FUNCTIONS || !self->profile->functions[function].named)
+  if (function == PS_NONE || function < PS_N_FIXED_FUNCTIONS ||
+      !self->profile->functions[function].named)
     return NULL;
   return ps_format_short_name (self->profile->functions[function].name, MAX_NAME_LENGTH);
 }
@@ -225,8 +226,9 @@ ps_finding_describe_stake (const PsFinding *self)
   g_autofree char *percent = ps_format_share (self->share);
 
   /* Translators: a duration and a percentage */
-  return self->stake > 0 ? g_strdup_printf (_ ("At stake: %s, %s of the elapsed time"), time, percent)
-                         : g_strdup_printf (_ ("At stake: %s of the cost"), percent);
+  return self->stake > 0
+             ? g_strdup_printf (_ ("At stake: %s, %s of the elapsed time"), time, percent)
+             : g_strdup_printf (_ ("At stake: %s of the cost"), percent);
 }
 
 char *
@@ -242,5 +244,6 @@ ps_findings_spell_recording (const PsProfile *profile)
   for (const PsEvent *event = profile->events; event < profile->events + profile->n_events; event++)
     if (event->has & PS_HAS_KERNEL_CODE)
       running += ps_event_get_tick (event) * event->total.samples;
-  return running > 0 && running < elapsed / 2 ? ps_need_spell_command (profile, PS_NEED_WAKEUPS) : NULL;
+  return running > 0 && running < elapsed / 2 ? ps_need_spell_command (profile, PS_NEED_WAKEUPS)
+                                              : NULL;
 }

@@ -25,18 +25,19 @@ typedef struct
   PsQuerySpec *spec;
 } PsFinding;
 
-/* An array of PsFinding, the largest share first. They are about what the query of @selection keeps,
- * whichever event it shows. This goes through every sample, so keep it off the main loop. */
+/* An array of PsFinding, the largest share first. They are about what the query of @selection
+ * keeps, whichever event it shows. This goes through every sample, so keep it off the main loop. */
 GArray *ps_findings_search (const PsSelection *selection, GCancellable *cancellable);
 
-/* The command line that shows the proof, for a shell. @operands name the files and their symbols. */
+/* The command line that shows the proof, for a shell. @operands name the files and their symbols.
+ */
 char *ps_finding_spell_command (const PsFinding *self, const char *const *operands);
 
 /* "At stake: 1.20 s, 62.0 % of the run." */
 char *ps_finding_describe_stake (const PsFinding *self);
 
-/* When the threads of a recording mostly waited and it does not say for what: the command that makes
- * one that does. Else NULL. */
+/* When the threads of a recording mostly waited and it does not say for what: the command that
+ * makes one that does. Else NULL. */
 char *ps_findings_spell_recording (const PsProfile *profile);
 
 G_END_DECLS

@@ -113,7 +113,8 @@ sum_rows (PsProcesses *self, const PsSelection *times, const guint32 *process_of
         guint32 *task = &task_of[rows->thread[row]];
 
         if (*task == PS_NONE || profile->tasks[*task].end < rows->time[row])
-          *task = ps_profile_find_task (profile, profile->threads[rows->thread[row]].tid, rows->time[row]);
+          *task = ps_profile_find_task (profile, profile->threads[rows->thread[row]].tid,
+                                        rows->time[row]);
         if (*task == PS_NONE || process_of[*task] == PS_NONE)
           continue;
 
@@ -127,9 +128,10 @@ static void
 sum_path (PsProcesses *self, const PsSelection *selection, const guint32 *process_of)
 {
   const PsProfile *profile = self->profile;
-  guint32 task = selection->spec->path_of != 0
-                     ? ps_profile_find_task (profile, selection->spec->path_of, selection->time_start)
-                     : profile->main_task;
+  guint32 task =
+      selection->spec->path_of != 0
+          ? ps_profile_find_task (profile, selection->spec->path_of, selection->time_start)
+          : profile->main_task;
   g_autoptr (PsCriticalPath) path = NULL;
 
   if (!ps_critical_path_is_known (profile) || task == PS_NONE)
@@ -154,13 +156,15 @@ finish (PsProcesses *self, const PsSelection *selection)
   gboolean filters = selection->spec->filters->len > 0;
 
   for (guint32 i = 0; i < selection->spec->transforms->len; i++)
-    filters |= g_array_index (selection->spec->transforms, PsTransform, i).kind == PS_TRANSFORM_FOCUS;
+    filters |=
+        g_array_index (selection->spec->transforms, PsTransform, i).kind == PS_TRANSFORM_FOCUS;
 
   for (guint32 i = self->n; i-- > 0;)
     {
       PsProcess *process = &self->items[i];
 
-      process->kept |= !filters && process->start <= selection->time_end && process->end >= selection->time_start;
+      process->kept |= !filters && process->start <= selection->time_end &&
+                       process->end >= selection->time_start;
       process->family_cpu += process->cpu;
       self->cpu += process->cpu;
       if (process->parent != PS_NONE)
@@ -274,9 +278,11 @@ list_tree (const PsProcesses *self, const PsProcessOrder *order, const guint8 *m
 
   for (guint32 at = child[self->n]; at != PS_NONE;)
     {
-      gboolean expanded = child[at] != PS_NONE && (order->collapsed == NULL || !order->collapsed[at]);
+      gboolean expanded =
+          child[at] != PS_NONE && (order->collapsed == NULL || !order->collapsed[at]);
 
-      g_array_append_vals (rows, &(PsProcessRow){ at, depth, matches[at], child[at] != PS_NONE, expanded }, 1);
+      g_array_append_vals (
+          rows, &(PsProcessRow){ at, depth, matches[at], child[at] != PS_NONE, expanded }, 1);
       for (; !expanded && sibling[at] == PS_NONE && depth > 0; depth--)
         at = self->items[at].parent;
       depth += expanded;
@@ -293,7 +299,8 @@ ps_processes_list (const PsProcesses *self, const PsProcessOrder *order)
   g_autofree guint8 *matches = g_new (guint8, self->n);
 
   for (guint32 i = 0; i < self->n; i++)
-    matches[i] = self->items[i].kept && (*folded == '\0' || contains (self->items[i].task->comm, folded) ||
-                                         contains (self->items[i].task->command_line, folded));
+    matches[i] =
+        self->items[i].kept && (*folded == '\0' || contains (self->items[i].task->comm, folded) ||
+                                contains (self->items[i].task->command_line, folded));
   return (order->key == PS_PROCESS_KEY_TREE ? list_tree : list_flat) (self, order, matches);
 }

@@ -33,7 +33,8 @@ typedef struct
 } PsProcesses;
 
 /* Fails with G_OPTION_ERROR when the profile does not tell of processes. */
-PsProcesses *ps_processes_new (const PsSelection *selection, GCancellable *cancellable, GError **error);
+PsProcesses *
+ps_processes_new (const PsSelection *selection, GCancellable *cancellable, GError **error);
 PsProcesses *ps_processes_ref (PsProcesses *self);
 void ps_processes_unref (PsProcesses *self);
 

@@ -25,8 +25,9 @@ ps_row_get_span (const PsSelection *selection, guint32 row, PsRowSpan *span)
     return FALSE;
 
   leaf = PS_PATH_FUNCTION (profile->paths.nodes[rows->path[row]].item);
-  length = selection->unit == PS_UNIT_NANOSECONDS ? selection->periods[row]
-                                                  : ps_event_get_tick (&profile->events[rows->event[row]]);
+  length = selection->unit == PS_UNIT_NANOSECONDS
+               ? selection->periods[row]
+               : ps_event_get_tick (&profile->events[rows->event[row]]);
   span->from = MAX (rows->time[row], selection->time_start);
   span->to = span->from + MIN (length, G_MAXUINT64 - span->from);
   span->state = leaf == PS_FUNCTION_BLOCKED     ? PS_ROW_BLOCKED

@@ -6,8 +6,8 @@ G_BEGIN_DECLS
 
 /* What threads did with their time, whichever event a query shows. */
 
-/* The query of @selection, put to the samples that measure time on a CPU or to wall-clock time; NULL
- * when there are none. Costs are plain periods, and My Code is off. */
+/* The query of @selection, put to the samples that measure time on a CPU or to wall-clock time;
+ * NULL when there are none. Costs are plain periods, and My Code is off. */
 PsSelection *ps_select_cpu_time (const PsSelection *selection, GCancellable *cancellable);
 PsSelection *ps_select_wall_clock (const PsSelection *selection, GCancellable *cancellable);
 

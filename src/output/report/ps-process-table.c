@@ -115,7 +115,8 @@ get_value (gpointer data, guint index, guint column, PsValue *value)
 
   if (value->purpose == PS_PURPOSE_TOOLTIP && command != NULL &&
       (column == PS_PROCESS_KEY_TREE || column == COLUMN_COMMAND))
-    value->tooltip = g_utf8_substring (command, 0, MIN (g_utf8_strlen (command, -1), MAX_TOOLTIP_LENGTH));
+    value->tooltip =
+        g_utf8_substring (command, 0, MIN (g_utf8_strlen (command, -1), MAX_TOOLTIP_LENGTH));
 }
 
 PsTable *
@@ -124,16 +125,19 @@ ps_process_table_new (PsProcesses *processes, GArray *rows, gboolean for_program
   const PsColumnFlags sorted_bar = PS_COLUMN_SORTS | PS_COLUMN_BAR;
   const PsUnit ns = PS_UNIT_NANOSECONDS;
   const PsColumn columns[] = {
-    { PS_PROCESS_KEY_TREE, "name", N_ ("Process"), PS_VALUE_TREE, 16, PS_COLUMN_SORTS | PS_COLUMN_EXPANDS },
+    { PS_PROCESS_KEY_TREE, "name", N_ ("Process"), PS_VALUE_TREE, 16,
+      PS_COLUMN_SORTS | PS_COLUMN_EXPANDS },
     { COLUMN_PID, "pid", N_ ("PID"), PS_VALUE_ID, 8, PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST },
     { COLUMN_PARENT, "parent_pid", N_ ("Parent"), PS_VALUE_ID, 8, PS_COLUMN_OPTIONAL },
     { COLUMN_THREADS, "threads", N_ ("Threads"), PS_VALUE_COUNT, 7, PS_COLUMN_OPTIONAL },
     { PS_PROCESS_KEY_START, "start_ns", N_ ("Start"), PS_VALUE_AMOUNT, 8,
       PS_COLUMN_SORTS | PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST, ns },
-    { PS_PROCESS_KEY_DURATION, "duration_ns", N_ ("Duration"), PS_VALUE_AMOUNT, 10, sorted_bar, ns },
+    { PS_PROCESS_KEY_DURATION, "duration_ns", N_ ("Duration"), PS_VALUE_AMOUNT, 10, sorted_bar,
+      ns },
     { PS_PROCESS_KEY_CPU, "cpu_ns", N_ ("CPU Time"), PS_VALUE_AMOUNT, 10,
       sorted_bar | PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST, ns },
-    { COLUMN_FAMILY_CPU, "total_cpu_ns", N_ ("With Children"), PS_VALUE_AMOUNT, 12, PS_COLUMN_OPTIONAL, ns },
+    { COLUMN_FAMILY_CPU, "total_cpu_ns", N_ ("With Children"), PS_VALUE_AMOUNT, 12,
+      PS_COLUMN_OPTIONAL, ns },
     { PS_PROCESS_KEY_PATH, "critical_path_ns", N_ ("Critical Path"), PS_VALUE_AMOUNT, 12,
       sorted_bar | PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST, ns },
     { COLUMN_COMMAND, "command_line", N_ ("Command"), PS_VALUE_CODE, 24,

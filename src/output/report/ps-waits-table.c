@@ -36,7 +36,8 @@ ps_wait_place_describe_end (const PsProfile *profile, const PsWaitPlace *place)
 
   if (comm != NULL)
     /* Translators: %s is a thread or a process. */
-    return place->ended == PS_ENDED_EXIT ? g_strdup_printf (_ ("the exit of %s"), comm) : g_strdup (comm);
+    return place->ended == PS_ENDED_EXIT ? g_strdup_printf (_ ("the exit of %s"), comm)
+                                         : g_strdup (comm);
 
   switch (place->ended)
     {
@@ -58,7 +59,8 @@ ps_wait_place_describe_lock (const PsProfile *profile, const PsWaitPlace *place)
 
   if (lock == NULL)
     return NULL;
-  return lock->name != NULL ? g_strdup (lock->name) : g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", lock->address);
+  return lock->name != NULL ? g_strdup (lock->name)
+                            : g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", lock->address);
 }
 
 static gboolean
@@ -78,7 +80,8 @@ get_value (gpointer user_data, guint row, guint column, PsValue *value)
     {
     case PS_WAITS_KEY_TOTAL:
       ps_value_set_count (value, place->total);
-      value->bar = place->idle || data->whole == 0 ? 0 : (double) place->total / (double) data->whole;
+      value->bar =
+          place->idle || data->whole == 0 ? 0 : (double) place->total / (double) data->whole;
       break;
     case PS_WAITS_KEY_COUNT:
       ps_value_set_count (value, place->count);
@@ -88,16 +91,19 @@ get_value (gpointer user_data, guint row, guint column, PsValue *value)
       break;
     case COLUMN_REASON:
       /* Translators: a reason for waiting, of a thread that had nothing to do */
-      value->text = place->idle ? g_strdup_printf (_ ("%s (idle)"), ps_wait_reason_get_label (place->reason))
-                                : g_strdup (ps_wait_reason_get_label (place->reason));
+      value->text =
+          place->idle ? g_strdup_printf (_ ("%s (idle)"), ps_wait_reason_get_label (place->reason))
+                      : g_strdup (ps_wait_reason_get_label (place->reason));
       break;
     case COLUMN_FUNCTION:
-      ps_value_set_function (value, profile, is_known (place->function) ? place->function : PS_FUNCTION_UNKNOWN, FALSE);
+      ps_value_set_function (value, profile,
+                             is_known (place->function) ? place->function : PS_FUNCTION_UNKNOWN,
+                             FALSE);
       break;
     case COLUMN_THREAD:
-      value->text = place->n_tasks > 1
-                        ? g_strdup_printf ("%u × %s", place->n_tasks, profile->threads[place->thread].comm)
-                        : g_strdup (profile->threads[place->thread].comm);
+      value->text = place->n_tasks > 1 ? g_strdup_printf ("%u × %s", place->n_tasks,
+                                                          profile->threads[place->thread].comm)
+                                       : g_strdup (profile->threads[place->thread].comm);
       break;
     case COLUMN_LOCK:
       value->text = ps_wait_place_describe_lock (profile, place);
@@ -120,17 +126,21 @@ get_value (gpointer user_data, guint row, guint column, PsValue *value)
 PsTable *
 ps_waits_table_new (PsProfile *profile, const PsWaitPlace *places, guint n_places)
 {
-  const PsColumnFlags optional = PS_COLUMN_OPTIONAL, last = PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST;
+  const PsColumnFlags optional = PS_COLUMN_OPTIONAL,
+                      last = PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST;
   const PsColumn columns[] = {
-    { PS_WAITS_KEY_TOTAL, "total_ns", N_ ("Total"), PS_VALUE_AMOUNT, 10, PS_COLUMN_SORTS | PS_COLUMN_BAR, PS_UNIT_NANOSECONDS },
+    { PS_WAITS_KEY_TOTAL, "total_ns", N_ ("Total"), PS_VALUE_AMOUNT, 10,
+      PS_COLUMN_SORTS | PS_COLUMN_BAR, PS_UNIT_NANOSECONDS },
     { PS_WAITS_KEY_COUNT, "count", N_ ("Count"), PS_VALUE_COUNT, 7, PS_COLUMN_SORTS | optional },
-    { PS_WAITS_KEY_LONGEST, "max_ns", N_ ("Longest"), PS_VALUE_AMOUNT, 8, PS_COLUMN_SORTS | optional, PS_UNIT_NANOSECONDS },
+    { PS_WAITS_KEY_LONGEST, "max_ns", N_ ("Longest"), PS_VALUE_AMOUNT, 8,
+      PS_COLUMN_SORTS | optional, PS_UNIT_NANOSECONDS },
     { COLUMN_REASON, "reason", N_ ("Reason"), PS_VALUE_TEXT, 11, last },
     { COLUMN_FUNCTION, "symbol", N_ ("Waited In"), PS_VALUE_FUNCTION, 14, PS_COLUMN_EXPANDS },
     { COLUMN_THREAD, "comm", N_ ("Thread"), PS_VALUE_TEXT, 14, optional },
     { COLUMN_LOCK, "lock", N_ ("Lock"), PS_VALUE_TEXT, 12, optional },
     { COLUMN_WAKER, "waker", N_ ("Ended By"), PS_VALUE_FUNCTION, 14, PS_COLUMN_EXPANDS | last },
-    { COLUMN_MEANWHILE, "meanwhile", N_ ("Meanwhile"), PS_VALUE_FUNCTION, 14, PS_COLUMN_EXPANDS | last },
+    { COLUMN_MEANWHILE, "meanwhile", N_ ("Meanwhile"), PS_VALUE_FUNCTION, 14,
+      PS_COLUMN_EXPANDS | last },
   };
   Data data = { ps_profile_ref (profile), g_memdup2 (places, n_places * sizeof *places) };
   gboolean blocks = FALSE, locks = FALSE, wakers = FALSE;

@@ -2,6 +2,7 @@
 <gresources>
   <gresource prefix="/io/github/perfscope/Perfscope/overview">
     <file>overview.css</file>
+    <file preprocess="xml-stripblanks">ps-finding-card.ui</file>
     <file preprocess="xml-stripblanks">ps-health-card.ui</file>
     <file preprocess="xml-stripblanks">ps-health-view.ui</file>
     <file preprocess="xml-stripblanks">ps-overview-page.ui</file>

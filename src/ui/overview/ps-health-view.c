@@ -16,7 +16,10 @@ struct _PsHealthView
 {
   GtkBox parent_instance;
 
-  GtkWidget *quiet, *list, *more;
+  GtkWidget *quiet, *heading, *list, *more;
+  GtkExpander *minor; /* stands for the list when nothing on it is serious */
+  GtkLabel *minor_label;
+  gboolean serious;
   GtkSliceListModel *shown;
 };
 
@@ -35,12 +38,45 @@ show_first (PsHealthView *self, guint size)
   guint n = model != NULL ? g_list_model_get_n_items (model) : 0, left = n - MIN (size, n);
   g_autofree char *label =
       g_strdup_printf (ngettext ("%u More Problem", "%u More Problems", left), left);
+  gboolean listed = n > 0 && (self->serious || gtk_expander_get_expanded (self->minor));
 
   gtk_slice_list_model_set_size (self->shown, size);
   gtk_button_set_label (GTK_BUTTON (self->more), label);
-  gtk_widget_set_visible (self->more, left > 0);
+  gtk_widget_set_visible (self->more, listed && left > 0);
   gtk_widget_set_visible (self->quiet, model != NULL && n == 0);
-  gtk_widget_set_visible (self->list, n > 0);
+  gtk_widget_set_visible (self->list, listed);
+  gtk_widget_set_visible (self->heading, self->serious);
+  gtk_widget_set_visible (GTK_WIDGET (self->minor), n > 0 && !self->serious);
+}
+
+static void
+on_expanded (PsHealthView *self)
+{
+  show_first (self, FIRST_ITEMS);
+}
+
+static void
+summarize (PsHealthView *self, GListModel *model)
+{
+  guint n = model != NULL ? g_list_model_get_n_items (model) : 0;
+  g_autoptr (PsHealthRow) first = n > 0 ? g_list_model_get_item (model, 0) : NULL;
+  g_autofree char *line = NULL;
+
+  self->serious = FALSE;
+  for (guint i = 0; i < n && !self->serious; i++)
+    {
+      g_autoptr (PsHealthRow) row = g_list_model_get_item (model, i);
+
+      g_object_get (row, "serious", &self->serious, NULL);
+    }
+
+  if (n > 1)
+    /* Translators: %s is a problem with the recording. */
+    line = g_strdup_printf (ngettext ("%s, and %u more note", "%s, and %u more notes", n - 1),
+                            ps_health_row_get_title (first), n - 1);
+  gtk_label_set_text (self->minor_label, n == 1 ? ps_health_row_get_title (first) : line);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->minor), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  _ ("Notes on the Recording"), -1);
 }
 
 static void
@@ -54,6 +90,7 @@ ps_health_view_set_model (PsHealthView *self, GListModel *model)
 {
   gtk_slice_list_model_set_size (self->shown, 0);
   gtk_slice_list_model_set_model (self->shown, model);
+  summarize (self, model);
   show_first (self, FIRST_ITEMS);
   ps_notify_changes (self);
 }
@@ -86,6 +123,10 @@ ps_health_view_class_init (PsHealthViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsHealthView, quiet);
   gtk_widget_class_bind_template_child (widget_class, PsHealthView, list);
   gtk_widget_class_bind_template_child (widget_class, PsHealthView, more);
+  gtk_widget_class_bind_template_child (widget_class, PsHealthView, heading);
+  gtk_widget_class_bind_template_child (widget_class, PsHealthView, minor);
+  gtk_widget_class_bind_template_child (widget_class, PsHealthView, minor_label);
+  gtk_widget_class_bind_template_callback (widget_class, on_expanded);
   gtk_widget_class_bind_template_callback (widget_class, on_more);
 }
 

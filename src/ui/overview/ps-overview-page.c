@@ -1,16 +1,23 @@
 #include "config.h"
 
+#include "ps-columns-layout.h"
+#include "ps-command-line.h"
 #include "ps-cost-summary.h"
 #include "ps-feature.h"
+#include "ps-finding-card.h"
 #include "ps-health-view.h"
 #include "ps-profile-summary.h"
 #include "ps-properties.h"
 #include "ps-stat-card.h"
 #include "ps-top-list.h"
 
+#define CARD_WIDTH 120
+#define LIST_WIDTH 320
+
 #define PS_TYPE_OVERVIEW_PAGE (ps_overview_page_get_type ())
 
-/* Its template binds to "summary", a PsProfileSummary, and to "result", a PsCostSummary. */
+/* Its template binds to "summary", a PsProfileSummary, to "findings", and to "result", a
+ * PsCostSummary. */
 G_DECLARE_FINAL_TYPE (PsOverviewPage, ps_overview_page, PS, OVERVIEW_PAGE, PsPage)
 
 struct _PsOverviewPage
@@ -18,7 +25,11 @@ struct _PsOverviewPage
   PsPage parent_instance;
 
   PsProfileSummary *summary;
-  GtkWidget *command;
+  PsFindingList *findings;
+  PsWorker *finder;
+  GtkWidget *findings_box, *cards, *tops, *about;
+  GtkListBox *finding_list;
+  PsCommandLine *command;
   PsHealthView *health;
   PsTopList *functions;
   GtkListBox *facts;
@@ -33,16 +44,46 @@ get_summary (PsOverviewPage *self)
   return self->summary;
 }
 
-static gboolean
-has_text (PsOverviewPage *self, const char *text)
+static PsFindingList *
+get_findings (PsOverviewPage *self)
 {
-  return text != NULL;
+  return self->findings;
 }
 
-static gboolean
-has_either (PsOverviewPage *self, const char *one, const char *other)
+static GtkWidget *
+new_finding (gpointer row, gpointer data)
 {
-  return one != NULL || other != NULL;
+  return ps_finding_card_new (row);
+}
+
+static void
+on_finding_activated (PsOverviewPage *self, PsFindingCard *card)
+{
+  ps_finding_card_follow (card);
+}
+
+/* Takes @findings, which may be NULL. */
+static void
+show_findings (gpointer page, gpointer findings, const GError *error)
+{
+  PsOverviewPage *self = page;
+  g_autoptr (GListModel) rows = NULL;
+  gboolean has_any = FALSE;
+
+  g_clear_object (&self->findings);
+  self->findings = findings;
+  ps_notify_changes (self);
+
+  if (findings != NULL)
+    g_object_get (findings, "rows", &rows, "has-any", &has_any, NULL);
+  gtk_list_box_bind_model (self->finding_list, rows, new_finding, NULL, NULL);
+  gtk_widget_set_visible (self->findings_box, has_any);
+}
+
+static gpointer
+search (PsSelection *selection, gpointer input, GCancellable *cancellable, GError **error)
+{
+  return ps_finding_list_new (selection, cancellable);
 }
 
 static GtkWidget *
@@ -73,6 +114,7 @@ static void
 ps_overview_page_update (PsPage *page, PsChange changes)
 {
   static const PsJob job = { summarize, ps_page_apply_result, NULL, g_object_unref };
+  static const PsJob search_job = { search, show_findings, NULL, g_object_unref };
   PsOverviewPage *self = PS_OVERVIEW_PAGE (page);
   PsSession *session = ps_page_get_session (page);
 
@@ -91,17 +133,21 @@ ps_overview_page_update (PsPage *page, PsChange changes)
     }
 
   if (changes & PS_CHANGE_SELECTION)
-    ps_page_compute (page, &job, NULL);
+    {
+      ps_page_compute (page, &job, NULL);
+      ps_worker_submit (self->finder, &search_job, ps_session_get_selection (session), NULL);
+    }
 }
 
-/* A binding keeps its last value, and these two hold ids of the profile that has gone. */
+/* A binding keeps its last value, and these hold ids of the profile that has gone. */
 static void
 ps_overview_page_reset (PsPage *page)
 {
   PsOverviewPage *self = PS_OVERVIEW_PAGE (page);
 
   g_clear_object (&self->summary);
-  ps_notify_changes (self);
+  ps_worker_cancel (self->finder);
+  show_findings (self, NULL, NULL);
   ps_health_view_set_model (self->health, NULL);
   ps_top_list_set_model (self->functions, NULL);
 }
@@ -131,8 +177,17 @@ on_activated (PsOverviewPage *self, PsSummaryRow *row)
 }
 
 static void
+ps_overview_page_dispose (GObject *object)
+{
+  G_OBJECT_CLASS (ps_overview_page_parent_class)->dispose (object);
+
+  g_clear_pointer (&PS_OVERVIEW_PAGE (object)->finder, ps_worker_free);
+}
+
+static void
 ps_overview_page_finalize (GObject *object)
 {
+  g_clear_object (&PS_OVERVIEW_PAGE (object)->findings);
   g_clear_object (&PS_OVERVIEW_PAGE (object)->summary);
 
   G_OBJECT_CLASS (ps_overview_page_parent_class)->finalize (object);
@@ -144,13 +199,16 @@ ps_overview_page_class_init (PsOverviewPageClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   PsPageClass *page_class = PS_PAGE_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->dispose = ps_overview_page_dispose;
   G_OBJECT_CLASS (klass)->finalize = ps_overview_page_finalize;
   page_class->reset = ps_overview_page_reset;
   page_class->update = ps_overview_page_update;
   page_class->add_command = ps_overview_page_add_command;
 
-  PS_INSTALL_PROPERTIES (klass, { "summary", PS_TYPE_PROFILE_SUMMARY, get_summary });
+  PS_INSTALL_PROPERTIES (klass, { "summary", PS_TYPE_PROFILE_SUMMARY, get_summary },
+                         { "findings", PS_TYPE_FINDING_LIST, get_findings });
 
+  g_type_ensure (PS_TYPE_COMMAND_LINE);
   g_type_ensure (PS_TYPE_COST_SUMMARY);
   g_type_ensure (PS_TYPE_HEALTH_VIEW);
   g_type_ensure (PS_TYPE_STAT_CARD);
@@ -162,8 +220,12 @@ ps_overview_page_class_init (PsOverviewPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsOverviewPage, functions);
   gtk_widget_class_bind_template_child (widget_class, PsOverviewPage, facts);
   gtk_widget_class_bind_template_child (widget_class, PsOverviewPage, sections);
-  gtk_widget_class_bind_template_callback (widget_class, has_either);
-  gtk_widget_class_bind_template_callback (widget_class, has_text);
+  gtk_widget_class_bind_template_child (widget_class, PsOverviewPage, findings_box);
+  gtk_widget_class_bind_template_child (widget_class, PsOverviewPage, finding_list);
+  gtk_widget_class_bind_template_child (widget_class, PsOverviewPage, cards);
+  gtk_widget_class_bind_template_child (widget_class, PsOverviewPage, tops);
+  gtk_widget_class_bind_template_child (widget_class, PsOverviewPage, about);
+  gtk_widget_class_bind_template_callback (widget_class, on_finding_activated);
   gtk_widget_class_bind_template_callback (widget_class, on_activated);
 }
 
@@ -171,7 +233,11 @@ static void
 ps_overview_page_init (PsOverviewPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  gtk_widget_set_direction (self->command, GTK_TEXT_DIR_LTR);
+  self->finder = ps_worker_new (self);
+  ps_command_line_limit_lines (self->command, 3);
+  gtk_widget_set_layout_manager (self->cards, ps_columns_layout_new (CARD_WIDTH, 12));
+  gtk_widget_set_layout_manager (self->tops, ps_columns_layout_new (LIST_WIDTH, 18));
+  gtk_widget_set_layout_manager (self->about, ps_columns_layout_new (LIST_WIDTH, 18));
 }
 
 static void

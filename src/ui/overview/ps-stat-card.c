@@ -24,6 +24,7 @@ static void
 set_value (PsStatCard *self, const char *text)
 {
   gtk_label_set_text (self->value, text);
+  gtk_widget_set_visible (GTK_WIDGET (self), text != NULL);
   ps_notify_changes (self);
 }
 

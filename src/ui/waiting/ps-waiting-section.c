@@ -7,6 +7,7 @@
 #include <glib/gi18n.h>
 
 #include "ps-split-section.h"
+#include "ps-waits-page.h"
 
 #define PS_TYPE_WAITING_SECTION (ps_waiting_section_get_type ())
 G_DECLARE_FINAL_TYPE (PsWaitingSection, ps_waiting_section, PS, WAITING_SECTION, PsSplitSection)
@@ -88,6 +89,7 @@ ps_waiting_section_init (PsWaitingSection *self)
 static void
 window_added (PsWindow *window)
 {
+  ps_window_add_page (window, "waits", PS_TYPE_WAITS_PAGE);
   ps_window_add_overview_section (window, PS_TYPE_WAITING_SECTION);
   ps_window_add_details_section (window, PS_TYPE_WAITING_SECTION);
 }

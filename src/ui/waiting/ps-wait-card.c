@@ -1,0 +1,150 @@
+#include "config.h"
+
+#include "ps-wait-card.h"
+
+#include "ps-format.h"
+#include "ps-origin.h"
+#include "ps-properties.h"
+#include "ps-source-link.h"
+
+#define MOST_FRAMES 3
+#define MAX_NAME_LENGTH 48
+
+struct _PsWaitCard
+{
+  GtkFlowBoxChild parent_instance;
+
+  GtkLabel *title, *text;
+  GtkListBox *list;
+  PsFrame frames[MOST_FRAMES];
+  guint n_frames;
+  char *event;
+};
+
+G_DEFINE_FINAL_TYPE (PsWaitCard, ps_wait_card, GTK_TYPE_FLOW_BOX_CHILD)
+
+static void
+add_frame (PsWaitCard *self, const PsProfile *profile, PsFrame frame, guint32 first)
+{
+  const PsFunction *function = &profile->functions[frame.function];
+  g_autofree char *name = NULL, *file = NULL, *place = NULL, *label = NULL;
+  GtkWidget *box, *row, *where;
+
+  if (self->n_frames == MOST_FRAMES || (self->n_frames == 0 && frame.function != first) ||
+      frame.function < PS_N_FIXED_FUNCTIONS ||
+      (self->n_frames > 0 && ps_is_start_up_function (function->name)))
+    return;
+
+  self->frames[self->n_frames++] = frame;
+  name = ps_format_short_name (function->name, MAX_NAME_LENGTH);
+  file = frame.file != PS_NONE ? g_path_get_basename (profile->files[frame.file]) : NULL;
+  place = file != NULL ? g_strdup_printf ("%s:%u", file, frame.line)
+                       : g_strdup (profile->dsos[function->dso].name);
+  label = g_strjoin (", ", name, place, NULL);
+
+  box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
+  where = g_object_new (GTK_TYPE_LABEL, "label", place, "xalign", 1.0, "hexpand", TRUE, "ellipsize",
+                        PANGO_ELLIPSIZE_START, "max-width-chars", 8, NULL);
+  gtk_widget_add_css_class (where, "dim-label");
+  gtk_box_append (GTK_BOX (box), g_object_new (GTK_TYPE_LABEL, "label", name, "ellipsize",
+                                               PANGO_ELLIPSIZE_START, "max-width-chars", 18, NULL));
+  gtk_box_append (GTK_BOX (box), where);
+  gtk_box_append (GTK_BOX (box),
+                  g_object_new (GTK_TYPE_IMAGE, "icon-name", "go-next-symbolic", "opacity", 0.55,
+                                "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL));
+
+  row =
+      g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "tooltip-text", function->signature, NULL);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+  gtk_list_box_append (self->list, row);
+}
+
+void
+ps_wait_card_show (PsWaitCard *self,
+                   const PsProfile *profile,
+                   const char *text,
+                   guint32 stack,
+                   guint32 path,
+                   guint32 function,
+                   const char *event)
+{
+  GtkListBoxRow *row;
+
+  while ((row = gtk_list_box_get_row_at_index (self->list, 0)) != NULL)
+    gtk_list_box_remove (self->list, GTK_WIDGET (row));
+  self->n_frames = 0;
+  g_free (self->event);
+  self->event = g_strdup (event);
+
+  for (PsFrameIter it = ps_frame_iter (profile, stack, TRUE); ps_frame_iter_next (&it);)
+    add_frame (self, profile, *it.frame, function);
+  for (; stack == PS_STACK_ROOT && path != PS_STACK_ROOT; path = profile->paths.nodes[path].parent)
+    add_frame (self, profile,
+               (PsFrame){ PS_PATH_FUNCTION (profile->paths.nodes[path].item), PS_NONE }, function);
+
+  gtk_label_set_text (self->text, text);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->text), text);
+  gtk_widget_set_visible (GTK_WIDGET (self->list), self->n_frames > 0);
+  gtk_widget_set_visible (GTK_WIDGET (self), text != NULL);
+}
+
+static void
+on_row_activated (PsWaitCard *self, GtkListBoxRow *row)
+{
+  ps_window_show_source (ps_window_for_widget (GTK_WIDGET (self)),
+                         self->frames[gtk_list_box_row_get_index (row)], self->event);
+}
+
+static const char *
+get_title (PsWaitCard *self)
+{
+  return gtk_label_get_text (self->title);
+}
+
+static void
+set_title (PsWaitCard *self, const char *title)
+{
+  gtk_label_set_text (self->title, title);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->list), GTK_ACCESSIBLE_PROPERTY_LABEL, title,
+                                  -1);
+  ps_notify_changes (self);
+}
+
+static void
+ps_wait_card_finalize (GObject *object)
+{
+  g_free (PS_WAIT_CARD (object)->event);
+
+  G_OBJECT_CLASS (ps_wait_card_parent_class)->finalize (object);
+}
+
+static void
+ps_wait_card_class_init (PsWaitCardClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = ps_wait_card_finalize;
+
+  PS_INSTALL_PROPERTIES (klass, { "title", G_TYPE_STRING, get_title, set_title });
+}
+
+static void
+ps_wait_card_init (PsWaitCard *self)
+{
+  GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 3));
+
+  self->title = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, NULL);
+  self->text = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
+                             "width-chars", 26, "max-width-chars", 26, NULL);
+  self->list =
+      g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, "margin-top", 3, NULL);
+
+  gtk_widget_add_css_class (GTK_WIDGET (self->title), "heading");
+  gtk_widget_add_css_class (GTK_WIDGET (self->text), "dim-label");
+  gtk_widget_add_css_class (GTK_WIDGET (self->list), "boxed-list");
+  gtk_widget_add_css_class (GTK_WIDGET (self->list), "wait-stack");
+  g_signal_connect_swapped (self->list, "row-activated", G_CALLBACK (on_row_activated), self);
+
+  gtk_box_append (box, GTK_WIDGET (self->title));
+  gtk_box_append (box, GTK_WIDGET (self->text));
+  gtk_box_append (box, GTK_WIDGET (self->list));
+  g_object_set (self, "child", box, "focusable", FALSE, NULL);
+}
