@@ -5,41 +5,51 @@
 #include "ps-findings-private.h"
 
 #include <glib/gi18n.h>
+#include <string.h>
 
 #include "ps-waiter.h"
 
 /* Of the time of the threads that waited. */
 #define LEAST_WAITING_SHARE 0.15
 #define LEAST_LENGTH (10 * MILLISECOND)
-#define MOST_LOCKS 2
+#define MOST_LOCKS 3
 
-/* A lock is waited for in any number of places. With no address, the function stands for it. */
-static guint64
-identify (const PsProfile *profile, const PsWaitPlace *place)
+static const char *
+get_name (const PsProfile *profile, guint32 lock)
 {
-  return place->lock != PS_NONE && profile->locks[place->lock].name != NULL
-             ? ps_pair (1, place->lock)
-             : ps_pair (0, place->function);
+  return lock != PS_NONE ? profile->locks[lock].name : NULL;
+}
+
+/* A lock is waited for in any number of places, and is known by its name. One that lies within a
+ * variable can be several futexes, so that the waiting function stands for it, as for one with no
+ * name.  */
+static const char *
+get_whole_name (const PsProfile *profile, guint32 lock)
+{
+  const char *name = get_name (profile, lock);
+
+  return name != NULL && strchr (name, '+') == NULL ? name : NULL;
 }
 
 static gboolean
 is_for (const PsSearch *self, const PsWait *wait, const PsWaitPlace *place)
 {
   const PsProfile *profile = self->profile;
+  const char *name = get_whole_name (profile, place->lock);
 
-  if (wait->reason != PS_WAIT_LOCK || wait->blocked_row == PS_NONE)
-    return FALSE;
-  if (identify (profile, place) >> 32)
-    return wait->lock == place->lock;
-  return (wait->lock == PS_NONE || profile->locks[wait->lock].name == NULL) &&
-         ps_path_find_caller (profile, profile->wall_clock.path[wait->blocked_row]) ==
-             place->function;
+  return wait->reason == PS_WAIT_LOCK && wait->blocked_row != PS_NONE &&
+         ps_selection_keeps (self->wall, wait->blocked_row) &&
+         g_strcmp0 (get_whole_name (profile, wait->lock), name) == 0 &&
+         (name != NULL ||
+          ps_path_find_caller (profile, profile->wall_clock.path[wait->blocked_row]) ==
+              place->function);
 }
 
 typedef struct
 {
   guint64 waited, lived; /* by the threads that waited much */
   guint n_threads, n_waits;
+  gboolean several; /* locks */
   double share;
 } Loss;
 
@@ -49,6 +59,8 @@ measure (PsSearch *self, const PsWaitPlace *place)
   const PsProfile *profile = self->profile;
   g_autofree double *waiting = g_new0 (double, self->n_slices);
   Loss loss = { 0 };
+  gboolean several = FALSE;
+  guint64 on_path = 0;
 
   for (const PsTask *task = profile->tasks; task < profile->tasks + profile->n_tasks; task++)
     {
@@ -63,6 +75,8 @@ measure (PsSearch *self, const PsWaitPlace *place)
             ps_search_spread (self, waiting, span.from, span.to);
             waited += span.to - span.from;
             n_waits++;
+            several |= g_strcmp0 (get_name (profile, profile->waits[i].lock),
+                                  get_name (profile, place->lock)) != 0;
           }
 
       /* A thread that took the lock once would only dilute the others. */
@@ -84,13 +98,24 @@ measure (PsSearch *self, const PsWaitPlace *place)
 
       loss.share += MIN (waiting[i] / wanted, spare) / self->n_slices;
     }
+  /* With every CPU taken by other work, the critical path may still have waited for the holder. */
+  for (guint32 i = 0; self->path != NULL && i < self->path->n_segments; i++)
+    {
+      const PsSegment *segment = &self->path->segments[i];
+
+      if (segment->held != PS_NONE && is_for (self, &profile->waits[segment->held], place))
+        on_path += segment->end - segment->start;
+    }
+
+  loss.share = MAX (loss.share, (double) on_path / (double) self->elapsed);
+  loss.several = several;
   return loss;
 }
 
 static char *
 describe (const PsSearch *self, const PsWaitPlace *place, const Loss *loss, const char *holder)
 {
-  const char *lock = place->lock != PS_NONE ? self->profile->locks[place->lock].name : NULL;
+  const char *lock = loss->several ? NULL : get_name (self->profile, place->lock);
   g_autofree char *percent = ps_format_share ((double) loss->waited / (double) loss->lived);
   g_autofree char *waiter = ps_search_dup_name (self, place->function);
   g_autofree char *name = lock != NULL ? ps_format_short_name (lock, MAX_NAME_LENGTH) : NULL;
@@ -112,6 +137,25 @@ describe (const PsSearch *self, const PsWaitPlace *place, const Loss *loss, cons
       loss->n_threads, percent, what, holder);
 }
 
+/* Inlined helpers say less than the function that was called under the lock. That lies below where
+ * the holder's stack parts from the one that unlocked. */
+static guint32
+find_holder (const PsProfile *profile, const PsWaitPlace *place)
+{
+  const PsStackNode *nodes = profile->paths.nodes;
+  guint32 path = place->meanwhile_path, shared = path;
+
+  for (guint32 other = place->waker_path; shared != other;)
+    if (shared > other)
+      shared = nodes[shared].parent;
+    else
+      other = nodes[other].parent;
+
+  while (path != shared && nodes[path].parent != shared && PS_PATH_INLINED (nodes[path].item))
+    path = nodes[path].parent;
+  return path;
+}
+
 static void
 report (PsSearch *self, const PsWaitPlace *place, const Loss *loss)
 {
@@ -123,7 +167,7 @@ report (PsSearch *self, const PsWaitPlace *place, const Loss *loss)
   g_autofree char *holder = NULL;
 
   ps_search_blame (self, finding, &self->profile->paths,
-                   knows_holder ? place->meanwhile_path : place->path);
+                   knows_holder ? find_holder (self->profile, place) : place->path);
   holder = knows_holder ? ps_search_dup_name (self, finding->function) : NULL;
 
   finding->title = describe (self, place, loss, holder);
@@ -140,18 +184,22 @@ report (PsSearch *self, const PsWaitPlace *place, const Loss *loss)
 void
 ps_find_contention (PsSearch *self)
 {
-  g_auto (PsIdMap) judged = { 0 };
+  const PsWaitPlace *judged[MOST_LOCKS];
+  guint n_judged = 0;
 
-  for (guint32 i = 0; self->waits != NULL && i < self->waits->n_places && judged.n < MOST_LOCKS;
+  for (guint32 i = 0; self->waits != NULL && i < self->waits->n_places && n_judged < MOST_LOCKS;
        i++)
     {
       const PsWaitPlace *place = &self->waits->places[i];
+      gboolean fresh = place->reason == PS_WAIT_LOCK;
       Loss loss;
 
-      if (place->reason != PS_WAIT_LOCK ||
-          ps_id_map_intern (&judged, identify (self->profile, place), i) != i)
+      for (guint k = 0; fresh && k < n_judged; k++)
+        fresh = !is_for (self, &self->profile->waits[place->longest_wait], judged[k]);
+      if (!fresh)
         continue;
 
+      judged[n_judged++] = place;
       loss = measure (self, place);
       if (loss.waited >= LEAST_LENGTH && loss.share >= LEAST_SHARE &&
           (double) loss.waited >= LEAST_WAITING_SHARE * (double) loss.lived)

@@ -6,8 +6,6 @@
 
 #include <glib/gi18n.h>
 
-#include "ps-critical-path.h"
-
 #define LEAST_DISK_SHARE 0.1
 #define LEAST_LENGTH (10 * MILLISECOND)
 
@@ -39,19 +37,17 @@ measure_standstill (const PsSearch *self)
 static double
 measure_path (const PsSearch *self)
 {
-  const PsProfile *profile = self->profile;
-  g_autoptr (PsCriticalPath) path = NULL;
   guint64 length = 0;
   PsRowSpan span;
 
-  if (!ps_critical_path_is_known (profile) || profile->main_task == PS_NONE)
-    return 0;
+  for (guint32 i = 0; self->path != NULL && i < self->path->n_segments; i++)
+    {
+      const PsSegment *segment = &self->path->segments[i];
 
-  path = ps_critical_path_new (profile, profile->main_task, self->start, self->end);
-  for (const PsSegment *at = path->segments; at < path->segments + path->n_segments; at++)
-    if (at->kind == PS_SEGMENT_BLOCKED && at->wait != PS_NONE &&
-        get_disk_span (self, at->wait, &span))
-      length += at->end - at->start;
+      if (segment->kind == PS_SEGMENT_BLOCKED && segment->wait != PS_NONE &&
+          get_disk_span (self, segment->wait, &span))
+        length += segment->end - segment->start;
+    }
   return (double) length / (double) self->elapsed;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ps-critical-path.h"
 #include "ps-findings.h"
 #include "ps-readable.h"
 #include "ps-thread-time.h"
@@ -34,6 +35,8 @@ typedef struct
   PsSelection *cpu;  /* samples that measure time on a CPU; NULL when there are none */
   PsSelection *wall; /* wall-clock time, or else `cpu` when it has times; may be NULL */
   PsWaits *waits;    /* NULL when the recording has none */
+
+  PsCriticalPath *path; /* of the recorded command, in the same time; may be NULL */
 
   /* All that the query's threads did in its time: `wall` without the filters on stacks. */
   PsSelection *threads;

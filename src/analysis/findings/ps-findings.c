@@ -4,7 +4,6 @@
 
 #include <glib/gi18n.h>
 
-#include "ps-critical-path.h"
 #include "ps-needs.h"
 #include "ps-query-options.h"
 #include "ps-shell.h"
@@ -173,6 +172,8 @@ prepare (PsSearch *self, const PsSelection *selection)
     measure_threads (self, tick);
   if (self->elapsed > 0 && profile->n_waits > 0)
     self->waits = ps_waits_new (self->wall, self->cancellable, NULL);
+  if (self->waits != NULL && ps_critical_path_is_known (profile) && profile->main_task != PS_NONE)
+    self->path = ps_critical_path_new (profile, profile->main_task, self->start, self->end);
 }
 
 static int
@@ -198,6 +199,7 @@ ps_findings_search (const PsSelection *selection, GCancellable *cancellable)
   g_array_set_size (findings, MIN (findings->len, MOST_FINDINGS));
 
   g_clear_pointer (&self.waits, ps_waits_free);
+  g_clear_pointer (&self.path, ps_critical_path_unref);
   g_clear_pointer (&self.cpu, ps_selection_unref);
   g_clear_pointer (&self.wall, ps_selection_unref);
   g_clear_pointer (&self.threads, ps_selection_unref);
