@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ps-chart.h"
+
+G_BEGIN_DECLS
+
+/* A piece's key is its call, with this bit when a gap or the start of its lane comes before it. A
+ * box goes on for as long as the keys lie in the range of its call, which no key with the bit does.
+ */
+#define PS_KEY_AFTER_GAP (1u << 31)
+
+/* An entry of level N is the range of 2 ^ (PS_BLOCK_BITS * (N + 1)) keys. */
+#define PS_BLOCK_BITS 5
+#define PS_BLOCK (1u << PS_BLOCK_BITS)
+
+typedef struct _PsKeyRange
+{
+  guint32 least, most;
+} PsKeyRange;
+
+static inline gboolean
+ps_function_is_wait (guint32 function)
+{
+  return function == PS_FUNCTION_PREEMPTED || function == PS_FUNCTION_BLOCKED;
+}
+
+/* The time between the samples of a running thread, or zero when no clock takes them. */
+guint64 ps_chart_find_clock_interval (const PsSelection *selection);
+
+/* The time that @row stands for, whatever its neighbours do. */
+guint64 ps_chart_get_length (const PsChart *self, guint32 row);
+
+G_END_DECLS

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "ps-chart.h"
+
+G_BEGIN_DECLS
+
+/* The stretches in which a thread did something that it seldom does, or did it for far longer than
+ * it usually does: the stalls of a frame loop, without anyone having to say what a frame is.
+ *
+ * A box of the chart is unusual when it lasts 10 ms or more, is no accident of sampling, and the
+ * boxes of its call that are at least half as long fill under a tenth of its thread's life. */
+
+typedef struct
+{
+  PsChartBox box; /* the outermost that is unusual */
+  guint32 cause;
+} PsStretch;
+
+/* The stretches that one call accounts for. */
+typedef struct
+{
+  guint32 call;
+  guint32 n;
+  guint64 total, longest;
+  guint64 period; /* how often they recur; zero when they do not, or not evenly */
+  gboolean waits; /* they have waits in them */
+} PsCause;
+
+typedef struct
+{
+  PsChart *chart;
+  PsStretch *stretches; /* by their start */
+  PsCause *causes;      /* by their total, falling */
+  guint32 n_stretches, n_causes;
+} PsUnusual;
+
+/* For the query of @selection over all of the time, and with waits where the recording can add
+ * them. It is immutable. */
+PsUnusual *ps_unusual_new (PsSelection *selection, GCancellable *cancellable, GError **error);
+PsUnusual *ps_unusual_ref (PsUnusual *self);
+void ps_unusual_unref (PsUnusual *self);
+
+/* The first stretch that lies partly between @from and @to, or NULL. */
+const PsStretch *ps_unusual_find (const PsUnusual *self, guint64 from, guint64 to);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsUnusual, ps_unusual_unref)
+
+G_END_DECLS
