@@ -292,15 +292,12 @@ build_levels (PsChart *self)
 }
 
 PsChart *
-ps_chart_new (PsSelection *selection, GCancellable *cancellable)
+ps_chart_new (PsSelection *selection)
 {
-  g_autoptr (PsChart) self = g_atomic_rc_box_new0 (PsChart);
+  PsChart *self = g_atomic_rc_box_new0 (PsChart);
 
   self->selection = ps_selection_ref (selection);
   fill_lanes (self);
-  if (g_cancellable_is_cancelled (cancellable))
-    return NULL;
-
   find_interval (self);
   if (selection->samples != &selection->profile->samples)
     find_ends (self);
@@ -314,7 +311,17 @@ ps_chart_new (PsSelection *selection, GCancellable *cancellable)
     self->period_sums[block] += self->period_sums[block - 1];
 
   build_levels (self);
-  return g_steal_pointer (&self);
+  return self;
+}
+
+PsChart *
+ps_chart_new_for_spec (PsSelection *selection, const PsQuerySpec *spec, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (PsSelection) other = ps_query_spec_equal (spec, selection->spec)
+                                      ? ps_selection_ref (selection)
+                                      : ps_selection_new_after (selection, spec, cancellable, error);
+
+  return other != NULL ? ps_chart_new (other) : NULL;
 }
 
 PsChart *
@@ -349,6 +356,10 @@ PsQuerySpec *
 ps_chart_widen_spec (const PsQuerySpec *spec)
 {
   PsQuerySpec *wide = ps_query_spec_copy (spec);
+
+  /* The range of a critical path says which path it is. */
+  if (g_strcmp0 (spec->event, PS_EVENT_CRITICAL_PATH) == 0)
+    return wide;
 
   wide->time_start = 0;
   wide->time_end = G_MAXUINT64;

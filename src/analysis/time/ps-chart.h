@@ -59,8 +59,10 @@ typedef struct
   guint64 from, to;
 } PsChartBox;
 
-/* NULL when it is cancelled. */
-PsChart *ps_chart_new (PsSelection *selection, GCancellable *cancellable);
+PsChart *ps_chart_new (PsSelection *selection);
+
+/* For another query on the profile of @selection. */
+PsChart *ps_chart_new_for_spec (PsSelection *selection, const PsQuerySpec *spec, GCancellable *cancellable, GError **error);
 PsChart *ps_chart_ref (PsChart *self);
 void ps_chart_unref (PsChart *self);
 

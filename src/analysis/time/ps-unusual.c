@@ -273,6 +273,18 @@ has_waits (const PsChart *chart, const PsChartBox *box)
   return FALSE;
 }
 
+static guint32
+name_call (const PsChart *chart, guint32 call)
+{
+  const PsFunction *functions = chart->selection->profile->functions;
+
+  for (guint32 at = call; at != 0; at = chart->calls[at].parent)
+    if (functions[chart->calls[at].function].origin == PS_ORIGIN_OWN ||
+        functions[chart->calls[at].function].origin == PS_ORIGIN_JIT)
+      return chart->calls[at].function;
+  return chart->calls[call].function;
+}
+
 static void
 find_causes (PsUnusual *self)
 {
@@ -287,7 +299,7 @@ find_causes (PsUnusual *self)
 
       if (id == causes->len)
         {
-          g_array_append_vals (causes, &(PsCause){ at->cause }, 1);
+          g_array_append_vals (causes, &(PsCause){ at->cause, name_call (self->chart, at->cause) }, 1);
           g_ptr_array_add (starts, g_array_new (FALSE, FALSE, sizeof (guint64)));
         }
 
@@ -333,23 +345,26 @@ find_stretches (PsUnusual *self, GCancellable *cancellable)
 }
 
 PsUnusual *
-ps_unusual_new (PsSelection *selection, GCancellable *cancellable, GError **error)
+ps_unusual_new (PsChart *chart, GCancellable *cancellable)
+{
+  PsUnusual *self = g_atomic_rc_box_new0 (PsUnusual);
+
+  self->chart = ps_chart_ref (chart);
+  find_stretches (self, cancellable);
+  find_causes (self);
+  return self;
+}
+
+PsUnusual *
+ps_unusual_new_with_waits (PsSelection *selection, GCancellable *cancellable, GError **error)
 {
   g_autoptr (PsQuerySpec) spec = ps_chart_widen_spec (selection->spec);
-  g_autoptr (PsUnusual) self = g_atomic_rc_box_new0 (PsUnusual);
-  g_autoptr (PsSelection) wide = NULL;
+  g_autoptr (PsChart) chart = NULL;
 
   if (ps_chart_lacks_waits (selection))
     ps_query_spec_set_event (spec, PS_EVENT_WALL_CLOCK);
-  if ((wide = ps_selection_new_after (selection, spec, cancellable, error)) == NULL)
-    return NULL;
-
-  if ((self->chart = ps_chart_new (wide, cancellable)) != NULL)
-    {
-      find_stretches (self, cancellable);
-      find_causes (self);
-    }
-  return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL : g_steal_pointer (&self);
+  chart = ps_chart_new_for_spec (selection, spec, cancellable, error);
+  return chart != NULL ? ps_unusual_new (chart, cancellable) : NULL;
 }
 
 PsUnusual *
@@ -363,7 +378,7 @@ unusual_clear (gpointer data)
 {
   PsUnusual *self = data;
 
-  g_clear_pointer (&self->chart, ps_chart_unref);
+  ps_chart_unref (self->chart);
   g_free (self->stretches);
   g_free (self->causes);
 }

@@ -20,6 +20,7 @@ typedef struct
 typedef struct
 {
   guint32 call;
+  guint32 function; /* the innermost of the call that is the program's own, if any is */
   guint32 n;
   guint64 total, longest;
   guint64 period; /* how often they recur; zero when they do not, or not evenly */
@@ -34,9 +35,11 @@ typedef struct
   guint32 n_stretches, n_causes;
 } PsUnusual;
 
-/* For the query of @selection over all of the time, and with waits where the recording can add
- * them. It is immutable. */
-PsUnusual *ps_unusual_new (PsSelection *selection, GCancellable *cancellable, GError **error);
+/* It is immutable. When it is cancelled it lacks stretches. */
+PsUnusual *ps_unusual_new (PsChart *chart, GCancellable *cancellable);
+
+/* For the query of @selection over all of the time, and with waits where the recording has them. */
+PsUnusual *ps_unusual_new_with_waits (PsSelection *selection, GCancellable *cancellable, GError **error);
 PsUnusual *ps_unusual_ref (PsUnusual *self);
 void ps_unusual_unref (PsUnusual *self);
 

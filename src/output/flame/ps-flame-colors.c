@@ -83,6 +83,28 @@ ps_flame_color (PsFlameKind kind, const char *name, gboolean inlined, gboolean d
 }
 
 PsColor
+ps_flame_background (gboolean dark)
+{
+  return from_hex (dark ? 0x1e1e1e : 0xffffff);
+}
+
+/* Cost is a quiet blue, so that the red of what is unusual stands out from any of it. */
+PsColor
+ps_heat_color (float share, gboolean dark)
+{
+  if (share <= 0)
+    return from_hex (dark ? 0x2a2a2e : 0xf4f4f5);
+  return ps_color_mix (from_hex (dark ? 0x26344a : 0xdfebfa), from_hex (dark ? 0x5f9be6 : 0x4a8cdf),
+                       share);
+}
+
+PsColor
+ps_unusual_color (gboolean dark)
+{
+  return from_hex (dark ? 0xff7b3d : 0xd4380d);
+}
+
+PsColor
 ps_diff_color (PsVerdict verdict, float strength, gboolean dark)
 {
   static const guint32 shades[PS_N_VERDICTS][2][2] = {

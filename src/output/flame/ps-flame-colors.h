@@ -37,6 +37,13 @@ const char *ps_flame_kind_get_label (PsFlameKind kind);
  * may be NULL. Inlined frames are paler. */
 PsColor ps_flame_color (PsFlameKind kind, const char *name, gboolean inlined, gboolean dark);
 
+/* What frames are drawn on. */
+PsColor ps_flame_background (gboolean dark);
+
+/* For a cell of a heat map with @share of the highest cost, and for what is unusual. */
+PsColor ps_heat_color (float share, gboolean dark);
+PsColor ps_unusual_color (gboolean dark);
+
 /* For a comparison. @strength runs from 0 to 1. */
 PsColor ps_diff_color (PsVerdict verdict, float strength, gboolean dark);
 

@@ -66,27 +66,24 @@ ps_flame_format_summary (const PsTree *tree, const PsTreeNode *node)
                                          : summarise_cost (ps_tree_get_selection (tree), node);
 }
 
-static void
-append_function_details (GString *text, const PsProfile *profile, const PsTreeNode *node)
+void
+ps_flame_append_place (GString *text, const PsProfile *profile, guint32 id, gboolean inlined)
 {
-  const PsFunction *function = &profile->functions[node->function];
-  const char *kind = ps_flame_kind_get_label (ps_flame_kind_of_function (profile, node->function));
+  const PsFunction *function = &profile->functions[id];
+  const char *kind = ps_flame_kind_get_label (ps_flame_kind_of_function (profile, id));
 
   if (function->dso == 0)
     return;
 
   g_string_append_c (text, '\n');
   /* Translators: a binary, and a kind of code such as "Kernel". */
-  g_string_append_printf (text, node->inlined ? _ ("Inlined in %s · %s") : _ ("In %s · %s"),
+  g_string_append_printf (text, inlined ? _ ("Inlined in %s · %s") : _ ("In %s · %s"),
                           profile->dsos[function->dso].name, kind);
 
   if (function->file != PS_NONE)
     g_string_append_printf (text, "\n%s", profile->files[function->file]);
   if (function->file != PS_NONE && function->line > 0)
     g_string_append_printf (text, ":%u", function->line);
-  if (node->inferred)
-    g_string_append_printf (
-        text, "\n%s", _ ("Mostly not in the recording: the calling code shows that it was there"));
 }
 
 static char *
@@ -103,7 +100,7 @@ detail_cost (const PsSelection *selection, const PsTreeNode *node)
 
   g_string_append_c (text, '\n');
   g_string_append_printf (text, _ ("Total: %s"), total);
-  if (selection->unit != PS_UNIT_SAMPLES)
+  if (selection->unit != PS_UNIT_SAMPLES && !(selection->profile->has & PS_HAS_SUMS))
     g_string_append_printf (text, " · %s", samples);
 
   if (node->self.samples > 0)
@@ -113,7 +110,10 @@ detail_cost (const PsSelection *selection, const PsTreeNode *node)
     }
 
   if (node->function != PS_NONE)
-    append_function_details (text, selection->profile, node);
+    ps_flame_append_place (text, selection->profile, node->function, node->inlined);
+  if (node->inferred)
+    g_string_append_printf (
+        text, "\n%s", _ ("Mostly not in the recording: the calling code shows that it was there"));
   return g_string_free (text, FALSE);
 }
 

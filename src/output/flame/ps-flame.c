@@ -294,6 +294,25 @@ ps_flame_layout_get_color (const PsFlameLayout *self, guint32 box, gboolean dark
 }
 
 guint
+ps_flame_list_keys (guint kinds, gboolean inlined, gboolean dark, PsFlameKey *keys)
+{
+  guint n = 0;
+
+  for (PsFlameKind kind = 0; kind < PS_FLAME_GROUP; kind++)
+    if (kinds & 1u << kind)
+      keys[n++] =
+          (PsFlameKey){ ps_flame_kind_get_label (kind), ps_flame_color (kind, NULL, FALSE, dark) };
+  if (inlined)
+    keys[n++] = (PsFlameKey){
+      _ ("Inlined"),
+      ps_flame_color (kinds & 1u << PS_FLAME_OWN ? PS_FLAME_OWN : PS_FLAME_LIBRARY, NULL, TRUE,
+                      dark),
+      TRUE,
+    };
+  return n;
+}
+
+guint
 ps_flame_layout_list_keys (
     const PsFlameLayout *self, guint32 n_rows, double least_share, gboolean dark, PsFlameKey *keys)
 {
@@ -318,18 +337,7 @@ ps_flame_layout_list_keys (
     if (verdicts & 1u << order[i])
       keys[n++] =
           (PsFlameKey){ ps_verdict_get_label (order[i]), ps_diff_color (order[i], 0.5f, dark) };
-  for (PsFlameKind kind = 0; kind < PS_FLAME_GROUP; kind++)
-    if (kinds & 1u << kind)
-      keys[n++] =
-          (PsFlameKey){ ps_flame_kind_get_label (kind), ps_flame_color (kind, NULL, FALSE, dark) };
-  if (inlined)
-    keys[n++] = (PsFlameKey){
-      _ ("Inlined"),
-      ps_flame_color (kinds & 1u << PS_FLAME_OWN ? PS_FLAME_OWN : PS_FLAME_LIBRARY, NULL, TRUE,
-                      dark),
-      TRUE,
-    };
-  return n;
+  return n + ps_flame_list_keys (kinds, inlined, dark, keys + n);
 }
 
 static guint

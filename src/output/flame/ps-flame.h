@@ -93,6 +93,9 @@ typedef struct
 
 #define PS_FLAME_MAX_KEYS (PS_N_FLAME_KINDS + 1)
 
+/* Fills @keys for @kinds, which has a bit for each PsFlameKind, and returns how many there are. */
+guint ps_flame_list_keys (guint kinds, gboolean inlined, gboolean dark, PsFlameKey *keys);
+
 /* Fills @keys for the first @n_rows, and returns how many there are. Boxes under @least_share of
  * the width count as too narrow. */
 guint ps_flame_layout_list_keys (

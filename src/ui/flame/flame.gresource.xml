@@ -3,5 +3,6 @@
   <gresource prefix="/io/github/perfscope/Perfscope/flame">
     <file>flame.css</file>
     <file preprocess="xml-stripblanks">ps-flame-page.ui</file>
+    <file preprocess="xml-stripblanks">ps-frame-page.ui</file>
   </gresource>
 </gresources>

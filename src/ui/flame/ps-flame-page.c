@@ -4,15 +4,8 @@
 
 #include <glib/gi18n.h>
 
-#include "ps-compat.h"
 #include "ps-feature.h"
-#include "ps-flame-text.h"
 #include "ps-flame-view.h"
-#include "ps-legend.h"
-#include "ps-scrollbars.h"
-
-/* A frame with less of the width is under a pixel in many windows. */
-#define NARROW_SHARE 0.001
 
 typedef struct
 {
@@ -24,135 +17,19 @@ typedef struct
 
 struct _PsFlamePage
 {
-  PsPage parent_instance;
+  PsFramePage parent_instance;
 
-  GtkWidget *toolbar;
   PsFlameView *view;
-  GtkEditable *entry;
-  GtkLabel *matched, *status;
-  GtkBox *legend;
-  GMenuModel *frame_menu;
+  GtkWidget *directions, *options;
 
-  GSimpleActionGroup *actions;
   PsComparison *comparison; /* NULL when it shows the selection */
   Shape shape;
-  guint32 function;                   /* the session's */
-  PsFlameKey keys[PS_FLAME_MAX_KEYS]; /* that the legend shows */
-  guint n_keys;
-  PsWorker *searcher;
-  PsFlameSearch *search;
+  guint32 function; /* the session's */
 };
 
-G_DEFINE_FINAL_TYPE (PsFlamePage, ps_flame_page, PS_TYPE_PAGE)
+G_DEFINE_FINAL_TYPE (PsFlamePage, ps_flame_page, PS_TYPE_FRAME_PAGE)
 
 static const char *const groupings[] = { "none", "process", "thread", "comm", NULL };
-
-static PsEmphasis
-get_emphasis (const PsTreeNode *node, gpointer page)
-{
-  PsFlamePage *self = page;
-  guint32 function = node->function;
-  PsEmphasis emphasis = 0;
-
-  if (function == PS_NONE || self->comparison != NULL)
-    return 0;
-
-  if (self->search != NULL)
-    emphasis = self->search->functions[function] ? PS_EMPHASIS_MATCH : PS_EMPHASIS_FADED;
-  return function == self->function ? emphasis | PS_EMPHASIS_SELECTED : emphasis;
-}
-
-static void
-update_legend (PsFlamePage *self)
-{
-  const PsFlameLayout *layout = ps_flame_view_get_layout (self->view);
-  PsFlameKey keys[PS_FLAME_MAX_KEYS];
-  guint n = layout != NULL ? ps_flame_layout_list_keys (layout, layout->n_rows, NARROW_SHARE,
-                                                        ps_style_is_dark (), keys)
-                           : 0;
-  gboolean same = n == self->n_keys;
-
-  for (guint i = 0; same && i < n; i++)
-    same = keys[i].label == self->keys[i].label && keys[i].color.red == self->keys[i].color.red;
-  if (same)
-    return;
-
-  ps_legend_clear (self->legend);
-  for (self->n_keys = 0; self->n_keys < n; self->n_keys++)
-    {
-      const PsFlameKey *key = &keys[self->n_keys];
-      GdkRGBA color = ps_color_to_rgba (key->color);
-
-      self->keys[self->n_keys] = *key;
-      ps_legend_add (self->legend, key->italic ? PS_SWATCH_INLINED : PS_SWATCH_FILL, &color,
-                     key->label);
-    }
-}
-
-static void
-set_enabled (PsFlamePage *self, const char *name, gboolean enabled)
-{
-  g_simple_action_set_enabled (
-      G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self->actions), name)), enabled);
-}
-
-static void
-on_view_changed (PsFlamePage *self)
-{
-  const PsFlameLayout *layout = ps_flame_view_get_layout (self->view);
-  PsTreeNode *node = ps_flame_view_get_hovered (self->view);
-  g_autofree char *text = NULL;
-
-  if (node == NULL)
-    node = ps_flame_view_get_cursor (self->view);
-  if (node != NULL)
-    text = ps_flame_format_summary (ps_flame_view_get_tree (self->view), node);
-
-  gtk_label_set_text (self->status, text != NULL ? text : "");
-  set_enabled (self, "zoom-back", ps_flame_view_can_zoom_back (self->view));
-  set_enabled (self, "zoom-reset", layout != NULL && layout->zoom > 0);
-  update_legend (self);
-}
-
-/* In the open recording, which may lack a function of a comparison. */
-static guint32
-get_cursor_function (PsFlamePage *self)
-{
-  const PsTreeNode *node = ps_flame_view_get_cursor (self->view);
-
-  return node != NULL ? ps_tree_find_in_profile (
-                            ps_flame_view_get_tree (self->view), node,
-                            ps_session_get_profile (ps_page_get_session (PS_PAGE (self))))
-                      : PS_NONE;
-}
-
-static void
-on_frame_chosen (PsFlamePage *self)
-{
-  guint32 function = get_cursor_function (self);
-
-  if (function != PS_NONE)
-    ps_session_select_function (ps_page_get_session (PS_PAGE (self)), function);
-}
-
-static void
-on_frame_activated (PsFlamePage *self)
-{
-  on_frame_chosen (self);
-  if (get_cursor_function (self) != PS_NONE)
-    ps_window_show_page (ps_window_for_widget (GTK_WIDGET (self)), "source");
-}
-
-static void
-on_menu_wanted (PsFlamePage *self, double x, double y)
-{
-  guint32 function = get_cursor_function (self);
-
-  if (function != PS_NONE)
-    ps_function_menu_popup (GTK_WIDGET (self->view), function, self->frame_menu, x, y);
-  else
-    ps_popup_menu (GTK_WIDGET (self->view), self->frame_menu, x, y);
-}
 
 /* Puts the cursor on the selected function, where it is widest. */
 static void
@@ -161,7 +38,7 @@ follow_function (PsFlamePage *self)
   const PsFlameLayout *layout = ps_flame_view_get_layout (self->view);
   PsTreeNode *best = NULL;
 
-  if (layout == NULL || self->comparison != NULL || get_cursor_function (self) == self->function)
+  if (layout == NULL || self->comparison != NULL || ps_frame_page_get_cursor_function (PS_FRAME_PAGE (self)) == self->function)
     return;
 
   for (guint32 i = 0; i < layout->n_boxes; i++)
@@ -175,88 +52,6 @@ follow_function (PsFlamePage *self)
 
   ps_flame_view_set_cursor (self->view, best,
                             ps_session_is_function_chosen (ps_page_get_session (PS_PAGE (self))));
-}
-
-typedef struct
-{
-  PsFlameSearch *search;
-  char *summary;
-} Found;
-
-static void
-found_free (gpointer data)
-{
-  Found *found = data;
-
-  g_clear_pointer (&found->search, ps_flame_search_free);
-  g_free (found->summary);
-  g_free (found);
-}
-
-static gpointer
-run_search (PsSelection *selection, gpointer text, GCancellable *cancellable, GError **error)
-{
-  Found *found = g_new0 (Found, 1);
-  g_autofree char *amount = NULL;
-
-  found->search = ps_flame_search_new (selection, text);
-  amount = ps_flame_format_amount (selection, found->search->cost);
-  found->summary = found->search->cost.samples > 0 ? g_strdup_printf (_ ("Matched: %s"), amount)
-                                                   : g_strdup (_ ("No matches"));
-  return found;
-}
-
-static void
-show_search (PsFlamePage *self, PsFlameSearch *search, const char *summary)
-{
-  g_clear_pointer (&self->search, ps_flame_search_free);
-  self->search = search;
-  gtk_label_set_text (self->matched, summary);
-  ps_flame_view_refresh (self->view);
-}
-
-static void
-apply_search (gpointer owner, gpointer result, const GError *error)
-{
-  Found *found = result;
-
-  show_search (owner, g_steal_pointer (&found->search), found->summary);
-  found_free (found);
-}
-
-static void
-start_search (PsFlamePage *self)
-{
-  static const PsJob job = { run_search, apply_search, g_free, found_free };
-  const char *text = gtk_editable_get_text (self->entry);
-  PsTree *tree = ps_flame_view_get_tree (self->view);
-
-  if (*text != '\0' && tree != NULL)
-    ps_worker_submit (self->searcher, &job, ps_tree_get_selection (tree), g_strdup (text));
-  else
-    {
-      ps_worker_cancel (self->searcher);
-      show_search (self, NULL, "");
-    }
-}
-
-static void
-on_next_match (PsFlamePage *self)
-{
-  ps_flame_view_go_to_match (self->view, TRUE);
-}
-
-static void
-on_previous_match (PsFlamePage *self)
-{
-  ps_flame_view_go_to_match (self->view, FALSE);
-}
-
-static void
-on_stop_search (PsFlamePage *self)
-{
-  gtk_editable_set_text (self->entry, "");
-  gtk_widget_grab_focus (GTK_WIDGET (self->view));
 }
 
 /* The input has the graph from before, and the result the new one with the same place in it. */
@@ -336,7 +131,6 @@ apply_graph (gpointer owner, gpointer result, const GError *error)
                             graph->shape.direction == PS_TREE_BOTTOM_UP);
   ps_flame_view_set_cursor (self->view, graph->cursor, is_first && self->comparison != NULL);
   follow_function (self);
-  start_search (self);
   graph_free (graph);
 }
 
@@ -350,11 +144,11 @@ ps_flame_page_update (PsPage *page, PsChange changes)
   PsDiff *diff = self->comparison != NULL ? ps_comparison_get_diff (self->comparison) : NULL;
   Graph *before;
 
+  PS_PAGE_CLASS (ps_flame_page_parent_class)->update (page, changes);
   self->function = ps_session_get_function (ps_page_get_session (page));
   if (!(changes & PS_CHANGE_SELECTION) || (self->comparison != NULL && diff == NULL))
     {
       follow_function (self);
-      ps_flame_view_refresh (self->view);
       return;
     }
 
@@ -378,7 +172,7 @@ ps_flame_page_reset (PsPage *page)
   PsFlamePage *self = PS_FLAME_PAGE (page);
 
   ps_flame_view_set_layout (self->view, NULL, self->shape.order, FALSE);
-  start_search (self);
+  PS_PAGE_CLASS (ps_flame_page_parent_class)->reset (page);
 }
 
 static void
@@ -428,55 +222,12 @@ change_shape (GSimpleAction *action, GVariant *state, gpointer data)
 }
 
 static void
-zoom_in (GSimpleAction *action, GVariant *parameter, gpointer data)
-{
-  PsFlameView *view = PS_FLAME_PAGE (data)->view;
-
-  ps_flame_view_zoom_to (view, ps_flame_view_get_cursor (view));
-}
-
-static void
-zoom_back (GSimpleAction *action, GVariant *parameter, gpointer data)
-{
-  ps_flame_view_zoom_back (PS_FLAME_PAGE (data)->view);
-}
-
-static void
-zoom_reset (GSimpleAction *action, GVariant *parameter, gpointer data)
-{
-  ps_flame_view_zoom_to (PS_FLAME_PAGE (data)->view, NULL);
-}
-
-static void
-focus_search (GSimpleAction *action, GVariant *parameter, gpointer data)
-{
-  gtk_widget_grab_focus (GTK_WIDGET (PS_FLAME_PAGE (data)->entry));
-}
-
-static gboolean
-ps_flame_page_grab_focus (GtkWidget *widget)
-{
-  return gtk_widget_grab_focus (GTK_WIDGET (PS_FLAME_PAGE (widget)->view));
-}
-
-static void
 ps_flame_page_dispose (GObject *object)
 {
   PsFlamePage *self = PS_FLAME_PAGE (object);
 
-  if (self->searcher != NULL)
-    {
-      g_signal_handlers_disconnect_by_data (self->view, self);
-      g_signal_handlers_disconnect_by_data (self->entry, self);
-      g_signal_handlers_disconnect_by_data (adw_style_manager_get_default (), self);
-      ps_flame_view_set_layout (self->view, NULL, self->shape.order, FALSE);
-      gtk_widget_insert_action_group (GTK_WIDGET (self), "flame", NULL);
-    }
-
-  g_clear_pointer (&self->searcher, ps_worker_free);
-  g_clear_pointer (&self->search, ps_flame_search_free);
+  gtk_widget_insert_action_group (GTK_WIDGET (self), "flame", NULL);
   g_clear_object (&self->comparison);
-  g_clear_object (&self->actions);
 
   G_OBJECT_CLASS (ps_flame_page_parent_class)->dispose (object);
 }
@@ -488,31 +239,14 @@ ps_flame_page_class_init (PsFlamePageClass *klass)
   PsPageClass *page_class = PS_PAGE_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = ps_flame_page_dispose;
-  widget_class->grab_focus = ps_flame_page_grab_focus;
   page_class->reset = ps_flame_page_reset;
   page_class->update = ps_flame_page_update;
   page_class->add_command = ps_flame_page_add_command;
 
-  g_type_ensure (PS_TYPE_FLAME_VIEW);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                PS_RESOURCE_PATH "/flame/ps-flame-page.ui");
-  gtk_widget_class_bind_template_child (widget_class, PsFlamePage, toolbar);
-  gtk_widget_class_bind_template_child (widget_class, PsFlamePage, view);
-  gtk_widget_class_bind_template_child (widget_class, PsFlamePage, entry);
-  gtk_widget_class_bind_template_child (widget_class, PsFlamePage, matched);
-  gtk_widget_class_bind_template_child (widget_class, PsFlamePage, status);
-  gtk_widget_class_bind_template_child (widget_class, PsFlamePage, legend);
-  gtk_widget_class_bind_template_child (widget_class, PsFlamePage, frame_menu);
-  gtk_widget_class_bind_template_callback (widget_class, start_search);
-  gtk_widget_class_bind_template_callback (widget_class, on_next_match);
-  gtk_widget_class_bind_template_callback (widget_class, on_previous_match);
-  gtk_widget_class_bind_template_callback (widget_class, on_stop_search);
-  gtk_widget_class_bind_template_callback (widget_class, on_view_changed);
-  gtk_widget_class_bind_template_callback (widget_class, on_frame_chosen);
-  gtk_widget_class_bind_template_callback (widget_class, on_frame_activated);
-  gtk_widget_class_bind_template_callback (widget_class, on_menu_wanted);
-
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_slash, 0, "flame.search", NULL);
+  gtk_widget_class_bind_template_child (widget_class, PsFlamePage, directions);
+  gtk_widget_class_bind_template_child (widget_class, PsFlamePage, options);
 }
 
 static void
@@ -522,26 +256,17 @@ ps_flame_page_init (PsFlamePage *self)
     { "direction", NULL, "s", "'top-down'", change_shape },
     { "order", NULL, "s", "'cost'", change_shape },
     { "group", NULL, "s", "'none'", change_shape },
-    { "zoom-in", zoom_in },
-    { "zoom-back", zoom_back },
-    { "zoom-reset", zoom_reset },
-    { "search", focus_search },
   };
+  g_autoptr (GSimpleActionGroup) actions = g_simple_action_group_new ();
+
+  g_action_map_add_action_entries (G_ACTION_MAP (actions), entries, G_N_ELEMENTS (entries), self);
+  gtk_widget_insert_action_group (GTK_WIDGET (self), "flame", G_ACTION_GROUP (actions));
+  gtk_widget_init_template (GTK_WIDGET (self));
 
   self->function = PS_NONE;
-  self->searcher = ps_worker_new (self);
-  self->actions = g_simple_action_group_new ();
-  g_action_map_add_action_entries (G_ACTION_MAP (self->actions), entries, G_N_ELEMENTS (entries),
-                                   self);
-  gtk_widget_insert_action_group (GTK_WIDGET (self), "flame", G_ACTION_GROUP (self->actions));
-
-  gtk_widget_init_template (GTK_WIDGET (self));
-  ps_scroller_keep_scrollbar (GTK_SCROLLED_WINDOW (gtk_widget_get_parent (GTK_WIDGET (self->view))),
-                              GTK_ORIENTATION_VERTICAL);
-  ps_flame_view_setup (self->view, get_emphasis, self);
-  g_signal_connect_swapped (adw_style_manager_get_default (), "notify::dark",
-                            G_CALLBACK (update_legend), self);
-  on_view_changed (self);
+  self->view = g_object_new (PS_TYPE_FLAME_VIEW, NULL);
+  ps_frame_page_setup (PS_FRAME_PAGE (self), PS_FRAME_VIEW (self->view), self->directions,
+                       self->options, NULL);
 }
 
 PsPage *
@@ -552,8 +277,7 @@ ps_flame_page_new_comparing (PsSession *session, PsComparison *comparison)
   /* By name, frames keep their order when the widths go from one side to the other. */
   self->shape.order = PS_FLAME_ORDER_NAME;
   self->comparison = g_object_ref (comparison);
-  gtk_widget_set_visible (self->toolbar, FALSE);
-  set_enabled (self, "search", FALSE);
+  ps_frame_page_hide_toolbar (PS_FRAME_PAGE (self));
 
   g_signal_connect_object (comparison, "notify::diff", G_CALLBACK (on_comparison_changed), self,
                            G_CONNECT_SWAPPED);
@@ -566,7 +290,7 @@ ps_flame_page_new_comparing (PsSession *session, PsComparison *comparison)
 static void
 on_startup (PsApplication *application)
 {
-  const char *group = _ ("Flame Graph");
+  const char *group = _ ("Flame Graph and Stack Chart");
 
   ps_application_add_shortcut (application, group, _ ("Move between frames"), "Left Right Up Down",
                                NULL);

@@ -1,168 +1,311 @@
 #include "config.h"
 
-#include "ps-flame-view-private.h"
+#include "ps-flame-view.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
 #include "ps-flame-text.h"
+#include "ps-legend.h"
+#include "ps-worker.h"
 
 #define ZOOM_MILLISECONDS 180
-#define ROW_PADDING 4
 
-enum
+/* A frame with less of the width is under a pixel in many windows. */
+#define NARROW_SHARE 0.001
+
+#define BASE PS_FRAME_VIEW (self)
+
+struct _PsFlameView
 {
-  PROP_HADJUSTMENT = 1,
-  PROP_VADJUSTMENT,
-  PROP_HSCROLL_POLICY,
-  PROP_VSCROLL_POLICY,
+  PsFrameView parent_instance;
+
+  PsWorker *worker;
+  PsFlameLayout *layout;
+  PsFlameOrder order;
+  GPtrArray *history; /* the nodes that were zoomed to before */
+  guint32 spots[2];   /* boxes or PS_NONE, by PsSpot */
+
+  /* The values at the left and right edges. They differ from the zoomed box only in motion. */
+  double left, right;
+  double left_before, right_before;
+  AdwAnimation *animation;
 };
 
-G_DEFINE_FINAL_TYPE_WITH_CODE (PsFlameView,
-                               ps_flame_view,
-                               GTK_TYPE_WIDGET,
-                               G_IMPLEMENT_INTERFACE (GTK_TYPE_SCROLLABLE, NULL))
+G_DEFINE_FINAL_TYPE (PsFlameView, ps_flame_view, PS_TYPE_FRAME_VIEW)
 
-static void
-redraw (PsFlameView *self)
-{
-  g_clear_pointer (&self->picture, gsk_render_node_unref);
-  gtk_widget_queue_draw (GTK_WIDGET (self));
-}
-
-static double
-get_graph_width (PsFlameView *self)
-{
-  return MAX (1, gtk_widget_get_width (GTK_WIDGET (self)) - 2 * PS_FLAME_MARGIN);
-}
-
-gboolean
-ps_flame_view_is_drawn (PsFlameView *self, guint32 box)
+/* Whether @box is a frame of a pixel or more. */
+static gboolean
+is_drawn (PsFlameView *self, guint32 box)
 {
   double start, end;
 
   ps_flame_layout_get_extent (self->layout, box, &start, &end);
-  return self->layout->boxes[box].node != NULL && (end - start) * get_graph_width (self) >= 1;
+  return self->layout->boxes[box].node != NULL && (end - start) * ps_frame_view_get_width (BASE) >= 1;
 }
 
-gboolean
-ps_flame_view_is_narrow (PsFlameView *self, guint32 box)
+/* Whether it is not, but stands on one. Those are drawn together, in grey. */
+static gboolean
+is_narrow (PsFlameView *self, guint32 box)
 {
-  return box > self->layout->zoom && !ps_flame_view_is_drawn (self, box) &&
-         ps_flame_view_is_drawn (self, self->layout->boxes[box].parent);
+  return box > self->layout->zoom && !is_drawn (self, box) &&
+         is_drawn (self, self->layout->boxes[box].parent);
 }
 
-graphene_rect_t
-ps_flame_view_get_bounds (PsFlameView *self, guint32 index)
+static graphene_rect_t
+get_box_bounds (PsFlameView *self, guint32 index)
 {
   const PsFlameBox *box = &self->layout->boxes[index];
-  double width = get_graph_width (self), scale = width / MAX (self->right - self->left, 1);
+  double width = ps_frame_view_get_width (BASE), scale = width / MAX (self->right - self->left, 1);
   double from = round (CLAMP (((double) box->start - self->left) * scale, 0, width));
   double to =
       round (CLAMP (((double) (box->start + box->frame.value) - self->left) * scale, 0, width));
-  double y = PS_FLAME_MARGIN + (double) box->depth * self->row_height - round (self->scrolled);
+  double y = PS_FRAME_MARGIN + (double) box->depth * ps_frame_view_get_row_height (BASE) - ps_frame_view_get_scrolled (BASE);
 
-  if (!self->hanging)
-    y = gtk_widget_get_height (GTK_WIDGET (self)) - y - self->row_height;
+  if (!ps_frame_view_is_hanging (BASE))
+    y = gtk_widget_get_height (GTK_WIDGET (self)) - y - ps_frame_view_get_row_height (BASE);
 
   /* A pixel stays free between rows, and between boxes that can spare it. */
-  return GRAPHENE_RECT_INIT (PS_FLAME_MARGIN + from, y, to - from - (to - from > 2),
-                             self->row_height - 1);
+  return GRAPHENE_RECT_INIT (PS_FRAME_MARGIN + from, y, to - from - (to - from > 2),
+                             ps_frame_view_get_row_height (BASE) - 1);
 }
 
-guint32
-ps_flame_view_pick (PsFlameView *self, double x, double y)
+static guint32
+pick (PsFlameView *self, double x, double y)
 {
-  double offset = (self->hanging ? y : gtk_widget_get_height (GTK_WIDGET (self)) - y) +
-                  round (self->scrolled) - PS_FLAME_MARGIN;
-  double across = (x - PS_FLAME_MARGIN) / get_graph_width (self);
+  double offset = (ps_frame_view_is_hanging (BASE) ? y : gtk_widget_get_height (GTK_WIDGET (self)) - y) +
+                  ps_frame_view_get_scrolled (BASE) - PS_FRAME_MARGIN;
+  double across = (x - PS_FRAME_MARGIN) / ps_frame_view_get_width (BASE);
   guint32 box;
 
   if (self->layout == NULL || offset < 0 || across < 0 || across >= 1)
     return PS_NONE;
 
-  box = ps_flame_layout_find (self->layout, offset / self->row_height,
+  box = ps_flame_layout_find (self->layout, offset / ps_frame_view_get_row_height (BASE),
                               self->left + across * (self->right - self->left));
-  return box != PS_NONE && ps_flame_view_is_drawn (self, box) ? box : PS_NONE;
+  return box != PS_NONE && is_drawn (self, box) ? box : PS_NONE;
 }
 
-PsEmphasis
-ps_flame_view_get_emphasis (PsFlameView *self, guint32 box)
+/* The profile's function that @box shows, which no box of a comparison does. */
+static guint32
+get_box_function (PsFlameView *self, guint32 box)
 {
   const PsTreeNode *node = self->layout->boxes[box].node;
 
-  return node != NULL ? self->get_emphasis (node, self->data) : 0;
+  return node != NULL && ps_flame_source_get_diff (self->layout->source, NULL) == NULL
+             ? node->function
+             : PS_NONE;
 }
 
 static double
-get_content_height (PsFlameView *self)
+ps_flame_view_get_height (PsFrameView *view)
 {
+  PsFlameView *self = PS_FLAME_VIEW (view);
+
   for (guint32 i = self->layout != NULL ? self->layout->n_boxes : 0; i-- > 0;)
-    if (ps_flame_view_is_drawn (self, i) || ps_flame_view_is_narrow (self, i))
-      return (double) (self->layout->boxes[i].depth + 1) * self->row_height + 2 * PS_FLAME_MARGIN;
+    if (is_drawn (self, i) || is_narrow (self, i))
+      return (double) (self->layout->boxes[i].depth + 1) * ps_frame_view_get_row_height (BASE) + 2 * PS_FRAME_MARGIN;
   return 0;
 }
 
-/* `scrolled` is kept, rather than the adjustment's value, so that rows stay where they are when a
- * graph that stands on the bottom edge gets taller or shorter. */
 static void
-configure_scrolling (PsFlameView *self)
+draw_box (PsFlameView *self, GtkSnapshot *snapshot, guint32 box, gboolean dark)
 {
-  double height = gtk_widget_get_height (GTK_WIDGET (self));
-  double content = MAX (get_content_height (self), height);
+  graphene_rect_t bounds = get_box_bounds (self, box);
+  guint32 function = get_box_function (self, box);
+  /* The ancestors of the zoomed frame are not to scale. */
+  PsColor fill = ps_frame_view_get_fill (
+      BASE, function, ps_flame_layout_get_color (self->layout, box, dark), box < self->layout->zoom);
 
-  if (height == 0)
-    return;
+  if (bounds.size.width >= 1)
+    ps_frame_view_draw_frame (BASE, snapshot, &self->layout->boxes[box].frame, function, fill, &bounds);
+}
 
-  if (self->wants_reveal && self->cursor != PS_NONE)
+/* Draws the narrow boxes from @box on that touch each other as one, and returns the last of them.
+ */
+static guint32
+draw_narrow (PsFlameView *self, GtkSnapshot *snapshot, guint32 box, gboolean dark)
+{
+  const PsFlameBox *boxes = self->layout->boxes;
+  guint32 end = self->layout->rows[boxes[box].depth + 1];
+  graphene_rect_t bounds = get_box_bounds (self, box), last;
+
+  while (box + 1 < end && boxes[box + 1].start == boxes[box].start + boxes[box].frame.value &&
+         is_narrow (self, box + 1))
+    box++;
+
+  last = get_box_bounds (self, box);
+  bounds.size.width = last.origin.x + last.size.width - bounds.origin.x;
+  if (bounds.size.width >= 1)
+    ps_draw_rounded (snapshot, &bounds,
+               ps_color_to_rgba (ps_flame_color (PS_FLAME_NARROW, NULL, FALSE, dark)));
+  return box;
+}
+
+static void
+ps_flame_view_draw (PsFrameView *view, GtkSnapshot *snapshot)
+{
+  PsFlameView *self = PS_FLAME_VIEW (view);
+  const PsFlameLayout *layout = self->layout;
+  double scrolled = ps_frame_view_get_scrolled (view), row = ps_frame_view_get_row_height (view);
+  double far_edge = scrolled + gtk_widget_get_height (GTK_WIDGET (self));
+  guint32 first = MIN (MAX (scrolled - PS_FRAME_MARGIN, 0) / row, layout->n_rows);
+  guint32 end = MIN (far_edge / row + 1, layout->n_rows);
+  gboolean dark = ps_style_is_dark ();
+
+  for (guint32 box = layout->rows[first]; box < layout->rows[end]; box++)
+    if (is_drawn (self, box))
+      draw_box (self, snapshot, box, dark);
+    else if (is_narrow (self, box))
+      box = draw_narrow (self, snapshot, box, dark);
+}
+
+static guint
+ps_flame_view_list_keys (PsFrameView *view, PsFlameKey *keys)
+{
+  const PsFlameLayout *layout = PS_FLAME_VIEW (view)->layout;
+
+  return layout != NULL ? ps_flame_layout_list_keys (layout, layout->n_rows, NARROW_SHARE,
+                                                     ps_style_is_dark (), keys)
+                        : 0;
+}
+
+static PsTreeNode *
+get_node (PsFlameView *self, PsSpot spot)
+{
+  return self->spots[spot] != PS_NONE ? self->layout->boxes[self->spots[spot]].node : NULL;
+}
+
+static gboolean
+ps_flame_view_get_bounds (PsFrameView *view, PsSpot spot, graphene_rect_t *bounds)
+{
+  PsFlameView *self = PS_FLAME_VIEW (view);
+
+  if (self->spots[spot] != PS_NONE)
+    *bounds = get_box_bounds (self, self->spots[spot]);
+  return self->spots[spot] != PS_NONE;
+}
+
+static char *
+ps_flame_view_describe (PsFrameView *view, PsSpot spot, gboolean details)
+{
+  const PsTree *tree = ps_flame_view_get_tree (PS_FLAME_VIEW (view));
+  const PsTreeNode *node = get_node (PS_FLAME_VIEW (view), spot);
+
+  if (node == NULL)
+    return NULL;
+  return details ? ps_flame_format_details (tree, node) : ps_flame_format_summary (tree, node);
+}
+
+static guint32
+ps_flame_view_get_function (PsFrameView *view, const PsProfile *profile)
+{
+  PsFlameView *self = PS_FLAME_VIEW (view);
+  const PsTreeNode *node = get_node (self, PS_SPOT_CURSOR);
+
+  return node != NULL ? ps_tree_find_in_profile (ps_flame_view_get_tree (self), node, profile)
+                      : PS_NONE;
+}
+
+static gboolean
+set_spot (PsFlameView *self, PsSpot spot, guint32 box)
+{
+  gboolean is_other = self->spots[spot] != box;
+
+  self->spots[spot] = box;
+  return is_other;
+}
+
+static gboolean
+ps_flame_view_hover (PsFrameView *view, double x, double y)
+{
+  return set_spot (PS_FLAME_VIEW (view), PS_SPOT_HOVERED, pick (PS_FLAME_VIEW (view), x, y));
+}
+
+static gboolean
+ps_flame_view_choose_hovered (PsFrameView *view)
+{
+  return set_spot (PS_FLAME_VIEW (view), PS_SPOT_CURSOR, PS_FLAME_VIEW (view)->spots[PS_SPOT_HOVERED]);
+}
+
+static guint32
+find_widest_child (PsFlameView *self, guint32 parent)
+{
+  const PsFlameLayout *layout = self->layout;
+  guint32 row = layout->boxes[parent].depth + 1, best = PS_NONE;
+
+  if (row >= layout->n_rows)
+    return PS_NONE;
+
+  for (guint32 i = layout->rows[row]; i < layout->rows[row + 1]; i++)
+    if (layout->boxes[i].parent == parent && layout->boxes[i].node != NULL &&
+        (best == PS_NONE || layout->boxes[i].frame.value > layout->boxes[best].frame.value))
+      best = i;
+
+  return best != PS_NONE && is_drawn (self, best) ? best : PS_NONE;
+}
+
+static guint32
+find_neighbor (PsFlameView *self, guint32 box, gboolean right)
+{
+  const PsFlameLayout *layout = self->layout;
+  guint32 row = layout->boxes[box].depth;
+
+  while (right ? box + 1 < layout->rows[row + 1] : box > layout->rows[row])
     {
-      double edge = (double) self->layout->boxes[self->cursor].depth * self->row_height;
-      double room = MIN (2.0 * self->row_height, height / 4);
-
-      self->scrolled =
-          MIN (MAX (self->scrolled, edge + self->row_height + PS_FLAME_MARGIN + room - height),
-               edge - room);
+      box = right ? box + 1 : box - 1;
+      if (is_drawn (self, box))
+        return box;
     }
 
-  self->wants_reveal = FALSE;
-  self->scrolled = CLAMP (self->scrolled, 0, content - height);
-  self->configuring = TRUE;
-  if (self->adjustments[GTK_ORIENTATION_VERTICAL] != NULL)
-    gtk_adjustment_configure (self->adjustments[GTK_ORIENTATION_VERTICAL],
-                              self->hanging ? self->scrolled : content - height - self->scrolled, 0,
-                              content, self->row_height, height * 0.9, height);
-  self->configuring = FALSE;
-  redraw (self);
+  return PS_NONE;
 }
 
-static void
-on_scrolled (PsFlameView *self, GtkAdjustment *adjustment)
+/* Up to @steps rows away from the root, along the heaviest path, or towards it. */
+static guint32
+follow_path (PsFlameView *self, guint32 box, gboolean outwards, guint steps)
 {
-  double value = gtk_adjustment_get_value (adjustment);
+  guint32 reached = PS_NONE;
 
-  if (self->configuring)
-    return;
-
-  self->scrolled = self->hanging ? value
-                                 : gtk_adjustment_get_upper (adjustment) -
-                                       gtk_adjustment_get_page_size (adjustment) - value;
-  self->hovered = PS_NONE;
-  redraw (self);
+  while (steps-- > 0 && (box = outwards ? find_widest_child (self, box)
+                                        : self->layout->boxes[box].parent) != PS_NONE)
+    reached = box;
+  return reached;
 }
 
-/* Screen readers speak the new name of the widget that has the focus. */
-static void
-announce_cursor (PsFlameView *self)
+static guint32
+find_match (PsFlameView *self, guint32 box, gboolean forward)
 {
-  g_autofree char *text = NULL;
+  const PsFlameSearch *search = ps_frame_view_get_search (BASE);
+  guint32 n = self->layout->n_boxes;
 
-  if (self->cursor != PS_NONE)
-    text = ps_flame_format_summary (ps_flame_view_get_tree (self), ps_flame_view_get_cursor (self));
+  for (guint32 i = 0; search != NULL && i < n; i++)
+    {
+      box = (box + (forward ? 1 : n - 1)) % n;
+      if (get_box_function (self, box) != PS_NONE &&
+          search->functions[get_box_function (self, box)] && is_drawn (self, box))
+        return box;
+    }
 
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  text != NULL ? text : _ ("Flame graph"), -1);
-  gtk_widget_queue_draw (GTK_WIDGET (self));
-  g_signal_emit_by_name (self, "changed");
+  return PS_NONE;
+}
+
+static gboolean
+ps_flame_view_move (PsFrameView *view, PsMove move, guint steps)
+{
+  PsFlameView *self = PS_FLAME_VIEW (view);
+  guint32 box = self->spots[PS_SPOT_CURSOR] != PS_NONE ? self->spots[PS_SPOT_CURSOR] : self->layout->zoom;
+
+  if (move == PS_MOVE_LEFT || move == PS_MOVE_RIGHT)
+    box = find_neighbor (self, box, move == PS_MOVE_RIGHT);
+  else if (move == PS_MOVE_TO_ROOT || move == PS_MOVE_FROM_ROOT)
+    box = follow_path (self, box, move == PS_MOVE_FROM_ROOT, steps);
+  else
+    box = find_match (self, box, move == PS_MOVE_NEXT_MATCH);
+
+  if (box != PS_NONE)
+    set_spot (self, PS_SPOT_CURSOR, box);
+  return box != PS_NONE;
 }
 
 static void
@@ -177,7 +320,7 @@ on_animated (double progress, gpointer data)
   zoom = &self->layout->boxes[self->layout->zoom];
   self->left = adw_lerp (self->left_before, (double) zoom->start, progress);
   self->right = adw_lerp (self->right_before, (double) (zoom->start + zoom->frame.value), progress);
-  redraw (self);
+  ps_frame_view_redraw (BASE);
 }
 
 static void
@@ -185,8 +328,7 @@ replace_layout (PsFlameView *self, PsFlameLayout *layout)
 {
   ps_clear_later (&self->layout, ps_flame_layout_unref);
   self->layout = layout;
-  self->cursor = self->hovered = PS_NONE;
-  configure_scrolling (self);
+  self->spots[PS_SPOT_CURSOR] = self->spots[PS_SPOT_HOVERED] = PS_NONE;
 }
 
 typedef struct
@@ -235,44 +377,29 @@ start_zoom (PsFlameView *self, PsTreeNode *node)
   ps_worker_submit (self->worker, &job, NULL, g_memdup2 (&zoom, sizeof zoom));
 }
 
-void
-ps_flame_view_zoom_to (PsFlameView *self, PsTreeNode *node)
+static gboolean
+ps_flame_view_can_zoom (PsFrameView *view, PsZoom zoom)
 {
-  PsTreeNode *current;
+  PsFlameView *self = PS_FLAME_VIEW (view);
 
   if (self->layout == NULL)
-    return;
+    return FALSE;
+  if (zoom == PS_ZOOM_TO_CURSOR)
+    return self->spots[PS_SPOT_CURSOR] != PS_NONE && self->spots[PS_SPOT_CURSOR] != self->layout->zoom;
+  return self->layout->zoom > 0 || (zoom == PS_ZOOM_BACK && self->history->len > 0);
+}
 
-  current = self->layout->boxes[self->layout->zoom].node;
-  if (node == NULL)
-    node = self->layout->boxes[0].node;
-  if (node == current)
-    return;
+static void
+ps_flame_view_zoom (PsFrameView *view, PsZoom zoom)
+{
+  PsFlameView *self = PS_FLAME_VIEW (view);
+  PsTreeNode *node = zoom == PS_ZOOM_TO_CURSOR ? get_node (self, PS_SPOT_CURSOR) : NULL;
 
-  g_ptr_array_add (self->history, current);
+  if (zoom != PS_ZOOM_BACK)
+    g_ptr_array_add (self->history, self->layout->boxes[self->layout->zoom].node);
+  else if (self->history->len > 0)
+    node = g_ptr_array_steal_index (self->history, self->history->len - 1);
   start_zoom (self, node);
-}
-
-gboolean
-ps_flame_view_can_zoom_back (PsFlameView *self)
-{
-  return self->layout != NULL && (self->history->len > 0 || self->layout->zoom > 0);
-}
-
-void
-ps_flame_view_zoom_back (PsFlameView *self)
-{
-  if (ps_flame_view_can_zoom_back (self))
-    start_zoom (self, self->history->len > 0
-                          ? g_ptr_array_steal_index (self->history, self->history->len - 1)
-                          : NULL);
-}
-
-void
-ps_flame_view_setup (PsFlameView *self, PsEmphasisFunc func, gpointer data)
-{
-  self->get_emphasis = func;
-  self->data = data;
 }
 
 void
@@ -285,15 +412,14 @@ ps_flame_view_set_layout (PsFlameView *self,
   adw_animation_reset (self->animation);
   g_ptr_array_set_size (self->history, 0);
 
-  if (layout == NULL || hanging != self->hanging)
-    self->scrolled = 0;
+  if (layout == NULL || hanging != ps_frame_view_is_hanging (BASE))
+    ps_frame_view_set_hanging (BASE, hanging);
   self->order = order;
-  self->hanging = hanging;
 
   replace_layout (self, layout != NULL ? ps_flame_layout_ref (layout) : NULL);
   self->left_before = self->right_before = 0;
   on_animated (1, self);
-  announce_cursor (self);
+  ps_frame_view_update (BASE, FALSE);
 }
 
 PsFlameOrder
@@ -314,33 +440,10 @@ ps_flame_view_get_tree (PsFlameView *self)
   return self->layout != NULL ? ps_flame_source_get_tree (self->layout->source) : NULL;
 }
 
-void
-ps_flame_view_refresh (PsFlameView *self)
-{
-  redraw (self);
-  announce_cursor (self);
-}
-
 PsTreeNode *
 ps_flame_view_get_cursor (PsFlameView *self)
 {
-  return self->cursor != PS_NONE ? self->layout->boxes[self->cursor].node : NULL;
-}
-
-PsTreeNode *
-ps_flame_view_get_hovered (PsFlameView *self)
-{
-  return self->hovered != PS_NONE ? self->layout->boxes[self->hovered].node : NULL;
-}
-
-static void
-move_cursor (PsFlameView *self, guint32 box, gboolean reveal)
-{
-  self->cursor = box;
-  self->wants_reveal = reveal;
-  if (reveal)
-    configure_scrolling (self);
-  announce_cursor (self);
+  return get_node (self, PS_SPOT_CURSOR);
 }
 
 void
@@ -352,102 +455,8 @@ ps_flame_view_set_cursor (PsFlameView *self, PsTreeNode *node, gboolean reveal)
     return;
 
   box = ps_flame_layout_find_node (self->layout, node);
-  move_cursor (self, box != PS_NONE ? box : self->layout->zoom, reveal);
-}
-
-void
-ps_flame_view_choose (PsFlameView *self, guint32 box)
-{
-  graphene_rect_t bounds = ps_flame_view_get_bounds (self, box);
-
-  self->hovered = PS_NONE;
-  /* A frame that is in sight stays put, or it would move from under a click. */
-  move_cursor (self, box,
-               bounds.origin.y < 0 || bounds.origin.y + bounds.size.height >
-                                          gtk_widget_get_height (GTK_WIDGET (self)));
-  g_signal_emit_by_name (self, "frame-chosen");
-}
-
-void
-ps_flame_view_go_to_match (PsFlameView *self, gboolean forward)
-{
-  guint32 n = self->layout != NULL ? self->layout->n_boxes : 0;
-  guint32 box = self->cursor != PS_NONE ? self->cursor : 0;
-
-  for (guint32 i = 0; i < n; i++)
-    {
-      box = (box + (forward ? 1 : n - 1)) % n;
-      if ((ps_flame_view_get_emphasis (self, box) & PS_EMPHASIS_MATCH) &&
-          ps_flame_view_is_drawn (self, box))
-        {
-          ps_flame_view_choose (self, box);
-          return;
-        }
-    }
-
-  gtk_widget_error_bell (GTK_WIDGET (self));
-}
-
-static void
-measure_font (PsFlameView *self)
-{
-  g_autoptr (PangoLayout) sample =
-      gtk_widget_create_pango_layout (GTK_WIDGET (self), "std::read_line");
-  int width, height;
-
-  pango_layout_get_pixel_size (sample, &width, &height);
-  self->char_width = MAX (1, (double) width / pango_layout_get_character_count (sample));
-  self->row_height = height + ROW_PADDING;
-  g_hash_table_remove_all (self->labels);
-}
-
-static void
-ps_flame_view_css_changed (GtkWidget *widget, GtkCssStyleChange *change)
-{
-  PsFlameView *self = PS_FLAME_VIEW (widget);
-  int row_height = self->row_height;
-
-  GTK_WIDGET_CLASS (ps_flame_view_parent_class)->css_changed (widget, change);
-  if (self->labels == NULL)
-    return;
-
-  measure_font (self);
-  redraw (self);
-  if (row_height != self->row_height)
-    gtk_widget_queue_allocate (widget);
-}
-
-static void
-ps_flame_view_size_allocate (GtkWidget *widget, int width, int height, int baseline)
-{
-  configure_scrolling (PS_FLAME_VIEW (widget));
-}
-
-static void
-ps_flame_view_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  if (id == PROP_HADJUSTMENT || id == PROP_VADJUSTMENT)
-    g_value_set_object (value, PS_FLAME_VIEW (object)->adjustments[id - PROP_HADJUSTMENT]);
-  else
-    g_value_set_enum (value, GTK_SCROLL_MINIMUM);
-}
-
-static void
-ps_flame_view_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  PsFlameView *self = PS_FLAME_VIEW (object);
-  GtkAdjustment **adjustment;
-
-  if (id != PROP_HADJUSTMENT && id != PROP_VADJUSTMENT)
-    return;
-
-  adjustment = &self->adjustments[id - PROP_HADJUSTMENT];
-  if (*adjustment != NULL)
-    g_signal_handlers_disconnect_by_data (*adjustment, self);
-  g_set_object (adjustment, g_value_get_object (value));
-  if (*adjustment != NULL && id == PROP_VADJUSTMENT)
-    g_signal_connect_object (*adjustment, "value-changed", G_CALLBACK (on_scrolled), self,
-                             G_CONNECT_SWAPPED);
+  set_spot (self, PS_SPOT_CURSOR, box != PS_NONE ? box : self->layout->zoom);
+  ps_frame_view_update (BASE, reveal);
 }
 
 static void
@@ -455,15 +464,10 @@ ps_flame_view_dispose (GObject *object)
 {
   PsFlameView *self = PS_FLAME_VIEW (object);
 
-  self->cursor = self->hovered = PS_NONE;
+  replace_layout (self, NULL);
   g_clear_pointer (&self->worker, ps_worker_free);
-  ps_clear_later (&self->layout, ps_flame_layout_unref);
   g_clear_object (&self->animation);
-  g_clear_object (&self->adjustments[GTK_ORIENTATION_HORIZONTAL]);
-  g_clear_object (&self->adjustments[GTK_ORIENTATION_VERTICAL]);
   g_clear_pointer (&self->history, g_ptr_array_unref);
-  g_clear_pointer (&self->picture, gsk_render_node_unref);
-  g_clear_pointer (&self->labels, g_hash_table_unref);
 
   G_OBJECT_CLASS (ps_flame_view_parent_class)->dispose (object);
 }
@@ -471,55 +475,35 @@ ps_flame_view_dispose (GObject *object)
 static void
 ps_flame_view_class_init (PsFlameViewClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
-  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
-  const char *const signals[] = { "changed", "frame-chosen", "frame-activated" };
+  PsFrameViewClass *view_class = PS_FRAME_VIEW_CLASS (klass);
 
-  object_class->get_property = ps_flame_view_get_property;
-  object_class->set_property = ps_flame_view_set_property;
-  object_class->dispose = ps_flame_view_dispose;
-  widget_class->css_changed = ps_flame_view_css_changed;
-  widget_class->size_allocate = ps_flame_view_size_allocate;
-  widget_class->snapshot = ps_flame_view_snapshot;
-
-  g_object_class_override_property (object_class, PROP_HADJUSTMENT, "hadjustment");
-  g_object_class_override_property (object_class, PROP_VADJUSTMENT, "vadjustment");
-  g_object_class_override_property (object_class, PROP_HSCROLL_POLICY, "hscroll-policy");
-  g_object_class_override_property (object_class, PROP_VSCROLL_POLICY, "vscroll-policy");
-
-  for (guint i = 0; i < G_N_ELEMENTS (signals); i++)
-    g_signal_new (signals[i], PS_TYPE_FLAME_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                  G_TYPE_NONE, 0);
-  g_signal_new ("menu-wanted", PS_TYPE_FLAME_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                G_TYPE_NONE, 2, G_TYPE_DOUBLE, G_TYPE_DOUBLE);
-
-  gtk_widget_class_set_css_name (widget_class, "flameview");
-  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_TREE);
+  G_OBJECT_CLASS (klass)->dispose = ps_flame_view_dispose;
+  view_class->title = _ ("Flame graph");
+  view_class->click_zooms = TRUE;
+  view_class->get_height = ps_flame_view_get_height;
+  view_class->draw = ps_flame_view_draw;
+  view_class->list_keys = ps_flame_view_list_keys;
+  view_class->get_bounds = ps_flame_view_get_bounds;
+  view_class->describe = ps_flame_view_describe;
+  view_class->get_function = ps_flame_view_get_function;
+  view_class->hover = ps_flame_view_hover;
+  view_class->choose_hovered = ps_flame_view_choose_hovered;
+  view_class->move = ps_flame_view_move;
+  view_class->can_zoom = ps_flame_view_can_zoom;
+  view_class->zoom = ps_flame_view_zoom;
 }
 
 static void
 ps_flame_view_init (PsFlameView *self)
 {
-  GtkWidget *widget = GTK_WIDGET (self);
-
-  self->cursor = self->hovered = PS_NONE;
+  replace_layout (self, NULL);
   self->worker = ps_worker_new (self);
   self->history = g_ptr_array_new ();
-  self->labels = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
   self->animation = adw_timed_animation_new (
-      widget, 0, 1, ZOOM_MILLISECONDS, adw_callback_animation_target_new (on_animated, self, NULL));
+      GTK_WIDGET (self), 0, 1, ZOOM_MILLISECONDS, adw_callback_animation_target_new (on_animated, self, NULL));
 
-  gtk_widget_set_focusable (widget, TRUE);
-  gtk_widget_set_overflow (widget, GTK_OVERFLOW_HIDDEN);
-  gtk_widget_set_direction (widget, GTK_TEXT_DIR_LTR);
-  gtk_widget_add_css_class (widget, "view");
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                   _ ("Flame graph. The arrow keys move between frames, Enter zooms "
                                      "in and Backspace goes back."),
                                   -1);
-  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark", G_CALLBACK (redraw),
-                           self, G_CONNECT_SWAPPED);
-
-  measure_font (self);
-  ps_flame_view_init_input (self);
 }

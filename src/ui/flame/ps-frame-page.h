@@ -1,0 +1,27 @@
+#pragma once
+
+#include "ps-frame-view.h"
+#include "ps-page.h"
+
+G_BEGIN_DECLS
+
+#define PS_TYPE_FRAME_PAGE (ps_frame_page_get_type ())
+
+/* A page around a PsFrameView, with its search, zoom buttons, menu, status line and legend. It gives
+ * the session the function that the user chooses. Subclasses chain up in reset() and update(). */
+G_DECLARE_DERIVABLE_TYPE (PsFramePage, ps_frame_page, PS, FRAME_PAGE, PsPage)
+
+struct _PsFramePageClass
+{
+  PsPageClass parent_class;
+};
+
+/* Call this once. @start and @end go at those sides of the toolbar. @menu adds to that of a frame,
+ * and may be NULL. */
+void ps_frame_page_setup (PsFramePage *self, PsFrameView *view, GtkWidget *start, GtkWidget *end, GMenuModel *menu);
+void ps_frame_page_hide_toolbar (PsFramePage *self);
+
+/* In the open recording, which may lack a function of a comparison; or PS_NONE. */
+guint32 ps_frame_page_get_cursor_function (PsFramePage *self);
+
+G_END_DECLS
