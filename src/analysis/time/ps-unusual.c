@@ -25,7 +25,7 @@ typedef struct
 {
   const PsChart *chart;
   GCancellable *cancellable;
-  GArray **found; /* PsStretch, for each lane; `cause` is a call */
+  GArray **found; /* PsStretch, for each lane */
 } Search;
 
 static guint64
@@ -164,7 +164,7 @@ list_stretches (const GArray *candidates, guint32 least_alike, GArray *stretches
 
       if (last == NULL || candidate->box.first >= last->box.end)
         {
-          g_array_append_vals (stretches, &(PsStretch){ candidate->box, candidate->box.call }, 1);
+          g_array_append_vals (stretches, &(PsStretch){ candidate->box, candidate->box }, 1);
           last = &g_array_index (stretches, PsStretch, stretches->len - 1);
           is_blamed = !candidate->is_usual_call;
           total += (double) get_length (&candidate->box);
@@ -172,7 +172,7 @@ list_stretches (const GArray *candidates, guint32 least_alike, GArray *stretches
       else if (!is_blamed && !candidate->is_usual_call &&
                get_length (&candidate->box) >= get_length (&last->box) / 3)
         {
-          last->cause = candidate->box.call;
+          last->culprit = candidate->box;
           is_blamed = TRUE;
         }
     }
@@ -294,12 +294,12 @@ find_causes (PsUnusual *self)
 
   for (const PsStretch *at = self->stretches; at < self->stretches + self->n_stretches; at++)
     {
-      guint32 id = ps_id_map_intern (&ids, at->cause, causes->len);
+      guint32 id = ps_id_map_intern (&ids, at->culprit.call, causes->len);
       PsCause *cause;
 
       if (id == causes->len)
         {
-          g_array_append_vals (causes, &(PsCause){ at->cause, name_call (self->chart, at->cause) }, 1);
+          g_array_append_vals (causes, &(PsCause){ at->culprit.call, name_call (self->chart, at->culprit.call) }, 1);
           g_ptr_array_add (starts, g_array_new (FALSE, FALSE, sizeof (guint64)));
         }
 
@@ -318,7 +318,7 @@ find_causes (PsUnusual *self)
   for (guint i = 0; i < causes->len; i++)
     ps_id_map_set (&ids, g_array_index (causes, PsCause, i).call, i);
   for (guint32 i = 0; i < self->n_stretches; i++)
-    self->stretches[i].cause = ps_id_map_get (&ids, self->stretches[i].cause);
+    self->stretches[i].cause = ps_id_map_get (&ids, self->stretches[i].culprit.call);
 
   self->n_causes = causes->len;
   self->causes = (PsCause *) (gpointer) g_array_free (causes, FALSE);

@@ -13,6 +13,7 @@ G_BEGIN_DECLS
 typedef struct
 {
   PsChartBox box; /* the outermost that is unusual */
+  PsChartBox culprit; /* the one in it that is blamed */
   guint32 cause;
 } PsStretch;
 

@@ -172,6 +172,37 @@ ps_unusual_format_cause (const PsUnusual *unusual, guint32 index)
       longest, period);
 }
 
+PsColor
+ps_heat_map_get_color (const PsHeatMap *map, const guint8 *marks, guint32 cell, gboolean dark)
+{
+  if (marks[cell])
+    return ps_unusual_color (dark);
+  return ps_heat_color ((float) map->values[cell] / (float) MAX (map->peak, 1), dark);
+}
+
+GStrv
+ps_heat_map_list_keys (const PsHeatMap *map, const PsUnusual *unusual, gboolean dark, PsFlameKey *keys)
+{
+  GStrv labels = g_new0 (char *, PS_HEAT_MAX_KEYS + 1);
+  guint64 values[] = { map->peak / 4, map->peak };
+  guint n = 0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (values); i++)
+    if (values[i] > 0)
+      {
+        labels[n] = ps_format_value (values[i], map->selection->unit);
+        keys[n] = (PsFlameKey){ labels[n], ps_heat_color ((float) values[i] / (float) map->peak, dark) };
+        n++;
+      }
+
+  if (unusual != NULL && unusual->n_stretches > 0)
+    {
+      labels[n] = g_strdup (_ ("Unusual"));
+      keys[n] = (PsFlameKey){ labels[n], ps_unusual_color (dark) };
+    }
+  return labels;
+}
+
 static char *
 format_function (const PsProfile *profile, guint32 function)
 {

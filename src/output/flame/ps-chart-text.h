@@ -29,6 +29,14 @@ const char *ps_unusual_get_name (const PsUnusual *unusual, guint32 cause);
 /* "10 times, up to 31 ms, every 1.00 s" */
 char *ps_unusual_format_cause (const PsUnusual *unusual, guint32 cause);
 
+/* @marks are those of ps_heat_map_mark(). */
+PsColor ps_heat_map_get_color (const PsHeatMap *map, const guint8 *marks, guint32 cell, gboolean dark);
+
+#define PS_HEAT_MAX_KEYS 3
+
+/* Fills @keys, and returns their labels, which they borrow. @unusual may be NULL. */
+GStrv ps_heat_map_list_keys (const PsHeatMap *map, const PsUnusual *unusual, gboolean dark, PsFlameKey *keys);
+
 /* Lines about @cell, of which the first is its time. @unusual may be NULL. */
 char *ps_heat_map_format_cell (const PsHeatMap *map, const PsUnusual *unusual, guint32 cell);
 

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-cost-output.h"
 #include "ps-diff-format.h"
 #include "ps-flame.h"
 #include "ps-format.h"
@@ -100,7 +101,7 @@ detail_cost (const PsSelection *selection, const PsTreeNode *node)
 
   g_string_append_c (text, '\n');
   g_string_append_printf (text, _ ("Total: %s"), total);
-  if (selection->unit != PS_UNIT_SAMPLES && !(selection->profile->has & PS_HAS_SUMS))
+  if (selection->unit != PS_UNIT_SAMPLES && ps_cost_has_samples (selection))
     g_string_append_printf (text, " · %s", samples);
 
   if (node->self.samples > 0)

@@ -91,7 +91,7 @@ typedef struct
   gboolean italic;
 } PsFlameKey;
 
-#define PS_FLAME_MAX_KEYS (PS_N_FLAME_KINDS + 1)
+#define PS_FLAME_MAX_KEYS (PS_N_FLAME_KINDS + 2)
 
 /* Fills @keys for @kinds, which has a bit for each PsFlameKind, and returns how many there are. */
 guint ps_flame_list_keys (guint kinds, gboolean inlined, gboolean dark, PsFlameKey *keys);

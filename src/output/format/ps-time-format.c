@@ -17,6 +17,14 @@ ps_format_time (double time, double step)
 }
 
 char *
+ps_format_offset (double offset, double step)
+{
+  g_autofree char *number = g_strdup_printf ("+%.0f", offset / (step >= 1e9 ? 1e9 : step >= 1e6 ? 1e6 : 1e3));
+
+  return g_strdup_printf (step >= 1e9 ? _ ("%s s") : step >= 1e6 ? _ ("%s ms") : _ ("%s µs"), number);
+}
+
+char *
 ps_format_time_range (double start, double end)
 {
   g_autofree char *from = ps_format_time (start, (end - start) / 100);

@@ -9,6 +9,9 @@ G_BEGIN_DECLS
 /* "1.20 s", with the digits that tell times @step apart. */
 char *ps_format_time (double time, double step);
 
+/* A time within a period, as "+200 ms". */
+char *ps_format_offset (double offset, double step);
+
 /* "1.20 s – 3.40 s (2.20 s)" */
 char *ps_format_time_range (double start, double end);
 
