@@ -172,26 +172,24 @@ ps_chart_get_cost (const PsChart *self, const PsChartBox *box)
                    sum_periods_before (self, box->end) - sum_periods_before (self, box->first) };
 }
 
-/* Appends the boxes of @piece that are not there yet. @ends has, for each row of @grid, the end of
- * its last box. */
-static void
-add_stack (const PsChart *self, guint32 piece, const PsChartGrid *grid, guint32 *ends, GArray *boxes)
+void
+ps_chart_list_new_boxes (const PsChart *self, guint32 piece, guint32 first_depth, guint32 end_depth, guint32 *ends, GArray *boxes)
 {
   guint32 call = ps_chart_get_call (self, piece), first = boxes->len;
   PsChartBox box = { call, piece, piece + 1 };
 
-  for (; call != PS_NONE && self->calls[call].depth >= grid->first_depth;
+  for (; call != PS_NONE && self->calls[call].depth >= first_depth;
        call = self->calls[call].parent)
     {
       guint32 depth = self->calls[call].depth;
 
-      if (depth >= grid->end_depth)
+      if (depth >= end_depth)
         continue;
-      if (ends[depth - grid->first_depth] > piece)
+      if (ends[depth - first_depth] > piece)
         break;
 
       box = grow_box (self, box, call);
-      ends[depth - grid->first_depth] = box.end;
+      ends[depth - first_depth] = box.end;
       g_array_append_val (boxes, box);
     }
 
@@ -221,7 +219,7 @@ ps_chart_list_boxes (const PsChart *self, const PsLane *lane, PsChartGrid grid, 
       /* On to the first column that starts at the piece's end or later. */
       guint64 last = ps_chart_get_end (self, piece) - 1;
 
-      add_stack (self, piece, &grid, ends, boxes);
+      ps_chart_list_new_boxes (self, piece, grid.first_depth, grid.end_depth, ends, boxes);
       time = last - last % grid.step;
       if (time >= grid.to || grid.to - time <= grid.step)
         break;

@@ -353,12 +353,15 @@ ps_chart_unref (PsChart *self)
 }
 
 PsQuerySpec *
-ps_chart_widen_spec (const PsQuerySpec *spec)
+ps_chart_widen_spec (const PsSelection *selection, gboolean waits)
 {
-  PsQuerySpec *wide = ps_query_spec_copy (spec);
+  PsQuerySpec *wide = ps_query_spec_copy (selection->spec);
+
+  if (waits && ps_chart_lacks_waits (selection))
+    ps_query_spec_set_event (wide, PS_EVENT_WALL_CLOCK);
 
   /* The range of a critical path says which path it is. */
-  if (g_strcmp0 (spec->event, PS_EVENT_CRITICAL_PATH) == 0)
+  if (g_strcmp0 (wide->event, PS_EVENT_CRITICAL_PATH) == 0)
     return wide;
 
   wide->time_start = 0;

@@ -66,8 +66,9 @@ PsChart *ps_chart_new_for_spec (PsSelection *selection, const PsQuerySpec *spec,
 PsChart *ps_chart_ref (PsChart *self);
 void ps_chart_unref (PsChart *self);
 
-/* The same query over all of the time, since a view of time shows what could be selected. */
-PsQuerySpec *ps_chart_widen_spec (const PsQuerySpec *spec);
+/* The query of @selection over all of the time, since a view of time shows what could be selected.
+ * With @waits it is for wall-clock time where ps_chart_lacks_waits(). */
+PsQuerySpec *ps_chart_widen_spec (const PsSelection *selection, gboolean waits);
 
 /* Whether the recording can show waits among the samples of @selection, in wall-clock time. */
 gboolean ps_chart_lacks_waits (const PsSelection *selection);
@@ -89,6 +90,10 @@ guint32 ps_chart_find_row (const PsChart *self, guint32 row);
 /* The box that has @piece, at @depth or at the depth of the piece's own call if that is less. */
 PsChartBox ps_chart_get_box (const PsChart *self, guint32 piece, guint32 depth);
 PsCost ps_chart_get_cost (const PsChart *self, const PsChartBox *box);
+
+/* Appends the boxes of @piece that no earlier piece has given, outermost first. @ends starts as zeros,
+ * one for each depth from @first_depth on, and keeps where the last box there ends. */
+void ps_chart_list_new_boxes (const PsChart *self, guint32 piece, guint32 first_depth, guint32 end_depth, guint32 *ends, GArray *boxes);
 
 /* Columns of `step` nanoseconds, which start at its multiples, and rows of depth. */
 typedef struct

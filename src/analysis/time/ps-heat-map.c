@@ -179,15 +179,16 @@ guint8 *
 ps_heat_map_mark (const PsHeatMap *self, const PsUnusual *unusual)
 {
   guint8 *marks = g_new0 (guint8, self->n_cells);
-  guint32 cell = 0;
+  guint32 done[PS_MARK_UNUSUAL + 1] = { 0 };
 
   for (guint32 i = 0; unusual != NULL && i < unusual->n_stretches; i++)
     {
-      const PsChartBox *box = &unusual->stretches[i].box;
-      guint32 last = ps_heat_map_find (self, box->to - 1);
+      const PsStretch *stretch = &unusual->stretches[i];
+      PsHeatMark mark = stretch->is_preempted ? PS_MARK_PREEMPTED : PS_MARK_UNUSUAL;
+      guint32 last = ps_heat_map_find (self, stretch->box.to - 1), *cell = &done[mark];
 
-      for (cell = MAX (cell, ps_heat_map_find (self, box->from)); cell <= last; cell++)
-        marks[cell] = TRUE;
+      for (*cell = MAX (*cell, ps_heat_map_find (self, stretch->box.from)); *cell <= last; ++*cell)
+        marks[*cell] = MAX (marks[*cell], mark);
     }
 
   return marks;

@@ -37,7 +37,14 @@ guint64 ps_heat_map_get_start (const PsHeatMap *self, guint32 cell);
 /* The cell of the time stamp @time, or the nearest. */
 guint32 ps_heat_map_find (const PsHeatMap *self, guint64 time);
 
-/* For each cell, whether one of the stretches is in it. Free with g_free(). */
+typedef enum
+{
+  PS_MARK_NONE,
+  PS_MARK_PREEMPTED,
+  PS_MARK_UNUSUAL,
+} PsHeatMark;
+
+/* A PsHeatMark for each cell, by the stretches that are in it. Free with g_free(). */
 guint8 *ps_heat_map_mark (const PsHeatMap *self, const PsUnusual *unusual);
 
 /* The function that most samples of @cell were taken in, or PS_NONE. It looks at no more than some

@@ -146,11 +146,11 @@ compare_by_time (gconstpointer a, gconstpointer b)
 }
 
 /* Makes a stretch of each outermost candidate, and returns their length. A long frame is blamed on
- * a call within it that other frames lack, if that takes much of it. */
+ * a call in it that other frames lack, if that takes much of it; or else on the innermost that takes
+ * most of it. */
 static double
 list_stretches (const GArray *candidates, guint32 least_alike, GArray *stretches)
 {
-  gboolean is_blamed = FALSE;
   PsStretch *last = NULL;
   double total = 0;
 
@@ -164,16 +164,16 @@ list_stretches (const GArray *candidates, guint32 least_alike, GArray *stretches
 
       if (last == NULL || candidate->box.first >= last->box.end)
         {
-          g_array_append_vals (stretches, &(PsStretch){ candidate->box, candidate->box }, 1);
+          g_array_append_vals (stretches, &(PsStretch){ candidate->box }, 1);
           last = &g_array_index (stretches, PsStretch, stretches->len - 1);
-          is_blamed = !candidate->is_usual_call;
           total += (double) get_length (&candidate->box);
         }
-      else if (!is_blamed && !candidate->is_usual_call &&
-               get_length (&candidate->box) >= get_length (&last->box) / 3)
+
+      if (!last->is_rare &&
+          get_length (&candidate->box) >= get_length (&last->box) / 3 * (candidate->is_usual_call ? 2 : 1))
         {
           last->culprit = candidate->box;
-          is_blamed = TRUE;
+          last->is_rare = !candidate->is_usual_call;
         }
     }
 
@@ -230,7 +230,9 @@ compare_starts (gconstpointer a, gconstpointer b)
 static int
 compare_totals (gconstpointer a, gconstpointer b)
 {
-  return PS_COMPARE (((const PsCause *) b)->total, ((const PsCause *) a)->total);
+  const PsCause *x = a, *y = b;
+
+  return PS_COMPARE (y->call != 0 ? y->total : 0, x->call != 0 ? x->total : 0);
 }
 
 static int
@@ -264,13 +266,32 @@ find_period (GArray *starts)
   return n_even * 4 >= n * 3 && n_even > 0 ? sum / n_even : 0;
 }
 
-static gboolean
-has_waits (const PsChart *chart, const PsChartBox *box)
+/* The time in @box that is spent in waits of the kind @function. */
+static guint64
+sum_waits (const PsChart *chart, const PsChartBox *box, guint32 function)
 {
+  guint64 sum = 0;
+
   for (guint32 piece = box->first; piece < box->end; piece++)
-    if (ps_chart_is_measured (chart, piece))
-      return TRUE;
-  return FALSE;
+    if (chart->calls[ps_chart_get_call (chart, piece)].function == function)
+      sum += ps_chart_get_end (chart, piece) - ps_chart_get_start (chart, piece);
+  return sum;
+}
+
+/* On a busy machine any call can be drawn out, and none of them is to blame. */
+static gboolean
+is_preempted (const PsChart *chart, const PsStretch *stretch)
+{
+  guint64 length = get_length (&stretch->box);
+  guint64 preempted = sum_waits (chart, &stretch->box, PS_FUNCTION_PREEMPTED);
+
+  return preempted > 0 && (length - preempted < LEAST_LENGTH || (!stretch->is_rare && preempted >= length / 3));
+}
+
+static guint32
+get_blamed_call (const PsStretch *stretch)
+{
+  return stretch->is_preempted ? 0 : stretch->culprit.call;
 }
 
 static guint32
@@ -282,7 +303,7 @@ name_call (const PsChart *chart, guint32 call)
     if (functions[chart->calls[at].function].origin == PS_ORIGIN_OWN ||
         functions[chart->calls[at].function].origin == PS_ORIGIN_JIT)
       return chart->calls[at].function;
-  return chart->calls[call].function;
+  return call != 0 ? chart->calls[call].function : PS_FUNCTION_PREEMPTED;
 }
 
 static void
@@ -292,14 +313,17 @@ find_causes (PsUnusual *self)
   g_autoptr (GPtrArray) starts = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   g_auto (PsIdMap) ids = { 0 };
 
-  for (const PsStretch *at = self->stretches; at < self->stretches + self->n_stretches; at++)
+  for (PsStretch *at = self->stretches; at < self->stretches + self->n_stretches; at++)
     {
-      guint32 id = ps_id_map_intern (&ids, at->culprit.call, causes->len);
+      guint32 call, id;
       PsCause *cause;
 
+      at->is_preempted = is_preempted (self->chart, at);
+      call = get_blamed_call (at);
+      id = ps_id_map_intern (&ids, call, causes->len);
       if (id == causes->len)
         {
-          g_array_append_vals (causes, &(PsCause){ at->culprit.call, name_call (self->chart, at->culprit.call) }, 1);
+          g_array_append_vals (causes, &(PsCause){ call, name_call (self->chart, call) }, 1);
           g_ptr_array_add (starts, g_array_new (FALSE, FALSE, sizeof (guint64)));
         }
 
@@ -307,7 +331,7 @@ find_causes (PsUnusual *self)
       cause->n++;
       cause->total += get_length (&at->box);
       cause->longest = MAX (cause->longest, get_length (&at->box));
-      cause->waits = cause->waits || has_waits (self->chart, &at->box);
+      cause->blocked += sum_waits (self->chart, &at->culprit, PS_FUNCTION_BLOCKED);
       g_array_append_val (starts->pdata[id], at->box.from);
     }
 
@@ -318,7 +342,7 @@ find_causes (PsUnusual *self)
   for (guint i = 0; i < causes->len; i++)
     ps_id_map_set (&ids, g_array_index (causes, PsCause, i).call, i);
   for (guint32 i = 0; i < self->n_stretches; i++)
-    self->stretches[i].cause = ps_id_map_get (&ids, self->stretches[i].culprit.call);
+    self->stretches[i].cause = ps_id_map_get (&ids, get_blamed_call (&self->stretches[i]));
 
   self->n_causes = causes->len;
   self->causes = (PsCause *) (gpointer) g_array_free (causes, FALSE);
@@ -358,12 +382,9 @@ ps_unusual_new (PsChart *chart, GCancellable *cancellable)
 PsUnusual *
 ps_unusual_new_with_waits (PsSelection *selection, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (PsQuerySpec) spec = ps_chart_widen_spec (selection->spec);
-  g_autoptr (PsChart) chart = NULL;
+  g_autoptr (PsQuerySpec) spec = ps_chart_widen_spec (selection, TRUE);
+  g_autoptr (PsChart) chart = ps_chart_new_for_spec (selection, spec, cancellable, error);
 
-  if (ps_chart_lacks_waits (selection))
-    ps_query_spec_set_event (spec, PS_EVENT_WALL_CLOCK);
-  chart = ps_chart_new_for_spec (selection, spec, cancellable, error);
   return chart != NULL ? ps_unusual_new (chart, cancellable) : NULL;
 }
 
@@ -392,8 +413,10 @@ ps_unusual_unref (PsUnusual *self)
 const PsStretch *
 ps_unusual_find (const PsUnusual *self, guint64 from, guint64 to)
 {
-  for (guint32 i = 0; i < self->n_stretches && self->stretches[i].box.from < to; i++)
-    if (self->stretches[i].box.to > from)
-      return &self->stretches[i];
-  return NULL;
+  const PsStretch *found = NULL;
+
+  for (const PsStretch *at = self->stretches; at < self->stretches + self->n_stretches && at->box.from < to; at++)
+    if (at->box.to > from && (found == NULL || at->cause < found->cause))
+      found = at;
+  return found;
 }

@@ -15,9 +15,11 @@ typedef struct
   PsChartBox box; /* the outermost that is unusual */
   PsChartBox culprit; /* the one in it that is blamed */
   guint32 cause;
+  gboolean is_rare;      /* the culprit's call is seldom seen outside such stretches */
+  gboolean is_preempted; /* it stands out only because its thread had to wait for a CPU */
 } PsStretch;
 
-/* The stretches that one call accounts for. */
+/* The stretches that one call accounts for; or all that are preempted, whose call is the root. */
 typedef struct
 {
   guint32 call;
@@ -25,14 +27,14 @@ typedef struct
   guint32 n;
   guint64 total, longest;
   guint64 period; /* how often they recur; zero when they do not, or not evenly */
-  gboolean waits; /* they have waits in them */
+  guint64 blocked; /* of the total */
 } PsCause;
 
 typedef struct
 {
   PsChart *chart;
   PsStretch *stretches; /* by their start */
-  PsCause *causes;      /* by their total, falling */
+  PsCause *causes;      /* by their total, falling; preemption comes last */
   guint32 n_stretches, n_causes;
 } PsUnusual;
 
@@ -44,7 +46,7 @@ PsUnusual *ps_unusual_new_with_waits (PsSelection *selection, GCancellable *canc
 PsUnusual *ps_unusual_ref (PsUnusual *self);
 void ps_unusual_unref (PsUnusual *self);
 
-/* The first stretch that lies partly between @from and @to, or NULL. */
+/* Of the stretches that lie partly between @from and @to, one of the first cause; or NULL. */
 const PsStretch *ps_unusual_find (const PsUnusual *self, guint64 from, guint64 to);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsUnusual, ps_unusual_unref)

@@ -5,6 +5,7 @@
 #include "ps-report.h"
 #include "ps-script.h"
 #include "ps-table-writer.h"
+#include "ps-time-tables.h"
 
 /* Trees and samples are walked, so each of their tables has one row: where the walk is now. */
 typedef struct
@@ -204,6 +205,8 @@ ps_export_write_csv (const PsExport *self, GError **error)
   const PsExportOptions *options = self->options;
   PsReportOptions report = { options->keys != 0 ? options->keys : PS_KEY_SYMBOL, G_MAXUINT };
   g_autoptr (PsBranchSums) sums = NULL;
+  g_autoptr (PsUnusual) unusual = NULL;
+  g_autoptr (PsHeatMap) map = NULL;
   g_autoptr (PsTable) table = NULL;
 
   switch (options->table)
@@ -220,6 +223,13 @@ ps_export_write_csv (const PsExport *self, GError **error)
       if (sums == NULL)
         return FALSE;
       table = ps_branch_table_new_for_csv (sums);
+      break;
+    case PS_TABLE_HEAT_MAP:
+    case PS_TABLE_UNUSUAL:
+      if ((unusual = ps_unusual_new_with_waits (self->selection, NULL, error)) == NULL)
+        return FALSE;
+      table = options->table == PS_TABLE_UNUSUAL ? ps_unusual_table_new (unusual, self->selection)
+                                                 : ps_heat_map_table_new (map = ps_export_new_heat_map (self), unusual);
       break;
     case PS_TABLE_FUNCTIONS:
     default:

@@ -99,9 +99,20 @@ draw_box (Painter *self, const PsPicture *picture, guint32 box)
 }
 
 static void
+draw_shape (Painter *self, const PsPictureShape *shape)
+{
+  if (shape->is_filled)
+    fill (self, shape->color, shape->bounds);
+  if (shape->label != NULL)
+    draw_text (self, shape->italic ? italic : plain, NULL, shape->label,
+               shape->is_filled ? ps_flame_text_color (shape->color) : shape->color, shape->bounds.x + PS_PICTURE_INSET,
+               shape->bounds.y + PS_PICTURE_BASELINE, shape->bounds.width - PS_PICTURE_INSET - 1);
+}
+
+static void
 draw (Painter *self, const PsPicture *picture, const PsExport *export)
 {
-  guint32 n_boxes = picture->layout->rows[picture->n_rows];
+  guint32 n_boxes = picture->shapes != NULL ? picture->shapes->len : picture->layout->rows[picture->n_rows];
   double x = PS_PICTURE_MARGIN, right = picture->width - PS_PICTURE_MARGIN;
 
   fill (self, picture->background, (PsPictureBounds){ 0, 0, picture->width, picture->height });
@@ -111,7 +122,10 @@ draw (Painter *self, const PsPicture *picture, const PsExport *export)
              right - x);
 
   for (guint32 box = 0; box < n_boxes && ps_export_step (export, box, n_boxes); box++)
-    draw_box (self, picture, box);
+    if (picture->shapes != NULL)
+      draw_shape (self, &g_array_index (picture->shapes, PsPictureShape, box));
+    else
+      draw_box (self, picture, box);
 
   for (const PsFlameKey *key = picture->keys; key < picture->keys + picture->n_keys; key++)
     {
@@ -133,7 +147,11 @@ ps_export_write_png (const PsExport *export, GError **error)
   if (self.funcs == NULL)
     return FALSE;
 
-  ps_picture_init (&picture, export, 1, MAX_ROWS);
+  if (export->options->view == PS_VIEW_FLAME_GRAPH)
+    ps_picture_init (&picture, export, 1, MAX_ROWS);
+  else if (!ps_picture_init_time (&picture, export, error))
+    return FALSE;
+
   self.canvas = self.funcs->create (picture.width, picture.height);
   draw (&self, &picture, export);
 

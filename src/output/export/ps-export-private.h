@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ps-export.h"
+#include "ps-heat-map.h"
 
 G_BEGIN_DECLS
 
@@ -25,10 +26,14 @@ ps_export_value (const PsExport *self, PsCost cost)
  * not set an error then. */
 gboolean ps_export_step (const PsExport *self, guint64 index, guint64 n);
 
+PsChart *ps_export_new_chart (const PsExport *self, GError **error);
+PsHeatMap *ps_export_new_heat_map (const PsExport *self);
+
 gboolean ps_export_write_svg (const PsExport *export, GError **error);
 gboolean ps_export_write_png (const PsExport *export, GError **error);
 gboolean ps_export_write_pprof (const PsExport *export, GError **error);
 gboolean ps_export_write_speedscope (const PsExport *export, GError **error);
+gboolean ps_export_write_trace_events (const PsExport *export, GError **error);
 gboolean ps_export_write_csv (const PsExport *self, GError **error);
 
 G_END_DECLS

@@ -81,13 +81,13 @@ write_text (FILE *out, const char *attributes, double x, double y, PsColor color
 }
 
 static char *
-fit_label (const PsFlameFrame *frame, double width)
+fit_label (const char *mark, const char *name, double width)
 {
   guint columns = MAX (width - PS_PICTURE_INSET - 1, 0) / COLUMN_WIDTH;
 
   for (guint chars = columns; chars >= MIN_LABEL_CHARS;)
     {
-      g_autofree char *label = ps_picture_shorten (frame->mark, frame->name, chars);
+      g_autofree char *label = ps_picture_shorten (mark, name, chars);
       guint taken = ps_text_width (label);
 
       if (taken <= columns)
@@ -131,7 +131,7 @@ write_box (FILE *out, const PsPicture *picture, guint32 index)
   fputs ("</title>", out);
 
   write_rect (out, bounds, color);
-  label = fit_label (frame, bounds.width);
+  label = fit_label (frame->mark, frame->name, bounds.width);
   write_text (out, "", bounds.x + PS_PICTURE_INSET, bounds.y + PS_PICTURE_BASELINE,
               ps_flame_text_color (color), label != NULL ? label : "");
   fputs ("</g>\n", out);
@@ -208,6 +208,44 @@ begin_frames (FILE *out, const PsPicture *picture)
   fputs (">\n", out);
 }
 
+static void
+write_shape (FILE *out, const PsPictureShape *shape)
+{
+  g_autofree char *label = shape->label != NULL ? fit_label (NULL, shape->label, shape->bounds.width) : NULL;
+
+  fputs ("<g>", out);
+  if (shape->tooltip != NULL)
+    {
+      fputs ("<title>", out);
+      write_escaped (out, shape->tooltip);
+      fputs ("</title>", out);
+    }
+  if (shape->is_filled)
+    write_rect (out, shape->bounds, shape->color);
+  if (label != NULL)
+    write_text (out, shape->italic ? " class=\"inlined\"" : "", shape->bounds.x + PS_PICTURE_INSET,
+                shape->bounds.y + PS_PICTURE_BASELINE, shape->is_filled ? ps_flame_text_color (shape->color) : shape->color, label);
+  fputs ("</g>\n", out);
+}
+
+static gboolean
+write_shapes (const PsExport *export, GError **error)
+{
+  g_auto (PsPicture) picture = { 0 };
+
+  if (!ps_picture_init_time (&picture, export, error))
+    return FALSE;
+
+  write_heading (export->out, &picture);
+  fputs ("\n<g id=\"shapes\" font-family=\"monospace\">\n", export->out);
+  for (guint i = 0; i < picture.shapes->len && ps_export_step (export, i, picture.shapes->len); i++)
+    write_shape (export->out, &g_array_index (picture.shapes, PsPictureShape, i));
+  fputs ("</g>\n", export->out);
+  write_legend (export->out, &picture);
+  fputs ("</svg>\n", export->out);
+  return TRUE;
+}
+
 gboolean
 ps_export_write_svg (const PsExport *export, GError **error)
 {
@@ -219,6 +257,9 @@ ps_export_write_svg (const PsExport *export, GError **error)
 
   if (script == NULL)
     return FALSE;
+
+  if (export->options->view != PS_VIEW_FLAME_GRAPH)
+    return write_shapes (export, error);
 
   ps_picture_init (&picture, export, DETAIL, MAX_ROWS);
   n_boxes = picture.layout->rows[picture.n_rows];

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "ps-cost-output.h"
+#include "ps-error.h"
 #include "ps-folded.h"
 #include "ps-format.h"
 #include "ps-text.h"
@@ -15,7 +16,7 @@ const char *const ps_export_format_names[] = {
   [PS_EXPORT_SVG] = "svg",       [PS_EXPORT_PNG] = "png",
   [PS_EXPORT_PPROF] = "pprof",   [PS_EXPORT_SPEEDSCOPE] = "speedscope",
   [PS_EXPORT_FOLDED] = "folded", [PS_EXPORT_CSV] = "csv",
-  [PS_N_EXPORT_FORMATS] = NULL,
+  [PS_EXPORT_TRACE_EVENT] = "trace-event", [PS_N_EXPORT_FORMATS] = NULL,
 };
 
 /* Of the whole event, so that a filter does not change what the counts mean. */
@@ -42,7 +43,7 @@ write_folded (const PsExport *self, GError **error)
 
   ps_folded_write (self->out, selection,
                    self->options->weight == PS_WEIGHT_PERIOD ||
-                       (self->by_period && periods_vary (selection)));
+                       (self->by_period && (!ps_cost_has_samples (selection) || periods_vary (selection))));
   return TRUE;
 }
 
@@ -57,6 +58,7 @@ static const struct
   [PS_EXPORT_SPEEDSCOPE] = { ps_export_write_speedscope, { ".speedscope.json", ".json" } },
   [PS_EXPORT_FOLDED] = { write_folded, { ".folded", ".collapsed" } },
   [PS_EXPORT_CSV] = { ps_export_write_csv, { ".csv" } },
+  [PS_EXPORT_TRACE_EVENT] = { ps_export_write_trace_events, { ".trace.json" } },
 };
 
 const char *
@@ -70,7 +72,8 @@ ps_export_format_guess (const char *path, PsExportFormat *format)
 {
   g_autofree char *name = g_ascii_strdown (path, -1);
 
-  for (guint i = 0; i < PS_N_EXPORT_FORMATS; i++)
+  /* From the last, since “.trace.json” also ends as an earlier one does. */
+  for (guint i = PS_N_EXPORT_FORMATS; i-- > 0;)
     for (guint j = 0; j < G_N_ELEMENTS (formats[i].suffixes); j++)
       if (formats[i].suffixes[j] != NULL && g_str_has_suffix (name, formats[i].suffixes[j]))
         {
@@ -79,6 +82,30 @@ ps_export_format_guess (const char *path, PsExportFormat *format)
         }
 
   return FALSE;
+}
+
+gboolean
+ps_export_needs_times (const PsExportOptions *options)
+{
+  return options->format == PS_EXPORT_TRACE_EVENT || options->view != PS_VIEW_FLAME_GRAPH ||
+         options->table == PS_TABLE_HEAT_MAP || options->table == PS_TABLE_UNUSUAL;
+}
+
+PsChart *
+ps_export_new_chart (const PsExport *self, GError **error)
+{
+  g_autoptr (PsQuerySpec) spec = self->options->shown_time.end > 0 ? ps_chart_widen_spec (self->selection, FALSE)
+                                                                   : ps_query_spec_copy (self->selection->spec);
+
+  if (!self->options->no_waits && ps_chart_lacks_waits (self->selection))
+    ps_query_spec_set_event (spec, PS_EVENT_WALL_CLOCK);
+  return ps_chart_new_for_spec (self->selection, spec, NULL, error);
+}
+
+PsHeatMap *
+ps_export_new_heat_map (const PsExport *self)
+{
+  return ps_heat_map_new (self->selection, self->options->has_function ? self->options->function : PS_NONE, self->options->period);
 }
 
 PsDetail
@@ -117,7 +144,18 @@ ps_export_write (FILE *out,
   g_autofree char *title = ps_text_sanitize (options->title != NULL ? options->title : name, -1);
   PsExport self = { out, selection, options, progress, title };
 
-  self.by_period = selection->unit != PS_UNIT_SAMPLES && options->weight != PS_WEIGHT_SAMPLES;
+  if (ps_export_needs_times (options) && !(selection->profile->has & PS_HAS_TIMES))
+    {
+      g_set_error_literal (error, PS_ERROR, PS_ERROR_UNSUPPORTED, _ ("These samples do not say when they were taken."));
+      return FALSE;
+    }
+  if (options->weight == PS_WEIGHT_SAMPLES && !ps_cost_has_samples (selection))
+    {
+      g_set_error_literal (error, PS_ERROR, PS_ERROR_UNSUPPORTED, _ ("The file holds sums, and does not say how many samples they are of."));
+      return FALSE;
+    }
+
+  self.by_period = !ps_cost_has_samples (selection) || (selection->unit != PS_UNIT_SAMPLES && options->weight != PS_WEIGHT_SAMPLES);
   return formats[options->format].write (&self, error) && !ps_progress_cancelled (progress, error);
 }
 

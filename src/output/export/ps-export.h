@@ -19,6 +19,7 @@ typedef enum
   PS_EXPORT_SPEEDSCOPE,
   PS_EXPORT_FOLDED,
   PS_EXPORT_CSV,
+  PS_EXPORT_TRACE_EVENT,
   PS_N_EXPORT_FORMATS,
 } PsExportFormat;
 
@@ -35,7 +36,17 @@ typedef enum
   PS_TABLE_TREE,
   PS_TABLE_SAMPLES,
   PS_TABLE_BRANCHES,
+  PS_TABLE_HEAT_MAP,
+  PS_TABLE_UNUSUAL,
 } PsExportTable;
+
+/* What a picture shows. */
+typedef enum
+{
+  PS_VIEW_FLAME_GRAPH,
+  PS_VIEW_STACK_CHART,
+  PS_VIEW_HEAT_MAP,
+} PsExportView;
 
 #define PS_EXPORT_MIN_WIDTH 400
 #define PS_EXPORT_MAX_WIDTH 8000
@@ -52,10 +63,20 @@ typedef struct
   PsTreeGrouping grouping;
 
   /* Pictures */
+  PsExportView view;
   PsFlameOrder order;
   guint width;
   gboolean dark;
   const PsFlameLayout *shown; /* its source and zoom are drawn, in place of a new tree */
+
+  /* The stack chart and trace events */
+  gboolean no_waits; /* see ps_chart_lacks_waits() */
+  PsTimeRange shown_time; /* to draw, in place of the query's */
+
+  /* The heat map */
+  guint64 period;
+  gboolean has_function;
+  guint32 function;
 
   /* CSV */
   PsExportTable table;
@@ -71,6 +92,9 @@ const char *ps_export_format_get_suffix (PsExportFormat format);
 
 /* FALSE when the name of @path suggests no format. */
 gboolean ps_export_format_guess (const char *path, PsExportFormat *format);
+
+/* Whether it is about time, which a profile must then have. */
+gboolean ps_export_needs_times (const PsExportOptions *options);
 
 /* What the profile should be loaded with. */
 PsDetail ps_export_get_detail (const PsExportOptions *options);

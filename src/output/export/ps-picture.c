@@ -9,7 +9,6 @@
 #include "ps-text.h"
 
 #define DEFAULT_WIDTH 1200
-#define HEADING_HEIGHT 58
 #define LEGEND_GAP 8
 
 static PsFlameLayout *
@@ -93,6 +92,23 @@ add_heading (PsPicture *self, const PsExport *export)
 }
 
 void
+ps_picture_init_page (PsPicture *self, const PsExportOptions *options)
+{
+  self->dark = options->dark;
+  self->width = options->width > 0 ? (int) options->width : DEFAULT_WIDTH;
+  self->background = ps_flame_background (options->dark);
+  self->foreground = ps_flame_text_color (self->background);
+  self->dim = ps_color_mix (self->foreground, self->background, 0.3f);
+}
+
+void
+ps_picture_set_body_height (PsPicture *self, int height)
+{
+  self->legend_y = PS_PICTURE_BODY_Y + height + LEGEND_GAP;
+  self->height = self->legend_y + PS_PICTURE_ROW + LEGEND_GAP;
+}
+
+void
 ps_picture_init (PsPicture *self, const PsExport *export, double detail, guint32 max_rows)
 {
   const PsExportOptions *options = export->options;
@@ -100,20 +116,15 @@ ps_picture_init (PsPicture *self, const PsExport *export, double detail, guint32
 
   *self = (PsPicture){
     .hanging = options->direction == PS_TREE_BOTTOM_UP,
-    .dark = options->dark,
     .unit = export->by_period ? selection->unit : PS_UNIT_SAMPLES,
     .whole =
         ps_export_value (export, selection->spec->relative ? selection->matched : selection->total),
-    .width = options->width > 0 ? (int) options->width : DEFAULT_WIDTH,
-    .background = options->dark ? (PsColor){ 0.12f, 0.12f, 0.12f } : (PsColor){ 1, 1, 1 },
   };
 
-  self->foreground = ps_flame_text_color (self->background);
-  self->dim = ps_color_mix (self->foreground, self->background, 0.3f);
+  ps_picture_init_page (self, options);
   self->layout = lay_out (export, (self->width - 2 * PS_PICTURE_MARGIN) * detail);
   self->n_rows = MIN (self->layout->n_rows, max_rows);
-  self->legend_y = HEADING_HEIGHT + (int) self->n_rows * PS_PICTURE_ROW + LEGEND_GAP;
-  self->height = self->legend_y + PS_PICTURE_ROW + LEGEND_GAP;
+  ps_picture_set_body_height (self, (int) self->n_rows * PS_PICTURE_ROW);
   self->n_keys = ps_flame_layout_list_keys (self->layout, self->n_rows, 0, self->dark, self->keys);
   add_heading (self, export);
 }
@@ -122,6 +133,8 @@ void
 ps_picture_clear (PsPicture *self)
 {
   g_clear_pointer (&self->layout, ps_flame_layout_unref);
+  g_clear_pointer (&self->shapes, g_array_unref);
+  g_clear_pointer (&self->labels, g_strfreev);
   g_clear_pointer (&self->title, g_free);
   g_clear_pointer (&self->subtitle, g_free);
 }
@@ -135,7 +148,7 @@ ps_picture_get_bounds (const PsPicture *self, guint32 box)
 
   ps_flame_layout_get_extent (self->layout, box, &start, &end);
   return (PsPictureBounds){ PS_PICTURE_MARGIN + start * span,
-                            HEADING_HEIGHT + (double) row * PS_PICTURE_ROW, (end - start) * span,
+                            PS_PICTURE_BODY_Y + (double) row * PS_PICTURE_ROW, (end - start) * span,
                             PS_PICTURE_ROW - 1 };
 }
 

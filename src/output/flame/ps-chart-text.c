@@ -136,7 +136,10 @@ ps_chart_format_box (const PsChart *chart, const PsChartBox *box, guint64 origin
 
   text = g_string_new (NULL);
   g_string_append_printf (text, "%s\n%s\n", name, amount);
-  g_string_append_printf (text, _ ("Total: %s"), cost);
+  if (chart->selection->samples == &profile->wall_clock)
+    g_string_append_printf (text, _ ("Wall-clock time: %s"), cost);
+  else
+    g_string_append_printf (text, _ ("Total: %s"), cost);
   if (box->call != 0)
     {
       g_string_append_printf (text, "\n%s", lane);
@@ -145,16 +148,22 @@ ps_chart_format_box (const PsChart *chart, const PsChartBox *box, guint64 origin
   return g_string_free (text, FALSE);
 }
 
-const char *
-ps_unusual_get_name (const PsUnusual *unusual, guint32 cause)
+guint
+ps_unusual_list_keys (const PsUnusual *unusual, gboolean dark, PsFlameKey *keys)
 {
-  return unusual->chart->selection->profile->functions[unusual->causes[cause].function].name;
+  guint32 n_causes = unusual != NULL ? unusual->n_causes : 0;
+  guint n = 0;
+
+  if (n_causes > 0 && unusual->causes[0].call != 0)
+    keys[n++] = (PsFlameKey){ _ ("Unusual"), ps_unusual_color (FALSE, dark) };
+  if (n_causes > 0 && unusual->causes[n_causes - 1].call == 0)
+    keys[n++] = (PsFlameKey){ _ ("Delayed"), ps_unusual_color (TRUE, dark) };
+  return n;
 }
 
-char *
-ps_unusual_format_cause (const PsUnusual *unusual, guint32 index)
+static char *
+format_frequency (const PsUnusual *unusual, const PsCause *cause)
 {
-  const PsCause *cause = &unusual->causes[index];
   g_autofree char *count = ps_format_count (cause->n);
   g_autofree char *longest = format_rough_duration (unusual->chart, cause->longest);
   g_autofree char *period = ps_format_duration (cause->period);
@@ -172,11 +181,37 @@ ps_unusual_format_cause (const PsUnusual *unusual, guint32 index)
       longest, period);
 }
 
+static char *
+format_function (const PsProfile *profile, guint32 function)
+{
+  return ps_format_short_name (profile->functions[function].name, CELL_NAME_CHARS);
+}
+
+static char *
+format_verdict (const PsUnusual *unusual, const PsCause *cause, const char *facts)
+{
+  g_autofree char *name = format_function (unusual->chart->selection->profile, cause->function);
+
+  if (cause->call == 0)
+    /* Translators: how often, or for how long. */
+    return g_strdup_printf (_ ("Delayed for want of a CPU: %s"), facts);
+  /* Translators: a function, and how often or for how long it stood out. */
+  return g_strdup_printf (cause->blocked > cause->total / 3 ? _ ("Unusual wait in %s: %s") : _ ("Unusual time in %s: %s"), name, facts);
+}
+
+char *
+ps_unusual_format_cause (const PsUnusual *unusual, guint32 cause)
+{
+  g_autofree char *facts = format_frequency (unusual, &unusual->causes[cause]);
+
+  return format_verdict (unusual, &unusual->causes[cause], facts);
+}
+
 PsColor
 ps_heat_map_get_color (const PsHeatMap *map, const guint8 *marks, guint32 cell, gboolean dark)
 {
-  if (marks[cell])
-    return ps_unusual_color (dark);
+  if (marks[cell] != PS_MARK_NONE)
+    return ps_unusual_color (marks[cell] == PS_MARK_PREEMPTED, dark);
   return ps_heat_color ((float) map->values[cell] / (float) MAX (map->peak, 1), dark);
 }
 
@@ -195,18 +230,9 @@ ps_heat_map_list_keys (const PsHeatMap *map, const PsUnusual *unusual, gboolean 
         n++;
       }
 
-  if (unusual != NULL && unusual->n_stretches > 0)
-    {
-      labels[n] = g_strdup (_ ("Unusual"));
-      keys[n] = (PsFlameKey){ labels[n], ps_unusual_color (dark) };
-    }
+  for (guint end = n + ps_unusual_list_keys (unusual, dark, keys + n); n < end; n++)
+    labels[n] = g_strdup (keys[n].label);
   return labels;
-}
-
-static char *
-format_function (const PsProfile *profile, guint32 function)
-{
-  return ps_format_short_name (profile->functions[function].name, CELL_NAME_CHARS);
 }
 
 char *
@@ -225,13 +251,10 @@ ps_heat_map_format_cell (const PsHeatMap *map, const PsUnusual *unusual, guint32
   g_string_append_printf (text, "%s – %s\n", start, end);
   if (stretch != NULL)
     {
-      g_autofree char *name = format_function (profile, unusual->causes[stretch->cause].function);
-      g_autofree char *length =
-          format_rough_duration (unusual->chart, stretch->box.to - stretch->box.from);
+      g_autofree char *length = format_length (unusual->chart, &stretch->box);
+      g_autofree char *verdict = format_verdict (unusual, &unusual->causes[stretch->cause], length);
 
-      /* Translators: a function and a duration. */
-      g_string_append_printf (text, _ ("Unusual: %s, for about %s"), name, length);
-      g_string_append_c (text, '\n');
+      g_string_append_printf (text, "%s\n", verdict);
     }
 
   if (map->function != PS_NONE || hottest != PS_NONE)

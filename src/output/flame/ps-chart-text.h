@@ -23,16 +23,16 @@ char *ps_chart_format_amount (const PsChart *chart, const PsChartBox *box, guint
 /* One line, or with @details several of which the first is a title. */
 char *ps_chart_format_box (const PsChart *chart, const PsChartBox *box, guint64 origin, gboolean details);
 
-/* The function that a cause is known by. */
-const char *ps_unusual_get_name (const PsUnusual *unusual, guint32 cause);
+/* Fills at most two @keys, and returns how many. @unusual may be NULL. */
+guint ps_unusual_list_keys (const PsUnusual *unusual, gboolean dark, PsFlameKey *keys);
 
-/* "10 times, up to 31 ms, every 1.00 s" */
+/* "Unusual time in collect: 10 times, up to 31 ms, every 1.00 s" */
 char *ps_unusual_format_cause (const PsUnusual *unusual, guint32 cause);
 
 /* @marks are those of ps_heat_map_mark(). */
 PsColor ps_heat_map_get_color (const PsHeatMap *map, const guint8 *marks, guint32 cell, gboolean dark);
 
-#define PS_HEAT_MAX_KEYS 3
+#define PS_HEAT_MAX_KEYS 4
 
 /* Fills @keys, and returns their labels, which they borrow. @unusual may be NULL. */
 GStrv ps_heat_map_list_keys (const PsHeatMap *map, const PsUnusual *unusual, gboolean dark, PsFlameKey *keys);

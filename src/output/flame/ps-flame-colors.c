@@ -99,8 +99,10 @@ ps_heat_color (float share, gboolean dark)
 }
 
 PsColor
-ps_unusual_color (gboolean dark)
+ps_unusual_color (gboolean preempted, gboolean dark)
 {
+  if (preempted)
+    return from_hex (dark ? 0x80574a : 0xf7c9b4);
   return from_hex (dark ? 0xff7b3d : 0xd4380d);
 }
 

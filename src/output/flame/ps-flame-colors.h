@@ -42,7 +42,7 @@ PsColor ps_flame_background (gboolean dark);
 
 /* For a cell of a heat map with @share of the highest cost, and for what is unusual. */
 PsColor ps_heat_color (float share, gboolean dark);
-PsColor ps_unusual_color (gboolean dark);
+PsColor ps_unusual_color (gboolean preempted, gboolean dark);
 
 /* For a comparison. @strength runs from 0 to 1. */
 PsColor ps_diff_color (PsVerdict verdict, float strength, gboolean dark);

@@ -131,6 +131,7 @@ apply_graph (gpointer owner, gpointer result, const GError *error)
                             graph->shape.direction == PS_TREE_BOTTOM_UP);
   ps_flame_view_set_cursor (self->view, graph->cursor, is_first && self->comparison != NULL);
   follow_function (self);
+  ps_frame_page_search_in (owner, ps_tree_get_selection (ps_flame_view_get_tree (self->view)));
   graph_free (graph);
 }
 

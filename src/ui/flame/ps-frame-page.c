@@ -22,6 +22,7 @@ typedef struct
   PsFlameKey keys[PS_FLAME_MAX_KEYS]; /* that the legend shows */
   guint n_keys;
   PsWorker *searcher;
+  PsSelection *selection;
 } PsFramePagePrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (PsFramePage, ps_frame_page, PS_TYPE_PAGE)
@@ -161,12 +162,20 @@ start_search (PsFramePage *self)
 {
   static const PsJob job = { run_search, apply_search, g_free, found_free };
   const char *text = gtk_editable_get_text (PRIV (self)->entry);
-  PsSelection *selection = ps_session_get_selection (ps_page_get_session (PS_PAGE (self)));
+  PsSelection *selection = PRIV (self)->selection;
 
   if (*text != '\0' && selection != NULL)
     ps_worker_submit (PRIV (self)->searcher, &job, selection, g_strdup (text));
   else
     clear_search (self);
+}
+
+void
+ps_frame_page_search_in (PsFramePage *self, PsSelection *selection)
+{
+  ps_clear_later (&PRIV (self)->selection, ps_selection_unref);
+  PRIV (self)->selection = selection != NULL ? ps_selection_ref (selection) : NULL;
+  start_search (self);
 }
 
 static void
@@ -234,7 +243,7 @@ ps_frame_page_hide_toolbar (PsFramePage *self)
 static void
 ps_frame_page_reset (PsPage *page)
 {
-  clear_search (PS_FRAME_PAGE (page));
+  ps_frame_page_search_in (PS_FRAME_PAGE (page), NULL);
   ps_frame_view_set_function (PRIV (PS_FRAME_PAGE (page))->view, PS_NONE);
 }
 
@@ -244,8 +253,6 @@ ps_frame_page_update (PsPage *page, PsChange changes)
   PsFramePage *self = PS_FRAME_PAGE (page);
 
   ps_frame_view_set_function (PRIV (self)->view, ps_session_get_function (ps_page_get_session (page)));
-  if (changes & PS_CHANGE_SELECTION)
-    start_search (self);
 }
 
 static gboolean
@@ -266,6 +273,7 @@ ps_frame_page_dispose (GObject *object)
       g_signal_handlers_disconnect_by_data (adw_style_manager_get_default (), object);
     }
   g_clear_pointer (&priv->searcher, ps_worker_free);
+  ps_clear_later (&priv->selection, ps_selection_unref);
 
   G_OBJECT_CLASS (ps_frame_page_parent_class)->dispose (object);
 }
@@ -305,4 +313,5 @@ ps_frame_page_init (PsFramePage *self)
 {
   PRIV (self)->searcher = ps_worker_new (self);
   gtk_widget_init_template (GTK_WIDGET (self));
+  ps_legend_give_way (PRIV (self)->legend);
 }

@@ -88,11 +88,13 @@ go_to_stretch (PsHeatMapPage *self, guint32 cause, gboolean next)
     {
       const PsStretch *stretch = &unusual->stretches[(next ? at + i : at + n - 1 - i) % n];
 
-      if (cause != PS_NONE && stretch->cause != cause)
+      /* Delays are gone to only when asked for, or when there is nothing else. */
+      if (cause != PS_NONE ? stretch->cause != cause : stretch->is_preempted && unusual->n_causes > 1)
         continue;
 
       ps_heat_view_set_cursor (self->view, stretch->box.from);
       ps_query_set_time_range (ps_session_get_query (session), stretch->box.from, stretch->box.to, NULL);
+      if (!stretch->is_preempted)
       ps_session_select_function (session, unusual->causes[stretch->cause].function);
       return;
     }
@@ -114,10 +116,7 @@ activate_line_up (GtkWidget *widget, const char *action, GVariant *parameter)
 static GtkWidget *
 new_cause_row (const PsUnusual *unusual, guint32 cause)
 {
-  g_autofree char *name = ps_format_short_name (ps_unusual_get_name (unusual, cause), NAME_CHARS);
-  g_autofree char *facts = ps_unusual_format_cause (unusual, cause);
-  /* Translators: a function, and how often and for how long it stood out. */
-  g_autofree char *text = g_strdup_printf (unusual->causes[cause].waits ? _ ("Unusual wait in %s: %s") : _ ("Unusual time in %s: %s"), name, facts);
+  g_autofree char *text = ps_unusual_format_cause (unusual, cause);
   GtkWidget *row = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
                                    "lines", 2, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
@@ -162,8 +161,7 @@ show_chart (PsHeatMapPage *self)
 {
   PsSession *session = ps_page_get_session (PS_PAGE (self));
   PsTimeFocus *focus = ps_time_focus_get (session);
-  PsQuery *query = ps_session_get_query (session);
-  const PsQuerySpec *spec = ps_query_get_spec (query);
+  const PsQuerySpec *spec = ps_query_get_spec (ps_session_get_query (session));
   const PsUnusual *unusual = ps_heat_view_get_unusual (self->view);
   guint64 origin = ps_time_focus_get_origin (focus), from = 0, to = 0;
   gboolean has_cursor = ps_heat_view_get_cursor (self->view, &from, &to);
@@ -176,8 +174,6 @@ show_chart (PsHeatMapPage *self)
 
       from = stretch->box.from;
       to = stretch->box.to;
-      if (found_in->samples == &found_in->profile->wall_clock)
-        g_object_set (query, "event", PS_EVENT_WALL_CLOCK, NULL);
       if (found_in->samples == &found_in->profile->wall_clock || found_in->samples == &found_in->profile->samples)
         ps_time_focus_select (focus, found_in->samples, unusual->chart->rows[stretch->culprit.first]);
     }
@@ -294,7 +290,7 @@ ps_heat_map_page_update (PsPage *page, PsChange changes)
   PsSession *session = ps_page_get_session (page);
   PsSelection *selection = ps_session_get_selection (session);
   PsFunctionInfo *info = ps_session_get_function_info (session);
-  g_autoptr (PsQuerySpec) spec = ps_chart_widen_spec (selection->spec);
+  g_autoptr (PsQuerySpec) spec = ps_chart_widen_spec (selection, FALSE);
   gboolean is_other = self->spec == NULL || !ps_query_spec_equal (self->spec, spec);
   gboolean only = gtk_toggle_button_get_active (self->only_function);
   guint32 function = only ? ps_session_get_function (session) : PS_NONE;
@@ -433,6 +429,7 @@ ps_heat_map_page_init (PsHeatMapPage *self)
   self->function = PS_NONE;
   self->finder = ps_worker_new (self);
   gtk_widget_init_template (GTK_WIDGET (self));
+  ps_legend_give_way (self->legend);
 }
 
 static void

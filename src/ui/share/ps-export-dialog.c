@@ -6,6 +6,7 @@
 
 #include "ps-application.h"
 #include "ps-compat.h"
+#include "ps-cost-output.h"
 #include "ps-export-request.h"
 
 #define DIALOG_WIDTH 540
@@ -40,6 +41,13 @@ static const struct
   [PS_EXPORT_SPEEDSCOPE] = { N_ ("_speedscope"), N_ ("Each thread in time order, as JSON") },
   [PS_EXPORT_FOLDED] = { N_ ("F_olded Stacks"), N_ ("Text with a line for each stack") },
   [PS_EXPORT_CSV] = { N_ ("CSV _Table"), N_ ("For spreadsheets and scripts") },
+  [PS_EXPORT_TRACE_EVENT] = { N_ ("T_race Events"), N_ ("The stack chart, for Perfetto") },
+};
+
+/* The SVG and the PNG of the other views. */
+static const char *const picture_titles[][2] = {
+  [PS_VIEW_STACK_CHART] = { N_ ("S_VG Stack Chart"), N_ ("P_NG Stack Chart") },
+  [PS_VIEW_HEAT_MAP] = { N_ ("S_VG Heat Map"), N_ ("P_NG Heat Map") },
 };
 
 static void
@@ -106,7 +114,21 @@ add_options (PsExportDialog *self, const PsSelection *selection)
   self->weights =
       add_option (self, PS_EXPORT_FOLDED, _ ("What stacks count"), gtk_string_list_new (weights));
   self->tables = add_option (self, PS_EXPORT_CSV, _ ("Table to export"), labels);
-  gtk_widget_set_visible (GTK_WIDGET (self->weights), selection->unit != PS_UNIT_SAMPLES);
+  gtk_widget_set_visible (GTK_WIDGET (self->weights), selection->unit != PS_UNIT_SAMPLES && ps_cost_has_samples (selection));
+}
+
+static void
+fit_rows (PsExportDialog *self, PsExportView view, const PsProfile *profile)
+{
+  if (view != PS_VIEW_FLAME_GRAPH)
+    {
+      g_object_set (gtk_list_box_get_row_at_index (self->list, PS_EXPORT_SVG), "title", _ (picture_titles[view][0]),
+                    "subtitle", _ ("Has tooltips in any web browser"), NULL);
+      g_object_set (gtk_list_box_get_row_at_index (self->list, PS_EXPORT_PNG), "title", _ (picture_titles[view][1]), NULL);
+    }
+
+  gtk_widget_set_visible (GTK_WIDGET (gtk_list_box_get_row_at_index (self->list, PS_EXPORT_TRACE_EVENT)),
+                          (profile->has & PS_HAS_TIMES) != 0);
 }
 
 void
@@ -126,6 +148,7 @@ ps_export_dialog_present (PsWindow *window)
   g_set_weak_pointer (&self->window, window);
   g_set_weak_pointer (&self->table, ps_export_find_table (window));
   add_options (self, selection);
+  fit_rows (self, ps_export_find_view (window), selection->profile);
   choose (self->choices[self->table != NULL ? PS_EXPORT_CSV : PS_EXPORT_SVG]);
 
   summary = ps_export_describe (selection);

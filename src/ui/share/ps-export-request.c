@@ -7,7 +7,9 @@
 #include "ps-flame.h"
 #include "ps-file-job.h"
 #include "ps-flame-view.h"
+#include "ps-heat-view.h"
 #include "ps-table-writer.h"
+#include "ps-time-focus.h"
 
 /* What the user chose. */
 typedef struct
@@ -74,6 +76,16 @@ ps_export_find_table (PsWindow *window)
   return table != NULL && gtk_widget_get_mapped (table) ? PS_TABLE_VIEW (table) : NULL;
 }
 
+PsExportView
+ps_export_find_view (PsWindow *window)
+{
+  const char *page = ps_window_get_visible_page_name (window);
+
+  if (g_str_equal (page, "stack-chart"))
+    return PS_VIEW_STACK_CHART;
+  return g_str_equal (page, "heat-map") ? PS_VIEW_HEAT_MAP : PS_VIEW_FLAME_GRAPH;
+}
+
 /* A page's command line says how it arranges its tree or its branches. */
 static void
 take_arrangement (PsExportOptions *options, PsPage *page)
@@ -96,6 +108,8 @@ take_arrangement (PsExportOptions *options, PsPage *page)
       options->branch_grouping = PS_BRANCHES_BY_FUNCTION;
     else if (g_str_equal (words->pdata[i], "--blocks"))
       options->branch_grouping = PS_BRANCHES_BLOCKS;
+    else if (g_str_equal (words->pdata[i], "--no-waits"))
+      options->no_waits = TRUE;
 }
 
 static void
@@ -110,6 +124,26 @@ take_flame_graph (Snapshot *self, PsFlameView *view)
                          layout->boxes[0].frame.value ==
                              ps_selection_value (self->selection, self->selection->matched)))
     self->options.shown = self->layout = ps_flame_layout_ref (layout);
+}
+
+static void
+take_time_view (PsExportOptions *options, PsWindow *window, PsPage *page)
+{
+  PsTimeFocus *focus = ps_time_focus_get (ps_window_get_session (window));
+  guint64 left = ps_time_focus_get_origin (focus) + (guint64) ps_time_focus_get_left (focus);
+  PsHeatView *view = find_shown (GTK_WIDGET (page), PS_TYPE_HEAT_VIEW);
+  const PsHeatMap *map = view != NULL ? ps_heat_view_get_map (view) : NULL;
+
+  options->view = ps_export_find_view (window);
+  if (options->view == PS_VIEW_STACK_CHART && ps_time_focus_is_zoomed (focus))
+    options->shown_time = (PsTimeRange){ left, left + (guint64) ps_time_focus_get_span (focus) };
+
+  if (map != NULL)
+    {
+      options->period = map->period;
+      options->function = map->function;
+      options->has_function = map->function != PS_NONE;
+    }
 }
 
 static gboolean
@@ -148,6 +182,8 @@ on_file_chosen (GtkWidget *widget, GFile *file, gpointer data)
 
   if (page != NULL)
     take_arrangement (&snapshot->options, page);
+  if (page != NULL && (wish->options.format == PS_EXPORT_SVG || wish->options.format == PS_EXPORT_PNG))
+    take_time_view (&snapshot->options, window, page);
   if (view != NULL)
     take_flame_graph (snapshot, view);
   if (wish->of_table)

@@ -12,4 +12,7 @@ void ps_export_request (PsWindow *window, const PsExportOptions *options, PsTabl
 /* The table with the focus, or else the page's. NULL when none is on screen. */
 PsTableView *ps_export_find_table (PsWindow *window);
 
+/* What a picture of the visible page shows. */
+PsExportView ps_export_find_view (PsWindow *window);
+
 G_END_DECLS

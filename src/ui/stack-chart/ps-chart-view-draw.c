@@ -103,12 +103,12 @@ static void
 draw_unusual (Painter *painter, const PsLane *lane, const PsChartGrid *grid, double y)
 {
   PsChartView *self = painter->view;
-  GdkRGBA color = ps_color_to_rgba (ps_unusual_color (painter->dark));
   double done = 0;
 
   for (guint32 i = 0; self->unusual != NULL && i < self->unusual->n_stretches; i++)
     {
       const PsChartBox *box = &self->unusual->stretches[i].box;
+      GdkRGBA color = ps_color_to_rgba (ps_unusual_color (self->unusual->stretches[i].is_preempted, painter->dark));
       graphene_rect_t bounds;
 
       if (box->first < lane->first || box->first >= lane->end || box->to < grid->from || box->from > grid->to)

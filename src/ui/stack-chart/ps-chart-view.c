@@ -116,9 +116,7 @@ ps_chart_view_list_keys (PsFrameView *view, PsFlameKey *keys)
   guint n = self->n_keys;
 
   memcpy (keys, self->keys[ps_style_is_dark ()], n * sizeof *keys);
-  if (self->unusual != NULL && self->unusual->n_stretches > 0)
-    keys[n++] = (PsFlameKey){ _ ("Unusual"), ps_unusual_color (ps_style_is_dark ()) };
-  return n;
+  return n + ps_unusual_list_keys (self->unusual, ps_style_is_dark (), keys + n);
 }
 
 static gboolean
@@ -250,7 +248,11 @@ ps_chart_view_go_to_unusual (PsChartView *self, gboolean next)
     for (at = 0; at < n && self->unusual->stretches[at].box.from < time;)
       at++;
 
-  stretch = &self->unusual->stretches[(at + (next ? 0 : n - 1)) % n];
+  /* Delays are gone to only when there is nothing else. */
+  for (at += next ? 0 : n - 1; self->unusual->stretches[at % n].is_preempted && self->unusual->n_causes > 1;)
+    at = at % n + (next ? 1 : n - 1);
+
+  stretch = &self->unusual->stretches[at % n];
   box = stretch->culprit;
   zoom_to_box (self, &stretch->box, STRETCH_ROOM);
   ps_chart_view_choose (self, box, box.first);

@@ -21,7 +21,6 @@ struct _PsStackChartPage
 
   PsQuerySpec *spec; /* that the view shows, or is about to */
   PsWorker *finder;
-  char *running_event; /* to go back to from wall-clock time */
 };
 
 G_DEFINE_FINAL_TYPE (PsStackChartPage, ps_stack_chart_page, PS_TYPE_FRAME_PAGE)
@@ -52,6 +51,7 @@ show_chart (PsStackChartPage *self, PsChart *chart)
 
   ps_worker_cancel (self->finder);
   ps_chart_view_set_chart (self->view, chart);
+  ps_frame_page_search_in (PS_FRAME_PAGE (self), chart != NULL ? chart->selection : NULL);
   show_unusual (self, NULL, NULL);
   if (chart != NULL)
     ps_worker_submit (self->finder, &job, NULL, ps_chart_ref (chart));
@@ -77,27 +77,10 @@ apply_chart (gpointer owner, gpointer result, const GError *error)
   show_chart (owner, chart != NULL && chart->n_lanes > 0 ? g_steal_pointer (&chart) : NULL);
 }
 
-static gboolean
-is_wall_clock (const PsQuerySpec *spec)
-{
-  return g_strcmp0 (spec->event, PS_EVENT_WALL_CLOCK) == 0;
-}
-
 static void
-on_waits_toggled (PsStackChartPage *self)
+on_waits_toggled (PsPage *page)
 {
-  PsQuery *query = ps_session_get_query (ps_page_get_session (PS_PAGE (self)));
-  gboolean wanted = gtk_toggle_button_get_active (self->waits);
-
-  if (wanted == is_wall_clock (ps_query_get_spec (query)))
-    return;
-
-  if (wanted)
-    {
-      g_free (self->running_event);
-      self->running_event = g_strdup (ps_query_get_spec (query)->event);
-    }
-  g_object_set (query, "event", wanted ? PS_EVENT_WALL_CLOCK : self->running_event, NULL);
+  ps_page_invalidate (page, PS_CHANGE_SELECTION);
 }
 
 /* A drag changes only the time range, and so costs the chart nothing. */
@@ -107,13 +90,11 @@ ps_stack_chart_page_update (PsPage *page, PsChange changes)
   static const PsJob job = { run_chart, apply_chart, (GDestroyNotify) ps_query_spec_free,
                              (GDestroyNotify) ps_chart_unref };
   PsStackChartPage *self = PS_STACK_CHART_PAGE (page);
-  PsSession *session = ps_page_get_session (page);
-  const PsSelection *selection = ps_session_get_selection (session);
-  g_autoptr (PsQuerySpec) spec = ps_chart_widen_spec (selection->spec);
+  const PsSelection *selection = ps_session_get_selection (ps_page_get_session (page));
+  g_autoptr (PsQuerySpec) spec = ps_chart_widen_spec (selection, gtk_toggle_button_get_active (self->waits));
 
   PS_PAGE_CLASS (ps_stack_chart_page_parent_class)->update (page, changes);
-  gtk_widget_set_visible (GTK_WIDGET (self->waits), is_wall_clock (spec) || ps_chart_lacks_waits (selection));
-  gtk_toggle_button_set_active (self->waits, is_wall_clock (ps_query_get_spec (ps_session_get_query (session))));
+  gtk_widget_set_visible (GTK_WIDGET (self->waits), ps_chart_lacks_waits (selection));
   if (self->spec != NULL && ps_query_spec_equal (self->spec, spec))
     return;
 
@@ -128,7 +109,6 @@ ps_stack_chart_page_reset (PsPage *page)
   PsStackChartPage *self = PS_STACK_CHART_PAGE (page);
 
   g_clear_pointer (&self->spec, ps_query_spec_free);
-  g_clear_pointer (&self->running_event, g_free);
   show_chart (self, NULL);
   PS_PAGE_CLASS (ps_stack_chart_page_parent_class)->reset (page);
 }
@@ -139,6 +119,8 @@ ps_stack_chart_page_add_command (PsPage *page, GPtrArray *arguments)
   g_ptr_array_add (arguments, g_strdup ("export"));
   g_ptr_array_add (arguments, g_strdup ("--view=stack-chart"));
   g_ptr_array_add (arguments, g_strdup ("--output=stack-chart.svg"));
+  if (!gtk_toggle_button_get_active (PS_STACK_CHART_PAGE (page)->waits))
+    g_ptr_array_add (arguments, g_strdup ("--no-waits"));
 }
 
 static void
@@ -175,7 +157,6 @@ ps_stack_chart_page_dispose (GObject *object)
 
   g_clear_pointer (&self->finder, ps_worker_free);
   g_clear_pointer (&self->spec, ps_query_spec_free);
-  g_clear_pointer (&self->running_event, g_free);
 
   G_OBJECT_CLASS (ps_stack_chart_page_parent_class)->dispose (object);
 }
