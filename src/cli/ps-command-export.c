@@ -48,9 +48,12 @@ static const GOptionEntry entries[] = {
   { "width", 0, 0, G_OPTION_ARG_STRING, &width, N_ ("The width of a picture (1200)"),
     N_ ("PIXELS") },
   { "dark", 0, 0, G_OPTION_ARG_NONE, &dark, N_ ("Draw a picture on a dark background") },
-  { "no-waits", 0, 0, G_OPTION_ARG_NONE, &no_waits, N_ ("Leave the waits out of a stack chart or trace of CPU time") },
-  { "period", 0, 0, G_OPTION_ARG_STRING, &period, N_ ("The time in a column of a heat map"), N_ ("MILLISECONDS") },
-  { "function", 0, 0, G_OPTION_ARG_STRING, &function, N_ ("Count only the stacks with this function in a heat map"), N_ ("SYMBOL") },
+  { "no-waits", 0, 0, G_OPTION_ARG_NONE, &no_waits,
+    N_ ("Leave the waits out of a stack chart or trace of CPU time") },
+  { "period", 0, 0, G_OPTION_ARG_STRING, &period, N_ ("The time in a column of a heat map"),
+    N_ ("MILLISECONDS") },
+  { "function", 0, 0, G_OPTION_ARG_STRING, &function,
+    N_ ("Count only the stacks with this function in a heat map"), N_ ("SYMBOL") },
   { "table", 0, 0, G_OPTION_ARG_STRING, &table, N_ ("The table to write as CSV"), TABLES },
   { "sort", 's', 0, G_OPTION_ARG_STRING, &sort_keys,
     N_ ("What a row of the functions table is, as in the command “report”"), N_ ("KEYS") },
@@ -114,7 +117,8 @@ parse_period (PsExportOptions *options, GError **error)
   char *end = NULL;
   double value = period != NULL ? g_ascii_strtod (period, &end) : 0;
 
-  if (period != NULL && (*end != '\0' || !(value * MILLISECOND >= PS_HEAT_LEAST_PERIOD && value <= MOST_PERIOD)))
+  if (period != NULL &&
+      (*end != '\0' || !(value * MILLISECOND >= PS_HEAT_LEAST_PERIOD && value <= MOST_PERIOD)))
     return ps_cli_refuse (error, _ ("--period takes milliseconds, from 0.1 to 86400000"));
 
   options->period = (guint64) round (value * MILLISECOND);
@@ -155,13 +159,14 @@ check_options_apply (const PsExportOptions *options, GError **error)
     if (uses[i].given && !uses[i].applies)
       {
         g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-                     csv ? _ ("%s does not apply to the table “%s”")
-                         : picture && view != NULL ? _ ("%s does not apply to the view “%s”")
-                         : _ ("%s does not apply to the format “%s”"),
+                     csv                       ? _ ("%s does not apply to the table “%s”")
+                     : picture && view != NULL ? _ ("%s does not apply to the view “%s”")
+                                               : _ ("%s does not apply to the format “%s”"),
                      uses[i].name,
-                     picture && view != NULL ? view : !csv            ? ps_export_format_names[options->format]
-                     : table != NULL ? table
-                                     : "functions");
+                     picture && view != NULL ? view
+                     : !csv                  ? ps_export_format_names[options->format]
+                     : table != NULL         ? table
+                                             : "functions");
         return FALSE;
       }
 
@@ -178,7 +183,8 @@ parse_options (PsExportOptions *options, GError **error)
 
   return parse_format (options, error) && parse_table (options, error) &&
          ps_parse_choice ("--view", view, VIEWS, 0, &options->view, error) &&
- check_options_apply (options, error) && parse_period (options, error) && parse_width (options, error) &&
+         check_options_apply (options, error) && parse_period (options, error) &&
+         parse_width (options, error) &&
          ps_parse_choice ("--weight", weight, WEIGHTS, PS_WEIGHT_SAMPLES, &options->weight,
                           error) &&
          ps_parse_choice ("--order", order, ORDERS, 0, &options->order, error) &&
@@ -213,7 +219,8 @@ check_period (const PsSelection *selection, const PsExportOptions *options, GErr
     return TRUE;
 
   g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-               _ ("--period would cut this recording into more than %d columns"), PS_HEAT_MAX_COLUMNS);
+               _ ("--period would cut this recording into more than %d columns"),
+               PS_HEAT_MAX_COLUMNS);
   return FALSE;
 }
 
@@ -240,7 +247,8 @@ run (PsCli *cli, GError **error)
   if (!check_period (selection, &request.options, error))
     return FALSE;
   if ((request.options.has_function = function != NULL) &&
-      (request.options.function = ps_cli_choose_function (selection, function, NULL, error)) == PS_NONE)
+      (request.options.function = ps_cli_choose_function (selection, function, NULL, error)) ==
+          PS_NONE)
     return FALSE;
 
   if (selection->matched.samples == 0 && selection->total.samples > 0)
@@ -249,7 +257,8 @@ run (PsCli *cli, GError **error)
            !(selection->profile->has & PS_HAS_BRANCHES))
     ps_cli_warn ("%s", _ ("The recording has no branches. Record with “perf record -b”."));
 
-  return to_file ? ps_output_file_write (output, cli->input, write_export, &request, error)
+  return to_file ? ps_output_file_create (output, (const char *const *) cli->inputs, write_export,
+                                          &request, error)
                  : write_export (cli->out, &request, error);
 }
 
@@ -259,7 +268,7 @@ const PsCommand ps_command_export = {
   .summary = N_ ("Write a flame graph, a table, or a profile that other tools read"),
   .description =
       N_ ("svg is a flame graph that zooms and searches in a browser, and png a still one.\n"
- "With --view they show time. trace-event is the stack chart for Perfetto.\n"
+          "With --view they show time. trace-event is the stack chart for Perfetto.\n"
           "A file is written whole or not at all."),
   .flags = PS_CLI_INPUT | PS_CLI_SEVERAL | PS_CLI_SYMBOLS | PS_CLI_QUERY,
   .entries = entries,

@@ -173,13 +173,17 @@ ps_chart_get_cost (const PsChart *self, const PsChartBox *box)
 }
 
 void
-ps_chart_list_new_boxes (const PsChart *self, guint32 piece, guint32 first_depth, guint32 end_depth, guint32 *ends, GArray *boxes)
+ps_chart_list_new_boxes (const PsChart *self,
+                         guint32 piece,
+                         guint32 first_depth,
+                         guint32 end_depth,
+                         guint32 *ends,
+                         GArray *boxes)
 {
   guint32 call = ps_chart_get_call (self, piece), first = boxes->len;
   PsChartBox box = { call, piece, piece + 1 };
 
-  for (; call != PS_NONE && self->calls[call].depth >= first_depth;
-       call = self->calls[call].parent)
+  for (; call != PS_NONE && self->calls[call].depth >= first_depth; call = self->calls[call].parent)
     {
       guint32 depth = self->calls[call].depth;
 
@@ -228,7 +232,10 @@ ps_chart_list_boxes (const PsChart *self, const PsLane *lane, PsChartGrid grid, 
 }
 
 gboolean
-ps_chart_find_function (const PsChart *self, const guint8 *functions, gboolean next, PsChartBox *box)
+ps_chart_find_function (const PsChart *self,
+                        const guint8 *functions,
+                        gboolean next,
+                        PsChartBox *box)
 {
   g_autofree guint32 *outermost = g_new0 (guint32, self->n_calls);
   guint32 n = self->n_pieces, piece = box->first;

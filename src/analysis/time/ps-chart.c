@@ -315,11 +315,15 @@ ps_chart_new (PsSelection *selection)
 }
 
 PsChart *
-ps_chart_new_for_spec (PsSelection *selection, const PsQuerySpec *spec, GCancellable *cancellable, GError **error)
+ps_chart_new_for_spec (PsSelection *selection,
+                       const PsQuerySpec *spec,
+                       GCancellable *cancellable,
+                       GError **error)
 {
-  g_autoptr (PsSelection) other = ps_query_spec_equal (spec, selection->spec)
-                                      ? ps_selection_ref (selection)
-                                      : ps_selection_new_after (selection, spec, cancellable, error);
+  g_autoptr (PsSelection) other =
+      ps_query_spec_equal (spec, selection->spec)
+          ? ps_selection_ref (selection)
+          : ps_selection_new_after (selection, spec, cancellable, error);
 
   return other != NULL ? ps_chart_new (other) : NULL;
 }

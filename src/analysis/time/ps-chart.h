@@ -16,8 +16,8 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  guint32 thread;     /* its latest entry in the profile's threads */
-  gint16 cpu;         /* of the idle task, which runs on all at once and has a lane on each; or -1 */
+  guint32 thread; /* its latest entry in the profile's threads */
+  gint16 cpu;     /* of the idle task, which runs on all at once and has a lane on each; or -1 */
   guint32 first, end; /* its pieces */
   guint32 n_rows;     /* one more than the depth of its deepest call */
 } PsLane;
@@ -62,7 +62,10 @@ typedef struct
 PsChart *ps_chart_new (PsSelection *selection);
 
 /* For another query on the profile of @selection. */
-PsChart *ps_chart_new_for_spec (PsSelection *selection, const PsQuerySpec *spec, GCancellable *cancellable, GError **error);
+PsChart *ps_chart_new_for_spec (PsSelection *selection,
+                                const PsQuerySpec *spec,
+                                GCancellable *cancellable,
+                                GError **error);
 PsChart *ps_chart_ref (PsChart *self);
 void ps_chart_unref (PsChart *self);
 
@@ -91,9 +94,14 @@ guint32 ps_chart_find_row (const PsChart *self, guint32 row);
 PsChartBox ps_chart_get_box (const PsChart *self, guint32 piece, guint32 depth);
 PsCost ps_chart_get_cost (const PsChart *self, const PsChartBox *box);
 
-/* Appends the boxes of @piece that no earlier piece has given, outermost first. @ends starts as zeros,
- * one for each depth from @first_depth on, and keeps where the last box there ends. */
-void ps_chart_list_new_boxes (const PsChart *self, guint32 piece, guint32 first_depth, guint32 end_depth, guint32 *ends, GArray *boxes);
+/* Appends the boxes of @piece that no earlier piece has given, outermost first. @ends starts as
+ * zeros, one for each depth from @first_depth on, and keeps where the last box there ends. */
+void ps_chart_list_new_boxes (const PsChart *self,
+                              guint32 piece,
+                              guint32 first_depth,
+                              guint32 end_depth,
+                              guint32 *ends,
+                              GArray *boxes);
 
 /* Columns of `step` nanoseconds, which start at its multiples, and rows of depth. */
 typedef struct
@@ -109,8 +117,10 @@ void ps_chart_list_boxes (const PsChart *self, const PsLane *lane, PsChartGrid g
 
 /* Moves @box to the next or the previous one, in any lane, of a function that has a flag in
  * @functions. Of those in one stack it takes the outermost. It goes round at the end. */
-gboolean
-ps_chart_find_function (const PsChart *self, const guint8 *functions, gboolean next, PsChartBox *box);
+gboolean ps_chart_find_function (const PsChart *self,
+                                 const guint8 *functions,
+                                 gboolean next,
+                                 PsChartBox *box);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsChart, ps_chart_unref)
 

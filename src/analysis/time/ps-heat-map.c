@@ -200,7 +200,8 @@ ps_heat_map_find_hottest (const PsHeatMap *self, guint32 cell)
   const PsSelection *selection = self->selection;
   const PsSamples *samples = selection->samples;
   guint32 first = ps_samples_find_time (samples, self->origin + ps_heat_map_get_start (self, cell));
-  guint32 end = ps_samples_find_time (samples, self->origin + ps_heat_map_get_start (self, cell + 1));
+  guint32 end =
+      ps_samples_find_time (samples, self->origin + ps_heat_map_get_start (self, cell + 1));
   guint32 hottest = PS_NONE, most = 0;
   g_auto (PsIdMap) counts = { 0 };
 

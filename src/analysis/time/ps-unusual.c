@@ -60,7 +60,8 @@ list_long_boxes (const Search *self, const PsLane *lane, guint64 least)
 
       to = MAX (to, ps_chart_get_end (self->chart, piece));
       g_array_set_size (part, 0);
-      ps_chart_list_boxes (self->chart, lane, (PsChartGrid){ from, to, least, 1, G_MAXUINT32 }, part);
+      ps_chart_list_boxes (self->chart, lane, (PsChartGrid){ from, to, least, 1, G_MAXUINT32 },
+                           part);
       for (guint i = 0; i < part->len; i++)
         {
           const PsChartBox *box = &g_array_index (part, PsChartBox, i);
@@ -113,8 +114,8 @@ add_candidates (const PsChart *chart,
                 guint64 least,
                 GArray *candidates)
 {
-  double life = (double) (ps_chart_get_end (chart, lane->end - 1) -
-                          ps_chart_get_start (chart, lane->first));
+  double life =
+      (double) (ps_chart_get_end (chart, lane->end - 1) - ps_chart_get_start (chart, lane->first));
   double alike = 0, unusual = 0, sampled = 0, all = 0;
   guint n_unusual = 0;
 
@@ -146,8 +147,8 @@ compare_by_time (gconstpointer a, gconstpointer b)
 }
 
 /* Makes a stretch of each outermost candidate, and returns their length. A long frame is blamed on
- * a call in it that other frames lack, if that takes much of it; or else on the innermost that takes
- * most of it. */
+ * a call in it that other frames lack, if that takes much of it; or else on the innermost that
+ * takes most of it. */
 static double
 list_stretches (const GArray *candidates, guint32 least_alike, GArray *stretches)
 {
@@ -169,8 +170,8 @@ list_stretches (const GArray *candidates, guint32 least_alike, GArray *stretches
           total += (double) get_length (&candidate->box);
         }
 
-      if (!last->is_rare &&
-          get_length (&candidate->box) >= get_length (&last->box) / 3 * (candidate->is_usual_call ? 2 : 1))
+      if (!last->is_rare && get_length (&candidate->box) >=
+                                get_length (&last->box) / 3 * (candidate->is_usual_call ? 2 : 1))
         {
           last->culprit = candidate->box;
           last->is_rare = !candidate->is_usual_call;
@@ -285,7 +286,8 @@ is_preempted (const PsChart *chart, const PsStretch *stretch)
   guint64 length = get_length (&stretch->box);
   guint64 preempted = sum_waits (chart, &stretch->box, PS_FUNCTION_PREEMPTED);
 
-  return preempted > 0 && (length - preempted < LEAST_LENGTH || (!stretch->is_rare && preempted >= length / 3));
+  return preempted > 0 &&
+         (length - preempted < LEAST_LENGTH || (!stretch->is_rare && preempted >= length / 3));
 }
 
 static guint32
@@ -415,7 +417,8 @@ ps_unusual_find (const PsUnusual *self, guint64 from, guint64 to)
 {
   const PsStretch *found = NULL;
 
-  for (const PsStretch *at = self->stretches; at < self->stretches + self->n_stretches && at->box.from < to; at++)
+  for (const PsStretch *at = self->stretches;
+       at < self->stretches + self->n_stretches && at->box.from < to; at++)
     if (at->box.to > from && (found == NULL || at->cause < found->cause))
       found = at;
   return found;

@@ -12,7 +12,7 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  PsChartBox box; /* the outermost that is unusual */
+  PsChartBox box;     /* the outermost that is unusual */
   PsChartBox culprit; /* the one in it that is blamed */
   guint32 cause;
   gboolean is_rare;      /* the culprit's call is seldom seen outside such stretches */
@@ -26,7 +26,7 @@ typedef struct
   guint32 function; /* the innermost of the call that is the program's own, if any is */
   guint32 n;
   guint64 total, longest;
-  guint64 period; /* how often they recur; zero when they do not, or not evenly */
+  guint64 period;  /* how often they recur; zero when they do not, or not evenly */
   guint64 blocked; /* of the total */
 } PsCause;
 
@@ -42,7 +42,8 @@ typedef struct
 PsUnusual *ps_unusual_new (PsChart *chart, GCancellable *cancellable);
 
 /* For the query of @selection over all of the time, and with waits where the recording has them. */
-PsUnusual *ps_unusual_new_with_waits (PsSelection *selection, GCancellable *cancellable, GError **error);
+PsUnusual *
+ps_unusual_new_with_waits (PsSelection *selection, GCancellable *cancellable, GError **error);
 PsUnusual *ps_unusual_ref (PsUnusual *self);
 void ps_unusual_unref (PsUnusual *self);
 

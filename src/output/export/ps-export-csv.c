@@ -228,8 +228,9 @@ ps_export_write_csv (const PsExport *self, GError **error)
     case PS_TABLE_UNUSUAL:
       if ((unusual = ps_unusual_new_with_waits (self->selection, NULL, error)) == NULL)
         return FALSE;
-      table = options->table == PS_TABLE_UNUSUAL ? ps_unusual_table_new (unusual, self->selection)
-                                                 : ps_heat_map_table_new (map = ps_export_new_heat_map (self), unusual);
+      table = options->table == PS_TABLE_UNUSUAL
+                  ? ps_unusual_table_new (unusual, self->selection)
+                  : ps_heat_map_table_new (map = ps_export_new_heat_map (self), unusual);
       break;
     case PS_TABLE_FUNCTIONS:
     default:

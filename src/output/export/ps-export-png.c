@@ -105,14 +105,16 @@ draw_shape (Painter *self, const PsPictureShape *shape)
     fill (self, shape->color, shape->bounds);
   if (shape->label != NULL)
     draw_text (self, shape->italic ? italic : plain, NULL, shape->label,
-               shape->is_filled ? ps_flame_text_color (shape->color) : shape->color, shape->bounds.x + PS_PICTURE_INSET,
-               shape->bounds.y + PS_PICTURE_BASELINE, shape->bounds.width - PS_PICTURE_INSET - 1);
+               shape->is_filled ? ps_flame_text_color (shape->color) : shape->color,
+               shape->bounds.x + PS_PICTURE_INSET, shape->bounds.y + PS_PICTURE_BASELINE,
+               shape->bounds.width - PS_PICTURE_INSET - 1);
 }
 
 static void
 draw (Painter *self, const PsPicture *picture, const PsExport *export)
 {
-  guint32 n_boxes = picture->shapes != NULL ? picture->shapes->len : picture->layout->rows[picture->n_rows];
+  guint32 n_boxes =
+      picture->shapes != NULL ? picture->shapes->len : picture->layout->rows[picture->n_rows];
   double x = PS_PICTURE_MARGIN, right = picture->width - PS_PICTURE_MARGIN;
 
   fill (self, picture->background, (PsPictureBounds){ 0, 0, picture->width, picture->height });

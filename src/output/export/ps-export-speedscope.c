@@ -68,12 +68,15 @@ write_frames (Writer *self)
 static void
 begin_profile (Writer *self, const char *name, guint64 value)
 {
-  gboolean is_time = self->export->by_period && self->selection->unit == PS_UNIT_NANOSECONDS;
+  PsUnit unit = self->export->by_period ? self->selection->unit : PS_UNIT_SAMPLES;
 
   ps_json_begin_object (&self->json, NULL);
   ps_json_string (&self->json, "type", "sampled");
   ps_json_string (&self->json, "name", name);
-  ps_json_string (&self->json, "unit", is_time ? "nanoseconds" : "none");
+  ps_json_string (&self->json, "unit",
+                  unit == PS_UNIT_NANOSECONDS ? "nanoseconds"
+                  : unit == PS_UNIT_BYTES     ? "bytes"
+                                              : "none");
   ps_json_uint (&self->json, "startValue", 0);
   ps_json_uint (&self->json, "endValue", value);
   ps_json_begin_array (&self->json, "samples");

@@ -211,7 +211,8 @@ begin_frames (FILE *out, const PsPicture *picture)
 static void
 write_shape (FILE *out, const PsPictureShape *shape)
 {
-  g_autofree char *label = shape->label != NULL ? fit_label (NULL, shape->label, shape->bounds.width) : NULL;
+  g_autofree char *label =
+      shape->label != NULL ? fit_label (NULL, shape->label, shape->bounds.width) : NULL;
 
   fputs ("<g>", out);
   if (shape->tooltip != NULL)
@@ -224,7 +225,8 @@ write_shape (FILE *out, const PsPictureShape *shape)
     write_rect (out, shape->bounds, shape->color);
   if (label != NULL)
     write_text (out, shape->italic ? " class=\"inlined\"" : "", shape->bounds.x + PS_PICTURE_INSET,
-                shape->bounds.y + PS_PICTURE_BASELINE, shape->is_filled ? ps_flame_text_color (shape->color) : shape->color, label);
+                shape->bounds.y + PS_PICTURE_BASELINE,
+                shape->is_filled ? ps_flame_text_color (shape->color) : shape->color, label);
   fputs ("</g>\n", out);
 }
 

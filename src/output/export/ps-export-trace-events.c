@@ -1,5 +1,5 @@
-/* The stack chart in the JSON trace format of Chrome, which Perfetto reads: a complete event for each
- * box. Times are microseconds on the recording's clock. */
+/* The stack chart in the JSON trace format of Chrome, which Perfetto reads: a complete event for
+ * each box. Times are microseconds on the recording's clock. */
 
 #include "ps-export-private.h"
 
@@ -7,8 +7,12 @@
 #include "ps-json.h"
 
 static const char *const categories[PS_N_FLAME_KINDS] = {
-  [PS_FLAME_OWN] = "own",         [PS_FLAME_LIBRARY] = "library",     [PS_FLAME_KERNEL] = "kernel",
-  [PS_FLAME_JIT] = "jit",         [PS_FLAME_PREEMPTED] = "preempted", [PS_FLAME_BLOCKED] = "blocked",
+  [PS_FLAME_OWN] = "own",
+  [PS_FLAME_LIBRARY] = "library",
+  [PS_FLAME_KERNEL] = "kernel",
+  [PS_FLAME_JIT] = "jit",
+  [PS_FLAME_PREEMPTED] = "preempted",
+  [PS_FLAME_BLOCKED] = "blocked",
   [PS_FLAME_UNKNOWN] = "unknown",
 };
 
@@ -24,7 +28,8 @@ write_time (PsJson *json, const char *key, guint64 nanoseconds)
 {
   char digits[32];
 
-  g_snprintf (digits, sizeof digits, "%" G_GUINT64_FORMAT ".%03u", nanoseconds / 1000, (guint) (nanoseconds % 1000));
+  g_snprintf (digits, sizeof digits, "%" G_GUINT64_FORMAT ".%03u", nanoseconds / 1000,
+              (guint) (nanoseconds % 1000));
   ps_json_number (json, key, digits);
 }
 

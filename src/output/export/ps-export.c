@@ -13,10 +13,14 @@
 #define STEPS_PER_REPORT 1024
 
 const char *const ps_export_format_names[] = {
-  [PS_EXPORT_SVG] = "svg",       [PS_EXPORT_PNG] = "png",
-  [PS_EXPORT_PPROF] = "pprof",   [PS_EXPORT_SPEEDSCOPE] = "speedscope",
-  [PS_EXPORT_FOLDED] = "folded", [PS_EXPORT_CSV] = "csv",
-  [PS_EXPORT_TRACE_EVENT] = "trace-event", [PS_N_EXPORT_FORMATS] = NULL,
+  [PS_EXPORT_SVG] = "svg",
+  [PS_EXPORT_PNG] = "png",
+  [PS_EXPORT_PPROF] = "pprof",
+  [PS_EXPORT_SPEEDSCOPE] = "speedscope",
+  [PS_EXPORT_FOLDED] = "folded",
+  [PS_EXPORT_CSV] = "csv",
+  [PS_EXPORT_TRACE_EVENT] = "trace-event",
+  [PS_N_EXPORT_FORMATS] = NULL,
 };
 
 /* Of the whole event, so that a filter does not change what the counts mean. */
@@ -41,9 +45,10 @@ write_folded (const PsExport *self, GError **error)
 {
   PsSelection *selection = self->selection;
 
-  ps_folded_write (self->out, selection,
-                   self->options->weight == PS_WEIGHT_PERIOD ||
-                       (self->by_period && (!ps_cost_has_samples (selection) || periods_vary (selection))));
+  ps_folded_write (
+      self->out, selection,
+      self->options->weight == PS_WEIGHT_PERIOD ||
+          (self->by_period && (!ps_cost_has_samples (selection) || periods_vary (selection))));
   return TRUE;
 }
 
@@ -94,8 +99,9 @@ ps_export_needs_times (const PsExportOptions *options)
 PsChart *
 ps_export_new_chart (const PsExport *self, GError **error)
 {
-  g_autoptr (PsQuerySpec) spec = self->options->shown_time.end > 0 ? ps_chart_widen_spec (self->selection, FALSE)
-                                                                   : ps_query_spec_copy (self->selection->spec);
+  g_autoptr (PsQuerySpec) spec = self->options->shown_time.end > 0
+                                     ? ps_chart_widen_spec (self->selection, FALSE)
+                                     : ps_query_spec_copy (self->selection->spec);
 
   if (!self->options->no_waits && ps_chart_lacks_waits (self->selection))
     ps_query_spec_set_event (spec, PS_EVENT_WALL_CLOCK);
@@ -105,7 +111,9 @@ ps_export_new_chart (const PsExport *self, GError **error)
 PsHeatMap *
 ps_export_new_heat_map (const PsExport *self)
 {
-  return ps_heat_map_new (self->selection, self->options->has_function ? self->options->function : PS_NONE, self->options->period);
+  return ps_heat_map_new (self->selection,
+                          self->options->has_function ? self->options->function : PS_NONE,
+                          self->options->period);
 }
 
 PsDetail
@@ -146,16 +154,20 @@ ps_export_write (FILE *out,
 
   if (ps_export_needs_times (options) && !(selection->profile->has & PS_HAS_TIMES))
     {
-      g_set_error_literal (error, PS_ERROR, PS_ERROR_UNSUPPORTED, _ ("These samples do not say when they were taken."));
+      g_set_error_literal (error, PS_ERROR, PS_ERROR_UNSUPPORTED,
+                           _ ("These samples do not say when they were taken."));
       return FALSE;
     }
   if (options->weight == PS_WEIGHT_SAMPLES && !ps_cost_has_samples (selection))
     {
-      g_set_error_literal (error, PS_ERROR, PS_ERROR_UNSUPPORTED, _ ("The file holds sums, and does not say how many samples they are of."));
+      g_set_error_literal (
+          error, PS_ERROR, PS_ERROR_UNSUPPORTED,
+          _ ("The file holds sums, and does not say how many samples they are of."));
       return FALSE;
     }
 
-  self.by_period = !ps_cost_has_samples (selection) || (selection->unit != PS_UNIT_SAMPLES && options->weight != PS_WEIGHT_SAMPLES);
+  self.by_period = !ps_cost_has_samples (selection) ||
+                   (selection->unit != PS_UNIT_SAMPLES && options->weight != PS_WEIGHT_SAMPLES);
   return formats[options->format].write (&self, error) && !ps_progress_cancelled (progress, error);
 }
 

@@ -70,7 +70,7 @@ typedef struct
   const PsFlameLayout *shown; /* its source and zoom are drawn, in place of a new tree */
 
   /* The stack chart and trace events */
-  gboolean no_waits; /* see ps_chart_lacks_waits() */
+  gboolean no_waits;      /* see ps_chart_lacks_waits() */
   PsTimeRange shown_time; /* to draw, in place of the query's */
 
   /* The heat map */

@@ -42,7 +42,8 @@ add_rect (PsPicture *self, PsPictureBounds bounds, PsColor color)
 static void
 add_text (PsPicture *self, double x, double y, PsColor color, char *text)
 {
-  PsPictureShape *shape = add_rect (self, (PsPictureBounds){ x, y, self->width - x, PS_PICTURE_ROW }, color);
+  PsPictureShape *shape =
+      add_rect (self, (PsPictureBounds){ x, y, self->width - x, PS_PICTURE_ROW }, color);
 
   shape->is_filled = FALSE;
   shape->label = text;
@@ -55,8 +56,9 @@ add_causes (PsPicture *self, const PsUnusual *unusual)
   guint32 n = MIN (unusual->n_causes, MAX_CAUSES);
 
   for (guint32 cause = 0; cause < n; cause++)
-    add_text (self, PS_PICTURE_MARGIN - PS_PICTURE_INSET, PS_PICTURE_BODY_Y + cause * PS_PICTURE_ROW,
-              self->foreground, ps_unusual_format_cause (unusual, cause));
+    add_text (self, PS_PICTURE_MARGIN - PS_PICTURE_INSET,
+              PS_PICTURE_BODY_Y + cause * PS_PICTURE_ROW, self->foreground,
+              ps_unusual_format_cause (unusual, cause));
   return PS_PICTURE_BODY_Y + n * PS_PICTURE_ROW + (n > 0 ? PS_PICTURE_INSET : 0);
 }
 
@@ -73,7 +75,8 @@ static double
 get_x (const Plot *plot, guint64 time)
 {
   time = CLAMP (time, plot->grid.from, plot->grid.to);
-  return PS_PICTURE_MARGIN + round ((double) (time - plot->grid.from) / (double) (plot->grid.to - plot->grid.from) * plot->width);
+  return PS_PICTURE_MARGIN + round ((double) (time - plot->grid.from) /
+                                    (double) (plot->grid.to - plot->grid.from) * plot->width);
 }
 
 static PsPictureBounds
@@ -87,16 +90,19 @@ get_bounds (const Plot *plot, const PsChartBox *box, double y, double height)
 static void
 add_ruler (const Plot *plot, double y)
 {
-  double left = (double) (plot->grid.from - plot->origin), right = (double) (plot->grid.to - plot->origin);
+  double left = (double) (plot->grid.from - plot->origin),
+         right = (double) (plot->grid.to - plot->origin);
   double step = ps_round_time_step ((right - left) / plot->width * TICK_PIXELS);
 
   for (guint64 tick = ceil (left / step); (double) tick * step < right; tick++)
     {
       double x = get_x (plot, plot->origin + (guint64) ((double) tick * step));
 
-      add_rect (plot->picture, (PsPictureBounds){ x, y, 1, PS_PICTURE_ROW - 1 }, plot->picture->dim);
+      add_rect (plot->picture, (PsPictureBounds){ x, y, 1, PS_PICTURE_ROW - 1 },
+                plot->picture->dim);
       if (x + TICK_PIXELS < plot->picture->width)
-        add_text (plot->picture, x, y, plot->picture->dim, ps_format_time ((double) tick * step, step));
+        add_text (plot->picture, x, y, plot->picture->dim,
+                  ps_format_time ((double) tick * step, step));
     }
 }
 
@@ -122,7 +128,8 @@ add_box (const Plot *plot, const PsChartBox *box, double y)
 
 /* Returns how many rows it took, which is none when it has nothing in the time that is drawn. */
 static guint32
-add_lane (const Plot *plot, const PsLane *lane, const PsUnusual *unusual, double y, gboolean *is_cut)
+add_lane (
+    const Plot *plot, const PsLane *lane, const PsUnusual *unusual, double y, gboolean *is_cut)
 {
   PsPicture *self = plot->picture;
   g_autoptr (GArray) boxes = g_array_new (FALSE, FALSE, sizeof (PsChartBox));
@@ -136,10 +143,14 @@ add_lane (const Plot *plot, const PsLane *lane, const PsUnusual *unusual, double
             ps_color_mix (self->background, self->foreground, 0.07f))
       ->label = ps_chart_format_lane (plot->chart, lane);
 
-  for (const PsStretch *at = unusual->stretches; at < unusual->stretches + unusual->n_stretches; at++)
-    if (at->box.first >= lane->first && at->box.first < lane->end && at->box.to > plot->grid.from && at->box.from < plot->grid.to)
-      add_rect (self, get_bounds (plot, &at->box, y + PS_PICTURE_ROW - 1 - UNUSUAL_HEIGHT, UNUSUAL_HEIGHT),
-                ps_unusual_color (at->is_preempted, self->dark));
+  for (const PsStretch *at = unusual->stretches; at < unusual->stretches + unusual->n_stretches;
+       at++)
+    if (at->box.first >= lane->first && at->box.first < lane->end && at->box.to > plot->grid.from &&
+        at->box.from < plot->grid.to)
+      add_rect (
+          self,
+          get_bounds (plot, &at->box, y + PS_PICTURE_ROW - 1 - UNUSUAL_HEIGHT, UNUSUAL_HEIGHT),
+          ps_unusual_color (at->is_preempted, self->dark));
 
   for (guint i = 0; i < boxes->len; i++)
     {
@@ -182,7 +193,8 @@ init_chart (PsPicture *self, const PsExport *export, GError **error)
   for (; lane < chart->n_lanes && n_rows < MAX_ROWS; lane++)
     {
       plot.grid.end_depth = MAX_ROWS - n_rows;
-      n_rows += add_lane (&plot, &chart->lanes[lane], unusual, PS_PICTURE_BODY_Y + (n_rows + 1) * PS_PICTURE_ROW, &is_cut);
+      n_rows += add_lane (&plot, &chart->lanes[lane], unusual,
+                          PS_PICTURE_BODY_Y + (n_rows + 1) * PS_PICTURE_ROW, &is_cut);
     }
 
   ps_picture_set_body_height (self, (int) (n_rows + 1) * PS_PICTURE_ROW);
@@ -190,26 +202,36 @@ init_chart (PsPicture *self, const PsExport *export, GError **error)
   self->n_keys += ps_unusual_list_keys (unusual, self->dark, self->keys + self->n_keys);
 
   cost = ps_export_describe (chart->selection);
-  range = ps_format_time_range ((double) (plot.grid.from - plot.origin), (double) (plot.grid.to - plot.origin));
-  self->subtitle = g_strjoin (" · ", cost, range,
-                              is_cut || lane < chart->n_lanes ? _ ("Further rows are left out; filter by thread") : NULL, NULL);
+  range = ps_format_time_range ((double) (plot.grid.from - plot.origin),
+                                (double) (plot.grid.to - plot.origin));
+  self->subtitle = g_strjoin (
+      " · ", cost, range,
+      is_cut || lane < chart->n_lanes ? _ ("Further rows are left out; filter by thread") : NULL,
+      NULL);
   return TRUE;
 }
 
 static void
-add_map_axes (PsPicture *self, const PsHeatMap *map, guint32 first, guint32 end, double column_width, double y)
+add_map_axes (PsPicture *self,
+              const PsHeatMap *map,
+              guint32 first,
+              guint32 end,
+              double column_width,
+              double y)
 {
-  double period = (double) map->period, step = ps_round_time_step (period / MAP_HEIGHT * 2 * PS_PICTURE_ROW);
+  double period = (double) map->period,
+         step = ps_round_time_step (period / MAP_HEIGHT * 2 * PS_PICTURE_ROW);
   guint32 every = ps_round_time_step (TICK_PIXELS / column_width);
 
   for (guint tick = 0; tick * step < period - step / 2; tick++)
-    add_text (self, PS_PICTURE_MARGIN - PS_PICTURE_INSET, y + PS_PICTURE_ROW - PS_PICTURE_INSET + round (tick * step / period * MAP_HEIGHT),
+    add_text (self, PS_PICTURE_MARGIN - PS_PICTURE_INSET,
+              y + PS_PICTURE_ROW - PS_PICTURE_INSET + round (tick * step / period * MAP_HEIGHT),
               self->dim, ps_format_offset (tick * step, step));
 
   for (guint32 column = (first + every - 1) / every * every; column < end; column += every)
     if ((column - first) * column_width + MAP_AXIS_WIDTH + TICK_PIXELS < self->width)
-      add_text (self, MAP_AXIS_WIDTH - PS_PICTURE_INSET + round ((column - first) * column_width), y, self->dim,
-                ps_format_time (column * period, every * period));
+      add_text (self, MAP_AXIS_WIDTH - PS_PICTURE_INSET + round ((column - first) * column_width),
+                y, self->dim, ps_format_time (column * period, every * period));
 }
 
 /* Where several columns share a pixel, it has the most telling of their cells. */
@@ -217,7 +239,8 @@ static guint32
 choose_cell (const PsHeatMap *map, const guint8 *marks, guint32 cell, guint32 n_columns)
 {
   for (guint32 other = cell; n_columns-- > 1 && (other += map->n_rows) < map->n_cells;)
-    if (marks[other] != marks[cell] ? marks[other] > marks[cell] : map->values[other] > map->values[cell])
+    if (marks[other] != marks[cell] ? marks[other] > marks[cell]
+                                    : map->values[other] > map->values[cell])
       cell = other;
   return cell;
 }
@@ -229,13 +252,15 @@ init_heat_map (PsPicture *self, const PsExport *export, GError **error)
   g_autoptr (PsUnusual) unusual = ps_unusual_new_with_waits (export->selection, NULL, error);
   g_autoptr (PsHeatMap) map = ps_export_new_heat_map (export);
   g_autofree guint8 *marks = ps_heat_map_mark (map, unusual);
-  g_autofree char *cost = ps_export_describe (selection), *period = ps_format_duration (map->period);
+  g_autofree char *cost = ps_export_describe (selection),
+                  *period = ps_format_duration (map->period);
   g_autofree char *columns = g_strdup_printf (_ ("Each column is %s"), period);
   g_autofree char *only = NULL;
   guint32 first = ps_heat_map_find (map, selection->time_start) / map->n_rows;
   guint32 end = ps_heat_map_find (map, selection->time_end) / map->n_rows + 1;
   double room = self->width - MAP_AXIS_WIDTH - PS_PICTURE_MARGIN, y;
-  double column_width = MIN (room / (end - first), MOST_COLUMN_WIDTH), row_height = (double) MAP_HEIGHT / map->n_rows;
+  double column_width = MIN (room / (end - first), MOST_COLUMN_WIDTH),
+         row_height = (double) MAP_HEIGHT / map->n_rows;
   guint32 stride = ceil (1 / column_width);
 
   if (unusual == NULL)
@@ -248,11 +273,14 @@ init_heat_map (PsPicture *self, const PsExport *export, GError **error)
   for (guint32 column = first; column < end; column += stride)
     for (guint32 row = 0; row < map->n_rows && column * map->n_rows + row < map->n_cells; row++)
       {
-        guint32 cell = choose_cell (map, marks, column * map->n_rows + row, MIN (stride, end - column));
+        guint32 cell =
+            choose_cell (map, marks, column * map->n_rows + row, MIN (stride, end - column));
         double left = round ((column - first) * column_width);
         double width = round ((column + stride - first) * column_width) - left;
-        PsPictureBounds bounds = { MAP_AXIS_WIDTH + left, y + row * row_height, width - (column_width >= ROOMY), row_height - 1 };
-        PsPictureShape *shape = add_rect (self, bounds, ps_heat_map_get_color (map, marks, cell, self->dark));
+        PsPictureBounds bounds = { MAP_AXIS_WIDTH + left, y + row * row_height,
+                                   width - (column_width >= ROOMY), row_height - 1 };
+        PsPictureShape *shape =
+            add_rect (self, bounds, ps_heat_map_get_color (map, marks, cell, self->dark));
 
         if (column_width >= ROOMY || marks[cell] != PS_MARK_NONE)
           shape->tooltip = ps_heat_map_format_cell (map, unusual, cell);
@@ -270,9 +298,11 @@ init_heat_map (PsPicture *self, const PsExport *export, GError **error)
 gboolean
 ps_picture_init_time (PsPicture *self, const PsExport *export, GError **error)
 {
-  *self = (PsPicture){ g_array_new (FALSE, FALSE, sizeof (PsPictureShape)), .title = g_strdup (export->title) };
+  *self = (PsPicture){ g_array_new (FALSE, FALSE, sizeof (PsPictureShape)),
+                       .title = g_strdup (export->title) };
   g_array_set_clear_func (self->shapes, shape_clear);
   ps_picture_init_page (self, export->options);
 
-  return export->options->view == PS_VIEW_STACK_CHART ? init_chart (self, export, error) : init_heat_map (self, export, error);
+  return export->options->view == PS_VIEW_STACK_CHART ? init_chart (self, export, error)
+                                                      : init_heat_map (self, export, error);
 }

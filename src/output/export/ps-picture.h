@@ -5,8 +5,8 @@
 
 G_BEGIN_DECLS
 
-/* A page, for SVG and PNG alike: a heading, a flame graph or some shapes, and a legend. Lengths are in
- * pixels, and a line of text is placed by its baseline. */
+/* A page, for SVG and PNG alike: a heading, a flame graph or some shapes, and a legend. Lengths are
+ * in pixels, and a line of text is placed by its baseline. */
 
 #define PS_PICTURE_MARGIN 12
 #define PS_PICTURE_ROW 18

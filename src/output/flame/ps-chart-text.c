@@ -31,7 +31,8 @@ ps_chart_get_frame (const PsChart *chart, guint32 call)
   guint32 function = chart->calls[call].function;
 
   return (PsFlameFrame){ profile->functions[function].name, 0,
-                         ps_flame_kind_of_function (profile, function), chart->calls[call].inlined };
+                         ps_flame_kind_of_function (profile, function),
+                         chart->calls[call].inlined };
 }
 
 guint
@@ -196,7 +197,9 @@ format_verdict (const PsUnusual *unusual, const PsCause *cause, const char *fact
     /* Translators: how often, or for how long. */
     return g_strdup_printf (_ ("Delayed for want of a CPU: %s"), facts);
   /* Translators: a function, and how often or for how long it stood out. */
-  return g_strdup_printf (cause->blocked > cause->total / 3 ? _ ("Unusual wait in %s: %s") : _ ("Unusual time in %s: %s"), name, facts);
+  return g_strdup_printf (cause->blocked > cause->total / 3 ? _ ("Unusual wait in %s: %s")
+                                                            : _ ("Unusual time in %s: %s"),
+                          name, facts);
 }
 
 char *
@@ -216,7 +219,10 @@ ps_heat_map_get_color (const PsHeatMap *map, const guint8 *marks, guint32 cell, 
 }
 
 GStrv
-ps_heat_map_list_keys (const PsHeatMap *map, const PsUnusual *unusual, gboolean dark, PsFlameKey *keys)
+ps_heat_map_list_keys (const PsHeatMap *map,
+                       const PsUnusual *unusual,
+                       gboolean dark,
+                       PsFlameKey *keys)
 {
   GStrv labels = g_new0 (char *, PS_HEAT_MAX_KEYS + 1);
   guint64 values[] = { map->peak / 4, map->peak };
@@ -226,7 +232,8 @@ ps_heat_map_list_keys (const PsHeatMap *map, const PsUnusual *unusual, gboolean 
     if (values[i] > 0)
       {
         labels[n] = ps_format_value (values[i], map->selection->unit);
-        keys[n] = (PsFlameKey){ labels[n], ps_heat_color ((float) values[i] / (float) map->peak, dark) };
+        keys[n] =
+            (PsFlameKey){ labels[n], ps_heat_color ((float) values[i] / (float) map->peak, dark) };
         n++;
       }
 
@@ -259,11 +266,13 @@ ps_heat_map_format_cell (const PsHeatMap *map, const PsUnusual *unusual, guint32
 
   if (map->function != PS_NONE || hottest != PS_NONE)
     {
-      g_autofree char *name = format_function (profile, hottest != PS_NONE ? hottest : map->function);
+      g_autofree char *name =
+          format_function (profile, hottest != PS_NONE ? hottest : map->function);
 
       /* Translators: a cost and a function. */
-      g_string_append_printf (text, hottest != PS_NONE ? _ ("%s, most often in %s")
-                                                       : C_ ("heat map", "%s in %s"), cost, name);
+      g_string_append_printf (
+          text, hottest != PS_NONE ? _ ("%s, most often in %s") : C_ ("heat map", "%s in %s"), cost,
+          name);
     }
   else
     g_string_append (text, cost);

@@ -19,9 +19,14 @@ ps_format_time (double time, double step)
 char *
 ps_format_offset (double offset, double step)
 {
-  g_autofree char *number = g_strdup_printf ("+%.0f", offset / (step >= 1e9 ? 1e9 : step >= 1e6 ? 1e6 : 1e3));
+  g_autofree char *number = g_strdup_printf ("+%.0f", offset / (step >= 1e9   ? 1e9
+                                                                : step >= 1e6 ? 1e6
+                                                                              : 1e3));
 
-  return g_strdup_printf (step >= 1e9 ? _ ("%s s") : step >= 1e6 ? _ ("%s ms") : _ ("%s µs"), number);
+  return g_strdup_printf (step >= 1e9   ? _ ("%s s")
+                          : step >= 1e6 ? _ ("%s ms")
+                                        : _ ("%s µs"),
+                          number);
 }
 
 char *

@@ -73,8 +73,9 @@ ps_heat_map_table_new (PsHeatMap *map, const PsUnusual *unusual)
                   ps_heat_map_find (map, map->selection->time_start) };
   guint32 n = ps_heat_map_find (map, map->selection->time_end) + 1 - cells.first;
 
-  return add_columns (ps_table_new (n, get_cell_value, g_memdup2 (&cells, sizeof cells), cells_free),
-                      columns, G_N_ELEMENTS (columns));
+  return add_columns (
+      ps_table_new (n, get_cell_value, g_memdup2 (&cells, sizeof cells), cells_free), columns,
+      G_N_ELEMENTS (columns));
 }
 
 typedef struct
@@ -101,7 +102,8 @@ get_stretch_value (gpointer data, guint row, guint column, PsValue *value)
   const PsThread *thread = &profile->threads[ps_chart_get_lane (chart, stretch->box.first)->thread];
 
   if (column == START || column == LENGTH)
-    ps_value_set_count (value, column == START ? stretch->box.from : stretch->box.to - stretch->box.from);
+    ps_value_set_count (value,
+                        column == START ? stretch->box.from : stretch->box.to - stretch->box.from);
   else if (column == PID || column == TID)
     ps_value_set_id (value, column == PID ? thread->pid : thread->tid);
   else if (column == COMM)
@@ -109,7 +111,8 @@ get_stretch_value (gpointer data, guint row, guint column, PsValue *value)
   else if (column == MARK)
     value->text = g_strdup (marks[stretch->is_preempted ? PS_MARK_PREEMPTED : PS_MARK_UNUSUAL]);
   else
-    value->text = g_strdup (profile->functions[self->unusual->causes[stretch->cause].function].name);
+    value->text =
+        g_strdup (profile->functions[self->unusual->causes[stretch->cause].function].name);
 }
 
 PsTable *
@@ -130,6 +133,7 @@ ps_unusual_table_new (PsUnusual *unusual, const PsSelection *selection)
     if (at->box.to > selection->time_start && at->box.from <= selection->time_end)
       g_ptr_array_add (rows.stretches, at);
 
-  return add_columns (ps_table_new (rows.stretches->len, get_stretch_value, g_memdup2 (&rows, sizeof rows), stretches_free),
+  return add_columns (ps_table_new (rows.stretches->len, get_stretch_value,
+                                    g_memdup2 (&rows, sizeof rows), stretches_free),
                       columns, G_N_ELEMENTS (columns));
 }

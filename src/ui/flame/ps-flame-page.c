@@ -38,7 +38,8 @@ follow_function (PsFlamePage *self)
   const PsFlameLayout *layout = ps_flame_view_get_layout (self->view);
   PsTreeNode *best = NULL;
 
-  if (layout == NULL || self->comparison != NULL || ps_frame_page_get_cursor_function (PS_FRAME_PAGE (self)) == self->function)
+  if (layout == NULL || self->comparison != NULL ||
+      ps_frame_page_get_cursor_function (PS_FRAME_PAGE (self)) == self->function)
     return;
 
   for (guint32 i = 0; i < layout->n_boxes; i++)

@@ -41,7 +41,8 @@ is_drawn (PsFlameView *self, guint32 box)
   double start, end;
 
   ps_flame_layout_get_extent (self->layout, box, &start, &end);
-  return self->layout->boxes[box].node != NULL && (end - start) * ps_frame_view_get_width (BASE) >= 1;
+  return self->layout->boxes[box].node != NULL &&
+         (end - start) * ps_frame_view_get_width (BASE) >= 1;
 }
 
 /* Whether it is not, but stands on one. Those are drawn together, in grey. */
@@ -60,7 +61,8 @@ get_box_bounds (PsFlameView *self, guint32 index)
   double from = round (CLAMP (((double) box->start - self->left) * scale, 0, width));
   double to =
       round (CLAMP (((double) (box->start + box->frame.value) - self->left) * scale, 0, width));
-  double y = PS_FRAME_MARGIN + (double) box->depth * ps_frame_view_get_row_height (BASE) - ps_frame_view_get_scrolled (BASE);
+  double y = PS_FRAME_MARGIN + (double) box->depth * ps_frame_view_get_row_height (BASE) -
+             ps_frame_view_get_scrolled (BASE);
 
   if (!ps_frame_view_is_hanging (BASE))
     y = gtk_widget_get_height (GTK_WIDGET (self)) - y - ps_frame_view_get_row_height (BASE);
@@ -73,8 +75,9 @@ get_box_bounds (PsFlameView *self, guint32 index)
 static guint32
 pick (PsFlameView *self, double x, double y)
 {
-  double offset = (ps_frame_view_is_hanging (BASE) ? y : gtk_widget_get_height (GTK_WIDGET (self)) - y) +
-                  ps_frame_view_get_scrolled (BASE) - PS_FRAME_MARGIN;
+  double offset =
+      (ps_frame_view_is_hanging (BASE) ? y : gtk_widget_get_height (GTK_WIDGET (self)) - y) +
+      ps_frame_view_get_scrolled (BASE) - PS_FRAME_MARGIN;
   double across = (x - PS_FRAME_MARGIN) / ps_frame_view_get_width (BASE);
   guint32 box;
 
@@ -104,7 +107,8 @@ ps_flame_view_get_height (PsFrameView *view)
 
   for (guint32 i = self->layout != NULL ? self->layout->n_boxes : 0; i-- > 0;)
     if (is_drawn (self, i) || is_narrow (self, i))
-      return (double) (self->layout->boxes[i].depth + 1) * ps_frame_view_get_row_height (BASE) + 2 * PS_FRAME_MARGIN;
+      return (double) (self->layout->boxes[i].depth + 1) * ps_frame_view_get_row_height (BASE) +
+             2 * PS_FRAME_MARGIN;
   return 0;
 }
 
@@ -114,11 +118,13 @@ draw_box (PsFlameView *self, GtkSnapshot *snapshot, guint32 box, gboolean dark)
   graphene_rect_t bounds = get_box_bounds (self, box);
   guint32 function = get_box_function (self, box);
   /* The ancestors of the zoomed frame are not to scale. */
-  PsColor fill = ps_frame_view_get_fill (
-      BASE, function, ps_flame_layout_get_color (self->layout, box, dark), box < self->layout->zoom);
+  PsColor fill =
+      ps_frame_view_get_fill (BASE, function, ps_flame_layout_get_color (self->layout, box, dark),
+                              box < self->layout->zoom);
 
   if (bounds.size.width >= 1)
-    ps_frame_view_draw_frame (BASE, snapshot, &self->layout->boxes[box].frame, function, fill, &bounds);
+    ps_frame_view_draw_frame (BASE, snapshot, &self->layout->boxes[box].frame, function, fill,
+                              &bounds);
 }
 
 /* Draws the narrow boxes from @box on that touch each other as one, and returns the last of them.
@@ -138,7 +144,7 @@ draw_narrow (PsFlameView *self, GtkSnapshot *snapshot, guint32 box, gboolean dar
   bounds.size.width = last.origin.x + last.size.width - bounds.origin.x;
   if (bounds.size.width >= 1)
     ps_draw_rounded (snapshot, &bounds,
-               ps_color_to_rgba (ps_flame_color (PS_FLAME_NARROW, NULL, FALSE, dark)));
+                     ps_color_to_rgba (ps_flame_color (PS_FLAME_NARROW, NULL, FALSE, dark)));
   return box;
 }
 
@@ -225,7 +231,8 @@ ps_flame_view_hover (PsFrameView *view, double x, double y)
 static gboolean
 ps_flame_view_choose_hovered (PsFrameView *view)
 {
-  return set_spot (PS_FLAME_VIEW (view), PS_SPOT_CURSOR, PS_FLAME_VIEW (view)->spots[PS_SPOT_HOVERED]);
+  return set_spot (PS_FLAME_VIEW (view), PS_SPOT_CURSOR,
+                   PS_FLAME_VIEW (view)->spots[PS_SPOT_HOVERED]);
 }
 
 static guint32
@@ -294,7 +301,8 @@ static gboolean
 ps_flame_view_move (PsFrameView *view, PsMove move, guint steps)
 {
   PsFlameView *self = PS_FLAME_VIEW (view);
-  guint32 box = self->spots[PS_SPOT_CURSOR] != PS_NONE ? self->spots[PS_SPOT_CURSOR] : self->layout->zoom;
+  guint32 box =
+      self->spots[PS_SPOT_CURSOR] != PS_NONE ? self->spots[PS_SPOT_CURSOR] : self->layout->zoom;
 
   if (move == PS_MOVE_LEFT || move == PS_MOVE_RIGHT)
     box = find_neighbor (self, box, move == PS_MOVE_RIGHT);
@@ -385,7 +393,8 @@ ps_flame_view_can_zoom (PsFrameView *view, PsZoom zoom)
   if (self->layout == NULL)
     return FALSE;
   if (zoom == PS_ZOOM_TO_CURSOR)
-    return self->spots[PS_SPOT_CURSOR] != PS_NONE && self->spots[PS_SPOT_CURSOR] != self->layout->zoom;
+    return self->spots[PS_SPOT_CURSOR] != PS_NONE &&
+           self->spots[PS_SPOT_CURSOR] != self->layout->zoom;
   return self->layout->zoom > 0 || (zoom == PS_ZOOM_BACK && self->history->len > 0);
 }
 
@@ -499,8 +508,9 @@ ps_flame_view_init (PsFlameView *self)
   replace_layout (self, NULL);
   self->worker = ps_worker_new (self);
   self->history = g_ptr_array_new ();
-  self->animation = adw_timed_animation_new (
-      GTK_WIDGET (self), 0, 1, ZOOM_MILLISECONDS, adw_callback_animation_target_new (on_animated, self, NULL));
+  self->animation =
+      adw_timed_animation_new (GTK_WIDGET (self), 0, 1, ZOOM_MILLISECONDS,
+                               adw_callback_animation_target_new (on_animated, self, NULL));
 
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                   _ ("Flame graph. The arrow keys move between frames, Enter zooms "

@@ -69,7 +69,8 @@ on_view_changed (PsFramePage *self)
   gtk_label_set_text (PRIV (self)->status, text != NULL ? text : "");
 
   for (PsZoom zoom = 0; zoom < PS_N_ZOOMS; zoom++)
-    gtk_widget_action_set_enabled (GTK_WIDGET (self), zoom_actions[zoom], klass->can_zoom (view, zoom));
+    gtk_widget_action_set_enabled (GTK_WIDGET (self), zoom_actions[zoom],
+                                   klass->can_zoom (view, zoom));
   update_legend (self);
 }
 
@@ -105,7 +106,8 @@ on_menu_wanted (PsFramePage *self, double x, double y)
   guint32 function = ps_frame_page_get_cursor_function (self);
 
   if (function != PS_NONE)
-    ps_function_menu_popup (GTK_WIDGET (PRIV (self)->view), function, G_MENU_MODEL (PRIV (self)->frame_menu), x, y);
+    ps_function_menu_popup (GTK_WIDGET (PRIV (self)->view), function,
+                            G_MENU_MODEL (PRIV (self)->frame_menu), x, y);
   else
     ps_popup_menu (GTK_WIDGET (PRIV (self)->view), G_MENU_MODEL (PRIV (self)->frame_menu), x, y);
 }
@@ -212,7 +214,8 @@ focus_search (GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 void
-ps_frame_page_setup (PsFramePage *self, PsFrameView *view, GtkWidget *start, GtkWidget *end, GMenuModel *menu)
+ps_frame_page_setup (
+    PsFramePage *self, PsFrameView *view, GtkWidget *start, GtkWidget *end, GMenuModel *menu)
 {
   PsFramePagePrivate *priv = PRIV (self);
 
@@ -252,7 +255,8 @@ ps_frame_page_update (PsPage *page, PsChange changes)
 {
   PsFramePage *self = PS_FRAME_PAGE (page);
 
-  ps_frame_view_set_function (PRIV (self)->view, ps_session_get_function (ps_page_get_session (page)));
+  ps_frame_view_set_function (PRIV (self)->view,
+                              ps_session_get_function (ps_page_get_session (page)));
 }
 
 static gboolean

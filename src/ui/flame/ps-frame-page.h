@@ -7,8 +7,9 @@ G_BEGIN_DECLS
 
 #define PS_TYPE_FRAME_PAGE (ps_frame_page_get_type ())
 
-/* A page around a PsFrameView, with its search, zoom buttons, menu, status line and legend. It gives
- * the session the function that the user chooses. Subclasses chain up in reset() and update(). */
+/* A page around a PsFrameView, with its search, zoom buttons, menu, status line and legend. It
+ * gives the session the function that the user chooses. Subclasses chain up in reset() and
+ * update(). */
 G_DECLARE_DERIVABLE_TYPE (PsFramePage, ps_frame_page, PS, FRAME_PAGE, PsPage)
 
 struct _PsFramePageClass
@@ -18,7 +19,8 @@ struct _PsFramePageClass
 
 /* Call this once. @start and @end go at those sides of the toolbar. @menu adds to that of a frame,
  * and may be NULL. */
-void ps_frame_page_setup (PsFramePage *self, PsFrameView *view, GtkWidget *start, GtkWidget *end, GMenuModel *menu);
+void ps_frame_page_setup (
+    PsFramePage *self, PsFrameView *view, GtkWidget *start, GtkWidget *end, GMenuModel *menu);
 void ps_frame_page_hide_toolbar (PsFramePage *self);
 
 /* Says what the view shows now, which a search counts the cost of. It may be NULL. */

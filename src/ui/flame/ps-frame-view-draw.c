@@ -43,10 +43,10 @@ get_label (PsFrameView *self, const PsFlameFrame *frame, guint max_chars)
 
 void
 ps_frame_view_draw_label (PsFrameView *self,
-            GtkSnapshot *snapshot,
-            const PsFlameFrame *frame,
-            const graphene_rect_t *bounds,
-            const GdkRGBA *color)
+                          GtkSnapshot *snapshot,
+                          const PsFlameFrame *frame,
+                          const graphene_rect_t *bounds,
+                          const GdkRGBA *color)
 {
   PsFrameViewPrivate *priv = ps_frame_view_get_private (self);
   double room = bounds->size.width - LABEL_INSET - 1;
@@ -81,8 +81,8 @@ get_outline (const graphene_rect_t *bounds)
 {
   GskRoundedRect outline;
 
-  gsk_rounded_rect_init_from_rect (&outline, bounds,
-                                   bounds->size.width >= PS_FRAME_LABELLED_WIDTH ? CORNER_RADIUS : 0);
+  gsk_rounded_rect_init_from_rect (
+      &outline, bounds, bounds->size.width >= PS_FRAME_LABELLED_WIDTH ? CORNER_RADIUS : 0);
   return outline;
 }
 

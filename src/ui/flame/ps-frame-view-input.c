@@ -40,9 +40,10 @@ ps_frame_view_emit_chosen (PsFrameView *self)
 
   CLASS->hover (self, -1, -1);
   /* A frame that is in sight stays put, or it would move from under a click. */
-  ps_frame_view_update (self, CLASS->get_bounds (self, PS_SPOT_CURSOR, &bounds) &&
-                                  (bounds.origin.y < 0 || bounds.origin.y + bounds.size.height >
-                                          gtk_widget_get_height (GTK_WIDGET (self))));
+  ps_frame_view_update (self,
+                        CLASS->get_bounds (self, PS_SPOT_CURSOR, &bounds) &&
+                            (bounds.origin.y < 0 || bounds.origin.y + bounds.size.height >
+                                                        gtk_widget_get_height (GTK_WIDGET (self))));
   g_signal_emit_by_name (self, "frame-chosen");
 }
 
@@ -195,8 +196,9 @@ on_query_tooltip (PsFrameView *self, int x, int y, gboolean keyboard, GtkTooltip
 
   text = CLASS->describe (self, spot, TRUE);
   ps_tooltip_set_details (tooltip, text);
-  gtk_tooltip_set_tip_area (tooltip, &(GdkRectangle){ bounds.origin.x, bounds.origin.y,
-                                                      bounds.size.width + 1, bounds.size.height + 1 });
+  gtk_tooltip_set_tip_area (tooltip,
+                            &(GdkRectangle){ bounds.origin.x, bounds.origin.y,
+                                             bounds.size.width + 1, bounds.size.height + 1 });
   return TRUE;
 }
 

@@ -12,8 +12,12 @@ enum
   PROP_VSCROLL_POLICY,
 };
 
-G_DEFINE_TYPE_EXTENDED (PsFrameView, ps_frame_view, GTK_TYPE_WIDGET, G_TYPE_FLAG_ABSTRACT,
-                        G_ADD_PRIVATE (PsFrameView) G_IMPLEMENT_INTERFACE (GTK_TYPE_SCROLLABLE, NULL));
+G_DEFINE_TYPE_EXTENDED (PsFrameView,
+                        ps_frame_view,
+                        GTK_TYPE_WIDGET,
+                        G_TYPE_FLAG_ABSTRACT,
+                        G_ADD_PRIVATE (PsFrameView)
+                            G_IMPLEMENT_INTERFACE (GTK_TYPE_SCROLLABLE, NULL));
 
 PsFrameViewPrivate *
 ps_frame_view_get_private (PsFrameView *self)
@@ -196,7 +200,9 @@ static void
 ps_frame_view_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   if (id == PROP_HADJUSTMENT || id == PROP_VADJUSTMENT)
-    g_value_set_object (value, ps_frame_view_get_private (PS_FRAME_VIEW (object))->adjustments[id - PROP_HADJUSTMENT]);
+    g_value_set_object (
+        value,
+        ps_frame_view_get_private (PS_FRAME_VIEW (object))->adjustments[id - PROP_HADJUSTMENT]);
   else
     g_value_set_enum (value, GTK_SCROLL_MINIMUM);
 }

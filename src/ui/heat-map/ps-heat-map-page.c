@@ -30,8 +30,8 @@ struct _PsHeatMapPage
   GtkScrollbar *scrollbar;
   PsHeatView *view;
 
-  PsQuerySpec *spec; /* that the view shows, or is about to */
-  guint32 function;  /* likewise */
+  PsQuerySpec *spec;     /* that the view shows, or is about to */
+  guint32 function;      /* likewise */
   guint64 chosen_period; /* zero until the user chooses */
   PsWorker *finder;
 };
@@ -51,7 +51,8 @@ on_scrolling_changed (PsHeatMapPage *self, GtkAdjustment *adjustment)
 {
   /* It keeps its room, since this happens while sizes are being given out. */
   gtk_widget_set_opacity (GTK_WIDGET (self->scrollbar),
-                          gtk_adjustment_get_upper (adjustment) > gtk_adjustment_get_page_size (adjustment));
+                          gtk_adjustment_get_upper (adjustment) >
+                              gtk_adjustment_get_page_size (adjustment));
 }
 
 static void
@@ -60,7 +61,8 @@ update_legend (PsHeatMapPage *self)
   const PsHeatMap *map = ps_heat_view_get_map (self->view);
   const PsUnusual *unusual = ps_heat_view_get_unusual (self->view);
   PsFlameKey keys[PS_HEAT_MAX_KEYS];
-  g_auto (GStrv) labels = map != NULL ? ps_heat_map_list_keys (map, unusual, ps_style_is_dark (), keys) : NULL;
+  g_auto (GStrv) labels =
+      map != NULL ? ps_heat_map_list_keys (map, unusual, ps_style_is_dark (), keys) : NULL;
 
   ps_legend_clear (self->legend);
   for (guint i = 0; labels != NULL && labels[i] != NULL; i++)
@@ -89,13 +91,15 @@ go_to_stretch (PsHeatMapPage *self, guint32 cause, gboolean next)
       const PsStretch *stretch = &unusual->stretches[(next ? at + i : at + n - 1 - i) % n];
 
       /* Delays are gone to only when asked for, or when there is nothing else. */
-      if (cause != PS_NONE ? stretch->cause != cause : stretch->is_preempted && unusual->n_causes > 1)
+      if (cause != PS_NONE ? stretch->cause != cause
+                           : stretch->is_preempted && unusual->n_causes > 1)
         continue;
 
       ps_heat_view_set_cursor (self->view, stretch->box.from);
-      ps_query_set_time_range (ps_session_get_query (session), stretch->box.from, stretch->box.to, NULL);
+      ps_query_set_time_range (ps_session_get_query (session), stretch->box.from, stretch->box.to,
+                               NULL);
       if (!stretch->is_preempted)
-      ps_session_select_function (session, unusual->causes[stretch->cause].function);
+        ps_session_select_function (session, unusual->causes[stretch->cause].function);
       return;
     }
 }
@@ -103,14 +107,16 @@ go_to_stretch (PsHeatMapPage *self, guint32 cause, gboolean next)
 static void
 activate_step (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  go_to_stretch (PS_HEAT_MAP_PAGE (widget), parameter != NULL ? g_variant_get_uint32 (parameter) : PS_NONE,
+  go_to_stretch (PS_HEAT_MAP_PAGE (widget),
+                 parameter != NULL ? g_variant_get_uint32 (parameter) : PS_NONE,
                  !g_str_equal (action, "heat.previous-unusual"));
 }
 
 static void
 activate_line_up (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  gtk_spin_button_set_value (PS_HEAT_MAP_PAGE (widget)->period, (double) g_variant_get_uint64 (parameter) / MILLISECOND);
+  gtk_spin_button_set_value (PS_HEAT_MAP_PAGE (widget)->period,
+                             (double) g_variant_get_uint64 (parameter) / MILLISECOND);
 }
 
 static GtkWidget *
@@ -118,10 +124,12 @@ new_cause_row (const PsUnusual *unusual, guint32 cause)
 {
   g_autofree char *text = ps_unusual_format_cause (unusual, cause);
   GtkWidget *row = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
-  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
-                                   "lines", 2, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
-  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "child", label, "has-frame", FALSE, "hexpand", TRUE,
-                                    "tooltip-text", _ ("Select the Next Time That It Happened"), NULL);
+  GtkWidget *label =
+      g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
+                    PANGO_WRAP_WORD_CHAR, "lines", 2, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+  GtkWidget *button =
+      g_object_new (GTK_TYPE_BUTTON, "child", label, "has-frame", FALSE, "hexpand", TRUE,
+                    "tooltip-text", _ ("Select the Next Time That It Happened"), NULL);
 
   gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL, text, -1);
   gtk_actionable_set_action_target (GTK_ACTIONABLE (button), "u", cause);
@@ -132,7 +140,8 @@ new_cause_row (const PsUnusual *unusual, guint32 cause)
     {
       button = g_object_new (GTK_TYPE_BUTTON, "label", _ ("Line Up"), "valign", GTK_ALIGN_CENTER,
                              "tooltip-text", _ ("Make This the Period"), NULL);
-      gtk_actionable_set_action_target (GTK_ACTIONABLE (button), "t", unusual->causes[cause].period);
+      gtk_actionable_set_action_target (GTK_ACTIONABLE (button), "t",
+                                        unusual->causes[cause].period);
       gtk_actionable_set_action_name (GTK_ACTIONABLE (button), "heat.line-up");
       gtk_box_append (GTK_BOX (row), button);
     }
@@ -165,7 +174,8 @@ show_chart (PsHeatMapPage *self)
   const PsUnusual *unusual = ps_heat_view_get_unusual (self->view);
   guint64 origin = ps_time_focus_get_origin (focus), from = 0, to = 0;
   gboolean has_cursor = ps_heat_view_get_cursor (self->view, &from, &to);
-  const PsStretch *stretch = has_cursor && unusual != NULL ? ps_unusual_find (unusual, from, to) : NULL;
+  const PsStretch *stretch =
+      has_cursor && unusual != NULL ? ps_unusual_find (unusual, from, to) : NULL;
   double length;
 
   if (stretch != NULL)
@@ -174,10 +184,10 @@ show_chart (PsHeatMapPage *self)
 
       from = stretch->box.from;
       to = stretch->box.to;
-      if (found_in->samples == &found_in->profile->wall_clock || found_in->samples == &found_in->profile->samples)
-        ps_time_focus_select (focus, found_in->samples, unusual->chart->rows[stretch->culprit.first]);
+      ps_time_focus_select (focus, found_in->samples, unusual->chart->rows[stretch->culprit.first]);
     }
-  else if (!has_cursor || (spec->time_end < G_MAXUINT64 && from <= spec->time_end && to > spec->time_start))
+  else if (!has_cursor ||
+           (spec->time_end < G_MAXUINT64 && from <= spec->time_end && to > spec->time_start))
     {
       from = spec->time_start;
       to = spec->time_end;
@@ -185,7 +195,8 @@ show_chart (PsHeatMapPage *self)
 
   from = MAX (from, origin);
   length = (double) (MAX (to, from) - from);
-  ps_time_focus_show (focus, (double) (from - origin) - length * STRETCH_ROOM, length * (1 + 2 * STRETCH_ROOM));
+  ps_time_focus_show (focus, (double) (from - origin) - length * STRETCH_ROOM,
+                      length * (1 + 2 * STRETCH_ROOM));
   gtk_widget_activate_action (GTK_WIDGET (self), "win.go-to", "s", "stack-chart");
 }
 
@@ -218,9 +229,10 @@ run_map (PsSelection *selection, gpointer input, GCancellable *cancellable, GErr
 {
   const Request *request = input;
   PsSelection *known = request->selection != NULL ? request->selection : selection;
-  g_autoptr (PsSelection) wide = ps_query_spec_equal (request->spec, known->spec)
-                                     ? ps_selection_ref (known)
-                                     : ps_selection_new_after (selection, request->spec, cancellable, error);
+  g_autoptr (PsSelection) wide =
+      ps_query_spec_equal (request->spec, known->spec)
+          ? ps_selection_ref (known)
+          : ps_selection_new_after (selection, request->spec, cancellable, error);
 
   return wide != NULL ? ps_heat_map_new (wide, request->function, request->period) : NULL;
 }
@@ -255,8 +267,9 @@ compute_map (PsHeatMapPage *self)
 {
   static const PsJob job = { run_map, apply_map, request_free, (GDestroyNotify) ps_heat_map_unref };
   const PsHeatMap *map = ps_heat_view_get_map (self->view);
-  Request request = { ps_query_spec_copy (self->spec), map != NULL ? ps_selection_ref (map->selection) : NULL,
-                      self->function, self->chosen_period };
+  Request request = { ps_query_spec_copy (self->spec),
+                      map != NULL ? ps_selection_ref (map->selection) : NULL, self->function,
+                      self->chosen_period };
 
   ps_page_compute (PS_PAGE (self), &job, g_memdup2 (&request, sizeof request));
 }
@@ -343,9 +356,14 @@ ps_heat_map_page_add_command (PsPage *page, GPtrArray *arguments)
   g_ptr_array_add (arguments, g_strdup ("--view=heat-map"));
   g_ptr_array_add (arguments, g_strdup ("--output=heat-map.svg"));
   if (map != NULL)
-    g_ptr_array_add (arguments, g_strconcat ("--period=", g_ascii_formatd (number, sizeof number, "%.12g", (double) map->period / MILLISECOND), NULL));
+    g_ptr_array_add (arguments, g_strconcat ("--period=",
+                                             g_ascii_formatd (number, sizeof number, "%.12g",
+                                                              (double) map->period / MILLISECOND),
+                                             NULL));
   if (map != NULL && map->function != PS_NONE)
-    g_ptr_array_add (arguments, g_strconcat ("--function=", map->selection->profile->functions[map->function].signature, NULL));
+    g_ptr_array_add (
+        arguments, g_strconcat ("--function=",
+                                map->selection->profile->functions[map->function].signature, NULL));
 }
 
 static gboolean
@@ -366,7 +384,8 @@ ps_heat_map_page_constructed (GObject *object)
   gtk_widget_set_direction (GTK_WIDGET (self->scrollbar), GTK_TEXT_DIR_LTR);
   g_signal_connect_swapped (self->view, "changed", G_CALLBACK (on_view_changed), self);
   g_signal_connect_swapped (self->view, "activate", G_CALLBACK (show_chart), self);
-  g_signal_connect_swapped (adw_style_manager_get_default (), "notify::dark", G_CALLBACK (update_legend), self);
+  g_signal_connect_swapped (adw_style_manager_get_default (), "notify::dark",
+                            G_CALLBACK (update_legend), self);
 }
 
 static void
@@ -401,7 +420,8 @@ ps_heat_map_page_class_init (PsHeatMapPageClass *klass)
   page_class->update = ps_heat_map_page_update;
   page_class->add_command = ps_heat_map_page_add_command;
 
-  gtk_widget_class_set_template_from_resource (widget_class, PS_RESOURCE_PATH "/heat-map/ps-heat-map-page.ui");
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               PS_RESOURCE_PATH "/heat-map/ps-heat-map-page.ui");
   gtk_widget_class_bind_template_child (widget_class, PsHeatMapPage, only_function);
   gtk_widget_class_bind_template_child (widget_class, PsHeatMapPage, function_name);
   gtk_widget_class_bind_template_child (widget_class, PsHeatMapPage, status);
@@ -420,7 +440,8 @@ ps_heat_map_page_class_init (PsHeatMapPageClass *klass)
   gtk_widget_class_install_action (widget_class, "heat.line-up", "t", activate_line_up);
   gtk_widget_class_install_action (widget_class, "heat.show-chart", NULL, activate_show_chart);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_n, 0, "heat.next-unusual", NULL);
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_n, GDK_SHIFT_MASK, "heat.previous-unusual", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_n, GDK_SHIFT_MASK,
+                                       "heat.previous-unusual", NULL);
 }
 
 static void
@@ -437,8 +458,10 @@ on_startup (PsApplication *application)
 {
   const char *group = _ ("Heat Map");
 
-  ps_application_add_shortcut (application, group, _ ("Select time"), "<Shift>Up <Shift>Down", NULL);
-  ps_application_add_shortcut (application, group, _ ("Next or previous unusual stretch"), "n <Shift>n", NULL);
+  ps_application_add_shortcut (application, group, _ ("Select time"), "<Shift>Up <Shift>Down",
+                               NULL);
+  ps_application_add_shortcut (application, group, _ ("Next or previous unusual stretch"),
+                               "n <Shift>n", NULL);
   ps_application_add_shortcut (application, group, _ ("Show in the stack chart"), "Return", NULL);
 }
 

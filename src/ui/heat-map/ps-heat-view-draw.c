@@ -14,7 +14,8 @@
 
 /* @align is the share of the text's width that lies to the left of @x. @y is its middle. */
 static void
-draw_text (PsHeatView *self, GtkSnapshot *snapshot, const char *text, double x, double y, double align)
+draw_text (
+    PsHeatView *self, GtkSnapshot *snapshot, const char *text, double x, double y, double align)
 {
   g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), text);
   int width, height;
@@ -27,7 +28,8 @@ draw_text (PsHeatView *self, GtkSnapshot *snapshot, const char *text, double x, 
     return;
 
   gtk_snapshot_save (snapshot);
-  gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT (round (x - width * align), round (y - height / 2.0)));
+  gtk_snapshot_translate (
+      snapshot, &GRAPHENE_POINT_INIT (round (x - width * align), round (y - height / 2.0)));
   gtk_snapshot_append_layout (snapshot, layout, &color);
   gtk_snapshot_restore (snapshot);
 }
@@ -45,10 +47,12 @@ draw_axes (PsHeatView *self, GtkSnapshot *snapshot, guint32 first_column, guint3
       g_autofree char *text = ps_format_offset (tick * step, step);
 
       draw_text (self, snapshot, text, self->area.origin.x - LABEL_GAP,
-                 self->area.origin.y + tick * step / period * self->area.size.height + LABEL_GAP, 1);
+                 self->area.origin.y + tick * step / period * self->area.size.height + LABEL_GAP,
+                 1);
     }
 
-  for (guint32 column = (first_column + every - 1) / every * every; column < end_column; column += every)
+  for (guint32 column = (first_column + every - 1) / every * every; column < end_column;
+       column += every)
     {
       g_autofree char *text = ps_format_time (column * period, every * period);
       double x = ps_heat_view_get_bounds (self, column * map->n_rows, TRUE).origin.x;
@@ -84,7 +88,8 @@ draw_picture (PsHeatView *self)
   return gtk_snapshot_free_to_node (snapshot);
 }
 
-/* Fills the cells from @first to before @end: the rest of a column, whole ones, and the start of one. */
+/* Fills the cells from @first to before @end: the rest of a column, whole ones, and the start of
+ * one. */
 static void
 fill_cells (PsHeatView *self, GtkSnapshot *snapshot, guint32 first, guint32 end, GdkRGBA color)
 {
@@ -92,8 +97,9 @@ fill_cells (PsHeatView *self, GtkSnapshot *snapshot, guint32 first, guint32 end,
 
   while (first < end)
     {
-      guint32 stop = first % n_rows == 0 && end - first >= n_rows ? end - end % n_rows
-                                                                  : MIN (end, (first / n_rows + 1) * n_rows);
+      guint32 stop = first % n_rows == 0 && end - first >= n_rows
+                         ? end - end % n_rows
+                         : MIN (end, (first / n_rows + 1) * n_rows);
       graphene_rect_t from = ps_heat_view_get_bounds (self, first, TRUE);
       graphene_rect_t to = ps_heat_view_get_bounds (self, stop - 1, TRUE);
 
@@ -110,7 +116,8 @@ draw_range (PsHeatView *self, GtkSnapshot *snapshot)
   GdkRGBA veil = ps_rgba_fade (ps_color_to_rgba (ps_flame_background (ps_style_is_dark ())), 0.6f);
 
   fill_cells (self, snapshot, 0, ps_heat_map_find (self->map, spec->time_start), veil);
-  fill_cells (self, snapshot, ps_heat_map_find (self->map, MAX (spec->time_end, 1) - 1) + 1, self->map->n_cells, veil);
+  fill_cells (self, snapshot, ps_heat_map_find (self->map, MAX (spec->time_end, 1) - 1) + 1,
+              self->map->n_cells, veil);
 }
 
 static void
@@ -146,6 +153,7 @@ ps_heat_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   if (self->hovered != PS_NONE)
     outline_cell (self, snapshot, self->hovered, 1, color);
   if (self->cursor != PS_NONE)
-    outline_cell (self, snapshot, self->cursor, gtk_widget_has_visible_focus (widget) ? 2 : 1, color);
+    outline_cell (self, snapshot, self->cursor, gtk_widget_has_visible_focus (widget) ? 2 : 1,
+                  color);
   gtk_snapshot_pop (snapshot);
 }

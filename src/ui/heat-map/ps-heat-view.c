@@ -32,7 +32,8 @@ ps_heat_view_get_bounds (PsHeatView *self, guint32 cell, gboolean whole)
   guint32 column = cell / self->map->n_rows, row = cell % self->map->n_rows;
   double row_height = (double) self->area.size.height / self->map->n_rows;
   double x = self->area.origin.x - round (gtk_adjustment_get_value (self->adjustment));
-  double left = round (column * self->column_width), right = round ((column + 1) * self->column_width);
+  double left = round (column * self->column_width),
+         right = round ((column + 1) * self->column_width);
   double top = round (row * row_height), bottom = round ((row + 1) * row_height);
 
   return GRAPHENE_RECT_INIT (x + left, self->area.origin.y + top,
@@ -48,12 +49,15 @@ pick (PsHeatView *self, double x, double y, gboolean nearest)
   double column, row;
   guint32 cell;
 
-  if (map == NULL || (!nearest && !graphene_rect_contains_point (&self->area, &GRAPHENE_POINT_INIT (x, y))))
+  if (map == NULL ||
+      (!nearest && !graphene_rect_contains_point (&self->area, &GRAPHENE_POINT_INIT (x, y))))
     return PS_NONE;
 
-  column = (x - self->area.origin.x + gtk_adjustment_get_value (self->adjustment)) / self->column_width;
+  column =
+      (x - self->area.origin.x + gtk_adjustment_get_value (self->adjustment)) / self->column_width;
   row = (y - self->area.origin.y) / self->area.size.height * map->n_rows;
-  cell = (guint32) CLAMP (column, 0, map->n_columns) * map->n_rows + (guint32) CLAMP (row, 0, map->n_rows - 1);
+  cell = (guint32) CLAMP (column, 0, map->n_columns) * map->n_rows +
+         (guint32) CLAMP (row, 0, map->n_rows - 1);
   return cell < map->n_cells ? cell : nearest ? map->n_cells - 1 : PS_NONE;
 }
 
@@ -68,11 +72,13 @@ lay_out (PsHeatView *self)
 
   pango_layout_get_pixel_size (sample, &label_width, &label_height);
   width = MAX (gtk_widget_get_width (widget) - label_width - 2 * MARGIN, 1);
-  self->area = GRAPHENE_RECT_INIT (label_width + MARGIN, label_height + MARGIN, width,
-                                   MAX (gtk_widget_get_height (widget) - label_height - 2 * MARGIN, 1));
+  self->area =
+      GRAPHENE_RECT_INIT (label_width + MARGIN, label_height + MARGIN, width,
+                          MAX (gtk_widget_get_height (widget) - label_height - 2 * MARGIN, 1));
   self->column_width = CLAMP (width / n_columns, LEAST_COLUMN_WIDTH, MOST_COLUMN_WIDTH);
   gtk_adjustment_configure (self->adjustment, gtk_adjustment_get_value (self->adjustment), 0,
-                            MAX (floor (n_columns * self->column_width), width), width / 10, width * 0.9, width);
+                            MAX (floor (n_columns * self->column_width), width), width / 10,
+                            width * 0.9, width);
   redraw (self);
 }
 
@@ -123,11 +129,13 @@ move_cursor (PsHeatView *self, guint32 cell, gboolean extend)
       guint32 end = MAX (cell, self->anchor) + 1;
 
       /* A range includes its end, and only the last cell has that. */
-      ps_query_set_time_range (self->query, map->origin + ps_heat_map_get_start (map, MIN (cell, self->anchor)),
-                               map->origin + ps_heat_map_get_start (map, end) - (end < map->n_cells), "heat-map");
+      ps_query_set_time_range (
+          self->query, map->origin + ps_heat_map_get_start (map, MIN (cell, self->anchor)),
+          map->origin + ps_heat_map_get_start (map, end) - (end < map->n_cells), "heat-map");
     }
 
-  gtk_adjustment_clamp_page (self->adjustment, column * self->column_width, (column + 1) * self->column_width);
+  gtk_adjustment_clamp_page (self->adjustment, column * self->column_width,
+                             (column + 1) * self->column_width);
   announce (self);
 }
 
@@ -167,7 +175,8 @@ ps_heat_view_set_map (PsHeatView *self, PsHeatMap *map)
   ps_clear_later (&self->map, ps_heat_map_unref);
   self->map = map;
   self->hovered = PS_NONE;
-  self->cursor = self->anchor = keeps_cursor ? ps_heat_map_find (map, from + (to - from) / 2) : PS_NONE;
+  self->cursor = self->anchor =
+      keeps_cursor ? ps_heat_map_find (map, from + (to - from) / 2) : PS_NONE;
   update_marks (self);
 }
 
@@ -214,7 +223,8 @@ static void
 on_pressed (PsHeatView *self, int n_press, double x, double y, GtkGesture *gesture)
 {
   guint32 cell = pick (self, x, y, FALSE);
-  GdkModifierType state = gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (gesture));
+  GdkModifierType state =
+      gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (gesture));
 
   gtk_widget_grab_focus (GTK_WIDGET (self));
   if (cell == PS_NONE)
@@ -244,9 +254,12 @@ end_gesture (PsHeatView *self)
 static gboolean
 on_scroll (PsHeatView *self, double dx, double dy, GtkEventControllerScroll *controller)
 {
-  double pace = gtk_event_controller_scroll_get_unit (controller) == GDK_SCROLL_UNIT_WHEEL ? PIXELS_PER_NOTCH : 1;
+  double pace = gtk_event_controller_scroll_get_unit (controller) == GDK_SCROLL_UNIT_WHEEL
+                    ? PIXELS_PER_NOTCH
+                    : 1;
 
-  gtk_adjustment_set_value (self->adjustment, gtk_adjustment_get_value (self->adjustment) + (dx + dy) * pace);
+  gtk_adjustment_set_value (self->adjustment,
+                            gtk_adjustment_get_value (self->adjustment) + (dx + dy) * pace);
   return TRUE;
 }
 
@@ -308,7 +321,8 @@ on_query_tooltip (PsHeatView *self, int x, int y, gboolean keyboard, GtkTooltip 
   text = ps_heat_map_format_cell (self->map, self->unusual, cell);
   bounds = ps_heat_view_get_bounds (self, cell, TRUE);
   ps_tooltip_set_details (tooltip, text);
-  gtk_tooltip_set_tip_area (tooltip, &(GdkRectangle){ bounds.origin.x, bounds.origin.y, bounds.size.width, bounds.size.height });
+  gtk_tooltip_set_tip_area (tooltip, &(GdkRectangle){ bounds.origin.x, bounds.origin.y,
+                                                      bounds.size.width, bounds.size.height });
   return TRUE;
 }
 
@@ -350,8 +364,10 @@ ps_heat_view_class_init (PsHeatViewClass *klass)
   widget_class->size_allocate = ps_heat_view_size_allocate;
   widget_class->snapshot = ps_heat_view_snapshot;
 
-  g_signal_new ("changed", PS_TYPE_HEAT_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
-  g_signal_new ("activate", PS_TYPE_HEAT_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new ("changed", PS_TYPE_HEAT_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                0);
+  g_signal_new ("activate", PS_TYPE_HEAT_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                0);
   gtk_widget_class_set_css_name (widget_class, "heatview");
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_TREE);
 }
@@ -369,25 +385,30 @@ static void
 ps_heat_view_init (PsHeatView *self)
 {
   GtkWidget *widget = GTK_WIDGET (self);
-  gpointer motion = listen_to (self, gtk_event_controller_motion_new (), "motion", G_CALLBACK (on_motion));
-  gpointer drag = listen_to (self, gtk_gesture_drag_new (), "drag-update", G_CALLBACK (on_drag_update));
+  gpointer motion =
+      listen_to (self, gtk_event_controller_motion_new (), "motion", G_CALLBACK (on_motion));
+  gpointer drag =
+      listen_to (self, gtk_gesture_drag_new (), "drag-update", G_CALLBACK (on_drag_update));
 
   listen_to (self, motion, "leave", G_CALLBACK (on_leave));
   listen_to (self, drag, "drag-end", G_CALLBACK (end_gesture));
   listen_to (self, gtk_gesture_click_new (), "pressed", G_CALLBACK (on_pressed));
   listen_to (self, gtk_event_controller_key_new (), "key-pressed", G_CALLBACK (on_key_pressed));
-  listen_to (self, gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES), "scroll", G_CALLBACK (on_scroll));
+  listen_to (self, gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES),
+             "scroll", G_CALLBACK (on_scroll));
   g_signal_connect (self, "query-tooltip", G_CALLBACK (on_query_tooltip), NULL);
-  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark", G_CALLBACK (redraw), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark", G_CALLBACK (redraw),
+                           self, G_CONNECT_SWAPPED);
 
   self->cursor = self->hovered = self->anchor = PS_NONE;
   g_object_set (self, "focusable", TRUE, "has-tooltip", TRUE, "vexpand", TRUE, "height-request",
                 LEAST_HEIGHT, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
   gtk_widget_set_direction (widget, GTK_TEXT_DIR_LTR);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-                                  _ ("Heat map. The arrow keys move and with Shift select time, N goes "
-                                     "to the next unusual stretch, and Enter shows the stack chart."),
-                                  -1);
+  gtk_accessible_update_property (
+      GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+      _ ("Heat map. The arrow keys move and with Shift select time, N goes "
+         "to the next unusual stretch, and Enter shows the stack chart."),
+      -1);
 }
 
 PsHeatView *
@@ -397,7 +418,9 @@ ps_heat_view_new (PsQuery *query, GtkAdjustment *adjustment)
 
   self->query = g_object_ref (query);
   self->adjustment = g_object_ref (adjustment);
-  g_signal_connect_object (query, "changed", G_CALLBACK (gtk_widget_queue_draw), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (adjustment, "value-changed", G_CALLBACK (redraw), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (query, "changed", G_CALLBACK (gtk_widget_queue_draw), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (adjustment, "value-changed", G_CALLBACK (redraw), self,
+                           G_CONNECT_SWAPPED);
   return self;
 }

@@ -114,7 +114,8 @@ add_options (PsExportDialog *self, const PsSelection *selection)
   self->weights =
       add_option (self, PS_EXPORT_FOLDED, _ ("What stacks count"), gtk_string_list_new (weights));
   self->tables = add_option (self, PS_EXPORT_CSV, _ ("Table to export"), labels);
-  gtk_widget_set_visible (GTK_WIDGET (self->weights), selection->unit != PS_UNIT_SAMPLES && ps_cost_has_samples (selection));
+  gtk_widget_set_visible (GTK_WIDGET (self->weights),
+                          selection->unit != PS_UNIT_SAMPLES && ps_cost_has_samples (selection));
 }
 
 static void
@@ -122,13 +123,16 @@ fit_rows (PsExportDialog *self, PsExportView view, const PsProfile *profile)
 {
   if (view != PS_VIEW_FLAME_GRAPH)
     {
-      g_object_set (gtk_list_box_get_row_at_index (self->list, PS_EXPORT_SVG), "title", _ (picture_titles[view][0]),
-                    "subtitle", _ ("Has tooltips in any web browser"), NULL);
-      g_object_set (gtk_list_box_get_row_at_index (self->list, PS_EXPORT_PNG), "title", _ (picture_titles[view][1]), NULL);
+      g_object_set (gtk_list_box_get_row_at_index (self->list, PS_EXPORT_SVG), "title",
+                    _ (picture_titles[view][0]), "subtitle", _ ("Has tooltips in any web browser"),
+                    NULL);
+      g_object_set (gtk_list_box_get_row_at_index (self->list, PS_EXPORT_PNG), "title",
+                    _ (picture_titles[view][1]), NULL);
     }
 
-  gtk_widget_set_visible (GTK_WIDGET (gtk_list_box_get_row_at_index (self->list, PS_EXPORT_TRACE_EVENT)),
-                          (profile->has & PS_HAS_TIMES) != 0);
+  gtk_widget_set_visible (
+      GTK_WIDGET (gtk_list_box_get_row_at_index (self->list, PS_EXPORT_TRACE_EVENT)),
+      (profile->has & PS_HAS_TIMES) != 0);
 }
 
 void

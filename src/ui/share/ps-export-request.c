@@ -182,7 +182,8 @@ on_file_chosen (GtkWidget *widget, GFile *file, gpointer data)
 
   if (page != NULL)
     take_arrangement (&snapshot->options, page);
-  if (page != NULL && (wish->options.format == PS_EXPORT_SVG || wish->options.format == PS_EXPORT_PNG))
+  if (page != NULL &&
+      (wish->options.format == PS_EXPORT_SVG || wish->options.format == PS_EXPORT_PNG))
     take_time_view (&snapshot->options, window, page);
   if (view != NULL)
     take_flame_graph (snapshot, view);

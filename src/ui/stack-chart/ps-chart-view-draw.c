@@ -51,9 +51,9 @@ get_fill (Painter *painter, guint32 call)
       PsFlameFrame frame = ps_chart_get_frame (self->chart, call);
 
       painter->fills[call % N_FILLS].call = call;
-      painter->fills[call % N_FILLS].color =
-          ps_frame_view_get_fill (BASE, self->chart->calls[call].function,
-                                  ps_flame_color (frame.kind, frame.name, frame.inlined, painter->dark), FALSE);
+      painter->fills[call % N_FILLS].color = ps_frame_view_get_fill (
+          BASE, self->chart->calls[call].function,
+          ps_flame_color (frame.kind, frame.name, frame.inlined, painter->dark), FALSE);
     }
 
   return painter->fills[call % N_FILLS].color;
@@ -72,7 +72,8 @@ draw_box (Painter *painter, const PsLane *lane, const PsChartBox *box, guint64 s
   if (bounds.size.width >= PS_FRAME_LABELLED_WIDTH)
     {
       frame = ps_chart_get_frame (self->chart, box->call);
-      ps_frame_view_draw_frame (BASE, painter->frames, &frame, self->chart->calls[box->call].function, color, &bounds);
+      ps_frame_view_draw_frame (BASE, painter->frames, &frame,
+                                self->chart->calls[box->call].function, color, &bounds);
       return;
     }
 
@@ -91,11 +92,14 @@ draw_samples (Painter *painter, const PsLane *lane, const PsChartGrid *grid)
   guint64 top = self->lane_tops[lane - chart->lanes], time = grid->from - 1;
 
   for (guint32 piece; (piece = ps_chart_find_time (chart, lane, time)) < lane->end &&
-                      (time = ps_chart_get_end (chart, piece)) <= grid->to; time += grid->step)
+                      (time = ps_chart_get_end (chart, piece)) <= grid->to;
+       time += grid->step)
     if (!ps_chart_is_measured (chart, piece))
       fill (painter->frames, ps_rgba_fade (painter->foreground, 0.6f),
             ps_chart_view_offset_to_x (self, ps_chart_view_get_offset (self, time)) - 2,
-            ps_chart_view_row_to_y (self, top + chart->calls[ps_chart_get_call (chart, piece)].depth + 1) - 1,
+            ps_chart_view_row_to_y (
+                self, top + chart->calls[ps_chart_get_call (chart, piece)].depth + 1) -
+                1,
             1, SAMPLE_MARK_HEIGHT);
 }
 
@@ -108,15 +112,18 @@ draw_unusual (Painter *painter, const PsLane *lane, const PsChartGrid *grid, dou
   for (guint32 i = 0; self->unusual != NULL && i < self->unusual->n_stretches; i++)
     {
       const PsChartBox *box = &self->unusual->stretches[i].box;
-      GdkRGBA color = ps_color_to_rgba (ps_unusual_color (self->unusual->stretches[i].is_preempted, painter->dark));
+      GdkRGBA color = ps_color_to_rgba (
+          ps_unusual_color (self->unusual->stretches[i].is_preempted, painter->dark));
       graphene_rect_t bounds;
 
-      if (box->first < lane->first || box->first >= lane->end || box->to < grid->from || box->from > grid->to)
+      if (box->first < lane->first || box->first >= lane->end || box->to < grid->from ||
+          box->from > grid->to)
         continue;
 
       bounds = ps_chart_view_get_box_bounds (self, lane, box);
       if (bounds.origin.x + bounds.size.width > done)
-        fill (painter->frames, color, bounds.origin.x, y, MAX (bounds.size.width, LEAST_UNUSUAL_WIDTH), 4);
+        fill (painter->frames, color, bounds.origin.x, y,
+              MAX (bounds.size.width, LEAST_UNUSUAL_WIDTH), 4);
       done = bounds.origin.x + bounds.size.width;
     }
 }
@@ -127,7 +134,8 @@ draw_heading (Painter *painter, const PsLane *lane, const PsChartGrid *grid)
 {
   PsChartView *self = painter->view;
   const guint64 *tops = &self->lane_tops[lane - self->chart->lanes];
-  double width = gtk_widget_get_width (GTK_WIDGET (self)), height = ps_frame_view_get_row_height (BASE);
+  double width = gtk_widget_get_width (GTK_WIDGET (self)),
+         height = ps_frame_view_get_row_height (BASE);
   double y = CLAMP (ps_chart_view_get_ruler_height (self), ps_chart_view_row_to_y (self, tops[0]),
                     ps_chart_view_row_to_y (self, tops[1] - 1));
   g_autofree char *name = ps_chart_format_lane (self->chart, lane);
@@ -135,15 +143,17 @@ draw_heading (Painter *painter, const PsLane *lane, const PsChartGrid *grid)
   fill (painter->frames, painter->background, 0, y, width, height);
   fill (painter->frames, ps_rgba_fade (painter->foreground, 0.06f), 0, y, width, height - 1);
   draw_unusual (painter, lane, grid, y + height - 5);
-  ps_frame_view_draw_label (BASE, painter->frames, &(PsFlameFrame){ name },
-                            &GRAPHENE_RECT_INIT (PS_FRAME_MARGIN, y - 1, width - 2 * PS_FRAME_MARGIN, height - 1),
-                            &painter->foreground);
+  ps_frame_view_draw_label (
+      BASE, painter->frames, &(PsFlameFrame){ name },
+      &GRAPHENE_RECT_INIT (PS_FRAME_MARGIN, y - 1, width - 2 * PS_FRAME_MARGIN, height - 1),
+      &painter->foreground);
 }
 
 static double
 get_tick_step (PsChartView *self)
 {
-  return ps_round_time_step (ps_time_focus_get_span (self->focus) / ps_frame_view_get_width (BASE) * TICK_PIXELS);
+  return ps_round_time_step (ps_time_focus_get_span (self->focus) / ps_frame_view_get_width (BASE) *
+                             TICK_PIXELS);
 }
 
 static void
@@ -152,7 +162,8 @@ draw_ticks (PsChartView *self, GtkSnapshot *snapshot, GdkRGBA color, double heig
   double step = get_tick_step (self), left = ps_time_focus_get_left (self->focus);
   GdkRGBA dim = ps_rgba_fade (color, 0.7f);
 
-  for (guint64 tick = ceil (left / step); (double) tick * step < left + ps_time_focus_get_span (self->focus); tick++)
+  for (guint64 tick = ceil (left / step);
+       (double) tick * step < left + ps_time_focus_get_span (self->focus); tick++)
     {
       double x = ps_chart_view_offset_to_x (self, (double) tick * step);
       g_autofree char *text = labels ? ps_format_time ((double) tick * step, step) : NULL;
@@ -168,7 +179,8 @@ void
 ps_chart_view_draw (PsFrameView *view, GtkSnapshot *snapshot)
 {
   PsChartView *self = PS_CHART_VIEW (view);
-  double height = gtk_widget_get_height (GTK_WIDGET (self)), ruler = ps_chart_view_get_ruler_height (self);
+  double height = gtk_widget_get_height (GTK_WIDGET (self)),
+         ruler = ps_chart_view_get_ruler_height (self);
   g_autoptr (GArray) boxes = g_array_new (FALSE, FALSE, sizeof (PsChartBox));
   Painter painter = { self, gtk_snapshot_new (), .boxes = boxes, .dark = ps_style_is_dark () };
   PsChartGrid grid = ps_chart_view_get_grid (self);
@@ -206,7 +218,8 @@ static void
 draw_range (PsChartView *self, GtkSnapshot *snapshot, GdkRGBA background, GdkRGBA accent)
 {
   const PsQuerySpec *spec = ps_query_get_spec (self->query);
-  double width = gtk_widget_get_width (GTK_WIDGET (self)), height = gtk_widget_get_height (GTK_WIDGET (self));
+  double width = gtk_widget_get_width (GTK_WIDGET (self)),
+         height = gtk_widget_get_height (GTK_WIDGET (self));
   double from = ps_chart_view_offset_to_x (self, ps_chart_view_get_offset (self, spec->time_start));
   double to = ps_chart_view_offset_to_x (self, ps_chart_view_get_offset (self, spec->time_end));
   double ruler = ps_chart_view_get_ruler_height (self);
@@ -233,7 +246,8 @@ draw_selected (PsChartView *self, GtkSnapshot *snapshot, GdkRGBA accent)
                        .to = ps_chart_get_end (self->chart, self->selected) };
   graphene_rect_t bounds = ps_chart_view_get_box_bounds (self, lane, &piece);
   double ruler = ps_chart_view_get_ruler_height (self);
-  double top = MAX (ps_chart_view_row_to_y (self, self->lane_tops[lane - self->chart->lanes]), ruler);
+  double top =
+      MAX (ps_chart_view_row_to_y (self, self->lane_tops[lane - self->chart->lanes]), ruler);
 
   fill (snapshot, accent, bounds.origin.x, ruler - 3, bounds.size.width, 3);
   fill (snapshot, ps_rgba_fade (accent, bounds.size.width > 2 ? 0.16f : 0.8f), bounds.origin.x, top,
@@ -244,7 +258,8 @@ void
 ps_chart_view_draw_over (PsFrameView *view, GtkSnapshot *snapshot)
 {
   PsChartView *self = PS_CHART_VIEW (view);
-  double width = gtk_widget_get_width (GTK_WIDGET (self)), ruler = ps_chart_view_get_ruler_height (self);
+  double width = gtk_widget_get_width (GTK_WIDGET (self)),
+         ruler = ps_chart_view_get_ruler_height (self);
   GdkRGBA background = ps_color_to_rgba (ps_flame_background (ps_style_is_dark ())), color, accent;
 
   ps_widget_get_color (GTK_WIDGET (self), &color);

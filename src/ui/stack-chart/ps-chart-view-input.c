@@ -17,10 +17,12 @@ static guint32
 find_piece (PsChartView *self, const PsLane *lane, double x)
 {
   guint64 step = ps_chart_view_get_grid (self).step;
-  guint64 time = ps_time_focus_get_origin (self->focus) + (guint64) ps_chart_view_x_to_offset (self, x);
+  guint64 time =
+      ps_time_focus_get_origin (self->focus) + (guint64) ps_chart_view_x_to_offset (self, x);
   guint32 piece = ps_chart_find_time (self->chart, lane, time -= time % step);
 
-  return piece < lane->end && ps_chart_get_start (self->chart, piece) < time + step ? piece : PS_NONE;
+  return piece < lane->end && ps_chart_get_start (self->chart, piece) < time + step ? piece
+                                                                                    : PS_NONE;
 }
 
 gboolean
@@ -39,8 +41,9 @@ ps_chart_view_hover (PsFrameView *view, double x, double y)
       const PsLane *lane = ps_chart_view_find_lane (self, y, &depth);
       guint32 piece = self->hovered_piece = find_piece (self, lane, x);
       /* The name of a lane that is scrolled partly out covers a row. */
-      gboolean is_covered = depth > 0 && y < ruler + ps_frame_view_get_row_height (view) &&
-                            ps_chart_view_row_to_y (self, self->lane_tops[lane - self->chart->lanes]) < ruler;
+      gboolean is_covered =
+          depth > 0 && y < ruler + ps_frame_view_get_row_height (view) &&
+          ps_chart_view_row_to_y (self, self->lane_tops[lane - self->chart->lanes]) < ruler;
 
       if (piece != PS_NONE && !is_covered &&
           self->chart->calls[ps_chart_get_call (self->chart, piece)].depth >= depth)
@@ -72,7 +75,12 @@ list_row (PsChartView *self, const PsLane *lane, guint32 depth, guint64 from, gu
 
 /* The first piece from @piece on, in steps of @step and within @within, that reaches @depth. */
 static gboolean
-find_deep (PsChartView *self, guint32 piece, int step, const PsChartBox *within, guint32 depth, PsChartBox *box)
+find_deep (PsChartView *self,
+           guint32 piece,
+           int step,
+           const PsChartBox *within,
+           guint32 depth,
+           PsChartBox *box)
 {
   for (; piece >= within->first && piece < within->end; piece += step)
     if (self->chart->calls[ps_chart_get_call (self->chart, piece)].depth >= depth)
@@ -113,13 +121,15 @@ move_sideways (PsChartView *self, const PsLane *lane, gboolean right, PsChartBox
 {
   guint32 depth = get_depth (self, box);
   guint64 step = ps_chart_view_get_grid (self).step;
-  g_autoptr (GArray) boxes = list_row (self, lane, depth, right ? box->to : 0, right ? G_MAXUINT64 : box->from);
+  g_autoptr (GArray) boxes =
+      list_row (self, lane, depth, right ? box->to : 0, right ? G_MAXUINT64 : box->from);
 
   for (guint i = 0; i < boxes->len; i++)
     {
       const PsChartBox *other = &g_array_index (boxes, PsChartBox, right ? i : boxes->len - 1 - i);
 
-      if ((right ? other->first >= box->end : other->end <= box->first) && other->to - other->from >= step)
+      if ((right ? other->first >= box->end : other->end <= box->first) &&
+          other->to - other->from >= step)
         {
           *box = *other;
           return TRUE;
@@ -154,7 +164,8 @@ move_in_depth (PsChartView *self, const PsLane *lane, gboolean deeper, guint ste
   if (moved || steps > 1 || index >= self->chart->n_lanes)
     return moved;
 
-  *box = find_root (self, &self->chart->lanes[index], MAX (box->from, ps_chart_view_get_grid (self).from));
+  *box = find_root (self, &self->chart->lanes[index],
+                    MAX (box->from, ps_chart_view_get_grid (self).from));
   return TRUE;
 }
 
@@ -178,7 +189,8 @@ ps_chart_view_move (PsFrameView *view, PsMove move, guint steps)
   else if (move == PS_MOVE_TO_ROOT || move == PS_MOVE_FROM_ROOT)
     moved |= move_in_depth (self, lane, move == PS_MOVE_FROM_ROOT, steps, &box);
   else
-    moved = search != NULL && ps_chart_find_function (self->chart, search->functions, move == PS_MOVE_NEXT_MATCH, &box);
+    moved = search != NULL && ps_chart_find_function (self->chart, search->functions,
+                                                      move == PS_MOVE_NEXT_MATCH, &box);
   if (!moved)
     return FALSE;
 
@@ -189,7 +201,8 @@ ps_chart_view_move (PsFrameView *view, PsMove move, guint steps)
       ps_time_focus_show (self->focus, ps_chart_view_get_offset (self, box.from) - span / 3, span);
     }
 
-  piece = ps_chart_find_time (self->chart, ps_chart_get_lane (self->chart, box.first), ps_chart_view_get_grid (self).from);
+  piece = ps_chart_find_time (self->chart, ps_chart_get_lane (self->chart, box.first),
+                              ps_chart_view_get_grid (self).from);
   ps_chart_view_choose (self, box, CLAMP (piece, box.first, box.end - 1));
   return TRUE;
 }
@@ -199,7 +212,10 @@ on_key_pressed (PsChartView *self, guint keyval, guint keycode, GdkModifierType 
 {
   const PsChartBox *cursor = &self->spots[PS_SPOT_CURSOR];
   double left = ps_time_focus_get_left (self->focus), span = ps_time_focus_get_span (self->focus);
-  double middle = cursor->end > 0 ? ps_chart_view_get_offset (self, cursor->from + (cursor->to - cursor->from) / 2) : -1;
+  double middle =
+      cursor->end > 0
+          ? ps_chart_view_get_offset (self, cursor->from + (cursor->to - cursor->from) / 2)
+          : -1;
 
   if (middle < left || middle > left + span)
     middle = left + span / 2;
@@ -211,7 +227,8 @@ on_key_pressed (PsChartView *self, guint keyval, guint keycode, GdkModifierType 
   else if (keyval == GDK_KEY_minus || keyval == GDK_KEY_KP_Subtract)
     ps_time_focus_zoom (self->focus, 1 / KEY_ZOOM, middle);
   else if ((keyval == GDK_KEY_Left || keyval == GDK_KEY_Right) && (state & GDK_SHIFT_MASK))
-    ps_time_focus_show (self->focus, left + span * (keyval == GDK_KEY_Left ? -KEY_PAN : KEY_PAN), span);
+    ps_time_focus_show (self->focus, left + span * (keyval == GDK_KEY_Left ? -KEY_PAN : KEY_PAN),
+                        span);
   else
     return FALSE;
   return TRUE;
@@ -220,12 +237,14 @@ on_key_pressed (PsChartView *self, guint keyval, guint keycode, GdkModifierType 
 static gboolean
 on_scroll (PsChartView *self, double dx, double dy, GtkEventControllerScroll *controller)
 {
-  if (!(gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (controller)) & GDK_CONTROL_MASK))
+  if (!(gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (controller)) &
+        GDK_CONTROL_MASK))
     return FALSE;
 
   if (gtk_event_controller_scroll_get_unit (controller) == GDK_SCROLL_UNIT_SURFACE)
     dy /= PIXELS_PER_NOTCH;
-  ps_time_focus_zoom (self->focus, pow (WHEEL_ZOOM, -dy), ps_chart_view_x_to_offset (self, self->pointer_x));
+  ps_time_focus_zoom (self->focus, pow (WHEEL_ZOOM, -dy),
+                      ps_chart_view_x_to_offset (self, self->pointer_x));
   return TRUE;
 }
 
@@ -241,7 +260,8 @@ on_pinch (PsChartView *self, double scale, GtkGesture *gesture)
   double x, y;
 
   if (scale > 0 && gtk_gesture_get_bounding_box_center (gesture, &x, &y))
-    ps_time_focus_zoom (self->focus, scale * ps_time_focus_get_span (self->focus) / self->pinched_span,
+    ps_time_focus_zoom (self->focus,
+                        scale * ps_time_focus_get_span (self->focus) / self->pinched_span,
                         ps_chart_view_x_to_offset (self, x));
 }
 
@@ -261,7 +281,8 @@ on_drag_update (PsChartView *self, double dx, double dy, GtkGestureDrag *gesture
 
   gtk_gesture_drag_get_start_point (gesture, &x, &y);
   if (self->chart == NULL || (self->drag_time < 0 && fabs (dx) < DRAG_PIXELS) ||
-      (gdk_device_get_source (device) == GDK_SOURCE_TOUCHSCREEN && y > ps_chart_view_get_ruler_height (self)))
+      (gdk_device_get_source (device) == GDK_SOURCE_TOUCHSCREEN &&
+       y > ps_chart_view_get_ruler_height (self)))
     return;
 
   if (self->drag_time < 0)
@@ -284,7 +305,8 @@ ps_chart_view_init_input (PsChartView *self)
 {
   GtkWidget *widget = GTK_WIDGET (self);
   GtkEventController *keys = gtk_event_controller_key_new ();
-  GtkEventController *scroll = gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_VERTICAL);
+  GtkEventController *scroll =
+      gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_VERTICAL);
   GtkGesture *pinch = gtk_gesture_zoom_new (), *drag = gtk_gesture_drag_new ();
 
   g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (on_key_pressed), self);

@@ -5,7 +5,8 @@
 
 G_BEGIN_DECLS
 
-/* Below the ruler, each lane has a row for its name, which is the root's, and a row for each depth. */
+/* Below the ruler, each lane has a row for its name, which is the root's, and a row for each depth.
+ */
 struct _PsChartView
 {
   PsFrameView parent_instance;
@@ -42,7 +43,8 @@ const PsLane *ps_chart_view_find_lane (PsChartView *self, double y, guint32 *dep
 /* A column for each pixel in sight, with no rows yet. */
 PsChartGrid ps_chart_view_get_grid (PsChartView *self);
 
-graphene_rect_t ps_chart_view_get_box_bounds (PsChartView *self, const PsLane *lane, const PsChartBox *box);
+graphene_rect_t
+ps_chart_view_get_box_bounds (PsChartView *self, const PsLane *lane, const PsChartBox *box);
 
 /* Puts the cursor on @box and selects the sample of @piece. */
 void ps_chart_view_choose (PsChartView *self, PsChartBox box, guint32 piece);

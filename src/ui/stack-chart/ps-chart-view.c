@@ -28,7 +28,8 @@ ps_chart_view_get_offset (PsChartView *self, guint64 time)
 double
 ps_chart_view_offset_to_x (PsChartView *self, double offset)
 {
-  double share = (offset - ps_time_focus_get_left (self->focus)) / ps_time_focus_get_span (self->focus);
+  double share =
+      (offset - ps_time_focus_get_left (self->focus)) / ps_time_focus_get_span (self->focus);
 
   return PS_FRAME_MARGIN + round (CLAMP (share, 0, 1) * ps_frame_view_get_width (BASE));
 }
@@ -38,7 +39,8 @@ ps_chart_view_x_to_offset (PsChartView *self, double x)
 {
   double share = (x - PS_FRAME_MARGIN) / ps_frame_view_get_width (BASE);
 
-  return ps_time_focus_get_left (self->focus) + CLAMP (share, 0, 1) * ps_time_focus_get_span (self->focus);
+  return ps_time_focus_get_left (self->focus) +
+         CLAMP (share, 0, 1) * ps_time_focus_get_span (self->focus);
 }
 
 double
@@ -50,8 +52,8 @@ ps_chart_view_get_ruler_height (PsChartView *self)
 double
 ps_chart_view_row_to_y (PsChartView *self, guint64 row)
 {
-  return ps_chart_view_get_ruler_height (self) + (double) row * ps_frame_view_get_row_height (BASE) -
-         ps_frame_view_get_scrolled (BASE);
+  return ps_chart_view_get_ruler_height (self) +
+         (double) row * ps_frame_view_get_row_height (BASE) - ps_frame_view_get_scrolled (BASE);
 }
 
 const PsLane *
@@ -77,16 +79,19 @@ ps_chart_view_find_lane (PsChartView *self, double y, guint32 *depth)
 PsChartGrid
 ps_chart_view_get_grid (PsChartView *self)
 {
-  guint64 from = ps_time_focus_get_origin (self->focus) + (guint64) ps_time_focus_get_left (self->focus);
+  guint64 from =
+      ps_time_focus_get_origin (self->focus) + (guint64) ps_time_focus_get_left (self->focus);
   double span = ps_time_focus_get_span (self->focus);
 
-  return (PsChartGrid){ from, from + (guint64) span, MAX (span / ps_frame_view_get_width (BASE), 1) };
+  return (PsChartGrid){ from, from + (guint64) span,
+                        MAX (span / ps_frame_view_get_width (BASE), 1) };
 }
 
 graphene_rect_t
 ps_chart_view_get_box_bounds (PsChartView *self, const PsLane *lane, const PsChartBox *box)
 {
-  double start = ps_chart_view_get_offset (self, box->from), end = ps_chart_view_get_offset (self, box->to);
+  double start = ps_chart_view_get_offset (self, box->from),
+         end = ps_chart_view_get_offset (self, box->to);
   double left = ps_time_focus_get_left (self->focus);
   double from = ps_chart_view_offset_to_x (self, start), to = ps_chart_view_offset_to_x (self, end);
   gboolean in_sight = end >= left && start <= left + ps_time_focus_get_span (self->focus);
@@ -137,7 +142,8 @@ ps_chart_view_describe (PsFrameView *view, PsSpot spot, gboolean details)
 
   if (self->spots[spot].end == 0)
     return NULL;
-  return ps_chart_format_box (self->chart, &self->spots[spot], ps_time_focus_get_origin (self->focus), details);
+  return ps_chart_format_box (self->chart, &self->spots[spot],
+                              ps_time_focus_get_origin (self->focus), details);
 }
 
 static guint32
@@ -156,11 +162,6 @@ ps_chart_view_choose (PsChartView *self, PsChartBox box, guint32 piece)
 
   self->spots[PS_SPOT_CURSOR] = box;
   self->selected = piece;
-
-  /* The rows of a critical path are its own, and no other view has them. */
-  if (selection->samples != &selection->profile->samples &&
-      selection->samples != &selection->profile->wall_clock)
-    return;
 
   self->is_busy = TRUE;
   ps_time_focus_select (self->focus, selection->samples, self->chart->rows[piece]);
@@ -219,7 +220,8 @@ ps_chart_view_zoom (PsFrameView *view, PsZoom zoom)
     {
       if (self->history->len > 0)
         {
-          memcpy (before, self->history->data + (self->history->len - 1) * sizeof before, sizeof before);
+          memcpy (before, self->history->data + (self->history->len - 1) * sizeof before,
+                  sizeof before);
           g_array_set_size (self->history, self->history->len - 1);
         }
       ps_time_focus_show (self->focus, before[0], before[1]);
@@ -249,7 +251,8 @@ ps_chart_view_go_to_unusual (PsChartView *self, gboolean next)
       at++;
 
   /* Delays are gone to only when there is nothing else. */
-  for (at += next ? 0 : n - 1; self->unusual->stretches[at % n].is_preempted && self->unusual->n_causes > 1;)
+  for (at += next ? 0 : n - 1;
+       self->unusual->stretches[at % n].is_preempted && self->unusual->n_causes > 1;)
     at = at % n + (next ? 1 : n - 1);
 
   stretch = &self->unusual->stretches[at % n];
@@ -267,7 +270,8 @@ ps_chart_view_select_frame_time (PsChartView *self)
   /* The sample at the very start belongs to the frame before. */
   if (cursor->end > 0)
     ps_query_set_time_range (self->query,
-                             cursor->from + (cursor->from < cursor->to && !ps_chart_is_measured (self->chart, cursor->first)),
+                             cursor->from + (cursor->from < cursor->to &&
+                                             !ps_chart_is_measured (self->chart, cursor->first)),
                              cursor->to, NULL);
 }
 
@@ -291,8 +295,11 @@ static void
 sync_scrollbar (PsChartView *self)
 {
   GtkAdjustment *adjustment = gtk_scrollable_get_hadjustment (GTK_SCROLLABLE (self));
-  double width = ps_frame_view_get_width (BASE), scale = width / ps_time_focus_get_span (self->focus);
-  double upper = ps_time_focus_is_zoomed (self->focus) ? ps_time_focus_get_length (self->focus) * scale : width;
+  double width = ps_frame_view_get_width (BASE),
+         scale = width / ps_time_focus_get_span (self->focus);
+  double upper = ps_time_focus_is_zoomed (self->focus)
+                     ? ps_time_focus_get_length (self->focus) * scale
+                     : width;
 
   if (adjustment == NULL)
     return;
@@ -317,7 +324,9 @@ on_scrollbar_moved (PsChartView *self, GtkAdjustment *adjustment)
   double span = ps_time_focus_get_span (self->focus);
 
   if (!self->is_busy)
-    ps_time_focus_show (self->focus, gtk_adjustment_get_value (adjustment) * span / ps_frame_view_get_width (BASE), span);
+    ps_time_focus_show (
+        self->focus, gtk_adjustment_get_value (adjustment) * span / ps_frame_view_get_width (BASE),
+        span);
 }
 
 static void
@@ -326,7 +335,8 @@ on_scrollbar_set (PsChartView *self)
   GtkAdjustment *adjustment = gtk_scrollable_get_hadjustment (GTK_SCROLLABLE (self));
 
   if (adjustment != NULL)
-    g_signal_connect_object (adjustment, "value-changed", G_CALLBACK (on_scrollbar_moved), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object (adjustment, "value-changed", G_CALLBACK (on_scrollbar_moved), self,
+                             G_CONNECT_SWAPPED);
 }
 
 void
@@ -435,7 +445,9 @@ ps_chart_view_new (PsSession *session)
   self->query = g_object_ref (ps_session_get_query (session));
   self->focus = g_object_ref (ps_time_focus_get (session));
   g_signal_connect_object (self->focus, "moved", G_CALLBACK (on_moved), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->focus, "selected", G_CALLBACK (on_selected), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->query, "changed", G_CALLBACK (gtk_widget_queue_draw), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->focus, "selected", G_CALLBACK (on_selected), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->query, "changed", G_CALLBACK (gtk_widget_queue_draw), self,
+                           G_CONNECT_SWAPPED);
   return self;
 }

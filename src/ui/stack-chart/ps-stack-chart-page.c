@@ -91,7 +91,8 @@ ps_stack_chart_page_update (PsPage *page, PsChange changes)
                              (GDestroyNotify) ps_chart_unref };
   PsStackChartPage *self = PS_STACK_CHART_PAGE (page);
   const PsSelection *selection = ps_session_get_selection (ps_page_get_session (page));
-  g_autoptr (PsQuerySpec) spec = ps_chart_widen_spec (selection, gtk_toggle_button_get_active (self->waits));
+  g_autoptr (PsQuerySpec) spec =
+      ps_chart_widen_spec (selection, gtk_toggle_button_get_active (self->waits));
 
   PS_PAGE_CLASS (ps_stack_chart_page_parent_class)->update (page, changes);
   gtk_widget_set_visible (GTK_WIDGET (self->waits), ps_chart_lacks_waits (selection));
@@ -175,7 +176,8 @@ ps_stack_chart_page_class_init (PsStackChartPageClass *klass)
   page_class->update = ps_stack_chart_page_update;
   page_class->add_command = ps_stack_chart_page_add_command;
 
-  gtk_widget_class_set_template_from_resource (widget_class, PS_RESOURCE_PATH "/stack-chart/ps-stack-chart-page.ui");
+  gtk_widget_class_set_template_from_resource (widget_class, PS_RESOURCE_PATH
+                                               "/stack-chart/ps-stack-chart-page.ui");
   gtk_widget_class_bind_template_child (widget_class, PsStackChartPage, waits);
   gtk_widget_class_bind_template_child (widget_class, PsStackChartPage, unusual);
   gtk_widget_class_bind_template_child (widget_class, PsStackChartPage, frame_menu);
@@ -185,7 +187,8 @@ ps_stack_chart_page_class_init (PsStackChartPageClass *klass)
   gtk_widget_class_install_action (widget_class, "chart.previous-unusual", NULL, go_to_unusual);
   gtk_widget_class_install_action (widget_class, "chart.select-time", NULL, select_time);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_n, 0, "chart.next-unusual", NULL);
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_n, GDK_SHIFT_MASK, "chart.previous-unusual", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_n, GDK_SHIFT_MASK,
+                                       "chart.previous-unusual", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_t, 0, "chart.select-time", NULL);
 }
 
@@ -202,8 +205,10 @@ on_startup (PsApplication *application)
   const char *group = _ ("Stack Chart");
 
   ps_application_add_shortcut (application, group, _ ("Zoom in or out"), "plus minus", NULL);
-  ps_application_add_shortcut (application, group, _ ("Scroll through time"), "<Shift>Left <Shift>Right", NULL);
-  ps_application_add_shortcut (application, group, _ ("Next or previous unusual stretch"), "n <Shift>n", NULL);
+  ps_application_add_shortcut (application, group, _ ("Scroll through time"),
+                               "<Shift>Left <Shift>Right", NULL);
+  ps_application_add_shortcut (application, group, _ ("Next or previous unusual stretch"),
+                               "n <Shift>n", NULL);
   ps_application_add_shortcut (application, group, _ ("Select the frame’s time"), "t", NULL);
 }
 

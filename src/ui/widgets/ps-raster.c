@@ -21,7 +21,8 @@ ps_raster_fill (PsRaster *self, const graphene_rect_t *area, const GdkRGBA *colo
   gsize right = CLAMP ((area->origin.x + area->size.width) * scale, 0, self->width);
   gsize top = CLAMP (area->origin.y * scale, 0, self->height);
   gsize bottom = CLAMP ((area->origin.y + area->size.height) * scale, 0, self->height);
-  const guint8 pixel[PIXEL_BYTES] = { color->blue * 255, color->green * 255, color->red * 255, 255 };
+  const guint8 pixel[PIXEL_BYTES] = { color->blue * 255, color->green * 255, color->red * 255,
+                                      255 };
 
   if (self->pixels == NULL)
     self->pixels = g_malloc0_n ((gsize) self->width * self->height, PIXEL_BYTES);
