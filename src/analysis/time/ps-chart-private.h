@@ -18,12 +18,6 @@ typedef struct _PsKeyRange
   guint32 least, most;
 } PsKeyRange;
 
-static inline gboolean
-ps_function_is_wait (guint32 function)
-{
-  return function == PS_FUNCTION_PREEMPTED || function == PS_FUNCTION_BLOCKED;
-}
-
 /* The time between the samples of a running thread, or zero when no clock takes them. */
 guint64 ps_chart_find_clock_interval (const PsSelection *selection);
 

@@ -196,7 +196,10 @@ find_interval (PsChart *self)
   const PsSelection *selection = self->selection;
 
   self->interval = ps_chart_find_clock_interval (selection);
-  self->is_timed = self->interval > 0 || selection->unit == PS_UNIT_NANOSECONDS;
+  self->has_lengths = selection->samples != &selection->profile->samples ||
+                      (selection->event != PS_NONE &&
+                       selection->profile->events[selection->event].unit == PS_UNIT_NANOSECONDS);
+  self->is_timed = self->interval > 0 || self->has_lengths;
   if (self->interval == 0)
     self->interval = measure_interval (self);
   self->interval = CLAMP (self->interval, 1, (guint64) 10 * SECOND);
@@ -205,8 +208,7 @@ find_interval (PsChart *self)
 guint64
 ps_chart_get_length (const PsChart *self, guint32 row)
 {
-  return self->selection->unit == PS_UNIT_NANOSECONDS ? self->selection->samples->period[row]
-                                                      : self->interval;
+  return self->has_lengths ? self->selection->samples->period[row] : self->interval;
 }
 
 gboolean
@@ -356,13 +358,21 @@ ps_chart_unref (PsChart *self)
   g_atomic_rc_box_release_full (self, chart_clear);
 }
 
+void
+ps_chart_add_waits (PsQuerySpec *spec)
+{
+  ps_query_spec_set_event (spec, PS_EVENT_WALL_CLOCK);
+  spec->idle = TRUE;
+  spec->elapsed = FALSE;
+}
+
 PsQuerySpec *
 ps_chart_widen_spec (const PsSelection *selection, gboolean waits)
 {
   PsQuerySpec *wide = ps_query_spec_copy (selection->spec);
 
   if (waits && ps_chart_lacks_waits (selection))
-    ps_query_spec_set_event (wide, PS_EVENT_WALL_CLOCK);
+    ps_chart_add_waits (wide);
 
   /* The range of a critical path says which path it is. */
   if (g_strcmp0 (wide->event, PS_EVENT_CRITICAL_PATH) == 0)

@@ -46,6 +46,7 @@ typedef struct
   gboolean is_timed;
 
   /*< private >*/
+  gboolean has_lengths; /* the rows' periods are nanoseconds */
   guint32 *keys;
   guint64 *ends;
   guint64 *period_sums;
@@ -75,6 +76,7 @@ PsQuerySpec *ps_chart_widen_spec (const PsSelection *selection, gboolean waits);
 
 /* Whether the recording can show waits among the samples of @selection, in wall-clock time. */
 gboolean ps_chart_lacks_waits (const PsSelection *selection);
+void ps_chart_add_waits (PsQuerySpec *spec);
 
 guint64 ps_chart_get_start (const PsChart *self, guint32 piece);
 guint64 ps_chart_get_end (const PsChart *self, guint32 piece);

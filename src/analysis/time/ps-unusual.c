@@ -188,7 +188,7 @@ get_most_unusual_time (const PsChart *chart, const PsLane *lane)
 {
   guint64 life = ps_chart_get_end (chart, lane->end - 1) - ps_chart_get_start (chart, lane->first);
   PsCost cost = ps_chart_get_cost (chart, &(PsChartBox){ 0, lane->first, lane->end });
-  double drawn = chart->selection->unit == PS_UNIT_NANOSECONDS
+  double drawn = chart->selection->samples != &chart->selection->profile->samples
                      ? (double) cost.period
                      : (double) cost.samples * (double) chart->interval;
 

@@ -104,7 +104,7 @@ ps_export_new_chart (const PsExport *self, GError **error)
                                      : ps_query_spec_copy (self->selection->spec);
 
   if (!self->options->no_waits && ps_chart_lacks_waits (self->selection))
-    ps_query_spec_set_event (spec, PS_EVENT_WALL_CLOCK);
+    ps_chart_add_waits (spec);
   return ps_chart_new_for_spec (self->selection, spec, NULL, error);
 }
 

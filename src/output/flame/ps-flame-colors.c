@@ -85,7 +85,7 @@ ps_flame_color (PsFlameKind kind, const char *name, gboolean inlined, gboolean d
 PsColor
 ps_flame_background (gboolean dark)
 {
-  return from_hex (dark ? 0x1e1e1e : 0xffffff);
+  return from_hex (dark ? 0x1f1f1f : 0xffffff);
 }
 
 /* Cost is a quiet blue, so that the red of what is unusual stands out from any of it. */

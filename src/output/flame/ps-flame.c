@@ -11,6 +11,13 @@
 /* Widths are whole numbers, so the root of a comparison is scaled to this many. */
 #define COMPARED_WIDTH 1e12
 
+/* Bottom-up, deep and varied recursion gives each sample a thin tower of its own, thousands of rows
+ * high. So past a number of boxes the least width doubles, again and again, up to a share of all.
+ */
+#define FREE_BOXES 40000
+#define BOXES_PER_DOUBLING 8000
+#define MOST_LEAST_SHARE 0.125
+
 struct _PsFlameSource
 {
   PsTree *tree;
@@ -128,10 +135,10 @@ list_children (PsFlameSource *source,
     }
 }
 
-/* Appends those of @children that are at least @pixel wide, and one box for each run of the others
- * that would fill half of that. Returns whether there were others. */
+/* Appends those of @children that are at least @least wide, and one box for each run of the others
+ * that would fill half of @pixel. Returns whether there were others. */
 static gboolean
-add_children (GArray *boxes, const GArray *children, double pixel)
+add_children (GArray *boxes, const GArray *children, double least, double pixel)
 {
   PsFlameBox run = { .frame = { ps_flame_kind_get_label (PS_FLAME_NARROW), 0, PS_FLAME_NARROW } };
   gboolean partial = FALSE;
@@ -140,7 +147,7 @@ add_children (GArray *boxes, const GArray *children, double pixel)
     {
       const PsFlameBox *child = i < children->len ? &g_array_index (children, PsFlameBox, i) : NULL;
 
-      if (child != NULL && (child->frame.value == 0 || (double) child->frame.value < pixel))
+      if (child != NULL && (child->frame.value == 0 || (double) child->frame.value < least))
         {
           if (run.frame.value == 0)
             run = (PsFlameBox){ NULL, run.frame, child->start, child->depth, child->parent };
@@ -157,6 +164,14 @@ add_children (GArray *boxes, const GArray *children, double pixel)
     }
 
   return partial;
+}
+
+static double
+get_least_width (double pixel, double width, guint n_boxes)
+{
+  guint n_doublings = n_boxes < FREE_BOXES ? 0 : (n_boxes - FREE_BOXES) / BOXES_PER_DOUBLING + 1;
+
+  return pixel * MAX (MIN (exp2 (n_doublings), width * MOST_LEAST_SHARE), 1);
 }
 
 PsFlameLayout *
@@ -191,7 +206,8 @@ ps_flame_layout_new (PsFlameSource *source, PsTreeNode *zoom, double width, PsFl
 
       list_children (source, boxes, parent, order, children);
       if (parent >= self->zoom)
-        self->partial |= add_children (boxes, children, pixel);
+        self->partial |=
+            add_children (boxes, children, get_least_width (pixel, width, boxes->len), pixel);
       for (guint i = 0; parent < self->zoom && i < children->len; i++)
         if (g_array_index (children, PsFlameBox, i).node ==
             ancestors->pdata[self->zoom - 1 - parent])

@@ -68,6 +68,7 @@ typedef struct
 } PsFlameLayout;
 
 /* Lays out @zoom, or the root with NULL, as @width pixels, and what is below it down to one pixel.
+ * The far rows of a graph with very many boxes keep only the wider ones.
  * It may be called from any thread, and can be slow while the source first unfolds. */
 PsFlameLayout *
 ps_flame_layout_new (PsFlameSource *source, PsTreeNode *zoom, double width, PsFlameOrder order);
