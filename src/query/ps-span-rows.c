@@ -7,6 +7,7 @@
 #include <glib/gi18n.h>
 
 #include "ps-spans-private.h"
+#include "ps-waiter.h"
 
 /* Part of a lane's time. Those of a lane rise and do not overlap. */
 typedef struct
@@ -125,6 +126,16 @@ ps_spans_clip_rows (const PsSpans *self,
 
       while (*head != 0 && intervals[*head].end <= from)
         *head = intervals[*head].next;
+
+      /* A sample was taken at one moment. Cut like a wait, it would bring the code from just before
+       * a span into it. */
+      if (tid == 0 && !ps_function_is_wait (
+                          PS_PATH_FUNCTION (scope->profile->paths.nodes[rows->path[row]].item)))
+        {
+          clipped[row] = *head != 0 && intervals[*head].start <= from ? rows->period[row] : 0;
+          continue;
+        }
+
       for (guint32 at = *head; at != 0 && intervals[at].start < to; at = intervals[at].next)
         clipped[row] += MIN (to, intervals[at].end) - MAX (from, intervals[at].start);
     }

@@ -12,8 +12,9 @@ PsSpans *ps_spans_select (const PsSpanScope *scope, const PsSpanQuery *query, GE
 guint8 *ps_spans_mark_samples (const PsSpans *self, const PsSpanScope *scope);
 
 /* For each of @rows, which are in the form of the profile's `wall_clock`, the nanoseconds of it
- * that lie in a kept span of its own thread and in the scope's times. With a @tid other than zero,
- * the spans are that thread's for all rows, as on its critical path. Free with g_free(). */
+ * that lie in a kept span of its own thread and in the scope's times. A CPU sample counts whole or
+ * not at all. With a @tid other than zero the rows are that thread's critical path, and all are cut
+ * to its spans. Free with g_free(). */
 guint64 *ps_spans_clip_rows (const PsSpans *self,
                              const PsSpanScope *scope,
                              const PsSamples *rows,

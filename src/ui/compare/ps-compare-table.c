@@ -13,7 +13,8 @@ struct _PsCompareTable
 {
   PsTreePage parent_instance;
 
-  PsComparison *comparison;
+  PsComparison *comparison; /* may be NULL */
+  PsDiff *diff;
   PsTableView *table;
   gboolean is_tree;
   guint32 function; /* the session's, as last seen here */
@@ -94,6 +95,23 @@ new_table (PsTreeList *list)
                             order->largest_change);
 }
 
+/* Slow spans mostly differ by waits, each a dozen frames into the kernel. Opening those would push
+ * the program's own functions, which are the answer, out of sight. */
+static PsTreeNode *
+find_revealed (const PsDiff *diff, PsTreeNode *change)
+{
+  const PsProfile *profile = ps_diff_get_selection (diff, PS_AFTER, 0)->profile;
+
+  for (PsTreeNode *node = change; diff->of_spans && node->parent != NULL; node = node->parent)
+    {
+      guint32 function = ps_diff_find_in_profile (diff, profile, node->function);
+
+      if (function != PS_NONE && ps_function_is_own (&profile->functions[function]))
+        return node;
+    }
+  return change;
+}
+
 /* A tree starts open down to its changes, or along its heaviest path when there are none. */
 static gpointer
 run_work (PsSelection *selection, gpointer input, GCancellable *cancellable, GError **error)
@@ -115,7 +133,7 @@ run_work (PsSelection *selection, gpointer input, GCancellable *cancellable, GEr
   else if (order->changes->len == 0 && request->direction == PS_TREE_TOP_DOWN)
     ps_tree_list_follow_hot_path (work->list, NULL, G_MAXUINT);
   for (guint i = 0; request->state == NULL && i < MIN (order->changes->len, MOST_REVEALED); i++)
-    ps_tree_list_reveal (work->list, order->changes->pdata[i]);
+    ps_tree_list_reveal (work->list, find_revealed (request->diff, order->changes->pdata[i]));
   return work;
 }
 
@@ -161,18 +179,29 @@ apply_work (gpointer owner, gpointer result, const GError *error)
   work_free (work);
 }
 
+static gboolean
+shows_diff (PsCompareTable *self, const PsDiff *diff)
+{
+  PsTreeList *list = ps_page_get_result (PS_PAGE (self));
+
+  return list != NULL && ps_tree_get_diff (ps_tree_list_get_tree (list)) == diff;
+}
+
 static void
 start_work (PsCompareTable *self, PsDiff *diff)
 {
   static const PsJob job = { run_work, apply_work, work_free, work_free };
-  const PsCompareChoices *choices = ps_comparison_get_choices (self->comparison);
+  const PsCompareChoices *choices = self->comparison != NULL
+                                        ? ps_comparison_get_choices (self->comparison)
+                                        : &(PsCompareChoices){ .direction = PS_TREE_TOP_DOWN };
   Work *work = g_new0 (Work, 1);
 
   work->diff = ps_diff_ref (diff);
   work->direction = choices->direction;
   work->order = (Order){ self->is_tree, self->is_tree || choices->total };
   work->order.sort_column = ps_table_view_get_sort (self->table, &work->order.descending);
-  if (self->is_tree)
+  /* Each comparison of spans has its own answer, which the tree should open on. */
+  if (self->is_tree && (!diff->of_spans || shows_diff (self, diff)))
     work->state = ps_tree_page_save (PS_TREE_PAGE (self), work->direction, PS_TREE_UNGROUPED);
   ps_page_compute (PS_PAGE (self), &job, work);
 }
@@ -181,29 +210,36 @@ static void
 ps_compare_table_update (PsPage *page, PsChange changes)
 {
   PsCompareTable *self = PS_COMPARE_TABLE (page);
-  PsDiff *diff = ps_comparison_get_diff (self->comparison);
   guint32 function = ps_session_get_function (ps_page_get_session (page));
   const PsTreeNode *selected = ps_tree_page_get_selected (PS_TREE_PAGE (self));
   gboolean moved = function != self->function;
   PsTreeNode *chosen;
 
   self->function = function;
-  if ((changes & PS_CHANGE_SELECTION) && diff != NULL)
-    start_work (self, diff);
+  if ((changes & PS_CHANGE_SELECTION) && self->diff != NULL)
+    start_work (self, self->diff);
   else if (moved && (chosen = find_chosen (self, ps_page_get_result (page))) != NULL &&
            (selected == NULL || selected->function != chosen->function))
     ps_tree_page_select (PS_TREE_PAGE (self), chosen);
 }
 
-static void
-on_comparison_changed (PsCompareTable *self)
+void
+ps_compare_table_show_diff (PsCompareTable *self, PsDiff *diff)
 {
-  if (ps_comparison_get_diff (self->comparison) == NULL)
+  ps_clear_later (&self->diff, ps_diff_unref);
+  self->diff = diff != NULL ? ps_diff_ref (diff) : NULL;
+  if (diff == NULL)
     {
       ps_page_cancel (PS_PAGE (self));
       ps_tree_page_show (PS_TREE_PAGE (self), NULL, NULL);
     }
   ps_page_invalidate (PS_PAGE (self), PS_CHANGE_SELECTION);
+}
+
+static void
+on_comparison_changed (PsCompareTable *self)
+{
+  ps_compare_table_show_diff (self, ps_comparison_get_diff (self->comparison));
 }
 
 static void
@@ -225,6 +261,7 @@ static void
 ps_compare_table_finalize (GObject *object)
 {
   g_clear_object (&PS_COMPARE_TABLE (object)->comparison);
+  g_clear_pointer (&PS_COMPARE_TABLE (object)->diff, ps_diff_unref);
 
   G_OBJECT_CLASS (ps_compare_table_parent_class)->finalize (object);
 }
@@ -250,7 +287,6 @@ ps_compare_table_new (PsSession *session, PsComparison *comparison, gboolean is_
 {
   PsCompareTable *self = PS_COMPARE_TABLE (ps_page_new (PS_TYPE_COMPARE_TABLE, session));
 
-  self->comparison = g_object_ref (comparison);
   self->is_tree = is_tree;
   self->table = g_object_new (PS_TYPE_TABLE_VIEW, "label",
                               is_tree ? _ ("Compared Call Graph") : _ ("Compared Functions"), NULL);
@@ -259,6 +295,11 @@ ps_compare_table_new (PsSession *session, PsComparison *comparison, gboolean is_
                           is_tree);
   ps_tree_page_setup (PS_TREE_PAGE (self), self->table, NULL, is_tree);
 
+  if (comparison == NULL)
+    return PS_PAGE (self);
+
+  self->comparison = g_object_ref (comparison);
+  on_comparison_changed (self);
   g_signal_connect_object (comparison, "notify::diff", G_CALLBACK (on_comparison_changed), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (comparison, is_tree ? "notify::direction" : "notify::costs",

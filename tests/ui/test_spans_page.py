@@ -1,0 +1,40 @@
+"""The Spans page, from a recording of requests of which every tenth is slow."""
+import harness
+import window
+from span_writer import PAIR, requests
+
+
+class SpansPage(window.TestCase):
+    def test_from_the_histogram_to_the_cause(self):
+        app = self.start(requests().write(self.folder / "perf.data"))
+        app.show_page("spans")
+        app.wait(lambda: len(app.rows("Longest Spans")) == 40, "all spans")
+        self.assertEqual([cell.split()[0] for cell in app.rows("Longest Spans")[0][:2]], ["54.0", "30.0"])
+
+        app.activate("win.spans-view", "compare")
+        app.wait_for_text("4 slow spans take")
+        app.wait_for_text("read_disk")
+        app.activate("win.spans-cost", "work")
+        app.wait_for_no_text("read_disk")
+        app.wait_for_text("rebuild_cache")
+        app.activate("win.spans-view", "longest")
+
+        app.focus()
+        x, y, _, _ = app.box(window.find_view(app, "Histogram of span lengths"))
+        app.click((x + 3, y + 3))
+        app.wait(lambda: len(app.rows("Longest Spans")) == 36, "the short spans")
+        app.key("End", "Return")
+        app.wait(lambda: len(app.rows("Longest Spans")) == 4, "the long spans")
+        app.wait_for_text("or longer")
+        app.activate("win.copy-command")
+        app.wait(lambda: f"--span={PAIR} --duration=50ms," in app.clipboard(), "the command")
+
+        app.show_page("functions")
+        app.wait_for_text("rebuild_cache")
+        app.wait_for_no_text("between")
+        app.activate("win.clear-filters")
+        app.wait_for_text("between")
+
+
+if __name__ == "__main__":
+    harness.main()
