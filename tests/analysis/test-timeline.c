@@ -346,6 +346,46 @@ test_rows (void)
 }
 
 static void
+test_plots (void)
+{
+  g_autoptr (PsTestWriter) writer = ps_test_writer_new (PS_TEST_PLAIN);
+  g_auto (Fixture) fixture = { 0 };
+  g_autoptr (PsBins) picked = NULL;
+  const gint32 values[] = { 40, -7, 12 };
+  const PsBin *bins;
+
+  ps_test_writer_add_event (writer, &(PsAttr){ .name = "cycles", .sample_type = PS_TEST_USUAL });
+  ps_test_writer_add_event (writer, &(PsAttr){ .name = "sched:queue",
+                                               .type = PERF_TYPE_TRACEPOINT,
+                                               .config = 9,
+                                               .sample_type = PS_TEST_USUAL | PERF_SAMPLE_RAW });
+  ps_test_writer_add_tracepoint (writer, "sched",
+                                 "name: queue\nID: 9\nformat:\n"
+                                 "\tfield:int depth;\toffset:0;\tsize:4;\tsigned:1;\n");
+  add_sample (writer, 0, 0, 7, 7, 0, 5);
+  for (guint i = 0; i < G_N_ELEMENTS (values); i++)
+    ps_test_writer_add_sample (writer,
+                               &(PsTestSample){ .event = 1,
+                                                .time = START + (21 + i) * MS,
+                                                .pid = i < 2 ? 7 : 8,
+                                                .raw = &(gint32){ GINT32_TO_LE (values[i]) },
+                                                .raw_size = 4 });
+
+  fixture = open_fixture (ps_test_writer_save (writer), NULL);
+  g_assert_cmpfloat (get_bins (&fixture, PS_TRACK_EVENT, 1)[2].values[PS_SERIES_KEPT], ==, 3);
+  bins = get_bins (&fixture, PS_TRACK_FIELD, 1);
+  g_assert_cmpuint (bins[1].marks, ==, 0);
+  g_assert_cmpfloat (bins[2].least, ==, -7);
+  g_assert_cmpfloat (bins[2].most, ==, 40);
+  g_assert_cmpuint (get_bins (&fixture, PS_TRACK_THREAD, 7)[2].marks, ==, 0);
+
+  picked = bin_all_tracks (&fixture, (PsBinning){ START, 10 * MS, 10, PS_NONE, PS_MARKS_SCHEDULER,
+                                                  (guint8[]){ FALSE, TRUE } });
+  g_assert_cmpfloat (ps_bins_get_track (picked, fixture.timeline->n_tracks - 1)[2].most, ==, 12);
+  g_assert_cmpuint (ps_bins_get_track (picked, 0)[2].marks, ==, 2);
+}
+
+static void
 test_function_agrees_with_sums (void)
 {
   g_auto (Fixture) fixture =
@@ -381,5 +421,6 @@ main (int argc, char **argv)
   g_test_add_func ("/timeline/all-processes", test_all_processes);
   g_test_add_func ("/timeline/pick-and-step", test_pick_and_step);
   g_test_add_func ("/timeline/rows", test_rows);
+  g_test_add_func ("/timeline/plots", test_plots);
   return g_test_run ();
 }

@@ -266,10 +266,12 @@ add_life (PsTrack *track, guint64 first, guint64 last)
   track->last = MAX (track->last, last);
 }
 
+/* A thread goes by the last of its names. */
 static void
 find_lives (PsTimeline *self)
 {
   const PsSamples *tables[] = { &self->profile->samples, &self->profile->wall_clock };
+  g_autofree guint64 *named = g_new0 (guint64, self->first_cpu); /* when each had its name */
 
   for (guint32 i = 0; i < self->first_cpu; i++)
     self->tracks[i].first = G_MAXUINT64;
@@ -278,8 +280,14 @@ find_lives (PsTimeline *self)
     for (guint32 row = ps_samples_find_time (tables[i], 1); row < tables[i]->n; row++)
       {
         PsTimeRange time = ps_timeline_get_item_time (self, (PsTimelineItem){ tables[i], row });
+        guint32 track = self->thread_tracks[tables[i]->thread[row]];
 
-        add_life (&self->tracks[self->thread_tracks[tables[i]->thread[row]]], time.start, time.end);
+        add_life (&self->tracks[track], time.start, time.end);
+        if (tables[i]->time[row] >= named[track])
+          {
+            named[track] = tables[i]->time[row];
+            self->tracks[track].name = self->profile->threads[tables[i]->thread[row]].comm;
+          }
       }
 
   for (PsTrack *track = self->tracks; track < self->tracks + self->first_cpu; track++)
@@ -313,7 +321,7 @@ get_mark_kind (const PsEvent *event)
     return 0;
   /* Calls of futex are recorded to name the locks, and are as many as the switches. */
   return g_str_has_prefix (event->name, "sched:") ||
-                 g_str_has_prefix (event->name, "syscalls:sys_enter_futex")
+                 g_pattern_match_simple ("syscalls:sys_*_futex*", event->name)
              ? PS_MARKS_SCHEDULER
              : PS_MARKS_OTHER;
 }

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "ps-format.h"
+#include "ps-waiter.h"
 #include "ps-waits.h"
 
 #define TOOLTIP_FRAMES 7
@@ -48,23 +49,22 @@ is_in_kernel (const PsProfile *profile, guint32 function)
 }
 
 /* The functions of @item as the query shows them, from the inside out. The way through the kernel
- * would fill the list, so where there is more, only a sample's innermost part of it stays. PS_NONE
- * stands for what is left out. */
+ * would fill the list, so a sample keeps only the innermost part of it, and a wait starts at the
+ * function that waited. PS_NONE stands for what is left out. */
 static GArray *
 list_functions (const PsSelection *selection, PsTimelineItem item, guint limit)
 {
   const PsProfile *profile = selection->profile;
   guint32 path = item.samples->path[item.row];
   gboolean kept = selection->path_map[path] != PS_NONE;
-  const PsStackNode *nodes = kept ? selection->paths->nodes : profile->paths.nodes;
-  gboolean waits = ps_timeline_is_wait (profile, item.samples, item.row);
+  const PsStackTable *paths = kept ? selection->paths : &profile->paths;
+  const PsStackNode *nodes = paths->nodes;
   GArray *functions = g_array_new (FALSE, FALSE, sizeof (guint32));
   guint32 user, none = PS_NONE;
 
   path = kept ? selection->path_map[path] : path;
-  if (path != PS_STACK_ROOT && (PS_PATH_FUNCTION (nodes[path].item) == PS_FUNCTION_BLOCKED ||
-                                PS_PATH_FUNCTION (nodes[path].item) == PS_FUNCTION_PREEMPTED))
-    path = nodes[path].parent;
+  if (ps_timeline_is_wait (profile, item.samples, item.row))
+    path = ps_path_find_call (profile, paths, path);
 
   user = path;
   while (user != PS_STACK_ROOT && is_in_kernel (profile, PS_PATH_FUNCTION (nodes[user].item)))
@@ -72,9 +72,8 @@ list_functions (const PsSelection *selection, PsTimelineItem item, guint limit)
 
   if (user != PS_STACK_ROOT && user != path)
     {
-      if (!waits)
-        g_array_append_vals (functions, &(guint32){ PS_PATH_FUNCTION (nodes[path].item) }, 1);
-      if (!waits && nodes[path].parent != user)
+      g_array_append_vals (functions, &(guint32){ PS_PATH_FUNCTION (nodes[path].item) }, 1);
+      if (nodes[path].parent != user)
         g_array_append_val (functions, none);
       path = user;
     }
@@ -104,11 +103,25 @@ link_function (const PsProfile *profile, guint32 function)
 }
 
 static char *
+name_reason (const PsProfile *profile, const PsWait *wait)
+{
+  const PsLock *lock = wait->lock != PS_NONE ? &profile->locks[wait->lock] : NULL;
+  const char *reason = ps_wait_reason_get_label (wait->reason);
+
+  if (lock == NULL)
+    return wait->reason != PS_WAIT_OTHER ? g_strdup (reason) : NULL;
+  return lock->name != NULL
+             ? g_strdup_printf ("%s %s", reason, lock->name)
+             : g_strdup_printf ("%s 0x%" G_GINT64_MODIFIER "x", reason, lock->address);
+}
+
+static char *
 name_item (const PsTimeline *timeline, PsTimelineItem item)
 {
   const PsProfile *profile = timeline->profile;
+  const PsWait *wait = ps_timeline_find_item_wait (timeline, item);
   g_autofree char *length = ps_format_duration (item.samples->period[item.row]);
-  g_autofree char *reason = NULL;
+  g_autofree char *reason = wait != NULL ? name_reason (profile, wait) : NULL;
 
   if (item.samples != &profile->samples && !timeline->has_clock &&
       !ps_timeline_is_wait (profile, item.samples, item.row))
@@ -179,6 +192,36 @@ ps_timeline_summarize_item (const PsTimeline *timeline,
   return g_string_free (text, FALSE);
 }
 
+static void
+append_waker (GString *text, const PsProfile *profile, const PsWait *wait)
+{
+  PsWaitPlace place = ps_wait_describe (profile, wait - profile->waits);
+  const PsTask *waker = &profile->tasks[wait->waker];
+  g_autofree char *who = name_thread (waker->comm, waker->tid);
+
+  if (wait->ended == PS_ENDED_EXIT)
+    g_string_append_printf (text, _ ("Ended when %s exited"), who);
+  else if (place.waker_path == PS_STACK_ROOT)
+    g_string_append_printf (text, _ ("Woken by %s"), who);
+  else
+    {
+      g_autofree char *where = link_function (profile, place.waker_function);
+
+      /* Translators: a thread and a function. */
+      g_string_append_printf (text, _ ("Woken by %s in %s"), who, where);
+    }
+
+  if (place.meanwhile_total > 0 && place.meanwhile_path != PS_STACK_ROOT)
+    {
+      g_autofree char *what = link_function (profile, place.meanwhile_function);
+      g_autofree char *length = ps_format_duration (place.meanwhile_total);
+
+      g_string_append (text, " · ");
+      /* Translators: what the waking thread did during the wait: a duration and a function. */
+      g_string_append_printf (text, _ ("Meanwhile: %s in %s"), length, what);
+    }
+}
+
 char *
 ps_timeline_summarize_end (const PsTimeline *timeline, PsTimelineItem item)
 {
@@ -192,12 +235,7 @@ ps_timeline_summarize_end (const PsTimeline *timeline, PsTimelineItem item)
   if (wait->ended == PS_ENDED_LOST)
     g_string_append (text, _ ("Records were lost here, so even its length is in doubt"));
   else if (wait->waker != PS_NONE)
-    {
-      const PsTask *waker = &timeline->profile->tasks[wait->waker];
-      g_autofree char *who = name_thread (waker->comm, waker->tid);
-
-      g_string_append_printf (text, _ ("Woken by %s"), who);
-    }
+    append_waker (text, timeline->profile, wait);
   else if (wait->ended == PS_ENDED_INTERRUPT)
     g_string_append (text, _ ("Woken by a timer or a device"));
   else if (wait->ended == PS_ENDED_NEVER)

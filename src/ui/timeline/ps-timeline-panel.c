@@ -222,7 +222,10 @@ widen_spec (PsTimelinePanel *self, const PsQuerySpec *spec)
   /* The path is drawn over all that the threads did. */
   wide->path_of = 0;
   if (g_strcmp0 (wide->event, PS_EVENT_CRITICAL_PATH) == 0)
-    ps_query_spec_set_event (wide, PS_EVENT_WALL_CLOCK);
+    {
+      ps_query_spec_set_event (wide, PS_EVENT_WALL_CLOCK);
+      wide->idle = TRUE;
+    }
 
   if (shows_cpus (self))
     ps_query_spec_remove_filters (wide, PS_FILTER_CPU);
@@ -230,6 +233,15 @@ widen_spec (PsTimelinePanel *self, const PsQuerySpec *spec)
     {
       ps_query_spec_remove_filters (wide, PS_FILTER_PID);
       ps_query_spec_remove_filters (wide, PS_FILTER_TID);
+    }
+
+  /* The slowest of more spans would be other ones than the query keeps. */
+  if (spec->spans.slowest > 0 &&
+      (spec->time_start > 0 || spec->time_end < G_MAXUINT64 || spec->time_ranges->len > 0 ||
+       wide->filters->len < spec->filters->len))
+    {
+      ps_span_query_clear (&wide->spans);
+      wide->spans = (PsSpanQuery){ NULL };
     }
 
   return wide;
@@ -245,6 +257,8 @@ ps_timeline_panel_update (PsPage *page, PsChange changes)
   Backdrop input = { 0 };
 
   self->function = ps_session_get_function (session);
+  ps_timeline_view_set_path (self->view, ps_session_get_selection (session)->critical_path);
+  ps_timeline_view_set_spans (self->view, ps_session_get_selection (session)->spans);
   if (self->spec != NULL && ps_query_spec_equal (self->spec, spec))
     {
       ps_timeline_view_set_function (self->view, self->function);
@@ -274,6 +288,8 @@ ps_timeline_panel_reset (PsPage *page)
 
   forget (self);
   ps_timeline_view_set_data (self->view, NULL, NULL, PS_NONE);
+  ps_timeline_view_set_path (self->view, NULL);
+  ps_timeline_view_set_spans (self->view, NULL);
   ps_timeline_details_set_data (self->details, NULL, NULL);
   gtk_menu_button_set_menu_model (self->menu_button, NULL);
   update_legend (self);

@@ -262,6 +262,7 @@ add_track (GSimpleAction *action, GVariant *parameter, gpointer data)
 
   if (self->timeline != NULL && g_variant_get_uint32 (parameter) < self->timeline->n_tracks)
     ps_timeline_view_reveal_track (self, g_variant_get_uint32 (parameter));
+  gtk_widget_grab_focus (GTK_WIDGET (self));
 }
 
 static void

@@ -268,6 +268,7 @@ ps_timeline_view_set_data (PsTimelineView *self,
       self->timeline = ps_timeline_ref (timeline);
       self->selection = ps_selection_ref (selection);
       self->picked = g_new0 (guint8, timeline->n_tracks + 1);
+      self->knows_path = ps_critical_path_is_known (timeline->profile);
       self->flags = ps_timeline_new_flags (timeline);
       self->track_rows = g_new (guint32, timeline->n_tracks);
       self->asked_tracks = g_new0 (guint8, timeline->n_tracks);
@@ -287,6 +288,18 @@ ps_timeline_view_set_function (PsTimelineView *self, guint32 function)
 
   self->function = function;
   ps_timeline_view_rebin (self);
+}
+
+void
+ps_timeline_view_set_path (PsTimelineView *self, PsCriticalPath *path)
+{
+  if (path == self->path)
+    return;
+
+  ps_clear_later (&self->path, ps_critical_path_unref);
+  self->path = path != NULL ? ps_critical_path_ref (path) : NULL;
+  ps_timeline_view_redraw (self);
+  ps_timeline_view_announce (self);
 }
 
 void
@@ -383,6 +396,7 @@ ps_timeline_view_finalize (GObject *object)
   g_clear_object (&self->focus);
   ps_clear_later (&self->spans, ps_spans_unref);
   g_clear_object (&self->actions);
+  ps_clear_later (&self->path, ps_critical_path_unref);
   g_clear_pointer (&self->picture, gsk_render_node_unref);
   g_array_unref (self->rows);
 
