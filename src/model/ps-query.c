@@ -62,15 +62,19 @@ switch_transform (PsQuerySpec *spec, PsTransformKind kind, gboolean on)
 
 SWITCH (inlines)
 SWITCH (my_code)
-SWITCH (by_weight)
+ACCESSORS (by_weight, gboolean, spec->by_weight, (spec->by_weight = value, spec->elapsed &= !value))
+ACCESSORS (elapsed, gboolean, spec->elapsed, (spec->elapsed = value, spec->by_weight &= !value))
+SWITCH (idle)
 SWITCH (relative)
 TRANSFORM (templates, PS_TRANSFORM_MERGE_TEMPLATES)
 TRANSFORM (recursion, PS_TRANSFORM_COLLAPSE_RECURSION)
-/* Another event may have no weights. */
+/* Another event may have no weights, and no share in elapsed time. */
 ACCESSORS (event,
            const char *,
            spec->event,
-           (ps_query_spec_set_event (spec, value), spec->by_weight = FALSE))
+           (ps_query_spec_set_event (spec, value),
+            spec->by_weight = spec->elapsed = FALSE,
+            spec->path_of = 0))
 
 static void
 ps_query_finalize (GObject *object)
@@ -92,6 +96,8 @@ ps_query_class_init (PsQueryClass *klass)
                          { "inlines", G_TYPE_BOOLEAN, get_inlines, set_inlines },
                          { "my-code", G_TYPE_BOOLEAN, get_my_code, set_my_code },
                          { "by-weight", G_TYPE_BOOLEAN, get_by_weight, set_by_weight },
+                         { "elapsed", G_TYPE_BOOLEAN, get_elapsed, set_elapsed },
+                         { "idle", G_TYPE_BOOLEAN, get_idle, set_idle },
                          { "relative", G_TYPE_BOOLEAN, get_relative, set_relative },
                          { "merge-templates", G_TYPE_BOOLEAN, get_templates, set_templates },
                          { "collapse-all-recursion", G_TYPE_BOOLEAN, get_recursion, set_recursion },
@@ -223,6 +229,7 @@ ps_query_clear (PsQuery *self)
   g_array_set_size (spec->transforms, 0);
   spec->time_start = 0;
   spec->time_end = G_MAXUINT64;
+  ps_span_query_clear (&spec->spans);
   ps_query_set_spec (self, spec, NULL);
 }
 

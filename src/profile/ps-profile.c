@@ -68,6 +68,7 @@ profile_clear (gpointer data)
   g_string_chunk_free (self->strings);
   g_ptr_array_unref (self->warnings);
   g_clear_pointer (&self->catalog, ps_catalog_unref);
+  g_clear_pointer (&self->enclosures, self->free_enclosures);
   g_clear_pointer (&self->records, self->free_records);
   ps_file_info_clear (self->info);
   g_free (self->info);

@@ -247,12 +247,17 @@ typedef struct
 /* The records behind the samples, where a format has them. See ps-records.h. */
 typedef struct _PsRecords PsRecords;
 
+/* What a pack holds beside the profile. See ps-enclosures.h. */
+typedef struct _PsEnclosures PsEnclosures;
+
 typedef struct
 {
   char *path; /* raw bytes; "-" for standard input */
   PsFileInfo *info;
   PsRecords *records; /* may be NULL */
   GDestroyNotify free_records;
+  PsEnclosures *enclosures; /* NULL unless it was read from a pack */
+  GDestroyNotify free_enclosures;
   PsContents has;
   PsDetail detail;
   GPtrArray *warnings; /* the file's, then the loader's */

@@ -114,6 +114,13 @@ refuse (GError **error, const char *message)
   return FALSE;
 }
 
+static gboolean
+refuse_elapsed (GError **error)
+{
+  return refuse (
+      error, _ ("Elapsed cost needs an event that measures running, such as cpu-clock or cycles."));
+}
+
 /* Whoever asks for a thread or a span by itself wants all of its time. */
 static gboolean
 wants_idle (const PsQuerySpec *spec)
@@ -212,11 +219,10 @@ share_periods (PsSelection *self, GError **error)
 
   if (!ps_busy_is_known (self->profile))
     return refuse (error, _ ("The recording does not show how many threads ran at once. Record "
-                             "with “--switch-events” to get elapsed cost."));
+                             "with “--switch-events”."));
   if (self->unit == PS_UNIT_SAMPLES ||
       self->total.period < self->total.samples * LEAST_SHARED_PERIOD)
-    return refuse (error, _ ("Elapsed cost needs an event that measures running, such as cpu-clock "
-                             "or cycles."));
+    return refuse_elapsed (error);
 
   self->periods = self->own_periods = g_new (guint64, samples->n);
   for (guint32 row = 0; row < samples->n; row++)
@@ -265,8 +271,7 @@ ps_selection_choose_cost (PsSelection *self, const PsSelection *before, GError *
       if (self->spec->by_weight)
         return refuse (error, _ ("Wall-clock time has no latency weights."));
       if (self->spec->elapsed && !is_path)
-        return refuse (error, _ ("Elapsed cost needs an event that measures running, such as "
-                                 "cpu-clock or cycles."));
+        return refuse_elapsed (error);
 
       self->event_key = g_strdup (text);
       self->periods = self->samples->period;

@@ -43,7 +43,7 @@ class Waiting(harness.TestCase):
         for step, time in took.items():
             with self.subTest(step):
                 report = harness.cli_json("report", "--event", "wall-clock", "--focus", step, recording)
-                blocked = sum(r["self_period"] for r in report["rows"] if r["symbol"] == "[blocked]")
+                blocked = sum(r["total_period"] for r in report["rows"] if r["symbol"] == "[blocked]")
                 self.assertAlmostEqual(report["matched_period"] / time, 1, delta=0.15)
                 self.assertAlmostEqual(blocked / time, 0 if step == "compute" else 1, delta=0.15)
 

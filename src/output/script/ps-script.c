@@ -59,7 +59,7 @@ ps_script_event_name (const PsSelection *selection, guint32 row)
   const PsProfile *profile = selection->profile;
 
   return selection->samples == &profile->samples ? profile->events[profile->samples.event[row]].name
-                                                 : PS_EVENT_WALL_CLOCK;
+                                                 : selection->event_key;
 }
 
 PsSiteTexts
