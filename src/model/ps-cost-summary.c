@@ -146,11 +146,9 @@ list_processes (PsCostSummary *self, const PsSelection *selection)
       const PsBreakdownRow *row = &g_array_index (rows, PsBreakdownRow, i);
       const PsThread *thread = &profile->threads[row->thread];
       guint32 task = ps_profile_find_task (profile, thread->pid, 0);
-      const char *command = task != PS_NONE ? profile->tasks[task].command_line : NULL;
       g_autofree char *brief =
-          command != NULL
-              ? g_utf8_substring (command, 0, MIN (g_utf8_strlen (command, -1), MAX_COMMAND_LENGTH))
-              : NULL;
+          task != PS_NONE ? ps_task_dup_brief_command (&profile->tasks[task], MAX_COMMAND_LENGTH)
+                          : NULL;
       const char *arguments = brief != NULL ? strchr (brief, ' ') : NULL;
       g_autofree char *detail =
           g_strdup_printf ("%d%s", thread->pid, arguments != NULL ? arguments : "");

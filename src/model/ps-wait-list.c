@@ -128,7 +128,7 @@ list_busy_threads (PsWaitList *self, const PsSelection *selection)
   ps_table_add_column (self->table,
                        &(PsColumn){ COLUMN_SHARE, "percent", N_ ("Share"), PS_VALUE_PERCENT, 9,
                                     PS_COLUMN_BAR | PS_COLUMN_EXPANDS });
-  self->summary = g_strdup_printf (_ ("On average, %.2f of all threads were on a CPU"),
+  self->summary = g_strdup_printf (_ ("Threads on a CPU, on average: %.2f"),
                                    histogram->whole > 0 ? weighted / (double) histogram->whole : 0);
 }
 

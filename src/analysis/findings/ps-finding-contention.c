@@ -60,7 +60,7 @@ measure (PsSearch *self, const PsWaitPlace *place)
   g_autofree double *waiting = g_new0 (double, self->n_slices);
   Loss loss = { 0 };
   gboolean several = FALSE;
-  guint64 on_path = 0;
+  guint64 on_path = 0, by_main = 0;
 
   for (const PsTask *task = profile->tasks; task < profile->tasks + profile->n_tasks; task++)
     {
@@ -78,6 +78,9 @@ measure (PsSearch *self, const PsWaitPlace *place)
             several |= g_strcmp0 (get_name (profile, profile->waits[i].lock),
                                   get_name (profile, place->lock)) != 0;
           }
+
+      if (self->path != NULL && task == &profile->tasks[self->path->task])
+        by_main = waited;
 
       /* A thread that took the lock once would only dilute the others. */
       if (from < to && (double) waited >= 0.01 * (double) (to - from))
@@ -107,7 +110,7 @@ measure (PsSearch *self, const PsWaitPlace *place)
         on_path += segment->end - segment->start;
     }
 
-  loss.share = MAX (loss.share, (double) on_path / (double) self->elapsed);
+  loss.share = MAX (loss.share, (double) MAX (on_path, by_main) / (double) self->elapsed);
   loss.several = several;
   return loss;
 }

@@ -71,5 +71,11 @@ ps_find_cpu_waits (PsSearch *self)
   else
     return;
 
+  if (self->waits == NULL)
+    return;
+
   finding->page = finding->command = "waits";
+  for (guint32 i = self->waits->n_places; i-- > 0;)
+    if (self->waits->places[i].reason == PS_WAIT_CPU)
+      finding->wait = self->waits->places[i].longest_wait;
 }

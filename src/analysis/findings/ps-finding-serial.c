@@ -7,6 +7,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-processes.h"
 #include "ps-sums.h"
 
 #define LEAST_ONE 0.7
@@ -99,16 +100,13 @@ static char *
 describe_thread (const PsProfile *profile, const PsThread *thread, guint64 time)
 {
   guint32 task = ps_profile_find_task (profile, thread->tid, time);
-  const char *command =
-      task != PS_NONE && task != profile->main_task ? profile->tasks[task].command_line : NULL;
-  glong length = command != NULL ? g_utf8_strlen (command, -1) : 0;
-  g_autofree char *brief =
-      command != NULL ? g_utf8_substring (command, 0, MIN (length, MAX_COMMAND_LENGTH)) : NULL;
-  g_autofree char *name = g_strconcat (brief != NULL ? brief : thread->comm,
-                                       length > MAX_COMMAND_LENGTH ? "…" : NULL, NULL);
+  g_autofree char *command =
+      task != PS_NONE && task != profile->main_task
+          ? ps_task_dup_brief_command (&profile->tasks[task], MAX_COMMAND_LENGTH)
+          : NULL;
 
   /* Translators: a thread’s name and number */
-  return g_strdup_printf (_ ("“%s” (%d)"), name, thread->tid);
+  return g_strdup_printf (_ ("“%s” (%d)"), command != NULL ? command : thread->comm, thread->tid);
 }
 
 static void

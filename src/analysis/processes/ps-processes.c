@@ -22,6 +22,22 @@ ps_profile_has_processes (const PsProfile *profile)
   return FALSE;
 }
 
+char *
+ps_task_dup_brief_command (const PsTask *task, guint max_chars)
+{
+  const char *text = task->command_line, *slash;
+
+  if (text == NULL)
+    return NULL;
+
+  slash = *text == '/' ? g_strrstr_len (text, strcspn (text, " "), "/") : NULL;
+  text = slash != NULL ? slash + 1 : text;
+  if (g_utf8_strlen (text, -1) <= max_chars)
+    return g_strdup (text);
+  return g_strdup_printf ("%.*s…", (int) (g_utf8_offset_to_pointer (text, max_chars - 1) - text),
+                          text);
+}
+
 static void
 bound_recording (PsProcesses *self)
 {

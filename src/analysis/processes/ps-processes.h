@@ -41,6 +41,10 @@ void ps_processes_unref (PsProcesses *self);
 /* Whether the profile has more than one. */
 gboolean ps_profile_has_processes (const PsProfile *profile);
 
+/* The command line of @task without the program's folder, which would crowd out the arguments, in
+ * at most @max_chars. NULL when it is not known. */
+char *ps_task_dup_brief_command (const PsTask *task, guint max_chars);
+
 #define PS_PROCESS_KEYS "tree|start|duration|cpu|path"
 
 typedef enum

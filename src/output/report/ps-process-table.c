@@ -7,7 +7,7 @@
 #include "ps-format.h"
 
 /* A compiler's command line can fill a screen. */
-#define MAX_TOOLTIP_LENGTH 1200
+#define MAX_COMMAND_LENGTH 1200
 
 enum
 {
@@ -63,7 +63,6 @@ get_value (gpointer data, guint index, guint column, PsValue *value)
   const PsProcesses *processes = ((Data *) data)->processes;
   const PsProcessRow *row = &g_array_index (((Data *) data)->rows, PsProcessRow, index);
   const PsProcess *process = &processes->items[row->process];
-  const char *command = process->task->command_line;
 
   value->dim = !row->matches;
   switch (column)
@@ -109,14 +108,15 @@ get_value (gpointer data, guint index, guint column, PsValue *value)
       ps_value_set_count (value, process->start_known && process->end_known);
       break;
     default:
-      value->text = g_strdup (command);
+      value->text = value->purpose == PS_PURPOSE_SCREEN
+                        ? ps_task_dup_brief_command (process->task, MAX_COMMAND_LENGTH)
+                        : g_strdup (process->task->command_line);
       break;
     }
 
-  if (value->purpose == PS_PURPOSE_TOOLTIP && command != NULL &&
+  if (value->purpose == PS_PURPOSE_TOOLTIP &&
       (column == PS_PROCESS_KEY_TREE || column == COLUMN_COMMAND))
-    value->tooltip =
-        g_utf8_substring (command, 0, MIN (g_utf8_strlen (command, -1), MAX_TOOLTIP_LENGTH));
+    value->tooltip = ps_task_dup_brief_command (process->task, MAX_COMMAND_LENGTH);
 }
 
 PsTable *
@@ -125,7 +125,7 @@ ps_process_table_new (PsProcesses *processes, GArray *rows, gboolean for_program
   const PsColumnFlags sorted_bar = PS_COLUMN_SORTS | PS_COLUMN_BAR;
   const PsUnit ns = PS_UNIT_NANOSECONDS;
   const PsColumn columns[] = {
-    { PS_PROCESS_KEY_TREE, "name", N_ ("Process"), PS_VALUE_TREE, 16,
+    { PS_PROCESS_KEY_TREE, "name", N_ ("Process"), PS_VALUE_TREE, 18,
       PS_COLUMN_SORTS | PS_COLUMN_EXPANDS },
     { COLUMN_PID, "pid", N_ ("PID"), PS_VALUE_ID, 8, PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST },
     { COLUMN_PARENT, "parent_pid", N_ ("Parent"), PS_VALUE_ID, 8, PS_COLUMN_OPTIONAL },

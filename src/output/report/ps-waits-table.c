@@ -116,7 +116,8 @@ get_value (gpointer user_data, guint row, guint column, PsValue *value)
       value->dim = place->waker == PS_NONE;
       break;
     default:
-      if (is_known (place->meanwhile_function))
+      /* The most of many small things would read as the cause. */
+      if (is_known (place->meanwhile_function) && place->meanwhile_total >= place->total / 4)
         ps_value_set_function (value, profile, place->meanwhile_function, FALSE);
       break;
     }
@@ -134,7 +135,7 @@ ps_waits_table_new (PsProfile *profile, const PsWaitPlace *places, guint n_place
     { PS_WAITS_KEY_COUNT, "count", N_ ("Count"), PS_VALUE_COUNT, 7, PS_COLUMN_SORTS | optional },
     { PS_WAITS_KEY_LONGEST, "max_ns", N_ ("Longest"), PS_VALUE_AMOUNT, 8,
       PS_COLUMN_SORTS | optional, PS_UNIT_NANOSECONDS },
-    { COLUMN_REASON, "reason", N_ ("Reason"), PS_VALUE_TEXT, 11, last },
+    { COLUMN_REASON, "reason", N_ ("Reason"), PS_VALUE_TEXT, 11 },
     { COLUMN_FUNCTION, "symbol", N_ ("Waited In"), PS_VALUE_FUNCTION, 14, PS_COLUMN_EXPANDS },
     { COLUMN_THREAD, "comm", N_ ("Thread"), PS_VALUE_TEXT, 14, optional },
     { COLUMN_LOCK, "lock", N_ ("Lock"), PS_VALUE_TEXT, 12, optional },

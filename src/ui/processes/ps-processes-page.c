@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-command-line.h"
 #include "ps-process-list.h"
 #include "ps-record-hint.h"
 
@@ -16,6 +17,8 @@ struct _PsProcessesPage
 
   PsTableView *table;
   GtkEditable *search;
+  GtkWidget *command_pane;
+  PsCommandLine *command;
   guint32 selected; /* a process, or PS_NONE */
 };
 
@@ -29,6 +32,19 @@ get_key (PsProcessesPage *self, gboolean *descending)
   guint column = ps_table_view_get_sort (self->table, descending);
 
   return column != PS_NONE ? column : PS_PROCESS_KEY_TREE;
+}
+
+/* A column has no room for a compiler's command line. */
+static void
+select_process (PsProcessesPage *self, guint32 process)
+{
+  const char *command = process != PS_NONE
+                            ? ps_process_list_get_process (LIST (self), process)->task->command_line
+                            : NULL;
+
+  self->selected = process;
+  g_object_set (self->command, "command", command, NULL);
+  gtk_widget_set_visible (self->command_pane, command != NULL);
 }
 
 static void
@@ -47,7 +63,7 @@ arrange (PsProcessesPage *self)
 static void
 on_order_changed (PsProcessesPage *self)
 {
-  self->selected = PS_NONE;
+  select_process (self, PS_NONE);
   arrange (self);
   ps_table_view_scroll_to (self->table, 0);
 }
@@ -55,7 +71,7 @@ on_order_changed (PsProcessesPage *self)
 static void
 on_row_selected (PsProcessesPage *self, guint row)
 {
-  self->selected = ps_process_list_get_row (LIST (self), row)->process;
+  select_process (self, ps_process_list_get_row (LIST (self), row)->process);
 }
 
 static void
@@ -95,7 +111,7 @@ on_key (PsProcessesPage *self, guint key, guint code, GdkModifierType state)
     on_row_toggled (self, index);
   else if (closes && row->depth > 0)
     {
-      self->selected = ps_process_list_get_process (LIST (self), row->process)->parent;
+      select_process (self, ps_process_list_get_process (LIST (self), row->process)->parent);
       ps_table_view_select (self->table, ps_process_list_find (LIST (self), self->selected));
     }
   return TRUE;
@@ -128,7 +144,7 @@ ps_processes_page_update (PsPage *page, PsChange changes)
 static void
 ps_processes_page_reset (PsPage *page)
 {
-  PS_PROCESSES_PAGE (page)->selected = PS_NONE;
+  select_process (PS_PROCESSES_PAGE (page), PS_NONE);
   ps_table_view_set_table (PS_PROCESSES_PAGE (page)->table, NULL);
 }
 
@@ -158,12 +174,15 @@ ps_processes_page_class_init (PsProcessesPageClass *klass)
   page_class->update = ps_processes_page_update;
   page_class->add_command = ps_processes_page_add_command;
 
+  g_type_ensure (PS_TYPE_COMMAND_LINE);
   g_type_ensure (PS_TYPE_PROCESS_LIST);
   g_type_ensure (PS_TYPE_RECORD_HINT);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                PS_RESOURCE_PATH "/processes/ps-processes-page.ui");
   gtk_widget_class_bind_template_child (widget_class, PsProcessesPage, table);
   gtk_widget_class_bind_template_child (widget_class, PsProcessesPage, search);
+  gtk_widget_class_bind_template_child (widget_class, PsProcessesPage, command_pane);
+  gtk_widget_class_bind_template_child (widget_class, PsProcessesPage, command);
   gtk_widget_class_bind_template_callback (widget_class, on_order_changed);
   gtk_widget_class_bind_template_callback (widget_class, on_row_activated);
   gtk_widget_class_bind_template_callback (widget_class, on_row_selected);

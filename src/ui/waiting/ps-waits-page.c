@@ -133,6 +133,18 @@ follow_focus (PsWaitsPage *self)
   show_place (self, ps_wait_list_get_place (LIST (self), row));
 }
 
+static void
+on_wait_selected (PsWaitsPage *self)
+{
+  guint32 wait = get_profile (self) != NULL ? get_selected_wait (self) : PS_NONE;
+
+  if (wait != PS_NONE)
+    gtk_drop_down_set_selected (self->view, get_profile (self)->waits[wait].reason == PS_WAIT_CPU
+                                                ? PS_WAITS_FOR_CPU
+                                                : PS_WAITS_BLOCKED);
+  follow_focus (self);
+}
+
 static guint32
 get_function (gpointer self, guint row)
 {
@@ -230,7 +242,8 @@ ps_waits_page_constructed (GObject *object)
   G_OBJECT_CLASS (ps_waits_page_parent_class)->constructed (object);
 
   g_signal_connect_object (get_focus (PS_WAITS_PAGE (object)), "selected",
-                           G_CALLBACK (follow_focus), object, G_CONNECT_SWAPPED);
+                           G_CALLBACK (on_wait_selected), object, G_CONNECT_SWAPPED);
+  on_wait_selected (PS_WAITS_PAGE (object));
 }
 
 static void
