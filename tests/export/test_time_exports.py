@@ -85,6 +85,18 @@ class FrameLoop(harness.TestCase):
 
 
 class OtherInput(harness.TestCase):
+    def test_ordinary_sleeps_in_a_row_are_no_stall(self):
+        rows = harness.cli("export", "--format=csv", "--table=unusual", frame_loop.write(self.folder, naps=4)).stdout
+        self.assertEqual({row["symbol"] for row in csv.DictReader(io.StringIO(rows))}, {"collect", "save"})
+
+    def test_deep_recursion_bottom_up_is_bounded(self):
+        base = [f"f{i % 7}" for i in range(300)]
+        data = exporting.write_recording(self.folder, [(base + [f"leaf{i}"], MS) for i in range(600)])
+        picture = harness.cli("export", "--format=svg", "--bottom-up", data).stdout
+        self.assertLess(picture.count("<rect"), 600 * 300 // 2)
+        self.assertIn("data-partial", picture)
+        self.assertIn("<title>leaf599\n", picture)
+
     def test_names_stay_text(self):
         data = exporting.write_recording(self.folder, [([name], MS) for name in ["a", *exporting.HOSTILE_NAMES]])
         shown = tooltips(harness.cli("export", "--format=svg", "--view=stack-chart", data).stdout)

@@ -20,7 +20,8 @@ class SchedulerRecording(sample_writer.Recording):
         return super()._tracing_data().replace(b"demo\0", b"sched\0")
 
 
-def write(folder):
+def write(folder, naps=0):
+    """Once a second there are `naps` more sleeps, with no sample between them."""
     recording = SchedulerRecording()
     clock = recording.event("cpu-clock", sample_writer.SOFTWARE, 0, sample_writer.CALLCHAIN)
     switch = recording.event("sched:sched_switch", sample_writer.TRACEPOINT, 9,
@@ -49,6 +50,7 @@ def write(folder):
             elif frame == STALLED_FRAME:
                 sleep("main;frame;save", STALL)
             run("main;frame;draw", 6)
-            sleep("main;vsync", 12)
+            for _ in range(1 + naps * (frame == 40)):
+                sleep("main;vsync", 12)
     run("main", 1)
     return recording.write(folder / "frames.data")

@@ -40,19 +40,18 @@ class Stalls(window.TestCase):
         self.open("heat-map", "Heat map.")
         self.app.wait_for_text("Unusual time in collect: 3 times, up to 48 ms, every 2.00 s")
         self.app.wait_for_text("Unusual wait in save: 3 times, up to 48 ms, every 2.00 s")
+        x, y, _, height = self.app.box(self.view)
+        self.app.drag((x + 110, y + height // 2), (x + 110, y + height + 10), steps=3)
+        wait_for_name(self.app, self.view, r"^0\.98 s – 1\.00 s")
+        self.app.wait(lambda: any(text.startswith("0.4") and "–1.0" in text for text in self.app.texts()), "the range")
+
+        self.press("Home", r"^0\.00 s")
         self.press("n", r"^0\.38 s – 0\.40 s · Unusual time in collect: about 48 ms")
         self.press("Down", r"^0\.40 s – 0\.42 s · .* 20\.0 ms, most often in collect$")
         self.press("Right", r"^1\.40 s – 1\.42 s · Unusual wait in save: about 48 ms")
 
         self.app.key("Return")
         wait_for_name(self.app, find_view(self.app, "Stack chart."), r"^\[blocked\]: 40\.0 ms at 1\.401000 s$")
-
-    def test_dragging_in_the_heat_map_selects_time(self):
-        self.open("heat-map", "Heat map.")
-        x, y, _, height = self.app.box(self.view)
-        self.app.drag((x + 110, y + height // 2), (x + 110, y + height + 10), steps=3)
-        wait_for_name(self.app, self.view, r"^0\.98 s – 1\.00 s")
-        self.app.wait(lambda: any(text.startswith("0.4") and "–1.0" in text for text in self.app.texts()), "the range")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ ps_chart_get_start (const PsChart *self, guint32 piece)
 guint32
 ps_chart_get_call (const PsChart *self, guint32 piece)
 {
-  return self->keys[piece] & ~PS_KEY_AFTER_GAP;
+  return self->piece_calls != NULL ? self->piece_calls[piece] : self->keys[piece] & ~PS_KEY_AFTER_GAP;
 }
 
 const PsLane *
@@ -119,27 +119,20 @@ skip_pieces (const PsChart *self, guint32 call, guint32 edge, gboolean forward)
   return n;
 }
 
-/* @box is known to lie in @call, and grows to all of it. Each wait stays a box of its own: the
- * thread ran between two of them, even if no sample saw it. */
+/* @box is known to lie in @call, and grows to all of it. */
 static PsChartBox
 grow_box (const PsChart *self, PsChartBox box, guint32 call)
 {
+  guint32 n, edge = box.first + 1;
+
+  while ((n = skip_pieces (self, call, box.end, TRUE)) > 0)
+    box.end += n;
+  while ((n = skip_pieces (self, call, edge, FALSE)) > 0)
+    edge -= n;
+
+  /* The piece that stopped that is in the box if it only fails to go on from the one before. */
+  box.first = ps_chart_get_call (self, edge - 1) - call < self->calls[call].end - call ? edge - 1 : edge;
   box.call = call;
-  if (!ps_function_is_wait (self->calls[call].function))
-    {
-      guint32 n, edge = box.first + 1;
-
-      while ((n = skip_pieces (self, call, box.end, TRUE)) > 0)
-        box.end += n;
-      while ((n = skip_pieces (self, call, edge, FALSE)) > 0)
-        edge -= n;
-
-      /* The piece that stopped that is in the box if only its gap did. */
-      box.first = ps_chart_get_call (self, edge - 1) - call < self->calls[call].end - call
-                      ? edge - 1
-                      : edge;
-    }
-
   box.from = ps_chart_get_start (self, box.first);
   box.to = ps_chart_get_end (self, box.end - 1);
   return box;

@@ -9,6 +9,18 @@
 #define PIECES_PER_TASK (PS_BLOCK * 2048)
 #define N_GAPS 1001
 
+/* How much a frame says about what the program was doing. */
+static int
+rank_call (const PsChart *self, guint32 call)
+{
+  guint32 function = self->calls[call].function;
+  PsOrigin origin = call != 0 ? self->selection->profile->functions[function].origin : PS_ORIGIN_KERNEL;
+
+  if (origin == PS_ORIGIN_KERNEL || ps_function_is_wait (function))
+    return 0;
+  return origin == PS_ORIGIN_OWN || origin == PS_ORIGIN_JIT ? 2 : 1;
+}
+
 /* Paths that differ only in which frames were inferred are one call, as they are one node of the
  * call graph. Returns the call of each of the selection's paths. */
 static guint32 *
@@ -33,7 +45,7 @@ number_calls (PsChart *self)
   numbers = g_new0 (guint32, merged.n);
   self->n_calls = merged.n;
   self->calls = g_new (PsChartCall, merged.n);
-  self->calls[0] = (PsChartCall){ PS_NONE, 1, 0, PS_NONE };
+  self->calls[0] = (PsChartCall){ PS_NONE, 1, 0, 0, PS_NONE };
   for (guint32 i = 1; i < merged.n; i++)
     {
       guint32 parent = numbers[merged.nodes[i].parent], item = merged.nodes[i].item;
@@ -41,8 +53,9 @@ number_calls (PsChart *self)
       numbers[i] = self->calls[parent].end;
       self->calls[parent].end += sizes[i] + 1;
       self->calls[numbers[i]] =
-          (PsChartCall){ parent, numbers[i] + 1, self->calls[parent].depth + 1,
-                         PS_PATH_FUNCTION (item), PS_PATH_INLINED (item) };
+          (PsChartCall){ parent, numbers[i] + 1, self->calls[parent].depth + 1, numbers[i], PS_PATH_FUNCTION (item), PS_PATH_INLINED (item) };
+ if (rank_call (self, numbers[i]) < rank_call (self, self->calls[parent].own))
+ self->calls[numbers[i]].own = self->calls[parent].own;
     }
 
   for (guint32 i = 1; i < paths->n; i++)
@@ -253,6 +266,26 @@ follows_gap (const PsChart *self, guint32 piece)
   return since > length && since - length > self->interval / 2 + (measured ? self->interval : 0);
 }
 
+gboolean
+ps_chart_follows_unseen_run (const PsChart *self, guint32 piece)
+{
+  return self->calls[ps_chart_get_call (self, piece)].function == PS_FUNCTION_BLOCKED &&
+         !(self->keys[piece] & PS_KEY_AFTER_GAP) && ps_chart_is_measured (self, piece - 1);
+}
+
+/* Each wait is a box of its own. Where a thread ran between two with no sample, it left the kernel
+ * and most likely the library too, so only the frames from its own code outwards go on. */
+static guint32
+find_continued_call (const PsChart *self, guint32 piece)
+{
+  guint32 id = self->keys[piece];
+  const PsChartCall *call = &self->calls[id];
+
+  if (!ps_function_is_wait (call->function))
+    return id;
+  return call->own != id && ps_chart_follows_unseen_run (self, piece) ? call->own : call->parent;
+}
+
 static void
 index_pieces (guint task, guint worker, gpointer data)
 {
@@ -264,6 +297,8 @@ index_pieces (guint task, guint worker, gpointer data)
     {
       if (!(self->keys[piece] & PS_KEY_AFTER_GAP) && follows_gap (self, piece))
         self->keys[piece] |= PS_KEY_AFTER_GAP;
+      if (self->piece_calls != NULL && !(self->keys[piece] & PS_KEY_AFTER_GAP))
+        self->keys[piece] = find_continued_call (self, piece);
       self->period_sums[piece / PS_BLOCK + 1] += self->selection->periods[self->rows[piece]];
     }
 }
@@ -302,7 +337,10 @@ ps_chart_new (PsSelection *selection)
   fill_lanes (self);
   find_interval (self);
   if (selection->samples != &selection->profile->samples)
-    find_ends (self);
+    {
+      find_ends (self);
+      self->piece_calls = g_memdup2 (self->keys, self->n_pieces * sizeof *self->keys);
+    }
   for (guint32 i = 0; i < self->n_lanes; i++)
     self->keys[self->lanes[i].first] |= PS_KEY_AFTER_GAP;
 
@@ -347,6 +385,7 @@ chart_clear (gpointer data)
   g_free (self->calls);
   g_free (self->rows);
   g_free (self->keys);
+  g_free (self->piece_calls);
   g_free (self->ends);
   g_free (self->period_sums);
   ps_selection_unref (self->selection);

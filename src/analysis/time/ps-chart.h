@@ -26,6 +26,7 @@ typedef struct
 typedef struct
 {
   guint32 parent, end, depth;
+  guint32 own;      /* its innermost frame in the program's own code, or else outside the kernel */
   guint32 function; /* PS_NONE for the root */
   gboolean inlined;
 } PsChartCall;
@@ -48,6 +49,7 @@ typedef struct
   /*< private >*/
   gboolean has_lengths; /* the rows' periods are nanoseconds */
   guint32 *keys;
+  guint32 *piece_calls; /* NULL when the keys say */
   guint64 *ends;
   guint64 *period_sums;
   struct _PsKeyRange *levels[PS_CHART_LEVELS];

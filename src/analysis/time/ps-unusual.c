@@ -105,6 +105,16 @@ is_accident (const PsChart *chart, const PsLane *lane, const PsChartBox *box, do
          CHANCE;
 }
 
+/* Ordinary sleeps make one long box when no sample falls between them. */
+static gboolean
+has_unseen_run (const PsChart *chart, const PsChartBox *box)
+{
+  for (guint32 piece = box->first + 1; piece < box->end; piece++)
+    if (ps_chart_follows_unseen_run (chart, piece))
+      return TRUE;
+  return FALSE;
+}
+
 /* Takes the unusual ones among the @n @boxes of one call, which fall in length. */
 static void
 add_candidates (const PsChart *chart,
@@ -135,6 +145,7 @@ add_candidates (const PsChart *chart,
     }
 
   for (guint i = 0; i < n_unusual; i++)
+    if (all <= 2 * unusual || !has_unseen_run (chart, &boxes[i]))
     g_array_append_vals (candidates, &(Candidate){ boxes[i], all > 2 * unusual, n_unusual }, 1);
 }
 
@@ -299,13 +310,7 @@ get_blamed_call (const PsStretch *stretch)
 static guint32
 name_call (const PsChart *chart, guint32 call)
 {
-  const PsFunction *functions = chart->selection->profile->functions;
-
-  for (guint32 at = call; at != 0; at = chart->calls[at].parent)
-    if (functions[chart->calls[at].function].origin == PS_ORIGIN_OWN ||
-        functions[chart->calls[at].function].origin == PS_ORIGIN_JIT)
-      return chart->calls[at].function;
-  return call != 0 ? chart->calls[call].function : PS_FUNCTION_PREEMPTED;
+  return call != 0 ? chart->calls[chart->calls[call].own].function : PS_FUNCTION_PREEMPTED;
 }
 
 static void

@@ -23,7 +23,7 @@ typedef struct
 typedef struct
 {
   guint32 call;
-  guint32 function; /* the innermost of the call that is the program's own, if any is */
+  guint32 function; /* of the call's `own` frame */
   guint32 n;
   guint64 total, longest;
   guint64 period;  /* how often they recur; zero when they do not, or not evenly */

@@ -26,7 +26,7 @@ ps_export_value (const PsExport *self, PsCost cost)
  * not set an error then. */
 gboolean ps_export_step (const PsExport *self, guint64 index, guint64 n);
 
-PsChart *ps_export_new_chart (const PsExport *self, GError **error);
+PsChart *ps_export_new_chart (const PsExport *self, gboolean all_time, GError **error);
 PsHeatMap *ps_export_new_heat_map (const PsExport *self);
 
 gboolean ps_export_write_svg (const PsExport *export, GError **error);

@@ -104,7 +104,7 @@ write_lane (Trace *self, const PsExport *export, const PsLane *lane)
 gboolean
 ps_export_write_trace_events (const PsExport *export, GError **error)
 {
-  g_autoptr (PsChart) chart = ps_export_new_chart (export, error);
+  g_autoptr (PsChart) chart = ps_export_new_chart (export, FALSE, error);
   Trace self = { { export->out }, chart };
 
   if (chart == NULL)

@@ -97,9 +97,9 @@ ps_export_needs_times (const PsExportOptions *options)
 }
 
 PsChart *
-ps_export_new_chart (const PsExport *self, GError **error)
+ps_export_new_chart (const PsExport *self, gboolean all_time, GError **error)
 {
-  g_autoptr (PsQuerySpec) spec = self->options->shown_time.end > 0
+  g_autoptr (PsQuerySpec) spec = all_time
                                      ? ps_chart_widen_spec (self->selection, FALSE)
                                      : ps_query_spec_copy (self->selection->spec);
 

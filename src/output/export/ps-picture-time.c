@@ -20,8 +20,8 @@
 #define UNUSUAL_HEIGHT 3
 
 #define MAP_HEIGHT 500
-#define MAP_AXIS_WIDTH 76
-#define MOST_COLUMN_WIDTH 96
+#define MAP_AXIS_WIDTH 84
+#define MOST_COLUMN_WIDTH 240
 #define MAX_CAUSES 3
 
 static void
@@ -169,7 +169,8 @@ add_lane (
 static gboolean
 init_chart (PsPicture *self, const PsExport *export, GError **error)
 {
-  g_autoptr (PsChart) chart = ps_export_new_chart (export, error);
+  /* What is unusual is judged against all of the time, as in the window. */
+  g_autoptr (PsChart) chart = ps_export_new_chart (export, export->selection->spec->time_ranges->len <= 1, error);
   g_autoptr (PsUnusual) unusual = NULL;
   g_autofree char *cost = NULL, *range = NULL;
   Plot plot = { self, chart, .width = self->width - 2 * PS_PICTURE_MARGIN };
@@ -182,7 +183,7 @@ init_chart (PsPicture *self, const PsExport *export, GError **error)
     return FALSE;
 
   if (time.end == 0)
-    time = (PsTimeRange){ chart->selection->time_start, chart->selection->time_end };
+    time = (PsTimeRange){ export->selection->time_start, export->selection->time_end };
   ps_timeline_find_extent (chart->selection->profile, &plot.origin, &end);
   plot.grid.from = CLAMP (time.start, plot.origin, end - 1);
   plot.grid.to = CLAMP (time.end, plot.grid.from + 1, end);

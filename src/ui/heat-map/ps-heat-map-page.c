@@ -127,10 +127,13 @@ new_cause_row (const PsUnusual *unusual, guint32 cause)
   GtkWidget *label =
       g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
                     PANGO_WRAP_WORD_CHAR, "lines", 2, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
-  GtkWidget *button =
-      g_object_new (GTK_TYPE_BUTTON, "child", label, "has-frame", FALSE, "hexpand", TRUE,
+  GtkBox *content = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 4));
+  GdkRGBA color = ps_color_to_rgba (ps_unusual_color (unusual->causes[cause].call == 0, ps_style_is_dark ()));
+  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "child", content, "has-frame", FALSE, "hexpand", TRUE,
                     "tooltip-text", _ ("Select the Next Time That It Happened"), NULL);
 
+  ps_legend_add (content, PS_SWATCH_FILL, &color, "");
+  gtk_box_append (content, label);
   gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL, text, -1);
   gtk_actionable_set_action_target (GTK_ACTIONABLE (button), "u", cause);
   gtk_actionable_set_action_name (GTK_ACTIONABLE (button), "heat.next-of");
@@ -150,18 +153,23 @@ new_cause_row (const PsUnusual *unusual, guint32 cause)
 }
 
 static void
-show_unusual (gpointer owner, gpointer result, const GError *error)
+list_causes (PsHeatMapPage *self)
 {
-  PsHeatMapPage *self = owner;
-  PsUnusual *unusual = result;
+  const PsUnusual *unusual = ps_heat_view_get_unusual (self->view);
   guint32 n = unusual != NULL ? MIN (unusual->n_causes, MAX_CAUSES) : 0;
 
-  ps_heat_view_set_unusual (self->view, unusual);
   ps_legend_clear (self->causes);
   for (guint32 cause = 0; cause < n; cause++)
     gtk_box_append (self->causes, new_cause_row (unusual, cause));
   gtk_widget_set_visible (GTK_WIDGET (self->causes), n > 0);
   update_legend (self);
+}
+
+static void
+show_unusual (gpointer owner, gpointer result, const GError *error)
+{
+  ps_heat_view_set_unusual (PS_HEAT_MAP_PAGE (owner)->view, result);
+  list_causes (owner);
 }
 
 /* The stack chart gets the unusual stretch at the cursor, or else the range, or else the cell. */
@@ -385,7 +393,7 @@ ps_heat_map_page_constructed (GObject *object)
   g_signal_connect_swapped (self->view, "changed", G_CALLBACK (on_view_changed), self);
   g_signal_connect_swapped (self->view, "activate", G_CALLBACK (show_chart), self);
   g_signal_connect_swapped (adw_style_manager_get_default (), "notify::dark",
-                            G_CALLBACK (update_legend), self);
+                            G_CALLBACK (list_causes), self);
 }
 
 static void
