@@ -21,7 +21,8 @@ ps_chart_get_start (const PsChart *self, guint32 piece)
 guint32
 ps_chart_get_call (const PsChart *self, guint32 piece)
 {
-  return self->piece_calls != NULL ? self->piece_calls[piece] : self->keys[piece] & ~PS_KEY_AFTER_GAP;
+  return self->piece_calls != NULL ? self->piece_calls[piece]
+                                   : self->keys[piece] & ~PS_KEY_AFTER_GAP;
 }
 
 const PsLane *
@@ -131,7 +132,8 @@ grow_box (const PsChart *self, PsChartBox box, guint32 call)
     edge -= n;
 
   /* The piece that stopped that is in the box if it only fails to go on from the one before. */
-  box.first = ps_chart_get_call (self, edge - 1) - call < self->calls[call].end - call ? edge - 1 : edge;
+  box.first =
+      ps_chart_get_call (self, edge - 1) - call < self->calls[call].end - call ? edge - 1 : edge;
   box.call = call;
   box.from = ps_chart_get_start (self, box.first);
   box.to = ps_chart_get_end (self, box.end - 1);

@@ -14,7 +14,8 @@ static int
 rank_call (const PsChart *self, guint32 call)
 {
   guint32 function = self->calls[call].function;
-  PsOrigin origin = call != 0 ? self->selection->profile->functions[function].origin : PS_ORIGIN_KERNEL;
+  PsOrigin origin =
+      call != 0 ? self->selection->profile->functions[function].origin : PS_ORIGIN_KERNEL;
 
   if (origin == PS_ORIGIN_KERNEL || ps_function_is_wait (function))
     return 0;
@@ -53,9 +54,10 @@ number_calls (PsChart *self)
       numbers[i] = self->calls[parent].end;
       self->calls[parent].end += sizes[i] + 1;
       self->calls[numbers[i]] =
-          (PsChartCall){ parent, numbers[i] + 1, self->calls[parent].depth + 1, numbers[i], PS_PATH_FUNCTION (item), PS_PATH_INLINED (item) };
- if (rank_call (self, numbers[i]) < rank_call (self, self->calls[parent].own))
- self->calls[numbers[i]].own = self->calls[parent].own;
+          (PsChartCall){ parent,     numbers[i] + 1,          self->calls[parent].depth + 1,
+                         numbers[i], PS_PATH_FUNCTION (item), PS_PATH_INLINED (item) };
+      if (rank_call (self, numbers[i]) < rank_call (self, self->calls[parent].own))
+        self->calls[numbers[i]].own = self->calls[parent].own;
     }
 
   for (guint32 i = 1; i < paths->n; i++)

@@ -146,7 +146,7 @@ add_candidates (const PsChart *chart,
 
   for (guint i = 0; i < n_unusual; i++)
     if (all <= 2 * unusual || !has_unseen_run (chart, &boxes[i]))
-    g_array_append_vals (candidates, &(Candidate){ boxes[i], all > 2 * unusual, n_unusual }, 1);
+      g_array_append_vals (candidates, &(Candidate){ boxes[i], all > 2 * unusual, n_unusual }, 1);
 }
 
 static int

@@ -99,9 +99,8 @@ ps_export_needs_times (const PsExportOptions *options)
 PsChart *
 ps_export_new_chart (const PsExport *self, gboolean all_time, GError **error)
 {
-  g_autoptr (PsQuerySpec) spec = all_time
-                                     ? ps_chart_widen_spec (self->selection, FALSE)
-                                     : ps_query_spec_copy (self->selection->spec);
+  g_autoptr (PsQuerySpec) spec = all_time ? ps_chart_widen_spec (self->selection, FALSE)
+                                          : ps_query_spec_copy (self->selection->spec);
 
   if (!self->options->no_waits && ps_chart_lacks_waits (self->selection))
     ps_chart_add_waits (spec);

@@ -170,7 +170,8 @@ static gboolean
 init_chart (PsPicture *self, const PsExport *export, GError **error)
 {
   /* What is unusual is judged against all of the time, as in the window. */
-  g_autoptr (PsChart) chart = ps_export_new_chart (export, export->selection->spec->time_ranges->len <= 1, error);
+  g_autoptr (PsChart) chart =
+      ps_export_new_chart (export, export->selection->spec->time_ranges->len <= 1, error);
   g_autoptr (PsUnusual) unusual = NULL;
   g_autofree char *cost = NULL, *range = NULL;
   Plot plot = { self, chart, .width = self->width - 2 * PS_PICTURE_MARGIN };

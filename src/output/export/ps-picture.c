@@ -43,7 +43,7 @@ head_profile (PsPicture *self, const PsExport *export, GString *text)
 }
 
 static void
-head_comparison (PsPicture *self, PsSide widths, GString *text)
+head_comparison (PsPicture *self, PsFlameWidths widths, GString *text)
 {
   g_autofree char *overall = ps_diff_format_overall (self->diff);
   GString *title = g_string_new (NULL);
@@ -62,8 +62,9 @@ head_comparison (PsPicture *self, PsSide widths, GString *text)
   self->whole = self->layout->boxes[0].frame.value;
   self->hanging = FALSE;
   g_string_append_printf (text, "%s · %s", g_strdelimit (overall, "\n", ' '),
-                          widths == PS_BEFORE ? _ ("Widths are the costs before")
-                                              : _ ("Widths are the costs after"));
+                          widths == PS_FLAME_BY_BOTH ? _ ("Widths are the mean of before and after")
+                          : widths == PS_FLAME_BY_BEFORE ? _ ("Widths are the costs before")
+                                                         : _ ("Widths are the costs after"));
 }
 
 static void
@@ -71,7 +72,7 @@ add_heading (PsPicture *self, const PsExport *export)
 {
   guint32 n_cut = self->layout->n_rows - self->n_rows;
   GString *text = g_string_new (NULL);
-  PsSide widths;
+  PsFlameWidths widths;
 
   if ((self->diff = ps_flame_source_get_diff (self->layout->source, &widths)) != NULL)
     head_comparison (self, widths, text);

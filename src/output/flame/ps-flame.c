@@ -64,11 +64,21 @@ ps_flame_source_get_tree (const PsFlameSource *self)
 }
 
 const PsDiff *
-ps_flame_source_get_diff (const PsFlameSource *self, PsSide *widths)
+ps_flame_source_get_diff (const PsFlameSource *self, PsFlameWidths *widths)
 {
   if (widths != NULL)
-    *widths = self->widths == PS_FLAME_BY_BEFORE ? PS_BEFORE : PS_AFTER;
+    *widths = self->widths;
   return ps_tree_get_diff (self->tree);
+}
+
+static double
+get_compared_cost (const PsFlameSource *self, const PsTreeNode *node)
+{
+  const double *cost = ps_diff_node (node)->total.cost;
+
+  if (self->widths == PS_FLAME_BY_BOTH)
+    return (cost[PS_BEFORE] + cost[PS_AFTER]) / 2;
+  return cost[self->widths == PS_FLAME_BY_BEFORE ? PS_BEFORE : PS_AFTER];
 }
 
 static PsFlameFrame
@@ -78,14 +88,13 @@ get_frame (const PsFlameSource *self, const PsTreeNode *node)
   /* Translators: the bottom frame of a flame graph, which stands for all samples. */
   PsFlameFrame frame = { node->parent != NULL ? node->name : C_ ("flame graph", "All"),
                          .inlined = node->inlined };
-  PsSide side;
 
-  if (ps_flame_source_get_diff (self, &side) != NULL)
+  if (ps_tree_get_diff (self->tree) != NULL)
     {
-      double whole = ps_diff_node (ps_tree_get_root (self->tree))->total.cost[side];
+      double whole = get_compared_cost (self, ps_tree_get_root (self->tree));
 
       if (whole > 0)
-        frame.value = (guint64) (ps_diff_node (node)->total.cost[side] / whole * COMPARED_WIDTH);
+        frame.value = (guint64) (get_compared_cost (self, node) / whole * COMPARED_WIDTH);
       frame.mark = ps_delta_get_mark (ps_diff_node_delta (node));
     }
   else
@@ -356,15 +365,33 @@ ps_flame_layout_list_keys (
   return n + ps_flame_list_keys (kinds, inlined, dark, keys + n);
 }
 
-static guint
-mark_matches (const PsProfile *profile, const char *pattern, guint8 *functions)
+/* Among the functions of @diff, or else of @profile. */
+static guint8 *
+mark_matches (const PsProfile *profile, const PsDiff *diff, const char *text)
 {
-  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_CASELESS, 0, NULL);
-  guint n = 0;
+  guint32 n_functions = diff != NULL ? diff->n_functions : profile->n_functions, n = 0;
+  g_autofree char *literal = g_regex_escape_string (text, -1);
+  const char *patterns[] = { literal, strcmp (literal, text) != 0 ? text : NULL, NULL };
+  guint8 *functions = g_new0 (guint8, n_functions);
 
-  for (guint32 i = 0; regex != NULL && i < profile->n_functions; i++)
-    n += functions[i] = g_regex_match (regex, profile->functions[i].name, 0, NULL);
-  return n;
+  for (const char **pattern = patterns; *pattern != NULL && n == 0; pattern++)
+    {
+      g_autoptr (GRegex) regex = g_regex_new (*pattern, G_REGEX_CASELESS, 0, NULL);
+
+      for (guint32 i = 0; regex != NULL && i < n_functions; i++)
+        n += functions[i] = g_regex_match (
+            regex, diff != NULL ? diff->functions[i].name : profile->functions[i].name, 0, NULL);
+    }
+  return functions;
+}
+
+PsFlameSearch *
+ps_flame_search_new_comparing (const PsDiff *diff, const char *text)
+{
+  PsFlameSearch *self = g_new0 (PsFlameSearch, 1);
+
+  self->functions = mark_matches (NULL, diff, text);
+  return self;
 }
 
 PsFlameSearch *
@@ -373,13 +400,8 @@ ps_flame_search_new (const PsSelection *selection, const char *text)
   PsFlameSearch *self = g_new0 (PsFlameSearch, 1);
   const PsStackTable *paths = selection->paths;
   g_autofree guint8 *matched = g_new0 (guint8, paths->n);
-  g_autofree char *literal = g_regex_escape_string (text, -1);
 
-  self->functions = g_new0 (guint8, selection->profile->n_functions);
-  if (mark_matches (selection->profile, literal, self->functions) == 0 &&
-      strcmp (literal, text) != 0)
-    mark_matches (selection->profile, text, self->functions);
-
+  self->functions = mark_matches (selection->profile, NULL, text);
   for (guint32 i = 1; i < paths->n; i++)
     {
       matched[i] = matched[paths->nodes[i].parent] ||

@@ -22,8 +22,9 @@ typedef enum
 {
   PS_FLAME_BY_COST,
   PS_FLAME_BY_SAMPLES,
-  PS_FLAME_BY_BEFORE, /* these two are for a comparison, whose colours and marks show changes */
+  PS_FLAME_BY_BEFORE, /* these three are for a comparison, whose colours and marks show changes */
   PS_FLAME_BY_AFTER,
+  PS_FLAME_BY_BOTH, /* the mean, so that neither what is new nor what has gone is hidden */
 } PsFlameWidths;
 
 typedef struct _PsFlameSource PsFlameSource;
@@ -36,7 +37,7 @@ void ps_flame_source_unref (PsFlameSource *self);
 PsTree *ps_flame_source_get_tree (const PsFlameSource *self);
 
 /* NULL unless @self shows a comparison. @widths may be NULL. */
-const PsDiff *ps_flame_source_get_diff (const PsFlameSource *self, PsSide *widths);
+const PsDiff *ps_flame_source_get_diff (const PsFlameSource *self, PsFlameWidths *widths);
 
 typedef struct
 {
@@ -106,12 +107,14 @@ guint ps_flame_layout_list_keys (
  * that are too narrow to draw. */
 typedef struct
 {
-  guint8 *functions; /* for each of the profile's, whether it matches */
+  guint8 *functions; /* for each of the profile's or the comparison's, whether it matches */
   PsCost cost;
 } PsFlameSearch;
 
 /* @text matches as a part of a name, in any letter case, or else as a regular expression. */
 PsFlameSearch *ps_flame_search_new (const PsSelection *selection, const char *text);
+/* The same among the functions of a comparison. It has no cost. */
+PsFlameSearch *ps_flame_search_new_comparing (const PsDiff *diff, const char *text);
 void ps_flame_search_free (PsFlameSearch *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsFlameSource, ps_flame_source_unref)

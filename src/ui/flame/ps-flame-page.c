@@ -117,11 +117,11 @@ apply_graph (gpointer owner, gpointer result, const GError *error)
 {
   PsFlamePage *self = owner;
   Graph *graph = result;
+  PsTree *tree = ps_flame_source_get_tree (graph->layout->source);
   gboolean is_first = ps_flame_view_get_layout (self->view) == NULL;
 
   if (self->comparison == NULL)
-    ps_page_check_samples (
-        owner, ps_tree_get_selection (ps_flame_source_get_tree (graph->layout->source)));
+    ps_page_check_samples (owner, ps_tree_get_selection (tree));
   else if (graph->layout->boxes[0].frame.value > 0)
     ps_page_show_content (owner);
   else
@@ -130,9 +130,12 @@ apply_graph (gpointer owner, gpointer result, const GError *error)
 
   ps_flame_view_set_layout (self->view, graph->layout, graph->shape.order,
                             graph->shape.direction == PS_TREE_BOTTOM_UP);
+  if (self->comparison != NULL)
+    ps_frame_page_search_in_diff (owner, ps_tree_get_diff (tree));
+  else
+    ps_frame_page_search_in (owner, ps_tree_get_selection (tree));
   ps_flame_view_set_cursor (self->view, graph->cursor, is_first && self->comparison != NULL);
   follow_function (self);
-  ps_frame_page_search_in (owner, ps_tree_get_selection (ps_flame_view_get_tree (self->view)));
   graph_free (graph);
 }
 
@@ -146,7 +149,9 @@ ps_flame_page_update (PsPage *page, PsChange changes)
   PsDiff *diff = self->comparison != NULL ? ps_comparison_get_diff (self->comparison) : NULL;
   Graph *before;
 
-  PS_PAGE_CLASS (ps_flame_page_parent_class)->update (page, changes);
+  /* The session's function has no number in a comparison, so nothing is marked there. */
+  if (self->comparison == NULL)
+    PS_PAGE_CLASS (ps_flame_page_parent_class)->update (page, changes);
   self->function = ps_session_get_function (ps_page_get_session (page));
   if (!(changes & PS_CHANGE_SELECTION) || (self->comparison != NULL && diff == NULL))
     {
@@ -180,9 +185,13 @@ ps_flame_page_reset (PsPage *page)
 static void
 on_comparison_changed (PsFlamePage *self)
 {
-  self->shape.widths = ps_comparison_get_choices (self->comparison)->widths == PS_BEFORE
-                           ? PS_FLAME_BY_BEFORE
-                           : PS_FLAME_BY_AFTER;
+  static const PsFlameWidths widths[] = {
+    [PS_BEFORE] = PS_FLAME_BY_BEFORE,
+    [PS_AFTER] = PS_FLAME_BY_AFTER,
+    [PS_N_SIDES] = PS_FLAME_BY_BOTH,
+  };
+
+  self->shape.widths = widths[ps_comparison_get_choices (self->comparison)->widths];
   if (ps_comparison_get_diff (self->comparison) == NULL)
     {
       ps_page_cancel (PS_PAGE (self));
@@ -279,7 +288,8 @@ ps_flame_page_new_comparing (PsSession *session, PsComparison *comparison)
   /* By name, frames keep their order when the widths go from one side to the other. */
   self->shape.order = PS_FLAME_ORDER_NAME;
   self->comparison = g_object_ref (comparison);
-  ps_frame_page_hide_toolbar (PS_FRAME_PAGE (self));
+  gtk_widget_set_visible (self->directions, FALSE);
+  gtk_widget_set_visible (self->options, FALSE);
 
   g_signal_connect_object (comparison, "notify::diff", G_CALLBACK (on_comparison_changed), self,
                            G_CONNECT_SWAPPED);

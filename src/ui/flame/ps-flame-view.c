@@ -89,15 +89,13 @@ pick (PsFlameView *self, double x, double y)
   return box != PS_NONE && is_drawn (self, box) ? box : PS_NONE;
 }
 
-/* The profile's function that @box shows, which no box of a comparison does. */
+/* The function that @box shows: the profile's, or the comparison's. */
 static guint32
 get_box_function (PsFlameView *self, guint32 box)
 {
   const PsTreeNode *node = self->layout->boxes[box].node;
 
-  return node != NULL && ps_flame_source_get_diff (self->layout->source, NULL) == NULL
-             ? node->function
-             : PS_NONE;
+  return node != NULL ? node->function : PS_NONE;
 }
 
 static double

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "ps-compat.h"
+#include "ps-diff-format.h"
 #include "ps-feature.h"
 #include "ps-flame-text.h"
 #include "ps-legend.h"
@@ -23,6 +24,7 @@ typedef struct
   guint n_keys;
   PsWorker *searcher;
   PsSelection *selection;
+  PsDiff *diff;
 } PsFramePagePrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (PsFramePage, ps_frame_page, PS_TYPE_PAGE)
@@ -128,13 +130,60 @@ found_free (gpointer data)
   g_free (found);
 }
 
-static gpointer
-run_search (PsSelection *selection, gpointer text, GCancellable *cancellable, GError **error)
+typedef struct
 {
+  char *text;
+  PsDiff *diff;
+} Wanted;
+
+static void
+wanted_free (gpointer data)
+{
+  Wanted *wanted = data;
+
+  ps_clear_later (&wanted->diff, ps_diff_unref);
+  g_free (wanted->text);
+  g_free (wanted);
+}
+
+/* Changes of several functions have no common margin, so those are only counted. */
+static char *
+summarise_changes (const PsDiff *diff, const guint8 *matches)
+{
+  g_autofree char *change = NULL;
+  guint32 n = 0, last = 0;
+
+  for (guint32 i = 0; i < diff->n_functions; i++)
+    if (matches[i])
+      {
+        last = i;
+        n++;
+      }
+
+  if (n == 0)
+    return g_strdup (_ ("No matches"));
+  if (n > 1)
+    return g_strdup_printf (ngettext ("%u function matches", "%u functions match", n), n);
+
+  change = ps_diff_format_delta (diff, &diff->functions[last].total);
+  return g_strdup_printf (_ ("Matched: %s"), change);
+}
+
+static gpointer
+run_search (PsSelection *selection, gpointer input, GCancellable *cancellable, GError **error)
+{
+  const Wanted *wanted = input;
   Found *found = g_new0 (Found, 1);
   g_autofree char *amount = NULL;
 
-  found->search = ps_flame_search_new (selection, text);
+  if (wanted->diff != NULL)
+    {
+      found->search = ps_flame_search_new_comparing (wanted->diff, wanted->text);
+      found->summary = summarise_changes (wanted->diff, found->search->functions);
+      return found;
+    }
+
+  found->search = ps_flame_search_new (selection, wanted->text);
   amount = ps_flame_format_amount (selection, found->search->cost);
   found->summary = found->search->cost.samples > 0 ? g_strdup_printf (_ ("Matched: %s"), amount)
                                                    : g_strdup (_ ("No matches"));
@@ -162,12 +211,17 @@ clear_search (PsFramePage *self)
 static void
 start_search (PsFramePage *self)
 {
-  static const PsJob job = { run_search, apply_search, g_free, found_free };
+  static const PsJob job = { run_search, apply_search, wanted_free, found_free };
   const char *text = gtk_editable_get_text (PRIV (self)->entry);
   PsSelection *selection = PRIV (self)->selection;
+  PsDiff *diff = PRIV (self)->diff;
 
-  if (*text != '\0' && selection != NULL)
-    ps_worker_submit (PRIV (self)->searcher, &job, selection, g_strdup (text));
+  if (*text != '\0' && (selection != NULL || diff != NULL))
+    {
+      Wanted wanted = { g_strdup (text), diff != NULL ? ps_diff_ref (diff) : NULL };
+
+      ps_worker_submit (PRIV (self)->searcher, &job, selection, g_memdup2 (&wanted, sizeof wanted));
+    }
   else
     clear_search (self);
 }
@@ -176,7 +230,17 @@ void
 ps_frame_page_search_in (PsFramePage *self, PsSelection *selection)
 {
   ps_clear_later (&PRIV (self)->selection, ps_selection_unref);
+  ps_clear_later (&PRIV (self)->diff, ps_diff_unref);
   PRIV (self)->selection = selection != NULL ? ps_selection_ref (selection) : NULL;
+  start_search (self);
+}
+
+void
+ps_frame_page_search_in_diff (PsFramePage *self, PsDiff *diff)
+{
+  /* Each comparison numbers its functions anew, so the old matches go at once. */
+  ps_frame_page_search_in (self, NULL);
+  PRIV (self)->diff = ps_diff_ref (diff);
   start_search (self);
 }
 
@@ -236,13 +300,6 @@ ps_frame_page_setup (
   on_view_changed (self);
 }
 
-void
-ps_frame_page_hide_toolbar (PsFramePage *self)
-{
-  gtk_widget_set_visible (GTK_WIDGET (PRIV (self)->toolbar), FALSE);
-  gtk_widget_action_set_enabled (GTK_WIDGET (self), "frames.search", FALSE);
-}
-
 static void
 ps_frame_page_reset (PsPage *page)
 {
@@ -278,6 +335,7 @@ ps_frame_page_dispose (GObject *object)
     }
   g_clear_pointer (&priv->searcher, ps_worker_free);
   ps_clear_later (&priv->selection, ps_selection_unref);
+  ps_clear_later (&priv->diff, ps_diff_unref);
 
   G_OBJECT_CLASS (ps_frame_page_parent_class)->dispose (object);
 }

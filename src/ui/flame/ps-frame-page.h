@@ -21,10 +21,10 @@ struct _PsFramePageClass
  * and may be NULL. */
 void ps_frame_page_setup (
     PsFramePage *self, PsFrameView *view, GtkWidget *start, GtkWidget *end, GMenuModel *menu);
-void ps_frame_page_hide_toolbar (PsFramePage *self);
 
 /* Says what the view shows now, which a search counts the cost of. It may be NULL. */
 void ps_frame_page_search_in (PsFramePage *self, PsSelection *selection);
+void ps_frame_page_search_in_diff (PsFramePage *self, PsDiff *diff);
 
 /* In the open recording, which may lack a function of a comparison; or PS_NONE. */
 guint32 ps_frame_page_get_cursor_function (PsFramePage *self);

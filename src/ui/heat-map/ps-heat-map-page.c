@@ -128,8 +128,10 @@ new_cause_row (const PsUnusual *unusual, guint32 cause)
       g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
                     PANGO_WRAP_WORD_CHAR, "lines", 2, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
   GtkBox *content = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 4));
-  GdkRGBA color = ps_color_to_rgba (ps_unusual_color (unusual->causes[cause].call == 0, ps_style_is_dark ()));
-  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "child", content, "has-frame", FALSE, "hexpand", TRUE,
+  GdkRGBA color =
+      ps_color_to_rgba (ps_unusual_color (unusual->causes[cause].call == 0, ps_style_is_dark ()));
+  GtkWidget *button =
+      g_object_new (GTK_TYPE_BUTTON, "child", content, "has-frame", FALSE, "hexpand", TRUE,
                     "tooltip-text", _ ("Select the Next Time That It Happened"), NULL);
 
   ps_legend_add (content, PS_SWATCH_FILL, &color, "");

@@ -125,9 +125,10 @@ draw_unusual (Painter *painter, const PsLane *lane, const PsChartGrid *grid, dou
         fill (painter->frames, color, bounds.origin.x, y,
               MAX (bounds.size.width, LEAST_UNUSUAL_WIDTH), 4);
       /* A narrow one would be lost among its neighbours. */
-      if (bounds.origin.x + bounds.size.width > done && bounds.size.width < PS_FRAME_LABELLED_WIDTH &&
-          !self->unusual->stretches[i].is_preempted)
-        fill (painter->frames, ps_rgba_fade (color, 0.4f), bounds.origin.x, y, MAX (bounds.size.width, LEAST_UNUSUAL_WIDTH),
+      if (bounds.origin.x + bounds.size.width > done &&
+          bounds.size.width < PS_FRAME_LABELLED_WIDTH && !self->unusual->stretches[i].is_preempted)
+        fill (painter->frames, ps_rgba_fade (color, 0.4f), bounds.origin.x, y,
+              MAX (bounds.size.width, LEAST_UNUSUAL_WIDTH),
               ps_chart_view_row_to_y (self, self->lane_tops[lane - self->chart->lanes + 1]) - y);
       done = bounds.origin.x + bounds.size.width;
     }
