@@ -2,6 +2,7 @@
 
 #include "ps-row-set.h"
 #include "ps-sort.h"
+#include "ps-waiter.h"
 
 #define DIGIT_BITS 13
 #define N_BUCKETS (1 << DIGIT_BITS)
@@ -83,17 +84,17 @@ ps_selection_get_site (const PsSelection *selection, guint32 row)
 {
   const PsProfile *profile = selection->profile;
   guint32 stack = selection->samples->stack[row], leaf = get_leaf (profile, stack);
+  guint32 waiter;
 
-  if (leaf != PS_FUNCTION_BLOCKED && leaf != PS_FUNCTION_PREEMPTED)
+  if (!ps_function_is_wait (leaf))
     return leaf;
 
-  stack = profile->stacks.nodes[stack].parent;
-  for (guint32 at = stack; at != PS_STACK_ROOT; at = profile->stacks.nodes[at].parent)
-    if (get_leaf (profile, at) >= PS_N_FIXED_FUNCTIONS &&
-        profile->dsos[ps_profile_site_location (profile, get_leaf (profile, at))->dso].origin !=
-            PS_ORIGIN_KERNEL)
-      return get_leaf (profile, at);
-  return get_leaf (profile, stack);
+  waiter = ps_stack_find_charged (profile, stack, selection->spec->inlines);
+  for (PsFrameIter it = ps_frame_iter (profile, stack, selection->spec->inlines);
+       waiter != PS_NONE && ps_frame_iter_next (&it);)
+    if (it.frame->function == waiter)
+      return it.site - profile->sites;
+  return leaf;
 }
 
 /* Reading payloads */

@@ -47,7 +47,7 @@ guint32 ps_sample_list_get_row (PsSampleList *self, guint position);
  * one before it. PS_NONE in an empty list. */
 guint ps_sample_list_find_row (PsSampleList *self, guint32 row);
 
-/* The site that was sampled; for a wait, the last one before the kernel. */
+/* The site that was sampled; for a wait, the one in the function that waited. */
 guint32 ps_selection_get_site (const PsSelection *selection, guint32 row);
 
 G_END_DECLS

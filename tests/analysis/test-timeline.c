@@ -389,7 +389,7 @@ static void
 test_function_agrees_with_sums (void)
 {
   g_auto (Fixture) fixture =
-      open_fixture (g_test_get_filename (G_TEST_DIST, "../data/example/example.data", NULL), NULL);
+      open_fixture (g_test_get_filename (G_TEST_DIST, "analysis/cpu-only.perfscope", NULL), NULL);
   g_autoptr (GArray) sums = ps_sum_functions (fixture.selection);
   const PsTimeline *timeline = fixture.timeline;
   guint64 start = timeline->start - 100 * MS;

@@ -272,6 +272,13 @@ measure_page (PsWindow *window, const char *name)
   measure_scrolling (window, name, FALSE);
   measure_scrolling (window, name, TRUE);
 
+  if (g_str_equal (name, "heat-map"))
+    {
+      gtk_widget_activate_action (GTK_WIDGET (ps_window_get_visible_page (window)), "heat.line-up",
+                                  "t", (guint64) 16670000);
+      end (widget, name, "period");
+    }
+
   if (g_str_equal (name, "call-graph"))
     {
       measure_action (window, "bottom-up", "call-graph-direction", "bottom-up");
@@ -316,8 +323,8 @@ choose_recording (const char *given)
 int
 main (int argc, char **argv)
 {
-  static char *usual[] = { "call-graph", "functions", "flame-graph", "source",
-                           "samples",    "overview",  NULL };
+  static char *usual[] = { "call-graph", "functions",   "flame-graph", "source", "samples",
+                           "overview",   "stack-chart", "heat-map",    NULL };
   g_autofree char *path = choose_recording (argv[1]);
   g_autoptr (PsApplication) application = NULL;
   PsSession *session;

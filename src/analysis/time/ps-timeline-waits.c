@@ -2,6 +2,8 @@
 
 #include "ps-timeline-private.h"
 
+#include "ps-waiter.h"
+
 static inline guint32
 get_leaf (const PsProfile *profile, const PsSamples *samples, guint32 row)
 {
@@ -11,11 +13,17 @@ get_leaf (const PsProfile *profile, const PsSamples *samples, guint32 row)
 }
 
 gboolean
+ps_timeline_is_gap (const PsProfile *profile, const PsSamples *samples, guint32 row)
+{
+  return profile->n_waits > 0 && samples != &profile->samples &&
+         samples->stack[row] == profile->lost_stack;
+}
+
+gboolean
 ps_timeline_is_wait (const PsProfile *profile, const PsSamples *samples, guint32 row)
 {
-  return samples != &profile->samples &&
-         (get_leaf (profile, samples, row) == PS_FUNCTION_PREEMPTED ||
-          get_leaf (profile, samples, row) == PS_FUNCTION_BLOCKED);
+  return samples != &profile->samples && (ps_function_is_wait (get_leaf (profile, samples, row)) ||
+                                          ps_timeline_is_gap (profile, samples, row));
 }
 
 void
@@ -98,7 +106,7 @@ ps_bin_waits (const Binner *self)
 
           if (should_stop (self, i))
             return;
-          if (bins[track] != NULL)
+          if (bins[track] != NULL && !ps_timeline_is_gap (timeline->profile, wall, row))
             bin_wait (self, bins[track], row, ready ? PS_SERIES_PREEMPTED : PS_SERIES_BLOCKED);
           for (guint k = 0; ready && k < G_N_ELEMENTS (sums); k++)
             if (sums[k] != NULL)

@@ -259,6 +259,26 @@ ps_timeline_get_event_name (const PsTimeline *self, guint32 event)
   return self->profile->events[event].name;
 }
 
+PsUnit
+ps_timeline_get_event_unit (const PsTimeline *self, guint32 event)
+{
+  return self->profile->events[event].unit;
+}
+
+const PsTask *
+ps_timeline_get_task (const PsTimeline *self, guint32 task)
+{
+  return &self->profile->tasks[task];
+}
+
+guint32
+ps_timeline_get_task_track (const PsTimeline *self, guint32 task)
+{
+  guint32 thread = task != PS_NONE ? self->profile->tasks[task].thread : PS_NONE;
+
+  return thread != PS_NONE ? self->thread_tracks[thread] : PS_NONE;
+}
+
 static inline void
 add_life (PsTrack *track, guint64 first, guint64 last)
 {

@@ -73,6 +73,11 @@ void ps_timeline_unref (PsTimeline *self);
 
 const char *ps_timeline_get_function_name (const PsTimeline *self, guint32 function);
 const char *ps_timeline_get_event_name (const PsTimeline *self, guint32 event);
+PsUnit ps_timeline_get_event_unit (const PsTimeline *self, guint32 event);
+const PsTask *ps_timeline_get_task (const PsTimeline *self, guint32 task);
+
+/* PS_NONE for a task of which nothing was recorded, and for PS_NONE. */
+guint32 ps_timeline_get_task_track (const PsTimeline *self, guint32 task);
 
 /* The `start` and `end` that a timeline of @profile has. */
 void ps_timeline_find_extent (const PsProfile *profile, guint64 *start, guint64 *end);
@@ -93,6 +98,9 @@ gboolean ps_timeline_suits (const PsProfile *profile);
 /* Whether @row of @samples, which is any table that ps_timeline_match_row() takes, is a wait, and
  * not a sample. */
 gboolean ps_timeline_is_wait (const PsProfile *profile, const PsSamples *samples, guint32 row);
+
+/* Whether it is time of which the records were lost. That counts as a wait, but is not drawn. */
+gboolean ps_timeline_is_gap (const PsProfile *profile, const PsSamples *samples, guint32 row);
 
 /* A sample or a wait. `samples` is NULL for none. */
 typedef struct

@@ -348,6 +348,8 @@ ps_sample_get_title (const PsProfile *profile, const PsSamples *samples, guint32
 
   if (samples == &profile->samples)
     return profile->events[samples->event[row]].name;
+  if (ps_timeline_is_gap (profile, samples, row))
+    return _ ("Not recorded");
   return leaf == PS_FUNCTION_BLOCKED     ? _ ("Blocked")
          : leaf == PS_FUNCTION_PREEMPTED ? _ ("Waiting for a CPU")
                                          : _ ("Running");

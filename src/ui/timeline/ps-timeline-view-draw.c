@@ -8,6 +8,7 @@
 #include "ps-compat.h"
 #include "ps-format.h"
 #include "ps-legend.h"
+#include "ps-time-format.h"
 
 #define TICK_PIXELS 90
 #define THREAD_INDENT 10
@@ -236,7 +237,7 @@ append_ruler (
        tick++)
     {
       double x = round (ps_timeline_view_time_to_x (self, (double) tick * step));
-      g_autofree char *text = ps_timeline_format_time ((double) tick * step, step);
+      g_autofree char *text = ps_format_time ((double) tick * step, step);
       g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), text);
       int text_width;
 

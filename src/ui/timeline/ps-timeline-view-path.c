@@ -33,10 +33,8 @@ ps_timeline_view_find_segment (PsTimelineView *self, double time)
 guint
 ps_timeline_view_get_segment_row (PsTimelineView *self, const PsSegment *segment)
 {
-  guint32 thread = self->timeline->profile->tasks[segment->task].thread;
-
-  return thread != PS_NONE ? ps_timeline_view_find_row (self, self->timeline->thread_tracks[thread])
-                           : PS_NONE;
+  return ps_timeline_view_find_row (self,
+                                    ps_timeline_get_task_track (self->timeline, segment->task));
 }
 
 /* Neighbouring columns in which the path is at one height. */
@@ -81,7 +79,7 @@ draw_stay (PsTimelineView *self, cairo_t *cr, const Palette *palette, Stay befor
   ps_timeline_view_get_rows_in_sight (self, &first, &end);
   gdk_cairo_set_source_rgba (cr, &palette->path);
   if (stay.row < self->n_fixed || (stay.row >= first && stay.row < end))
-    cairo_rectangle (cr, stay.from, y - LINE_WIDTH / 2, stay.to - stay.from, LINE_WIDTH);
+    cairo_rectangle (cr, stay.from, y - floor (LINE_WIDTH / 2.0), stay.to - stay.from, LINE_WIDTH);
   if (!before.gap && before.row != PS_NONE && stay.to - before.from >= 2 * MIN_LINKED)
     cairo_rectangle (cr, stay.from, MIN (y, get_middle (self, before.row)), 1,
                      fabs (y - get_middle (self, before.row)));

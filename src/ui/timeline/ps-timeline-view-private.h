@@ -179,8 +179,6 @@ guint ps_timeline_view_get_segment_row (PsTimelineView *self, const PsSegment *s
 void ps_timeline_view_draw_path (PsTimelineView *self, cairo_t *cr, const Palette *palette);
 void ps_timeline_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot);
 
-/* @time with the digits that tell times @step apart. */
-char *ps_timeline_format_time (double time, double step);
 char *ps_timeline_name_track (const PsTimeline *timeline, guint32 id);
 char *ps_timeline_describe_track (const PsTimeline *timeline, guint32 id);
 

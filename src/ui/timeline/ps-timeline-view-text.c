@@ -8,18 +8,10 @@
 #include <math.h>
 
 #include "ps-format.h"
+#include "ps-time-format.h"
 #include "ps-timeline-item-text.h"
 
 #define MARK_REACH 2 /* bins either side of the pointer */
-
-char *
-ps_timeline_format_time (double time, double step)
-{
-  int digits = CLAMP (9 - (int) floor (log10 (MAX (step, 1)) + 1e-9), 0, 9);
-
-  /* Translators: a time in seconds since the recording started. */
-  return g_strdup_printf (C_ ("timeline", "%.*f s"), digits, time / 1e9);
-}
 
 char *
 ps_timeline_name_track (const PsTimeline *timeline, guint32 id)
@@ -58,18 +50,7 @@ ps_timeline_describe_track (const PsTimeline *timeline, guint32 id)
 char *
 ps_timeline_view_describe_range (PsTimelineView *self)
 {
-  g_autofree char *start = NULL, *end = NULL, *length = NULL;
-  double step;
-
-  if (!self->has_range)
-    return NULL;
-
-  step = (self->range_end - self->range_start) / 100;
-  start = ps_timeline_format_time (self->range_start, step);
-  end = ps_timeline_format_time (self->range_end, step);
-  length = ps_format_duration (self->range_end - self->range_start);
-  /* Translators: the start, the end and the length of a time range. */
-  return g_strdup_printf (_ ("%s – %s (%s)"), start, end, length);
+  return self->has_range ? ps_format_time_range (self->range_start, self->range_end) : NULL;
 }
 
 static void G_GNUC_PRINTF (2, 3) add_line (GString *text, const char *format, ...)
@@ -91,7 +72,7 @@ ps_timeline_view_format_scale (PsTimelineView *self, guint32 id, double value)
   if (track->kind == PS_TRACK_FIELD)
     return g_strdup_printf (value == round (value) && fabs (value) < 1e15 ? "%'.0f" : "%g", value);
   if (track->kind == PS_TRACK_EVENT)
-    return ps_format_value (value, self->timeline->profile->events[track->number].unit);
+    return ps_format_value (value, ps_timeline_get_event_unit (self->timeline, track->number));
   if (!self->bins->is_cpu_time)
     return ps_format_value (value, self->bins->unit);
 
@@ -205,7 +186,7 @@ describe_marks (PsTimelineView *self, GString *text, const PsBin *bins, guint32 
 static void
 describe_moment (PsTimelineView *self, GString *text, guint32 track, double time)
 {
-  g_autofree char *when = ps_timeline_format_time (time, ps_timeline_view_get_round_step (self, 1));
+  g_autofree char *when = ps_format_time (time, ps_timeline_view_get_round_step (self, 1));
   const PsBin *bins;
   double index;
 
@@ -234,7 +215,8 @@ static void
 describe_path (PsTimelineView *self, GString *text, guint row, double time)
 {
   const PsSegment *segment = ps_timeline_view_find_segment (self, time);
-  const PsTask *task = segment != NULL ? &self->timeline->profile->tasks[segment->task] : NULL;
+  const PsTask *task =
+      segment != NULL ? ps_timeline_get_task (self->timeline, segment->task) : NULL;
 
   if (segment == NULL)
     return;

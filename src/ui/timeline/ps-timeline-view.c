@@ -3,6 +3,8 @@
 #include <adwaita.h>
 #include <math.h>
 
+#include "ps-time-format.h"
+
 #define ROW_PADDING 8
 #define MAX_GROWTH 4 /* of a row, when there is room */
 #define LABEL_DIGITS 26
@@ -75,10 +77,7 @@ ps_timeline_view_get_rows_in_sight (PsTimelineView *self, guint *first, guint *e
 double
 ps_timeline_view_get_round_step (PsTimelineView *self, double pixels)
 {
-  double least = MAX (1, pixels * self->span / ps_timeline_view_get_chart_width (self));
-  double power = pow (10, floor (log10 (least)));
-
-  return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
+  return ps_round_time_step (pixels * self->span / ps_timeline_view_get_chart_width (self));
 }
 
 void

@@ -36,10 +36,7 @@ ps_timeline_find_waker_track (const PsTimeline *timeline, PsTimelineItem item)
 {
   const PsWait *wait = ps_timeline_find_item_wait (timeline, item);
 
-  if (wait == NULL || wait->waker == PS_NONE ||
-      timeline->profile->tasks[wait->waker].thread == PS_NONE)
-    return PS_NONE;
-  return timeline->thread_tracks[timeline->profile->tasks[wait->waker].thread];
+  return wait != NULL ? ps_timeline_get_task_track (timeline, wait->waker) : PS_NONE;
 }
 
 static gboolean
@@ -123,6 +120,8 @@ name_item (const PsTimeline *timeline, PsTimelineItem item)
   g_autofree char *length = ps_format_duration (item.samples->period[item.row]);
   g_autofree char *reason = wait != NULL ? name_reason (profile, wait) : NULL;
 
+  if (ps_timeline_is_gap (profile, item.samples, item.row))
+    return g_strdup_printf (_ ("Not recorded for %s"), length);
   if (item.samples != &profile->samples && !timeline->has_clock &&
       !ps_timeline_is_wait (profile, item.samples, item.row))
     return g_strdup_printf (_ ("Ran for %s"), length);
