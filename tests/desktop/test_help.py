@@ -26,7 +26,8 @@ class Help(harness.TestCase):
 
     def test_health_links_to_pages_that_exist(self):
         source = (harness.SOURCE_ROOT / "src/analysis/health/ps-health.c").read_text()
-        kinds = re.findall(r"^  (PS_HEALTH_\w+)", (harness.SOURCE_ROOT / "src/analysis/health/ps-health.h").read_text(), re.M)
+        header = (harness.SOURCE_ROOT / "src/analysis/health/ps-health.h").read_text()
+        kinds = re.findall(r"^  (PS_HEALTH_\w+)", header, re.M)
         links = dict(re.findall(r'\[(PS_HEALTH_\w+)\] = \{ "[^"]+",\s+"([^"]+)"', source))
         self.assertIn("PS_HEALTH_DAMAGED", links)
         self.assertEqual(set(links), set(kinds))
