@@ -1,6 +1,9 @@
 /* marbles: the program behind Perfscope's example recording. It ray-traces a short film of bouncing
  * marbles and throws it away. The main thread moves the marbles and sorts them into a tree of
- * boxes, three threads render tiles, and a fifth compresses each finished frame. */
+ * boxes, three threads render tiles, and a fifth compresses each finished frame.
+ *
+ * It is slow on purpose, in two ways that CPU time does not show. One thread lets the marbles settle
+ * while the others have nothing to do, and the later frames are rendered under a lock. */
 #include "runtime.h"
 
 enum
@@ -11,6 +14,9 @@ enum
   N_TILES = (WIDTH / TILE) * (HEIGHT / TILE),
   N_BYTES = WIDTH * HEIGHT * 3,
   N_FRAMES = 6,
+  FIRST_PREVIEWED = 3,
+  SETTLING_STEPS = 270,
+  STEPS_PER_FRAME = 18,
   N_MARBLES = 900,
   N_RENDERERS = 3,
 };
@@ -47,8 +53,9 @@ static const Vec SUN = { 0.48f, 0.8f, -0.36f }, UP = { 0, 1, 0 };
 static Marble marbles[N_MARBLES];
 static Node nodes[2 * N_MARBLES];
 static Vec *frames[N_FRAMES];
-static atomic_int next_tile[N_FRAMES];
-static Counter frames_posed, tiles_rendered, frames_encoded, never;
+static atomic_int next_tile[N_FRAMES], tiles_done[N_FRAMES];
+static Mutex preview_lock;
+static Counter frames_posed, frames_rendered, frames_encoded, never;
 static volatile uint32_t film_checksum = 1;
 
 /* Arithmetic */
@@ -111,9 +118,9 @@ resolve_collisions (void)
 }
 
 CALLED static void
-simulate (void)
+simulate (int steps)
 {
-  for (int step = 0; step < 56; step++)
+  for (int step = 0; step < steps; step++)
     {
       for (Marble *marble = marbles; marble < marbles + N_MARBLES; marble++)
         {
@@ -166,9 +173,9 @@ build_tree (int index, Marble *first, int count, int axis)
 }
 
 CALLED static void
-pose_scene (void)
+pose_scene (int steps)
 {
-  simulate ();
+  simulate (steps);
   build_tree (0, marbles, N_MARBLES, 0);
 }
 
@@ -347,8 +354,15 @@ render_thread (const char *name)
       counter_await (&frames_posed, frame + 1);
       for (int tile; (tile = atomic_fetch_add (&next_tile[frame], 1)) < N_TILES;)
         {
+          /* So that a preview never shows half a tile. Locking only to copy it would do. */
+          if (frame >= FIRST_PREVIEWED)
+            mtx_lock (&preview_lock);
           render_tile (frames[frame], tile);
-          counter_advance (&tiles_rendered);
+          if (frame >= FIRST_PREVIEWED)
+            mtx_unlock (&preview_lock);
+
+          if (atomic_fetch_add (&tiles_done[frame], 1) == N_TILES - 1)
+            counter_advance (&frames_rendered);
         }
     }
   counter_await (&never, 1);
@@ -452,7 +466,7 @@ encoder_thread (const char *name)
   thread_set_name (name);
   for (int frame = 0; frame < N_FRAMES; frame++)
     {
-      counter_await (&tiles_rendered, (frame + 1) * N_TILES);
+      counter_await (&frames_rendered, frame + 1);
       encode_frame (frames[frame]);
       counter_advance (&frames_encoded);
     }
@@ -471,10 +485,10 @@ main (void)
   scatter_marbles ();
   for (int frame = 0; frame < N_FRAMES; frame++)
     {
-      pose_scene ();
+      pose_scene (frame == 0 ? SETTLING_STEPS : STEPS_PER_FRAME);
       frames[frame] = pages_allocate (WIDTH * HEIGHT * sizeof (Vec));
       counter_advance (&frames_posed);
-      counter_await (&tiles_rendered, (frame + 1) * N_TILES);
+      counter_await (&frames_rendered, frame + 1);
     }
 
   counter_await (&frames_encoded, N_FRAMES);

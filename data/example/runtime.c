@@ -16,6 +16,8 @@ system_call (long number, long a, long b, long c, long d, long e)
   register long r8 __asm__("r8") = e;
   register long r9 __asm__("r9") = 0;
 
+  /* GCC would give the smallest callers no frame, and frame pointers would then skip theirs. */
+  __asm__ volatile("" : : "r"(__builtin_frame_address (0)));
   __asm__ volatile("syscall"
                    : "+a"(number)
                    : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
@@ -30,11 +32,34 @@ counter_advance (Counter *counter)
   system_call (__NR_futex, (long) counter, FUTEX_WAKE_PRIVATE, INT32_MAX, 0, 0);
 }
 
+/* Named as in C11, as the mutex's functions are. */
+CALLED static void
+cnd_wait (Counter *counter, int seen)
+{
+  system_call (__NR_futex, (long) counter, FUTEX_WAIT_PRIVATE, seen, 0, 0);
+}
+
 void
 counter_await (Counter *counter, int value)
 {
   for (int seen; (seen = atomic_load (counter)) < value;)
-    system_call (__NR_futex, (long) counter, FUTEX_WAIT_PRIVATE, seen, 0, 0);
+    cnd_wait (counter, seen);
+}
+
+void
+mtx_lock (Mutex *mutex)
+{
+  int ticket = atomic_fetch_add (&mutex->next_ticket, 1);
+
+  for (int seen; (seen = atomic_load (&mutex->serving)) != ticket;)
+    system_call (__NR_futex, (long) &mutex->serving, FUTEX_WAIT_PRIVATE, seen, 0, 0);
+}
+
+void
+mtx_unlock (Mutex *mutex)
+{
+  atomic_fetch_add (&mutex->serving, 1);
+  system_call (__NR_futex, (long) &mutex->serving, FUTEX_WAKE_PRIVATE, INT32_MAX, 0, 0);
 }
 
 void *

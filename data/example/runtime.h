@@ -1,5 +1,5 @@
 /* The little that marbles needs of a C library. It links no other, so that every frame of its
- * recording lies in the one binary that ships with it. */
+ * own lies in the one binary that ships with it. */
 #pragma once
 
 #include <stdatomic.h>
@@ -15,6 +15,16 @@ typedef atomic_int Counter;
 
 void counter_advance (Counter *counter);
 void counter_await (Counter *counter, int value);
+
+/* A mutex that threads get in the order in which they asked. These have the names of C11's, by which
+ * a profiler knows that a wait is for a lock. */
+typedef struct
+{
+  atomic_int serving, next_ticket;
+} Mutex;
+
+void mtx_lock (Mutex *mutex);
+void mtx_unlock (Mutex *mutex);
 
 /* Zeroed memory. */
 void *pages_allocate (size_t size);

@@ -34,6 +34,26 @@ class Example(harness.TestCase):
         for line, callee in calls:
             self.assertIn(callee, lines[line - 1], "run build-aux/record-example")
 
+    def test_its_critical_path_has_the_serial_phase_and_little_of_the_encoder(self):
+        def shares(*options):
+            report = harness.cli_json("report", *options, EXAMPLE)
+            return {row["symbol"]: row["total_period"] / report["total_period"] for row in report["rows"]}
+
+        cpu, path = shares(), shares("--event", "critical-path")
+        self.assertGreater(path["simulate"], 1.2 * cpu["simulate"])
+        self.assertLess(path["encode_frame"], 0.5 * cpu["encode_frame"])
+        self.assertIn("mtx_lock", shares("--event", "wall-clock"))
+
+    def test_its_source_is_shown_without_a_doubt(self):
+        text = harness.cli_text("annotate", "find_nearest_hit", EXAMPLE)
+        self.assertIn("pending[0] = 0;", text)
+        self.assertNotRegex(text, "newer than|not found")
+
+    def test_it_wakes_only_its_own_threads(self):
+        samples = harness.cli_json_lines("script", "--event", "sched:sched_waking", EXAMPLE)
+        self.assertEqual({sample["fields"]["comm"] for sample in samples},
+                         {"marbles", "encoder", "render-1", "render-2", "render-3"})
+
     def test_it_names_no_real_machine(self):
         self.assertRegex(harness.cli_text("info", EXAMPLE), r"Host.* example\b")
         for content in (harness.cli("info", "--json", EXAMPLE, text=False).stdout,

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "ps-host-path.h"
+#include "ps-paths.h"
 #include "ps-read.h"
 #include "ps-text.h"
 
@@ -206,6 +207,17 @@ try_path (PsSourceFile *self, const char *path, gint64 built)
   return TRUE;
 }
 
+/* The example's sources are installed with it, so they are the right ones whatever their dates. */
+static gboolean
+holds_example (const char *folder)
+{
+  g_autofree char *own = ps_paths_find_data ("example");
+  struct stat one, other;
+
+  return own != NULL && stat (own, &one) == 0 && stat (folder, &other) == 0 &&
+         one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
+
 PsSourceFile *
 ps_source_file_load (PsFinder *finder, PsBinary *binary, const char *name, gint64 built)
 {
@@ -234,7 +246,10 @@ ps_source_file_load (PsFinder *finder, PsBinary *binary, const char *name, gint6
       g_autofree char *base = g_path_get_basename (raw);
       g_autofree char *beside = g_build_filename (finder->recording_dir, base, NULL);
 
-      self->guessed = try_path (self, beside, built > 0 ? built + COPY_SECONDS : 0);
+      if (holds_example (finder->recording_dir))
+        try_path (self, beside, 0);
+      else
+        self->guessed = try_path (self, beside, built > 0 ? built + COPY_SECONDS : 0);
     }
 
   if (self->path != NULL)
