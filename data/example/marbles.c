@@ -2,8 +2,8 @@
  * marbles and throws it away. The main thread moves the marbles and sorts them into a tree of
  * boxes, three threads render tiles, and a fifth compresses each finished frame.
  *
- * It is slow on purpose, in two ways that CPU time does not show. One thread lets the marbles settle
- * while the others have nothing to do, and the later frames are rendered under a lock. */
+ * It is slow on purpose, in two ways that CPU time does not show. One thread lets the marbles
+ * settle while the others have nothing to do, and the later frames are rendered under a lock. */
 #include "runtime.h"
 
 enum

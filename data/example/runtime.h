@@ -16,8 +16,8 @@ typedef atomic_int Counter;
 void counter_advance (Counter *counter);
 void counter_await (Counter *counter, int value);
 
-/* A mutex that threads get in the order in which they asked. These have the names of C11's, by which
- * a profiler knows that a wait is for a lock. */
+/* A mutex that threads get in the order in which they asked. These have the names of C11's, by
+ * which a profiler knows that a wait is for a lock. */
 typedef struct
 {
   atomic_int serving, next_ticket;

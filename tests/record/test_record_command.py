@@ -22,7 +22,7 @@ __attribute__((noipa)) void serve(long n) { usleep(n); sink++; }
 }
 int main(int argc, char **argv)
 {
-  for (int i = 0; i < 7; i++) shop::serve(100000);
+  for (int i = 0; i < 7; i++) shop::serve(5000000);
   for (int i = 0; i < 5; i++) shop::serve(1000L);
   if (argc > 1) { puts("ready"); fflush(stdout); pause(); }
 }
@@ -167,6 +167,10 @@ class AsRoot(Base):
         self.assertGreaterEqual(events["sched:sched_switch"], 5)
         self.assertLessEqual({"sched:sched_waking", "sched:sched_wakeup_new", "syscalls:sys_enter_futex"}, set(events))
         self.assertFalse(self.has_probes())
+
+        info = harness.cli_text("info", self.folder / "perf.data")
+        self.assertIn("Stacks end at the timed function", info)
+        self.assertNotIn("-fno-omit-frame-pointer", info)
 
     def test_probes_go_when_it_is_killed_and_do_not_disturb_another_recording(self):
         process = self.start("-o", "killed.data", "--time-calls", f"{self.scope}::serve", "--", self.program, "stay")

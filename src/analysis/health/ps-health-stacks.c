@@ -3,6 +3,9 @@
 #include "ps-health-private.h"
 
 #include <glib/gi18n.h>
+#include <string.h>
+
+#include "ps-probe.h"
 
 #define LARGEST_STACK_COPY 65528
 
@@ -83,6 +86,15 @@ find_unwinding_remedy (PsStackEnd end)
     }
 }
 
+static gboolean
+has_return_probe (const PsProfile *profile)
+{
+  for (const PsEvent *event = profile->events; event < profile->events + profile->n_events; event++)
+    if (event->total.samples > 0 && strstr (event->name, PS_PROBE_RETURN) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
 static void
 check_unwinding (PsHealthCheck *self)
 {
@@ -109,6 +121,17 @@ check_unwinding (PsHealthCheck *self)
       worst = id;
   if (self->runtime_breaks_stacks && self->profile->dsos[worst].origin == PS_ORIGIN_JIT)
     return;
+
+  /* What a return probe puts on the stack leads to no mapped code. */
+  if (commonest == PS_STACK_END_BAD_FRAME && has_return_probe (self->profile))
+    {
+      ps_health_add (
+          self, PS_HEALTH_STACKS_BROKEN, failed, _ ("Stacks end at the timed function"),
+          _ ("The probe on its return hides its callers while it runs. The stacks of the "
+             "probe on its calls have them."),
+          _ ("For whole stacks, record again without timing its calls."));
+      return;
+    }
 
   detail = g_string_new (ps_stack_end_describe (commonest));
   if (worst != 0)
