@@ -219,6 +219,7 @@ resolve_binary (Reader *self, PsFinder *finder, const Wanted *wanted, guint n)
   if (ps_id_map_get (&self->named_dsos, wanted->dso) == PS_NONE)
     {
       dso->kind = PS_DSO_FILE;
+      ps_binary_status_clear (&dso->status);
       ps_binary_status_copy (&dso->status, ps_binary_get_status (binary));
     }
 
