@@ -4,6 +4,7 @@
 
 #include "ps-format.h"
 #include "ps-properties.h"
+#include "ps-span-text.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -15,6 +16,8 @@ typedef enum
   CHIP_FILTER,
   CHIP_FILTER_KIND, /* all threads, all processes or all CPUs */
   CHIP_TIME,
+  CHIP_SPANS,
+  CHIP_SPAN_LIMITS,
   CHIP_TRANSFORM,
 } ChipKind;
 
@@ -225,6 +228,11 @@ follow_query (PsChipList *self)
     put_chip (self, n++, CHIP_TIME, 0, describe_time (profile, spec),
               _ ("Time since the first sample"));
 
+  if (spec->spans.events != NULL)
+    put_chip (self, n++, CHIP_SPANS, 0, ps_span_format_events (&spec->spans), spec->spans.events);
+  if (spec->spans.typical || ps_span_query_has_limits (&spec->spans))
+    put_chip (self, n++, CHIP_SPAN_LIMITS, 0, ps_span_format_limits (&spec->spans), NULL);
+
   for (guint i = 0; i < spec->transforms->len; i++)
     {
       const PsTransform *transform = &g_array_index (spec->transforms, PsTransform, i);
@@ -332,6 +340,10 @@ ps_chip_list_remove (PsChipList *self, PsChip *chip)
     ps_query_spec_remove_filters (spec, chip->index);
   else if (chip->kind == CHIP_TRANSFORM)
     g_array_remove_index (spec->transforms, chip->index);
+  else if (chip->kind == CHIP_SPANS)
+    ps_span_query_clear (&spec->spans);
+  else if (chip->kind == CHIP_SPAN_LIMITS)
+    spec->spans = (PsSpanQuery){ spec->spans.events };
   else
     {
       spec->time_start = 0;
