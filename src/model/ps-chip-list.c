@@ -16,6 +16,7 @@ typedef enum
   CHIP_FILTER,
   CHIP_FILTER_KIND, /* all threads, all processes or all CPUs */
   CHIP_TIME,
+  CHIP_PATH,
   CHIP_SPANS,
   CHIP_SPAN_LIMITS,
   CHIP_TRANSFORM,
@@ -124,6 +125,12 @@ describe_filter (const PsProfile *profile, const PsFilter *filter)
       return g_strdup_printf (_ ("Sampled in %s"), text);
     case PS_FILTER_CGROUP:
       return g_strdup_printf (_ ("Cgroup %s"), filter->text);
+    case PS_FILTER_PROCESS:
+      return g_strdup_printf (_ ("Process %s"), text);
+    case PS_FILTER_FILE:
+      return g_strdup_printf (_ ("File %s"), text);
+    case PS_FILTER_LABEL:
+      return g_strdup_printf (_ ("Label %s"), text);
     case PS_FILTER_PID:
       return g_strdup_printf (_ ("Process %s (%d)"), find_thread_name (profile, filter),
                               filter->number);
@@ -227,6 +234,16 @@ follow_query (PsChipList *self)
   if (profile != NULL && (spec->time_start != 0 || spec->time_end != G_MAXUINT64))
     put_chip (self, n++, CHIP_TIME, 0, describe_time (profile, spec),
               _ ("Time since the first sample"));
+
+  if (spec->path_of != 0)
+    {
+      PsFilter thread = { PS_FILTER_TID, .number = spec->path_of };
+
+      put_chip (self, n++, CHIP_PATH, 0,
+                /* Translators: the critical path of a thread, with its name and id */
+                g_strdup_printf (_ ("Path of %s (%d)"), find_thread_name (profile, &thread), spec->path_of),
+                NULL);
+    }
 
   if (spec->spans.events != NULL)
     put_chip (self, n++, CHIP_SPANS, 0, ps_span_format_events (&spec->spans), spec->spans.events);
@@ -340,6 +357,8 @@ ps_chip_list_remove (PsChipList *self, PsChip *chip)
     ps_query_spec_remove_filters (spec, chip->index);
   else if (chip->kind == CHIP_TRANSFORM)
     g_array_remove_index (spec->transforms, chip->index);
+  else if (chip->kind == CHIP_PATH)
+    spec->path_of = 0;
   else if (chip->kind == CHIP_SPANS)
     ps_span_query_clear (&spec->spans);
   else if (chip->kind == CHIP_SPAN_LIMITS)

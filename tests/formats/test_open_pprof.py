@@ -42,6 +42,9 @@ class Pprof(harness.TestCase):
         self.assertEqual([(it["tid"], it["comm"], it["labels"], it["self_samples"], it["self_period"]) for it in rows],
                          [(7, "io", "route=/a", 3, 1000), (8, "ui", "route=/b tier=2", 1, 50)])
         self.assertEqual(cli_json("info", path)["samples"], 4)
+        self.assertEqual(cli_json("report", "--label=route=/b", "--label=tier=2", path)["matched_period"], 50)
+        self.assertIn("cannot be added up", cli("report", "--event=all", path, status=2).stderr)
+        self.assertIn("no single samples", cli("script", path, status=1).stderr)
 
     def test_a_count_too_large_for_rows_is_still_exact(self):
         profile = Profile("samples/count")

@@ -77,6 +77,7 @@ class Several(Case):
         self.assertEqual({row["file"]: row["self_period"] for row in rows}, want)
         self.assertEqual({node["symbol"]: node["total_period"]
                           for node in cli_json("tree", "--group-by=file", first, second)["children"]}, want)
+        self.assertEqual(stacks("--file=b.data", first, second), b)
 
     def test_unlike_events_stay_apart(self):
         first, a = self.record(1, "a.data")

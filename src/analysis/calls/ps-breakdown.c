@@ -8,6 +8,7 @@
 #include "ps-key-table.h"
 #include "ps-rewrite.h"
 #include "ps-sort.h"
+#include "ps-waiter.h"
 #include "ps-sums.h"
 
 #define FRAME_KEYS (PS_KEY_SYMBOL | PS_KEY_DSO | PS_KEYS_OF_LINES)
@@ -167,7 +168,8 @@ count_lines (Breakdown *self, guint32 index, guint32 stack)
 {
   const PsProfile *profile = self->selection->profile;
   const PsQuerySpec *spec = self->selection->spec;
-  gboolean is_leaf = TRUE, only_own = FALSE;
+  guint32 charged = ps_stack_find_charged (profile, stack, spec->inlines);
+  gboolean has_leaf = FALSE, only_own = FALSE;
   guint room = spec->max_stack > 0 ? spec->max_stack : G_MAXUINT;
 
   for (PsFrameIter it = ps_frame_iter (profile, stack, spec->inlines);
@@ -178,8 +180,10 @@ count_lines (Breakdown *self, guint32 index, guint32 stack)
        room > 0 && ps_frame_iter_next (&it);)
     if (!only_own || ps_function_is_own (&profile->functions[it.frame->function]))
       {
+        gboolean is_leaf = !has_leaf && (charged == PS_NONE || it.frame->function == charged);
+
         count_frame (self, index, *it.frame, it.inlined, is_leaf);
-        is_leaf = FALSE;
+        has_leaf |= is_leaf;
         room -= !it.inlined;
       }
 }
@@ -189,17 +193,16 @@ count_bundle (Breakdown *self, guint32 index)
 {
   const PsSelection *selection = self->selection;
   guint32 stack = g_array_index (self->bundles, Bundle, index).stack;
-  gboolean is_leaf = TRUE;
 
   if (self->keys & PS_KEYS_OF_LINES)
     count_lines (self, index, stack);
   else if (self->keys & FRAME_KEYS)
-    for (; stack != PS_STACK_ROOT; stack = selection->paths->nodes[stack].parent, is_leaf = FALSE)
+    for (guint32 leaf = ps_selection_find_charged (selection, stack); stack != PS_STACK_ROOT; stack = selection->paths->nodes[stack].parent)
       {
         guint32 item = selection->paths->nodes[stack].item;
 
         count_frame (self, index, (PsFrame){ PS_PATH_FUNCTION (item), PS_NONE },
-                     PS_PATH_INLINED (item), is_leaf);
+                     PS_PATH_INLINED (item), stack == leaf);
       }
   else
     count_frame (self, index, (PsFrame){ PS_FUNCTION_UNKNOWN, PS_NONE }, FALSE, TRUE);

@@ -49,6 +49,8 @@ ps_cost_output_heading (FILE *out, const PsSelection *selection)
   /* Translators: an event and its cost. */
   fprintf (out, selection->spec->by_weight ? _ ("%s by latency weight: %s\n") : "%s: %s\n",
            ps_cost_output_event_name (selection), total);
+  if (selection->note != NULL)
+    fprintf (out, "%s\n", selection->note);
 
   if (selection->matched.samples != selection->total.samples)
     {

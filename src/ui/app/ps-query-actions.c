@@ -2,6 +2,8 @@
 
 #include "ps-window-private.h"
 
+#include "ps-busy.h"
+#include "ps-critical-path.h"
 #include "ps-event-choice-list.h"
 
 #include <glib/gi18n.h>
@@ -120,6 +122,12 @@ fill_event_menu (PsWindow *self, const PsProfile *profile)
     g_menu_append (others, _ ("_All Events"), "win.event::" PS_EVENT_ALL);
   if (profile->has & PS_HAS_WAITS)
     g_menu_append (others, _ ("_Wall-Clock Time"), "win.event::" PS_EVENT_WALL_CLOCK);
+  if (ps_critical_path_is_known (profile))
+    g_menu_append (others, _ ("_Critical Path"), "win.event::" PS_EVENT_CRITICAL_PATH);
+  if (ps_busy_is_known (profile))
+    g_menu_append (others, _ ("_Elapsed Cost"), "win.elapsed");
+  if (profile->has & PS_HAS_WAITS)
+    g_menu_append (others, _ ("_Idle Threads"), "win.idle");
   if (profile->has & PS_HAS_WEIGHTS)
     g_menu_append (others, _ ("Cost by _Latency Weight"), "win.by-weight");
 
@@ -142,7 +150,9 @@ on_session_changed (PsWindow *self, guint changes)
     fill_event_menu (self, selection->profile);
 
   name = selection->event_name;
-  if (name == NULL)
+  if (selection->critical_path != NULL)
+    name = _ ("Critical Path");
+  else if (name == NULL)
     name = g_str_equal (selection->event_key, PS_EVENT_WALL_CLOCK) ? _ ("Wall-Clock Time")
                                                                    : _ ("All Events");
 
@@ -157,7 +167,7 @@ void
 ps_window_init_query_actions (PsWindow *self)
 {
   static const char *const switches[] = { "inlines", "my-code", "by-weight", "merge-templates",
-                                          "collapse-all-recursion" };
+                                          "collapse-all-recursion", "elapsed", "idle" };
   static const GActionEntry entries[] = {
     { "filter", activate_filter, "s" },
     { "undo", activate_undo },
@@ -172,6 +182,8 @@ ps_window_init_query_actions (PsWindow *self)
     { "my-code", NULL, NULL, "false", change_switch },
     { "merge-templates", NULL, NULL, "false", change_switch },
     { "collapse-all-recursion", NULL, NULL, "false", change_switch },
+    { "elapsed", NULL, NULL, "false", change_switch },
+    { "idle", NULL, NULL, "false", change_switch },
     { "percentage", NULL, "s", "'absolute'", change_percentage },
     { "event", NULL, "s", "''", change_event },
   };
