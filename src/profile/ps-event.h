@@ -17,7 +17,6 @@ typedef enum
   PS_UNIT_OBJECTS,
   PS_UNIT_COUNTS,     /* a bare number: the file does not say of what, or the event's name does */
   PS_UNIT_MILLIONTHS, /* of such a count, where the file has fractions */
-  PS_UNIT_THOUSANDTHS = PS_UNIT_MILLIONTHS,
   PS_N_UNITS,
 } PsUnit;
 

@@ -57,14 +57,24 @@ class Pprof(harness.TestCase):
 
     def test_it_agrees_with_the_report(self):
         for options in ([EXAMPLE], ["--no-inline", EXAMPLE], ["--filter", "shade", "--exclude", "dot", EXAMPLE],
-                        ["--my-code", EXAMPLE], ["--focus", "trace_ray", "--merge", "shade", EXAMPLE],
-                        ["--event", "wall-clock", PACK]):
+                        ["--my-code", EXAMPLE], ["--focus", "trace_ray", "--merge", "shade", EXAMPLE]):
             with self.subTest(options):
                 expected = {}  # pprof goes by name, and the loader has a _start of its own
                 for row in harness.cli_json("report", *options)["rows"]:
                     flat, total = expected.get(row["symbol"], (0, 0))
                     expected[row["symbol"]] = flat + row["self_period"], total + row["total_period"]
                 self.assertEqual(self.top(export("pprof", *options)), expected)
+
+    def test_waits_stay_the_leaves_of_their_stacks(self):
+        """A report charges a wait to the function that waited, which pprof cannot know."""
+        flats, totals = Counter(), Counter()
+        for line in export("folded", "--event", "wall-clock", PACK).decode().splitlines():
+            stack, cost = line.rsplit(" ", 1)
+            flats[stack.split(";")[-1]] += int(cost)
+        for row in harness.cli_json("report", "--event", "wall-clock", PACK)["rows"]:
+            totals[row["symbol"]] += row["total_period"]
+        self.assertEqual(self.top(export("pprof", "--event", "wall-clock", PACK)),
+                         {name: (flats[name], total) for name, total in totals.items()})
 
     def test_lines_and_inlines(self):
         content, lines = export("pprof", EXAMPLE), Counter()
