@@ -241,7 +241,8 @@ follow_query (PsChipList *self)
 
       put_chip (self, n++, CHIP_PATH, 0,
                 /* Translators: the critical path of a thread, with its name and id */
-                g_strdup_printf (_ ("Path of %s (%d)"), find_thread_name (profile, &thread), spec->path_of),
+                g_strdup_printf (_ ("Path of %s (%d)"), find_thread_name (profile, &thread),
+                                 spec->path_of),
                 NULL);
     }
 

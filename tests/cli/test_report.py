@@ -19,7 +19,8 @@ class Usage(harness.TestCase):
             (["report", "--sort", "colour", EXAMPLE], "colour"), (["report", "--time", "3,1", EXAMPLE], "--time"),
             (["report", "--event", "cycles", EXAMPLE], "page-faults"), (["report", "--pid", "x", EXAMPLE], "--pid"),
             (["report", "--regex", "--filter", "(", EXAMPLE], "("), (["tree", "--group-by", "x", EXAMPLE], "x"),
-            (["report", "--event", "wall-clock", EXAMPLE], "--switch-events"),
+            (["report", "--event", "wall-clock",
+              harness.SOURCE_ROOT / "tests/pack/version-1-branches.perfscope"], "--switch-events"),
             (["report", "--sysroot", "/no/such", EXAMPLE], "/no/such"),
         ]:
             with self.subTest(arguments):

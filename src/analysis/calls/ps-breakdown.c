@@ -197,7 +197,8 @@ count_bundle (Breakdown *self, guint32 index)
   if (self->keys & PS_KEYS_OF_LINES)
     count_lines (self, index, stack);
   else if (self->keys & FRAME_KEYS)
-    for (guint32 leaf = ps_selection_find_charged (selection, stack); stack != PS_STACK_ROOT; stack = selection->paths->nodes[stack].parent)
+    for (guint32 leaf = ps_selection_find_charged (selection, stack); stack != PS_STACK_ROOT;
+         stack = selection->paths->nodes[stack].parent)
       {
         guint32 item = selection->paths->nodes[stack].item;
 

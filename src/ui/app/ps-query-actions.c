@@ -166,8 +166,10 @@ on_session_changed (PsWindow *self, guint changes)
 void
 ps_window_init_query_actions (PsWindow *self)
 {
-  static const char *const switches[] = { "inlines", "my-code", "by-weight", "merge-templates",
-                                          "collapse-all-recursion", "elapsed", "idle" };
+  static const char *const switches[] = {
+    "inlines", "my-code", "by-weight", "merge-templates", "collapse-all-recursion",
+    "elapsed", "idle"
+  };
   static const GActionEntry entries[] = {
     { "filter", activate_filter, "s" },
     { "undo", activate_undo },
