@@ -122,12 +122,17 @@ class AsUser(Base):
         bystander = subprocess.Popen(["sleep", "987"])
         self.addCleanup(bystander.wait)
         self.addCleanup(bystander.kill)
-        self.record("--", "sh", "-c", "sleep 1.01 & sleep 1.02; wait", umask=0)
+        self.record("--waits", "--", "sh", "-c", "sleep 1.01 & sleep 1.02; wait", umask=0)
 
         notes = self.folder / "perf.data.commands"
         self.assertEqual(notes.stat().st_mode & 0o777, 0o600)
         self.assertEqual(sorted(line.split("\t")[2] for line in notes.read_text().splitlines() if "\tsleep\t" in line),
                          ["sleep 1.01", "sleep 1.02"])
+
+        recording, pack = self.folder / "perf.data", self.folder / "p.perfscope"
+        self.assertRegex(harness.cli_text("processes", recording), r"(?m)  sleep 1\.02$")
+        harness.cli("pack", "-o", pack, recording)
+        self.assertNotIn("sleep 1.02", harness.cli_text("processes", pack))
 
     def test_says_what_needs_root(self):
         if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) < 1:
