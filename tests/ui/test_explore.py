@@ -88,7 +88,7 @@ class Timeline(window.TestCase):
         self.app.wait(lambda: any(word.startswith(name) for word in self.command()) == present, name)
 
     def test_the_hottest_function_is_marked_from_the_start(self):
-        legend = self.app.find("Other code", "label").parent.parent
+        legend = self.app.find("Running", "label").parent.parent
         self.app.wait_for_text("intersect_box", legend)
 
     def test_pages_follow_a_drag_which_is_one_step_to_undo(self):
