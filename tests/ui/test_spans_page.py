@@ -4,6 +4,11 @@ import window
 from span_writer import PAIR, requests
 
 
+def compared(app):
+    return {name for row in app.rows("Compared Call Graph") for cell in row
+            for name in ("main", "read_disk", "rebuild_cache", "parse", "between") if name in cell}
+
+
 class SpansPage(window.TestCase):
     def test_from_the_histogram_to_the_cause(self):
         app = self.start(requests().write(self.folder / "perf.data"))
@@ -13,15 +18,14 @@ class SpansPage(window.TestCase):
 
         app.activate("win.spans-view", "compare")
         app.wait_for_text("4 slow spans take")
-        app.wait_for_text("read_disk")
+        app.wait(lambda: compared(app) == {"main", "read_disk", "rebuild_cache", "parse"}, "wall-clock time")
         app.activate("win.spans-cost", "work")
-        app.wait_for_no_text("read_disk")
-        app.wait_for_text("rebuild_cache")
+        app.wait(lambda: compared(app) == {"main", "rebuild_cache", "parse"}, "CPU time")
         app.activate("win.spans-view", "longest")
 
         app.focus()
         x, y, _, _ = app.box(window.find_view(app, "Histogram of span lengths"))
-        app.click((x + 3, y + 3))
+        app.click((x + 20, y + 30))
         app.wait(lambda: len(app.rows("Longest Spans")) == 36, "the short spans")
         app.key("End", "Return")
         app.wait(lambda: len(app.rows("Longest Spans")) == 4, "the long spans")
@@ -30,10 +34,9 @@ class SpansPage(window.TestCase):
         app.wait(lambda: f"--span={PAIR} --duration=50ms," in app.clipboard(), "the command")
 
         app.show_page("functions")
-        app.wait_for_text("rebuild_cache")
-        app.wait_for_no_text("between")
+        app.wait(lambda: len(app.rows("Functions")) == 3, "the functions within the long spans")
         app.activate("win.clear-filters")
-        app.wait_for_text("between")
+        app.wait(lambda: len(app.rows("Functions")) == 4, "all functions")
 
 
 if __name__ == "__main__":
