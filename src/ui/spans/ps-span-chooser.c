@@ -112,11 +112,14 @@ ps_span_chooser_get_events (PsSpanChooser *self)
 void
 ps_span_chooser_set_events (PsSpanChooser *self, const char *events)
 {
-  guint index = self->names->len;
+  guint index;
 
   self->filling = TRUE;
   if (!g_ptr_array_find_with_equal_func (self->names, events, g_str_equal, &index))
-    add_kind (self, events);
+    {
+      index = self->names->len;
+      add_kind (self, events);
+    }
   gtk_drop_down_set_selected (self->kind, index);
   self->filling = FALSE;
 }
