@@ -30,7 +30,7 @@ run (PsCli *cli, GError **error)
   guint key = PS_PROCESS_KEY_TREE;
 
   if (limit < 0)
-    return ps_cli_refuse (error, _ ("--limit cannot be negative."));
+    return ps_cli_refuse (error, _ ("--limit cannot be negative"));
   if (!ps_parse_choice ("--sort", sort, PS_PROCESS_KEYS, 0, &key, error) ||
       (selection = ps_cli_select (cli, PS_DETAIL_NONE, error)) == NULL ||
       (processes = ps_processes_new (selection, NULL, error)) == NULL)

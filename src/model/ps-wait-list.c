@@ -4,12 +4,12 @@
 
 #include <glib/gi18n.h>
 
-#include "ps-busy.h"
 #include "ps-critical-path.h"
 #include "ps-format.h"
 #include "ps-needs.h"
 #include "ps-properties.h"
 #include "ps-sort.h"
+#include "ps-time-focus.h"
 
 struct _PsWaitList
 {
@@ -72,66 +72,6 @@ list_places (PsWaitList *self, const PsWaits *waits, PsWaitsOrder order)
     self->command = ps_need_spell_command (self->profile, PS_NEED_WAKEUPS);
 }
 
-enum
-{
-  COLUMN_THREADS = PS_WAITS_KEY_LONGEST + 1,
-  COLUMN_TIME,
-  COLUMN_SHARE,
-};
-
-typedef struct
-{
-  guint64 *times, whole;
-} Histogram;
-
-static void
-histogram_free (gpointer histogram)
-{
-  g_free (((Histogram *) histogram)->times);
-  g_free (histogram);
-}
-
-static void
-get_busy_value (gpointer data, guint row, guint column, PsValue *value)
-{
-  const Histogram *histogram = data;
-
-  if (column == COLUMN_SHARE)
-    ps_value_set_real (value, (double) histogram->times[row] / (double) histogram->whole);
-  else
-    ps_value_set_count (value, column == COLUMN_TIME ? histogram->times[row] : row);
-}
-
-static void
-list_busy_threads (PsWaitList *self, const PsSelection *selection)
-{
-  g_autoptr (PsBusy) busy = ps_busy_new (self->profile);
-  Histogram *histogram = g_new0 (Histogram, 1);
-  double weighted = 0;
-
-  if (busy->n_steps > 0)
-    histogram->times =
-        ps_busy_histogram (busy, MAX (selection->time_start, busy->steps[0].time),
-                           MIN (selection->time_end, busy->steps[busy->n_steps - 1].time));
-  for (guint32 i = 0; busy->n_steps > 0 && i <= busy->most; i++)
-    {
-      histogram->whole += histogram->times[i];
-      weighted += (double) histogram->times[i] * i;
-    }
-
-  self->table = ps_table_new (histogram->whole > 0 ? busy->most + 1 : 0, get_busy_value, histogram,
-                              histogram_free);
-  ps_table_add_column (self->table,
-                       &(PsColumn){ COLUMN_THREADS, "threads", N_ ("Threads"), PS_VALUE_COUNT, 8 });
-  ps_table_add_column (self->table, &(PsColumn){ COLUMN_TIME, "time_ns", N_ ("Time"),
-                                                 PS_VALUE_AMOUNT, 9, .unit = PS_UNIT_NANOSECONDS });
-  ps_table_add_column (self->table,
-                       &(PsColumn){ COLUMN_SHARE, "percent", N_ ("Share"), PS_VALUE_PERCENT, 9,
-                                    PS_COLUMN_BAR | PS_COLUMN_EXPANDS });
-  self->summary = g_strdup_printf (_ ("Threads on a CPU, on average: %.2f"),
-                                   histogram->whole > 0 ? weighted / (double) histogram->whole : 0);
-}
-
 PsWaitList *
 ps_wait_list_new (PsSelection *selection,
                   const PsWaitsOrder *order,
@@ -143,7 +83,12 @@ ps_wait_list_new (PsSelection *selection,
 
   self->profile = ps_profile_ref (selection->profile);
   if (order->view == PS_WAITS_BUSY_THREADS)
-    list_busy_threads (self, selection);
+    {
+      double mean;
+
+      self->table = ps_busy_table_new (selection, &mean);
+      self->summary = g_strdup_printf (_ ("Threads on a CPU, on average: %.2f"), mean);
+    }
   else if ((waits = ps_waits_new (selection, cancellable, error)) != NULL)
     list_places (self, waits, *order);
   else
@@ -179,6 +124,41 @@ ps_wait_list_find (PsWaitList *self, guint32 id)
         found = i;
     }
   return found;
+}
+
+PsWaitsView
+ps_waits_view_for_wait (const PsProfile *profile, guint32 wait)
+{
+  return profile->waits[wait].reason == PS_WAIT_CPU ? PS_WAITS_FOR_CPU : PS_WAITS_BLOCKED;
+}
+
+guint32
+ps_session_get_wait (PsSession *session)
+{
+  const PsProfile *profile = ps_session_get_profile (session);
+  const PsSamples *rows = profile != NULL ? &profile->wall_clock : NULL;
+  guint32 row = rows != NULL ? ps_time_focus_find_selected (ps_time_focus_get (session), rows)
+                             : PS_NONE,
+          task, wait;
+
+  if (row == PS_NONE)
+    return PS_NONE;
+
+  task = ps_profile_find_task (profile, profile->threads[rows->thread[row]].tid, rows->time[row]);
+  wait = task != PS_NONE ? ps_profile_find_wait (profile, task, rows->time[row]) : PS_NONE;
+  return wait != PS_NONE &&
+                 (profile->waits[wait].blocked_row == row || profile->waits[wait].ready_row == row)
+             ? wait
+             : PS_NONE;
+}
+
+void
+ps_session_select_wait (PsSession *session, guint32 wait)
+{
+  const PsProfile *profile = ps_session_get_profile (session);
+
+  ps_time_focus_select (ps_time_focus_get (session), &profile->wall_clock,
+                        ps_wait_get_row (&profile->waits[wait]));
 }
 
 static PsTable *

@@ -2,6 +2,7 @@
 
 #include <gio/gio.h>
 
+#include "ps-session.h"
 #include "ps-waits-table.h"
 
 G_BEGIN_DECLS
@@ -39,5 +40,11 @@ const PsWaitPlace *ps_wait_list_get_place (PsWaitList *self, guint row);
 
 /* The row that has one of the profile's waits, or PS_NONE. */
 guint ps_wait_list_find (PsWaitList *self, guint32 wait);
+
+PsWaitsView ps_waits_view_for_wait (const PsProfile *profile, guint32 wait);
+
+/* The selected row of the session's PsTimeFocus as one of the profile's waits, or PS_NONE. */
+guint32 ps_session_get_wait (PsSession *session);
+void ps_session_select_wait (PsSession *session, guint32 wait);
 
 G_END_DECLS

@@ -60,7 +60,7 @@ measure (PsSearch *self, const PsWaitPlace *place)
   g_autofree double *waiting = g_new0 (double, self->n_slices);
   Loss loss = { 0 };
   gboolean several = FALSE;
-  guint64 on_path = 0, by_main = 0;
+  guint64 by_main = 0;
 
   for (const PsTask *task = profile->tasks; task < profile->tasks + profile->n_tasks; task++)
     {
@@ -79,7 +79,7 @@ measure (PsSearch *self, const PsWaitPlace *place)
                                   get_name (profile, place->lock)) != 0;
           }
 
-      if (self->path != NULL && task == &profile->tasks[self->path->task])
+      if (task - profile->tasks == profile->main_task)
         by_main = waited;
 
       /* A thread that took the lock once would only dilute the others. */
@@ -101,16 +101,8 @@ measure (PsSearch *self, const PsWaitPlace *place)
 
       loss.share += MIN (waiting[i] / wanted, spare) / self->n_slices;
     }
-  /* With every CPU taken by other work, the critical path may still have waited for the holder. */
-  for (guint32 i = 0; self->path != NULL && i < self->path->n_segments; i++)
-    {
-      const PsSegment *segment = &self->path->segments[i];
-
-      if (segment->held != PS_NONE && is_for (self, &profile->waits[segment->held], place))
-        on_path += segment->end - segment->start;
-    }
-
-  loss.share = MAX (loss.share, (double) MAX (on_path, by_main) / (double) self->elapsed);
+  /* With every CPU taken by other work, the recorded command may still have waited for it. */
+  loss.share = MAX (loss.share, (double) by_main / (double) self->elapsed);
   loss.several = several;
   return loss;
 }
@@ -148,6 +140,12 @@ find_holder (const PsProfile *profile, const PsWaitPlace *place)
   const PsStackNode *nodes = profile->paths.nodes;
   guint32 path = place->meanwhile_path, shared = path;
 
+  /* When the holder did many things, all that is sure is where it let go. */
+  if (place->meanwhile_total < place->total / 4)
+    return place->waker_total >= place->total / 4
+               ? ps_path_find_call (profile, &profile->paths, place->waker_path)
+               : PS_STACK_ROOT;
+
   for (guint32 other = place->waker_path; shared != other;)
     if (shared > other)
       shared = nodes[shared].parent;
@@ -163,15 +161,14 @@ static void
 report (PsSearch *self, const PsWaitPlace *place, const Loss *loss)
 {
   PsFinding *finding = ps_search_add (self, "contention", loss->share, self->wall);
-  gboolean knows_holder =
-      place->meanwhile_path != PS_STACK_ROOT && place->meanwhile_total >= place->total / 4;
+  guint32 held = find_holder (self->profile, place);
   g_autofree char *total = ps_format_duration (loss->waited);
   g_autofree char *count = ps_format_count (loss->n_waits);
   g_autofree char *holder = NULL;
 
   ps_search_blame (self, finding, &self->profile->paths,
-                   knows_holder ? find_holder (self->profile, place) : place->path);
-  holder = knows_holder ? ps_search_dup_name (self, finding->function) : NULL;
+                   held != PS_STACK_ROOT ? held : place->path);
+  holder = held != PS_STACK_ROOT ? ps_search_dup_name (self, finding->function) : NULL;
 
   finding->title = describe (self, place, loss, holder);
   finding->detail = g_strdup_printf (

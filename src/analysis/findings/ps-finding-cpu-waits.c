@@ -75,6 +75,7 @@ ps_find_cpu_waits (PsSearch *self)
     return;
 
   finding->page = finding->command = "waits";
+  finding->option = "--preempted";
   for (guint32 i = self->waits->n_places; i-- > 0;)
     if (self->waits->places[i].reason == PS_WAIT_CPU)
       finding->wait = self->waits->places[i].longest_wait;

@@ -214,7 +214,7 @@ ps_finding_spell_command (const PsFinding *self, const char *const *operands)
   g_auto (GStrv) query = ps_query_options_from_spec (self->spec);
   g_auto (GStrv) words = NULL;
 
-  g_strv_builder_add_many (builder, "perfscope-cli", self->command, NULL);
+  g_strv_builder_add_many (builder, "perfscope-cli", self->command, self->option, NULL);
   g_strv_builder_addv (builder, (const char **) query);
   g_strv_builder_addv (builder, (const char **) operands);
   words = g_strv_builder_end (builder);

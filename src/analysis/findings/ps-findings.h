@@ -22,6 +22,7 @@ typedef struct
   /* The view that proves it. */
   const char *page;    /* of the window */
   const char *command; /* of perfscope-cli */
+  const char *option;  /* of that command; may be NULL */
   PsQuerySpec *spec;
 } PsFinding;
 

@@ -4,6 +4,8 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-busy.h"
+
 enum
 {
   COLUMN_REASON = PS_WAITS_KEY_LONGEST + 1,
@@ -12,6 +14,10 @@ enum
   COLUMN_LOCK,
   COLUMN_WAKER,
   COLUMN_MEANWHILE,
+
+  COLUMN_BUSY,
+  COLUMN_TIME,
+  COLUMN_SHARE,
 };
 
 typedef struct
@@ -161,5 +167,58 @@ ps_waits_table_new (PsProfile *profile, const PsWaitPlace *places, guint n_place
         : column->id == COLUMN_LOCK ? locks
                                     : column->id < COLUMN_WAKER || wakers)
       ps_table_add_column (table, column);
+  return table;
+}
+
+typedef struct
+{
+  guint64 *times, whole;
+} Histogram;
+
+static void
+histogram_free (gpointer histogram)
+{
+  g_free (((Histogram *) histogram)->times);
+  g_free (histogram);
+}
+
+static void
+get_busy_value (gpointer data, guint row, guint column, PsValue *value)
+{
+  const Histogram *histogram = data;
+
+  if (column == COLUMN_SHARE)
+    ps_value_set_real (value, (double) histogram->times[row] / (double) histogram->whole);
+  else
+    ps_value_set_count (value, column == COLUMN_TIME ? histogram->times[row] : row);
+}
+
+PsTable *
+ps_busy_table_new (const PsSelection *selection, double *mean)
+{
+  g_autoptr (PsBusy) busy = ps_busy_new (selection->profile);
+  Histogram *histogram = g_new0 (Histogram, 1);
+  double weighted = 0;
+  PsTable *table;
+
+  if (busy->n_steps > 0)
+    histogram->times =
+        ps_busy_histogram (busy, MAX (selection->time_start, busy->steps[0].time),
+                           MIN (selection->time_end, busy->steps[busy->n_steps - 1].time));
+  for (guint32 i = 0; busy->n_steps > 0 && i <= busy->most; i++)
+    {
+      histogram->whole += histogram->times[i];
+      weighted += (double) histogram->times[i] * i;
+    }
+
+  table = ps_table_new (histogram->whole > 0 ? busy->most + 1 : 0, get_busy_value, histogram,
+                        histogram_free);
+  ps_table_add_column (table,
+                       &(PsColumn){ COLUMN_BUSY, "threads", N_ ("Threads"), PS_VALUE_COUNT, 8 });
+  ps_table_add_column (table, &(PsColumn){ COLUMN_TIME, "time_ns", N_ ("Time"), PS_VALUE_AMOUNT, 9,
+                                           .unit = PS_UNIT_NANOSECONDS });
+  ps_table_add_column (table, &(PsColumn){ COLUMN_SHARE, "percent", N_ ("Share"), PS_VALUE_PERCENT,
+                                           9, PS_COLUMN_BAR | PS_COLUMN_EXPANDS });
+  *mean = histogram->whole > 0 ? weighted / (double) histogram->whole : 0;
   return table;
 }

@@ -16,6 +16,10 @@ typedef enum
 /* A row for each of @places, which are copied. It leaves out columns that would be empty. */
 PsTable *ps_waits_table_new (PsProfile *profile, const PsWaitPlace *places, guint n_places);
 
+/* A row for each number of threads, with how long in the time range of @selection that many were on
+ * a CPU; and their @mean. */
+PsTable *ps_busy_table_new (const PsSelection *selection, double *mean);
+
 /* The thread that ended most of the waits, or in words why there is none. */
 char *ps_wait_place_describe_end (const PsProfile *profile, const PsWaitPlace *place);
 

@@ -5,7 +5,7 @@
 #include "ps-feature.h"
 #include "ps-properties.h"
 #include "ps-source-link.h"
-#include "ps-time-focus.h"
+#include "ps-wait-list.h"
 
 struct _PsFindingCard
 {
@@ -46,14 +46,12 @@ ps_finding_card_follow (PsFindingCard *self)
   const PsFinding *finding = ps_finding_row_get_finding (item);
   PsWindow *window = ps_window_for_widget (GTK_WIDGET (self));
   PsSession *session = ps_window_get_session (window);
-  const PsProfile *profile = ps_session_get_profile (session);
 
   ps_query_set_spec (ps_session_get_query (session), finding->spec, NULL);
   if (finding->function != PS_NONE)
     ps_session_select_function (session, finding->function);
   if (finding->wait != PS_NONE)
-    ps_time_focus_select (ps_time_focus_get (session), &profile->wall_clock,
-                          ps_wait_get_row (&profile->waits[finding->wait]));
+    ps_session_select_wait (session, finding->wait);
   ps_window_show_page (window, finding->page);
   ps_window_focus_page (window);
 }

@@ -2,13 +2,8 @@
 
 #include "ps-wait-card.h"
 
-#include "ps-format.h"
-#include "ps-origin.h"
 #include "ps-properties.h"
 #include "ps-source-link.h"
-
-#define MOST_FRAMES 3
-#define MAX_NAME_LENGTH 48
 
 struct _PsWaitCard
 {
@@ -16,45 +11,29 @@ struct _PsWaitCard
 
   GtkLabel *title, *text;
   GtkListBox *list;
-  PsFrame frames[MOST_FRAMES];
-  guint n_frames;
-  char *event;
+  PsWaitSide side;
 };
 
 G_DEFINE_FINAL_TYPE (PsWaitCard, ps_wait_card, GTK_TYPE_FLOW_BOX_CHILD)
 
 static void
-add_frame (PsWaitCard *self, const PsProfile *profile, PsFrame frame, guint32 first)
+add_frame (PsWaitCard *self, const PsWaitFrame *frame)
 {
-  const PsFunction *function = &profile->functions[frame.function];
-  g_autofree char *name = NULL, *file = NULL, *place = NULL, *label = NULL;
+  g_autofree char *label = g_strjoin (", ", frame->name, frame->place, NULL);
   GtkWidget *box, *row, *where;
 
-  if (self->n_frames == MOST_FRAMES || (self->n_frames == 0 && frame.function != first) ||
-      frame.function < PS_N_FIXED_FUNCTIONS ||
-      (self->n_frames > 0 && ps_is_start_up_function (function->name)))
-    return;
-
-  self->frames[self->n_frames++] = frame;
-  name = ps_format_short_name (function->name, MAX_NAME_LENGTH);
-  file = frame.file != PS_NONE ? g_path_get_basename (profile->files[frame.file]) : NULL;
-  place = file != NULL ? g_strdup_printf ("%s:%u", file, frame.line)
-                       : g_strdup (profile->dsos[function->dso].name);
-  label = g_strjoin (", ", name, place, NULL);
-
   box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
-  where = g_object_new (GTK_TYPE_LABEL, "label", place, "xalign", 1.0, "hexpand", TRUE, "ellipsize",
-                        PANGO_ELLIPSIZE_START, "max-width-chars", 8, NULL);
+  where = g_object_new (GTK_TYPE_LABEL, "label", frame->place, "xalign", 1.0, "hexpand", TRUE,
+                        "ellipsize", PANGO_ELLIPSIZE_START, "max-width-chars", 8, NULL);
   gtk_widget_add_css_class (where, "dim-label");
-  gtk_box_append (GTK_BOX (box), g_object_new (GTK_TYPE_LABEL, "label", name, "ellipsize",
+  gtk_box_append (GTK_BOX (box), g_object_new (GTK_TYPE_LABEL, "label", frame->name, "ellipsize",
                                                PANGO_ELLIPSIZE_START, "max-width-chars", 18, NULL));
   gtk_box_append (GTK_BOX (box), where);
   gtk_box_append (GTK_BOX (box),
                   g_object_new (GTK_TYPE_IMAGE, "icon-name", "go-next-symbolic", "opacity", 0.55,
                                 "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL));
 
-  row =
-      g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "tooltip-text", function->signature, NULL);
+  row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "tooltip-text", frame->signature, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
   gtk_list_box_append (self->list, row);
 }
@@ -62,37 +41,36 @@ add_frame (PsWaitCard *self, const PsProfile *profile, PsFrame frame, guint32 fi
 void
 ps_wait_card_show (PsWaitCard *self,
                    const PsProfile *profile,
-                   const char *text,
-                   guint32 stack,
-                   guint32 path,
-                   guint32 function,
-                   const char *event)
+                   const PsWaitPlace *place,
+                   PsWaitSideKind kind)
 {
   GtkListBoxRow *row;
 
   while ((row = gtk_list_box_get_row_at_index (self->list, 0)) != NULL)
     gtk_list_box_remove (self->list, GTK_WIDGET (row));
-  self->n_frames = 0;
-  g_free (self->event);
-  self->event = g_strdup (event);
+  ps_wait_side_clear (&self->side);
+  ps_wait_side_init (&self->side, profile, place, kind);
+  for (guint i = 0; i < self->side.n_frames; i++)
+    add_frame (self, &self->side.frames[i]);
 
-  for (PsFrameIter it = ps_frame_iter (profile, stack, TRUE); ps_frame_iter_next (&it);)
-    add_frame (self, profile, *it.frame, function);
-  for (; stack == PS_STACK_ROOT && path != PS_STACK_ROOT; path = profile->paths.nodes[path].parent)
-    add_frame (self, profile,
-               (PsFrame){ PS_PATH_FUNCTION (profile->paths.nodes[path].item), PS_NONE }, function);
+  gtk_label_set_text (self->text, self->side.text);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->text), self->side.text);
+  gtk_widget_set_visible (GTK_WIDGET (self->list), self->side.n_frames > 0);
+  gtk_widget_set_visible (GTK_WIDGET (self), self->side.text != NULL);
+}
 
-  gtk_label_set_text (self->text, text);
-  gtk_widget_set_tooltip_text (GTK_WIDGET (self->text), text);
-  gtk_widget_set_visible (GTK_WIDGET (self->list), self->n_frames > 0);
-  gtk_widget_set_visible (GTK_WIDGET (self), text != NULL);
+void
+ps_wait_card_open (PsWaitCard *self, guint index)
+{
+  if (index < self->side.n_frames)
+    ps_window_show_source (ps_window_for_widget (GTK_WIDGET (self)), self->side.frames[index].frame,
+                           self->side.event);
 }
 
 static void
 on_row_activated (PsWaitCard *self, GtkListBoxRow *row)
 {
-  ps_window_show_source (ps_window_for_widget (GTK_WIDGET (self)),
-                         self->frames[gtk_list_box_row_get_index (row)], self->event);
+  ps_wait_card_open (self, gtk_list_box_row_get_index (row));
 }
 
 static const char *
@@ -113,7 +91,7 @@ set_title (PsWaitCard *self, const char *title)
 static void
 ps_wait_card_finalize (GObject *object)
 {
-  g_free (PS_WAIT_CARD (object)->event);
+  ps_wait_side_clear (&PS_WAIT_CARD (object)->side);
 
   G_OBJECT_CLASS (ps_wait_card_parent_class)->finalize (object);
 }

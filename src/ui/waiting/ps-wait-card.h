@@ -2,7 +2,7 @@
 
 #include <gtk/gtk.h>
 
-#include "ps-profile.h"
+#include "ps-wait-side.h"
 
 G_BEGIN_DECLS
 
@@ -12,14 +12,13 @@ G_BEGIN_DECLS
  * child of a GtkFlowBox. */
 G_DECLARE_FINAL_TYPE (PsWaitCard, ps_wait_card, PS, WAIT_CARD, GtkFlowBoxChild)
 
-/* The frames are those of @stack, or with none the functions of @path, from @function outwards.
- * @event is one in which they have cost. A NULL @text hides the card. */
+/* It hides when @place has no such side. */
 void ps_wait_card_show (PsWaitCard *self,
                         const PsProfile *profile,
-                        const char *text,
-                        guint32 stack,
-                        guint32 path,
-                        guint32 function,
-                        const char *event);
+                        const PsWaitPlace *place,
+                        PsWaitSideKind kind);
+
+/* Goes to Source, if there is a frame with that @index. */
+void ps_wait_card_open (PsWaitCard *self, guint index);
 
 G_END_DECLS

@@ -5,9 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "ps-feature.h"
-#include "ps-format.h"
 #include "ps-record-hint.h"
-#include "ps-source-link.h"
 #include "ps-time-focus.h"
 #include "ps-wait-card.h"
 #include "ps-wait-list.h"
@@ -32,94 +30,22 @@ get_profile (PsWaitsPage *self)
   return ps_session_get_profile (ps_page_get_session (PS_PAGE (self)));
 }
 
-static PsTimeFocus *
-get_focus (PsWaitsPage *self)
-{
-  return ps_time_focus_get (ps_page_get_session (PS_PAGE (self)));
-}
-
-/* "worker, for 80.0 % of the time" */
-static char *
-describe_part (const char *text, guint64 part, guint64 whole)
-{
-  g_autofree char *percent = ps_format_share (whole > 0 ? (double) part / (double) whole : 0);
-
-  /* Translators: a thread or its work, and a percentage of a waiting time */
-  return part < whole ? g_strdup_printf (_ ("%s, %s of the time"), text, percent) : g_strdup (text);
-}
-
-static char *
-describe_waiter (const PsProfile *profile, const PsWaitPlace *place)
-{
-  g_autofree char *lock = ps_wait_place_describe_lock (profile, place);
-  const char *comm = profile->threads[place->thread].comm;
-
-  /* Translators: a thread, and the name of a lock */
-  return lock != NULL ? g_strdup_printf (_ ("%s, on the lock %s"), comm, lock) : g_strdup (comm);
-}
-
-/* The samples of a wake-up are where its line has cost, even when no CPU sample fell there. */
-static char *
-find_waking_event (const PsProfile *profile)
-{
-  for (guint32 i = 0; i < profile->n_waits; i++)
-    if (profile->waits[i].waker_row != PS_NONE)
-      return g_strdup (profile->events[profile->samples.event[profile->waits[i].waker_row]].name);
-  return NULL;
-}
-
 static void
 show_place (PsWaitsPage *self, const PsWaitPlace *place)
 {
-  const PsProfile *profile = get_profile (self);
-  g_autofree char *waiter = NULL, *end = NULL, *waker = NULL, *meanwhile = NULL, *waking = NULL;
+  PsWaitCard *cards[PS_N_WAIT_SIDES] = { self->waiter, self->waker, self->meanwhile };
 
   gtk_widget_set_visible (self->details, place != NULL);
-  if (place == NULL)
-    return;
-
-  waiter = describe_waiter (profile, place);
-  end = ps_wait_place_describe_end (profile, place);
-  if (place->reason != PS_WAIT_CPU)
-    waker = describe_part (end, place->waker_total, place->total);
-  if (place->meanwhile_path != PS_STACK_ROOT)
-    meanwhile = describe_part (place->reason == PS_WAIT_LOCK ? _ ("The holder’s work")
-                                                             : _ ("The waker’s work"),
-                               place->meanwhile_total, place->total);
-  if (place->waker_stack != PS_STACK_ROOT)
-    waking = find_waking_event (profile);
-
-  ps_wait_card_show (self->waiter, profile, waiter, place->stack, place->path, place->function,
-                     PS_EVENT_WALL_CLOCK);
-  ps_wait_card_show (self->waker, profile, waker, place->waker_stack, place->waker_path,
-                     place->waker_function, waking);
-  ps_wait_card_show (self->meanwhile, profile, meanwhile, PS_STACK_ROOT, place->meanwhile_path,
-                     place->meanwhile_function, PS_EVENT_WALL_CLOCK);
-}
-
-static guint32
-get_selected_wait (PsWaitsPage *self)
-{
-  const PsProfile *profile = get_profile (self);
-  const PsSamples *rows = &profile->wall_clock;
-  guint32 row = ps_time_focus_find_selected (get_focus (self), rows), task, wait;
-
-  if (row == PS_NONE)
-    return PS_NONE;
-
-  task = ps_profile_find_task (profile, profile->threads[rows->thread[row]].tid, rows->time[row]);
-  wait = task != PS_NONE ? ps_profile_find_wait (profile, task, rows->time[row]) : PS_NONE;
-  return wait != PS_NONE &&
-                 (profile->waits[wait].blocked_row == row || profile->waits[wait].ready_row == row)
-             ? wait
-             : PS_NONE;
+  for (PsWaitSideKind kind = 0; place != NULL && kind < PS_N_WAIT_SIDES; kind++)
+    ps_wait_card_show (cards[kind], get_profile (self), place, kind);
 }
 
 /* With no such wait in the table the selection stays, or else is the first row. */
 static void
 follow_focus (PsWaitsPage *self)
 {
-  guint32 wait = LIST (self) != NULL ? get_selected_wait (self) : PS_NONE;
+  guint32 wait =
+      LIST (self) != NULL ? ps_session_get_wait (ps_page_get_session (PS_PAGE (self))) : PS_NONE;
   guint row = wait != PS_NONE ? ps_wait_list_find (LIST (self), wait) : PS_NONE;
 
   if (LIST (self) == NULL)
@@ -136,12 +62,10 @@ follow_focus (PsWaitsPage *self)
 static void
 on_wait_selected (PsWaitsPage *self)
 {
-  guint32 wait = get_profile (self) != NULL ? get_selected_wait (self) : PS_NONE;
+  guint32 wait = ps_session_get_wait (ps_page_get_session (PS_PAGE (self)));
 
   if (wait != PS_NONE)
-    gtk_drop_down_set_selected (self->view, get_profile (self)->waits[wait].reason == PS_WAIT_CPU
-                                                ? PS_WAITS_FOR_CPU
-                                                : PS_WAITS_BLOCKED);
+    gtk_drop_down_set_selected (self->view, ps_waits_view_for_wait (get_profile (self), wait));
   follow_focus (self);
 }
 
@@ -158,28 +82,18 @@ static void
 on_row_selected (PsWaitsPage *self, guint row)
 {
   const PsWaitPlace *place = ps_wait_list_get_place (LIST (self), row);
-  const PsProfile *profile = get_profile (self);
 
   show_place (self, place);
-  if (place != NULL && place->longest_wait != PS_NONE)
-    ps_time_focus_select (get_focus (self), &profile->wall_clock,
-                          ps_wait_get_row (&profile->waits[place->longest_wait]));
+  if (place != NULL)
+    ps_session_select_wait (ps_page_get_session (PS_PAGE (self)), place->longest_wait);
 }
 
 static void
 on_row_activated (PsWaitsPage *self, guint row)
 {
-  const PsWaitPlace *place = ps_wait_list_get_place (LIST (self), row);
-
-  for (PsFrameIter it =
-           ps_frame_iter (get_profile (self), place != NULL ? place->stack : PS_STACK_ROOT, TRUE);
-       ps_frame_iter_next (&it);)
-    if (it.frame->function == get_function (self, row))
-      {
-        ps_window_show_source (ps_window_for_widget (GTK_WIDGET (self)), *it.frame,
-                               PS_EVENT_WALL_CLOCK);
-        break;
-      }
+  on_row_selected (self, row);
+  if (ps_wait_list_get_place (LIST (self), row) != NULL)
+    ps_wait_card_open (self->waiter, 0);
 }
 
 static void
@@ -233,7 +147,11 @@ ps_waits_page_reset (PsPage *page)
 static void
 ps_waits_page_add_command (PsPage *page, GPtrArray *arguments)
 {
+  PsWaitsView view = gtk_drop_down_get_selected (PS_WAITS_PAGE (page)->view);
+
   g_ptr_array_add (arguments, g_strdup ("waits"));
+  if (view != PS_WAITS_BLOCKED)
+    g_ptr_array_add (arguments, g_strdup (view == PS_WAITS_FOR_CPU ? "--preempted" : "--busy"));
 }
 
 static void
@@ -241,7 +159,7 @@ ps_waits_page_constructed (GObject *object)
 {
   G_OBJECT_CLASS (ps_waits_page_parent_class)->constructed (object);
 
-  g_signal_connect_object (get_focus (PS_WAITS_PAGE (object)), "selected",
+  g_signal_connect_object (ps_time_focus_get (ps_page_get_session (PS_PAGE (object))), "selected",
                            G_CALLBACK (on_wait_selected), object, G_CONNECT_SWAPPED);
   on_wait_selected (PS_WAITS_PAGE (object));
 }
