@@ -105,14 +105,23 @@ is_accident (const PsChart *chart, const PsLane *lane, const PsChartBox *box, do
          CHANCE;
 }
 
-/* Ordinary sleeps make one long box when no sample falls between them. */
+/* Ordinary sleeps make one long box when no sample falls between them, or only within the function
+ * that sleeps. */
 static gboolean
-has_unseen_run (const PsChart *chart, const PsChartBox *box)
+joins_sleeps (const PsChart *chart, const PsChartBox *box)
 {
-  for (guint32 piece = box->first + 1; piece < box->end; piece++)
-    if (ps_chart_follows_unseen_run (chart, piece))
-      return TRUE;
-  return FALSE;
+  guint n_own = 0;
+
+  for (guint32 piece = box->first; piece < box->end && n_own < 2; piece++)
+    {
+      const PsChartCall *call = &chart->calls[ps_chart_get_call (chart, piece)];
+
+      if (piece > box->first && ps_chart_follows_unseen_run (chart, piece))
+        return TRUE;
+      n_own += call->function == PS_FUNCTION_BLOCKED && call->own <= box->call;
+    }
+
+  return n_own >= 2;
 }
 
 /* Takes the unusual ones among the @n @boxes of one call, which fall in length. */
@@ -145,7 +154,7 @@ add_candidates (const PsChart *chart,
     }
 
   for (guint i = 0; i < n_unusual; i++)
-    if (all <= 2 * unusual || !has_unseen_run (chart, &boxes[i]))
+    if (all <= 2 * unusual || !joins_sleeps (chart, &boxes[i]))
       g_array_append_vals (candidates, &(Candidate){ boxes[i], all > 2 * unusual, n_unusual }, 1);
 }
 
