@@ -52,6 +52,8 @@ run (PsCli *cli, GError **error)
     return FALSE;
 
   tree = ps_tree_new (selection, bottom_up ? PS_TREE_BOTTOM_UP : PS_TREE_TOP_DOWN, grouping);
+  if (bottom_up && max_depth <= 0)
+    ps_tree_output_bound (tree, &options);
   if (cli->json)
     ps_tree_output_json (cli->out, tree, &options);
   else

@@ -11,6 +11,8 @@
 
 #define NUMBERS_WIDTH 34
 #define LEAST_NAME_WIDTH 32
+#define FREE_NODES 200000
+#define NODES_PER_STACK 128
 
 gboolean
 ps_tree_walk_next (PsTreeWalk *self)
@@ -119,6 +121,33 @@ is_within (const PsTreeNode *node, gconstpointer data)
   return node->depth <= limits->max_depth && node->weight >= limits->least_weight;
 }
 
+void
+ps_tree_output_bound (PsTree *tree, PsTreeOutputOptions *options)
+{
+  const PsSelection *selection = ps_tree_get_selection (tree);
+  g_autoptr (GPtrArray) queue = g_ptr_array_new ();
+  Limits limits = get_limits (tree, options);
+  guint64 most = 0;
+
+  for (guint32 path = 0; path < selection->paths->n; path++)
+    most += selection->self[path].samples > 0 ? NODES_PER_STACK : 0;
+
+  g_ptr_array_add (queue, ps_tree_get_root (tree));
+  for (guint i = 0; i < queue->len && !options->is_cut; i++)
+    {
+      PsTreeNode *node = queue->pdata[i];
+      guint32 n;
+      PsTreeNode *children = ps_tree_get_children (tree, node, &n);
+
+      for (guint32 j = 0; j < n && is_within (&children[j], &limits); j++)
+        g_ptr_array_add (queue, &children[j]);
+
+      options->is_cut = node->depth > 0 && queue->len > MAX (most, FREE_NODES);
+      if (options->is_cut)
+        options->max_depth = node->depth;
+    }
+}
+
 static const char *
 dso_name (const PsProfile *profile, const PsTreeNode *node)
 {
@@ -157,10 +186,17 @@ ps_tree_output_text (FILE *out, PsTree *tree, const PsTreeOutputOptions *options
   ps_cost_output_heading (out, selection);
   if (selection->matched.samples > 0)
     ps_text_table_print (table, out, 0);
+  if (options->is_cut)
+    {
+      fputc ('\n', out);
+      fprintf (out, _ ("The tree is cut at depth %u. Give --max-depth for more."),
+               options->max_depth);
+      fputc ('\n', out);
+    }
 }
 
 static void
-begin_node (PsJson *json, PsTree *tree, const PsTreeNode *node)
+begin_node (PsJson *json, PsTree *tree, const PsTreeNode *node, const PsTreeOutputOptions *options)
 {
   const PsSelection *selection = ps_tree_get_selection (tree);
 
@@ -178,6 +214,8 @@ begin_node (PsJson *json, PsTree *tree, const PsTreeNode *node)
       ps_cost_output_json_heading (json, selection);
       ps_cost_output_json_samples (json, "all_samples", selection, selection->total.samples);
       ps_json_uint (json, "all_period", selection->total.period);
+      if (options->is_cut)
+        ps_json_uint (json, "cut_at_depth", options->max_depth);
     }
 
   ps_json_begin_array (json, "children");
@@ -191,7 +229,7 @@ ps_tree_output_json (FILE *out, PsTree *tree, const PsTreeOutputOptions *options
   PsTreeWalk walk = { tree, ps_tree_get_root (tree), is_within, &limits };
 
   do
-    begin_node (&json, tree, walk.node);
+    begin_node (&json, tree, walk.node, options);
   while (ps_tree_walk_next_json (&walk, &json));
   ps_json_end_array (&json);
   ps_json_end_object (&json);

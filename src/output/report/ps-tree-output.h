@@ -11,8 +11,13 @@ typedef struct
 {
   double least_share; /* of the kept cost */
   guint max_depth;
-  guint width; /* to shorten names for; zero to keep them whole */
+  gboolean is_cut; /* ps_tree_output_bound() chose that depth, and the output says so */
+  guint width;     /* to shorten names for; zero to keep them whole */
 } PsTreeOutputOptions;
+
+/* Bottom-up, a tree can have as many nodes as all its stacks have frames. This lowers `max_depth`
+ * to what keeps it in proportion to the number of stacks, if it must. */
+void ps_tree_output_bound (PsTree *tree, PsTreeOutputOptions *options);
 
 void ps_tree_output_text (FILE *out, PsTree *tree, const PsTreeOutputOptions *options);
 void ps_tree_output_json (FILE *out, PsTree *tree, const PsTreeOutputOptions *options);
