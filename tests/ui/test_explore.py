@@ -88,8 +88,12 @@ class Timeline(window.TestCase):
         self.app.wait(lambda: any(word.startswith(name) for word in self.command()) == present, name)
 
     def test_the_hottest_function_is_marked_from_the_start(self):
-        legend = self.app.find("Running", "label").parent.parent
-        self.app.wait_for_text("intersect_box", legend)
+        # A table on Overview has the same words as the legend.
+        def legend():
+            return [text for node in window.walk(self.app.root(), into_tables=False) if node.name == "Running"
+                    for text in self.app.texts(node.parent.parent)]
+
+        self.app.wait(lambda: "intersect_box" in legend(), "the function in the legend")
 
     def test_pages_follow_a_drag_which_is_one_step_to_undo(self):
         app = self.app
