@@ -53,6 +53,9 @@ apply_summary (gpointer owner, gpointer result, const GError *error)
 
   gtk_label_set_markup (self->summary, lines[0]);
   gtk_label_set_markup (self->end, lines[1] != NULL ? lines[1] : "");
+  /* A narrow window cuts the lines short. */
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->summary), gtk_label_get_text (self->summary));
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->end), gtk_label_get_text (self->end));
   gtk_widget_set_visible (GTK_WIDGET (self->end), lines[1] != NULL);
   gtk_widget_set_visible (GTK_WIDGET (self), TRUE);
 }
