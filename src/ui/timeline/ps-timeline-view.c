@@ -273,8 +273,8 @@ ps_timeline_view_set_data (PsTimelineView *self,
       self->asked_tracks = g_new0 (guint8, timeline->n_tracks);
     }
 
-  read_query (self);
   on_moved (self);
+  read_query (self);
   ps_timeline_view_follow_selected (self);
   ps_timeline_view_redraw (self);
 }
