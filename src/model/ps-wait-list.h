@@ -39,7 +39,7 @@ PsWaitList *ps_wait_list_new (PsSelection *selection,
 const PsWaitPlace *ps_wait_list_get_place (PsWaitList *self, guint row);
 
 /* The row that has one of the profile's waits, or PS_NONE. */
-guint ps_wait_list_find (PsWaitList *self, guint32 wait);
+guint ps_wait_list_find (PsWaitList *self, guint32 id);
 
 PsWaitsView ps_waits_view_for_wait (const PsProfile *profile, guint32 wait);
 

@@ -130,6 +130,11 @@ class Contention(Case):
     def test_obeys_the_query(self):
         self.none(thread_writer.contended(), f"--tid={PID}")
 
+    def test_the_example(self):
+        found = harness.cli_json("findings", harness.SOURCE_ROOT / "data/example/example.data")["findings"]
+        self.assertEqual([finding["kind"] for finding in found], ["contention", "serial"])
+        self.assertRegex(found[0]["title"], "the lock “preview_lock”, held in “(?!mtx_)")
+
     def test_an_idle_pool_is_none(self):
         run = Run()
         main = run.main()
@@ -197,7 +202,8 @@ class Overheads(Case):
     def test_are_ranked_and_survive_my_code_and_packing(self):
         run = steady(("main;think", 3), ("main;parse;malloc", 2), ("main;render;memcpy", 5))
         found = self.find(run, "--my-code")
-        self.assertEqual([(row["kind"], row["symbol"]) for row in found], [("copying", "render"), ("allocation", "parse")])
+        self.assertEqual([(row["kind"], row["symbol"]) for row in found],
+                         [("copying", "render"), ("allocation", "parse")])
         harness.cli("pack", "-o", self.folder / "pack", self.folder / "a b.data")
         self.assertEqual([row["title"] for row in harness.cli_json("findings", self.folder / "pack")["findings"]],
                          [row["title"] for row in found])

@@ -31,8 +31,9 @@ def library():
     """The file, and an address in each of its functions."""
     def define(names):
         return "".join(f'void {name}(void) {{ __asm__("nop; nop; nop; nop"); }}\n' for name in names)
-    path = harness.compile_program(harness.scratch(), define(OWN) + '#line 1 "/usr/include/system.h"\n' + define(LIBRARY),
-                                   name="app", flags=("-g", "-w", "-fno-builtin", "-nostdlib", "-shared", "-fPIC"))
+    source = define(OWN) + '#line 1 "/usr/include/system.h"\n' + define(LIBRARY)
+    path = harness.compile_program(harness.scratch(), source, name="app",
+                                   flags=("-g", "-w", "-fno-builtin", "-nostdlib", "-shared", "-fPIC"))
     symbols = harness.run([harness.require_tool("nm"), path]).stdout
     return path, {name: BASE + int(address, 16) + 4 for address, name in re.findall(r"(\w+) T (\w+)", symbols)}
 

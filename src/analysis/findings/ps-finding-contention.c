@@ -132,6 +132,24 @@ describe (const PsSearch *self, const PsWaitPlace *place, const Loss *loss, cons
       loss->n_threads, percent, what, holder);
 }
 
+/* A program may have lock functions of its own, and those hold nothing. */
+static guint32
+find_unlocker (const PsProfile *profile, guint32 path)
+{
+  for (path = ps_path_find_call (profile, &profile->paths, path); path != PS_STACK_ROOT;
+       path = profile->paths.nodes[path].parent)
+    {
+      const PsFunction *function =
+          &profile->functions[PS_PATH_FUNCTION (profile->paths.nodes[path].item)];
+
+      if (ps_function_is_own (function) &&
+          !g_regex_match_simple ("lock|mutex|release|drop_gil|wake|signal|sema|futex",
+                                 function->name, G_REGEX_CASELESS, 0))
+        break;
+    }
+  return path;
+}
+
 /* Inlined helpers say less than the function that was called under the lock. That lies below where
  * the holder's stack parts from the one that unlocked. */
 static guint32
@@ -142,9 +160,8 @@ find_holder (const PsProfile *profile, const PsWaitPlace *place)
 
   /* When the holder did many things, all that is sure is where it let go. */
   if (place->meanwhile_total < place->total / 4)
-    return place->waker_total >= place->total / 4
-               ? ps_path_find_call (profile, &profile->paths, place->waker_path)
-               : PS_STACK_ROOT;
+    return place->waker_total >= place->total / 4 ? find_unlocker (profile, place->waker_path)
+                                                  : PS_STACK_ROOT;
 
   for (guint32 other = place->waker_path; shared != other;)
     if (shared > other)

@@ -11,6 +11,8 @@
 #define LEAST_READY_SHARE 0.25
 /* A pool of one more thread than CPUs is a usual choice. */
 #define LEAST_THREADS_PER_CPU 1.75
+/* Threads that next to never ran are more likely ones whose return was not recorded. */
+#define MOST_READY_SHARE 0.98
 #define LEAST_LENGTH (50 * MILLISECOND)
 
 void
@@ -42,7 +44,8 @@ ps_find_cpu_waits (PsSearch *self)
           crowd_lost += (1 - n_cpus / busy) / self->n_slices;
         }
     }
-  if (ready < LEAST_READY_SHARE * (running + ready) || lost < LEAST_SHARE)
+  if (ready < LEAST_READY_SHARE * (running + ready) ||
+      ready > MOST_READY_SHARE * (running + ready) || lost < LEAST_SHARE)
     return;
 
   percent = ps_format_share (ready / (running + ready));
