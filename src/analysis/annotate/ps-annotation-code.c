@@ -45,6 +45,59 @@ new_binary (PsFinder *finder, const PsDso *dso)
   return NULL;
 }
 
+/* NULL unless a pack has the code of the annotated function. */
+static const PsEnclosedFunction *
+find_enclosed (const PsAnnotation *annotation)
+{
+  const PsEnclosures *enclosures = annotation->selection->profile->enclosures;
+
+  return enclosures != NULL
+             ? ps_enclosed_code_find_function (enclosures->code, annotation->function)
+             : NULL;
+}
+
+static gboolean
+has_lines_of (const PsSourceFile *file, const PsEnclosedSource *excerpt)
+{
+  for (guint i = 0; i < excerpt->lines->len; i++)
+    {
+      const PsEnclosedLine *line = &g_array_index (excerpt->lines, PsEnclosedLine, i);
+
+      if (line->number > file->lines->len ||
+          !g_str_equal (file->lines->pdata[line->number - 1], line->text))
+        return FALSE;
+    }
+  return file->path != NULL;
+}
+
+/* A file at hand shows more than the pack's lines, and serves if it agrees with them. */
+static PsSourceFile *
+load_enclosed_source (PsFinder *finder, const PsEnclosedSource *excerpt)
+{
+  PsSourceFile *file = ps_source_file_load (finder, NULL, excerpt->name, 0);
+
+  file->newer = excerpt->newer;
+  file->guessed = FALSE;
+  if (has_lines_of (file, excerpt))
+    return file;
+
+  file->excerpt = TRUE;
+  g_clear_pointer (&file->problem, g_free);
+  g_free (file->path);
+  file->path = g_strdup (excerpt->name);
+  g_ptr_array_set_size (file->lines, 0);
+
+  for (guint i = 0; i < excerpt->lines->len; i++)
+    {
+      const PsEnclosedLine *line = &g_array_index (excerpt->lines, PsEnclosedLine, i);
+
+      while (file->lines->len + 1 < line->number)
+        g_ptr_array_add (file->lines, g_strdup (""));
+      g_ptr_array_add (file->lines, g_strdup (line->text));
+    }
+  return file;
+}
+
 PsSourceFile *
 ps_annotation_load_source (const PsAnnotation *self,
                            const char *name,
@@ -56,7 +109,14 @@ ps_annotation_load_source (const PsAnnotation *self,
   g_autoptr (PsFinder) finder = new_finder (self, options, cancellable);
   g_autoptr (PsBinary) binary = new_binary (finder, dso);
   gint64 built = info != NULL ? info->modified : 0;
+  const PsEnclosedSource *excerpt =
+      find_enclosed (self) != NULL
+          ? ps_enclosed_code_find_source (self->selection->profile->enclosures->code, name)
+          : NULL;
   struct stat status;
+
+  if (excerpt != NULL)
+    return load_enclosed_source (finder, excerpt);
 
   /* Some package stores give every file a time at the very start of 1970. */
   if (dso->status.path != NULL && stat (dso->status.path, &status) == 0 && status.st_mtime > 1 &&
@@ -315,6 +375,46 @@ explain_no_binary (const PsDso *dso)
     }
 }
 
+static gboolean
+encloses_all_pieces (const PsListing *self, const PsEnclosedFunction *enclosed)
+{
+  g_auto (PsIdMap) starts = { 0 };
+
+  for (guint i = 0; i < enclosed->instructions->len; i++)
+    ps_id_map_set (&starts, g_array_index (enclosed->instructions, PsEnclosedInstruction, i).piece,
+                   0);
+
+  for (guint i = 0; i < self->pieces->len; i++)
+    if (ps_id_map_get (&starts, g_array_index (self->pieces, PsCodeRange, i).start) == PS_NONE)
+      return FALSE;
+  return TRUE;
+}
+
+static void
+list_enclosed (PsListing *self, const PsAnnotation *annotation, const PsEnclosedFunction *enclosed)
+{
+  self->enclosed = ps_enclosed_code_ref (annotation->selection->profile->enclosures->code);
+  for (guint i = 0; i < enclosed->instructions->len; i++)
+    {
+      const PsEnclosedInstruction *it =
+          &g_array_index (enclosed->instructions, PsEnclosedInstruction, i);
+      PsInstruction instruction = {
+        .address = it->address,
+        .text = it->text,
+        .target = it->target,
+        .piece = it->piece,
+        .host = it->host,
+        .own = { it->own_file, it->own_line },
+        .innermost = { it->innermost_file, it->innermost_line },
+        .inlined = it->inlined,
+        .after_gap = it->after_gap,
+      };
+
+      g_array_append_val (self->instructions, instruction);
+      g_array_append_vals (self->ends, &it->end, 1);
+    }
+}
+
 PsListing *
 ps_listing_new (const PsAnnotation *annotation,
                 const PsSymbolOptions *options,
@@ -327,6 +427,7 @@ ps_listing_new (const PsAnnotation *annotation,
   g_autoptr (PsBinary) binary = new_binary (finder, dso);
   g_autoptr (PsDisassembler) disassembler = NULL;
   g_autoptr (GError) error = NULL;
+  const PsEnclosedFunction *enclosed = find_enclosed (annotation);
 
   self->instructions = g_array_new (FALSE, FALSE, sizeof (PsInstruction));
   self->ends = g_array_new (FALSE, FALSE, sizeof (guint64));
@@ -334,6 +435,14 @@ ps_listing_new (const PsAnnotation *annotation,
   self->strings = g_string_chunk_new (16384);
   g_array_append_vals (self->pieces, annotation->pieces->data, count_pieces_to_list (annotation));
   g_array_sort (self->pieces, compare_ranges);
+
+  if (enclosed != NULL && enclosed->instructions->len == 0)
+    enclosed = NULL;
+  if (enclosed != NULL && encloses_all_pieces (self, enclosed))
+    {
+      list_enclosed (self, annotation, enclosed);
+      return g_steal_pointer (&self);
+    }
 
   /* The debug information is then inflated while objdump runs. */
   finder->expect_inlines = self->pieces->len > 0;
@@ -346,6 +455,8 @@ ps_listing_new (const PsAnnotation *annotation,
 
   if (self->instructions->len > 0 && !g_cancellable_is_cancelled (cancellable))
     place_instructions (self, binary, annotation);
+  else if (enclosed != NULL && self->instructions->len == 0)
+    list_enclosed (self, annotation, enclosed);
 
   return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&self);
 }
@@ -365,6 +476,7 @@ listing_clear (gpointer data)
   g_array_unref (self->ends);
   g_array_unref (self->pieces);
   g_string_chunk_free (self->strings);
+  g_clear_pointer (&self->enclosed, ps_enclosed_code_unref);
   g_free (self->problem);
 }
 

@@ -45,7 +45,10 @@ explain_source (GString *notes,
       return;
     }
 
-  if (file != NULL &&
+  if (source->excerpt)
+    add_note (notes, _ ("The pack has only the hot functions’ lines of “%s”."), name);
+
+  if (file != NULL && !source->excerpt &&
       g_array_index (file->lines, PsAnnotatedLine, file->lines->len - 1).line > source->lines->len)
     add_note (notes,
               _ ("“%s” is shorter than the file that was compiled, so costs may be beside the "

@@ -6,6 +6,8 @@
 #include <linux/perf_event.h>
 #include <string.h>
 
+#include "ps-enclosures.h"
+
 #define MAX_NAMES_LISTED 8
 
 /* The user, kernel, interrupt and enable bits of an x86 event selector. libpfm's codes have them
@@ -237,13 +239,12 @@ ps_profile_wants_catalog (const PsProfile *self, const PsCatalogOptions *options
   return ps_profile_has_pmu_events (self) || (options->paths != NULL && options->paths[0] != NULL);
 }
 
-gboolean
-ps_profile_apply_catalog (PsProfile *self,
+static gboolean
+apply_catalog (PsProfile *self,
                           const PsCatalogOptions *options,
                           GCancellable *cancellable,
                           GError **error)
 {
-
   PsCatalogOptions own = *options;
 
   if (!ps_profile_wants_catalog (self, options))
@@ -268,6 +269,16 @@ ps_profile_apply_catalog (PsProfile *self,
       part_unlike_kinds (self, i);
     }
   return TRUE;
+}
+
+gboolean
+ps_profile_apply_catalog (PsProfile *self, const PsCatalogOptions *options, GCancellable *cancellable, GError **error)
+{
+  for (guint i = 0; self->enclosures != NULL && i < self->enclosures->runs->len; i++)
+    if (!apply_catalog (g_array_index (self->enclosures->runs, PsEnclosedRun, i).profile, options,
+                        cancellable, error))
+      return FALSE;
+  return apply_catalog (self, options, cancellable, error);
 }
 
 const PsPmuEvent *

@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 #define PS_PACK_MAGIC_SIZE 8
 #define PS_PACK_ROWS_PER_BLOCK 256
 
-/* Tables may inflate to this many times their size, and this much more. */
+/* Tables may inflate to this many times their size, and the first ones this much more. */
 #define PS_PACK_MAX_INFLATION 256
 #define PS_PACK_INFLATION_ALLOWANCE (16 << 20)
 
@@ -20,7 +20,10 @@ G_BEGIN_DECLS
 void ps_pack_transfer_header (PsCodec *codec, PsFileInfo *info, PsAttrTable *table);
 void ps_pack_transfer_tables (PsCodec *codec, PsProfile *profile, const PsAttrTable *table);
 
-/* Both of those, for writing. */
-void ps_pack_encode (PsCodec *codec, PsProfile *profile, PsPackExtras extras);
+/* Reading leaves the profiles of the runs NULL. */
+void ps_pack_transfer_enclosures (PsCodec *codec, PsEnclosures *self, const PsProfile *profile);
+
+/* All three, for writing. @enclosures is NULL for a run that is itself enclosed. */
+void ps_pack_encode (PsCodec *codec, PsProfile *profile, const PsEnclosures *enclosures, PsPackExtras extras);
 
 G_END_DECLS

@@ -113,11 +113,14 @@ inflate_frame (const PsPack *self, Frame frame, guint64 limit)
   return g_bytes_new_take (g_steal_pointer (&bytes), size);
 }
 
+/* Those after @frame, which then is theirs. Only the first have enclosures. */
 static gboolean
 read_tables (PsPack *self, PsProfile *profile, Frame *frame, GError **error)
 {
   g_autoptr (GBytes) tables = NULL;
   PsCodec codec = { NULL };
+  gboolean is_first = frame->offset == HEADER_SIZE;
+  guint64 allowance = is_first ? PS_PACK_INFLATION_ALLOWANCE : 0;
   guint32 version = 0;
 
   if (read_u32 (self, PS_PACK_MAGIC_SIZE, &version) && version > PS_PACK_VERSION)
@@ -129,7 +132,7 @@ read_tables (PsPack *self, PsProfile *profile, Frame *frame, GError **error)
       return FALSE;
     }
 
-  if (!find_frame (self, HEADER_SIZE, frame))
+  if (!find_frame (self, frame->offset + frame->size, frame))
     {
       g_set_error (error, PS_ERROR, PS_ERROR_TRUNCATED,
                    _ ("“%s” is a Perfscope pack that is cut short before the end of its tables"),
@@ -139,7 +142,7 @@ read_tables (PsPack *self, PsProfile *profile, Frame *frame, GError **error)
 
   tables = inflate_frame (
       self, *frame,
-      MIN ((guint64) frame->size * PS_PACK_MAX_INFLATION + PS_PACK_INFLATION_ALLOWANCE,
+      MIN ((guint64) frame->size * PS_PACK_MAX_INFLATION + allowance,
            G_MAXUINT32));
   if (tables != NULL && version > 0)
     {
@@ -147,6 +150,12 @@ read_tables (PsPack *self, PsProfile *profile, Frame *frame, GError **error)
       codec.version = version;
       ps_pack_transfer_header (&codec, profile->info, &self->table);
       ps_pack_transfer_tables (&codec, profile, &self->table);
+      if (version >= 2 && is_first)
+        {
+          profile->enclosures = ps_enclosures_new ();
+          profile->free_enclosures = (GDestroyNotify) ps_enclosures_free;
+          ps_pack_transfer_enclosures (&codec, profile->enclosures, profile);
+        }
     }
 
   if (version == 0 || tables == NULL || codec.failed || ps_cursor_left (&codec.in) > 0)
@@ -159,18 +168,28 @@ read_tables (PsPack *self, PsProfile *profile, Frame *frame, GError **error)
   return TRUE;
 }
 
+/* Those after @last, which moves on. */
 static void
-find_blocks (PsPack *self, PsProfile *profile, Frame frame)
+find_blocks (PsProfile *profile, Frame *last)
 {
+  PsPack *self = (PsPack *) profile->records;
   guint32 n_rows = 0;
+  Frame frame;
 
-  for (; n_rows < profile->samples.n && find_frame (self, frame.offset + frame.size, &frame);
+  if (self == NULL)
+    return;
+
+  for (; n_rows < profile->samples.n && find_frame (self, last->offset + last->size, &frame);
        n_rows += PS_PACK_ROWS_PER_BLOCK)
-    g_array_append_val (self->blocks, frame);
+    {
+      g_array_append_val (self->blocks, frame);
+      *last = frame;
+    }
 
   if (n_rows < profile->samples.n)
     {
-      g_autofree char *offset = g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", frame.offset - 4);
+      g_autofree char *offset =
+          g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", last->offset + last->size);
 
       g_ptr_array_add (
           profile->warnings,
@@ -247,17 +266,17 @@ read_record (PsRecords *records,
   return g_bytes_ref (self->cached);
 }
 
-gboolean
-ps_pack_read (PsProfileBuilder *builder, int fd, GError **error)
+/* Reads the tables after @frame. @path is the pack's. */
+static gboolean
+read_run (PsProfileBuilder *builder, int fd, const char *path, Frame *frame, GError **error)
 {
   PsProfile *profile = builder->profile;
   PsPack *self = g_new0 (PsPack, 1);
   struct stat status;
-  Frame tables;
 
   self->parent = (PsRecords){ &self->table, read_record };
-  self->fd = fd;
-  self->name = ps_text_sanitize (profile->path, -1);
+  self->fd = fcntl (fd, F_DUPFD_CLOEXEC, 0);
+  self->name = ps_text_sanitize (path, -1);
   self->size = fstat (fd, &status) == 0 ? status.st_size : 0;
   self->blocks = g_array_new (FALSE, FALSE, sizeof (Frame));
   ps_attr_table_init (&self->table);
@@ -266,17 +285,61 @@ ps_pack_read (PsProfileBuilder *builder, int fd, GError **error)
   profile->free_records = free_pack;
   profile->detail = PS_DETAIL_LINES;
 
+  if (self->fd < 0)
+    {
+      g_set_error (error, PS_ERROR, PS_ERROR_LIMIT,
+                   _ ("“%s” cannot be read, since too many files are open"), self->name);
+      return FALSE;
+    }
+
   ps_progress_report (&builder->progress, _ ("Reading records"), -1);
-  if (!read_tables (self, profile, &tables, error))
+  if (!read_tables (self, profile, frame, error))
     return FALSE;
 
   self->swap = (profile->info->big_endian != 0) != (G_BYTE_ORDER == G_BIG_ENDIAN);
   profile->info->size = self->size;
-  if (self->table.attrs->len > 0)
-    find_blocks (self, profile, tables);
-  else
+  if (self->table.attrs->len == 0)
     g_clear_pointer (&profile->records, free_pack);
 
   ps_profile_builder_sum_events (builder);
   return TRUE;
+}
+
+static gboolean
+read_runs (PsProfileBuilder *builder, int fd, GError **error)
+{
+  PsProfile *profile = builder->profile;
+  Frame frame = { HEADER_SIZE, 0 };
+  PsEnclosedRun *runs;
+  guint n;
+
+  if (!read_run (builder, fd, profile->path, &frame, error))
+    return FALSE;
+
+  n = profile->enclosures != NULL ? profile->enclosures->runs->len : 0;
+  runs = n > 0 ? (PsEnclosedRun *) profile->enclosures->runs->data : NULL;
+  for (guint i = 0; i < n; i++)
+    {
+      g_autofree char *path = g_build_filename (profile->path, runs[i].name, NULL);
+      g_autoptr (PsProfileBuilder) other =
+          ps_profile_builder_new (path, PS_DETAIL_LINES, &builder->progress);
+
+      if (!read_run (other, fd, profile->path, &frame, error) ||
+          (runs[i].profile = ps_profile_builder_finish (other, error)) == NULL)
+        return FALSE;
+    }
+
+  find_blocks (profile, &frame);
+  for (guint i = 0; i < n; i++)
+    find_blocks (runs[i].profile, &frame);
+  return TRUE;
+}
+
+gboolean
+ps_pack_read (PsProfileBuilder *builder, int fd, GError **error)
+{
+  gboolean read = read_runs (builder, fd, error);
+
+  close (fd);
+  return read;
 }

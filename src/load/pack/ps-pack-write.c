@@ -8,6 +8,7 @@
 #include "ps-error.h"
 #include "ps-parallel.h"
 #include "ps-record-line.h"
+#include "ps-text.h"
 
 #define TABLES_LEVEL 9
 #define RECORDS_LEVEL 3
@@ -84,7 +85,7 @@ ps_pack_find_extras (const PsProfile *profile)
 }
 
 void
-ps_pack_encode (PsCodec *codec, PsProfile *profile, PsPackExtras extras)
+ps_pack_encode (PsCodec *codec, PsProfile *profile, const PsEnclosures *enclosures, PsPackExtras extras)
 {
   PsPackExtras left_out = ps_pack_find_extras (profile) & ~extras;
   PsFileInfo info = *profile->info;
@@ -109,19 +110,21 @@ ps_pack_encode (PsCodec *codec, PsProfile *profile, PsPackExtras extras)
   codec->version = PS_PACK_VERSION;
   ps_pack_transfer_header (codec, &info, table);
   ps_pack_transfer_tables (codec, &shown, table);
+  if (enclosures != NULL)
+    ps_pack_transfer_enclosures (codec, (PsEnclosures *) enclosures, profile);
   ps_attr_table_clear (&none);
 }
 
 static gboolean
 write_tables (
-    FILE *out, PsProfile *profile, PsPackExtras extras, ZSTD_CCtx *context, GError **error)
+    FILE *out, PsProfile *profile, const PsEnclosures *enclosures, PsPackExtras extras, ZSTD_CCtx *context, GError **error)
 {
   g_autoptr (GByteArray) tables = g_byte_array_new ();
   g_autoptr (GBytes) frame = NULL;
   PsCodec codec = { tables };
-  gsize least;
+  gsize allowance = enclosures != NULL ? PS_PACK_INFLATION_ALLOWANCE : 0, least;
 
-  ps_pack_encode (&codec, profile, extras);
+  ps_pack_encode (&codec, profile, enclosures, extras);
   if (codec.failed || ZSTD_compressBound (tables->len) > G_MAXUINT32)
     {
       g_set_error_literal (
@@ -134,7 +137,7 @@ write_tables (
     return FALSE;
 
   /* Very regular tables are padded, or the reader would take them for a decompression bomb. */
-  least = tables->len > PS_PACK_INFLATION_ALLOWANCE ? tables->len / PS_PACK_MAX_INFLATION : 0;
+  least = tables->len > allowance ? tables->len / PS_PACK_MAX_INFLATION + 1 : 0;
   write_frame (out, frame, least - MIN (least, g_bytes_get_size (frame)));
   return TRUE;
 }
@@ -226,29 +229,80 @@ write_blocks (FILE *out, Batch *batch, guint n, GError **error)
   return written;
 }
 
-gboolean
-ps_pack_write (
-    FILE *out, PsProfile *profile, PsPackExtras extras, const PsProgress *progress, GError **error)
+static gboolean
+write_records (FILE *out, Batch *batch, guint run, guint n_runs, const PsProgress *progress, GError **error)
 {
-  guint32 n_records = profile->records != NULL ? profile->samples.n : 0;
+  guint32 n_records = batch->profile->records != NULL ? batch->profile->samples.n : 0;
   guint n_blocks = (n_records + PS_PACK_ROWS_PER_BLOCK - 1) / PS_PACK_ROWS_PER_BLOCK;
-  Batch batch = {
-    profile, extras, progress != NULL ? progress->cancellable : NULL, 0, { ZSTD_createCCtx () }
-  };
-  gboolean written;
+
+  /* The caller reports a stream that has failed. */
+  for (batch->first_block = 0; batch->first_block < n_blocks && !ferror (out);
+       batch->first_block += BLOCKS_AT_ONCE)
+    {
+      ps_progress_report (progress, NULL, (run + (double) batch->first_block / n_blocks) / n_runs);
+      if (ps_progress_cancelled (progress, error) ||
+          !write_blocks (out, batch, MIN (BLOCKS_AT_ONCE, n_blocks - batch->first_block), error))
+        return FALSE;
+    }
+
+  return TRUE;
+}
+
+static gboolean
+check_limits (const PsEnclosures *enclosures, GError **error)
+{
+  gsize size = 0;
+
+  for (char **word = enclosures->query; *word != NULL; word++)
+    {
+      g_autofree char *read = ps_text_sanitize (*word, -1);
+
+      size += strlen (read) + 1;
+    }
+
+  if (enclosures->runs->len > PS_ENCLOSED_MAX_RUNS)
+    g_set_error (error, PS_ERROR, PS_ERROR_LIMIT, _ ("A pack holds %d recordings at most"),
+                 PS_ENCLOSED_MAX_RUNS + 1);
+  else if (size > PS_ENCLOSED_MAX_WORD_BYTES)
+    g_set_error (error, PS_ERROR, PS_ERROR_LIMIT,
+                 _ ("The filters are over a pack’s limit of %d KiB. Remove some of them."),
+                 PS_ENCLOSED_MAX_WORD_BYTES >> 10);
+  else
+    return TRUE;
+  return FALSE;
+}
+
+gboolean
+ps_pack_save (FILE *out, PsProfile *profile, const PsEnclosures *enclosures, PsPackExtras extras, const PsProgress *progress, GError **error)
+{
+  g_autoptr (PsEnclosures) none = ps_enclosures_new ();
+  g_autoptr (GPtrArray) runs = g_ptr_array_new ();
+  Batch batch = { .extras = extras, .cancellable = progress != NULL ? progress->cancellable : NULL };
+  gboolean written = TRUE;
+
+  if (enclosures == NULL)
+    enclosures = none;
+  if (!check_limits (enclosures, error))
+    return FALSE;
+
+  g_ptr_array_add (runs, profile);
+  for (guint i = 0; i < enclosures->runs->len; i++)
+    g_ptr_array_add (runs, g_array_index (enclosures->runs, PsEnclosedRun, i).profile);
 
   fputs (PS_PACK_MAGIC, out);
   write_u32 (out, PS_PACK_VERSION);
-  written = write_tables (out, profile, extras, batch.contexts[0], error);
+  batch.contexts[0] = ZSTD_createCCtx ();
 
-  /* The caller reports a stream that has failed. */
-  for (; written && batch.first_block < n_blocks && !ferror (out);
-       batch.first_block += BLOCKS_AT_ONCE)
+  /* All tables come first, so that a pack that is cut short among its records has every cost. */
+  for (guint i = 0; written && i < runs->len; i++)
+    written = !ps_progress_cancelled (progress, error) &&
+              write_tables (out, runs->pdata[i], i == 0 ? enclosures : NULL, extras,
+                            batch.contexts[0], error);
+
+  for (guint i = 0; written && i < runs->len; i++)
     {
-      ps_progress_report (progress, NULL, (double) batch.first_block / n_blocks);
-      written =
-          !ps_progress_cancelled (progress, error) &&
-          write_blocks (out, &batch, MIN (BLOCKS_AT_ONCE, n_blocks - batch.first_block), error);
+      batch.profile = runs->pdata[i];
+      written = write_records (out, &batch, i, runs->len, progress, error);
     }
 
   for (guint i = 0; i < PS_MAX_WORKERS; i++)

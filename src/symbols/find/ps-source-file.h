@@ -17,6 +17,7 @@ typedef struct
   char *problem;    /* why it was not read, as a translated sentence; or NULL */
   gboolean newer;   /* modified after the binary was built or the recording was made */
   gboolean guessed; /* found by its base name alone, beside the recording */
+  gboolean excerpt; /* from a pack, which has some of the lines only; the others are empty */
 } PsSourceFile;
 
 /* Looks for @name, a sanitized path from debug information: through the source maps, under the

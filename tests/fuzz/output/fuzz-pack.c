@@ -5,11 +5,15 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "ps-annotation-writer.h"
+#include "ps-diff.h"
 #include "ps-folded.h"
 #include "ps-fuzz.h"
+#include "ps-hot-code.h"
 #include "ps-loader.h"
 #include "ps-pack-private.h"
 #include "ps-report.h"
+#include "ps-saved-query.h"
 #include "ps-summary.h"
 #include "ps-sums.h"
 #include "ps-test-random.h"
@@ -47,6 +51,54 @@ ask (PsProfile *profile, const PsQuerySpec *spec, FILE *out)
   g_array_unref (ps_sum_threads (selection));
 }
 
+static void
+annotate (PsSelection *selection, guint32 function, FILE *out)
+{
+  g_autoptr (PsAnnotation) sums = ps_annotation_new (selection, function, NULL);
+  g_autoptr (PsListing) listing = ps_listing_new (sums, NULL, "/bin/false", NULL);
+  g_autoptr (PsAnnotation) annotation = ps_annotation_new (selection, function, listing);
+  g_autoptr (GPtrArray) sources =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) ps_source_file_unref);
+
+  for (guint i = 0; i < annotation->files->len; i++)
+    g_ptr_array_add (sources, ps_annotation_load_source (
+        annotation, g_array_index (annotation->files, PsAnnotatedFile, i).name, NULL, NULL));
+  ps_annotation_write_text (annotation, sources, TRUE, 3, out);
+  ps_annotation_write_json (annotation, sources, TRUE, out);
+}
+
+static void
+open_enclosures (PsProfile *profile, const PsEnclosures *enclosures, FILE *out)
+{
+  g_autoptr (PsQuerySpec) saved = ps_saved_query_parse ((const char *const *) enclosures->query);
+  g_autoptr (PsQuerySpec) plain = ps_query_spec_new ();
+  g_autoptr (PsSelection) selection = ps_selection_new (profile, plain, NULL, NULL);
+  g_autoptr (GPtrArray) others = g_ptr_array_new ();
+  g_autoptr (GPtrArray) own = g_ptr_array_new ();
+  g_autoptr (PsDiff) diff = NULL;
+
+  if (saved != NULL)
+    ask (profile, saved, out);
+
+  for (guint i = 0; i < enclosures->runs->len; i++)
+    {
+      const PsEnclosedRun *run = &g_array_index (enclosures->runs, PsEnclosedRun, i);
+
+      g_ptr_array_add (run->same_side ? own : others, run->profile);
+    }
+  g_ptr_array_add (own, profile);
+  if (others->len > 0)
+    diff = ps_diff_new (others, own, plain, &(PsDiffOptions){ 0 }, NULL, NULL);
+
+  if (selection == NULL || enclosures->code == NULL)
+    return;
+
+  g_strfreev (ps_hot_code_describe (enclosures->code, profile));
+  if (enclosures->code->functions->len > 0)
+    annotate (selection, g_array_index (enclosures->code->functions, PsEnclosedFunction, 0).function,
+              out);
+}
+
 void
 ps_fuzz_run (const guint8 *data, gsize size)
 {
@@ -65,6 +117,8 @@ ps_fuzz_run (const guint8 *data, gsize size)
   out = fopen ("/dev/null", "w");
   ps_summary_write_text (out, profile);
   ask (profile, spec, out);
+  if (profile->enclosures != NULL)
+    open_enclosures (profile, profile->enclosures, out);
 
   spec->my_code = TRUE;
   ps_query_spec_add_transform (spec, PS_TRANSFORM_MERGE_TEMPLATES, NULL);
@@ -82,6 +136,31 @@ ps_fuzz_run (const guint8 *data, gsize size)
   fclose (out);
 }
 
+static PsEnclosures *
+make_enclosures (const PsProfile *profile)
+{
+  PsEnclosures *self = ps_enclosures_new ();
+  const PsFrame *frame =
+      ps_profile_site_frame (profile, profile->stacks.nodes[profile->stacks.n - 1].item, TRUE);
+  const char *file = frame->file != PS_NONE ? profile->files[frame->file] : "a.c";
+  const PsEnclosedInstruction instructions[] = {
+    { 0x10, 0x14, 0, 0x10, "nop", "f", NULL, file, file, 1, 1 },
+    { 0x18, 0x1a, 0x10, 0x10, "jmp 10", "f", "g", file, "b.h", 3, 9, TRUE },
+  };
+  const PsEnclosedLine lines[] = { { 1, "void f (void)" }, { 3, "\tg ();" } };
+
+  self->page = g_strdup ("source");
+  self->function = frame->function;
+  g_strfreev (self->query);
+  self->query = g_strsplit ("--filter=a --cpu=0 --time=0%-50% --merge=b --no-inline", " ", -1);
+  self->code = ps_enclosed_code_new ();
+  g_array_append_vals (ps_enclosed_code_add_function (self->code, frame->function)->instructions,
+                       instructions, G_N_ELEMENTS (instructions));
+  g_array_append_vals (ps_enclosed_code_add_source (self->code, file)->lines, lines,
+                       G_N_ELEMENTS (lines));
+  return self;
+}
+
 void
 ps_fuzz_add_seeds (GPtrArray *seeds)
 {
@@ -91,15 +170,18 @@ ps_fuzz_add_seeds (GPtrArray *seeds)
           ps_test_recording_new (seed, seed % 2 ? PS_TEST_BIG_ENDIAN : PS_TEST_PLAIN, 25);
       g_autoptr (PsProfile) profile = ps_profile_load (ps_test_writer_save (recording->writer),
                                                        NULL, PS_DETAIL_LINES, NULL, NULL);
+      g_autoptr (PsEnclosures) enclosures = make_enclosures (profile);
       PsCodec codec = { g_byte_array_new () };
       char *bytes = NULL;
       size_t size;
       FILE *out = open_memstream (&bytes, &size);
 
-      ps_pack_encode (&codec, profile, 0);
+      ps_pack_encode (&codec, profile, enclosures, 0);
       g_ptr_array_add (seeds, g_byte_array_free_to_bytes (codec.out));
 
-      g_assert_true (ps_pack_write (out, profile, seed % 4, NULL, NULL));
+      for (guint i = 0; i < seed % 3; i++)
+        ps_enclosures_add_run (enclosures, profile, i > 0);
+      g_assert_true (ps_pack_save (out, profile, enclosures, seed % 4, NULL, NULL));
       fclose (out);
       g_ptr_array_add (seeds, g_bytes_new_take (bytes, size));
     }
