@@ -6,11 +6,14 @@
 #include <math.h>
 #include <sys/ioctl.h>
 
+#include "ps-enclosures.h"
 #include "ps-format.h"
 #include "ps-event-names.h"
 #include "ps-health.h"
+#include "ps-query-options.h"
 #include "ps-rewrite.h"
 #include "ps-script.h"
+#include "ps-shell.h"
 #include "ps-text.h"
 
 #define MOST_DOUBTS 3
@@ -160,6 +163,21 @@ ps_cli_warn_of_doubts (const PsProfile *profile)
     ps_cli_warn ("%s", _ ("The command “info” has the details and what to do."));
 }
 
+void
+ps_cli_mention_saved_query (const PsCli *self, const PsProfile *profile)
+{
+  g_auto (GStrv) asked = NULL;
+  g_autofree char *saved = NULL;
+
+  if (self->quiet || profile->enclosures == NULL || *profile->enclosures->query == NULL)
+    return;
+
+  asked = ps_query_options_from_spec (self->spec);
+  saved = ps_shell_join ((const char *const *) profile->enclosures->query);
+  if (!g_strv_equal ((const char *const *) asked, (const char *const *) profile->enclosures->query))
+    ps_cli_warn (_ ("For what the pack’s sender saw, give the options %s"), saved);
+}
+
 PsSelection *
 ps_cli_select (PsCli *self, PsDetail detail, GError **error)
 {
@@ -182,6 +200,11 @@ ps_cli_select (PsCli *self, PsDetail detail, GError **error)
       if (!ps_rewrite_has_target (profile, transform))
         ps_cli_warn (_ ("Nothing in the recording is named “%s”."), transform->target);
     }
+
+  if (!self->quiet && profile->enclosures != NULL && profile->enclosures->runs->len > 0)
+    ps_cli_warn ("%s",
+                 _ ("This is one recording of a comparison, which the command “diff” shows."));
+  ps_cli_mention_saved_query (self, profile);
 
   if (profile->detail > PS_DETAIL_NONE && !self->quiet)
     ps_cli_warn_of_doubts (profile);

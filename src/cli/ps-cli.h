@@ -59,6 +59,9 @@ PsProfile *ps_cli_load_inputs (PsCli *self, PsDetail detail, GError **error);
 /* Prints the worst of what Health finds. */
 void ps_cli_warn_of_doubts (const PsProfile *profile);
 
+/* A pack's own query never applies here, so this says how to give it. */
+void ps_cli_mention_saved_query (const PsCli *self, const PsProfile *profile);
+
 /* Loads the input, puts the query to it, and warns of doubts. */
 PsSelection *ps_cli_select (PsCli *self, PsDetail detail, GError **error);
 

@@ -7,6 +7,7 @@
 #include "ps-cli.h"
 #include "ps-diff-format.h"
 #include "ps-diff-output.h"
+#include "ps-enclosures.h"
 #include "ps-health.h"
 #include "ps-output-file.h"
 #include "ps-rewrite.h"
@@ -126,13 +127,61 @@ load_side (PsCli *cli, const GPtrArray *paths, GError **error)
   return g_steal_pointer (&profiles);
 }
 
-static gboolean
-take_both_sides (GPtrArray *before, GPtrArray *after, GError **error)
+/* Those of the sender's choices that change the numbers. */
+static void
+mention_choices (char **choices, const PsDiffOptions *options)
 {
-  PsProfile *both = before->pdata[0];
+  g_autoptr (GString) missing = g_string_new (NULL);
+  guint64 percent;
 
+  for (; *choices != NULL; choices++)
+    if (g_str_equal (*choices, "basis=share") && !options->shares)
+      g_string_append (missing, " --share");
+    else if (g_str_equal (*choices, "ignore-binaries=true") && !options->ignore_binaries)
+      g_string_append (missing, " --ignore-binaries");
+    else if (g_str_has_prefix (*choices, "noise=") &&
+             g_ascii_string_to_unsigned (*choices + strlen ("noise="), 10, 0, G_MAXINT32, &percent,
+                                         NULL) &&
+             (double) percent != round (options->noise * 100))
+      g_string_append_printf (missing, " --%s", *choices);
+
+  if (missing->len > 0)
+    ps_cli_warn (_ ("For what the pack’s sender saw, give the options %s"), missing->str + 1);
+}
+
+/* From the only file, which is in @before: a pack of a comparison, or a profile with two sides. */
+static gboolean
+take_both_sides (
+    PsCli *cli, GPtrArray *before, GPtrArray *after, PsDiffOptions *options, GError **error)
+{
+  g_autoptr (PsProfile) both = ps_profile_ref (before->pdata[0]);
+  const PsEnclosures *packed = both->enclosures;
+  guint n_runs = packed != NULL ? packed->runs->len : 0;
+  g_autoptr (GHashTable) told = g_hash_table_new (NULL, NULL);
+
+  if (n_runs == 0 && !(both->has & PS_HAS_SIDES))
+    return refuse_sides (error);
+
+  if (n_runs > 0)
+    g_ptr_array_set_size (before, 0);
+  for (guint i = 0; i < n_runs; i++)
+    {
+      const PsEnclosedRun *run = &g_array_index (packed->runs, PsEnclosedRun, i);
+
+      g_ptr_array_add (run->same_side ? after : before, ps_profile_ref (run->profile));
+      for (guint k = 0; k < run->profile->warnings->len; k++)
+        ps_cli_warn ("%s: %s", run->name, (const char *) run->profile->warnings->pdata[k]);
+      warn_of_doubts (run->profile, told);
+    }
   g_ptr_array_add (after, ps_profile_ref (both));
-  return (both->has & PS_HAS_SIDES) || refuse_sides (error);
+
+  if (packed != NULL)
+    {
+      options->reverse ^= packed->is_before;
+      ps_cli_mention_saved_query (cli, both);
+      mention_choices (packed->choices, options);
+    }
+  return TRUE;
 }
 
 static void
@@ -244,7 +293,7 @@ run (PsCli *cli, GError **error)
   if (!split_arguments (arguments, before_paths, after_paths, error) ||
       (before = load_side (cli, before_paths, error)) == NULL ||
       (after = load_side (cli, after_paths, error)) == NULL ||
-      (after->len == 0 && !take_both_sides (before, after, error)) ||
+      (after->len == 0 && !take_both_sides (cli, before, after, &options, error)) ||
       (diff = ps_diff_new (before, after, cli->spec, &options, NULL, error)) == NULL)
     return FALSE;
 
@@ -273,7 +322,8 @@ const PsCommand ps_command_diff = {
   .summary = N_ ("Compare recordings, and tell changes from noise"),
   .description =
       N_ ("With no files, perf.data.old is compared with perf.data. Several recordings a side "
-          "measure\nhow much runs vary: perfscope-cli diff old*.data vs new*.data\n\n"
+          "measure\nhow much runs vary: perfscope-cli diff old*.data vs new*.data\n"
+          "A pack that holds a comparison is given alone.\n\n"
           "--fail-above checks the overall cost, and each function with 1 percent of it or more."),
   .flags = PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY | PS_CLI_CATALOG,
   .max_arguments = G_MAXUINT,

@@ -141,7 +141,8 @@ on_options_changed (PsComparison *self)
   ps_symbol_options_clear (&self->symbols);
   ps_symbol_options_copy (&self->symbols, symbols);
   for (guint i = 0; i < self->recordings->len; i++)
-    start_loading (self, RECORDING (self, i));
+    if (!RECORDING (self, i)->enclosed)
+      start_loading (self, RECORDING (self, i));
   on_recordings_changed (self);
 }
 
@@ -178,7 +179,7 @@ ps_comparison_init (PsComparison *self)
   self->recordings = g_array_new (FALSE, FALSE, sizeof (PsCompared));
   g_array_set_clear_func (self->recordings, compared_clear);
   self->worker = ps_worker_new (self);
-  self->choices = (PsCompareChoices){ .widths = PS_AFTER, .noise = PS_DIFF_DEFAULT_NOISE * 100 };
+  self->choices = (PsCompareChoices){ .widths = PS_N_SIDES, .noise = PS_DIFF_DEFAULT_NOISE * 100 };
 }
 
 void
@@ -198,6 +199,20 @@ ps_comparison_add (PsComparison *self, const char *path, gboolean with_open)
 
   start_loading (self, &compared);
   g_array_append_val (self->recordings, compared);
+  on_recordings_changed (self);
+}
+
+void
+ps_comparison_add_enclosed (PsComparison *self, const PsEnclosures *enclosures)
+{
+  for (guint i = 0; i < enclosures->runs->len; i++)
+    {
+      const PsEnclosedRun *run = &g_array_index (enclosures->runs, PsEnclosedRun, i);
+      PsCompared compared = { ++self->last_id, g_strdup (run->profile->path), run->same_side,
+                              ps_profile_ref (run->profile), TRUE };
+
+      g_array_append_val (self->recordings, compared);
+    }
   on_recordings_changed (self);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ps-diff.h"
+#include "ps-enclosures.h"
 #include "ps-load-task.h"
 #include "ps-session.h"
 
@@ -17,7 +18,7 @@ G_BEGIN_DECLS
  *   basis             "cost" or "share"
  *   costs             "self" or "total", in the list of functions
  *   direction         "top-down" or "bottom-up", of the call graph
- *   widths            "before" or "after", of the flame graph
+ *   widths            "before", "after" or "both", of the flame graph
  *   noise             in percent
  *   reverse, ignore-binaries
  *
@@ -45,6 +46,7 @@ typedef struct
   char *path;         /* raw bytes */
   gboolean with_open; /* it is on the side of the open recording */
   PsProfile *profile; /* NULL until it is read */
+  gboolean enclosed;  /* it came in the open pack, and `path` is no file */
 
   /*< private >*/
   PsLoadTask *task;
@@ -63,7 +65,7 @@ typedef struct
   guint view; /* PsCompareView */
   guint shares, total;
   guint direction; /* PsTreeDirection */
-  guint widths;    /* PsSide */
+  guint widths;    /* PsSide, or PS_N_SIDES for both */
   guint noise;
   gboolean reverse, ignore_binaries;
 } PsCompareChoices;
@@ -72,6 +74,7 @@ typedef struct
 void ps_comparison_set_session (PsComparison *self, PsSession *session);
 
 void ps_comparison_add (PsComparison *self, const char *path, gboolean with_open);
+void ps_comparison_add_enclosed (PsComparison *self, const PsEnclosures *enclosures);
 void ps_comparison_remove (PsComparison *self, guint id);
 
 /* Removes all recordings, or only those that are not read yet. */

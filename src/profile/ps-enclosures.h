@@ -13,7 +13,7 @@ G_BEGIN_DECLS
 #define PS_ENCLOSED_MAX_INSTRUCTIONS 500000 /* of all functions together */
 #define PS_ENCLOSED_MAX_SOURCES 1000
 #define PS_ENCLOSED_MAX_LINES 2000000 /* of all sources, each up to its last enclosed line */
-#define PS_ENCLOSED_MAX_TEXT 4096 /* bytes of a line, an instruction or a name */
+#define PS_ENCLOSED_MAX_TEXT 4096     /* bytes of a line, an instruction or a name */
 
 typedef struct
 {

@@ -314,7 +314,7 @@ load_as_pack (const char *path, const char *threads)
   g_setenv ("PERFSCOPE_THREADS", threads, TRUE);
   profile = ps_profile_load (path, NULL, PS_DETAIL_LINES, NULL, NULL);
   g_assert_nonnull (profile);
-  g_assert_true (ps_pack_save (out, profile, NULL, 0, NULL, NULL));
+  g_assert_true (ps_pack_write (out, profile, NULL, 0, NULL, NULL));
   g_unsetenv ("PERFSCOPE_THREADS");
   fclose (out);
   return g_bytes_new_take (bytes, size);

@@ -89,7 +89,8 @@ const PsAnnotatedFile *ps_annotation_find_file (const PsAnnotation *self, const 
 const PsAnnotatedLine *ps_annotated_file_find_line (const PsAnnotatedFile *self, guint32 line);
 guint32 ps_annotation_find_instruction (const PsAnnotation *self, guint64 address);
 
-/* Finds and reads one of its files, or takes it from the pack. It blocks, and never gives NULL. @options may be NULL. */
+/* Finds and reads one of its files, or takes it from the pack. It blocks, and never gives NULL.
+ * @options may be NULL. */
 PsSourceFile *ps_annotation_load_source (const PsAnnotation *self,
                                          const char *name,
                                          const PsSymbolOptions *options,
@@ -117,7 +118,8 @@ struct _PsListing
   PsEnclosedCode *enclosed; /* has the strings of instructions from a pack */
 };
 
-/* Disassembles the heaviest pieces of @annotation, unless its pack has them. NULL only when it is cancelled. @options and
+/* Disassembles the heaviest pieces of @annotation, unless its pack has them. NULL only when it is
+ * cancelled. @options and
  * @objdump may be NULL. */
 PsListing *ps_listing_new (const PsAnnotation *annotation,
                            const PsSymbolOptions *options,

@@ -249,8 +249,8 @@ ps_hot_code_describe (const PsEnclosedCode *code, const PsProfile *profile)
       guint n = source->lines->len;
 
       /* Translators: %s is a source file */
-      g_ptr_array_add (
-          lines, g_strdup_printf (ngettext ("%u line of %s", "%u lines of %s", n), n, source->name));
+      g_ptr_array_add (lines, g_strdup_printf (ngettext ("%u line of %s", "%u lines of %s", n), n,
+                                               source->name));
     }
 
   for (guint i = 0; i < code->functions->len; i++)
@@ -261,8 +261,8 @@ ps_hot_code_describe (const PsEnclosedCode *code, const PsProfile *profile)
       if (n > 0)
         /* Translators: %s is a function */
         g_ptr_array_add (
-            lines, g_strdup_printf (ngettext ("%u instruction of %s", "%u instructions of %s", n), n,
-                                    profile->functions[it->function].name));
+            lines, g_strdup_printf (ngettext ("%u instruction of %s", "%u instructions of %s", n),
+                                    n, profile->functions[it->function].name));
     }
 
   if (lines->len == 0)

@@ -241,9 +241,9 @@ ps_profile_wants_catalog (const PsProfile *self, const PsCatalogOptions *options
 
 static gboolean
 apply_catalog (PsProfile *self,
-                          const PsCatalogOptions *options,
-                          GCancellable *cancellable,
-                          GError **error)
+               const PsCatalogOptions *options,
+               GCancellable *cancellable,
+               GError **error)
 {
   PsCatalogOptions own = *options;
 
@@ -272,7 +272,10 @@ apply_catalog (PsProfile *self,
 }
 
 gboolean
-ps_profile_apply_catalog (PsProfile *self, const PsCatalogOptions *options, GCancellable *cancellable, GError **error)
+ps_profile_apply_catalog (PsProfile *self,
+                          const PsCatalogOptions *options,
+                          GCancellable *cancellable,
+                          GError **error)
 {
   for (guint i = 0; self->enclosures != NULL && i < self->enclosures->runs->len; i++)
     if (!apply_catalog (g_array_index (self->enclosures->runs, PsEnclosedRun, i).profile, options,

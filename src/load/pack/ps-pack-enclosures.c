@@ -122,8 +122,7 @@ transfer_lines (PsCodec *codec, PsEnclosedCode *code, GArray *lines, guint32 *ro
 
       PS_CODEC_DELTA (codec, it->number, &number);
       transfer_text (codec, code, &it->text, TRUE);
-      ps_codec_require (codec, it->text != NULL && before < number &&
-                                   number <= *room);
+      ps_codec_require (codec, it->text != NULL && before < number && number <= *room);
     }
 
   /* The lines that are left out take room too, once the file is shown. */

@@ -24,6 +24,9 @@ void ps_pack_transfer_tables (PsCodec *codec, PsProfile *profile, const PsAttrTa
 void ps_pack_transfer_enclosures (PsCodec *codec, PsEnclosures *self, const PsProfile *profile);
 
 /* All three, for writing. @enclosures is NULL for a run that is itself enclosed. */
-void ps_pack_encode (PsCodec *codec, PsProfile *profile, const PsEnclosures *enclosures, PsPackExtras extras);
+void ps_pack_encode (PsCodec *codec,
+                     PsProfile *profile,
+                     const PsEnclosures *enclosures,
+                     PsPackExtras extras);
 
 G_END_DECLS

@@ -141,9 +141,7 @@ read_tables (PsPack *self, PsProfile *profile, Frame *frame, GError **error)
     }
 
   tables = inflate_frame (
-      self, *frame,
-      MIN ((guint64) frame->size * PS_PACK_MAX_INFLATION + allowance,
-           G_MAXUINT32));
+      self, *frame, MIN ((guint64) frame->size * PS_PACK_MAX_INFLATION + allowance, G_MAXUINT32));
   if (tables != NULL && version > 0)
     {
       codec.in = ps_cursor (g_bytes_get_data (tables, NULL), g_bytes_get_size (tables), FALSE);

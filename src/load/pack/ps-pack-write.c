@@ -85,7 +85,10 @@ ps_pack_find_extras (const PsProfile *profile)
 }
 
 void
-ps_pack_encode (PsCodec *codec, PsProfile *profile, const PsEnclosures *enclosures, PsPackExtras extras)
+ps_pack_encode (PsCodec *codec,
+                PsProfile *profile,
+                const PsEnclosures *enclosures,
+                PsPackExtras extras)
 {
   PsPackExtras left_out = ps_pack_find_extras (profile) & ~extras;
   PsFileInfo info = *profile->info;
@@ -116,8 +119,12 @@ ps_pack_encode (PsCodec *codec, PsProfile *profile, const PsEnclosures *enclosur
 }
 
 static gboolean
-write_tables (
-    FILE *out, PsProfile *profile, const PsEnclosures *enclosures, PsPackExtras extras, ZSTD_CCtx *context, GError **error)
+write_tables (FILE *out,
+              PsProfile *profile,
+              const PsEnclosures *enclosures,
+              PsPackExtras extras,
+              ZSTD_CCtx *context,
+              GError **error)
 {
   g_autoptr (GByteArray) tables = g_byte_array_new ();
   g_autoptr (GBytes) frame = NULL;
@@ -230,7 +237,8 @@ write_blocks (FILE *out, Batch *batch, guint n, GError **error)
 }
 
 static gboolean
-write_records (FILE *out, Batch *batch, guint run, guint n_runs, const PsProgress *progress, GError **error)
+write_records (
+    FILE *out, Batch *batch, guint run, guint n_runs, const PsProgress *progress, GError **error)
 {
   guint32 n_records = batch->profile->records != NULL ? batch->profile->samples.n : 0;
   guint n_blocks = (n_records + PS_PACK_ROWS_PER_BLOCK - 1) / PS_PACK_ROWS_PER_BLOCK;
@@ -273,11 +281,17 @@ check_limits (const PsEnclosures *enclosures, GError **error)
 }
 
 gboolean
-ps_pack_save (FILE *out, PsProfile *profile, const PsEnclosures *enclosures, PsPackExtras extras, const PsProgress *progress, GError **error)
+ps_pack_write (FILE *out,
+               PsProfile *profile,
+               const PsEnclosures *enclosures,
+               PsPackExtras extras,
+               const PsProgress *progress,
+               GError **error)
 {
   g_autoptr (PsEnclosures) none = ps_enclosures_new ();
   g_autoptr (GPtrArray) runs = g_ptr_array_new ();
-  Batch batch = { .extras = extras, .cancellable = progress != NULL ? progress->cancellable : NULL };
+  Batch batch = { .extras = extras,
+                  .cancellable = progress != NULL ? progress->cancellable : NULL };
   gboolean written = TRUE;
 
   if (enclosures == NULL)

@@ -25,9 +25,12 @@ PsPackExtras ps_pack_find_extras (const PsProfile *profile);
 
 /* @profile should have been loaded with PS_DETAIL_LINES, and so should the runs of @enclosures.
  * Those that @profile itself came with do not go in. @enclosures and @progress may be NULL. */
-gboolean ps_pack_save (FILE *out, PsProfile *profile, const PsEnclosures *enclosures, PsPackExtras extras, const PsProgress *progress, GError **error);
-
-#define ps_pack_write(out, profile, ...) ps_pack_save (out, profile, NULL, __VA_ARGS__)
+gboolean ps_pack_write (FILE *out,
+                        PsProfile *profile,
+                        const PsEnclosures *enclosures,
+                        PsPackExtras extras,
+                        const PsProgress *progress,
+                        GError **error);
 
 /* Opens @path if it is a regular file that starts as a pack does. Else -1. */
 int ps_pack_open (const char *path);

@@ -146,7 +146,7 @@ window_added (PsWindow *window)
     { "compare-basis", NULL, "s", "'cost'", change_choice },
     { "compare-costs", NULL, "s", "'self'", change_choice },
     { "compare-direction", NULL, "s", "'top-down'", change_choice },
-    { "compare-widths", NULL, "s", "'after'", change_choice },
+    { "compare-widths", NULL, "s", "'both'", change_choice },
     { "compare-noise", NULL, "i", "10", change_choice },
     { "compare-reverse", NULL, NULL, "false", change_choice },
     { "compare-ignore-binaries", NULL, NULL, "false", change_choice },

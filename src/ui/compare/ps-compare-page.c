@@ -77,12 +77,28 @@ add_paths (GPtrArray *arguments, const GArray *recordings, gboolean with_open)
     }
 }
 
+/* Those of the open pack, if the comparison is of its recordings and no others. */
+static const PsEnclosures *
+get_compared_enclosures (PsPage *page, const GArray *recordings)
+{
+  const PsProfile *profile = ps_session_get_profile (ps_page_get_session (page));
+
+  for (guint i = 0; i < recordings->len; i++)
+    if (!g_array_index (recordings, PsCompared, i).enclosed)
+      return NULL;
+  return recordings->len > 0 && profile->enclosures != NULL &&
+                 profile->enclosures->runs->len == recordings->len
+             ? profile->enclosures
+             : NULL;
+}
+
 static void
 ps_compare_page_add_command (PsPage *page, GPtrArray *arguments)
 {
   PsComparison *comparison = PS_COMPARE_PAGE (page)->comparison;
   const PsCompareChoices *choices = ps_comparison_get_choices (comparison);
   const GArray *recordings = ps_comparison_get_recordings (comparison);
+  const PsEnclosures *packed = get_compared_enclosures (page, recordings);
   gboolean bottom_up =
       choices->view == PS_COMPARE_CALL_GRAPH && choices->direction == PS_TREE_BOTTOM_UP;
   const char *words[] = {
@@ -93,7 +109,7 @@ ps_compare_page_add_command (PsPage *page, GPtrArray *arguments)
     choices->view == PS_COMPARE_FUNCTIONS && choices->total ? "--children" : NULL,
     choices->shares ? "--share" : NULL,
     choices->ignore_binaries ? "--ignore-binaries" : NULL,
-    choices->reverse ? "--reverse" : NULL,
+    choices->reverse != (packed != NULL && packed->is_before) ? "--reverse" : NULL,
   };
 
   if (ps_comparison_get_diff (comparison) == NULL)
@@ -107,6 +123,9 @@ ps_compare_page_add_command (PsPage *page, GPtrArray *arguments)
       g_ptr_array_add (arguments, g_strdup (words[i]));
   if (choices->noise != (guint) (PS_DIFF_DEFAULT_NOISE * 100))
     g_ptr_array_add (arguments, g_strdup_printf ("--noise=%u", choices->noise));
+
+  if (packed != NULL)
+    return;
 
   add_paths (arguments, recordings, FALSE);
   if (recordings->len > 1)

@@ -234,7 +234,8 @@ list_recordings (PsWindow *window)
   g_strv_builder_addv (paths,
                        (const char **) ps_session_get_paths (ps_window_get_session (window)));
   for (guint i = 0; i < others->len; i++)
-    g_strv_builder_add (paths, g_array_index (others, PsCompared, i).path);
+    if (!g_array_index (others, PsCompared, i).enclosed)
+      g_strv_builder_add (paths, g_array_index (others, PsCompared, i).path);
   return g_strv_builder_end (paths);
 }
 

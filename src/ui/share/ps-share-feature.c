@@ -6,6 +6,7 @@
 
 #include "ps-export-dialog.h"
 #include "ps-pack-dialog.h"
+#include "ps-pack-view.h"
 
 static void
 activate_save_as (GSimpleAction *action, GVariant *parameter, gpointer window)
@@ -40,6 +41,9 @@ window_added (PsWindow *window)
   ps_window_add_profile_actions (window, entries, G_N_ELEMENTS (entries), window);
   g_menu_append (menu, _ ("_Save As…"), "win.save-as");
   g_menu_append (menu, _ ("E_xport…"), "win.export");
+  g_signal_connect_object (ps_window_get_session (window), "notify::has-profile",
+                           G_CALLBACK (ps_pack_view_restore), window,
+                           G_CONNECT_SWAPPED | G_CONNECT_AFTER);
 }
 
 const PsFeature ps_feature_share = { startup, window_added };

@@ -20,7 +20,7 @@ check_tables (PsProfile *profile)
   size_t size;
   FILE *out = open_memstream (&bytes, &size);
 
-  ps_pack_write (out, profile, 0, NULL, &error);
+  ps_pack_write (out, profile, NULL, 0, NULL, &error);
   g_assert_no_error (error);
   fclose (out);
   ps_pack_read (again, ps_test_open_bytes (bytes, size), &error);

@@ -61,8 +61,10 @@ annotate (PsSelection *selection, guint32 function, FILE *out)
       g_ptr_array_new_with_free_func ((GDestroyNotify) ps_source_file_unref);
 
   for (guint i = 0; i < annotation->files->len; i++)
-    g_ptr_array_add (sources, ps_annotation_load_source (
-        annotation, g_array_index (annotation->files, PsAnnotatedFile, i).name, NULL, NULL));
+    g_ptr_array_add (
+        sources,
+        ps_annotation_load_source (
+            annotation, g_array_index (annotation->files, PsAnnotatedFile, i).name, NULL, NULL));
   ps_annotation_write_text (annotation, sources, TRUE, 3, out);
   ps_annotation_write_json (annotation, sources, TRUE, out);
 }
@@ -95,8 +97,8 @@ open_enclosures (PsProfile *profile, const PsEnclosures *enclosures, FILE *out)
 
   g_strfreev (ps_hot_code_describe (enclosures->code, profile));
   if (enclosures->code->functions->len > 0)
-    annotate (selection, g_array_index (enclosures->code->functions, PsEnclosedFunction, 0).function,
-              out);
+    annotate (selection,
+              g_array_index (enclosures->code->functions, PsEnclosedFunction, 0).function, out);
 }
 
 void
@@ -181,7 +183,7 @@ ps_fuzz_add_seeds (GPtrArray *seeds)
 
       for (guint i = 0; i < seed % 3; i++)
         ps_enclosures_add_run (enclosures, profile, i > 0);
-      g_assert_true (ps_pack_save (out, profile, enclosures, seed % 4, NULL, NULL));
+      g_assert_true (ps_pack_write (out, profile, enclosures, seed % 4, NULL, NULL));
       fclose (out);
       g_ptr_array_add (seeds, g_bytes_new_take (bytes, size));
     }
