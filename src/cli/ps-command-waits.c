@@ -106,56 +106,22 @@ write_text (FILE *out, const PsWaits *waits, const PsWaitPlace *places, guint n)
   ps_table_write_text (table, out, 0);
 }
 
-typedef struct
-{
-  guint64 *times;
-  guint64 whole;
-} Histogram;
-
-enum
-{
-  COLUMN_THREADS,
-  COLUMN_TIME,
-  COLUMN_SHARE,
-};
-
-static void
-get_busy_value (gpointer data, guint row, guint column, PsValue *value)
-{
-  const Histogram *histogram = data;
-
-  if (column == COLUMN_SHARE)
-    ps_value_set_real (value, (double) histogram->times[row] / (double) histogram->whole);
-  else
-    ps_value_set_count (value, column == COLUMN_THREADS ? row : histogram->times[row]);
-}
-
 static gboolean
-write_busy (PsCli *cli, const PsSelection *selection, GError **error)
+write_busy (PsCli *cli, PsSelection *selection, GError **error)
 {
-  static const PsColumn columns[] = {
-    { COLUMN_THREADS, "threads", N_ ("Threads"), PS_VALUE_COUNT },
-    { COLUMN_TIME, "time_ns", N_ ("Time"), PS_VALUE_AMOUNT, .unit = PS_UNIT_NANOSECONDS },
-    { COLUMN_SHARE, "percent", N_ ("Share"), PS_VALUE_PERCENT },
-  };
-  g_autoptr (PsBusy) steps = ps_busy_new (selection->profile);
-  g_autofree guint64 *times = ps_busy_histogram (steps, selection->time_start, selection->time_end);
-  Histogram histogram = { times };
-  g_autoptr (PsTable) table = ps_table_new (steps->most + 1, get_busy_value, &histogram, NULL);
+  g_autoptr (PsTable) table = NULL;
   PsJson json = { .out = cli->out };
+  double mean;
 
   if (!ps_busy_is_known (selection->profile))
     return ps_cli_refuse (error, _ ("The recording does not show how many threads ran at once. "
                                     "Record with “--switch-events”."));
 
-  for (guint32 i = 0; i <= steps->most; i++)
-    histogram.whole += times[i];
-  for (guint i = 0; i < G_N_ELEMENTS (columns); i++)
-    ps_table_add_column (table, &columns[i]);
-
+  table = ps_busy_table_new (selection, &mean);
   if (cli->json)
     {
       ps_json_begin_object (&json, NULL);
+      ps_json_double (&json, "mean", mean);
       ps_table_write_json (table, "rows", &json);
       ps_json_end_object (&json);
     }

@@ -297,12 +297,26 @@ mark_pools (const PsProfile *profile)
   return pools;
 }
 
-/* In a recording of the whole system, most threads have nothing to do with the command. */
+/* In a recording of the whole system, most threads have nothing to do with the command. @kin has,
+ * for each task, zero until it is known, and then one more than the answer. */
 static gboolean
-is_stranger (const PsProfile *profile, const PsTask *task)
+is_stranger (const PsProfile *profile, guint8 *kin, guint32 task)
 {
-  return task->start == 0 &&
-         (profile->main_task == PS_NONE || profile->tasks[profile->main_task].pid != task->pid);
+  const PsTask *tasks = profile->tasks;
+  guint32 top = task;
+  guint8 answer;
+
+  if (profile->main_task == PS_NONE)
+    return TRUE;
+
+  while (kin[top] == 0 && tasks[top].parent != PS_NONE &&
+         tasks[top].pid != tasks[profile->main_task].pid)
+    top = tasks[top].parent;
+
+  answer = kin[top] != 0 ? kin[top] : 1 + (tasks[top].pid != tasks[profile->main_task].pid);
+  for (; task != top; task = tasks[task].parent)
+    kin[task] = answer;
+  return answer - 1;
 }
 
 static void
@@ -322,13 +336,14 @@ guint8 *
 ps_mark_idle_waits (const PsProfile *profile)
 {
   g_autofree guint8 *pools = mark_pools (profile);
+  g_autofree guint8 *kin = g_new0 (guint8, profile->n_tasks);
   guint8 *idle = g_new0 (guint8, profile->n_waits + 1), any = FALSE;
 
   for (guint32 k = 0; k < profile->n_tasks; k++)
     {
       const PsTask *task = &profile->tasks[k];
       guint64 life, running = get_running_time (profile, task, &life);
-      gboolean dormant = running < life / DORMANT_SHARE;
+      gboolean dormant = running < life / DORMANT_SHARE, stranger = is_stranger (profile, kin, k);
 
       for (guint32 i = task->first_wait;
            k != profile->main_task && i < task->first_wait + task->n_waits; i++)
@@ -340,8 +355,8 @@ ps_mark_idle_waits (const PsProfile *profile)
 
           any |= idle[i] = awaits_work (wait)
                                ? dormant || pools[profile->wall_clock.stack[wait->blocked_row]]
-                               : dormant && is_stranger (profile, task) &&
-                                     wait->reason != PS_WAIT_LOCK && wait->reason != PS_WAIT_DISK;
+                               : dormant && stranger && wait->reason != PS_WAIT_LOCK &&
+                                     wait->reason != PS_WAIT_DISK;
         }
     }
 

@@ -221,7 +221,8 @@ share_periods (PsSelection *self, GError **error)
     return refuse (error, _ ("The recording does not show how many threads ran at once. Record "
                              "with “--switch-events”."));
   if (self->unit == PS_UNIT_SAMPLES ||
-      self->total.period < self->total.samples * LEAST_SHARED_PERIOD)
+      (self->unit != PS_UNIT_NANOSECONDS &&
+       self->total.period < self->total.samples * LEAST_SHARED_PERIOD))
     return refuse_elapsed (error);
 
   self->periods = self->own_periods = g_new (guint64, samples->n);

@@ -5,10 +5,11 @@
 typedef enum
 {
   RANK_NONE,
-  RANK_SCHEDULER,
   RANK_KERNEL,
   RANK_LIBRARY,
+  RANK_MACHINERY,
   RANK_CALLER,
+  RANK_OWN_MACHINERY, /* of a program with no source to look at */
   RANK_OWN,
 } Rank;
 
@@ -19,6 +20,19 @@ typedef struct
   guint32 library;
 } Search;
 
+/* By its name, it does the waiting or the waking for its caller. */
+static gboolean
+is_machinery (const PsFunction *function)
+{
+  static const char *const words[] = { "sched", "wait",  "Wait",  "wake", "Wake",
+                                       "Latch", "Sleep", "_lock", "Lock" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (words); i++)
+    if (strstr (function->name, words[i]) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
 static gboolean
 is_better (Search *self, const PsProfile *profile, guint32 index)
 {
@@ -28,11 +42,19 @@ is_better (Search *self, const PsProfile *profile, guint32 index)
   if (function->dso == 0)
     rank = RANK_NONE;
   else if (function->origin == PS_ORIGIN_KERNEL)
-    rank = strstr (function->name, "sched") != NULL ? RANK_SCHEDULER : RANK_KERNEL;
+    rank = is_machinery (function) ? RANK_NONE : RANK_KERNEL;
   else if (ps_function_is_own (function))
-    rank = RANK_OWN;
+    rank = function->origin == PS_ORIGIN_OWN &&
+                   !profile->dsos[function->dso].status.has_debug_info &&
+                   (function->named ? is_machinery (function) : self->best == RANK_OWN_MACHINERY)
+               ? RANK_OWN_MACHINERY
+               : RANK_OWN;
+  else if (self->best < RANK_LIBRARY || function->dso == self->library)
+    rank = RANK_LIBRARY;
+  else if (function->named ? is_machinery (function) : self->best == RANK_MACHINERY)
+    rank = RANK_MACHINERY;
   else
-    rank = self->best < RANK_LIBRARY || function->dso == self->library ? RANK_LIBRARY : RANK_CALLER;
+    rank = RANK_CALLER;
 
   if (rank <= self->best)
     return FALSE;

@@ -112,11 +112,27 @@ find_waker (const PsProfile *profile, const Part *parts, guint n, PsWaitPlace *p
   vote_clear (&wakers);
 }
 
+/* Moves @calls up to @path, so a later question must be about one of its callers. */
+static guint
+count_under (const PsProfile *profile, guint32 *calls, guint32 path)
+{
+  guint n = 0;
+
+  for (guint i = 0; i < N_PROBES; i++)
+    {
+      while (calls[i] > path)
+        calls[i] = profile->paths.nodes[calls[i]].parent;
+      n += calls[i] == path;
+    }
+
+  return n;
+}
+
 static void
 find_meanwhile (const PsCauses *causes, const Part *parts, PsWaitPlace *place)
 {
   const PsProfile *profile = causes->profile;
-  guint32 calls[N_PROBES], n_under = 0;
+  guint32 calls[N_PROBES], n_under, n_known = 0;
   guint64 passed = 0;
   Vote votes = { 0 };
 
@@ -132,6 +148,7 @@ find_meanwhile (const PsCauses *causes, const Part *parts, PsWaitPlace *place)
       calls[i] = row != PS_NONE
                      ? ps_path_find_call (profile, &profile->paths, profile->wall_clock.path[row])
                      : PS_STACK_ROOT;
+      n_known += calls[i] != PS_STACK_ROOT;
       if (calls[i] != PS_STACK_ROOT && vote (&votes, (PsKey){ calls[i] }, 1))
         place->meanwhile_path = calls[i];
     }
@@ -140,11 +157,16 @@ find_meanwhile (const PsCauses *causes, const Part *parts, PsWaitPlace *place)
   if (place->meanwhile_path == PS_STACK_ROOT)
     return;
 
-  for (guint i = 0; i < N_PROBES; i++)
+  /* Work that is spread over several functions is known by their caller. */
+  while ((n_under = count_under (profile, calls, place->meanwhile_path)) * 2 < n_known)
     {
-      while (calls[i] > place->meanwhile_path)
-        calls[i] = profile->paths.nodes[calls[i]].parent;
-      n_under += calls[i] == place->meanwhile_path;
+      guint32 caller = profile->paths.nodes[place->meanwhile_path].parent;
+
+      if (caller == PS_STACK_ROOT ||
+          !ps_function_is_own (
+              &profile->functions[PS_PATH_FUNCTION (profile->paths.nodes[caller].item)]))
+        break;
+      place->meanwhile_path = caller;
     }
 
   place->meanwhile_function = PS_PATH_FUNCTION (profile->paths.nodes[place->meanwhile_path].item);

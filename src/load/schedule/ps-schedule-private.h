@@ -55,7 +55,7 @@ typedef struct
 void ps_schedule_list_tasks (const PsSchedule *self, PsProfileBuilder *builder);
 
 /* The task's entry in `threads`, which is made for one that has no samples. */
-guint32 ps_follower_get_thread (PsFollower *self, guint32 task, guint64 time);
+guint32 ps_follower_get_thread (PsFollower *self, guint32 task);
 PsClockRow ps_follower_copy_row (const PsFollower *self, guint32 row);
 
 /* @leaf may be PS_NONE. Returns the row's index, or PS_NONE for a row that lasts no time. */

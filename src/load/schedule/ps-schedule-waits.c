@@ -12,22 +12,22 @@
 #define EXIT_NS 20000000
 
 guint32
-ps_follower_get_thread (PsFollower *self, guint32 task, guint64 time)
+ps_follower_get_thread (PsFollower *self, guint32 task)
 {
   const PsSchedule *schedule = self->schedule;
   const PsTask *it = &self->profile->tasks[task];
   PsTaskState *state = &self->states[task];
   PsThread thread = { it->pid, it->tid, it->comm, it->comm };
 
+  /* A thread is known by its last entry, so none with an earlier name may follow that. */
+  if (state->thread == PS_NONE)
+    state->thread = it->thread;
   if (state->thread != PS_NONE)
     return state->thread;
+
   if (schedule->describe_thread != NULL)
-    thread = schedule->describe_thread (it->pid, it->tid, time, schedule->data);
-
-  if (it->thread != PS_NONE &&
-      g_array_index (self->threads, PsThread, it->thread).comm == thread.comm)
-    return state->thread = it->thread;
-
+    thread =
+        schedule->describe_thread (it->pid, it->tid, MAX (it->end - 1, it->start), schedule->data);
   g_array_append_val (self->threads, thread);
   return state->thread = self->threads->len - 1;
 }
@@ -210,7 +210,7 @@ add_wait (PsFollower *self, const PsTaskState *state, PsWait wait)
   if (state->switch_row != PS_NONE)
     row = ps_follower_copy_row (self, state->switch_row);
   else
-    row.thread = ps_follower_get_thread (self, wait.task, wait.start);
+    row.thread = ps_follower_get_thread (self, wait.task);
 
   row.cpu = state->cpu;
   row.time = wait.start;
@@ -243,6 +243,10 @@ ps_follower_end_wait (PsFollower *self, guint32 task, guint64 time, PsWaitEnd en
       find_reason (self, state, &wait, clues);
       find_end (self, state->wake_up, &wait, clues);
       state->futex = NULL;
+
+      /* A joiner's futex is only the other thread's id. */
+      if (wait.reason == PS_WAIT_JOIN)
+        wait.lock = PS_NONE;
     }
 
   if (ended == PS_ENDED_LOST)
@@ -265,7 +269,7 @@ void
 ps_follower_add_gap (PsFollower *self, guint32 task, guint64 start, guint64 end)
 {
   PsWait wait = begin_wait (task, start, end, PS_ENDED_LOST);
-  PsClockRow row = { start, end - start, .thread = ps_follower_get_thread (self, task, start),
+  PsClockRow row = { start, end - start, .thread = ps_follower_get_thread (self, task),
                      .stack = self->profile->lost_stack, .cpu = -1 };
 
   wait.blocked_row = ps_follower_add_row (self, row, PS_NONE);

@@ -215,7 +215,7 @@ end_run (Replay *self, guint32 task, guint64 time)
   if (!state->waits && state->since != 0 && time > state->since && !self->samples_running)
     ps_follower_add_row (&self->base,
                          (PsClockRow){ state->since, time - state->since,
-                                       .thread = ps_follower_get_thread (&self->base, task, time),
+                                       .thread = ps_follower_get_thread (&self->base, task),
                                        .cpu = state->cpu },
                          PS_FUNCTION_UNKNOWN);
 }
@@ -523,6 +523,14 @@ follow (Replay *self)
   for (guint32 row = 0; row < profile->samples.n; row++)
     {
       catch_up (self, profile->samples.time[row]);
+
+      /* With a coarse clock, a thread can come and leave at one instant. */
+      while (self->has_switch_records &&
+             self->roles[profile->samples.event[row]] == ROLE_SWITCHING &&
+             self->next_switch < profile->n_switches && !profile->switches[self->next_switch].out &&
+             profile->switches[self->next_switch].time == profile->samples.time[row])
+        see_switch (self, &profile->switches[self->next_switch++]);
+
       see_sample (self, row, note < end && note->row == row ? note++ : NULL);
     }
 
