@@ -85,6 +85,7 @@ class Comparison(window.TestCase):
 
     def test_the_flame_graph_tells_changes_in_words(self):
         app = self.open_three_a_side()
+        app.activate("win.compare-widths", "after")  # by the mean of both sides, log is under a pixel
         app.activate("win.compare-view", "flame-graph")
         app.wait_for_text("lex: 2.00 s → 2.40 s, +20.0 % (+400 ms, beyond the noise")
         app.show_page("compare")
