@@ -47,7 +47,7 @@ transfer_words (PsCodec *codec, GStrv *words)
 static void
 transfer_text (PsCodec *codec, PsEnclosedCode *code, const char **text, gboolean is_line)
 {
-  char *raw = (char *) *text;
+  char *raw = ps_codec_reads (codec) ? NULL : (char *) *text;
   g_autoptr (GString) safe = NULL;
 
   ps_codec_string (codec, &raw, FALSE);
