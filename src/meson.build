@@ -11,9 +11,7 @@ foreach layer : ['base', 'perfdata', 'catalog', 'symbols', 'unwind', 'record', '
 
   includes = [include_directories(layer)]
   foreach folder : folders
-    if fs.is_dir(layer / folder)
-      includes += include_directories(layer / folder)
-    endif
+    includes += include_directories(layer / folder)
   endforeach
 
   set_variable(layer + '_dep', declare_dependency(

@@ -2,10 +2,8 @@ cli_sources = run_command(list_sources, '.', check: true).stdout().split()
 
 cli_commands = []
 foreach name : ['record', 'info', 'findings', 'report', 'tree', 'script', 'annotate', 'waits', 'processes', 'spans',
-                'branches', 'memory', 'diff', 'export', 'pack', 'dump', 'events', 'catalogs']
-  if fs.exists('ps-command-@0@.c'.format(name))
-    cli_commands += 'X(@0@)'.format(name)
-  endif
+                'branches', 'memory', 'diff', 'export', 'pack', 'dump', 'events']
+  cli_commands += 'X(@0@)'.format(name)
 endforeach
 configure_file(output: 'ps-commands.h', configuration: {'PS_COMMANDS(X)': ' '.join(cli_commands)})
 

@@ -29,10 +29,8 @@ ui_folders = ['.']
 foreach folder : ['app', 'overview', 'call-graph', 'functions', 'flame', 'timeline', 'stack-chart', 'heat-map',
                   'source', 'samples', 'branches', 'waiting', 'processes', 'spans', 'memory', 'record', 'compare',
                   'share', 'events', 'help']
-  if fs.exists(folder / 'meson.build')
-    ui_folders += folder
-    subdir(folder)
-  endif
+  ui_folders += folder
+  subdir(folder)
 endforeach
 
 feature_list = []
