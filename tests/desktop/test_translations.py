@@ -12,7 +12,8 @@ FUNCTION_MENU = ["app/ps-function-menu.c", "widgets/ps-table-input.c"]
 # Parts of one menu or dialog that are in different files.
 SHOWN_TOGETHER = [
     [*FUNCTION_MENU, "call-graph/ps-call-graph-page.ui#row_menu"],
-    [*FUNCTION_MENU, "flame/ps-flame-page.ui#frame_menu"],
+    [*FUNCTION_MENU, "flame/ps-frame-page.ui#frame_menu"],
+    [*FUNCTION_MENU, "stack-chart/ps-stack-chart-page.ui#frame_menu"],
     ["app/ps-window.ui#main_menu", "share/ps-share-feature.c", "events/ps-events-feature.c", "help/ps-help-feature.c",
      "record/ps-record-feature.c", "compare/ps-compare-feature.c"],
     ["app/ps-window.ui#view_menu", "events/ps-ratio-columns.c"],
