@@ -11,6 +11,21 @@ ps_sum_totals (const PsStackTable *table, const PsCost *costs)
   return totals;
 }
 
+PsCost *
+ps_charge_waits (const PsSelection *selection)
+{
+  PsCost *costs;
+
+  if (selection->samples == &selection->profile->samples)
+    return NULL;
+
+  costs = g_new0 (PsCost, selection->paths->n);
+  for (guint32 i = 0; i < selection->paths->n; i++)
+    if (selection->self[i].samples > 0)
+      ps_cost_add (&costs[ps_selection_find_charged (selection, i)], selection->self[i]);
+  return costs;
+}
+
 void
 ps_outline_init (PsOutline *self,
                  const PsStackTable *table,

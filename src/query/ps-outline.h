@@ -21,6 +21,10 @@ typedef struct
 /* For each stack, the sum of @costs at and below it. Free with g_free(). */
 PsCost *ps_sum_totals (const PsStackTable *table, const PsCost *costs);
 
+/* The self costs of @selection with each wait moved from its state to the function that waited, or
+ * NULL for an event, which has no waits. Free with g_free(). */
+PsCost *ps_charge_waits (const PsSelection *selection);
+
 /* Everything is borrowed. @totals is NULL, or what ps_sum_totals() gives. */
 void ps_outline_init (PsOutline *self,
                       const PsStackTable *table,

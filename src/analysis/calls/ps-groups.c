@@ -21,6 +21,7 @@ typedef struct
   guint32 root;
   guint32 *nodes; /* for each of the selection's paths, the one that was added last */
   GArray *pending;
+  gboolean charge_waits;
 } Grouper;
 
 static void
@@ -66,6 +67,8 @@ add_cost (Grouper *self, guint32 group, guint32 path, PsCost cost)
   path = self->selection->path_map[path];
   if (path == PS_NONE)
     return;
+  if (self->charge_waits)
+    path = ps_selection_find_charged (self->selection, path);
 
   if (self->root == PS_STACK_ROOT || self->paths->nodes[self->root].item != item)
     self->root = self->nodes[PS_STACK_ROOT] =
@@ -189,7 +192,7 @@ add_sparse (Grouper *self)
 }
 
 PsCost *
-ps_group_paths (const PsSelection *selection, PsTreeGrouping grouping, PsStackTable *paths)
+ps_group_paths (const PsSelection *selection, PsTreeGrouping grouping, gboolean charge_waits, PsStackTable *paths)
 {
   const PsProfile *profile = selection->profile;
   g_autofree guint32 *groups = g_new (guint32, profile->n_threads + 1);
@@ -202,7 +205,7 @@ ps_group_paths (const PsSelection *selection, PsTreeGrouping grouping, PsStackTa
                    paths,
                    g_array_sized_new (FALSE, TRUE, sizeof (PsCost), selection->paths->n),
                    .nodes = nodes,
-                   .pending = pending };
+                   .pending = pending, .charge_waits = charge_waits };
   guint64 n_pairs;
 
   find_groups (&self, grouping);

@@ -61,18 +61,6 @@ list_sums (Order order, guint32 n, const PsCost *selves, const PsCost *totals, c
   return sums;
 }
 
-/* The self cost of a wait goes from its state to the function that waited. */
-static PsCost *
-charge_waits (const PsSelection *selection)
-{
-  PsCost *costs = g_new0 (PsCost, selection->paths->n);
-
-  for (guint32 i = 0; i < selection->paths->n; i++)
-    if (selection->self[i].samples > 0)
-      ps_cost_add (&costs[ps_selection_find_charged (selection, i)], selection->self[i]);
-  return costs;
-}
-
 static GArray *
 sum_paths (const PsSelection *selection, Key key, guint32 neighbour)
 {
@@ -86,8 +74,8 @@ sum_paths (const PsSelection *selection, Key key, guint32 neighbour)
   g_autofree PsCost *charged = NULL;
   g_auto (PsOutline) outline = { 0 };
 
-  if (selection->samples != &profile->samples && (key == KEY_FUNCTION || key == KEY_DSO))
-    charged = charge_waits (selection);
+  if (key == KEY_FUNCTION || key == KEY_DSO)
+    charged = ps_charge_waits (selection);
   ps_outline_init (&outline, paths, charged != NULL ? charged : selection->self, selection->totals);
 
   for (guint32 i = 1; i < paths->n; i++)

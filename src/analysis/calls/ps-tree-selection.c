@@ -10,7 +10,7 @@ typedef struct
   PsOutline outline;
   PsTreeSource source;
   PsStackTable grouped_paths;
-  PsCost *grouped_costs;
+  PsCost *costs; /* unless they are the selection's */
   GStringChunk *group_names;
 } Calls;
 
@@ -54,7 +54,7 @@ calls_free (gpointer data)
 
   ps_outline_clear (&self->outline);
   ps_stack_table_clear (&self->grouped_paths);
-  g_free (self->grouped_costs);
+  g_free (self->costs);
   g_string_chunk_free (self->group_names);
   ps_selection_unref (self->selection);
   g_free (self);
@@ -66,6 +66,7 @@ PsTree *
 ps_tree_new (PsSelection *selection, PsTreeDirection direction, PsTreeGrouping grouping)
 {
   Calls *self = g_new0 (Calls, 1);
+  gboolean bottom_up = direction == PS_TREE_BOTTOM_UP;
 
   self->selection = ps_selection_ref (selection);
   self->grouping = grouping;
@@ -73,14 +74,17 @@ ps_tree_new (PsSelection *selection, PsTreeDirection direction, PsTreeGrouping g
   self->source.outline = &self->outline;
 
   if (grouping == PS_TREE_UNGROUPED)
-    ps_outline_init (&self->outline, selection->paths, selection->self, selection->totals);
+    {
+      self->costs = bottom_up ? ps_charge_waits (selection) : NULL;
+      ps_outline_init (&self->outline, selection->paths, self->costs != NULL ? self->costs : selection->self, selection->totals);
+    }
   else
     {
-      self->grouped_costs = ps_group_paths (selection, grouping, &self->grouped_paths);
-      ps_outline_init (&self->outline, &self->grouped_paths, self->grouped_costs, NULL);
+      self->costs = ps_group_paths (selection, grouping, bottom_up, &self->grouped_paths);
+      ps_outline_init (&self->outline, &self->grouped_paths, self->costs, NULL);
     }
 
-  if (direction == PS_TREE_TOP_DOWN)
+  if (!bottom_up)
     ps_outline_link (&self->outline);
   return ps_tree_new_from (&(PsTreeRecipe){ &kind, self, &self->source, 1,
                                             selection->profile->n_functions,

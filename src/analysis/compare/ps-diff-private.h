@@ -14,6 +14,10 @@ struct _PsDiffRun
   guint32 n_spans; /* that its costs are the mean of; zero for a whole recording */
   double preempted;
   double *self_squares, *total_squares; /* for each of the selection's paths */
+  /* For lists and bottom-up trees, where a wait is the self cost of the function that waited. */
+  PsOutline charged;
+  PsCost *charged_costs; /* NULL when they are those of `outline` */
+  double *charged_squares;
   guint32 *functions; /* from the profile's to the comparison's; PS_NONE with no samples */
 };
 
@@ -47,14 +51,25 @@ void ps_diff_measure (const PsDiff *self,
                       PsDelta *total_delta);
 
 static inline PsMoments
-ps_diff_run_moments (const PsDiffRun *run, guint32 path, gboolean total)
+ps_diff_run_scale (const PsDiffRun *run, PsCost cost, double squares)
 {
-  PsCost cost = total ? run->outline.total[path] : run->outline.self[path];
   double scale = 1.0 / MAX (run->n_spans, 1);
 
   return (PsMoments){ cost.samples, (double) ps_selection_value (run->selection, cost) * scale,
-                      (total ? run->total_squares[path] : run->self_squares[path]) * scale *
-                          scale };
+                      squares * scale * scale };
+}
+
+static inline PsMoments
+ps_diff_run_moments (const PsDiffRun *run, guint32 path, gboolean total)
+{
+  return total ? ps_diff_run_scale (run, run->outline.total[path], run->total_squares[path])
+               : ps_diff_run_scale (run, run->outline.self[path], run->self_squares[path]);
+}
+
+static inline PsMoments
+ps_diff_run_charged (const PsDiffRun *run, guint32 path)
+{
+  return run->charged_costs != NULL ? ps_diff_run_scale (run, run->charged_costs[path], run->charged_squares[path]) : ps_diff_run_moments (run, path, FALSE);
 }
 
 static inline guint32

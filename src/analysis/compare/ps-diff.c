@@ -49,7 +49,8 @@ sum_event (const PsDiff *self, PsDiffRun *run)
     if (samples == &selection->profile->wall_clock &&
         leaf_of_row (selection, row) == PS_FUNCTION_PREEMPTED)
       run->preempted += (double) periods[row];
-    else if (ps_selection_has_event (selection, samples->event[row]))
+    else if (ps_selection_has_event (selection, samples->event[row]) &&
+             (selection->idle_rows == NULL || !selection->idle_rows[row]))
       ps_moments_add (
           &whole, (PsMoments){ 1, selection->unit == PS_UNIT_SAMPLES ? 1 : (double) periods[row],
                                square_of_row (selection, periods, row) });
@@ -72,6 +73,23 @@ measure_elapsed (const PsProfile *profile)
   return (double) (end - start);
 }
 
+/* A flat comparison knows only the functions that end a stack. */
+static void
+charge_waits (const PsDiff *self, PsDiffRun *run)
+{
+  const PsSelection *selection = run->selection;
+
+  run->charged_costs = self->flat ? NULL : ps_charge_waits (selection);
+  ps_outline_init (&run->charged, selection->paths, run->charged_costs != NULL ? run->charged_costs : selection->self, run->outline.total);
+  if (run->charged_costs == NULL)
+    return;
+
+  run->charged_squares = g_new0 (double, selection->paths->n);
+  for (guint32 i = 0; i < selection->paths->n; i++)
+    if (selection->self[i].samples > 0)
+      run->charged_squares[ps_selection_find_charged (selection, i)] += run->self_squares[i];
+}
+
 static void
 sum_run (guint index, guint worker, gpointer data)
 {
@@ -92,6 +110,7 @@ sum_run (guint index, guint worker, gpointer data)
   for (guint32 i = paths->n - 1; i > PS_STACK_ROOT; i--)
     run->total_squares[paths->nodes[i].parent] += run->total_squares[i];
 
+  charge_waits (self, run);
   self->wholes[index] = sum_event (self, run);
   if (selection->spec->relative || self->of_spans)
     self->wholes[index] = ps_diff_run_moments (run, PS_STACK_ROOT, TRUE);
@@ -115,7 +134,7 @@ sum_functions (const PsDiff *self, guint index, PsMoments *selves, PsMoments *to
         {
           gsize cell = (gsize) function * self->n_all_runs + index;
 
-          ps_moments_add (&selves[cell], ps_diff_run_moments (run, at, FALSE));
+          ps_moments_add (&selves[cell], ps_diff_run_charged (run, at));
           if (open[function]++ == 0 || self->flat)
             ps_moments_add (&totals[cell], ps_diff_run_moments (run, at, !self->flat));
         }
@@ -314,6 +333,8 @@ diff_clear (gpointer data)
   for (PsDiffRun *run = self->runs; run < self->runs + self->n_all_runs; run++)
     {
       ps_outline_clear (&run->outline);
+      g_free (run->charged_costs);
+      g_free (run->charged_squares);
       g_free (run->self_squares);
       g_free (run->total_squares);
       g_free (run->functions);
