@@ -29,6 +29,7 @@ typedef struct
   PsIdMap tasks; /* the current one of each tid */
   PsIdMap tids;  /* by the number in payloads */
   gboolean has_switch_records, has_waking, has_wakeup, in_namespace, samples_running;
+  gboolean has_strangers; /* threads ran that were not recorded */
   guint64 start, end, silence;
   PsKeyed *exits;
   guint32 n_exits, next_exit, next_switch, next_loss;
@@ -137,6 +138,33 @@ find_own_tid (const Replay *self, guint32 row, const PsNote *note)
   return tid < 0 && note != NULL ? find_tid (self, note->self) : tid;
 }
 
+/* sched_switch names the next thread even if that is not recorded, and is then never seen to leave.
+ * In a recording of the whole system, only the last thread on a CPU can have no sample. */
+static void
+drop_strangers (Replay *self, GArray *switches)
+{
+  const PsProfile *profile = self->base.profile;
+  PsSwitch *all = (PsSwitch *) (gpointer) switches->data;
+  g_auto (PsIdMap) recorded = { 0 };
+  g_auto (PsIdMap) taken = { 0 }; /* the CPUs that a thread with no sample came to */
+  guint n = 0;
+
+  ps_id_map_set (&recorded, 0, TRUE);
+  for (guint32 i = 0; i < profile->n_threads; i++)
+    ps_id_map_set (&recorded, (guint32) profile->threads[i].tid, TRUE);
+
+  for (guint i = 0; i < switches->len; i++)
+    if (all[i].out)
+      self->has_strangers |= ps_id_map_get (&taken, (guint16) all[i].cpu) != PS_NONE;
+    else if (ps_id_map_get (&recorded, (guint32) all[i].tid) == PS_NONE)
+      ps_id_map_set (&taken, (guint16) all[i].cpu, TRUE);
+
+  for (guint i = 0; i < switches->len; i++)
+    if (!self->has_strangers || all[i].out || ps_id_map_get (&recorded, (guint32) all[i].tid) != PS_NONE)
+      all[n++] = all[i];
+  g_array_set_size (switches, n);
+}
+
 /* At one instant, one thread leaves before another comes. */
 static void
 take_switches_from_notes (Replay *self)
@@ -176,6 +204,7 @@ take_switches_from_notes (Replay *self)
     }
 
   g_array_append_vals (switches, coming->data, coming->len);
+  drop_strangers (self, switches);
   g_free (profile->switches);
   profile->n_switches = switches->len;
   profile->switches = g_array_steal (switches, NULL);
@@ -536,7 +565,12 @@ follow (Replay *self)
 
   catch_up (self, G_MAXUINT64);
   for (guint32 i = 0; i < profile->n_tasks; i++)
-    ps_follower_end_wait (base, i, MIN (self->end, profile->tasks[i].end), PS_ENDED_NEVER);
+    {
+      /* With neither returns nor exits in the file, nothing shows that the thread was still there. */
+      if (self->has_strangers && base->schedule->n_lives == 0 && base->states[i].waits)
+        profile->tasks[i].end = MAX (base->states[i].since, base->states[i].wake_up.time);
+      ps_follower_end_wait (base, i, MIN (self->end, profile->tasks[i].end), PS_ENDED_NEVER);
+    }
 
   ps_follower_finish (base);
   ps_stack_table_freeze (&profile->stacks);
