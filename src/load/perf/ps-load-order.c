@@ -224,8 +224,9 @@ gather (const PsLoad *load, Gathering *self, void *column, gsize width)
   if (column == NULL || self->n == 0 || ps_progress_cancelled (&load->progress, NULL))
     return;
 
-  /* Periods, events and CPUs are often the same in all rows. */
-  if (memcmp (column, (char *) column + width, (self->n_slots - 1) * width) == 0)
+  /* Periods, events and CPUs are often the same in all rows. A slot with no sample was never
+   * written, so then there is no telling. */
+  if (self->n == self->n_slots && memcmp (column, (char *) column + width, (self->n_slots - 1) * width) == 0)
     return;
 
   self->from = column;
