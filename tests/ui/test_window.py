@@ -68,7 +68,7 @@ class Opening(window.TestCase):
     def test_a_file_that_shrinks_is_noticed_and_salvaged(self):
         path = shutil.copy(window.EXAMPLE, self.folder / "perf.data")
         app = self.start(path)
-        app.wait_for_text("No problems were found")
+        app.wait_for_text("intersect_box")
         os.truncate(path, path.stat().st_size // 2)
         app.wait_for_text("The file has changed since it was opened")
         app.press("Reload")
