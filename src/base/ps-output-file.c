@@ -112,6 +112,11 @@ spares_recordings (const char *path, const char *target, const char *const *inpu
         return FALSE;
       }
 
+  /* The command lines that were noted beside a recording cannot be had again. */
+  if (g_str_has_suffix (base, ".commands") &&
+      starts_with (target, (const char *const[]){ "perfscop", NULL }))
+    return refuse (path, error);
+
   /* The files of a --threads folder are "data", which has the header, "data.0" and so on. */
   if (starts_with (target, perf_magics) ||
       (g_regex_match_simple ("^data\\.[0-9]+$", base, G_REGEX_RAW, 0) &&

@@ -35,6 +35,9 @@ run (PsCli *cli, GError **error)
       (selection = ps_cli_select (cli, PS_DETAIL_NONE, error)) == NULL ||
       (processes = ps_processes_new (selection, NULL, error)) == NULL)
     return FALSE;
+  if (processes->n == 0 && selection->profile->info->format != PS_FILE_PERF_DATA)
+    return ps_cli_refuse (error,
+                          _ ("The profile has no process ids. “perf script -F +pid” prints them."));
   if (key == PS_PROCESS_KEY_PATH && !processes->knows_path)
     return ps_cli_refuse (error, _ ("The recording has no critical path. “--sort duration” finds "
                                     "the longest process."));

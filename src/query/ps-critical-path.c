@@ -231,7 +231,9 @@ gboolean
 ps_critical_path_is_known (const PsProfile *profile)
 {
   /* Where nobody waited, there is no wake-up to miss. */
-  return profile->n_waits > 0 ? profile->has_wake_ups : profile->n_switches > 0 && profile->n_tasks > 0 && profile->wall_clock.n > 0;
+  return profile->n_waits > 0
+             ? profile->has_wake_ups
+             : profile->n_switches > 0 && profile->n_tasks > 0 && profile->wall_clock.n > 0;
 }
 
 /* The time that @task is known to have been on a CPU, and its @life within the recording. */

@@ -192,7 +192,10 @@ add_sparse (Grouper *self)
 }
 
 PsCost *
-ps_group_paths (const PsSelection *selection, PsTreeGrouping grouping, gboolean charge_waits, PsStackTable *paths)
+ps_group_paths (const PsSelection *selection,
+                PsTreeGrouping grouping,
+                gboolean charge_waits,
+                PsStackTable *paths)
 {
   const PsProfile *profile = selection->profile;
   g_autofree guint32 *groups = g_new (guint32, profile->n_threads + 1);
@@ -205,7 +208,8 @@ ps_group_paths (const PsSelection *selection, PsTreeGrouping grouping, gboolean 
                    paths,
                    g_array_sized_new (FALSE, TRUE, sizeof (PsCost), selection->paths->n),
                    .nodes = nodes,
-                   .pending = pending, .charge_waits = charge_waits };
+                   .pending = pending,
+                   .charge_waits = charge_waits };
   guint64 n_pairs;
 
   find_groups (&self, grouping);

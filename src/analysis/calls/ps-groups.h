@@ -10,6 +10,9 @@ G_BEGIN_DECLS
 
 /* Sets @paths to the kept paths of @selection, each under every group that has it. Returns their
  * costs; free them with g_free(). With @charge_waits, a wait ends at the function that waited. */
-PsCost *ps_group_paths (const PsSelection *selection, PsTreeGrouping grouping, gboolean charge_waits, PsStackTable *paths);
+PsCost *ps_group_paths (const PsSelection *selection,
+                        PsTreeGrouping grouping,
+                        gboolean charge_waits,
+                        PsStackTable *paths);
 
 G_END_DECLS

@@ -76,7 +76,8 @@ ps_tree_new (PsSelection *selection, PsTreeDirection direction, PsTreeGrouping g
   if (grouping == PS_TREE_UNGROUPED)
     {
       self->costs = bottom_up ? ps_charge_waits (selection) : NULL;
-      ps_outline_init (&self->outline, selection->paths, self->costs != NULL ? self->costs : selection->self, selection->totals);
+      ps_outline_init (&self->outline, selection->paths,
+                       self->costs != NULL ? self->costs : selection->self, selection->totals);
     }
   else
     {

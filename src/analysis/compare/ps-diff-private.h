@@ -69,7 +69,9 @@ ps_diff_run_moments (const PsDiffRun *run, guint32 path, gboolean total)
 static inline PsMoments
 ps_diff_run_charged (const PsDiffRun *run, guint32 path)
 {
-  return run->charged_costs != NULL ? ps_diff_run_scale (run, run->charged_costs[path], run->charged_squares[path]) : ps_diff_run_moments (run, path, FALSE);
+  return run->charged_costs != NULL
+             ? ps_diff_run_scale (run, run->charged_costs[path], run->charged_squares[path])
+             : ps_diff_run_moments (run, path, FALSE);
 }
 
 static inline guint32

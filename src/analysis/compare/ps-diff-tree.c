@@ -42,9 +42,12 @@ describe (gpointer data, PsTreeNode *node, const PsTreeMember *members, guint32 
   for (const PsTreeMember *member = members; member < members + n; member++)
     {
       const PsDiffRun *run = &diff->runs[member->source];
-      PsMoments own = self->bottom_up ? ps_diff_run_charged (run, member->leaf) : ps_diff_run_moments (run, member->leaf, FALSE);
+      PsMoments own = self->bottom_up ? ps_diff_run_charged (run, member->leaf)
+                                      : ps_diff_run_moments (run, member->leaf, FALSE);
 
-      ps_moments_add (&totals[member->source], self->bottom_up && !is_root ? own : ps_diff_run_moments (run, member->leaf, TRUE));
+      ps_moments_add (&totals[member->source], self->bottom_up && !is_root
+                                                   ? own
+                                                   : ps_diff_run_moments (run, member->leaf, TRUE));
       if (member->at == member->leaf)
         ps_moments_add (&selves[member->source], own);
     }
@@ -103,7 +106,9 @@ ps_diff_tree_new (PsDiff *diff, PsTreeDirection direction)
   self->all_totals = weigh_all_totals (diff);
   self->sources = g_new (PsTreeSource, diff->n_all_runs);
   for (guint i = 0; i < diff->n_all_runs; i++)
-    self->sources[i] = (PsTreeSource){ self->bottom_up ? &diff->runs[i].charged : &diff->runs[i].outline, diff->runs[i].functions };
+    self->sources[i] =
+        (PsTreeSource){ self->bottom_up ? &diff->runs[i].charged : &diff->runs[i].outline,
+                        diff->runs[i].functions };
 
   return ps_tree_new_from (&(PsTreeRecipe){ &kind, self, self->sources, diff->n_all_runs,
                                             diff->n_functions, 0, direction, diff->flat });

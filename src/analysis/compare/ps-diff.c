@@ -80,7 +80,9 @@ charge_waits (const PsDiff *self, PsDiffRun *run)
   const PsSelection *selection = run->selection;
 
   run->charged_costs = self->flat ? NULL : ps_charge_waits (selection);
-  ps_outline_init (&run->charged, selection->paths, run->charged_costs != NULL ? run->charged_costs : selection->self, run->outline.total);
+  ps_outline_init (&run->charged, selection->paths,
+                   run->charged_costs != NULL ? run->charged_costs : selection->self,
+                   run->outline.total);
   if (run->charged_costs == NULL)
     return;
 

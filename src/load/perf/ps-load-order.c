@@ -226,7 +226,8 @@ gather (const PsLoad *load, Gathering *self, void *column, gsize width)
 
   /* Periods, events and CPUs are often the same in all rows. A slot with no sample was never
    * written, so then there is no telling. */
-  if (self->n == self->n_slots && memcmp (column, (char *) column + width, (self->n_slots - 1) * width) == 0)
+  if (self->n == self->n_slots &&
+      memcmp (column, (char *) column + width, (self->n_slots - 1) * width) == 0)
     return;
 
   self->from = column;

@@ -160,7 +160,8 @@ drop_strangers (Replay *self, GArray *switches)
       ps_id_map_set (&taken, (guint16) all[i].cpu, TRUE);
 
   for (guint i = 0; i < switches->len; i++)
-    if (!self->has_strangers || all[i].out || ps_id_map_get (&recorded, (guint32) all[i].tid) != PS_NONE)
+    if (!self->has_strangers || all[i].out ||
+        ps_id_map_get (&recorded, (guint32) all[i].tid) != PS_NONE)
       all[n++] = all[i];
   g_array_set_size (switches, n);
 }
@@ -566,7 +567,8 @@ follow (Replay *self)
   catch_up (self, G_MAXUINT64);
   for (guint32 i = 0; i < profile->n_tasks; i++)
     {
-      /* With neither returns nor exits in the file, nothing shows that the thread was still there. */
+      /* With neither returns nor exits in the file, nothing shows that the thread was still there.
+       */
       if (self->has_strangers && base->schedule->n_lives == 0 && base->states[i].waits)
         profile->tasks[i].end = MAX (base->states[i].since, base->states[i].wake_up.time);
       ps_follower_end_wait (base, i, MIN (self->end, profile->tasks[i].end), PS_ENDED_NEVER);
