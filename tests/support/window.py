@@ -96,15 +96,29 @@ def _variant(value):
     return str(value)
 
 
+def _content_of(node):
+    return node.queryText().getText(0, -1) if "Text" in node.get_interfaces() else ""
+
+
 def text_of(node):
     """What a widget says: its text, or else its name."""
-    text = node.queryText().getText(0, -1) if "Text" in node.get_interfaces() else ""
-    return text or node.name or ""
+    return _content_of(node) or node.name or ""
 
 
 def _is_named(node, name):
     """GTK 4.8 names a button with a mnemonic twice over, as in "_Open Open"."""
-    return name == node.name or ("_" in node.name and node.name.replace("_", "", 1) == f"{name} {name}")
+    own = node.name
+    return name == own or ("_" in own and own.replace("_", "", 1) == f"{name} {name}")
+
+
+@functools.cache
+def role_of(node):
+    return node.getRoleName()
+
+
+def children(node):
+    """Iterating over a node would ask for their number again with each one."""
+    return [child for child in map(node.get_child_at_index, range(node.get_child_count())) if child is not None]
 
 
 def walk(top, into_tables=True):
@@ -117,8 +131,8 @@ def walk(top, into_tables=True):
         if "Component" in node.get_interfaces() and not node.queryComponent().getExtents(1).width:
             continue
         yield node
-        if into_tables or node.getRoleName() not in TABLE_ROLES:
-            stack.extend(reversed([child for child in node if child is not None]))
+        if into_tables or role_of(node) not in TABLE_ROLES:
+            stack.extend(reversed(children(node)))
 
 
 def find_view(app, description):
@@ -248,12 +262,12 @@ class App:
                          "the accessible tree")[0]
 
     def texts(self, top=None):
-        return [text for node in walk(top or self.root()) for text in {node.name, text_of(node)} if text]
+        return [text for node in walk(top or self.root()) for text in {node.name, _content_of(node)} if text]
 
     def wait_for_text(self, wanted, top=None):
         """Waits until some widget's text or name contains `wanted`."""
         def search(into_tables):
-            return any(wanted in (node.name or "") or wanted in text_of(node)
+            return any(wanted in (node.name or "") or wanted in _content_of(node)
                        for node in walk(top or self.root(), into_tables))
         self.wait(lambda: search(False) or search(True), repr(wanted))
 
@@ -262,25 +276,28 @@ class App:
 
     def wait_for_menu(self, shown=True):
         """Waits for a menu to open or close. Current GTK gives its items no names to wait for."""
-        self.wait(lambda: any(node.getRoleName() == "menu item" for node in walk(self.root())) == shown, "the menu")
+        self.wait(lambda: any(role_of(node) == "menu item" for node in walk(self.root())) == shown, "the menu")
 
     def find(self, name=None, role=None, top=None):
         """Waits for the widget with exactly this accessible name and role, such as "push button"."""
         def search():
             for node in walk(top or self.root()):
-                if name in (None, node.name) and role in (None, node.getRoleName()):
+                if (role is None or role == role_of(node)) and (name is None or name == node.name):
                     return [node]
         return self.wait(search, f"the {role or 'widget'} {name!r}")[0]
 
     def _row_nodes(self, table, limit=None):
-        view = self.wait(lambda: [node for node in walk(self.root(), into_tables=False) if node.name == table
-                                  and node.getRoleName() in TABLE_ROLES], f"the table {table!r}")[0]
+        def search():
+            for node in walk(self.root(), into_tables=False):
+                if role_of(node) in TABLE_ROLES and node.name == table:
+                    return [node]
+        view = self.wait(search, f"the table {table!r}")[0]
         body = next(node for node in view if node.getRoleName() == "list")
         return (row for row in itertools.islice(body, limit) if row is not None)
 
     @staticmethod
     def _cells(row):
-        return [cell[0].name for cell in row if cell.childCount]
+        return [inner[0].name for inner in map(children, children(row)) if inner]
 
     def rows(self, table, limit=None):
         """The texts of the live rows (at most some 200) of the PsTableView with this accessible name."""
@@ -340,8 +357,8 @@ class App:
         """Activates the button with this accessible name, wherever it is."""
         def search():
             return [node for node in walk(self.root(), into_tables=False)
-                    if _is_named(node, name) and "Action" in node.get_interfaces()
-                    and (node.getRoleName() == role if role else "button" in node.getRoleName())]
+                    if (role_of(node) == role if role else "button" in role_of(node))
+                    and "Action" in node.get_interfaces() and _is_named(node, name)]
         self.wait(search, f"the button {name!r}")[-1].queryAction().doAction(0)
 
     def box(self, node):
