@@ -28,7 +28,7 @@ class Tables(Sharing):
                         env={"LOCPATH": self.folder, "LC_ALL": "de_DE.UTF-8", "LANGUAGE": "en"})
         app.wait_for_text("3.000.000")
         self.assertEqual([(row["Time"], row["Period"]) for row in read_csv(self.export("t", "a.csv"))[:2]],
-                         [("0.001000000", "1000000"), ("0.002000000", "3000000")])
+                         [("0.000000000", "1000000"), ("0.001000000", "3000000")])
 
         app.show_page("branches")
         app.wait_for_text("50,0")

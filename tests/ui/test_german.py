@@ -66,14 +66,14 @@ class German(Sharing):
         app.key("alt+t", "alt+x")
         self.choose_file("Exportieren nach", self.folder / "out.csv")
         app.wait((self.folder / "out.csv").exists)
-        self.assertRegex((self.folder / "out.csv").read_text().splitlines()[1], r",3000,.*,1500,50\.0%,20\.0,")
+        self.assertRegex((self.folder / "out.csv").read_text().splitlines()[1], r",3000,.*,1500,50\.000000%,20,")
 
     def test_every_page_fits_a_small_screen(self):
         recording = write_everything(self.folder)
         app = self.open_in_german(recording, "overview")
         app.activate("win.compare-add-before", str(write_everything(harness.scratch())))
-        for page, text in zip(PAGES, ("Diagnose", "Bottom-up", "Umgekehrt", "Aufgerufene", "Assembler", "Nutzdaten",
-                                      "Blöcke", "Insgesamt")):
+        for page, text in zip(PAGES, ("Teuerste Funktionen", "Bottom-up", "Umgekehrt", "Aufgerufene", "Assembler",
+                                      "Nutzdaten", "Blöcke", "Insgesamt")):
             with self.subTest(page):
                 app.show_page(page)
                 app.wait_for_text(text)
