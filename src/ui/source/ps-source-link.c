@@ -31,17 +31,12 @@ follow (PsWindow *window)
   link = g_object_steal_data (G_OBJECT (window), PENDING_KEY);
   if (link->profile == ps_session_get_profile (session))
     {
-      PsSourcePage *page = PS_SOURCE_PAGE (ps_window_get_page (window, "source"));
-      PsSourceLine place = { link->frame.file != PS_NONE
-                                 ? g_intern_string (link->profile->files[link->frame.file])
-                                 : NULL,
-                             link->frame.line };
+      PsFrame frame = link->frame;
 
-      page->wanted = place;
-      page->wanted_function = link->frame.function;
-      page->place.file = NULL;
-      ps_session_select_function (session, link->frame.function);
-      ps_page_invalidate (PS_PAGE (page), PS_CHANGE_FUNCTION | PS_CHANGE_SELECTION);
+      ps_source_page_choose_line (PS_SOURCE_PAGE (ps_window_get_page (window, "source")),
+                                  frame.function,
+                                  frame.file != PS_NONE ? link->profile->files[frame.file] : NULL,
+                                  frame.line);
       ps_window_show_page (window, "source");
       ps_window_focus_page (window);
     }

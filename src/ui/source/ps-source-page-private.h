@@ -42,6 +42,9 @@ void ps_source_page_show_source (PsSourcePage *self);
 /* Goes to @place in the source view, reading its file if need be. */
 void ps_source_page_open (PsSourcePage *self, PsSourceLine place);
 
+/* Selects @function and goes to that line of it, or with no @file to its hottest. */
+void ps_source_page_choose_line (PsSourcePage *self, guint function, const char *file, guint line);
+
 /* Highlights the instructions of `place`, and with @scroll goes to the hottest of them. */
 void ps_source_page_link_assembly (PsSourcePage *self, gboolean scroll);
 void ps_source_page_go_to_place (PsSourcePage *self);

@@ -367,25 +367,29 @@ ps_source_page_add_command (PsPage *page, GPtrArray *arguments)
   g_ptr_array_add (arguments, g_strdup (ps_function_info_get_signature (function)));
 }
 
-static void
-on_line_chosen (PsSourcePage *self, guint function, const char *file, guint line)
+void
+ps_source_page_choose_line (PsSourcePage *self, guint function, const char *file, guint line)
 {
   PsSession *session = ps_page_get_session (PS_PAGE (self));
   PsSourceLine place = { g_intern_string (file), line };
 
-  if (self->annotation != NULL && function == self->function)
+  /* The annotation of a hidden page may be of an older query. */
+  if (gtk_widget_get_mapped (GTK_WIDGET (self)) && self->annotation != NULL &&
+      function == self->function && file != NULL)
     {
       ps_source_page_open (self, place);
       ps_source_page_link_assembly (self, TRUE);
       ps_source_page_update_status (self, self->source_view);
+      ps_session_select_function (session, function);
     }
   else
     {
       self->wanted = place;
       self->wanted_function = function;
+      self->place.file = NULL;
+      ps_session_select_function (session, function);
+      ps_page_invalidate (PS_PAGE (self), PS_CHANGE_FUNCTION | PS_CHANGE_SELECTION);
     }
-
-  ps_session_select_function (session, function);
 }
 
 static void
@@ -400,7 +404,7 @@ on_lines_opening (GtkMenuButton *button, gpointer data)
   lines = ps_page_new (PS_TYPE_HOT_LINES, ps_page_get_session (data));
   popover = g_object_new (GTK_TYPE_POPOVER, "child", lines, "halign", GTK_ALIGN_END, NULL);
   gtk_widget_add_css_class (popover, "hot-lines");
-  g_signal_connect_swapped (lines, "line-chosen", G_CALLBACK (on_line_chosen), data);
+  g_signal_connect_swapped (lines, "line-chosen", G_CALLBACK (ps_source_page_choose_line), data);
   g_signal_connect_swapped (lines, "done", G_CALLBACK (gtk_popover_popdown), popover);
   gtk_menu_button_set_popover (button, popover);
 }
