@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-/* The columns that say something for the profile of @list. Their ids are PsSampleKeys. */
+/* The columns that say something for the event of @list. Their ids are PsSampleKeys. */
 PsTable *ps_sample_table_new (PsSampleList *list, PsPayloadCache *payloads);
 
 /* The function that was sampled. */

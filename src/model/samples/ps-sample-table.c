@@ -107,15 +107,18 @@ add (PsTable *table,
 PsTable *
 ps_sample_table_new (PsSampleList *list, PsPayloadCache *payloads)
 {
-  const PsProfile *profile = ps_sample_list_get_selection (list)->profile;
-  gboolean has_waits = ps_sample_list_get_selection (list)->samples != &profile->samples;
+  const PsSelection *selection = ps_sample_list_get_selection (list);
+  const PsProfile *profile = selection->profile;
+  gboolean has_waits = selection->samples != &profile->samples;
+  gboolean is_one_event = !has_waits && selection->event != PS_NONE;
+  PsContents has = is_one_event ? profile->events[selection->event].has : profile->has;
   Rows rows = { g_object_ref (list), ps_payload_cache_ref (payloads),
                 ps_timeline_find_origin (profile) };
   PsTable *table = ps_table_new (g_list_model_get_n_items (G_LIST_MODEL (list)), get_value,
                                  g_memdup2 (&rows, sizeof rows), rows_free);
   g_autofree char *last_time = ps_format_timestamp (profile->totals.last_time -
                                                     MIN (rows.origin, profile->totals.last_time));
-  gboolean has_payloads = !has_waits && ps_profile_has_payloads (profile);
+  gboolean has_payloads = !has_waits && (has & PS_HAS_PAYLOADS);
   gsize event_width = 0, thread_width = 0;
   guint n_events = 0;
 
@@ -135,10 +138,10 @@ ps_sample_table_new (PsSampleList *list, PsPayloadCache *payloads)
     add (table, PS_SAMPLE_KEY_THREAD, N_ ("Thread"), PS_VALUE_TEXT, thread_width + 7,
          PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST);
   if (has_waits)
-    add (table, PS_SAMPLE_KEY_EVENT, N_ ("State"), PS_VALUE_TEXT, 15, 0);
+    add (table, PS_SAMPLE_KEY_EVENT, N_ ("State"), PS_VALUE_TEXT, 14, 0);
   else
     add (table, PS_SAMPLE_KEY_EVENT, N_ ("Event"), PS_VALUE_TEXT, event_width,
-         n_events > 1 ? 0 : PS_COLUMN_OPTIONAL);
+         n_events > 1 && !is_one_event ? 0 : PS_COLUMN_OPTIONAL);
   if (profile->has & PS_HAS_CPUS)
     add (table, PS_SAMPLE_KEY_CPU, N_ ("CPU"), PS_VALUE_ID, 3, PS_COLUMN_OPTIONAL);
   if (has_waits)
@@ -150,7 +153,7 @@ ps_sample_table_new (PsSampleList *list, PsPayloadCache *payloads)
   if (!has_waits && profile->samples.weight != NULL)
     add (table, PS_SAMPLE_KEY_WEIGHT, N_ ("Weight"), PS_VALUE_COUNT, 6, 0);
   add (table, PS_SAMPLE_KEY_DSO, N_ ("Binary"), PS_VALUE_TEXT, 13, PS_COLUMN_OPTIONAL);
-  add (table, PS_SAMPLE_KEY_FUNCTION, N_ ("Function"), PS_VALUE_FUNCTION, has_payloads ? 18 : 15,
+  add (table, PS_SAMPLE_KEY_FUNCTION, N_ ("Function"), PS_VALUE_FUNCTION, has_payloads ? 18 : 12,
        has_payloads ? PS_COLUMN_OPTIONAL : PS_COLUMN_EXPANDS);
   if (has_payloads)
     add (table, PS_SAMPLE_KEY_PAYLOAD, N_ ("Payload"), PS_VALUE_TEXT, 38, PS_COLUMN_EXPANDS);

@@ -24,6 +24,7 @@ struct _PsInspector
   AdwBin parent_instance;
 
   GtkStack *states, *tabs;
+  GtkWidget *switcher;
   GtkWidget *type_buttons, *clear_button;
   GtkWidget *views[PS_N_PARTS];
 
@@ -53,13 +54,19 @@ sync_tabs (PsInspector *self)
 {
   PsPartKind shown =
       ps_sample_has_part (self->sample, self->preferred) ? self->preferred : PS_PART_STACK;
+  guint n_parts = 0;
 
   self->switching = TRUE;
   gtk_stack_page_set_visible (gtk_stack_get_page (self->tabs, self->views[shown]), TRUE);
   gtk_stack_set_visible_child (self->tabs, self->views[shown]);
   for (PsPartKind i = 0; i < PS_N_PARTS; i++)
-    gtk_stack_page_set_visible (gtk_stack_get_page (self->tabs, self->views[i]),
-                                ps_sample_has_part (self->sample, i));
+    {
+      gboolean has_part = ps_sample_has_part (self->sample, i);
+
+      gtk_stack_page_set_visible (gtk_stack_get_page (self->tabs, self->views[i]), has_part);
+      n_parts += has_part != FALSE;
+    }
+  gtk_widget_set_visible (self->switcher, n_parts > 1);
   self->switching = FALSE;
 }
 
@@ -93,6 +100,7 @@ ps_inspector_class_init (PsInspectorClass *klass)
                                                PS_RESOURCE_PATH "/samples/ps-inspector.ui");
   gtk_widget_class_bind_template_child (widget_class, PsInspector, states);
   gtk_widget_class_bind_template_child (widget_class, PsInspector, tabs);
+  gtk_widget_class_bind_template_child (widget_class, PsInspector, switcher);
   gtk_widget_class_bind_template_child (widget_class, PsInspector, type_buttons);
   gtk_widget_class_bind_template_child (widget_class, PsInspector, clear_button);
   gtk_widget_class_bind_template_callback (widget_class, on_tab_changed);
