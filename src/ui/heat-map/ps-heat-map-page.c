@@ -263,7 +263,10 @@ apply_map (gpointer owner, gpointer result, const GError *error)
       return;
     }
 
-  ps_page_check_samples (owner, map->selection);
+  if (ps_page_check_samples (owner, map->selection) &&
+      !(map->selection->profile->has & PS_HAS_TIMES))
+    ps_page_show_empty (owner, "action-unavailable-symbolic", _ ("No Heat Map"),
+                        _ ("These samples do not say when they were taken."));
   if (self->chosen_period < map->period)
     {
       g_signal_handlers_block_by_func (self->period, on_period_changed, self);

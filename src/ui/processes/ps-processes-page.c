@@ -128,6 +128,10 @@ apply (gpointer page, gpointer list, const GError *error)
 {
   if (list != NULL && LIST (page) != NULL)
     ps_process_list_fold_like (list, LIST (page));
+  if (list != NULL)
+    ps_page_show_content (page);
+  else
+    ps_page_show_empty (page, "ps-processes-symbolic", _ ("No Processes"), error->message);
   ps_page_apply_result (page, list, error);
   arrange (page);
 }
