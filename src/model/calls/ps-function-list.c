@@ -273,10 +273,12 @@ ps_function_calls_new (PsSelection *selection, guint32 function)
   g_autofree guint8 *marks = ps_selection_mark_function (selection, function);
 
   for (guint32 path = 1; path < selection->paths->n; path++)
-    if (marks[path])
+    if (marks[path] && selection->self[path].samples > 0)
       {
+        guint32 charged = ps_selection_find_charged (selection, path);
+
         ps_cost_add (&self->total, selection->self[path]);
-        if (PS_PATH_FUNCTION (selection->paths->nodes[path].item) == function)
+        if (PS_PATH_FUNCTION (selection->paths->nodes[charged].item) == function)
           ps_cost_add (&self->self, selection->self[path]);
       }
 

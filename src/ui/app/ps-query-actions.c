@@ -107,6 +107,7 @@ fill_event_menu (PsWindow *self, const PsProfile *profile)
   const guint max_events = 100; /* a menu item is a widget; Overview reaches the busiest others */
   g_autoptr (GMenu) events = g_menu_new ();
   g_autoptr (GMenu) others = g_menu_new ();
+  g_autoptr (GMenu) switches = g_menu_new ();
   g_autoptr (GListModel) choices = G_LIST_MODEL (ps_event_choice_list_new (profile));
   guint n = MIN (g_list_model_get_n_items (choices) - 1, max_events);
 
@@ -125,15 +126,16 @@ fill_event_menu (PsWindow *self, const PsProfile *profile)
   if (ps_critical_path_is_known (profile))
     g_menu_append (others, _ ("_Critical Path"), "win.event::" PS_EVENT_CRITICAL_PATH);
   if (ps_busy_is_known (profile))
-    g_menu_append (others, _ ("_Elapsed Cost"), "win.elapsed");
+    g_menu_append (switches, _ ("_Elapsed Cost"), "win.elapsed");
   if (profile->has & PS_HAS_WAITS)
-    g_menu_append (others, _ ("_Idle Threads"), "win.idle");
+    g_menu_append (switches, _ ("_Idle Threads"), "win.idle");
   if (profile->has & PS_HAS_WEIGHTS)
-    g_menu_append (others, _ ("Cost by _Latency Weight"), "win.by-weight");
+    g_menu_append (switches, _ ("Cost by _Latency Weight"), "win.by-weight");
 
   g_menu_remove_all (self->event_menu);
   g_menu_append_section (self->event_menu, NULL, G_MENU_MODEL (events));
   g_menu_append_section (self->event_menu, NULL, G_MENU_MODEL (others));
+  g_menu_append_section (self->event_menu, NULL, G_MENU_MODEL (switches));
   gtk_widget_set_visible (self->event_button, n > 0);
 }
 
@@ -141,7 +143,7 @@ static void
 on_session_changed (PsWindow *self, guint changes)
 {
   const PsSelection *selection = ps_session_get_selection (self->session);
-  g_autofree char *weighted = NULL;
+  g_autofree char *label = NULL;
   const char *name;
 
   if (selection == NULL || !(changes & PS_CHANGE_SELECTION))
@@ -156,11 +158,18 @@ on_session_changed (PsWindow *self, guint changes)
     name = g_str_equal (selection->event_key, PS_EVENT_WALL_CLOCK) ? _ ("Wall-Clock Time")
                                                                    : _ ("All Events");
 
-  /* Translators: %s is the name of an event */
-  weighted = g_strdup_printf (_ ("%s by weight"), name);
-  gtk_label_set_text (self->event_label, selection->spec->by_weight ? weighted : name);
+  if (selection->spec->by_weight)
+    /* Translators: %s is the name of an event */
+    label = g_strdup_printf (_ ("%s by weight"), name);
+  else if (selection->spec->elapsed && selection->critical_path == NULL)
+    /* Translators: %s is the name of an event, whose cost is its share of the elapsed time */
+    label = g_strdup_printf (_ ("%s, elapsed"), name);
+  gtk_label_set_text (self->event_label, label != NULL ? label : name);
   ps_window_set_action_state (self, "event", g_variant_new_string (selection->event_key));
   ps_window_enable_action (self, "by-weight", selection->samples->weight != NULL);
+  ps_window_enable_action (self, "elapsed",
+                           selection->spec->elapsed ||
+                               selection->samples == &selection->profile->samples);
 }
 
 void
@@ -175,6 +184,7 @@ ps_window_init_query_actions (PsWindow *self)
     { "undo", activate_undo },
     { "redo", activate_redo },
     { "by-weight", NULL, NULL, "false", change_switch },
+    { "elapsed", NULL, NULL, "false", change_switch },
   };
   static const GActionEntry profile_entries[] = {
     { "find", activate_find },
@@ -184,7 +194,6 @@ ps_window_init_query_actions (PsWindow *self)
     { "my-code", NULL, NULL, "false", change_switch },
     { "merge-templates", NULL, NULL, "false", change_switch },
     { "collapse-all-recursion", NULL, NULL, "false", change_switch },
-    { "elapsed", NULL, NULL, "false", change_switch },
     { "idle", NULL, NULL, "false", change_switch },
     { "percentage", NULL, "s", "'absolute'", change_percentage },
     { "event", NULL, "s", "''", change_event },
