@@ -53,7 +53,7 @@ class Waiting(window.TestCase):
         recording = harness.record(self.folder, [program], "-e", "cpu-clock:u", "--switch-events", "-g")
         app = self.start(recording)
         app.show_page("functions")
-        wait_for_rows(app, "Wall-Clock Time", [["Running"], ["Preempted"], ["Blocked"]], 1)
+        wait_for_rows(app, "Wall-Clock Time", [["Running"], ["Waiting for a CPU"], ["Blocked"]], 1)
         app.wait_for_no_text("[blocked]")
 
         toggle(app, "Use as cost")

@@ -90,7 +90,7 @@ new_split (PsTable *table, const char *name_key, const char *name_title, const c
   PsSplit *self = g_object_new (PS_TYPE_SPLIT, NULL);
 
   self->table = table;
-  ps_table_add_column (table, &(PsColumn){ COLUMN_NAME, name_key, name_title, PS_VALUE_TEXT, 12,
+  ps_table_add_column (table, &(PsColumn){ COLUMN_NAME, name_key, name_title, PS_VALUE_TEXT, 14,
                                            PS_COLUMN_EXPANDS });
   ps_table_add_column (table, &(PsColumn){ COLUMN_SHARE, "percent", share_title, PS_VALUE_PERCENT,
                                            7, PS_COLUMN_BAR | PS_COLUMN_EXPANDS });
@@ -105,7 +105,7 @@ get_state_value (gpointer data, guint row, guint column, PsValue *value)
     const char *name, *meaning;
   } words[PS_N_STATES] = {
     { N_ ("Running"), N_ ("On a CPU") },
-    { N_ ("Preempted"), N_ ("Ready to run, with no CPU") },
+    { N_ ("Waiting for a CPU"), N_ ("Ready to run, with no CPU") },
     { N_ ("Blocked"), N_ ("Sleeping, or waiting for a lock or I/O") },
   };
   const PsStateSplit *split = data;

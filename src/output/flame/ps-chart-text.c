@@ -195,7 +195,7 @@ format_verdict (const PsUnusual *unusual, const PsCause *cause, const char *fact
 
   if (cause->call == 0)
     /* Translators: how often, or for how long. */
-    return g_strdup_printf (_ ("Delayed for want of a CPU: %s"), facts);
+    return g_strdup_printf (_ ("Delayed by waiting for a CPU: %s"), facts);
   /* Translators: a function, and how often or for how long it stood out. */
   return g_strdup_printf (cause->blocked > cause->total / 3 ? _ ("Unusual wait in %s: %s")
                                                             : _ ("Unusual time in %s: %s"),

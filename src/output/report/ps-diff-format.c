@@ -208,7 +208,8 @@ ps_diff_format_overall (const PsDiff *diff)
 
       g_string_append_c (text, '\n');
       /* Translators: each %s is two times, as in “7.58 s → 4.25 s”. */
-      g_string_append_printf (text, _ ("Elapsed: %s. Preempted, and left out of the costs: %s"),
+      g_string_append_printf (text,
+                              _ ("Elapsed: %s. Waiting for a CPU, and left out of the costs: %s"),
                               elapsed, preempted);
     }
 

@@ -33,10 +33,9 @@ follow (PsWindow *window)
     {
       PsFrame frame = link->frame;
 
-      ps_source_page_choose_line (PS_SOURCE_PAGE (ps_window_get_page (window, "source")),
-                                  frame.function,
-                                  frame.file != PS_NONE ? link->profile->files[frame.file] : NULL,
-                                  frame.line);
+      ps_source_page_choose_line (
+          PS_SOURCE_PAGE (ps_window_get_page (window, "source")), frame.function,
+          frame.file != PS_NONE ? link->profile->files[frame.file] : NULL, frame.line);
       ps_window_show_page (window, "source");
       ps_window_focus_page (window);
     }
