@@ -143,7 +143,7 @@ ps_sample_table_new (PsSampleList *list, PsPayloadCache *payloads)
     add (table, PS_SAMPLE_KEY_EVENT, N_ ("Event"), PS_VALUE_TEXT, event_width,
          n_events > 1 && !is_one_event ? 0 : PS_COLUMN_OPTIONAL);
   if (profile->has & PS_HAS_CPUS)
-    add (table, PS_SAMPLE_KEY_CPU, N_ ("CPU"), PS_VALUE_ID, 4, PS_COLUMN_OPTIONAL);
+    add (table, PS_SAMPLE_KEY_CPU, N_ ("CPU"), PS_VALUE_ID, 5, PS_COLUMN_OPTIONAL);
   if (has_waits)
     ps_table_add_column (table,
                          &(PsColumn){ PS_SAMPLE_KEY_PERIOD, NULL, N_ ("Length"), PS_VALUE_AMOUNT, 8,
