@@ -18,7 +18,8 @@ static GArray *
 number_notes (PsLoad *self, PsKeyTable *locks, GArray *first_times)
 {
   const PsSamples *samples = &self->profile->samples;
-  GArray *raws = self->shards[0].notes, *notes = g_array_new (FALSE, FALSE, sizeof (PsNote));
+  GArray *raws = self->shards[0].notes,
+         *notes = g_array_sized_new (FALSE, FALSE, sizeof (PsNote), 64);
   guint32 row = 0;
 
   for (guint i = 1; i < self->n_shards; i++)

@@ -18,8 +18,8 @@ ps_script_schedule_new (void)
 {
   PsScriptSchedule *self = g_new (PsScriptSchedule, 1);
 
-  self->notes = g_array_new (FALSE, FALSE, sizeof (PsNote));
-  self->lives = g_array_new (FALSE, FALSE, sizeof (PsLifeEvent));
+  self->notes = g_array_sized_new (FALSE, FALSE, sizeof (PsNote), 64);
+  self->lives = g_array_sized_new (FALSE, FALSE, sizeof (PsLifeEvent), 64);
   self->switches = g_array_new (FALSE, FALSE, sizeof (PsSwitch));
   return self;
 }
