@@ -55,7 +55,7 @@ ps_machine_new (void)
   self->records = PS_BLOCKS_OF (PsSideBand);
   self->losses = g_array_new (FALSE, FALSE, sizeof (PsLoss));
   self->switches = g_array_new (FALSE, FALSE, sizeof (PsSwitch));
-  self->lives = g_array_new (FALSE, FALSE, sizeof (PsLifeEvent));
+  self->lives = g_array_sized_new (FALSE, FALSE, sizeof (PsLifeEvent), 64);
   self->strings = g_string_chunk_new (1 << 16);
   self->spaces = ps_spaces_new ();
   self->user_spaces = ps_layers_new ();
