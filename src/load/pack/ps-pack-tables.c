@@ -518,7 +518,8 @@ transfer_schedule (PsCodec *codec, PsProfile *profile)
 
   transfer_tasks (codec, profile, !profile->info->arguments_left_out);
   for (guint32 i = 0; i < profile->n_tasks && !codec->failed; i++)
-    transfer_waits (codec, profile, i);
+    if (profile->tasks[i].n_waits > 0)
+      transfer_waits (codec, profile, i);
 
   if (profile->n_waits == 0)
     return;
