@@ -1,5 +1,7 @@
 #include "ps-gaps.h"
 
+#define AHEAD 8
+
 typedef struct
 {
   guint n;
@@ -147,7 +149,7 @@ rewrite_stacks (Filler *self)
   g_auto (PsStackTable) old = self->profile->stacks;
   PsStackTable *stacks = &self->profile->stacks;
   g_autofree guint8 *roles = list_roles (self);
-  guint32 *numbers = g_new0 (guint32, old.n);
+  guint32 *numbers = ps_new_zeroed (old.n, sizeof (guint32));
   g_auto (PsIdMap) added = { 0 };
 
   ps_stack_table_init (stacks);
@@ -156,11 +158,18 @@ rewrite_stacks (Filler *self)
   for (guint32 i = 1; i < old.n; i++)
     {
       PsStackNode node = old.nodes[i];
-      guint32 parent = numbers[node.parent], caller = old.nodes[node.parent].item;
-      const Filling *filling = (roles[node.item] & IS_CALLEE) && node.parent != PS_STACK_ROOT &&
-                                       (roles[caller] & IS_CALLER)
-                                   ? find_filling (self, caller, node.item)
-                                   : NULL;
+      guint32 parent = numbers[node.parent];
+      const Filling *filling = NULL;
+
+      if (i + AHEAD < old.n)
+        {
+          __builtin_prefetch (&numbers[old.nodes[i + AHEAD].parent]);
+          __builtin_prefetch (&roles[old.nodes[i + AHEAD].item]);
+        }
+
+      if ((roles[node.item] & IS_CALLEE) && node.parent != PS_STACK_ROOT &&
+          (roles[old.nodes[node.parent].item] & IS_CALLER))
+        filling = find_filling (self, old.nodes[node.parent].item, node.item);
 
       for (guint n = filling != NULL && stacks->n < PS_MAX_STACK_NODES ? filling->n : 0; n > 0; n--)
         {

@@ -3,6 +3,7 @@
 #include "ps-linkage.h"
 
 #define AHEAD 8
+#define N_RECENT 16384
 
 typedef enum
 {
@@ -92,6 +93,28 @@ read_call (Finder *self, guint32 site)
       key->b++;
       key->d = 0;
     }
+}
+
+/* Many processes run the same code at other addresses. @recent has, by a hash of their place in a
+ * binary, the last sites whose calls were read. */
+static void
+learn_call (Finder *self, guint32 *recent, guint32 site)
+{
+  const PsKey *keys = self->shard->local.sites.keys, *key = &keys[site];
+  guint32 *slot = &recent[ps_hash64 (key->b + ((guint64) key->c << 40)) % N_RECENT];
+  const PsKey *twin = &keys[*slot];
+
+  if (*slot < site && key->d == PS_SITE_RETURN && twin->d == key->d && twin->b == key->b &&
+      twin->c == key->c)
+    {
+      self->facts[site] = self->facts[*slot];
+      self->facts[site].expected_start += key->a - twin->a;
+      return;
+    }
+
+  read_call (self, site);
+  if (key->d == PS_SITE_RETURN)
+    *slot = site;
 }
 
 static PsGap
@@ -312,13 +335,14 @@ search_shard (Finder *self, PsShard *shard)
   const PsStackTable *stacks = &shard->local.stacks;
   guint32 n_sites = shard->local.sites.n;
   g_autofree SiteFacts *facts = g_new0 (SiteFacts, n_sites);
+  g_autofree guint32 *recent = g_new0 (guint32, N_RECENT);
   g_autofree guint64 *addresses = g_new (guint64, n_sites);
 
   self->shard = shard;
   self->facts = facts;
   for (guint32 i = 0; i < n_sites; i++)
     {
-      read_call (self, i);
+      learn_call (self, recent, i);
       addresses[i] = shard->local.sites.keys[i].a - (shard->local.sites.keys[i].d & PS_SITE_RETURN);
     }
 
