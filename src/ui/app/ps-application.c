@@ -2,6 +2,7 @@
 
 #include "ps-application.h"
 
+#include "ps-compat.h"
 #include "ps-dialogs.h"
 #include "ps-feature.h"
 #include "ps-features.h"
@@ -301,7 +302,7 @@ activate_quit (GSimpleAction *action, GVariant *parameter, gpointer self)
                                                      (GCopyFunc) (GCallback) g_object_ref, NULL);
 
   for (GList *l = windows; l != NULL; l = l->next)
-    gtk_window_close (l->data);
+    ps_close_window (l->data);
 }
 
 static void

@@ -263,6 +263,28 @@ ps_dialog_present (
 }
 
 void
+ps_close_window (GtkWindow *window)
+{
+#if ADW_CHECK_VERSION(1, 5, 0)
+  g_autoptr (GListModel) dialogs =
+      ADW_IS_APPLICATION_WINDOW (window)
+          ? adw_application_window_get_dialogs (ADW_APPLICATION_WINDOW (window))
+      : ADW_IS_WINDOW (window) ? adw_window_get_dialogs (ADW_WINDOW (window))
+                               : NULL;
+
+  for (guint i = dialogs != NULL ? g_list_model_get_n_items (dialogs) : 0; i > 0; i--)
+    {
+      g_autoptr (AdwDialog) dialog = g_list_model_get_item (dialogs, i - 1);
+
+      if (dialog != NULL)
+        adw_dialog_force_close (dialog);
+    }
+#endif
+
+  gtk_window_close (window);
+}
+
+void
 ps_dialog_close (GtkWidget *content)
 {
 #if ADW_CHECK_VERSION(1, 5, 0)
