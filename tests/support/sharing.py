@@ -15,6 +15,7 @@ class Sharing(window.TestCase):
     def choose_file(self, title, path, replace=False):
         """With `replace`, it agrees to the chooser's question."""
         app = self.app
+        app.has_shown_chooser = True
         app.focus(f"^{title}$")
         app.key("ctrl+a")
         app.type(str(path))
