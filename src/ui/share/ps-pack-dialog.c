@@ -158,6 +158,10 @@ on_code_toggled (PsPackDialog *self)
     gtk_window_set_default_size (GTK_WINDOW (root), DIALOG_WIDTH, -1);
 
   lacks = gtk_check_button_get_active (self->code) && self->request->enclosures->code == NULL;
+
+  /* A button that is disabled takes the focus out of the dialog with it, and the keys too. */
+  if (lacks && gtk_widget_is_focus (self->accept))
+    gtk_widget_grab_focus (GTK_WIDGET (self->code));
   gtk_widget_set_sensitive (self->accept, !lacks);
   ps_worker_cancel (self->worker);
   if (!lacks)
