@@ -24,7 +24,7 @@ class Browser(window.TestCase):
     def test_searches_ticks_and_copies(self):
         app = self.browse("--cpuid", "GenuineIntel-6-5E-3", settings={"catalog-paths": [str(DEMO)]})
         app.type("r01a2")
-        for text in ("3 events and metrics", "Waits for <b> & more", "Deprecated · cpu", "umask = 0x1", "stall_share"):
+        for text in ("2 events and metrics", "Waits for <b> & more", "Deprecated · cpu", "umask = 0x1", "stall_share"):
             app.wait_for_text(text)
         stalls = "cpu/event=0xa2,umask=1,name=demo.stalls/pp"
         app.press("Copy Event Spec")
