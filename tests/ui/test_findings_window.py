@@ -19,7 +19,10 @@ def item(app, name, start):
 
 
 def frame(app, side, start):
-    return look(app, start, "list item", app.find(side, "list", look(app, "Details of the Wait")))
+    """A point in that row. Current GTK leaves the card's padding out of the position, so it is near the bottom."""
+    x, y, width, height = app.box(look(app, start, "list item",
+                                       app.find(side, "list", look(app, "Details of the Wait"))))
+    return x + width // 2, y + height - 4
 
 
 class Findings(window.TestCase):

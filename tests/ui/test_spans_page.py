@@ -9,11 +9,17 @@ def compared(app):
             for name in ("main", "read_disk", "rebuild_cache", "parse", "between") if name in cell}
 
 
+def lengths(app):
+    """Of the first five spans. Current GTK has no accessible rows beyond those in sight."""
+    return [row[0].split()[0] for row in app.rows("Longest Spans", 5) if row and row[0]]
+
+
 class SpansPage(window.TestCase):
     def test_from_the_histogram_to_the_cause(self):
         app = self.start(requests().write(self.folder / "perf.data"))
         app.show_page("spans")
-        app.wait(lambda: len(app.rows("Longest Spans")) == 40, "all spans")
+        app.wait(lambda: lengths(app) == ["54.0"] * 4 + ["4.00"], "all spans")
+        app.find("40", "label")
         self.assertEqual([cell.split()[0] for cell in app.rows("Longest Spans")[0][:2]], ["54.0", "30.0"])
 
         app.activate("win.spans-view", "compare")
@@ -26,9 +32,9 @@ class SpansPage(window.TestCase):
         app.focus()
         x, y, _, _ = app.box(window.find_view(app, "Histogram of span lengths"))
         app.click((x + 20, y + 30))
-        app.wait(lambda: len(app.rows("Longest Spans")) == 36, "the short spans")
+        app.wait(lambda: lengths(app) == ["4.00"] * 5, "the short spans")
         app.key("End", "Return")
-        app.wait(lambda: len(app.rows("Longest Spans")) == 4, "the long spans")
+        app.wait(lambda: lengths(app) == ["54.0"] * 4, "the long spans")
         app.wait_for_text("or longer")
         app.activate("win.copy-command")
         app.wait(lambda: f"--span={PAIR} --duration=50ms," in app.clipboard(), "the command")
