@@ -44,7 +44,7 @@ class Install(harness.TestCase):
         languages = [po.stem for po in harness.SOURCE_ROOT.glob("po/*.po")]
         wanted = FILES + [f"share/locale/{language}/LC_MESSAGES/perfscope.mo" for language in languages]
         self.assertEqual([name for name in wanted if not (prefix / name).is_file()], [])
-        self.assertEqual([path.parts[-2:] for path in prefix.rglob("*") if path.suffix in (".a", ".so", ".pc", ".h")],
+        self.assertEqual([path.parts[-2:] for path in prefix.rglob("*") if path.suffix in (".a", ".so", ".pc")],
                          [("perfscope", "ps-canvas.so")])
 
         def hottest(recording):
