@@ -9,12 +9,26 @@ from collections import Counter
 import exporting
 import frame_loop
 import harness
+import thread_writer
 from exporting import SVG
 from frame_loop import FIRST_STALL, MS, SECONDS, STALL
 
 
 def tooltips(text):
     return [title.text for title in xml.etree.ElementTree.fromstring(text).iter(SVG + "title")]
+
+
+class Renamed(harness.TestCase):
+    def test_a_lane_has_the_last_name_of_its_thread(self):
+        run = thread_writer.Run(traces=False)
+        thread = run.main("gcc").preempt("main", 5).run("main", 3)
+        thread.now += 0.01
+        run.note(thread_writer.COMM, thread_writer.USER, run.pack("II", thread.pid, thread.tid) + b"cc1\0", thread,
+                 thread.now)
+        thread.run("main;compile", 50).exit()
+        picture = harness.cli_text("export", "--format", "svg", "--view", "stack-chart", "--event", "wall-clock",
+                                   run.write(self.folder / "perf.data"))
+        self.assertIn(f"cc1, thread {thread.tid}", picture)
 
 
 class FrameLoop(harness.TestCase):

@@ -92,7 +92,10 @@ find_lane (Lanes *self, guint32 row)
 
       if (lane == self->lanes->len)
         g_array_append_vals (self->lanes, &(PsLane){ .cpu = cpu }, 1);
-      g_array_index (self->lanes, PsLane, lane).thread = entry;
+
+      /* Rows need not meet a thread's names in order: its waits all go by the last. */
+      g_array_index (self->lanes, PsLane, lane).thread =
+          MAX (g_array_index (self->lanes, PsLane, lane).thread, entry);
     }
 
   return &g_array_index (self->lanes, PsLane, lane);
