@@ -26,14 +26,6 @@ ps_key_table_intern (PsKeyTable *self, PsKey key)
 }
 
 void
-ps_key_table_reserve (PsKeyTable *self, guint32 n)
-{
-  self->capacity = MAX (self->capacity, n);
-  self->keys = g_renew (PsKey, self->keys, self->capacity);
-  ps_id_map_reserve (&self->by_hash, n);
-}
-
-void
 ps_key_table_clear (PsKeyTable *self)
 {
   g_free (self->keys);

@@ -36,7 +36,6 @@ ps_key_table_prefetch (const PsKeyTable *self, PsKey key)
 }
 
 guint32 ps_key_table_intern (PsKeyTable *self, PsKey key);
-void ps_key_table_reserve (PsKeyTable *self, guint32 n);
 void ps_key_table_clear (PsKeyTable *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PsKeyTable, ps_key_table_clear)

@@ -109,19 +109,3 @@ ps_busy_histogram (const PsBusy *self, guint64 start, guint64 end)
     times[self->steps[i].n_threads] += get_overlap (&self->steps[i], start, end);
   return times;
 }
-
-void
-ps_busy_bin (const PsBusy *self, guint64 start, guint64 end, float *means, guint n)
-{
-  for (guint bin = 0; bin < n; bin++)
-    {
-      guint64 from = start + (guint64) ((long double) (end - start) * bin / n);
-      guint64 to = MAX (start + (guint64) ((long double) (end - start) * (bin + 1) / n), from + 1);
-      double sum = 0;
-
-      for (guint32 i = find_step (self, from); i + 1 < self->n_steps && self->steps[i].time < to;
-           i++)
-        sum += (double) get_overlap (&self->steps[i], from, to) * self->steps[i].n_threads;
-      means[bin] = (float) (sum / (double) (to - from));
-    }
-}

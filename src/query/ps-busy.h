@@ -30,9 +30,6 @@ void ps_busy_free (PsBusy *self);
  * g_free(). */
 guint64 *ps_busy_histogram (const PsBusy *self, guint64 start, guint64 end);
 
-/* Sets @means to the mean number of threads in each of @n equal parts of that time. */
-void ps_busy_bin (const PsBusy *self, guint64 start, guint64 end, float *means, guint n);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsBusy, ps_busy_free)
 
 G_END_DECLS

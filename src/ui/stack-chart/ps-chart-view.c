@@ -373,12 +373,6 @@ ps_chart_view_set_unusual (PsChartView *self, PsUnusual *unusual)
   ps_frame_view_update (BASE, FALSE);
 }
 
-PsChart *
-ps_chart_view_get_chart (PsChartView *self)
-{
-  return self->chart;
-}
-
 static void
 ps_chart_view_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {

@@ -18,9 +18,6 @@ PsChartView *ps_chart_view_new (PsSession *session);
 void ps_chart_view_set_chart (PsChartView *self, PsChart *chart);
 void ps_chart_view_set_unusual (PsChartView *self, PsUnusual *unusual);
 
-/* NULL without a chart. */
-PsChart *ps_chart_view_get_chart (PsChartView *self);
-
 /* Zooms to the next or the previous unusual stretch, and puts the cursor on it. */
 void ps_chart_view_go_to_unusual (PsChartView *self, gboolean next);
 
