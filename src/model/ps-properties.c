@@ -1,14 +1,15 @@
 #include "ps-properties.h"
 
-static G_DEFINE_QUARK (ps - property, property) static G_DEFINE_QUARK (ps - property - values,
-                                                                       values)
+#define PROPERTY g_quark_from_static_string ("ps-property")
+#define VALUES g_quark_from_static_string ("ps-property-values")
 
 #define GET(type) ((type (*) (gpointer)) property->get) (object)
 #define SET(type, value) ((void (*) (gpointer, type)) property->set) (object, value)
 
-    static void get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+static void
+get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  const PsProperty *property = g_param_spec_get_qdata (pspec, property_quark ());
+  const PsProperty *property = g_param_spec_get_qdata (pspec, PROPERTY);
 
   if (G_VALUE_HOLDS_BOOLEAN (value))
     g_value_set_boolean (value, GET (gboolean));
@@ -29,7 +30,7 @@ static G_DEFINE_QUARK (ps - property, property) static G_DEFINE_QUARK (ps - prop
 static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  const PsProperty *property = g_param_spec_get_qdata (pspec, property_quark ());
+  const PsProperty *property = g_param_spec_get_qdata (pspec, PROPERTY);
 
   if (G_VALUE_HOLDS_BOOLEAN (value))
     SET (gboolean, g_value_get_boolean (value));
@@ -80,8 +81,8 @@ ps_install_properties (gpointer klass, const PsProperty *properties)
     {
       GParamSpec *pspec = new_pspec (&properties[i]);
 
-      g_param_spec_set_qdata_full (pspec, property_quark (),
-                                   g_memdup2 (&properties[i], sizeof *properties), g_free);
+      g_param_spec_set_qdata_full (pspec, PROPERTY, g_memdup2 (&properties[i], sizeof *properties),
+                                   g_free);
       g_object_class_install_property (klass, i + 1, pspec);
     }
 }
@@ -91,20 +92,20 @@ ps_notify_changes (gpointer object)
 {
   guint n;
   g_autofree GParamSpec **pspecs = g_object_class_list_properties (G_OBJECT_GET_CLASS (object), &n);
-  GArray *values = g_object_get_qdata (object, values_quark ());
+  GArray *values = g_object_get_qdata (object, VALUES);
 
   if (values == NULL)
     {
       values = g_array_new (FALSE, TRUE, sizeof (GValue));
       g_array_set_size (values, n);
       g_array_set_clear_func (values, (GDestroyNotify) g_value_unset);
-      g_object_set_qdata_full (object, values_quark (), values, (GDestroyNotify) g_array_unref);
+      g_object_set_qdata_full (object, VALUES, values, (GDestroyNotify) g_array_unref);
     }
 
   g_object_freeze_notify (object);
   for (guint i = 0; i < n; i++)
     {
-      const PsProperty *property = g_param_spec_get_qdata (pspecs[i], property_quark ());
+      const PsProperty *property = g_param_spec_get_qdata (pspecs[i], PROPERTY);
       GValue *last = &g_array_index (values, GValue, i), now = G_VALUE_INIT;
 
       if (property == NULL || property->by_hand)

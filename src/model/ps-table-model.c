@@ -1,5 +1,6 @@
 #include "ps-table-model.h"
 
+#include "ps-list-model.h"
 #include "ps-worker.h"
 
 struct _PsTableModel
@@ -59,46 +60,25 @@ ps_table_row_get_value (PsTableRow *self, guint column, PsPurpose purpose, PsVal
       }
 }
 
-static GType
-get_item_type (GListModel *model)
-{
-  return PS_TYPE_TABLE_ROW;
-}
-
 static guint
-get_n_items (GListModel *model)
+get_n_items (PsTableModel *self)
 {
-  const PsTable *table = PS_TABLE_MODEL (model)->table;
+  const PsTable *table = self->table;
 
   return table != NULL ? table->n_rows : 0;
 }
 
 static gpointer
-get_item (GListModel *model, guint position)
+get_item (PsTableModel *self, guint position)
 {
-  PsTableRow *row;
+  PsTableRow *row = g_object_new (PS_TYPE_TABLE_ROW, NULL);
 
-  if (position >= get_n_items (model))
-    return NULL;
-
-  row = g_object_new (PS_TYPE_TABLE_ROW, NULL);
-  row->model = g_object_ref (PS_TABLE_MODEL (model));
+  row->model = g_object_ref (self);
   row->position = position;
   return row;
 }
 
-static void
-list_model_init (GListModelInterface *iface)
-{
-  iface->get_item_type = get_item_type;
-  iface->get_n_items = get_n_items;
-  iface->get_item = get_item;
-}
-
-G_DEFINE_FINAL_TYPE_WITH_CODE (PsTableModel,
-                               ps_table_model,
-                               G_TYPE_OBJECT,
-                               G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
+PS_DEFINE_LIST_TYPE (PsTableModel, ps_table_model, PS_TYPE_TABLE_ROW, get_n_items, get_item)
 
 static void
 ps_table_model_finalize (GObject *object)
@@ -134,7 +114,7 @@ ps_table_model_get_table (PsTableModel *self)
 void
 ps_table_model_set_table (PsTableModel *self, PsTable *table)
 {
-  guint before = get_n_items (G_LIST_MODEL (self)), after = table != NULL ? table->n_rows : 0;
+  guint before = get_n_items (self), after = table != NULL ? table->n_rows : 0;
   guint common = MIN (before, after);
   PsTable *old = self->table;
 

@@ -1,5 +1,6 @@
 #include "ps-tree-list.h"
 
+#include "ps-list-model.h"
 #include "ps-properties.h"
 #include "ps-sort.h"
 #include "ps-worker.h"
@@ -62,47 +63,25 @@ ps_tree_row_init (PsTreeRow *self)
 {
 }
 
-static GType
-get_item_type (GListModel *model)
-{
-  return PS_TYPE_TREE_ROW;
-}
-
 static guint
-get_n_items (GListModel *model)
+get_n_items (PsTreeList *self)
 {
-  return PS_TREE_LIST (model)->rows->len;
+  return self->rows->len;
 }
 
 static gpointer
-get_item (GListModel *model, guint position)
+get_item (PsTreeList *self, guint position)
 {
-  PsTreeList *self = PS_TREE_LIST (model);
   PsTreeNode *node = ps_tree_list_get_node (self, position);
-  PsTreeRow *row;
+  PsTreeRow *row = g_object_new (PS_TYPE_TREE_ROW, NULL);
 
-  if (node == NULL)
-    return NULL;
-
-  row = g_object_new (PS_TYPE_TREE_ROW, NULL);
   row->node = node;
   row->depth = ps_tree_list_get_depth (self, node);
   row->expanded = ps_tree_list_is_expanded (self, node);
   return row;
 }
 
-static void
-list_model_init (GListModelInterface *iface)
-{
-  iface->get_item_type = get_item_type;
-  iface->get_n_items = get_n_items;
-  iface->get_item = get_item;
-}
-
-G_DEFINE_FINAL_TYPE_WITH_CODE (PsTreeList,
-                               ps_tree_list,
-                               G_TYPE_OBJECT,
-                               G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
+PS_DEFINE_LIST_TYPE (PsTreeList, ps_tree_list, PS_TYPE_TREE_ROW, get_n_items, get_item)
 
 static void
 ps_tree_list_finalize (GObject *object)

@@ -3,6 +3,7 @@
 #include "ps-chip-list.h"
 
 #include "ps-format.h"
+#include "ps-list-model.h"
 #include "ps-properties.h"
 #include "ps-span-text.h"
 
@@ -39,13 +40,7 @@ struct _PsChipList
   GPtrArray *chips;
 };
 
-static void list_model_init (GListModelInterface *iface);
-
 G_DEFINE_FINAL_TYPE (PsChip, ps_chip, G_TYPE_OBJECT)
-G_DEFINE_FINAL_TYPE_WITH_CODE (PsChipList,
-                               ps_chip_list,
-                               G_TYPE_OBJECT,
-                               G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
 
 static const char *
 get_label (PsChip *self)
@@ -280,33 +275,19 @@ dup_share (PsChipList *self)
   return g_strdup_printf (_ ("%s of all cost"), share);
 }
 
-static GType
-get_item_type (GListModel *model)
-{
-  return PS_TYPE_CHIP;
-}
-
 static guint
-get_n_items (GListModel *model)
+get_n_items (PsChipList *self)
 {
-  return PS_CHIP_LIST (model)->chips->len;
+  return self->chips->len;
 }
 
 static gpointer
-get_item (GListModel *model, guint position)
+get_item (PsChipList *self, guint position)
 {
-  return position < get_n_items (model)
-             ? g_object_ref (PS_CHIP_LIST (model)->chips->pdata[position])
-             : NULL;
+  return g_object_ref (self->chips->pdata[position]);
 }
 
-static void
-list_model_init (GListModelInterface *iface)
-{
-  iface->get_item_type = get_item_type;
-  iface->get_n_items = get_n_items;
-  iface->get_item = get_item;
-}
+PS_DEFINE_LIST_TYPE (PsChipList, ps_chip_list, PS_TYPE_CHIP, get_n_items, get_item)
 
 static void
 ps_chip_list_finalize (GObject *object)

@@ -3,6 +3,7 @@
 #include "ps-event-choice-list.h"
 
 #include "ps-event-choice.h"
+#include "ps-list-model.h"
 #include "ps-properties.h"
 #include "ps-query-spec.h"
 
@@ -59,44 +60,24 @@ struct _PsEventChoiceList
   GArray *choices; /* PsEventChoice */
 };
 
-static GType
-get_item_type (GListModel *model)
-{
-  return PS_TYPE_EVENT_CHOICE_ROW;
-}
-
 static guint
-get_n_items (GListModel *model)
+get_n_items (PsEventChoiceList *self)
 {
-  return PS_EVENT_CHOICE_LIST (model)->choices->len + 1;
+  return self->choices->len + 1;
 }
 
 static gpointer
-get_item (GListModel *model, guint position)
+get_item (PsEventChoiceList *self, guint position)
 {
-  PsEventChoiceRow *row;
+  PsEventChoiceRow *row = g_object_new (PS_TYPE_EVENT_CHOICE_ROW, NULL);
 
-  if (position >= get_n_items (model))
-    return NULL;
-
-  row = g_object_new (PS_TYPE_EVENT_CHOICE_ROW, NULL);
-  row->choices = g_array_ref (PS_EVENT_CHOICE_LIST (model)->choices);
+  row->choices = g_array_ref (self->choices);
   row->choice = position > 0 ? &g_array_index (row->choices, PsEventChoice, position - 1) : NULL;
   return row;
 }
 
-static void
-list_model_init (GListModelInterface *iface)
-{
-  iface->get_item_type = get_item_type;
-  iface->get_n_items = get_n_items;
-  iface->get_item = get_item;
-}
-
-G_DEFINE_FINAL_TYPE_WITH_CODE (PsEventChoiceList,
-                               ps_event_choice_list,
-                               G_TYPE_OBJECT,
-                               G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
+PS_DEFINE_LIST_TYPE (
+    PsEventChoiceList, ps_event_choice_list, PS_TYPE_EVENT_CHOICE_ROW, get_n_items, get_item)
 
 static void
 ps_event_choice_list_finalize (GObject *object)
