@@ -313,6 +313,8 @@ add_instruction (Builder *self, PsInstruction instruction, const Tally *tally)
   instruction.self = tally->self;
   instruction.total = tally->total;
   instruction.branches = tally->branches;
+  if (instruction.branches.targets != NULL)
+    g_array_ref (instruction.branches.targets);
   g_array_append_val (self->result->instructions, instruction);
 }
 
@@ -451,6 +453,8 @@ ps_annotation_new (PsSelection *selection, guint32 function, PsListing *listing)
   self->unplaced =
       (PsCost){ self->total.samples - placed.samples, self->total.period - placed.period };
 
+  for (guint i = 0; i < tallies->len; i++)
+    g_clear_pointer (&get_tally (&builder, i)->branches.targets, g_array_unref);
   ps_id_map_clear (&builder.lines);
   ps_id_map_clear (&builder.unlisted);
   return self;
@@ -469,6 +473,9 @@ annotation_clear (gpointer data)
 
   for (guint i = 0; i < self->files->len; i++)
     g_array_unref (g_array_index (self->files, PsAnnotatedFile, i).lines);
+  for (guint i = 0; i < self->instructions->len; i++)
+    g_clear_pointer (&g_array_index (self->instructions, PsInstruction, i).branches.targets,
+                     g_array_unref);
   g_array_unref (self->files);
   g_array_unref (self->functions);
   g_array_unref (self->instructions);

@@ -17,11 +17,22 @@ G_BEGIN_DECLS
  * Both are immutable, and both belong in a worker. */
 typedef struct _PsListing PsListing;
 
+/* Where an indirect call or jump went. */
+typedef struct
+{
+  guint32 function;
+  guint64 address; /* at link time, in that function's binary */
+  guint64 count;
+} PsBranchTarget;
+
 /* From branch records. They cover only the moments before each sample, so the ratios mean more
  * than the counts. */
 typedef struct
 {
   guint64 taken, not_taken, mispredicted;
+  guint64 runs;          /* how often the code ran, within the recorded stretches */
+  guint64 cycles, timed; /* of the straight runs that end by taking this branch, and their number */
+  GArray *targets;       /* PsBranchTarget, most frequent first; may be NULL */
 } PsBranchCounts;
 
 /* `self` is the samples that were taken here. `total` adds those in code that is called or inlined
@@ -75,6 +86,8 @@ typedef struct
   PsCost unplaced;    /* the part of `total` that is on no known line */
   gboolean only_inlined;
   gboolean has_branches;
+  gboolean has_runs; /* every taken branch was recorded, so `runs` and `not_taken` are known */
+  gboolean has_cycles;
   GArray *files;        /* PsAnnotatedFile: the function's own first, then by cost */
   GArray *instructions; /* PsInstruction, by address */
   GArray *pieces;       /* PsCodeRange: the symbols that hold its cost, heaviest first */
