@@ -30,6 +30,7 @@ typedef struct
 typedef struct
 {
   guint64 taken, not_taken, mispredicted;
+  guint64 judged;        /* of `taken`, those whose prediction is known */
   guint64 runs;          /* how often the code ran, within the recorded stretches */
   guint64 cycles, timed; /* of the straight runs that end by taking this branch, and their number */
   GArray *targets;       /* PsBranchTarget, most frequent first; may be NULL */
