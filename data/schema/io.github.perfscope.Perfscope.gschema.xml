@@ -57,6 +57,18 @@
       <summary>Debuginfod servers</summary>
       <description>URLs separated by spaces. When empty, DEBUGINFOD_URLS is used.</description>
     </key>
+    <key name="use-cache" type="b">
+      <default>true</default>
+      <summary>Whether an index of large debug files is kept for later openings</summary>
+    </key>
+    <key name="assembly-syntax" type="s">
+      <choices>
+        <choice value="att"/>
+        <choice value="intel"/>
+      </choices>
+      <default>'att'</default>
+      <summary>How x86 instructions are written</summary>
+    </key>
     <key name="source-maps" type="as">
       <default>[]</default>
       <summary>Replacements for the start of source paths, each as FROM=TO</summary>
