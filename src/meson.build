@@ -2,17 +2,16 @@
 list_sources = ['sh', '-c', 'find "$@" -name "*.c" | LC_ALL=C sort', 'list']
 
 # Each layer is a static library, LAYER_dep. Its meson.build names what it `uses`, which can only be
-# layers before it here, and its `folders`.
+# layers before it here.
 foreach layer : ['base', 'perfdata', 'catalog', 'symbols', 'unwind', 'record', 'profile', 'load', 'query',
                  'analysis', 'output', 'model']
-  folders = []
   sources = run_command(list_sources, layer, check: true).stdout().split()
-  subdir(layer)
-
-  includes = [include_directories(layer)]
-  foreach folder : folders
-    includes += include_directories(layer / folder)
+  folders = [layer]
+  foreach source : sources
+    folders += fs.parent(source) in folders ? [] : fs.parent(source)
   endforeach
+  includes = include_directories(folders)
+  subdir(layer)
 
   set_variable(layer + '_dep', declare_dependency(
     link_with: static_library('ps-' + layer, sources, dependencies: uses, include_directories: includes,

@@ -1,2 +1,1 @@
 uses = [load_dep, analysis_dep, record_dep, output_dep]
-folders = ['session', 'summary', 'calls', 'samples', 'time', 'events', 'record']

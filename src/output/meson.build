@@ -10,6 +10,5 @@ canvas_module = shared_module('ps-canvas', 'export/ps-canvas-module.c',
 configure_file(output: 'ps-module-dir.h', configuration: {'PS_MODULE_DIR': '"@0@"'.format(module_dir)})
 
 uses = [analysis_dep, dl_dep]
-folders = ['format', 'report', 'script', 'flame', 'export']
 sources = files(run_command(list_sources, '.', '-not', '-name', '*-module.c', check: true).stdout().split())
 sources += gnome.compile_resources('ps-export-resources', 'export/export.gresource.xml', source_dir: 'export', c_name: 'ps_export')
