@@ -5,6 +5,8 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
+#include "ps-pattern.h"
+
 /* One pass over a table of paths. Parents come before their children, so each rule says what a path
  * becomes given what its parent became. */
 typedef struct
@@ -48,7 +50,7 @@ is_wait (guint32 item)
 }
 
 static gboolean
-has_match (const char *names, const PsFilter *filter, const GRegex *regex, GError **error)
+has_match (const char *names, const PsFilter *filter, PsPattern *regex, GError **error)
 {
   if (regex == NULL)
     return strstr (names, filter->text) != NULL;
@@ -56,7 +58,7 @@ has_match (const char *names, const PsFilter *filter, const GRegex *regex, GErro
   for (const char *end;; names = end + 1)
     {
       end = strchrnul (names, '\n');
-      if (g_regex_match_full (regex, names, end - names, 0, 0, NULL, error))
+      if (ps_pattern_match (regex, names, end - names, error))
         return TRUE;
       if (*end == '\0' || *error != NULL)
         return FALSE;
@@ -66,22 +68,12 @@ has_match (const char *names, const PsFilter *filter, const GRegex *regex, GErro
 static guint8 *
 match_names (const PsProfile *profile, const PsFilter *filter, GError **error)
 {
-  g_autoptr (GRegex) regex = NULL;
-  g_autoptr (GError) problem = NULL;
+  g_autoptr (PsPattern) regex = NULL;
+  GError *problem = NULL;
   guint8 *matches;
 
-  if (filter->regex && !g_utf8_validate (filter->text, -1, NULL))
-    {
-      g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                           _ ("A pattern must be valid UTF-8"));
-      return NULL;
-    }
-
-  if (filter->regex && (regex = g_regex_new (filter->text, 0, 0, &problem)) == NULL)
-    {
-      g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, problem->message);
-      return NULL;
-    }
+  if (filter->regex && (regex = ps_pattern_new (filter->text, FALSE, error)) == NULL)
+    return NULL;
 
   matches = g_new (guint8, profile->n_functions);
   for (guint32 i = 0; i < profile->n_functions && problem == NULL; i++)
@@ -96,7 +88,7 @@ match_names (const PsProfile *profile, const PsFilter *filter, GError **error)
   /* A pattern that backtracks too much has no answer, which is not the same as no match. */
   if (problem != NULL)
     {
-      g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, problem->message);
+      g_propagate_error (error, problem);
       g_clear_pointer (&matches, g_free);
     }
 
