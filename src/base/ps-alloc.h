@@ -12,4 +12,8 @@ gpointer ps_new_large (gsize n, gsize size) G_GNUC_MALLOC;
  * written, and the second fault interrupts every core. */
 gpointer ps_new_zeroed (gsize n, gsize size) G_GNUC_MALLOC;
 
+/* Makes the program end with a message and status 1 when GLib can get no memory or thread, in place
+ * of a crash. Call it once, after the locale is set. */
+void ps_exit_when_out_of_memory (const char *program);
+
 G_END_DECLS

@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include "ps-alloc.h"
 #include "ps-cli.h"
 #include "ps-commands.h"
 #include "ps-output-file.h"
@@ -340,6 +341,7 @@ main (int argc, char **argv)
 #endif
 
   ps_paths_init_i18n ();
+  ps_exit_when_out_of_memory (PROGRAM);
   if (!isatty (STDOUT_FILENO))
     setvbuf (stdout, buffer, _IOFBF, sizeof buffer);
 
