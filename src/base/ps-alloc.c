@@ -59,7 +59,10 @@ on_abort (int number)
 void
 ps_exit_when_out_of_memory (const char *program)
 {
-  g_snprintf (last_words, sizeof last_words, "%s: %s\n", program, _ ("There is not enough memory."));
-  g_log_set_handler ("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION, on_glib_error, NULL);
-  sigaction (SIGABRT, &(struct sigaction){ .sa_handler = on_abort, .sa_flags = SA_RESETHAND }, NULL);
+  g_snprintf (last_words, sizeof last_words, "%s: %s\n", program,
+              _ ("There is not enough memory."));
+  g_log_set_handler ("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION,
+                     on_glib_error, NULL);
+  sigaction (SIGABRT, &(struct sigaction){ .sa_handler = on_abort, .sa_flags = SA_RESETHAND },
+             NULL);
 }

@@ -39,8 +39,9 @@ ps_pattern_new (const char *text, gboolean ignore_case, GError **error)
   PCRE2_UCHAR message[128];
   PCRE2_SIZE offset;
   int problem;
-  pcre2_code *code = pcre2_compile ((PCRE2_SPTR) text, PCRE2_ZERO_TERMINATED,
-                                    options | (ignore_case ? PCRE2_CASELESS : 0), &problem, &offset, NULL);
+  pcre2_code *code =
+      pcre2_compile ((PCRE2_SPTR) text, PCRE2_ZERO_TERMINATED,
+                     options | (ignore_case ? PCRE2_CASELESS : 0), &problem, &offset, NULL);
   PsPattern *self;
 
   if (code == NULL)
@@ -54,7 +55,8 @@ ps_pattern_new (const char *text, gboolean ignore_case, GError **error)
     }
 
   self = g_new (PsPattern, 1);
-  *self = (PsPattern){ code, pcre2_match_context_create (NULL), pcre2_match_data_create (1, NULL), FREE_STEPS };
+  *self = (PsPattern){ code, pcre2_match_context_create (NULL), pcre2_match_data_create (1, NULL),
+                       FREE_STEPS };
   pcre2_set_callout (self->context, count_step, self);
   return self;
 }
@@ -77,15 +79,17 @@ ps_pattern_match (PsPattern *self, const char *name, gsize length, GError **erro
     {
       self->steps_left += (gint64) length * STEPS_PER_BYTE;
       self->position = 0;
-      result = pcre2_match (self->code, (PCRE2_SPTR) name, length, 0, 0, self->match, self->context);
+      result =
+          pcre2_match (self->code, (PCRE2_SPTR) name, length, 0, 0, self->match, self->context);
     }
 
   if (result < 0 && result != PCRE2_ERROR_NOMATCH)
     {
       self->steps_left = -1;
-      g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                           _ ("The regular expression backtracks too much on these names. Use fewer "
-                              "repeats such as “.*”, and none inside another."));
+      g_set_error_literal (
+          error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+          _ ("The regular expression backtracks too much on these names. Use fewer "
+             "repeats such as “.*”, and none inside another."));
     }
   return result >= 0;
 }

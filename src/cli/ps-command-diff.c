@@ -21,7 +21,7 @@
 
 static gboolean shares, by_total, with_noise, as_tree, bottom_up, ignore_binaries, reverse;
 static double fail_above = -1, least_weight = -1, noise = PS_DIFF_DEFAULT_NOISE;
-static int limit = -1;
+static int limit = -1, max_depth;
 
 static gboolean
 parse_percent (const char *option, const char *value, gpointer data, GError **error)
@@ -43,6 +43,7 @@ static const GOptionEntry entries[] = {
   { "bottom-up", 0, 0, G_OPTION_ARG_NONE, &bottom_up,
     N_ ("Compare the call graphs, from the sampled functions to their callers") },
   { "limit", 0, 0, G_OPTION_ARG_INT, &limit, N_ ("Print the first N functions only"), "N" },
+  { "max-depth", 0, 0, G_OPTION_ARG_INT, &max_depth, N_ ("Print N levels only"), "N" },
   { "percent-limit", 0, 0, G_OPTION_ARG_CALLBACK, parse_percent,
     N_ ("Leave out what has a smaller share of the kept cost on both sides"), N_ ("PERCENT") },
   { "noise", 0, 0, G_OPTION_ARG_CALLBACK, parse_percent,
@@ -265,6 +266,7 @@ write_answer (PsCli *cli, PsDiff *diff, const PsGate *gate)
     .with_noise = with_noise,
     .least_weight = MAX (least_weight, 0),
     .limit = limit >= 0 ? (guint) limit : G_MAXUINT,
+    .max_depth = MAX (max_depth, 0),
     .width = ps_cli_get_width (cli),
     .gate = gate,
   };

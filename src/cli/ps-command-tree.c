@@ -37,7 +37,7 @@ run (PsCli *cli, GError **error)
                     : cli->json        ? 0
                                        : TEXT_PERCENT_LIMIT) /
                    100,
-    .max_depth = max_depth > 0 ? (guint) max_depth : G_MAXUINT,
+    .max_depth = MAX (max_depth, 0),
     .width = ps_cli_get_width (cli),
   };
   guint grouping = PS_TREE_UNGROUPED;
@@ -52,8 +52,6 @@ run (PsCli *cli, GError **error)
     return FALSE;
 
   tree = ps_tree_new (selection, bottom_up ? PS_TREE_BOTTOM_UP : PS_TREE_TOP_DOWN, grouping);
-  if (bottom_up && max_depth <= 0)
-    ps_tree_output_bound (tree, &options);
   if (cli->json)
     ps_tree_output_json (cli->out, tree, &options);
   else

@@ -5,6 +5,9 @@
 #include "ps-groups.h"
 #include "ps-sort.h"
 
+#define FREE_NODES 200000
+#define NODES_PER_STACK 128
+
 /* A node owns a range of `members`. Laying out its children moves each member one frame on, and
  * sorts them by that frame. Bottom-up they never multiply, so the children reuse the range. */
 struct _PsTree
@@ -289,6 +292,33 @@ ps_tree_next (PsTree *self, const PsTreeNode *top, PsTreeNode *node, gboolean de
       return node + 1;
 
   return NULL;
+}
+
+guint32
+ps_tree_find_cut (PsTree *self, PsTreeFilter filter, gconstpointer data)
+{
+  /* After the root's own, one for each source, a bottom-up tree has a member for each stack. */
+  guint64 n_stacks = self->members->len - self->root.count;
+  g_autoptr (GPtrArray) queue = g_ptr_array_new ();
+
+  if (self->recipe.direction == PS_TREE_TOP_DOWN)
+    return 0;
+
+  g_ptr_array_add (queue, &self->root);
+  for (guint i = 0; i < queue->len; i++)
+    {
+      PsTreeNode *node = queue->pdata[i];
+      guint32 n;
+      PsTreeNode *children = ps_tree_get_children (self, node, &n);
+
+      for (guint32 j = 0; j < n; j++)
+        if (filter == NULL || filter (&children[j], data))
+          g_ptr_array_add (queue, &children[j]);
+
+      if (node->depth > 0 && queue->len > MAX (n_stacks * NODES_PER_STACK, FREE_NODES))
+        return node->depth;
+    }
+  return 0;
 }
 
 PsTreeNode *

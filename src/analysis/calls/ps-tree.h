@@ -74,6 +74,13 @@ ps_tree_get_name (PsTree *self, const PsTreeNode *node)
  * FALSE it passes over the children of @node. */
 PsTreeNode *ps_tree_next (PsTree *self, const PsTreeNode *top, PsTreeNode *node, gboolean descend);
 
+typedef gboolean (*PsTreeFilter) (const PsTreeNode *node, gconstpointer data);
+
+/* Bottom-up, a tree can have as many nodes as all its stacks have frames. This gives the depth at
+ * which to cut it so that the nodes that @filter accepts stay in proportion to the number of
+ * stacks, or zero if all of them do. @filter may be NULL. */
+guint32 ps_tree_find_cut (PsTree *self, PsTreeFilter filter, gconstpointer data);
+
 /* The node of @self that is reached by the same keys as @node of another tree, or NULL. */
 PsTreeNode *ps_tree_find_like (PsTree *self, const PsTreeNode *node);
 

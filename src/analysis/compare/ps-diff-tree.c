@@ -165,15 +165,34 @@ compare_changes (gconstpointer first, gconstpointer second, gpointer data)
   return ps_delta_compare (&a->total, &b->total);
 }
 
+static gboolean
+may_hold_changes (const PsTreeNode *node, gconstpointer tree)
+{
+  return node->parent == NULL ||
+         node->total.samples >= (ps_tree_get_diff (tree)->wall_clock ? 1 : LEAST_SAMPLES);
+}
+
+guint32
+ps_diff_tree_find_cut (PsTree *self)
+{
+  return ps_tree_find_cut (self, may_hold_changes, self);
+}
+
 GPtrArray *
 ps_diff_tree_list_changes (PsTree *self)
 {
+  return ps_diff_tree_list_changes_to (self, ps_diff_tree_find_cut (self));
+}
+
+GPtrArray *
+ps_diff_tree_list_changes_to (PsTree *self, guint32 max_depth)
+{
   GPtrArray *changes = g_ptr_array_new ();
   PsTreeNode *root = ps_tree_get_root (self), *node = root;
-  guint least = ps_tree_get_diff (self)->wall_clock ? 1 : LEAST_SAMPLES;
 
-  while ((node = ps_tree_next (self, root, node, node == root || node->total.samples >= least)) !=
-         NULL)
+  while ((node = ps_tree_next (self, root, node,
+                               may_hold_changes (node, self) &&
+                                   (max_depth == 0 || node->depth < max_depth))) != NULL)
     if (ps_diff_node_delta (node)->verdict != PS_VERDICT_NOISE)
       g_ptr_array_add (changes, node);
 

@@ -41,4 +41,9 @@ ps_diff_node_delta (const PsTreeNode *node)
  * as they say more than the callers that inherit the change. */
 GPtrArray *ps_diff_tree_list_changes (PsTree *self);
 
+/* That looks as deep as ps_diff_tree_find_cut() gives. This looks to @max_depth, unless it is zero.
+ */
+GPtrArray *ps_diff_tree_list_changes_to (PsTree *self, guint32 max_depth);
+guint32 ps_diff_tree_find_cut (PsTree *self);
+
 G_END_DECLS

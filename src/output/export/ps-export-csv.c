@@ -17,6 +17,7 @@ typedef struct
   PsTree *tree;
   const PsTreeNode *node;
   guint64 parent;
+  guint32 cut;
 
   guint32 row;
   const PsSampleRecord *record;
@@ -30,6 +31,7 @@ enum
   NAME,
   BINARY,
   INLINED,
+  CUT,
   COSTS
 };
 
@@ -42,7 +44,8 @@ get_node_value (gpointer data, guint row, guint column, PsValue *value)
   const guint64 counts[] = { [ID] = self->n_written + 1,
                              [PARENT] = self->parent,
                              [DEPTH] = node->depth,
-                             [INLINED] = node->inlined };
+                             [INLINED] = node->inlined,
+                             [CUT] = node->depth == self->cut && node->has_children };
 
   if (column >= COSTS)
     ps_value_set_cost_column (value, column - COSTS, self->export->selection, node->self,
@@ -71,16 +74,18 @@ write_tree (const PsExport *export)
       ps_tree_new (export->selection, export->options->direction, export->options->grouping);
   g_autoptr (GArray) open = g_array_new (FALSE, TRUE, sizeof (guint64));
   PsTreeNode *root = ps_tree_get_root (tree), *node = root;
-  Walk self = { export, .tree = tree };
+  Walk self = { export, .tree = tree, .cut = ps_tree_find_cut (tree, NULL, NULL) };
   g_autoptr (PsTable) table = ps_table_new (1, get_node_value, &self, NULL);
 
   for (guint i = 0; i < G_N_ELEMENTS (columns); i++)
     ps_table_add_column (table, &columns[i]);
   ps_table_add_cost_columns (table, COSTS);
+  if (self.cut > 0)
+    ps_table_add_column (table, &(PsColumn){ CUT, "cut", NULL, PS_VALUE_BOOL });
   ps_table_write_csv_heading (table, PS_CSV_KEYS, export->out);
 
   while (ps_export_step (export, self.n_written, 0) &&
-         (node = ps_tree_next (tree, root, node, TRUE)) != NULL)
+         (node = ps_tree_next (tree, root, node, self.cut == 0 || node->depth < self.cut)) != NULL)
     {
       g_array_set_size (open, node->depth + 1);
       self.node = node;

@@ -144,9 +144,13 @@ void
 ps_diff_output_json_members (PsJson *json, PsTree *tree, const PsDiffOutputOptions *options)
 {
   const PsDiff *diff = ps_tree_get_diff (tree);
-  PsTreeWalk walk = { tree, ps_tree_get_root (tree), is_heavy, &(Filter){ diff, options } };
+  Filter filter = { diff, options };
+  guint32 cut = options->max_depth == 0 ? ps_tree_find_cut (tree, is_heavy, &filter) : 0;
+  PsTreeWalk walk = { tree, ps_tree_get_root (tree), is_heavy, &filter,
+                      MAX (options->max_depth, cut) };
 
   write_heading (json, diff);
+  ps_tree_output_cut_json (json, cut);
   if (options->gate != NULL)
     write_gate (json, options->gate);
 

@@ -16,6 +16,7 @@ typedef struct
   gboolean with_noise; /* in text, also what is within the noise; JSON always has it */
   double least_weight; /* leave out what ps_diff_get_weight() makes less than this */
   guint limit;         /* rows of a list */
+  guint max_depth;     /* of a tree; zero for all that ps_tree_find_cut() allows */
   guint width;         /* of the terminal, or zero */
   const PsGate *gate;  /* for JSON; may be NULL */
 } PsDiffOutputOptions;

@@ -63,9 +63,9 @@ is_shown (const PsTreeNode *node, gconstpointer data)
 }
 
 static GHashTable *
-find_changes (PsTree *tree, double least_weight)
+find_changes (PsTree *tree, double least_weight, guint32 max_depth)
 {
-  g_autoptr (GPtrArray) changes = ps_diff_tree_list_changes (tree);
+  g_autoptr (GPtrArray) changes = ps_diff_tree_list_changes_to (tree, max_depth);
   GHashTable *shown = g_hash_table_new (NULL, NULL);
 
   for (guint i = 0; i < changes->len; i++)
@@ -95,9 +95,12 @@ PsTable *
 ps_diff_output_new_table (PsTree *tree, const PsDiffOutputOptions *options)
 {
   g_autoptr (GHashTable) changes =
-      options->is_tree && !options->with_noise ? find_changes (tree, options->least_weight) : NULL;
+      options->is_tree && !options->with_noise
+          ? find_changes (tree, options->least_weight, options->max_depth)
+          : NULL;
   Filter filter = { ps_tree_get_diff (tree), options, changes };
-  g_auto (PsTreeWalk) walk = { tree, ps_tree_get_root (tree), is_shown, &filter };
+  g_auto (PsTreeWalk) walk = { tree, ps_tree_get_root (tree), is_shown, &filter,
+                               options->max_depth };
   GArray *rows = g_array_new (FALSE, FALSE, sizeof (PsDiffRow));
 
   while ((options->is_tree || rows->len < options->limit) && ps_tree_walk_next (&walk))
@@ -116,14 +119,28 @@ ps_diff_output_new_table (PsTree *tree, const PsDiffOutputOptions *options)
   return ps_diff_table_new (tree, rows, PS_DIFF_TABLE_LABELS, 0);
 }
 
+static guint32
+find_cut (PsTree *tree, const PsDiffOutputOptions *options)
+{
+  if (options->max_depth > 0)
+    return 0;
+  if (!options->with_noise)
+    return ps_diff_tree_find_cut (tree);
+  return ps_tree_find_cut (tree, is_shown, &(Filter){ ps_tree_get_diff (tree), options });
+}
+
 void
 ps_diff_output_text (FILE *out, PsTree *tree, const PsDiffOutputOptions *options)
 {
   const PsDiff *diff = ps_tree_get_diff (tree);
-  g_autoptr (PsTable) table = ps_diff_output_new_table (tree, options);
+  guint32 cut = find_cut (tree, options);
+  PsDiffOutputOptions bounded = *options;
+  g_autoptr (PsTable) table = NULL;
   g_autofree char *findings = ps_diff_format_findings (diff, options->total);
   g_autofree char *method = ps_diff_format_method (diff, options->total);
 
+  bounded.max_depth = MAX (options->max_depth, cut);
+  table = ps_diff_output_new_table (tree, &bounded);
   write_heading (out, diff);
   fprintf (out, "%s\n\n", findings);
   if (table->n_rows > 0)
@@ -132,4 +149,5 @@ ps_diff_output_text (FILE *out, PsTree *tree, const PsDiffOutputOptions *options
       putc ('\n', out);
     }
   fprintf (out, "%s\n", method);
+  ps_tree_output_cut_text (out, cut);
 }

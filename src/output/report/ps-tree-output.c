@@ -11,15 +11,14 @@
 
 #define NUMBERS_WIDTH 34
 #define LEAST_NAME_WIDTH 32
-#define FREE_NODES 200000
-#define NODES_PER_STACK 128
 
 gboolean
 ps_tree_walk_next (PsTreeWalk *self)
 {
   PsTreeNode *root = ps_tree_get_root (self->tree);
 
-  self->node = ps_tree_next (self->tree, root, self->node, TRUE);
+  self->node = ps_tree_next (self->tree, root, self->node,
+                             self->max_depth == 0 || self->node->depth < self->max_depth);
   while (self->node != NULL && !self->is_shown (self->node, self->data))
     self->node = ps_tree_next (self->tree, root, self->node, FALSE);
   return self->node != NULL;
@@ -101,51 +100,28 @@ ps_tree_format_label (
   return g_string_free (text, FALSE);
 }
 
-typedef struct
+void
+ps_tree_output_cut_text (FILE *out, guint32 cut)
 {
-  double least_weight;
-  guint max_depth;
-} Limits;
+  if (cut == 0)
+    return;
 
-static Limits
-get_limits (PsTree *tree, const PsTreeOutputOptions *options)
-{
-  return (Limits){ options->least_share * ps_tree_get_root (tree)->weight, options->max_depth };
-}
-
-static gboolean
-is_within (const PsTreeNode *node, gconstpointer data)
-{
-  const Limits *limits = data;
-
-  return node->depth <= limits->max_depth && node->weight >= limits->least_weight;
+  fputc ('\n', out);
+  fprintf (out, _ ("The tree is cut at depth %u. Give --max-depth for more."), cut);
+  fputc ('\n', out);
 }
 
 void
-ps_tree_output_bound (PsTree *tree, PsTreeOutputOptions *options)
+ps_tree_output_cut_json (PsJson *json, guint32 cut)
 {
-  const PsSelection *selection = ps_tree_get_selection (tree);
-  g_autoptr (GPtrArray) queue = g_ptr_array_new ();
-  Limits limits = get_limits (tree, options);
-  guint64 most = 0;
+  if (cut > 0)
+    ps_json_uint (json, "cut_at_depth", cut);
+}
 
-  for (guint32 path = 0; path < selection->paths->n; path++)
-    most += selection->self[path].samples > 0 ? NODES_PER_STACK : 0;
-
-  g_ptr_array_add (queue, ps_tree_get_root (tree));
-  for (guint i = 0; i < queue->len && !options->is_cut; i++)
-    {
-      PsTreeNode *node = queue->pdata[i];
-      guint32 n;
-      PsTreeNode *children = ps_tree_get_children (tree, node, &n);
-
-      for (guint32 j = 0; j < n && is_within (&children[j], &limits); j++)
-        g_ptr_array_add (queue, &children[j]);
-
-      options->is_cut = node->depth > 0 && queue->len > MAX (most, FREE_NODES);
-      if (options->is_cut)
-        options->max_depth = node->depth;
-    }
+static gboolean
+is_heavy (const PsTreeNode *node, gconstpointer least_weight)
+{
+  return node->weight >= *(const double *) least_weight;
 }
 
 static const char *
@@ -160,8 +136,10 @@ ps_tree_output_text (FILE *out, PsTree *tree, const PsTreeOutputOptions *options
 {
   const PsSelection *selection = ps_tree_get_selection (tree);
   g_autoptr (PsTextTable) table = ps_text_table_new ();
-  Limits limits = get_limits (tree, options);
-  g_auto (PsTreeWalk) walk = { tree, ps_tree_get_root (tree), is_within, &limits };
+  double least_weight = options->least_share * ps_tree_get_root (tree)->weight;
+  guint32 cut = options->max_depth == 0 ? ps_tree_find_cut (tree, is_heavy, &least_weight) : 0;
+  g_auto (PsTreeWalk) walk = { tree, ps_tree_get_root (tree), is_heavy, &least_weight,
+                               MAX (options->max_depth, cut) };
   int room = options->width > 0 ? (int) options->width - NUMBERS_WIDTH : G_MAXINT;
 
   ps_text_table_add_column (table, _ ("Total"), TRUE);
@@ -186,17 +164,11 @@ ps_tree_output_text (FILE *out, PsTree *tree, const PsTreeOutputOptions *options
   ps_cost_output_heading (out, selection);
   if (selection->matched.samples > 0)
     ps_text_table_print (table, out, 0);
-  if (options->is_cut)
-    {
-      fputc ('\n', out);
-      fprintf (out, _ ("The tree is cut at depth %u. Give --max-depth for more."),
-               options->max_depth);
-      fputc ('\n', out);
-    }
+  ps_tree_output_cut_text (out, cut);
 }
 
 static void
-begin_node (PsJson *json, PsTree *tree, const PsTreeNode *node, const PsTreeOutputOptions *options)
+begin_node (PsJson *json, PsTree *tree, const PsTreeNode *node, guint32 cut)
 {
   const PsSelection *selection = ps_tree_get_selection (tree);
 
@@ -214,8 +186,7 @@ begin_node (PsJson *json, PsTree *tree, const PsTreeNode *node, const PsTreeOutp
       ps_cost_output_json_heading (json, selection);
       ps_cost_output_json_samples (json, "all_samples", selection, selection->total.samples);
       ps_json_uint (json, "all_period", selection->total.period);
-      if (options->is_cut)
-        ps_json_uint (json, "cut_at_depth", options->max_depth);
+      ps_tree_output_cut_json (json, cut);
     }
 
   ps_json_begin_array (json, "children");
@@ -225,11 +196,13 @@ void
 ps_tree_output_json (FILE *out, PsTree *tree, const PsTreeOutputOptions *options)
 {
   PsJson json = { out };
-  Limits limits = get_limits (tree, options);
-  PsTreeWalk walk = { tree, ps_tree_get_root (tree), is_within, &limits };
+  double least_weight = options->least_share * ps_tree_get_root (tree)->weight;
+  guint32 cut = options->max_depth == 0 ? ps_tree_find_cut (tree, is_heavy, &least_weight) : 0;
+  PsTreeWalk walk = { tree, ps_tree_get_root (tree), is_heavy, &least_weight,
+                      MAX (options->max_depth, cut) };
 
   do
-    begin_node (&json, tree, walk.node, options);
+    begin_node (&json, tree, walk.node, cut);
   while (ps_tree_walk_next_json (&walk, &json));
   ps_json_end_array (&json);
   ps_json_end_object (&json);
