@@ -391,10 +391,19 @@ class App:
                  ("mousemove", *(a + (b - a) * i // steps for a, b in zip(start, end)), "sleep", 0.05)]
         self.xdotool("mousemove", *start, "sleep", 0.1, "mousedown", 1, *moves, "mouseup", 1)
 
+    def size(self):
+        """The first window's (width, height)."""
+        geometry = self.xdotool("getwindowgeometry", self.x_windows()[0])
+        return tuple(map(int, re.search(r"Geometry: (\d+)x(\d+)", geometry).groups()))
+
+    def resize(self, width, height):
+        """GTK makes the window larger again if its content does not fit."""
+        self.xdotool("windowsize", self.x_windows()[0], width, height)
+
     def screenshot(self, path, settle=0.7):
         """Writes a PNG of the first window's area, with any menus and dialogs over it."""
         time.sleep(settle)
-        size = re.search(r"Geometry: (\d+x\d+)", self.xdotool("getwindowgeometry", self.x_windows()[0])).group(1)
+        size = "%dx%d" % self.size()
         harness.run([harness.require_tool("import"), "-silent", "-window", "root", "-crop", size + "+0+0", "+repage",
                      path], env=self.env)
 

@@ -16,6 +16,7 @@
     <file alias="ps-hot-path-symbolic.svg">icons/ps-hot-path-symbolic.svg</file>
     <file alias="ps-overview-symbolic.svg">icons/ps-overview-symbolic.svg</file>
     <file alias="ps-samples-symbolic.svg">icons/ps-samples-symbolic.svg</file>
+    <file alias="ps-sidebar-symbolic.svg">icons/ps-sidebar-symbolic.svg</file>
     <file alias="ps-source-symbolic.svg">icons/ps-source-symbolic.svg</file>
     <file alias="ps-view-options-symbolic.svg">icons/ps-view-options-symbolic.svg</file>
   </gresource>

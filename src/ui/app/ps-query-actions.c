@@ -64,7 +64,11 @@ activate_filter (GSimpleAction *action, GVariant *parameter, gpointer data)
 static void
 activate_find (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  ps_filter_bar_set_searching (PS_WINDOW (data)->filter_bar, TRUE);
+  PsPage *page = ps_window_get_visible_page (data);
+
+  if (page == NULL || PS_PAGE_GET_CLASS (page)->find == NULL ||
+      !PS_PAGE_GET_CLASS (page)->find (page))
+    ps_filter_bar_set_searching (PS_WINDOW (data)->filter_bar, TRUE);
 }
 
 static void

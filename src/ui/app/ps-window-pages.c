@@ -10,21 +10,23 @@ static const struct
 {
   const char *name, *title;
   gboolean has_details, has_timeline;
-  guint digit; /* with Alt; zero for none */
+  guint digit;       /* with Alt; zero for none */
+  const char *group; /* which begins with this page */
 } pages[PS_N_PAGES] = {
   { "overview", N_ ("Overview"), FALSE, FALSE, 1 },
-  { "call-graph", N_ ("Call Graph"), TRUE, TRUE, 2 },
+  { "call-graph", N_ ("Call Graph"), TRUE, TRUE, 2, N_ ("Where Time Goes") },
   { "flame-graph", N_ ("Flame Graph"), TRUE, TRUE, 3 },
-  { "stack-chart", N_ ("Stack Chart"), TRUE, TRUE },
-  { "heat-map", N_ ("Heat Map"), FALSE, TRUE },
   { "functions", N_ ("Functions"), TRUE, TRUE, 4 },
   { "source", N_ ("Source"), TRUE, TRUE, 5 },
-  { "samples", N_ ("Samples"), FALSE, TRUE, 6 },
-  { "branches", N_ ("Branches"), FALSE, TRUE, 7 },
-  { "waits", N_ ("Waits"), FALSE, TRUE },
+  { "stack-chart", N_ ("Stack Chart"), TRUE, TRUE, 0, N_ ("What Ran When") },
+  { "heat-map", N_ ("Heat Map"), FALSE, TRUE },
   { "processes", N_ ("Processes"), FALSE, TRUE },
   { "spans", N_ ("Spans"), FALSE, TRUE },
-  { "compare", N_ ("Comparison"), FALSE, FALSE, 8 },
+  { "samples", N_ ("Samples"), FALSE, TRUE, 6 },
+  { "waits", N_ ("Waits"), FALSE, TRUE, 0, N_ ("Why It Is Slow") },
+  { "branches", N_ ("Branches"), FALSE, TRUE, 7 },
+  { "memory", N_ ("Memory"), FALSE, TRUE, 9 },
+  { "compare", N_ ("Comparison"), FALSE, FALSE, 8, N_ ("What Changed") },
 };
 
 static guint
@@ -149,10 +151,50 @@ ps_window_focus_page (PsWindow *self)
 }
 
 static void
+on_row_activated (PsWindow *self)
+{
+  ps_drawer_set_open (self->drawer, FALSE);
+  ps_window_focus_page (self);
+}
+
+static void
+on_drawer_opened (PsWindow *self)
+{
+  gboolean open;
+
+  g_object_get (self->drawer, "open", &open, NULL);
+  if (open)
+    gtk_widget_grab_focus (self->pages[self->visible_page].row);
+}
+
+static const char *
+group_of (GtkListBoxRow *row)
+{
+  int index = row != NULL ? gtk_list_box_row_get_index (row) : 0;
+
+  while (index > 0 && pages[index].group == NULL)
+    index--;
+  return pages[index].group;
+}
+
+static void
+update_heading (GtkListBoxRow *row, GtkListBoxRow *before, gpointer data)
+{
+  const char *group = group_of (row);
+
+  if (group == group_of (before))
+    gtk_list_box_row_set_header (row, NULL);
+  else if (gtk_list_box_row_get_header (row) == NULL)
+    gtk_list_box_row_set_header (
+        row, g_object_new (GTK_TYPE_LABEL, "label", _ (group), "xalign", 0.0, "css-classes",
+                           (const char *[]){ "caption-heading", "dim-label", NULL }, NULL));
+}
+
+static void
 change_page (GSimpleAction *action, GVariant *value, gpointer data)
 {
   ps_window_show_page (data, g_variant_get_string (value, NULL));
-  ps_window_focus_page (data);
+  on_row_activated (data);
 }
 
 static void
@@ -219,6 +261,8 @@ ps_window_init_pages (PsWindow *self)
     { "show-details", NULL, NULL, "false", change_show_details },
     { "show-timeline", NULL, NULL, "false", change_show_timeline },
   };
+  g_autoptr (GPropertyAction) show_sidebar =
+      g_property_action_new ("show-sidebar", self->drawer, "open");
 
   for (guint i = 0; i < PS_N_PAGES; i++)
     {
@@ -226,12 +270,15 @@ ps_window_init_pages (PsWindow *self)
       gtk_list_box_append (self->page_list, self->pages[i].row);
     }
 
+  gtk_list_box_set_header_func (self->page_list, update_heading, NULL, NULL);
+
+  g_action_map_add_action (G_ACTION_MAP (self), G_ACTION (show_sidebar));
+  g_signal_connect_swapped (self->drawer, "notify::open", G_CALLBACK (on_drawer_opened), self);
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
   g_signal_connect_swapped (self->extra_columns, "items-changed",
                             G_CALLBACK (on_extra_columns_changed), self);
   g_signal_connect_swapped (self->page_list, "row-selected", G_CALLBACK (on_row_selected), self);
-  g_signal_connect_swapped (self->page_list, "row-activated", G_CALLBACK (ps_window_focus_page),
-                            self);
+  g_signal_connect_swapped (self->page_list, "row-activated", G_CALLBACK (on_row_activated), self);
   g_signal_connect_swapped (ps_settings_get (), "changed::details-pages", G_CALLBACK (sync_panes),
                             self);
   g_signal_connect_swapped (ps_settings_get (), "changed::show-timeline", G_CALLBACK (sync_panes),

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "ps-application.h"
+#include "ps-drawer.h"
 #include "ps-filter-bar.h"
 #include "ps-window.h"
 
 G_BEGIN_DECLS
 
-#define PS_N_PAGES 13
+#define PS_N_PAGES 14
 
 /* The place of a PsPage, which is made when it is first needed. */
 typedef struct
@@ -31,6 +32,11 @@ struct _PsWindow
   guint visible_page, motion_source;
   GtkWidget *health_icon;
 
+  PsBreakpoint *main;
+  PsDrawer *drawer;
+  AdwHeaderBar *header;
+  AdwBin *header_start, *header_end, *bottom_start, *bottom_end;
+  GtkWidget *start_tools, *end_tools, *sidebar_button, *bottom_bar;
   GtkStack *states, *page_stack;
   GtkListBox *page_list;
   GtkWidget *sidebar, *welcome, *details, *details_box, *bottom_bin, *event_button;

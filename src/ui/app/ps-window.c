@@ -5,6 +5,7 @@
 #include "ps-compat.h"
 #include "ps-extra-column.h"
 #include "ps-heap.h"
+#include "ps-panes.h"
 #include "ps-properties.h"
 #include "ps-settings.h"
 #include "ps-tab-stop.h"
@@ -80,6 +81,36 @@ remember_file (const char *path)
 }
 
 static void
+move_into (AdwBin *bin, GtkWidget *child)
+{
+  g_autoptr (GtkWidget) held = g_object_ref (child);
+
+  if (adw_bin_get_child (bin) == child)
+    return;
+  adw_bin_set_child (ADW_BIN (gtk_widget_get_parent (child)), NULL);
+  adw_bin_set_child (bin, child);
+}
+
+/* A narrow header bar hands its tools to a bar at the bottom. */
+static void
+sync_frame (PsWindow *self)
+{
+  gboolean filled = gtk_widget_get_visible (self->sidebar);
+  gboolean folded = ps_drawer_is_folded (self->drawer);
+  gboolean narrow = ps_breakpoint_is_narrow (self->main);
+
+  move_into (narrow ? self->bottom_start : self->header_start, self->start_tools);
+  move_into (narrow ? self->bottom_end : self->header_end, self->end_tools);
+  gtk_widget_set_visible (GTK_WIDGET (self->header_start), filled && !narrow);
+  gtk_widget_set_visible (GTK_WIDGET (self->header_end), filled && !narrow);
+  gtk_widget_set_visible (self->bottom_bar, filled && narrow);
+  gtk_widget_set_visible (self->sidebar_button, filled && folded);
+  adw_header_bar_set_show_start_title_buttons (self->header, !filled || folded);
+  if (!filled)
+    ps_drawer_set_open (self->drawer, FALSE);
+}
+
+static void
 on_state_changed (PsWindow *self)
 {
   static const char *const names[] = {
@@ -107,11 +138,14 @@ on_state_changed (PsWindow *self)
 
   gtk_widget_set_visible (self->sidebar, profile != NULL);
   gtk_stack_set_visible_child_name (self->states, profile != NULL ? "content" : names[state]);
+  sync_frame (self);
 
   if (arrived)
     {
       remember_file (ps_session_get_path (self->session));
-      gtk_widget_grab_focus (self->pages[self->visible_page].row);
+      gtk_widget_grab_focus (ps_drawer_is_folded (self->drawer)
+                                 ? self->sidebar_button
+                                 : self->pages[self->visible_page].row);
     }
   else if (profile == NULL && state != PS_SESSION_EMPTY)
     gtk_widget_child_focus (gtk_stack_get_visible_child (self->states), GTK_DIR_TAB_FORWARD);
@@ -279,12 +313,25 @@ ps_window_class_init (PsWindowClass *klass)
   PS_INSTALL_PROPERTIES (klass, { "session", PS_TYPE_SESSION, ps_window_get_session });
 
   ps_heap_init ();
+  g_type_ensure (PS_TYPE_DRAWER);
   g_type_ensure (PS_TYPE_FILTER_BAR);
+  g_type_ensure (PS_TYPE_PANES);
   g_type_ensure (PS_TYPE_TAB_STOP);
   g_type_ensure (PS_TYPE_WELCOME);
   gtk_widget_class_set_template_from_resource (widget_class, PS_RESOURCE_PATH "/app/ps-window.ui");
   gtk_widget_class_bind_template_child (widget_class, PsWindow, recent_menu);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, event_menu);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, main);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, drawer);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, header);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, header_start);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, header_end);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, bottom_start);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, bottom_end);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, start_tools);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, end_tools);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, sidebar_button);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, bottom_bar);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, states);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, page_stack);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, page_list);
@@ -338,6 +385,9 @@ ps_window_init (PsWindow *self)
   g_signal_connect_data (self->session, "changed", G_CALLBACK (on_session_changed), self, NULL,
                          G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   g_signal_connect_swapped (ps_settings_get (), "changed", G_CALLBACK (sync_symbol_options), self);
+
+  g_signal_connect_swapped (self->main, "notify::narrow", G_CALLBACK (sync_frame), self);
+  g_signal_connect_swapped (self->drawer, "notify::folded", G_CALLBACK (sync_frame), self);
 
   sync_symbol_options (self);
   on_state_changed (self);

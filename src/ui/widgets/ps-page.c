@@ -2,7 +2,10 @@
 
 #include "ps-page.h"
 
+#include "ps-command-line.h"
+#include "ps-panes.h"
 #include "ps-properties.h"
+#include "ps-wrap-layout.h"
 
 #include <glib/gi18n.h>
 
@@ -16,7 +19,7 @@ typedef struct
   PsChange stale;
 } PsPagePrivate;
 
-G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (PsPage, ps_page, GTK_TYPE_WIDGET)
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (PsPage, ps_page, PS_TYPE_BREAKPOINT)
 
 static void
 on_session_changed (PsPage *self, guint changes)
@@ -147,9 +150,10 @@ ps_page_class_init (PsPageClass *klass)
       { "child", GTK_TYPE_WIDGET, get_child, ps_page_set_child, .by_hand = TRUE },
       { "result", G_TYPE_OBJECT, ps_page_get_result, .by_hand = TRUE });
 
-  gtk_widget_class_set_layout_manager_type (widget_class, GTK_TYPE_BIN_LAYOUT);
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
+  g_type_ensure (PS_TYPE_PANES);
   g_type_ensure (PS_TYPE_TABLE_VIEW);
+  g_type_ensure (PS_TYPE_WRAP_BOX);
 }
 
 static void
@@ -255,9 +259,22 @@ ps_page_show_empty (PsPage *self, const char *icon_name, const char *title, cons
     }
 
   g_object_set (priv->status, "icon-name", icon_name, "title", title, "description", markup,
-                "visible", TRUE, NULL);
+                "child", NULL, "visible", TRUE, NULL);
   if (priv->child != NULL)
     gtk_widget_set_visible (priv->child, FALSE);
+}
+
+void
+ps_page_offer_command (PsPage *self, const char *command)
+{
+  PsPagePrivate *priv = ps_page_get_instance_private (self);
+  GtkWidget *line = g_object_new (PS_TYPE_COMMAND_LINE, "command", command, "copy-label",
+                                  _ ("Copy Command"), "halign", GTK_ALIGN_CENTER, NULL);
+
+  gtk_widget_add_css_class (line, "card");
+  gtk_widget_add_css_class (line, "offered-command");
+  adw_status_page_set_child (ADW_STATUS_PAGE (priv->status),
+                             g_object_new (ADW_TYPE_CLAMP, "child", line, NULL));
 }
 
 void

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ps-breakpoint.h"
 #include "ps-session.h"
 #include "ps-table-view.h"
 #include "ps-worker.h"
@@ -11,7 +12,7 @@ G_BEGIN_DECLS
 #define PS_TYPE_PAGE (ps_page_get_type ())
 
 /* A view of a session that does no work while it is out of sight: a page, a panel or a section.
- * Properties:
+ * Properties, besides "narrow" and the others of PsBreakpoint:
  *
  *   session   given to ps_page_new(), so it is there in constructed(), but not yet in init()
  *   child     which a template sets
@@ -20,12 +21,12 @@ G_BEGIN_DECLS
  *
  * Put bindings on the template's children: GTK 4.8 warns when it frees one on the template itself.
  */
-G_DECLARE_DERIVABLE_TYPE (PsPage, ps_page, PS, PAGE, GtkWidget)
+G_DECLARE_DERIVABLE_TYPE (PsPage, ps_page, PS, PAGE, PsBreakpoint)
 
 /* Every member may be NULL. */
 struct _PsPageClass
 {
-  GtkWidgetClass parent_class;
+  PsBreakpointClass parent_class;
 
   /* The view is offered for a profile that has all of `needs`, and of which a quick applies() holds
    * where flags cannot say enough. */
@@ -43,6 +44,9 @@ struct _PsPageClass
    * "tree", "--bottom-up". Operands follow a "--". The window adds the query and the file. The
    * default is "report". */
   void (*add_command) (PsPage *self, GPtrArray *arguments);
+
+  /* Ctrl+F, for a page that has text to search. FALSE leaves the key to the filter bar. */
+  gboolean (*find) (PsPage *self);
 };
 
 PsPage *ps_page_new (GType type, PsSession *session);
@@ -71,6 +75,9 @@ void ps_page_show_empty (PsPage *self,
                          const char *title,
                          const char *description);
 void ps_page_show_content (PsPage *self);
+
+/* After ps_page_show_empty(): shows @command under the message, with a button that copies it. */
+void ps_page_offer_command (PsPage *self, const char *command);
 
 /* Shows the content and returns TRUE when @selection keeps samples; else says why it has none. */
 gboolean ps_page_check_samples (PsPage *self, const PsSelection *selection);

@@ -4,6 +4,7 @@
 
 #include "ps-code-label.h"
 #include "ps-compat.h"
+#include "ps-cost-bar.h"
 #include "ps-format.h"
 
 #include <glib/gi18n.h>
@@ -11,13 +12,6 @@
 
 #define EXPANDER_WIDTH 18
 #define MAX_CHARS 400 /* more than any column holds, and quick to lay out */
-
-static const GdkRGBA tints[] = {
-  [PS_TINT_NEUTRAL] = { 0.5f, 0.5f, 0.5f, 0.6f },
-  [PS_TINT_WORSE] = { 0.95f, 0.2f, 0.16f, 1.3f },
-  [PS_TINT_BETTER] = { 0.2f, 0.52f, 0.9f, 1.3f },
-  [PS_TINT_UNSURE] = { 0.9f, 0.65f, 0.04f, 1.3f },
-};
 
 G_DEFINE_FINAL_TYPE (PsTableCell, ps_table_cell, GTK_TYPE_WIDGET)
 
@@ -157,17 +151,9 @@ ps_table_cell_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   ps_widget_get_color (widget, &color);
 
   if (self->column.flags & PS_COLUMN_BAR)
-    {
-      float length = roundf ((end - start + 8) * CLAMP (content->bar, 0, 1));
-      GdkRGBA accent;
-
-      ps_widget_get_accent (widget, &accent);
-      if (content->tint != PS_TINT_ACCENT)
-        accent = tints[content->tint];
-      draw_box (self, snapshot, start - 4, end - start + 8, 3, faded (color, 0.04));
-      if (length >= 1)
-        draw_box (self, snapshot, start - 4, length, 3, faded (accent, contrast ? 0.45 : 0.3));
-    }
+    ps_draw_cost_bar (widget, snapshot, start,
+                      gtk_widget_get_height (widget) - PS_COST_BAR_HEIGHT - 1, end - start,
+                      content->bar, content->tint);
   else if (self->column.type == PS_VALUE_TREE)
     {
       start += self->indent - 4;

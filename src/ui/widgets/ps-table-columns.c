@@ -2,6 +2,10 @@
 
 #include "ps-table-view-private.h"
 
+/* The width of a name for which other columns give way, and the one that it never goes below. */
+#define GOOD_NAME_DIGITS 24
+#define LEAST_NAME_DIGITS 10
+
 static void
 on_setup (GtkListItemFactory *factory, GtkListItem *item, PsTableColumn *column)
 {
@@ -34,43 +38,124 @@ find_column (PsTableView *self, guint id)
   return NULL;
 }
 
-static int
-width_of (const PsTableColumn *column)
+static void
+on_column_resized (GtkColumnViewColumn *view_column, GParamSpec *pspec, PsTableColumn *column)
 {
-  return MAX (gtk_column_view_column_get_fixed_width (column->view_column), column->hidden_width);
+  if (!column->table->fitting)
+    column->width = gtk_column_view_column_get_fixed_width (view_column);
 }
 
-/* GTK 4.8 leaves room for the fixed width of a hidden column. */
-static void
-on_column_visible (GtkColumnViewColumn *view_column, GParamSpec *pspec, PsTableColumn *column)
+/* The order in which columns give way. */
+typedef enum
 {
-  gboolean visible = gtk_column_view_column_get_visible (view_column);
-  int width = width_of (column);
+  RANK_OPTIONAL,
+  RANK_GOES_LAST,
+  RANK_PLAIN,
+  RANK_KEY,  /* stays: the figure that the rows are about */
+  RANK_NAME, /* stays, and shrinks */
+} Rank;
 
-  column->hidden_width = visible ? 0 : width;
-  gtk_column_view_column_set_fixed_width (view_column, visible ? width : 0);
+static Rank
+rank_of (const PsColumn *spec)
+{
+  if (spec->flags & PS_COLUMN_OPTIONAL)
+    return spec->flags & PS_COLUMN_GOES_LAST ? RANK_GOES_LAST : RANK_OPTIONAL;
+  if ((spec->flags & PS_COLUMN_EXPANDS) || spec->type == PS_VALUE_FUNCTION ||
+      spec->type == PS_VALUE_TREE)
+    return RANK_NAME;
+  return RANK_PLAIN;
+}
+
+/* The sorted column, else the first that has bars, else the first that is not optional. */
+static guint
+find_key (PsTableView *self, const Rank *ranks)
+{
+  guint key = PS_NONE, best = 0;
+
+  for (guint i = 0; i < self->columns->len; i++)
+    {
+      const PsColumn *spec = &((PsTableColumn *) self->columns->pdata[i])->spec;
+      guint claim = spec->id == self->sort_column ? 3
+                    : ranks[i] != RANK_PLAIN      ? 0
+                    : spec->flags & PS_COLUMN_BAR ? 2
+                                                  : 1;
+
+      if (ranks[i] != RANK_NAME && claim > best)
+        {
+          key = i;
+          best = claim;
+        }
+    }
+  return key;
+}
+
+/* Takes up to @missing from the names, but leaves each its @digits. Returns what is still missing.
+ */
+static int
+shrink_names (PsTableView *self, const Rank *ranks, int *widths, int digits, int missing)
+{
+  int least = digits * self->digit_width, spare = 0;
+
+  for (guint i = 0; i < self->columns->len; i++)
+    if (ranks[i] == RANK_NAME)
+      spare += MAX (widths[i] - least, 0);
+
+  for (guint i = 0; i < self->columns->len && missing > 0; i++)
+    if (ranks[i] == RANK_NAME && widths[i] > least)
+      {
+        int own = widths[i] - least, taken = MIN (own, (missing * own + spare - 1) / spare);
+
+        widths[i] -= taken;
+        missing -= taken;
+        spare -= own;
+      }
+  return missing;
 }
 
 void
 ps_table_view_fit_columns (PsTableView *self)
 {
+  guint n = self->columns->len, key;
+  g_autofree Rank *ranks = g_new (Rank, n);
+  g_autofree int *widths = g_new (int, n);
+  gboolean has_name = FALSE;
   int missing = -gtk_widget_get_width (GTK_WIDGET (self));
 
   self->fitted_width = -missing;
-  for (guint i = 0; i < self->columns->len; i++)
-    missing += width_of (self->columns->pdata[i]);
-
-  for (guint i = 0, n = self->columns->len; i < 2 * n; i++)
+  for (guint i = 0; i < n; i++)
     {
-      const PsTableColumn *column = self->columns->pdata[i % n];
+      const PsTableColumn *column = self->columns->pdata[i];
 
-      if ((column->spec.flags & PS_COLUMN_OPTIONAL) &&
-          ((column->spec.flags & PS_COLUMN_GOES_LAST) != 0) == (i >= n))
+      ranks[i] = rank_of (&column->spec);
+      has_name |= ranks[i] == RANK_NAME;
+      missing += widths[i] = column->width;
+    }
+  if ((key = find_key (self, ranks)) != PS_NONE)
+    ranks[key] = RANK_KEY;
+
+  for (Rank rank = RANK_OPTIONAL; rank <= (has_name ? RANK_PLAIN : RANK_GOES_LAST); rank++)
+    {
+      if (rank == RANK_PLAIN)
+        missing = shrink_names (self, ranks, widths, GOOD_NAME_DIGITS, missing);
+      for (guint step = 0; step < n && missing > 0; step++)
         {
-          gtk_column_view_column_set_visible (column->view_column, missing <= 0);
-          missing -= width_of (column);
+          guint i = rank == RANK_PLAIN ? n - 1 - step : step;
+
+          if (ranks[i] == rank)
+            {
+              missing -= widths[i];
+              widths[i] = 0;
+            }
         }
     }
+  shrink_names (self, ranks, widths, LEAST_NAME_DIGITS, missing);
+
+  /* GTK 4.8 leaves room for the fixed width of a hidden column. */
+  self->fitting = TRUE;
+  for (guint i = 0; i < n; i++)
+    g_object_set (((PsTableColumn *) self->columns->pdata[i])->view_column, "visible",
+                  widths[i] > 0, "fixed-width", widths[i], NULL);
+  self->fitting = FALSE;
 }
 
 /* GTK 4.8 cannot be asked for the sorted column, so each column's sorter says who it is. */
@@ -117,6 +202,8 @@ ps_table_view_set_sort (PsTableView *self, guint column, gboolean descending)
 
   self->sort_column = column;
   self->sort_descending = descending;
+  self->fitted_width = 0;
+  gtk_widget_queue_allocate (GTK_WIDGET (self));
 
   self->quiet++;
   gtk_column_view_sort_by_column (self->view, shown != NULL ? shown->view_column : NULL,
@@ -154,12 +241,13 @@ add_column (PsTableView *self, const PsColumn *spec)
                              { spec->id, NULL, NULL, spec->type, spec->width, spec->flags } };
   g_ptr_array_add (self->columns, column);
 
-  g_signal_connect (view_column, "notify::visible", G_CALLBACK (on_column_visible), column);
+  g_signal_connect (view_column, "notify::fixed-width", G_CALLBACK (on_column_resized), column);
   g_signal_connect (factory, "setup", G_CALLBACK (on_setup), column);
   g_signal_connect_object (factory, "bind", G_CALLBACK (on_bind), self, 0);
   g_signal_connect_object (factory, "unbind", G_CALLBACK (on_unbind), self, 0);
 
   pango_layout_get_pixel_size (layout, &ten_digits, NULL);
+  self->digit_width = ten_digits / 10;
   pango_layout_set_text (layout, spec->title, -1);
   pango_layout_get_pixel_size (layout, &title_width, NULL);
   gtk_column_view_column_set_fixed_width (
@@ -226,5 +314,4 @@ ps_table_view_take_columns (PsTableView *self, const PsTable *table)
   ps_table_view_set_sort (
       self, find_column (self, self->sort_column) != NULL ? self->sort_column : PS_NONE,
       self->sort_descending);
-  self->fitted_width = 0;
 }

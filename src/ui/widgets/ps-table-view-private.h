@@ -12,8 +12,8 @@ typedef struct
 {
   PsTableView *table;
   GtkColumnViewColumn *view_column;
-  PsColumn spec;    /* without its texts */
-  int hidden_width; /* its width, while it is hidden */
+  PsColumn spec; /* without its texts */
+  int width;     /* that it has when there is room */
 } PsTableColumn;
 
 struct _PsTableView
@@ -27,7 +27,8 @@ struct _PsTableView
   GtkSliceListModel *shown; /* the rows that the view has, which may still be growing */
   guint grow_source;
   guint wanted_row, settle_source; /* scrolling waits until the rows have their size */
-  int fitted_width;
+  int fitted_width, digit_width;
+  gboolean fitting;
   double overflow; /* how much wider than the view the columns were, in a mirrored layout */
   char *label;
 
