@@ -6,10 +6,8 @@
 #include <math.h>
 
 #include "ps-data-source.h"
+#include "ps-history.h"
 #include "ps-sort.h"
-
-/* Where no symbol says how far a function goes, a longer run is taken for a gap in the history. */
-#define MAX_UNNAMED_BLOCK 16384
 
 const PsFrame *
 ps_branch_sums_get_frame (const PsBranchSums *self, guint32 site)
@@ -62,34 +60,27 @@ add_to_row (PsBranchSums *self, PsIdMap *index, guint32 from, guint32 to, const 
   self->has_types |= branch->type != PERF_BR_UNKNOWN;
 }
 
-/* Interrupts, and code at a privilege level that was not recorded, leave gaps between entries. */
-static gboolean
-is_block (const PsProfile *profile, const PsBranch *older, const PsBranch *newer)
-{
-  const PsLocation *start = ps_profile_site_location (profile, older->to);
-  const PsLocation *end = ps_profile_site_location (profile, newer->from);
-  guint64 first = profile->sites[older->to].address, last = profile->sites[newer->from].address;
-
-  if (first == 0 || last < first || start->dso != end->dso || newer->abort)
-    return FALSE;
-  if (start->symbol_size > 0 && end->symbol_size > 0)
-    return start->symbol_start == end->symbol_start;
-  return last - first <= MAX_UNNAMED_BLOCK;
-}
-
 static void
-add_sample (PsBranchSums *self, PsIdMap *index, const PsBranch *branches, guint n)
+add_history (PsBranchSums *self, PsIdMap *index, const PsHistory *history)
 {
-  const PsProfile *profile = self->selection->profile;
+  const PsSite *sites = self->selection->profile->sites;
 
-  for (const PsBranch *branch = branches; branch < branches + n; branch++)
-    if (self->grouping != PS_BRANCHES_BLOCKS)
-      {
-        if (profile->sites[branch->from].address != 0 || profile->sites[branch->to].address != 0)
-          add_to_row (self, index, branch->from, branch->to, branch);
-      }
-    else if (branch + 1 < branches + n && is_block (profile, branch + 1, branch))
-      add_to_row (self, index, branch[1].to, branch->from, branch);
+  for (guint i = 0; i < history->n; i++)
+    {
+      const PsBranch *branch = &history->entries[i];
+
+      if (self->grouping != PS_BRANCHES_BLOCKS)
+        {
+          if (sites[branch->from].address != 0 || sites[branch->to].address != 0)
+            add_to_row (self, index, branch->from, branch->to, branch);
+        }
+      else if (!ps_history_has_block (history, i))
+        continue;
+      else if (sites[branch[1].to].address == sites[branch->from].address)
+        add_entry (&self->total, branch);
+      else
+        add_to_row (self, index, branch[1].to, branch->from, branch);
+    }
 }
 
 PsBranchSums *
@@ -98,8 +89,6 @@ ps_branch_sums_new (PsSelection *selection,
                     GCancellable *cancellable,
                     GError **error)
 {
-  const PsProfile *profile = selection->profile;
-  const PsSamples *samples = selection->samples;
   g_autoptr (PsBranchSums) self = g_atomic_rc_box_new0 (PsBranchSums);
   g_auto (PsIdMap) index = { 0 };
 
@@ -107,21 +96,13 @@ ps_branch_sums_new (PsSelection *selection,
   self->grouping = grouping;
   self->rows = g_array_new (FALSE, FALSE, sizeof (PsBranchRow));
 
-  for (guint32 row = selection->first_row; samples->n_branches != NULL && row < selection->end_row;
-       row++)
-    {
-      PsContents has = profile->events[samples->event[row]].has;
+  for (PsHistory it = ps_history_iter (selection, PS_HAS_BRANCHES, cancellable);
+       ps_history_next (&it);)
+    add_history (self, &index, &it);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
 
-      if (row % 4096 == 0 && g_cancellable_set_error_if_cancelled (cancellable, error))
-        return NULL;
-
-      if (samples->n_branches[row] > 0 && ps_selection_keeps (selection, row) &&
-          (has & (grouping == PS_BRANCHES_BLOCKS ? PS_HAS_EVERY_BRANCH : PS_HAS_BRANCHES)))
-        add_sample (self, &index, &profile->branches[samples->first_branch[row]],
-                    samples->n_branches[row]);
-    }
-
-  ps_branch_sums_sort (self, PS_BRANCH_KEY_COUNT, TRUE);
+  ps_branch_sums_sort (self, ps_branch_sums_get_rank (self), TRUE);
   return g_steal_pointer (&self);
 }
 
@@ -144,11 +125,16 @@ ps_branch_sums_unref (PsBranchSums *self)
   g_atomic_rc_box_release_full (self, clear_sums);
 }
 
-const char *
-ps_branch_sums_explain_empty (const PsBranchSums *self)
+PsBranchKey
+ps_branch_sums_get_rank (const PsBranchSums *self)
 {
-  const PsProfile *profile = self->selection->profile;
+  return self->grouping == PS_BRANCHES_BLOCKS && self->total.n_timed > 0 ? PS_BRANCH_KEY_CYCLES
+                                                                         : PS_BRANCH_KEY_COUNT;
+}
 
+const char *
+ps_branches_explain_lack (const PsProfile *profile, gboolean every_branch)
+{
   if (!(profile->has & PS_HAS_BRANCHES))
     return profile->has & PS_HAS_LBR_STACKS
                ? _ ("This recording uses the branch hardware for call stacks, which the call graph "
@@ -156,11 +142,21 @@ ps_branch_sums_explain_empty (const PsBranchSums *self)
                : _ ("This recording has no branch stacks. Record with “perf record -b” on a "
                     "processor that keeps a history of branches.");
 
-  if (self->grouping == PS_BRANCHES_BLOCKS && !(profile->has & PS_HAS_EVERY_BRANCH))
+  if (every_branch && !(profile->has & PS_HAS_EVERY_BRANCH))
     return _ (
         "Only some kinds of branch were recorded, so the code between two entries need not be "
-        "straight. For blocks, record with “perf record -b”.");
+        "straight. For blocks and loops, record with “perf record -b”.");
+  return NULL;
+}
 
+const char *
+ps_branch_sums_explain_empty (const PsBranchSums *self)
+{
+  const char *lack =
+      ps_branches_explain_lack (self->selection->profile, self->grouping == PS_BRANCHES_BLOCKS);
+
+  if (lack != NULL)
+    return lack;
   return self->grouping == PS_BRANCHES_BLOCKS
              ? _ ("The selected samples have no consecutive branch entries.")
              : _ ("The selected samples have no branch entries.");

@@ -42,8 +42,8 @@ typedef struct
 {
   PsSelection *selection;
   PsBranchGrouping grouping;
-  GArray *rows; /* PsBranchRow, most frequent first */
-  PsBranchRow total;
+  GArray *rows;      /* PsBranchRow, by falling ps_branch_sums_get_rank() */
+  PsBranchRow total; /* with the blocks that hold nothing but their branch, which have no row */
   gboolean has_types;
 } PsBranchSums;
 
@@ -56,6 +56,12 @@ void ps_branch_sums_unref (PsBranchSums *self);
 
 /* Rows that lack the value come last either way, and equal ones keep their order. */
 void ps_branch_sums_sort (PsBranchSums *self, PsBranchKey key, gboolean descending);
+
+/* What the rows are ranked by, and have their share of: blocks by cycles where there are any. */
+PsBranchKey ps_branch_sums_get_rank (const PsBranchSums *self);
+
+/* Why @profile has no taken branches, or not @every_branch, as translated sentences; or NULL. */
+const char *ps_branches_explain_lack (const PsProfile *profile, gboolean every_branch);
 
 /* Why there are no rows, as translated sentences. */
 const char *ps_branch_sums_explain_empty (const PsBranchSums *self);
