@@ -32,8 +32,8 @@ ps_new_zeroed (gsize n, gsize size)
 /* Made beforehand, as nothing can be allocated by then. */
 static char last_words[256];
 
-static void
-exit_for_memory (void)
+void
+ps_exit_for_memory (void)
 {
   G_GNUC_UNUSED gssize written = write (STDERR_FILENO, last_words, strlen (last_words));
 
@@ -44,7 +44,7 @@ static void
 on_glib_error (const char *domain, GLogLevelFlags level, const char *message, gpointer data)
 {
   if (strstr (message, "failed to allocate") != NULL || strstr (message, "creating thread") != NULL)
-    exit_for_memory ();
+    ps_exit_for_memory ();
   g_log_default_handler (domain, level, message, NULL);
 }
 
@@ -53,7 +53,7 @@ static void
 on_abort (int number)
 {
   if (errno == ENOMEM)
-    exit_for_memory ();
+    ps_exit_for_memory ();
 }
 
 void

@@ -16,4 +16,8 @@ gpointer ps_new_zeroed (gsize n, gsize size) G_GNUC_MALLOC;
  * of a crash. Call it once, after the locale is set. */
 void ps_exit_when_out_of_memory (const char *program);
 
+/* The same end, for memory that was asked of the kernel or another library. To go on without the
+ * file that it was for would give other names or callers, with no word of why. */
+G_NORETURN void ps_exit_for_memory (void);
+
 G_END_DECLS
