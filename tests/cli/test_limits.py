@@ -28,7 +28,7 @@ class Limits(harness.TestCase):
         data = self.write("std::vector<int>::" * 200 + f"f{i}" for i in range(100))
         for pattern in (r".*::f7$", r"(?i)VECTOR<\w+>::F7\b"):
             report = harness.cli_json("report", "--regex", "--filter", pattern, data)
-            self.assertEqual(report["total_samples"], 1, pattern)
+            self.assertEqual(report["matched_period"], 1, pattern)
 
 
 if __name__ == "__main__":
