@@ -199,3 +199,18 @@ ps_diff_tree_list_changes_to (PsTree *self, guint32 max_depth)
   ps_sort (changes->pdata, changes->len, sizeof (gpointer), compare_changes, NULL);
   return changes;
 }
+
+PsTreeNode *
+ps_diff_node_find_own (const PsDiff *diff, PsTreeNode *node)
+{
+  const PsProfile *profile = ps_diff_get_selection (diff, PS_AFTER, 0)->profile;
+
+  for (PsTreeNode *at = node; at->parent != NULL; at = at->parent)
+    {
+      guint32 function = ps_diff_find_in_profile (diff, profile, at->function);
+
+      if (function != PS_NONE && ps_function_is_own (&profile->functions[function]))
+        return at;
+    }
+  return node;
+}

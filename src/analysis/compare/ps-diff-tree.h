@@ -46,4 +46,7 @@ GPtrArray *ps_diff_tree_list_changes (PsTree *self);
 GPtrArray *ps_diff_tree_list_changes_to (PsTree *self, guint32 max_depth);
 guint32 ps_diff_tree_find_cut (PsTree *self);
 
+/* The nearest of @node and its ancestors that is in the program's own code, or else @node. */
+PsTreeNode *ps_diff_node_find_own (const PsDiff *diff, PsTreeNode *node);
+
 G_END_DECLS

@@ -1,5 +1,6 @@
 #include "ps-sample-list.h"
 
+#include "ps-list-model.h"
 #include "ps-row-set.h"
 #include "ps-sort.h"
 #include "ps-waiter.h"
@@ -17,38 +18,19 @@ struct _PsSampleList
   gboolean falling; /* in time */
 };
 
-static GType
-get_item_type (GListModel *model)
-{
-  return PS_TYPE_SAMPLE;
-}
-
 static guint
-get_n_items (GListModel *model)
+count_samples (PsSampleList *self)
 {
-  return PS_SAMPLE_LIST (model)->n;
+  return self->n;
 }
 
-static gpointer
-get_item (GListModel *model, guint position)
+static PsSample *
+new_sample (PsSampleList *self, guint position)
 {
-  if (position >= get_n_items (model))
-    return NULL;
-  return ps_sample_new (ps_sample_list_get_row (PS_SAMPLE_LIST (model), position));
+  return ps_sample_new (ps_sample_list_get_row (self, position));
 }
 
-static void
-list_model_init (GListModelInterface *iface)
-{
-  iface->get_item_type = get_item_type;
-  iface->get_n_items = get_n_items;
-  iface->get_item = get_item;
-}
-
-G_DEFINE_FINAL_TYPE_WITH_CODE (PsSampleList,
-                               ps_sample_list,
-                               G_TYPE_OBJECT,
-                               G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
+PS_DEFINE_LIST_TYPE (PsSampleList, ps_sample_list, PS_TYPE_SAMPLE, count_samples, new_sample)
 
 static void
 ps_sample_list_finalize (GObject *object)

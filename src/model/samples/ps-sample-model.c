@@ -1,6 +1,7 @@
 #include "ps-sample-model.h"
 
 #include "ps-format.h"
+#include "ps-list-model.h"
 #include "ps-properties.h"
 
 #define MAX_NAME_CHARS 56
@@ -31,14 +32,8 @@ struct _PsSamplePart
   GHashTable *lines; /* those that someone holds, by position */
 };
 
-static void list_model_init (GListModelInterface *iface);
-
 G_DEFINE_FINAL_TYPE (PsSample, ps_sample, G_TYPE_OBJECT)
 G_DEFINE_FINAL_TYPE (PsSampleLine, ps_sample_line, G_TYPE_OBJECT)
-G_DEFINE_FINAL_TYPE_WITH_CODE (PsSamplePart,
-                               ps_sample_part,
-                               G_TYPE_OBJECT,
-                               G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
 
 static guint line_changed_signal;
 
@@ -120,9 +115,9 @@ ps_sample_has_part (PsSample *self, PsPartKind kind)
 }
 
 static guint
-get_n_items (GListModel *model)
+count_lines (PsSamplePart *self)
 {
-  const PsPart *part = ps_sample_part_get (PS_SAMPLE_PART (model));
+  const PsPart *part = ps_sample_part_get (self);
 
   return part != NULL ? part->lines->len : 0;
 }
@@ -133,7 +128,7 @@ ps_sample_line_get (PsSampleLine *self)
 {
   static const PsLine blank = { .function = PS_NONE };
 
-  if (self->position >= get_n_items (G_LIST_MODEL (self->part)))
+  if (self->position >= count_lines (self->part))
     return &blank;
   return &g_array_index (ps_sample_part_get (self->part)->lines, PsLine, self->position);
 }
@@ -194,20 +189,11 @@ ps_sample_line_init (PsSampleLine *self)
 {
 }
 
-static GType
-get_item_type (GListModel *model)
+static PsSampleLine *
+dup_line (PsSamplePart *self, guint position)
 {
-  return PS_TYPE_SAMPLE_LINE;
-}
-
-static gpointer
-get_item (GListModel *model, guint position)
-{
-  PsSamplePart *self = PS_SAMPLE_PART (model);
   PsSampleLine *line = g_hash_table_lookup (self->lines, GUINT_TO_POINTER (position));
 
-  if (position >= get_n_items (model))
-    return NULL;
   if (line != NULL)
     return g_object_ref (line);
 
@@ -218,13 +204,7 @@ get_item (GListModel *model, guint position)
   return line;
 }
 
-static void
-list_model_init (GListModelInterface *iface)
-{
-  iface->get_item_type = get_item_type;
-  iface->get_n_items = get_n_items;
-  iface->get_item = get_item;
-}
+PS_DEFINE_LIST_TYPE (PsSamplePart, ps_sample_part, PS_TYPE_SAMPLE_LINE, count_lines, dup_line)
 
 static void
 ps_sample_part_finalize (GObject *object)
@@ -259,14 +239,14 @@ ps_sample_part_new (PsPartKind kind)
 void
 ps_sample_part_set_sample (PsSamplePart *self, PsSample *sample)
 {
-  guint old = get_n_items (G_LIST_MODEL (self)), n;
+  guint old = count_lines (self), n;
   g_autolist (PsSampleLine) held = g_hash_table_get_values (self->lines);
 
   for (GList *l = held; l != NULL; l = l->next)
     g_object_ref (l->data);
 
   g_set_object (&self->sample, sample);
-  n = get_n_items (G_LIST_MODEL (self));
+  n = count_lines (self);
   if (n != old)
     g_list_model_items_changed (G_LIST_MODEL (self), MIN (old, n), old - MIN (old, n),
                                 n - MIN (old, n));

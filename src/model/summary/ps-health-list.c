@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "ps-format.h"
+#include "ps-list-model.h"
 #include "ps-properties.h"
 #include "ps-text.h"
 #include "ps-worker.h"
@@ -156,45 +157,23 @@ ps_health_row_init (PsHealthRow *self)
 {
 }
 
-static GType
-get_item_type (GListModel *model)
-{
-  return PS_TYPE_HEALTH_ROW;
-}
-
 static guint
-get_n_items (GListModel *model)
+count_rows (PsHealthList *self)
 {
-  return PS_HEALTH_LIST (model)->items->len;
+  return self->items->len;
 }
 
-static gpointer
-get_item (GListModel *model, guint position)
+static PsHealthRow *
+new_row (PsHealthList *self, guint position)
 {
-  PsHealthList *self = PS_HEALTH_LIST (model);
-  PsHealthRow *row;
+  PsHealthRow *row = g_object_new (PS_TYPE_HEALTH_ROW, NULL);
 
-  if (position >= self->items->len)
-    return NULL;
-
-  row = g_object_new (PS_TYPE_HEALTH_ROW, NULL);
   row->list = g_object_ref (self);
   row->item = &g_array_index (self->items, PsHealthItem, position);
   return row;
 }
 
-static void
-list_model_init (GListModelInterface *iface)
-{
-  iface->get_item_type = get_item_type;
-  iface->get_n_items = get_n_items;
-  iface->get_item = get_item;
-}
-
-G_DEFINE_FINAL_TYPE_WITH_CODE (PsHealthList,
-                               ps_health_list,
-                               G_TYPE_OBJECT,
-                               G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
+PS_DEFINE_LIST_TYPE (PsHealthList, ps_health_list, PS_TYPE_HEALTH_ROW, count_rows, new_row)
 
 PsHealthList *
 ps_health_list_new (PsProfile *profile, GArray *items)

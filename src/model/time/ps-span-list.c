@@ -12,6 +12,7 @@ struct _PsSpanList
 {
   GObject parent_instance;
 
+  const PsProfile *profile; /* kept alive by `table` */
   PsSpans *spans;
   PsSpanStats stats;
   PsSpanHistogram histogram;
@@ -125,6 +126,7 @@ ps_span_list_new (PsSelection *selection, const char *events, GError **error)
     return NULL;
 
   self = g_object_new (PS_TYPE_SPAN_LIST, NULL);
+  self->profile = selection->profile;
   self->spans = spans;
   self->stats = ps_spans_get_stats (spans);
   ps_spans_get_histogram (spans, &self->histogram);
@@ -140,8 +142,22 @@ ps_span_list_get_histogram (PsSpanList *self)
   return &self->histogram;
 }
 
-const PsSpan *
-ps_span_list_get_span (PsSpanList *self, guint row)
+void
+ps_span_list_narrow (PsSpanList *self, guint row, PsQuerySpec *spec)
 {
-  return row < self->table->n_rows ? ps_span_table_get_span (self->spans, row) : NULL;
+  const PsSpan *span = ps_span_table_get_span (self->spans, row);
+
+  spec->time_start = span->start;
+  spec->time_end = span->end;
+  ps_query_spec_remove_filters (spec, PS_FILTER_TID);
+  ps_query_spec_add_number (spec, PS_FILTER_TID, self->profile->threads[span->thread].tid);
+  if (spec->event == NULL && !spec->by_weight && !spec->elapsed &&
+      (self->profile->has & PS_HAS_WAITS))
+    ps_query_spec_set_event (spec, PS_EVENT_WALL_CLOCK);
+}
+
+gboolean
+ps_span_list_has_rows (PsSpanList *self)
+{
+  return self->table->n_rows > 0;
 }

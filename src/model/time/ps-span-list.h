@@ -15,7 +15,9 @@ PsSpanList *ps_span_list_new (PsSelection *selection, const char *events, GError
 
 const PsSpanHistogram *ps_span_list_get_histogram (PsSpanList *self);
 
-/* That of a row of the table, or NULL. */
-const PsSpan *ps_span_list_get_span (PsSpanList *self, guint row);
+gboolean ps_span_list_has_rows (PsSpanList *self);
+
+/* Makes @spec keep the span in @row of the table, with its waits unless it names another cost. */
+void ps_span_list_narrow (PsSpanList *self, guint row, PsQuerySpec *spec);
 
 G_END_DECLS

@@ -100,16 +100,7 @@ new_table (PsTreeList *list)
 static PsTreeNode *
 find_revealed (const PsDiff *diff, PsTreeNode *change)
 {
-  const PsProfile *profile = ps_diff_get_selection (diff, PS_AFTER, 0)->profile;
-
-  for (PsTreeNode *node = change; diff->of_spans && node->parent != NULL; node = node->parent)
-    {
-      guint32 function = ps_diff_find_in_profile (diff, profile, node->function);
-
-      if (function != PS_NONE && ps_function_is_own (&profile->functions[function]))
-        return node;
-    }
-  return change;
+  return diff->of_spans ? ps_diff_node_find_own (diff, change) : change;
 }
 
 /* A tree starts open down to its changes, or along its heaviest path when there are none. */

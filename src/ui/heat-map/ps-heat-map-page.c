@@ -374,9 +374,12 @@ ps_heat_map_page_add_command (PsPage *page, GPtrArray *arguments)
                                                               (double) map->period / MILLISECOND),
                                              NULL));
   if (map != NULL && map->function != PS_NONE)
-    g_ptr_array_add (
-        arguments, g_strconcat ("--function=",
-                                map->selection->profile->functions[map->function].signature, NULL));
+    {
+      g_autoptr (PsFunctionInfo) info = ps_function_info_new (map->selection->profile, map->function);
+
+      g_ptr_array_add (arguments,
+                       g_strconcat ("--function=", ps_function_info_get_signature (info), NULL));
+    }
 }
 
 static gboolean

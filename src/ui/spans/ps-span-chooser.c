@@ -5,8 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "ps-feature.h"
-#include "ps-sort.h"
-#include "ps-span-kinds.h"
+#include "ps-span-choices.h"
 #include "ps-span-text.h"
 
 #define MOST_UNSEARCHED 12
@@ -18,9 +17,7 @@ struct _PsSpanChooser
   GtkDropDown *kind, *begin, *end;
   GtkPopover *popover;
 
-  const PsProfile *profile;
-  GPtrArray *names; /* the events of each of `kind` */
-  GArray *events;   /* the guint32 of each of `begin` and `end` */
+  PsSpanChoices *choices; /* NULL with no profile. Its `kinds` grow with what the user makes */
   gboolean filling;
 };
 
@@ -35,69 +32,34 @@ get_list (GtkDropDown *drop_down)
 }
 
 static void
-empty_list (GtkDropDown *drop_down)
+set_labels (GtkDropDown *drop_down, char **labels)
 {
-  gtk_string_list_splice (get_list (drop_down), 0,
-                          g_list_model_get_n_items (gtk_drop_down_get_model (drop_down)), NULL);
-}
+  GListModel *model = gtk_drop_down_get_model (drop_down);
 
-static void
-add_kind (PsSpanChooser *self, const char *name)
-{
-  g_ptr_array_add (self->names, g_strdup (name));
-  gtk_string_list_take (get_list (self->kind), ps_span_format_kind (name));
-}
-
-static int
-compare_kinds (gconstpointer a, gconstpointer b, gpointer data)
-{
-  const PsEvent *events = data;
-
-  return PS_COMPARE (events[((const PsSpanKind *) b)->begin].total.samples,
-                     events[((const PsSpanKind *) a)->begin].total.samples);
-}
-
-static void
-fill (PsSpanChooser *self, const PsProfile *profile)
-{
-  g_autoptr (GArray) kinds = ps_span_kinds_list (profile);
-
-  ps_sort (kinds->data, kinds->len, sizeof (PsSpanKind), compare_kinds, profile->events);
-  for (guint i = 0; i < kinds->len; i++)
-    {
-      g_autofree char *name = ps_span_kind_dup_name (profile, g_array_index (kinds, PsSpanKind, i));
-
-      add_kind (self, name);
-    }
-
-  for (guint32 i = 0; i < profile->n_events; i++)
-    if (profile->events[i].total.samples > 0 && ps_event_marks_spans (&profile->events[i]))
-      {
-        g_array_append_val (self->events, i);
-        gtk_string_list_append (get_list (self->begin), profile->events[i].name);
-        gtk_string_list_append (get_list (self->end), profile->events[i].name);
-      }
-
-  gtk_drop_down_set_enable_search (self->kind, kinds->len > MOST_UNSEARCHED);
-  gtk_drop_down_set_enable_search (self->begin, self->events->len > MOST_UNSEARCHED);
-  gtk_drop_down_set_enable_search (self->end, self->events->len > MOST_UNSEARCHED);
+  gtk_string_list_splice (get_list (drop_down), 0, g_list_model_get_n_items (model),
+                          (const char *const *) labels);
+  gtk_drop_down_set_enable_search (drop_down, g_list_model_get_n_items (model) > MOST_UNSEARCHED);
 }
 
 void
 ps_span_chooser_set_profile (PsSpanChooser *self, const PsProfile *profile)
 {
-  if (self->profile == profile)
+  g_autoptr (GPtrArray) labels = NULL;
+
+  if (self->choices != NULL && profile != NULL)
     return;
 
-  self->profile = profile;
+  g_clear_pointer (&self->choices, ps_span_choices_free);
+  self->choices = profile != NULL ? ps_span_choices_new (profile) : NULL;
+  labels = g_ptr_array_new_with_free_func (g_free);
+  for (guint i = 0; profile != NULL && i < self->choices->kinds->len; i++)
+    g_ptr_array_add (labels, ps_span_format_kind (self->choices->kinds->pdata[i]));
+  g_ptr_array_add (labels, NULL);
+
   self->filling = TRUE;
-  empty_list (self->kind);
-  empty_list (self->begin);
-  empty_list (self->end);
-  g_ptr_array_set_size (self->names, 0);
-  g_array_set_size (self->events, 0);
-  if (profile != NULL)
-    fill (self, profile);
+  set_labels (self->kind, (char **) labels->pdata);
+  set_labels (self->begin, profile != NULL ? self->choices->marks : NULL);
+  set_labels (self->end, profile != NULL ? self->choices->marks : NULL);
   self->filling = FALSE;
 }
 
@@ -106,19 +68,23 @@ ps_span_chooser_get_events (PsSpanChooser *self)
 {
   guint index = gtk_drop_down_get_selected (self->kind);
 
-  return index < self->names->len ? self->names->pdata[index] : NULL;
+  return self->choices != NULL && index < self->choices->kinds->len
+             ? self->choices->kinds->pdata[index]
+             : NULL;
 }
 
 void
 ps_span_chooser_set_events (PsSpanChooser *self, const char *events)
 {
+  GPtrArray *kinds = self->choices->kinds;
   guint index;
 
   self->filling = TRUE;
-  if (!g_ptr_array_find_with_equal_func (self->names, events, g_str_equal, &index))
+  if (!g_ptr_array_find_with_equal_func (kinds, events, g_str_equal, &index))
     {
-      index = self->names->len;
-      add_kind (self, events);
+      index = kinds->len;
+      g_ptr_array_add (kinds, g_strdup (events));
+      gtk_string_list_take (get_list (self->kind), ps_span_format_kind (events));
     }
   gtk_drop_down_set_selected (self->kind, index);
   self->filling = FALSE;
@@ -135,34 +101,26 @@ static void
 on_popover_shown (PsSpanChooser *self)
 {
   const char *events = ps_span_chooser_get_events (self);
-  PsSpanKind kind;
+  guint begin = 0, end = 0;
 
-  if (events == NULL || !ps_span_kind_find (self->profile, events, &kind, NULL))
-    return;
-
-  for (guint i = 0; i < self->events->len; i++)
-    {
-      if (g_array_index (self->events, guint32, i) == kind.begin)
-        gtk_drop_down_set_selected (self->begin, i);
-      if (g_array_index (self->events, guint32, i) == kind.end)
-        gtk_drop_down_set_selected (self->end, i);
-    }
+  if (events != NULL)
+    ps_span_choices_find_marks (self->choices, events, &begin, &end);
+  gtk_drop_down_set_selected (self->begin, begin);
+  gtk_drop_down_set_selected (self->end, end);
 }
 
 static void
 on_applied (PsSpanChooser *self)
 {
-  guint begin = gtk_drop_down_get_selected (self->begin),
-        end = gtk_drop_down_get_selected (self->end);
   g_autofree char *name = NULL;
 
   gtk_popover_popdown (self->popover);
-  if (MAX (begin, end) >= self->events->len)
+  if (self->choices != NULL)
+    name = ps_span_choices_dup_kind (self->choices, gtk_drop_down_get_selected (self->begin),
+                                     gtk_drop_down_get_selected (self->end));
+  if (name == NULL)
     return;
 
-  name = ps_span_kind_dup_name (self->profile,
-                                (PsSpanKind){ g_array_index (self->events, guint32, begin),
-                                              g_array_index (self->events, guint32, end) });
   ps_span_chooser_set_events (self, name);
   g_signal_emit (self, chosen, 0);
 }
@@ -170,8 +128,7 @@ on_applied (PsSpanChooser *self)
 static void
 ps_span_chooser_finalize (GObject *object)
 {
-  g_ptr_array_unref (PS_SPAN_CHOOSER (object)->names);
-  g_array_unref (PS_SPAN_CHOOSER (object)->events);
+  g_clear_pointer (&PS_SPAN_CHOOSER (object)->choices, ps_span_choices_free);
 
   G_OBJECT_CLASS (ps_span_chooser_parent_class)->finalize (object);
 }
@@ -199,7 +156,5 @@ ps_span_chooser_class_init (PsSpanChooserClass *klass)
 static void
 ps_span_chooser_init (PsSpanChooser *self)
 {
-  self->names = g_ptr_array_new_with_free_func (g_free);
-  self->events = g_array_new (FALSE, FALSE, sizeof (guint32));
   gtk_widget_init_template (GTK_WIDGET (self));
 }

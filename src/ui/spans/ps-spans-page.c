@@ -113,7 +113,7 @@ apply_work (gpointer page, gpointer result, const GError *error)
     }
 
   ps_span_histogram_view_show (self->histogram, ps_span_list_get_histogram (work->list));
-  show_view (self, work, ps_span_list_get_span (work->list, 0) != NULL);
+  show_view (self, work, ps_span_list_has_rows (work->list));
   ps_page_apply_result (page, g_steal_pointer (&work->list), NULL);
   ps_table_view_scroll_to (self->table, 0);
   work_free (work);
@@ -208,20 +208,11 @@ on_kind_chosen (PsSpansPage *self)
 static void
 on_row_activated (PsSpansPage *self, guint row)
 {
-  PsWindow *window = ps_window_for_widget (GTK_WIDGET (self));
-  const PsProfile *profile = ps_session_get_profile (ps_page_get_session (PS_PAGE (self)));
-  const PsSpan *span = ps_span_list_get_span (ps_page_get_result (PS_PAGE (self)), row);
   g_autoptr (PsQuerySpec) spec = ps_query_spec_copy (ps_query_get_spec (get_query (self)));
 
-  spec->time_start = span->start;
-  spec->time_end = span->end;
-  ps_query_spec_remove_filters (spec, PS_FILTER_TID);
-  ps_query_spec_add_number (spec, PS_FILTER_TID, profile->threads[span->thread].tid);
-  if (spec->event == NULL && !spec->by_weight && !spec->elapsed && (profile->has & PS_HAS_WAITS))
-    ps_query_spec_set_event (spec, PS_EVENT_WALL_CLOCK);
-
+  ps_span_list_narrow (ps_page_get_result (PS_PAGE (self)), row, spec);
   ps_query_set_spec (get_query (self), spec, NULL);
-  ps_window_show_page (window, "flame-graph");
+  ps_window_show_page (ps_window_for_widget (GTK_WIDGET (self)), "flame-graph");
 }
 
 static void
