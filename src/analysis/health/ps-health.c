@@ -123,9 +123,12 @@ check_event (PsHealthCheck *self, const char *name)
 }
 
 static int
-compare_items (gconstpointer a, gconstpointer b, gpointer data)
+compare_items (gconstpointer first, gconstpointer second, gpointer data)
 {
-  return PS_COMPARE (((const PsHealthItem *) b)->share, ((const PsHealthItem *) a)->share);
+  const PsHealthItem *a = first, *b = second;
+
+  return !a->serious != !b->serious ? PS_COMPARE (!a->serious, !b->serious)
+                                    : PS_COMPARE (b->share, a->share);
 }
 
 GArray *

@@ -46,7 +46,7 @@ typedef struct
   guint32 dso;   /* the binary to locate, whose status has the places tried; or PS_NONE */
 } PsHealthItem;
 
-/* An array of PsHealthItem, the largest share first. It is empty for a healthy recording. This goes
+/* An array of PsHealthItem, the serious ones first and then by falling share. It is empty for a healthy recording. This goes
  * through every sample, so keep it off the main loop. */
 GArray *ps_health_check (const PsProfile *profile);
 

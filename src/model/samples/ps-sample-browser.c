@@ -54,8 +54,7 @@ static guint moved_signal, payloads_read_signal;
 static gboolean
 has_payloads (PsSampleBrowser *self)
 {
-  return self->selection->samples == &self->selection->profile->samples &&
-         ps_profile_has_payloads (self->selection->profile);
+  return ps_selection_has_payloads (self->selection);
 }
 
 static Work *
@@ -230,12 +229,13 @@ get_search (PsSampleBrowser *self)
 static void
 set_search (PsSampleBrowser *self, const char *search)
 {
-  if (g_str_equal (search, self->search) || !has_payloads (self))
+  if (g_str_equal (search, self->search))
     return;
 
   g_free (self->search);
   self->search = g_strdup (search);
-  list_again (self);
+  if (has_payloads (self))
+    list_again (self);
 }
 
 static gboolean

@@ -25,6 +25,16 @@ rows_free (gpointer data)
   g_free (rows);
 }
 
+gboolean
+ps_selection_has_payloads (const PsSelection *selection)
+{
+  const PsProfile *profile = selection->profile;
+
+  return selection->samples == &profile->samples &&
+         ((selection->event != PS_NONE ? profile->events[selection->event].has : profile->has) &
+          PS_HAS_PAYLOADS);
+}
+
 guint32
 ps_sample_list_get_function (PsSampleList *list, guint position)
 {
@@ -111,14 +121,14 @@ ps_sample_table_new (PsSampleList *list, PsPayloadCache *payloads)
   const PsProfile *profile = selection->profile;
   gboolean has_waits = selection->samples != &profile->samples;
   gboolean is_one_event = !has_waits && selection->event != PS_NONE;
-  PsContents has = is_one_event ? profile->events[selection->event].has : profile->has;
+  
   Rows rows = { g_object_ref (list), ps_payload_cache_ref (payloads),
                 ps_timeline_find_origin (profile) };
   PsTable *table = ps_table_new (g_list_model_get_n_items (G_LIST_MODEL (list)), get_value,
                                  g_memdup2 (&rows, sizeof rows), rows_free);
   g_autofree char *last_time = ps_format_timestamp (profile->totals.last_time -
                                                     MIN (rows.origin, profile->totals.last_time));
-  gboolean has_payloads = !has_waits && (has & PS_HAS_PAYLOADS);
+  gboolean has_payloads = ps_selection_has_payloads (selection);
   gsize event_width = 0, thread_width = 0;
   guint n_events = 0;
 

@@ -19,7 +19,7 @@ struct _PsCostSummary
 {
   GObject parent_instance;
 
-  char *total, *title;
+  char *total, *title, *samples;
   GListStore *functions, *binaries, *processes, *threads, *cgroups, *files, *labels;
 };
 
@@ -180,6 +180,19 @@ name_cost (const PsSelection *selection)
   return selection->event_name != NULL ? selection->event_name : _ ("All Events");
 }
 
+/* NULL when it is unknown, or would only repeat the cost. A row of pprof can be many samples. */
+static char *
+format_samples (const PsSelection *selection)
+{
+  const PsProfile *profile = selection->profile;
+  guint64 n = profile->info->format == PS_FILE_PPROF ? selection->total.samples : profile->samples.n;
+
+  if ((profile->has & PS_HAS_SUMS) ||
+      (selection->unit == PS_UNIT_SAMPLES && n == selection->total.samples))
+    return NULL;
+  return ps_format_count (n);
+}
+
 PsCostSummary *
 ps_cost_summary_new (const PsSelection *selection)
 {
@@ -189,6 +202,7 @@ ps_cost_summary_new (const PsSelection *selection)
 
   self->total = ps_format_cost (selection, selection->total);
   self->title = g_strdup (name_cost (selection));
+  self->samples = format_samples (selection);
   list_functions (self, selection);
   list_binaries (self, selection);
   if (has_processes)
@@ -216,6 +230,12 @@ static const char *
 get_title (PsCostSummary *self)
 {
   return self->title;
+}
+
+static const char *
+get_samples (PsCostSummary *self)
+{
+  return self->samples;
 }
 
 static GListStore *
@@ -267,6 +287,7 @@ ps_cost_summary_finalize (GObject *object)
 
   g_free (self->total);
   g_free (self->title);
+  g_free (self->samples);
   g_object_unref (self->functions);
   g_object_unref (self->binaries);
   g_object_unref (self->threads);
@@ -285,7 +306,7 @@ ps_cost_summary_class_init (PsCostSummaryClass *klass)
 
   PS_INSTALL_PROPERTIES (
       klass, { "total", G_TYPE_STRING, get_total }, { "title", G_TYPE_STRING, get_title },
-      { "functions", G_TYPE_LIST_MODEL, get_functions },
+      { "samples", G_TYPE_STRING, get_samples }, { "functions", G_TYPE_LIST_MODEL, get_functions },
       { "binaries", G_TYPE_LIST_MODEL, get_binaries },
       { "threads", G_TYPE_LIST_MODEL, get_threads }, { "cgroups", G_TYPE_LIST_MODEL, get_cgroups },
       { "labels", G_TYPE_LIST_MODEL, get_labels }, { "files", G_TYPE_LIST_MODEL, get_files },

@@ -12,6 +12,7 @@ G_BEGIN_DECLS
 /* Where a selection's cost is, at a glance. Its properties never change:
  *
  *   total, title                           the whole cost, and what it is of
+ *   samples                                their number, or NULL where that would add nothing
  *   functions, binaries, threads, cgroups  GListModels of PsSummaryRow, by self cost. There are no
  *                                          cgroups unless the recording has several
  */

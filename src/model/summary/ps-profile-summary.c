@@ -75,12 +75,6 @@ dup_duration (PsProfileSummary *self)
 }
 
 static char *
-dup_samples (PsProfileSummary *self)
-{
-  return self->profile->has & PS_HAS_SUMS ? NULL : ps_format_count (self->profile->samples.n);
-}
-
-static char *
 dup_threads (PsProfileSummary *self)
 {
   return self->profile->has & PS_HAS_THREADS ? ps_format_count (self->profile->totals.n_tids)
@@ -209,7 +203,7 @@ ps_profile_summary_class_init (PsProfileSummaryClass *klass)
 
   PS_INSTALL_PROPERTIES (klass, { "command", G_TYPE_STRING, dup_command, .dups = TRUE },
                          { "duration", G_TYPE_STRING, dup_duration, .dups = TRUE },
-                         { "samples", G_TYPE_STRING, dup_samples, .dups = TRUE },
+                         
                          { "threads", G_TYPE_STRING, dup_threads, .dups = TRUE },
                          { "lost", G_TYPE_STRING, dup_lost, .dups = TRUE },
                          { "events", G_TYPE_LIST_MODEL, get_events },

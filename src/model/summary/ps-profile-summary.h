@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 /* What was recorded, whatever the query. Its properties never change:
  *
  *   command                              text, or NULL when the file does not say
- *   duration, samples, threads, lost     text
+ *   duration, threads, lost              text
  *   events, facts                        GListModels of PsSummaryRow
  *   health                               a PsHealthList
  */

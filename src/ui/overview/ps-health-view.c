@@ -63,12 +63,8 @@ summarize (PsHealthView *self, GListModel *model)
   g_autofree char *line = NULL;
 
   self->serious = FALSE;
-  for (guint i = 0; i < n && !self->serious; i++)
-    {
-      g_autoptr (PsHealthRow) row = g_list_model_get_item (model, i);
-
-      g_object_get (row, "serious", &self->serious, NULL);
-    }
+  if (first != NULL)
+    g_object_get (first, "serious", &self->serious, NULL);
 
   if (n > 1)
     /* Translators: %s is a problem with the recording. */

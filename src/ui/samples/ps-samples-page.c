@@ -140,7 +140,7 @@ ps_samples_page_start_search (PsSamplesPage *self)
   if (gtk_widget_get_visible (self->search))
     gtk_widget_grab_focus (self->search);
   else
-    ps_toast (GTK_WIDGET (self), _ ("This recording has no payloads"));
+    ps_toast (GTK_WIDGET (self), _ ("These samples have no payloads"));
 }
 
 /* The payload type */
