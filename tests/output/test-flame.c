@@ -223,9 +223,13 @@ test_search (void)
   g_autoptr (GArray) sums = ps_sum_functions (selection);
   g_autoptr (PsFlameSearch) everything = ps_flame_search_new (selection, "^.");
   g_autoptr (PsFlameSearch) broken = ps_flame_search_new (selection, "(((");
+  g_autoptr (PsFlameSearch) endless = ps_flame_search_new (selection, "((.*)*(.*)*)*\\d\\W\\d");
 
   g_assert_cmpuint (everything->cost.samples, ==, selection->matched.samples);
   g_assert_cmpuint (broken->cost.samples, ==, 0);
+  g_assert_null (everything->error);
+  g_assert_nonnull (endless->error);
+  g_assert_cmpuint (endless->cost.samples, ==, 0);
 
   for (guint i = 0; i < sums->len; i++)
     {

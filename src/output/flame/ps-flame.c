@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "ps-diff-format.h"
+#include "ps-pattern.h"
 
 /* Widths are whole numbers, so the root of a comparison is scaled to this many. */
 #define COMPARED_WIDTH 1e12
@@ -366,23 +367,28 @@ ps_flame_layout_list_keys (
 }
 
 /* Among the functions of @diff, or else of @profile. */
-static guint8 *
-mark_matches (const PsProfile *profile, const PsDiff *diff, const char *text)
+static void
+mark_matches (PsFlameSearch *self, const PsProfile *profile, const PsDiff *diff, const char *text)
 {
   guint32 n_functions = diff != NULL ? diff->n_functions : profile->n_functions, n = 0;
   g_autofree char *literal = g_regex_escape_string (text, -1);
   const char *patterns[] = { literal, strcmp (literal, text) != 0 ? text : NULL, NULL };
-  guint8 *functions = g_new0 (guint8, n_functions);
 
-  for (const char **pattern = patterns; *pattern != NULL && n == 0; pattern++)
+  self->functions = g_new0 (guint8, n_functions);
+  for (const char **at = patterns; *at != NULL && n == 0 && self->error == NULL; at++)
     {
-      g_autoptr (GRegex) regex = g_regex_new (*pattern, G_REGEX_CASELESS, 0, NULL);
+      g_autoptr (PsPattern) pattern = ps_pattern_new (*at, TRUE, NULL);
 
-      for (guint32 i = 0; regex != NULL && i < n_functions; i++)
-        n += functions[i] = g_regex_match (
-            regex, diff != NULL ? diff->functions[i].name : profile->functions[i].name, 0, NULL);
+      for (guint32 i = 0; pattern != NULL && i < n_functions && self->error == NULL; i++)
+        {
+          const char *name = diff != NULL ? diff->functions[i].name : profile->functions[i].name;
+
+          n += self->functions[i] = ps_pattern_match (pattern, name, strlen (name), &self->error);
+        }
     }
-  return functions;
+
+  if (self->error != NULL)
+    memset (self->functions, 0, n_functions);
 }
 
 PsFlameSearch *
@@ -390,7 +396,7 @@ ps_flame_search_new_comparing (const PsDiff *diff, const char *text)
 {
   PsFlameSearch *self = g_new0 (PsFlameSearch, 1);
 
-  self->functions = mark_matches (NULL, diff, text);
+  mark_matches (self,NULL, diff, text);
   return self;
 }
 
@@ -401,7 +407,7 @@ ps_flame_search_new (const PsSelection *selection, const char *text)
   const PsStackTable *paths = selection->paths;
   g_autofree guint8 *matched = g_new0 (guint8, paths->n);
 
-  self->functions = mark_matches (selection->profile, NULL, text);
+  mark_matches (self,selection->profile, NULL, text);
   for (guint32 i = 1; i < paths->n; i++)
     {
       matched[i] = matched[paths->nodes[i].parent] ||
@@ -417,5 +423,6 @@ void
 ps_flame_search_free (PsFlameSearch *self)
 {
   g_free (self->functions);
+  g_clear_error (&self->error);
   g_free (self);
 }

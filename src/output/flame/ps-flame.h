@@ -109,6 +109,7 @@ typedef struct
 {
   guint8 *functions; /* for each of the profile's or the comparison's, whether it matches */
   PsCost cost;
+  GError *error; /* the pattern took too long, and so nothing matches */
 } PsFlameSearch;
 
 /* @text matches as a part of a name, in any letter case, or else as a regular expression. */

@@ -169,25 +169,31 @@ summarise_changes (const PsDiff *diff, const guint8 *matches)
   return g_strdup_printf (_ ("Matched: %s"), change);
 }
 
+static char *
+summarise_cost (const PsSelection *selection, PsCost cost)
+{
+  g_autofree char *amount = ps_flame_format_amount (selection, cost);
+
+  return cost.samples > 0 ? g_strdup_printf (_ ("Matched: %s"), amount)
+                          : g_strdup (_ ("No matches"));
+}
+
 static gpointer
 run_search (PsSelection *selection, gpointer input, GCancellable *cancellable, GError **error)
 {
   const Wanted *wanted = input;
-  Found *found = g_new0 (Found, 1);
-  g_autofree char *amount = NULL;
+  PsFlameSearch *search = wanted->diff != NULL
+                              ? ps_flame_search_new_comparing (wanted->diff, wanted->text)
+                              : ps_flame_search_new (selection, wanted->text);
+  Found found = { search };
 
-  if (wanted->diff != NULL)
-    {
-      found->search = ps_flame_search_new_comparing (wanted->diff, wanted->text);
-      found->summary = summarise_changes (wanted->diff, found->search->functions);
-      return found;
-    }
-
-  found->search = ps_flame_search_new (selection, wanted->text);
-  amount = ps_flame_format_amount (selection, found->search->cost);
-  found->summary = found->search->cost.samples > 0 ? g_strdup_printf (_ ("Matched: %s"), amount)
-                                                   : g_strdup (_ ("No matches"));
-  return found;
+  if (search->error != NULL)
+    found.summary = g_strdup (search->error->message);
+  else if (wanted->diff != NULL)
+    found.summary = summarise_changes (wanted->diff, search->functions);
+  else
+    found.summary = summarise_cost (selection, search->cost);
+  return g_memdup2 (&found, sizeof found);
 }
 
 static void
