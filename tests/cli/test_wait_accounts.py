@@ -57,6 +57,32 @@ class Accounts(harness.TestCase):
             self.assertEqual({row["symbol"]: ms(row["total_period"]) for row in rows},
                              {"main": 40, "think": 30, "draw": 10})
 
+    def test_switches_from_before_sampling_began_are_no_waits(self):
+        run = Run()
+        main = run.main()
+        run.traces = False
+        main.block("main;save;fsync", 300)
+        run.traces = True
+        main.run("main;think", 10).block("main;save;fsync", 40).run("main;think", 10).exit()
+        path = self.write(run)
+        self.assertEqual(ms(cli_json("waits", path)["blocked_ns"]), 40)
+        self.assertEqual(ms(cli_json("report", "--event=critical-path", path)["rows"][0]["total_period"]), 40)
+
+    def test_a_wait_that_an_exiting_thread_ends_is_a_join(self):
+        run = Run()
+        main = run.main()
+        main.start(PID + 1, "worker").run("worker;think", 30).wake(main, "worker;do_exit;do_futex").exit()
+        main.run("main;think", 1).block("main;do_futex", 29).run("main;think", 1).exit()
+        self.assertEqual([row["reason"] for row in cli_json("waits", self.write(run))["rows"]], ["join"])
+
+    def test_a_kernel_worker_does_not_wait_for_what_its_waker_does(self):
+        for name, reason in (("worker", "lock"), ("kworker/0:1", "other")):
+            run = Run()
+            main = run.main()
+            worker = main.start(PID + 1, name).run("worker", 10).block("worker", 20).run("worker", 1)
+            main.run("main;think", 30).wake(worker, "main;pthread_mutex_unlock").run("main;think", 5).exit()
+            self.assertEqual([row["reason"] for row in cli_json("waits", self.write(run))["rows"]], [reason])
+
     def script(self):
         """As for one command: 7 sleeps for 10 ms and is last seen at 1.01. 99 is somebody else's."""
         path = self.folder / "script.txt"
@@ -68,6 +94,7 @@ class Accounts(harness.TestCase):
     def test_text_invents_no_waits_for_unrecorded_or_vanished_threads(self):
         waits = cli_json("waits", self.script())
         self.assertEqual((ms(waits["blocked_ns"] + waits["idle_ns"]), waits["ready_ns"]), (10, 0))
+        self.assertIn("last wait is left out", harness.cli("info", self.script()).stdout)
 
     def test_processes_of_text_with_no_pids_names_the_cause(self):
         result = harness.cli("processes", self.script(), status=2)

@@ -46,8 +46,8 @@ typedef struct
   guint32 dso;   /* the binary to locate, whose status has the places tried; or PS_NONE */
 } PsHealthItem;
 
-/* An array of PsHealthItem, the serious ones first and then by falling share. It is empty for a healthy recording. This goes
- * through every sample, so keep it off the main loop. */
+/* An array of PsHealthItem, the serious ones first and then by falling share. It is empty for a
+ * healthy recording. This goes through every sample, so keep it off the main loop. */
 GArray *ps_health_check (const PsProfile *profile);
 
 /* FALSE for a finding about the whole recording, whose share only ranks it. */

@@ -52,6 +52,34 @@ typedef struct
   gboolean samples_waits; /* off-CPU samples hold the time that was spent blocked */
 } PsFollower;
 
+/* Payloads number threads as the host does, and samples as the recorder's PID namespace does. */
+typedef struct
+{
+  PsIdMap map;
+  gboolean in_namespace;
+} PsPayloadTids;
+
+void
+ps_payload_tids_init (PsPayloadTids *self, const PsSchedule *schedule, const PsProfile *profile);
+
+/* The tid that a payload means by @number; not positive when that is not known. */
+gint32 ps_payload_tids_find (const PsPayloadTids *self, gint32 number);
+
+/* That of @row. A thread's last samples, after its parent has reaped it, have only the payload's.
+ */
+gint32 ps_payload_tids_find_own (const PsPayloadTids *self,
+                                 const PsProfile *profile,
+                                 guint32 row,
+                                 const PsNote *note);
+
+/* Makes the switches from the notes. Returns whether threads ran that were not recorded. */
+gboolean ps_schedule_take_switches (const PsSchedule *schedule,
+                                    PsProfile *profile,
+                                    const PsPayloadTids *tids);
+
+/* For a profile that has a sample for every switch out. */
+void ps_schedule_drop_early_switches (PsProfile *profile);
+
 void ps_schedule_list_tasks (const PsSchedule *self, PsProfileBuilder *builder);
 
 /* The task's entry in `threads`, which is made for one that has no samples. */

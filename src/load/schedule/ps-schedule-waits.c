@@ -180,7 +180,9 @@ find_end (PsFollower *self, PsWakeUp wake_up, PsWait *wait, PsClues clues)
       wait->waker = wake_up.waker;
       wait->waker_row = wake_up.row;
       wait->ended = wake_up.ended;
-      if (wait->reason == PS_WAIT_OTHER && (clues.futex || !clues.kernel))
+      /* Whoever wakes a kernel thread is handing it work, of whatever kind. */
+      if (wait->reason == PS_WAIT_OTHER && (clues.futex || !clues.kernel) &&
+          !is_kernel_thread (self->profile, &self->profile->tasks[wait->task]))
         wait->reason = read_clues (self, wake_up.row).reason;
     }
   else if (wait->ended == PS_ENDED_UNKNOWN)

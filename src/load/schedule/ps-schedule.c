@@ -4,7 +4,11 @@
  * taken as it left. A recording of one process with sched_switch alone does not see its threads
  * come back. There a wait ends at the thread's next sign of life. */
 
+#include "config.h"
+
 #include "ps-schedule-private.h"
+
+#include <glib/gi18n.h>
 
 #include "ps-sort.h"
 
@@ -27,8 +31,8 @@ typedef struct
   PsFollower base;
   guint8 *roles; /* for each event */
   PsIdMap tasks; /* the current one of each tid */
-  PsIdMap tids;  /* by the number in payloads */
-  gboolean has_switch_records, has_waking, has_wakeup, in_namespace, samples_running;
+  PsPayloadTids tids;
+  gboolean has_switch_records, has_waking, samples_running;
   gboolean has_strangers; /* threads ran that were not recorded */
   guint64 start, end, silence;
   PsKeyed *exits;
@@ -95,120 +99,6 @@ assign_roles (Replay *self)
       clock != NULL
           ? SILENT_PERIODS * get_running_time (clock, clock->total.period / clock->total.samples)
           : SILENT_NS_WITH_NO_CLOCK;
-}
-
-static const PsThread *
-get_row_thread (const PsProfile *profile, guint32 row)
-{
-  return &profile->threads[profile->samples.thread[row]];
-}
-
-static void
-learn_numbers (Replay *self)
-{
-  const PsSchedule *schedule = self->base.schedule;
-
-  for (const PsNote *note = schedule->notes; note < schedule->notes + schedule->n_notes; note++)
-    {
-      gint32 tid = get_row_thread (self->base.profile, note->row)->tid;
-
-      self->has_waking |= note->kind == PS_NOTE_WAKING;
-      self->has_wakeup |= note->kind == PS_NOTE_WAKEUP;
-      if (note->self > 0 && tid > 0)
-        {
-          ps_id_map_intern (&self->tids, note->self, tid);
-          self->in_namespace |= note->self != tid;
-        }
-    }
-}
-
-/* The tid that a payload means by @number; not positive when that is not known. */
-static gint32
-find_tid (const Replay *self, gint32 number)
-{
-  return self->in_namespace ? (gint32) ps_id_map_get (&self->tids, (guint32) number) : number;
-}
-
-/* A thread's last samples, after its parent has reaped it, have no tid. */
-static gint32
-find_own_tid (const Replay *self, guint32 row, const PsNote *note)
-{
-  gint32 tid = get_row_thread (self->base.profile, row)->tid;
-
-  return tid < 0 && note != NULL ? find_tid (self, note->self) : tid;
-}
-
-/* sched_switch names the next thread even if that is not recorded, and is then never seen to leave.
- * In a recording of the whole system, only the last thread on a CPU can have no sample. */
-static void
-drop_strangers (Replay *self, GArray *switches)
-{
-  const PsProfile *profile = self->base.profile;
-  PsSwitch *all = (PsSwitch *) (gpointer) switches->data;
-  g_auto (PsIdMap) recorded = { 0 };
-  g_auto (PsIdMap) taken = { 0 }; /* the CPUs that a thread with no sample came to */
-  guint n = 0;
-
-  ps_id_map_set (&recorded, 0, TRUE);
-  for (guint32 i = 0; i < profile->n_threads; i++)
-    ps_id_map_set (&recorded, (guint32) profile->threads[i].tid, TRUE);
-
-  for (guint i = 0; i < switches->len; i++)
-    if (all[i].out)
-      self->has_strangers |= ps_id_map_get (&taken, (guint16) all[i].cpu) != PS_NONE;
-    else if (ps_id_map_get (&recorded, (guint32) all[i].tid) == PS_NONE)
-      ps_id_map_set (&taken, (guint16) all[i].cpu, TRUE);
-
-  for (guint i = 0; i < switches->len; i++)
-    if (!self->has_strangers || all[i].out ||
-        ps_id_map_get (&recorded, (guint32) all[i].tid) != PS_NONE)
-      all[n++] = all[i];
-  g_array_set_size (switches, n);
-}
-
-/* At one instant, one thread leaves before another comes. */
-static void
-take_switches_from_notes (Replay *self)
-{
-  const PsSchedule *schedule = self->base.schedule;
-  PsProfile *profile = self->base.profile;
-  const PsSamples *samples = &profile->samples;
-  g_autoptr (GArray) switches = g_array_new (FALSE, FALSE, sizeof (PsSwitch));
-  g_autoptr (GArray) coming = g_array_new (FALSE, FALSE, sizeof (PsSwitch));
-
-  for (const PsNote *note = schedule->notes; note < schedule->notes + schedule->n_notes; note++)
-    {
-      PsSwitch it = { samples->time[note->row],
-                      get_row_thread (profile, note->row)->pid,
-                      find_own_tid (self, note->row, note),
-                      samples->cpu[note->row],
-                      TRUE,
-                      (note->flags & PS_NOTE_PREEMPTED) != 0 };
-
-      if (note->kind != PS_NOTE_SWITCH)
-        continue;
-
-      /* A wait would last through all the switches that were skipped, and the running between. */
-      if (profile->events[samples->event[note->row]].skips_switches)
-        return;
-
-      if (coming->len > 0 && g_array_index (coming, PsSwitch, 0).time < it.time)
-        {
-          g_array_append_vals (switches, coming->data, coming->len);
-          g_array_set_size (coming, 0);
-        }
-
-      g_array_append_val (switches, it);
-      it = (PsSwitch){ it.time, -1, find_tid (self, note->other), it.cpu };
-      if (it.tid >= 0)
-        g_array_append_val (coming, it);
-    }
-
-  g_array_append_vals (switches, coming->data, coming->len);
-  drop_strangers (self, switches);
-  g_free (profile->switches);
-  profile->n_switches = switches->len;
-  profile->switches = g_array_steal (switches, NULL);
 }
 
 /* The idle task's time is nobody's, so it has none. */
@@ -312,7 +202,7 @@ see_switch (Replay *self, const PsSwitch *event)
 
   /* A new thread waits for its first turn. */
   if (it->known == G_MAXUINT64 && it->start > 0 && it->start <= event->time)
-    begin_wait (self, task, it->start, TRUE, event->cpu);
+    begin_wait (self, task, MAX (it->start, self->start), TRUE, event->cpu);
 
   if (state->waits)
     ps_follower_end_wait (&self->base, task, event->time, PS_ENDED_UNKNOWN);
@@ -352,14 +242,14 @@ see_exit (Replay *self, guint32 task)
 static void
 see_wake_up (Replay *self, guint32 waker, const PsNote *note, guint64 time)
 {
-  guint32 task = find_task (self, find_tid (self, note->other), time);
+  guint32 task = find_task (self, ps_payload_tids_find (&self->tids, note->other), time);
   const PsTask *it = task != PS_NONE ? &self->base.profile->tasks[task] : NULL;
 
   if (it == NULL)
     return;
 
   /* It has slept since before the recording. */
-  if (it->known == G_MAXUINT64 && it->start == 0)
+  if (it->known == G_MAXUINT64 && it->start < MAX (self->start, 1))
     begin_wait (self, task, self->start, FALSE, -1);
   ps_follower_wake (&self->base, task, waker, note);
 }
@@ -430,7 +320,8 @@ see_sample (Replay *self, guint32 index, const PsNote *note)
 {
   const PsProfile *profile = self->base.profile;
   PsClockRow row = ps_follower_copy_row (&self->base, index);
-  guint32 task = find_task (self, find_own_tid (self, index, note), row.time);
+  guint32 task =
+      find_task (self, ps_payload_tids_find_own (&self->tids, profile, index, note), row.time);
   PsTaskState *state = task != PS_NONE ? &self->base.states[task] : NULL;
   Role role = state != NULL ? self->roles[row.event] : ROLE_NONE;
 
@@ -534,6 +425,32 @@ add_marker (PsProfile *profile, const char *name)
 }
 
 static void
+end_last_waits (Replay *self)
+{
+  PsFollower *base = &self->base;
+  PsProfile *profile = base->profile;
+  gboolean left_out = FALSE;
+
+  for (guint32 i = 0; i < profile->n_tasks; i++)
+    {
+      /* With neither returns nor exits in the file, nothing shows that it was still there. */
+      if (self->has_strangers && base->schedule->n_lives == 0 && base->states[i].waits)
+        {
+          profile->tasks[i].end = MAX (base->states[i].since, base->states[i].wake_up.time);
+          left_out |= profile->tasks[i].end < self->end;
+        }
+      ps_follower_end_wait (base, i, MIN (self->end, profile->tasks[i].end), PS_ENDED_NEVER);
+    }
+
+  /* Text that lacks them is whole, so this is a notice of the file's and no damage. */
+  if (left_out)
+    g_ptr_array_add (profile->info->format == PS_FILE_PERF_SCRIPT ? profile->info->warnings
+                                                                  : profile->warnings,
+                     g_strdup (_ ("Each thread’s last wait is left out, because the file does not "
+                                  "say when threads came back or exited.")));
+}
+
+static void
 follow (Replay *self)
 {
   PsFollower *base = &self->base;
@@ -565,14 +482,7 @@ follow (Replay *self)
     }
 
   catch_up (self, G_MAXUINT64);
-  for (guint32 i = 0; i < profile->n_tasks; i++)
-    {
-      /* With neither returns nor exits in the file, nothing shows that the thread was still there.
-       */
-      if (self->has_strangers && base->schedule->n_lives == 0 && base->states[i].waits)
-        profile->tasks[i].end = MAX (base->states[i].since, base->states[i].wake_up.time);
-      ps_follower_end_wait (base, i, MIN (self->end, profile->tasks[i].end), PS_ENDED_NEVER);
-    }
+  end_last_waits (self);
 
   ps_follower_finish (base);
   ps_stack_table_freeze (&profile->stacks);
@@ -608,17 +518,29 @@ find_creations (const PsSchedule *self, PsProfile *profile)
           ps_id_map_set (&last_child, (guint32) life->parent_tid,
                          ps_profile_find_task (profile, life->tid, life->time));
 
-      child = ps_id_map_get (&last_child, (guint32) get_row_thread (profile, note->row)->tid);
+      child = ps_id_map_get (&last_child,
+                             (guint32) profile->threads[profile->samples.thread[note->row]].tid);
       if (child != PS_NONE && profile->tasks[child].creation == PS_NONE)
         profile->tasks[child].creation = note->row;
     }
 }
 
 static gboolean
-has_contention (const PsSchedule *self)
+has_note (const PsSchedule *self, PsNoteKind kind)
 {
   for (guint32 i = 0; i < self->n_notes; i++)
-    if (self->notes[i].kind == PS_NOTE_LOCK_BEGIN)
+    if (self->notes[i].kind == kind)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+samples_each_switch (const Replay *self)
+{
+  const PsProfile *profile = self->base.profile;
+
+  for (guint32 i = 0; i < profile->n_events; i++)
+    if (self->roles[i] == ROLE_SWITCHING && profile->events[i].most_period <= 1)
       return TRUE;
   return FALSE;
 }
@@ -633,15 +555,19 @@ ps_schedule_build (const PsSchedule *self, PsProfileBuilder *builder)
                     .has_switch_records = profile->n_switches > 0 };
 
   assign_roles (&replay);
-  learn_numbers (&replay);
+  ps_payload_tids_init (&replay.tids, self, profile);
   if (!replay.has_switch_records)
-    take_switches_from_notes (&replay);
+    replay.has_strangers = ps_schedule_take_switches (self, profile, &replay.tids);
+  else if (samples_each_switch (&replay))
+    ps_schedule_drop_early_switches (profile);
 
-  profile->has_wake_ups =
-      profile->n_switches > 0 && (self->records_wake_ups || replay.has_waking || replay.has_wakeup);
+  replay.has_waking = has_note (self, PS_NOTE_WAKING);
+
+  profile->has_wake_ups = profile->n_switches > 0 && (self->records_wake_ups || replay.has_waking ||
+                                                      has_note (self, PS_NOTE_WAKEUP));
   ps_schedule_list_tasks (self, builder);
   find_creations (self, profile);
-  if (profile->n_switches > 0 || replay.base.samples_waits || has_contention (self))
+  if (profile->n_switches > 0 || replay.base.samples_waits || has_note (self, PS_NOTE_LOCK_BEGIN))
     follow (&replay);
-  ps_id_map_clear (&replay.tids);
+  ps_id_map_clear (&replay.tids.map);
 }

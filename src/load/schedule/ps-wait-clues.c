@@ -12,6 +12,7 @@ typedef enum
   CLUE_SENDS,
   CLUE_WRITES,
   CLUE_KERNEL_THREAD,
+  CLUE_EXITS,
 } Clue;
 
 /* Patterns are separated by spaces, and have "*" at either end or both. */
@@ -41,6 +42,7 @@ static const Rule kernel_rules[] = {
                     "el0_interrupt run_timer_softirq" },
   { CLUE_SENDS, "process_backlog" },
   { CLUE_KERNEL_THREAD, "kthread" },
+  { CLUE_EXITS, "do_exit" },
 };
 
 static const Rule user_rules[] = {
@@ -121,6 +123,10 @@ add_kernel_clue (PsClues *clues, guint8 clue)
   if (clues->reason == PS_WAIT_OTHER && clue < PS_N_WAIT_REASONS && !clues->futex)
     clues->reason = clue;
   clues->futex |= clue == CLUE_FUTEX;
+
+  /* The kernel clears an exiting thread's id, and wakes whoever waits on that. */
+  if (clue == CLUE_EXITS && clues->futex)
+    clues->reason = PS_WAIT_JOIN;
 }
 
 static void

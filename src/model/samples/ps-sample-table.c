@@ -121,7 +121,7 @@ ps_sample_table_new (PsSampleList *list, PsPayloadCache *payloads)
   const PsProfile *profile = selection->profile;
   gboolean has_waits = selection->samples != &profile->samples;
   gboolean is_one_event = !has_waits && selection->event != PS_NONE;
-  
+
   Rows rows = { g_object_ref (list), ps_payload_cache_ref (payloads),
                 ps_timeline_find_origin (profile) };
   PsTable *table = ps_table_new (g_list_model_get_n_items (G_LIST_MODEL (list)), get_value,

@@ -185,7 +185,8 @@ static char *
 format_samples (const PsSelection *selection)
 {
   const PsProfile *profile = selection->profile;
-  guint64 n = profile->info->format == PS_FILE_PPROF ? selection->total.samples : profile->samples.n;
+  guint64 n =
+      profile->info->format == PS_FILE_PPROF ? selection->total.samples : profile->samples.n;
 
   if ((profile->has & PS_HAS_SUMS) ||
       (selection->unit == PS_UNIT_SAMPLES && n == selection->total.samples))

@@ -203,7 +203,7 @@ ps_profile_summary_class_init (PsProfileSummaryClass *klass)
 
   PS_INSTALL_PROPERTIES (klass, { "command", G_TYPE_STRING, dup_command, .dups = TRUE },
                          { "duration", G_TYPE_STRING, dup_duration, .dups = TRUE },
-                         
+
                          { "threads", G_TYPE_STRING, dup_threads, .dups = TRUE },
                          { "lost", G_TYPE_STRING, dup_lost, .dups = TRUE },
                          { "events", G_TYPE_LIST_MODEL, get_events },

@@ -396,7 +396,7 @@ ps_flame_search_new_comparing (const PsDiff *diff, const char *text)
 {
   PsFlameSearch *self = g_new0 (PsFlameSearch, 1);
 
-  mark_matches (self,NULL, diff, text);
+  mark_matches (self, NULL, diff, text);
   return self;
 }
 
@@ -407,7 +407,7 @@ ps_flame_search_new (const PsSelection *selection, const char *text)
   const PsStackTable *paths = selection->paths;
   g_autofree guint8 *matched = g_new0 (guint8, paths->n);
 
-  mark_matches (self,selection->profile, NULL, text);
+  mark_matches (self, selection->profile, NULL, text);
   for (guint32 i = 1; i < paths->n; i++)
     {
       matched[i] = matched[paths->nodes[i].parent] ||

@@ -375,7 +375,8 @@ ps_heat_map_page_add_command (PsPage *page, GPtrArray *arguments)
                                              NULL));
   if (map != NULL && map->function != PS_NONE)
     {
-      g_autoptr (PsFunctionInfo) info = ps_function_info_new (map->selection->profile, map->function);
+      g_autoptr (PsFunctionInfo) info =
+          ps_function_info_new (map->selection->profile, map->function);
 
       g_ptr_array_add (arguments,
                        g_strconcat ("--function=", ps_function_info_get_signature (info), NULL));

@@ -12,7 +12,8 @@ G_BEGIN_DECLS
  * emits "chosen" for the user's doings only. */
 G_DECLARE_FINAL_TYPE (PsSpanChooser, ps_span_chooser, PS, SPAN_CHOOSER, GtkBox)
 
-/* Starts with the kind that has the most events. @profile is not referenced, so give NULL when it goes. */
+/* Starts with the kind that has the most events. @profile is not referenced, so give NULL when it
+ * goes. */
 void ps_span_chooser_set_profile (PsSpanChooser *self, const PsProfile *profile);
 
 /* As in PsSpanQuery. NULL when the profile has no kinds. */
