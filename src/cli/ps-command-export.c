@@ -14,7 +14,7 @@
 
 #define FORMATS "svg|png|pprof|speedscope|folded|csv|trace-event"
 #define WEIGHTS "samples|period"
-#define TABLES "functions|tree|samples|branches|heat-map|unusual|blocks"
+#define TABLES "functions|tree|samples|branches|heat-map|unusual|loops|blocks"
 #define VIEWS "flame-graph|stack-chart|heat-map"
 #define MILLISECOND 1e6
 #define MOST_PERIOD 86400000
@@ -253,9 +253,15 @@ run (PsCli *cli, GError **error)
 
   if (selection->matched.samples == 0 && selection->total.samples > 0)
     ps_cli_warn ("%s", _ ("The filters keep no samples, so the export is empty."));
-  else if (request.options.table == PS_TABLE_BRANCHES &&
-           !(selection->profile->has & PS_HAS_BRANCHES))
-    ps_cli_warn ("%s", _ ("The recording has no branches. Record with “perf record -b”."));
+  else if (request.options.table == PS_TABLE_BRANCHES || request.options.table == PS_TABLE_LOOPS)
+    {
+      const char *lack = ps_branches_explain_lack (
+          selection->profile, request.options.table == PS_TABLE_LOOPS ||
+                                  request.options.branch_grouping == PS_BRANCHES_BLOCKS);
+
+      if (lack != NULL)
+        ps_cli_warn ("%s", lack);
+    }
 
   return to_file ? ps_output_file_create (output, (const char *const *) cli->inputs, write_export,
                                           &request, error)

@@ -233,22 +233,24 @@ compare_sites (const PsBranchSums *sums, guint32 a, guint32 b)
   return PS_COMPARE (profile->sites[a].address, profile->sites[b].address);
 }
 
+int
+ps_branches_compare (double a, double b, int sign)
+{
+  return isnan (a) || isnan (b) ? (isnan (a) != 0) - (isnan (b) != 0) : sign * PS_COMPARE (a, b);
+}
+
 static int
 compare_rows (gconstpointer first, gconstpointer second, gpointer data)
 {
   const PsBranchRow *a = first, *b = second;
   const Order *order = data;
-  double x, y;
 
   if (order->key == PS_BRANCH_KEY_FROM)
     return order->sign * compare_sites (order->sums, a->from, b->from);
   if (order->key == PS_BRANCH_KEY_TO)
     return order->sign * compare_sites (order->sums, a->to, b->to);
 
-  x = number_of (order, a);
-  y = number_of (order, b);
-  return isnan (x) || isnan (y) ? (isnan (x) != 0) - (isnan (y) != 0)
-                                : order->sign * PS_COMPARE (x, y);
+  return ps_branches_compare (number_of (order, a), number_of (order, b), order->sign);
 }
 
 void

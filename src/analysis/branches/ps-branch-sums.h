@@ -57,6 +57,9 @@ void ps_branch_sums_unref (PsBranchSums *self);
 /* Rows that lack the value come last either way, and equal ones keep their order. */
 void ps_branch_sums_sort (PsBranchSums *self, PsBranchKey key, gboolean descending);
 
+/* For sorting in the direction of @sign, with NAN last. */
+int ps_branches_compare (double a, double b, int sign);
+
 /* What the rows are ranked by, and have their share of: blocks by cycles where there are any. */
 PsBranchKey ps_branch_sums_get_rank (const PsBranchSums *self);
 

@@ -53,6 +53,16 @@ ps_history_next (PsHistory *self)
   return FALSE;
 }
 
+/* Some Intel processors now and then give the newest entry the addresses of the one before. For a
+ * call to a lower address, that would read as a block through several functions. */
+static gboolean
+repeats_once (const PsHistory *self)
+{
+  const PsBranch *it = self->entries;
+
+  return self->n > 2 && it[0].from == it[1].from && it[0].to == it[1].to && it[2].to != it[1].to;
+}
+
 /* Interrupts, and code at a privilege level that was not recorded, leave gaps between entries. */
 gboolean
 ps_history_has_block (const PsHistory *self, guint i)
@@ -76,7 +86,7 @@ ps_history_has_block (const PsHistory *self, guint i)
     return FALSE;
   if (start->symbol_size > 0 && end->symbol_size > 0)
     return start->symbol_start == end->symbol_start;
-  return last - first <= MAX_UNNAMED_BLOCK;
+  return last - first <= MAX_UNNAMED_BLOCK && !(i == 0 && repeats_once (self));
 }
 
 gboolean

@@ -283,26 +283,13 @@ report (PsSearch *self,
                    call != NULL ? " " : "", _ (words[overhead].advice), NULL);
 }
 
-/* The cost of all that the query's threads ran in its time. A filter on stacks must not make a
- * small overhead read as a large one. */
-static double
-measure_whole (const PsSelection *cpu, GCancellable *cancellable)
-{
-  g_autofree PsCost *costs = ps_selection_tally (cpu, NULL, 1, cancellable);
-  PsCost whole = { 0 };
-
-  for (guint32 i = 0; i < cpu->profile->paths.n; i++)
-    ps_cost_add (&whole, costs[i]);
-  return (double) ps_selection_value (cpu, whole);
-}
-
 void
 ps_find_overheads (PsSearch *self)
 {
   const PsSelection *cpu = self->cpu;
   g_autofree Charge *charges = NULL;
   PsCost costs[NOTHING + 1] = { 0 };
-  double whole, busy = self->elapsed > 0 ? 0 : 1;
+  double whole, busy;
 
   if (cpu == NULL || cpu->matched.samples == 0)
     return;
@@ -311,10 +298,7 @@ ps_find_overheads (PsSearch *self)
   for (guint32 i = 1; i < cpu->paths->n; i++)
     ps_cost_add (&costs[charges[i].overhead], cpu->self[i]);
 
-  /* CPU time is elapsed time only while something runs. */
-  for (guint i = 0; i < self->n_slices; i++)
-    busy += MIN (self->slices[i].running, 1) / self->n_slices;
-  whole = measure_whole (cpu, self->cancellable);
+  whole = ps_search_measure_cpu (self, &busy);
 
   for (Overhead i = 0; i < N_OVERHEADS && whole > 0; i++)
     {

@@ -10,7 +10,8 @@ G_BEGIN_DECLS
 
 /* To add a kind: write ps-finding-NAME.c with a ps_find_NAME(), and name it here. It adds nothing
  * unless the recording proves it. */
-#define PS_FINDERS(X) X (contention) X (serial) X (periodic) X (cpu_waits) X (disk) X (overheads)
+#define PS_FINDERS(X)                                                                              \
+  X (contention) X (serial) X (periodic) X (cpu_waits) X (disk) X (overheads) X (branches)
 
 /* The least share of the elapsed time that is worth a sentence. */
 #define LEAST_SHARE 0.05
@@ -65,6 +66,11 @@ char *ps_search_dup_name (const PsSearch *self, guint32 function);
  * @totals are by path, with callees. */
 guint32
 ps_search_descend (const PsStackTable *paths, const PsCost *totals, guint32 path, double share);
+
+/* The cost in `cpu` of all that the query's threads ran in its time: a filter on stacks must not
+ * make a small part read as a large one. @busy is the share of the elapsed time in which any ran.
+ */
+double ps_search_measure_cpu (const PsSearch *self, double *busy);
 
 /* Adds to each slice of @means the part of it that lies from @from to @to. */
 void ps_search_spread (const PsSearch *self, double *means, guint64 from, guint64 to);

@@ -106,6 +106,21 @@ ps_search_spread (const PsSearch *self, double *means, guint64 from, guint64 to)
     }
 }
 
+double
+ps_search_measure_cpu (const PsSearch *self, double *busy)
+{
+  g_autofree PsCost *costs = ps_selection_tally (self->cpu, NULL, 1, self->cancellable);
+  PsCost whole = { 0 };
+
+  *busy = self->elapsed > 0 ? 0 : 1;
+  for (guint i = 0; i < self->n_slices; i++)
+    *busy += MIN (self->slices[i].running, 1) / self->n_slices;
+
+  for (guint32 i = 0; i < self->profile->paths.n; i++)
+    ps_cost_add (&whole, costs[i]);
+  return (double) ps_selection_value (self->cpu, whole);
+}
+
 static PsSelection *
 select_whole_threads (PsSearch *self)
 {

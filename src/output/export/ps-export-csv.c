@@ -2,6 +2,7 @@
 
 #include "ps-branch-table.h"
 #include "ps-data-source.h"
+#include "ps-loop-table.h"
 #include "ps-report.h"
 #include "ps-script.h"
 #include "ps-table-writer.h"
@@ -209,7 +210,9 @@ ps_export_write_csv (const PsExport *self, GError **error)
 {
   const PsExportOptions *options = self->options;
   PsReportOptions report = { options->keys != 0 ? options->keys : PS_KEY_SYMBOL, G_MAXUINT };
+  GCancellable *cancellable = self->progress != NULL ? self->progress->cancellable : NULL;
   g_autoptr (PsBranchSums) sums = NULL;
+  g_autoptr (PsHotLoops) loops = NULL;
   g_autoptr (PsUnusual) unusual = NULL;
   g_autoptr (PsHeatMap) map = NULL;
   g_autoptr (PsTable) table = NULL;
@@ -222,12 +225,15 @@ ps_export_write_csv (const PsExport *self, GError **error)
       write_tree (self);
       return TRUE;
     case PS_TABLE_BRANCHES:
-      sums =
-          ps_branch_sums_new (self->selection, options->branch_grouping,
-                              self->progress != NULL ? self->progress->cancellable : NULL, error);
+      sums = ps_branch_sums_new (self->selection, options->branch_grouping, cancellable, error);
       if (sums == NULL)
         return FALSE;
       table = ps_branch_table_new_for_csv (sums);
+      break;
+    case PS_TABLE_LOOPS:
+      if ((loops = ps_hot_loops_new (self->selection, cancellable, error)) == NULL)
+        return FALSE;
+      table = ps_loop_table_new_for_csv (loops);
       break;
     case PS_TABLE_HEAT_MAP:
     case PS_TABLE_UNUSUAL:

@@ -38,6 +38,7 @@ typedef enum
   PS_TABLE_BRANCHES,
   PS_TABLE_HEAT_MAP,
   PS_TABLE_UNUSUAL,
+  PS_TABLE_LOOPS,
 } PsExportTable;
 
 /* What a picture shows. */

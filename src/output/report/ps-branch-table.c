@@ -3,6 +3,7 @@
 #include "ps-branch-table.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 #include "ps-site-text.h"
 #include "ps-format.h"
@@ -122,6 +123,9 @@ get_value (gpointer data, guint index, guint column, PsValue *value)
     get_end (sums, column == PS_BRANCH_KEY_TO ? row->to : row->from, END_NAME, value);
   else if (column >= FROM)
     get_end (sums, column >= TO ? row->to : row->from, (column - FROM) % N_END_PARTS, value);
+  else if (column == SHARE && ps_branch_sums_get_rank (sums) == PS_BRANCH_KEY_CYCLES)
+    ps_value_set_real (value,
+                       row->n_timed > 0 ? (double) row->cycles / (double) sums->total.cycles : NAN);
   else if (column == SHARE)
     ps_value_set_real (value, (double) row->count / (double) sums->total.count);
   else if (column == PS_BRANCH_KEY_COUNT)
