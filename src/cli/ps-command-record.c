@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include <errno.h>
 #include <glib-unix.h>
 #include <glib/gi18n.h>
 #include <signal.h>
@@ -8,6 +9,7 @@
 
 #include "ps-choice.h"
 #include "ps-cli.h"
+#include "ps-command-notes.h"
 #include "ps-recorder.h"
 #include "ps-shell.h"
 
@@ -154,7 +156,7 @@ record (Session *session, PsRecordPlan *plan)
 
 /* The first @n of @paths for a shell in @folder, each with @suffix. */
 static char *
-spell_files (char *const *paths, guint n, const char *folder, const char *suffix)
+spell_files (char *const *paths, guint n, const char *folder)
 {
   GString *words = g_string_new (NULL);
 
@@ -165,25 +167,44 @@ spell_files (char *const *paths, guint n, const char *folder, const char *suffix
       g_autofree char *word =
           ps_shell_quote (g_str_equal (parent, folder) && *name != '-' ? name : paths[i]);
 
-      g_string_append_printf (words, "%s%s%s", i > 0 ? " " : "", word, suffix);
+      g_string_append_printf (words, "%s%s", i > 0 ? " " : "", word);
     }
   return g_string_free (words, FALSE);
 }
 
+/* Under sudo the files would be root's, and closed to the user who asked for them. */
 static void
-suggest_next_steps (const PsRecordPlan *plan, guint n_recordings)
+hand_over (char **paths, guint n)
+{
+  const char *user = g_getenv ("SUDO_UID"), *group = g_getenv ("SUDO_GID");
+  guint64 uid, gid;
+
+  if (geteuid () != 0 || user == NULL || group == NULL ||
+      !g_ascii_string_to_unsigned (user, 10, 1, G_MAXUINT32, &uid, NULL) ||
+      !g_ascii_string_to_unsigned (group, 10, 0, G_MAXUINT32, &gid, NULL))
+    return;
+
+  for (guint i = 0; i < n; i++)
+    {
+      g_autofree char *notes = g_strconcat (paths[i], PS_COMMAND_NOTES_SUFFIX, NULL);
+
+      if (lchown (paths[i], uid, gid) != 0 || (lchown (notes, uid, gid) != 0 && errno != ENOENT))
+        ps_cli_warn (_ ("“%s” still belongs to root: %s"), paths[i], g_strerror (errno));
+    }
+}
+
+static void
+wrap_up (const PsRecordPlan *plan, guint n_recordings)
 {
   g_auto (GStrv) earlier = ps_record_find_earlier (plan->outputs[0]);
-  g_autofree char *before = spell_files (earlier, g_strv_length (earlier), plan->folder, "");
-  g_autofree char *files = spell_files (plan->outputs, n_recordings, plan->folder, "");
-  g_autofree char *first = spell_files (plan->outputs, 1, plan->folder, "");
-  g_autofree char *both = spell_files (plan->outputs, n_recordings, plan->folder, "{,.commands}");
+  g_autofree char *before = spell_files (earlier, g_strv_length (earlier), plan->folder);
+  g_autofree char *files = spell_files (plan->outputs, n_recordings, plan->folder);
+  g_autofree char *first = spell_files (plan->outputs, 1, plan->folder);
 
+  hand_over (plan->outputs, n_recordings);
   if (waits && !ps_record_host_sees_tracepoints (&plan->host))
     ps_cli_warn ("%s", _ ("Waits were recorded without wake-ups, which this user may not see. The "
                           "critical path and the names of locks need root."));
-  if (geteuid () == 0 && g_getenv ("SUDO_USER") != NULL)
-    ps_cli_warn (_ ("To read it without sudo: sudo chown \"$USER\" %s"), both);
 
   ps_cli_warn (_ ("To see the result: perfscope-cli %s %s"),
                function != NULL ? "spans"
@@ -241,7 +262,7 @@ run (PsCli *cli, GError **error)
   if (ps_recorder_get_problem (session.recorder) != NULL)
     report_problem (ps_recorder_get_problem (session.recorder));
   if (ps_recorder_has_recording (session.recorder))
-    suggest_next_steps (ps_recorder_get_plan (session.recorder),
+    wrap_up (ps_recorder_get_plan (session.recorder),
                         ps_recorder_count_recordings (session.recorder));
   cli->status = find_status (&session);
   g_object_unref (session.recorder);

@@ -16,7 +16,6 @@
 /* The first line is this and the recording's fingerprint. The others are PID, NAME and COMMAND,
  * with tabs between them. */
 #define MAGIC "perfscope-commands-1 "
-#define SUFFIX ".commands"
 #define FINGERPRINT_BYTES 4096
 #define MAX_FILE_SIZE (1 << 30)
 
@@ -140,7 +139,7 @@ write_new (const PsCommandNotes *self, const char *path, const char *first_line)
 gboolean
 ps_command_notes_write (const PsCommandNotes *self, const char *recording, GError **error)
 {
-  g_autofree char *path = g_strconcat (recording, SUFFIX, NULL);
+  g_autofree char *path = g_strconcat (recording, PS_COMMAND_NOTES_SUFFIX, NULL);
   g_autofree char *name = ps_text_sanitize (path, -1);
   g_autofree char *first_line = NULL;
   int code;
@@ -177,7 +176,7 @@ read_line (PsCommandNotes *self, const char *line)
 PsCommandNotes *
 ps_command_notes_read (const char *recording)
 {
-  g_autofree char *path = g_strconcat (recording, SUFFIX, NULL);
+  g_autofree char *path = g_strconcat (recording, PS_COMMAND_NOTES_SUFFIX, NULL);
   g_autofree char *first_line = NULL;
   g_autofree char *text = NULL;
   PsCommandNotes *self;

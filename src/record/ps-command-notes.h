@@ -4,6 +4,8 @@
 
 G_BEGIN_DECLS
 
+#define PS_COMMAND_NOTES_SUFFIX ".commands"
+
 /* The command lines of a recording's processes, which perf does not record. They lie beside it, in
  * RECORDING.commands, and not in it: arguments can hold secrets, and whoever passes a recording on
  * should not pass them on unawares. */

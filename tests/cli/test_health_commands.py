@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import harness
+import sample_writer as writer
 
 NOBODY = 65534
 PROGRAM = r"""
@@ -39,11 +40,29 @@ public class Shop {
   public static void main(String[] a) { total(); }
 }
 """
+# Stands in for .NET: it runs a copy of spin(), and names it only when it is asked to.
+DOTNET = r"""
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+__attribute__((noipa)) void spin(void) { for (volatile long i = 0; i < 40000000; i++); }
+int main(void) {
+  void (*code)(void) = memcpy(mmap(0, 4096, 7, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), spin, 128);
+  char name[64];
+  sprintf(name, "/tmp/perf-%d.map", getpid());
+  if (getenv("DOTNET_PerfMapEnabled")) fprintf(fopen(name, "w"), "%lx 80 Shop::Total()\n", (long) code);
+  spin();
+  code();
+  code();
+}
+"""
 NAPS = "#include <unistd.h>\nint main(void) { for (int i = 0; i < 500; i++) usleep(100); }"
 CLOCK = "-e cpu-clock:u -c 200000"
 
 
-class Commands(harness.TestCase):
+class AsUser(harness.TestCase):
     @classmethod
     def setUpClass(cls):
         harness.require_recording()
@@ -52,9 +71,6 @@ class Commands(harness.TestCase):
         # The build folder may be closed to other users.
         cls.cli = shutil.copy(harness.CLI, cls.tools)
         harness.compile_program(cls.tools, PROGRAM, name="framed", flags=["-O0", "-g", "-Wl,--build-id"])
-        harness.compile_program(cls.tools, PROGRAM, "-fomit-frame-pointer", name="frameless")
-        harness.compile_program(cls.tools, INTERPRETER, name="python3.13")
-        harness.compile_program(cls.tools, INDIRECT, name="indirect")
 
     def shell(self, command):
         user = []
@@ -87,6 +103,16 @@ class Commands(harness.TestCase):
         words = self.follow(kind)
         self.assertNotIn(kind, self.health())
         return words
+
+
+class Commands(AsUser):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        harness.compile_program(cls.tools, PROGRAM, "-fomit-frame-pointer", name="frameless")
+        harness.compile_program(cls.tools, INTERPRETER, name="python3.13")
+        harness.compile_program(cls.tools, INDIRECT, name="indirect")
+        harness.compile_program(cls.tools, DOTNET, name="dotnet")
 
     def test_no_chains(self):
         words = self.cure("no-chains", CLOCK, "framed 2 10 'a b' '$x'")
@@ -151,6 +177,10 @@ class Commands(harness.TestCase):
                 self.cure("no-jit-symbols", "-e cpu-clock:u -F 999", program)
                 self.assertIn("hot", self.shell(f"{self.cli} report --limit 1 my.data"))
 
+    def test_dotnet(self):
+        self.cure("no-jit-symbols", CLOCK, "dotnet")
+        self.assertIn("Shop::Total", self.shell(f"{self.cli} report --limit 1 my.data"))
+
     def test_java(self):
         (self.folder / "Shop.java").write_text(JAVA)
         harness.run([harness.require_tool("javac"), "Shop.java"], cwd=self.folder)
@@ -172,6 +202,81 @@ class Commands(harness.TestCase):
         self.record(CLOCK, "framed 2 10")
         self.shell(f"{self.cli} pack -o my.perfscope my.data")
         self.assertRegex(self.health("my.perfscope")["no-chains"]["command"], "cpu-clock:u .* -- framed ARGUMENTS$")
+
+
+class Recorded(writer.Recording):
+    """One that claims to be from a command."""
+
+    def __init__(self, options, program):
+        super().__init__()
+        self.period = 1
+        self.command = f"perf record -N --no-bpf-event -o my.data {options} -- {program}".split()
+
+    def _attr(self, event):
+        attr = super()._attr(event)
+        return attr[:16] + self.words(self.period) + attr[24:]
+
+    def _sections(self):
+        command_line = self.pack("I", len(self.command)) + b"".join(map(self._string, self.command))
+        return dict(sorted({**super()._sections(), 11: command_line}.items()))
+
+
+class Written(AsUser):
+    """Faults that this machine cannot be made to have."""
+
+    def cure_written(self, kind, recording):
+        recording.write(self.folder / "my.data")
+        words = self.follow(kind)
+        self.assertNotIn(kind, self.health())
+        self.assertGreater(json.loads(self.shell(f"{self.cli} report --json my.data"))["total_samples"], 0)
+        return " ".join(words)
+
+    def test_a_full_branch_record(self):
+        recording = Recorded(f"{CLOCK} --call-graph lbr", "framed 2 10")
+        event = recording.event("cycles", fields=writer.CALLCHAIN, branches=writer.CALL_STACK | writer.BRANCH_USER)
+        calls = [writer.branch(recording.function(f"f{i + 1}"), recording.function(f"f{i}")) for i in range(32)]
+        recording.sample(event, recording.function("f0"), chain=recording.chain(["f0"]), branches=calls)
+        self.assertIn("--call-graph dwarf", self.cure_written("stacks-cut", recording))
+
+    def test_empty_stack_copies(self):
+        recording = Recorded(f"{CLOCK} --call-graph dwarf", "framed 2 10")
+        event = recording.event("cycles", fields=writer.CALLCHAIN, registers=0b111 << 6, copy=64)
+        recording.sample(event, recording.function("f"), registers=[0, 0x7FF000, recording.function("f")])
+        self.assertIn("--call-graph fp", self.cure_written("stacks-broken", recording))
+
+    def test_throttled(self):
+        recording = Recorded("-e cpu-clock:u -c 50000", "framed 2 10")
+        recording.period = 50000
+        event = recording.event("cpu-clock:u", writer.SOFTWARE)
+        recording.sample(event, recording.function("f"))
+        recording.add(5, 0, recording.words(writer.FIRST_TIME, event.id, event.id))
+        self.assertIn("-c 200000", self.cure_written("throttled", recording))
+
+    def test_reused_addresses_in_node(self):
+        node = harness.require_tool("node")
+        (self.folder / "a.js").write_text(SCRIPT)
+        recording = Recorded("-e cpu-clock:u -F 999", f"{node} --perf-basic-prof a.js")
+        event = recording.event("cpu-clock:u", writer.SOFTWARE)
+        recording.map("/opt/gone/node", writer.BASE, 4096)
+        recording.sample(event, writer.BASE)
+        recording.sample(event, recording.function("JS:old"))
+        recording.write(self.folder / "my.data")
+        with open(self.folder / f"perf-{writer.PID}.map", "a") as names:
+            names.write(f"{writer.GENERATED:x} {writer.FUNCTION_SIZE:x} JS:new\n")
+        self.assertIn("--perf-prof", self.follow("ambiguous-names"))
+        self.assertNotIn("ambiguous-names", self.health())
+
+    def test_what_needs_root_leaves_a_file_that_the_user_can_read(self):
+        if os.geteuid() != 0 or int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) < 1:
+            self.skipTest("it takes root, and a kernel that keeps other users from recording every CPU")
+        recording = Recorded(f"{CLOCK} -a", "framed 2 10")
+        recording.sample(recording.event("cpu-clock:u", writer.SOFTWARE), recording.function("f"))
+        recording.write(self.folder / "my.data")
+        command = self.health()["no-chains"]["command"]
+        self.assertRegex(command, "^sudo perf record ")
+        harness.run(["bash", "-c", 'sudo() { "$@"; }; ' + command], cwd=self.folder,
+                    env={"USER": str(NOBODY), "PATH": f"{self.tools}:{os.environ['PATH']}"})
+        self.assertNotIn("no-chains", self.health())
 
 
 class Switches(harness.TestCase):

@@ -193,6 +193,15 @@ class AsRoot(Base):
                       self.record("--time-calls", "absent", "--", self.program, status=1).stderr)
         self.assertEqual(self.files(), [])
 
+    def test_sudo_leaves_the_files_to_its_user(self):
+        if os.geteuid() != 0:
+            self.skipTest("only root can give a file away")
+        harness.run(self.words("--", "sleep", "0.05"), cwd=self.folder,
+                    env={"HOME": self.folder, "SUDO_UID": str(NOBODY), "SUDO_GID": str(NOBODY)})
+        self.assertEqual({name: ((self.folder / name).stat().st_uid, (self.folder / name).stat().st_mode & 0o777)
+                          for name in self.files()},
+                         {"perf.data": (NOBODY, 0o600), "perf.data.commands": (NOBODY, 0o600)})
+
     def test_records_the_whole_system_for_a_time(self):
         self.record("-a", "--call-graph", "none", "-e", "cpu-clock", "--duration", "0.2")
         self.assertIn("-a -- sleep 0.2", harness.cli_text("info", self.folder / "perf.data"))
