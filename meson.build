@@ -1,5 +1,5 @@
 project('perfscope', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'GPL-3.0-or-later',
   meson_version: '>= 1.0.0',
   default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
@@ -60,5 +60,5 @@ if get_option('tests')
   subdir('tests')
 endif
 
-# What it takes to run from the build folder.
-alias_target('programs', perfscope, perfscope_cli, example_files, help_files, translations)
+# All but the tests: what it takes to run from the build folder, and to install.
+alias_target('programs', perfscope, perfscope_cli, example_files, help_files, translations, desktop_files, man_pages)

@@ -5,12 +5,13 @@ subdir('example')
 
 datadir = get_option('datadir')
 
+desktop_files = []
 foreach file : [
   ['desktop', '.desktop', '.desktop', 'applications'],
   ['xml', '.metainfo.xml', '.metainfo.xml', 'metainfo'],
   ['xml', '.mime.xml', '.xml', 'mime/packages'],
 ]
-  i18n.merge_file(type: file[0], input: app_id + file[1] + '.in', output: app_id + file[2],
+  desktop_files += i18n.merge_file(type: file[0], input: app_id + file[1] + '.in', output: app_id + file[2],
     po_dir: '../po', install: true, install_dir: datadir / file[3])
 endforeach
 

@@ -26,20 +26,23 @@ def local_source(module: dict[str, Any], path: Path) -> dict[str, str]:
     return {"type": "archive", "path": str(path), "sha256": digest}
 
 
-def derive_manifest(work: Path, sources: dict[str, str]) -> Path:
+def derive_manifest(sources: list[str]) -> dict[str, Any]:
+    """Raises ValueError for a --source that cannot be used."""
     manifest = json.loads((ROOT / f"flatpak/{APP_ID}.json").read_text())
     manifest.update({"runtime": standin_runtime.PLATFORM, "sdk": standin_runtime.SDK,
                      "runtime-version": standin_runtime.VERSION,
                      "appstream-compose": False})  # it calls a tool that Debian 12 does not have
+    manifest["modules"][:1] = json.loads((ROOT / "flatpak" / manifest["modules"][0]).read_text())["modules"]
     modules = {module["name"]: module for module in manifest["modules"]}
     modules["perfscope"]["sources"][0]["path"] = str(ROOT)
-    for name, path in sources.items():
+    for source in sources:
+        name, _, path = source.partition("=")
+        if not path:
+            raise ValueError(f"it takes MODULE=PATH, not {source}")
         if name not in modules:
-            sys.exit(f"The manifest has no module called {name}, only {', '.join(modules)}")
+            raise ValueError(f"the manifest has no module called {name}, only {', '.join(modules)}")
         modules[name]["sources"] = [local_source(modules[name], Path(path).resolve())]
-    derived = work / f"{APP_ID}.json"
-    derived.write_text(json.dumps(manifest, indent=2))
-    return derived
+    return manifest
 
 
 def main() -> None:
@@ -49,16 +52,19 @@ def main() -> None:
     parser.add_argument("--source", action="append", default=[], metavar="MODULE=PATH",
                         help="build MODULE from this archive or folder instead of downloading it")
     options = parser.parse_args()
-    if not all("=" in source for source in options.source):
-        parser.error("--source takes MODULE=PATH")
+    try:
+        derived = derive_manifest(options.source)
+    except (ValueError, OSError) as error:
+        parser.error(f"--source: {error}")
+    sys.stdout.flush()
 
-    subprocess.check_call([ROOT / "build-aux/install-packages", "build", "test", "flatpak"])
+    subprocess.check_call([ROOT / "build-aux/install-packages", "build", "record", "test", "flatpak"])
     work = options.work.resolve()
     (work / "home").mkdir(parents=True, exist_ok=True)
     os.environ.update(FLATPAK_USER_DIR=str(work / "installation"), HOME=str(work / "home"), LC_ALL="C.UTF-8")
 
-    manifest = derive_manifest(work, dict(source.split("=", 1) for source in options.source))
-    sys.stdout.flush()
+    manifest = work / f"{APP_ID}.json"
+    manifest.write_text(json.dumps(derived, indent=2))
     standin_runtime.install(work)
     if subprocess.call(["flatpak-builder", "--user", "--install", "--force-clean", "--disable-rofiles-fuse",
                         "--repo=repo", "app", manifest], cwd=work):

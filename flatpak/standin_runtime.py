@@ -11,12 +11,13 @@ PLATFORM, SDK, VERSION = "org.example.Standin.Platform", "org.example.Standin.Sd
 # Only what GNOME's runtime has too, so that a module missing from the manifest is missed here as well.
 PLATFORM_PACKAGES = """
     bash dash coreutils libc-bin libglib2.0-bin libgtk-4-1 libadwaita-1-0 libgtksourceview-5-0 libjson-glib-1.0-0
-    libdw1 libelf1 libzstd1 liblzma5 libtraceevent1 libcurl3-gnutls
+    libdw1 libelf1 libzstd1 liblzma5 libtraceevent1 libcurl3-gnutls libsoup-3.0-0
     fonts-cantarell fonts-dejavu-core adwaita-icon-theme shared-mime-info librsvg2-common xkb-data yelp
 """.split()
 SDK_PACKAGES = PLATFORM_PACKAGES + """
     libgtk-4-dev libadwaita-1-dev libgtksourceview-5-dev libjson-glib-dev libdw-dev libelf-dev libzstd-dev liblzma-dev
-    libtraceevent-dev libcurl4-gnutls-dev gcc g++ libc6-dev binutils elfutils make m4 cmake meson ninja-build pkgconf
+    libtraceevent-dev libcurl4-gnutls-dev libsoup-3.0-dev libpcre2-dev gcc g++ libc6-dev binutils elfutils nasm
+    make m4 autoconf automake libtool cmake meson ninja-build pkgconf
     sed grep findutils diffutils mawk gettext itstool libxml2-utils desktop-file-utils
 """.split()
 
@@ -73,7 +74,8 @@ def lay_out(root: Path, name: str, packages: list[str]) -> None:
     shutil.copytree("/etc/fonts", usr / "etc/fonts", ignore_dangling_symlinks=True)
     shutil.copy("/etc/nsswitch.conf", usr / "etc")
     shutil.copy("/sbin/ldconfig", usr / "bin")
-    for link, program in ("cc", "gcc"), ("c++", "g++"), ("awk", "mawk"):
+    for link, program in ("cc", "gcc"), ("c++", "g++"), ("awk", "mawk"), ("automake", "automake-1.16"), \
+            ("aclocal", "aclocal-1.16"):
         if (usr / "bin" / program).exists():
             (usr / "bin" / link).symlink_to(program)
 

@@ -263,7 +263,7 @@ run (PsCli *cli, GError **error)
     report_problem (ps_recorder_get_problem (session.recorder));
   if (ps_recorder_has_recording (session.recorder))
     wrap_up (ps_recorder_get_plan (session.recorder),
-                        ps_recorder_count_recordings (session.recorder));
+             ps_recorder_count_recordings (session.recorder));
   cli->status = find_status (&session);
   g_object_unref (session.recorder);
 

@@ -3,6 +3,8 @@
 Each is a whole build of the last commit, so `meson test` leaves this to `.ci/run install`.
 """
 import json
+import os
+import re
 import shutil
 from unittest import mock
 
@@ -36,9 +38,8 @@ class Install(harness.TestCase):
 
     def install_and_use(self, source):
         prefix = self.folder / "prefix"
-        harness.run(["meson", "setup", "--prefix", prefix, "-Dtests=false", "-Dbuildtype=plain", "-Dpch=true",
-                     "_build"], cwd=source)
-        harness.run(["meson", "install", "-C", "_build"], cwd=source, timeout=1200)
+        harness.run(["meson", "setup", "-Dtests=false", "-Dbuildtype=plain", "-Dpch=true", "_build"], cwd=source)
+        harness.run(["build-aux/install", prefix], cwd=source, timeout=1200)
         shutil.rmtree(self.folder / "work")
 
         languages = [po.stem for po in harness.SOURCE_ROOT.glob("po/*.po")]
@@ -61,8 +62,15 @@ class Install(harness.TestCase):
         with mock.patch.object(harness, "APP", prefix / "bin/perfscope"), window.App(recording) as app:
             app.wait_for_text("hot_spot")
 
-    def test_from_a_clone(self):
+    def test_from_a_clone_as_the_readme_says(self):
         self.install_and_use(self.clone())
+        if os.geteuid() != 0:
+            self.skipTest("the README records as root")
+        typed = re.findall(r"```sh\n(.*?)```", (harness.SOURCE_ROOT / "README.md").read_text(), re.S)[1]
+        (self.folder / "empty").mkdir()
+        said = harness.run(["bash", "-ec", 'sudo() { "$@"; }; perfscope() { test -r "$1"; }; ' + typed],
+                           cwd=self.folder / "empty", env={"PATH": f"{self.folder}/prefix/bin:{os.environ['PATH']}"})
+        self.assertRegex(said.stdout, r"(?s)critical-path: .* gzip\n")
 
     def test_from_a_release_tarball(self):
         clone = self.clone()
