@@ -8,12 +8,14 @@
  * is the whole. */
 #define WHOLE 1e18
 
-#define ROWS_PER_BLOCK (1 << 18)
+/* Each block of rows is summed into a table of its own, which must be worth its memory. */
+#define ROWS_PER_PATH 4
+#define LEAST_ROWS (1 << 16)
 
 typedef struct
 {
-  guint64 all;
-  guint64 ended; /* of frame-pointer chains that had room for more, or else of failed unwinding */
+  /* The second is of frame-pointer chains that had room for more, or else of failed unwinding. */
+  guint64 by_ended[2];
 } PathSum;
 
 typedef struct
@@ -30,6 +32,7 @@ typedef struct
   double per_period, per_sample; /* one of them is zero */
   guint8 is_ended[PS_N_STACK_ENDS];
   const guint8 *lost_caller; /* for each stack; NULL when none has */
+  guint n_blocks;
   Sums sums[PS_MAX_WORKERS];
 } Summing;
 
@@ -64,7 +67,7 @@ static void
 measure_chains (PsHealthShares *self, const PathSum *sums, gboolean by_frame_pointers)
 {
   const PsProfile *profile = self->profile;
-  g_autofree Chain *chains = g_new0 (Chain, profile->paths.n);
+  g_autofree Chain *chains = ps_new_zeroed (profile->paths.n, sizeof *chains);
   g_autofree guint8 *starts = g_new (guint8, profile->n_functions);
 
   for (guint32 i = 0; i < profile->n_functions; i++)
@@ -75,7 +78,7 @@ measure_chains (PsHealthShares *self, const PathSum *sums, gboolean by_frame_poi
     {
       const PsStackNode *node = &profile->paths.nodes[i];
       const PsFunction *function = &profile->functions[PS_PATH_FUNCTION (node->item)];
-      double ended = (double) sums[i].ended / WHOLE;
+      double ended = (double) sums[i].by_ended[TRUE] / WHOLE;
       Chain chain = chains[node->parent];
 
       if (function->dso == 0)
@@ -100,30 +103,45 @@ measure_chains (PsHealthShares *self, const PathSum *sums, gboolean by_frame_poi
     }
 }
 
+/* Totals are summed over the paths of binaries, which are few. */
 static void
 measure_dsos (PsHealthShares *self, const PathSum *sums)
 {
   const PsProfile *profile = self->profile;
-  g_autofree guint32 *dsos = g_new (guint32, profile->paths.n);
-  g_autofree PsCost *costs = ps_new_large (profile->paths.n, sizeof *costs);
+  g_autofree guint32 *places = ps_new_large (profile->paths.n, sizeof *places);
+  g_autoptr (GArray) costs = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (PsCost)), 1);
   g_autofree PsCost *selves = g_new0 (PsCost, profile->n_dsos);
   g_autofree PsCost *totals = g_new0 (PsCost, profile->n_dsos);
+  g_autofree guint32 *dsos = NULL;
+  g_auto (PsStackTable) table = { 0 };
   g_auto (PsOutline) outline = { 0 };
 
-  costs[PS_STACK_ROOT] = (PsCost){ 0 };
+  ps_stack_table_init (&table);
+  places[PS_STACK_ROOT] = PS_STACK_ROOT;
+  self->paths[PS_STACK_ROOT] = 0;
   for (guint32 i = 1; i < profile->paths.n; i++)
     {
-      const PsFunction *function =
-          &profile->functions[PS_PATH_FUNCTION (profile->paths.nodes[i].item)];
+      const PsStackNode *node = &profile->paths.nodes[i];
+      const PsFunction *function = &profile->functions[PS_PATH_FUNCTION (node->item)];
+      guint64 all = sums[i].by_ended[FALSE] + sums[i].by_ended[TRUE];
+      guint32 place = places[node->parent];
 
-      dsos[i] = function->dso;
-      costs[i] = (PsCost){ sums[i].all > 0, sums[i].all };
-      self->paths[i] = (double) sums[i].all / WHOLE;
+      if (table.nodes[place].item != function->dso)
+        place = ps_stack_table_push (&table, place, function->dso);
+      if (place == costs->len)
+        g_array_set_size (costs, place + 1);
+      ps_cost_add (&g_array_index (costs, PsCost, place), (PsCost){ all > 0, all });
+      places[i] = place;
+
+      self->paths[i] = (double) all / WHOLE;
       if (!function->named)
         self->dsos[function->dso].unnamed += self->paths[i];
     }
 
-  ps_outline_init (&outline, &profile->paths, costs, NULL);
+  dsos = g_new (guint32, table.n);
+  for (guint32 i = 0; i < table.n; i++)
+    dsos[i] = table.nodes[i].item;
+  ps_outline_init (&outline, &table, &g_array_index (costs, PsCost, 0), NULL);
   ps_outline_sum (&outline, dsos, profile->n_dsos, selves, totals);
 
   for (guint32 i = 0; i < profile->n_dsos; i++)
@@ -172,11 +190,9 @@ sum_block (guint index, guint worker, gpointer data)
   Summing *self = data;
   const PsSamples samples = self->profile->samples;
   const PsEvent *events = self->profile->events;
-  guint32 first = index * ROWS_PER_BLOCK, end = first + MIN (ROWS_PER_BLOCK, samples.n - first);
-  Sums sums = self->sums[worker];
-
-  if (sums.paths == NULL)
-    sums.paths = ps_new_zeroed (self->profile->paths.n, sizeof (PathSum));
+  guint32 first = (guint64) samples.n * index / self->n_blocks;
+  guint32 end = (guint64) samples.n * (index + 1) / self->n_blocks;
+  Sums sums = { ps_new_zeroed (self->profile->paths.n, sizeof (PathSum)) };
 
   for (guint32 row = first; row < end; row++)
     if (events[samples.event[row]].whole == self->event)
@@ -185,14 +201,13 @@ sum_block (guint index, guint worker, gpointer data)
         guint64 share = (guint64) (gint64) MIN (scaled, WHOLE);
         guint8 stack_end = samples.stack_end[row];
 
-        sums.paths[samples.path[row]].all += share;
-        sums.paths[samples.path[row]].ended += self->is_ended[stack_end] ? share : 0;
+        sums.paths[samples.path[row]].by_ended[self->is_ended[stack_end]] += share;
         sums.ends[stack_end] += share;
-        if (self->lost_caller != NULL && self->lost_caller[samples.stack[row]])
-          sums.lost_callers += share;
+        if (self->lost_caller != NULL)
+          sums.lost_callers += share * self->lost_caller[samples.stack[row]];
       }
 
-  self->sums[worker] = sums;
+  self->sums[index] = sums;
 }
 
 /* Free its paths with g_free(). */
@@ -200,18 +215,17 @@ static Sums
 sum_samples (Summing *summing)
 {
   const PsProfile *profile = summing->profile;
+  guint64 block = MAX ((guint64) profile->paths.n * ROWS_PER_PATH, LEAST_ROWS);
   Sums *all = &summing->sums[0];
 
-  all->paths = ps_new_zeroed (profile->paths.n, sizeof (PathSum));
-  ps_parallel_for ((profile->samples.n + ROWS_PER_BLOCK - 1) / ROWS_PER_BLOCK, sum_block, summing);
+  summing->n_blocks = CLAMP (profile->samples.n / block, 1, ps_n_workers ());
+  ps_parallel_for (summing->n_blocks, sum_block, summing);
 
-  for (const Sums *sums = all + 1; sums < all + PS_MAX_WORKERS; sums++)
+  for (const Sums *sums = all + 1; sums < all + summing->n_blocks; sums++)
     {
-      for (guint32 i = 0; sums->paths != NULL && i < profile->paths.n; i++)
-        {
-          all->paths[i].all += sums->paths[i].all;
-          all->paths[i].ended += sums->paths[i].ended;
-        }
+      for (guint32 i = 0; i < profile->paths.n; i++)
+        for (guint k = 0; k < 2; k++)
+          all->paths[i].by_ended[k] += sums->paths[i].by_ended[k];
       for (guint i = 0; i < PS_N_STACK_ENDS; i++)
         all->ends[i] += sums->ends[i];
       all->lost_callers += sums->lost_callers;
@@ -219,6 +233,24 @@ sum_samples (Summing *summing)
     }
 
   return *all;
+}
+
+typedef struct
+{
+  PsHealthShares *shares;
+  const PathSum *sums;
+  gboolean by_frame_pointers;
+} Measuring;
+
+static void
+measure (guint index, guint worker, gpointer data)
+{
+  const Measuring *self = data;
+
+  if (index == 0)
+    measure_dsos (self->shares, self->sums);
+  else
+    measure_chains (self->shares, self->sums, self->by_frame_pointers);
 }
 
 void
@@ -230,7 +262,7 @@ ps_health_shares_init (PsHealthShares *self, const PsProfile *profile, guint32 e
   double period = 0;
   Sums sums;
 
-  *self = (PsHealthShares){ profile, .paths = g_new0 (double, profile->paths.n),
+  *self = (PsHealthShares){ profile, .paths = ps_new_large (profile->paths.n, sizeof (double)),
                             .dsos = g_new0 (PsDsoShares, profile->n_dsos) };
 
   for (guint32 i = 0; i < profile->n_events; i++)
@@ -253,8 +285,7 @@ ps_health_shares_init (PsHealthShares *self, const PsProfile *profile, guint32 e
   for (guint i = 0; i < PS_N_STACK_ENDS; i++)
     self->ends[i] = (double) sums.ends[i] / WHOLE;
   self->lost_callers = (double) sums.lost_callers / WHOLE;
-  measure_chains (self, sums.paths, by_frame_pointers);
-  measure_dsos (self, sums.paths);
+  ps_parallel_for (2, measure, &(Measuring){ self, sums.paths, by_frame_pointers });
   g_free (sums.paths);
 }
 
