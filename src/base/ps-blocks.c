@@ -1,5 +1,7 @@
 #include "ps-blocks.h"
 
+#include "ps-alloc.h"
+
 gpointer
 ps_blocks_add (PsBlocks *self)
 {
@@ -10,7 +12,10 @@ ps_blocks_add (PsBlocks *self)
       /* The list of blocks is full whenever its length is a power of two. */
       if ((block & (block - 1)) == 0)
         self->blocks = g_renew (guint8 *, self->blocks, MAX (2 * block, 1));
-      self->blocks[block] = g_malloc_n (PS_BLOCK_LENGTH, self->item_size);
+
+      /* Most lists use little of their first block. */
+      self->blocks[block] =
+          (block == 0 ? g_malloc_n : ps_new_large) (PS_BLOCK_LENGTH, self->item_size);
     }
 
   return ps_blocks_get (self, self->n++);

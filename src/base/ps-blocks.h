@@ -4,7 +4,7 @@
 
 G_BEGIN_DECLS
 
-#define PS_BLOCK_LENGTH 2048
+#define PS_BLOCK_LENGTH 32768
 
 /* A list that grows a block at a time. A GArray of large items spends longer on copying them into
  * fresh pages than its user does on making them. Items never move. */

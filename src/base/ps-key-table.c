@@ -1,5 +1,7 @@
 #include "ps-key-table.h"
 
+#include <string.h>
+
 guint32
 ps_key_table_intern (PsKeyTable *self, PsKey key)
 {
@@ -17,8 +19,12 @@ ps_key_table_intern (PsKeyTable *self, PsKey key)
 
   if (self->n == self->capacity)
     {
+      g_autofree PsKey *old = self->keys;
+
       self->capacity = MAX (self->capacity * 2, 64);
-      self->keys = g_renew (PsKey, self->keys, self->capacity);
+      self->keys = ps_new_large (self->capacity, sizeof *old);
+      if (old != NULL)
+        memcpy (self->keys, old, self->n * sizeof *old);
     }
 
   self->keys[self->n] = key;

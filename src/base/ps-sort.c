@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "ps-alloc.h"
+
 #define DIGIT_BITS 11
 #define N_DIGITS (1 << DIGIT_BITS)
 
@@ -53,7 +55,7 @@ ps_sort_keyed (PsKeyed *items, guint32 n)
   if (rising)
     return;
 
-  scratch = g_new (PsKeyed, n);
+  scratch = ps_new_large (n, sizeof *scratch);
   while (varying != 0)
     {
       guint shift = __builtin_ctzll (varying);

@@ -120,8 +120,8 @@ inflate_extent (PsChunkReader *self, const PsExtent *extent, guint8 *buffer, GEr
   return inflate_bytes (self, buffer, extent->size, error);
 }
 
-gboolean
-ps_chunk_next_record (PsChunk *self, PsRecord *record)
+G_ALWAYS_INLINE static inline gboolean
+next_record (PsChunk *self, PsRecord *record)
 {
   gsize left = self->buffer != NULL ? self->buffer->len - self->at : 0;
 
@@ -135,6 +135,12 @@ ps_chunk_next_record (PsChunk *self, PsRecord *record)
   record->position = self->position + self->at;
   self->at += record->size;
   return TRUE;
+}
+
+gboolean
+ps_chunk_next_record (PsChunk *self, PsRecord *record)
+{
+  return next_record (self, record);
 }
 
 void
@@ -151,7 +157,7 @@ count_slots (const PsFile *file, PsChunk chunk)
   guint32 n_slots = 0;
   PsRecord record;
 
-  while (ps_chunk_next_record (&chunk, &record))
+  while (next_record (&chunk, &record))
     if (record.type == PERF_RECORD_SAMPLE)
       n_slots += file->any_reads ? ps_file_count_slots (file, &record) : 1;
 

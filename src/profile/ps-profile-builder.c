@@ -103,7 +103,7 @@ ps_profile_builder_add_paths (PsProfileBuilder *self, GError **error)
       MIN ((guint64) profile->stacks.n * MAX_PATHS_PER_STACK + PATH_ALLOWANCE, MAX_PATHS);
 
   paths[PS_STACK_ROOT] = PS_STACK_ROOT;
-  ps_stack_table_reserve (&profile->paths, profile->stacks.n / 2);
+  ps_stack_table_reserve (&profile->paths, profile->stacks.n);
 
   for (guint32 i = first; i < profile->stacks.n; i++)
     {

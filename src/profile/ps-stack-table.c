@@ -27,8 +27,13 @@ ps_stack_table_reserve (PsStackTable *self, guint32 n)
 
   while (capacity < MAX (n, self->n))
     capacity *= 2;
-  self->capacity = capacity;
-  self->nodes = g_renew (PsStackNode, self->nodes, capacity);
+  if (capacity > self->capacity)
+    {
+      g_autofree PsStackNode *old = self->nodes;
+
+      self->nodes = memcpy (ps_new_large (capacity, sizeof *old), old, self->n * sizeof *old);
+      self->capacity = capacity;
+    }
 }
 
 static inline guint32 *
@@ -119,7 +124,7 @@ static guint32 *
 list_by_item (const PsStackTable *self, guint32 n_items)
 {
   g_autofree guint32 *places = ps_new_zeroed (n_items + 1, sizeof *places);
-  guint32 *list = g_new (guint32, self->n);
+  guint32 *list = ps_new_large (self->n, sizeof *list);
 
   for (guint32 i = 1; i < self->n; i++)
     places[self->nodes[i].item + 1]++;
@@ -152,7 +157,7 @@ ps_stack_table_sort (PsStackTable *self, guint32 n_items)
       taken[nodes[i].parent] += below + 1;
     }
 
-  self->nodes = g_new (PsStackNode, self->n);
+  self->nodes = ps_new_large (self->n, sizeof *nodes);
   self->nodes[PS_STACK_ROOT] = nodes[PS_STACK_ROOT];
   numbers[PS_STACK_ROOT] = PS_STACK_ROOT;
   for (guint32 i = 1; i < self->n; i++)

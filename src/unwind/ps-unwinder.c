@@ -1,7 +1,7 @@
 #include "ps-id-map.h"
 #include "ps-unwind-walk-private.h"
 
-#define CACHE_BITS 14
+#define CACHE_BITS 13
 
 /* What the shared tables said, which holds for every process that maps the binary. */
 typedef struct

@@ -2,11 +2,13 @@
 
 #include <string.h>
 
+#include "ps-alloc.h"
 #include "ps-list-file.h"
 #include "ps-list-names.h"
 #include "ps-sort.h"
 
 #define PAGE_SIZE_MIN 4096
+#define USUAL_LINE_LENGTH 40
 
 /* A wider gap between two symbols is not code: the next one starts another part of the kernel. */
 #define MAX_SYMBOL_SIZE (1 << 20)
@@ -22,7 +24,8 @@ typedef struct
 struct _PsKallsyms
 {
   char *text;
-  GArray *symbols; /* by address; data symbols too, since they end the code before them */
+  Symbol *symbols; /* by address; data symbols too, since they end the code before them */
+  guint n;
   gboolean has_code, has_zeros;
 };
 
@@ -93,13 +96,14 @@ ps_kallsyms_new (char *text, gsize size)
   PsKallsyms *self = g_new0 (PsKallsyms, 1);
   gboolean sorted = TRUE;
   guint64 previous = 0;
+  gsize room = size / USUAL_LINE_LENGTH + 1;
   char *at = text;
   char *line;
 
   g_assert (size <= PS_LIST_FILE_MAX_SIZE);
 
   self->text = text;
-  self->symbols = g_array_sized_new (FALSE, FALSE, sizeof (Symbol), size / 40);
+  self->symbols = ps_new_large (room, sizeof (Symbol));
   while ((line = ps_list_file_next_line (&at, text + size)) != NULL)
     {
       Symbol symbol;
@@ -114,18 +118,23 @@ ps_kallsyms_new (char *text, gsize size)
       self->has_code |= is_code (self, &symbol);
       sorted &= symbol.address >= previous;
       previous = symbol.address;
-      g_array_append_val (self->symbols, symbol);
+      if (self->n == room)
+        {
+          room *= 2;
+          self->symbols = g_renew (Symbol, self->symbols, room);
+        }
+      self->symbols[self->n++] = symbol;
     }
 
   if (!sorted)
-    ps_sort (self->symbols->data, self->symbols->len, sizeof (Symbol), compare_addresses, NULL);
+    ps_sort (self->symbols, self->n, sizeof (Symbol), compare_addresses, NULL);
   return self;
 }
 
 void
 ps_kallsyms_free (PsKallsyms *self)
 {
-  g_array_unref (self->symbols);
+  g_free (self->symbols);
   g_free (self->text);
   g_free (self);
 }
@@ -145,9 +154,9 @@ ps_kallsyms_is_hidden (const PsKallsyms *self)
 gboolean
 ps_kallsyms_find_symbol (const PsKallsyms *self, const char *name, guint64 *address)
 {
-  for (guint i = 0; i < self->symbols->len; i++)
+  for (guint i = 0; i < self->n; i++)
     {
-      const Symbol *symbol = &g_array_index (self->symbols, Symbol, i);
+      const Symbol *symbol = &self->symbols[i];
 
       if (symbol->module == 0 && strcmp (get_name (self, symbol), name) == 0)
         {
@@ -161,9 +170,9 @@ ps_kallsyms_find_symbol (const PsKallsyms *self, const char *name, guint64 *addr
 gboolean
 ps_kallsyms_find_module (const PsKallsyms *self, const char *module, guint64 *address)
 {
-  for (guint i = 0; i < self->symbols->len; i++)
+  for (guint i = 0; i < self->n; i++)
     {
-      const Symbol *symbol = &g_array_index (self->symbols, Symbol, i);
+      const Symbol *symbol = &self->symbols[i];
 
       if (is_in_module (self, symbol, module) && is_code (self, symbol))
         {
@@ -210,11 +219,11 @@ rank_alias (const PsKallsyms *self, const Symbol *symbol)
 static const Symbol *
 find_code (const PsKallsyms *self, const char *module, guint64 address, guint64 *size)
 {
-  const Symbol *symbols = (const Symbol *) self->symbols->data;
+  const Symbol *symbols = self->symbols;
   const Symbol *best = NULL;
   guint next = 0;
 
-  for (guint high = self->symbols->len; next < high;)
+  for (guint high = self->n; next < high;)
     {
       guint middle = next + (high - next) / 2;
 
@@ -232,7 +241,7 @@ find_code (const PsKallsyms *self, const char *module, guint64 address, guint64 
     return NULL;
 
   /* Where the last function of a part ends is not known; it gets the page after its own. */
-  *size = next < self->symbols->len ? symbols[next].address - best->address : G_MAXUINT64;
+  *size = next < self->n ? symbols[next].address - best->address : G_MAXUINT64;
   if (*size > MAX_SYMBOL_SIZE ||
       !is_in_module (self, &symbols[next], best->module != 0 ? self->text + best->module : NULL))
     *size = MIN (*size, 2 * PAGE_SIZE_MIN - best->address % PAGE_SIZE_MIN);
