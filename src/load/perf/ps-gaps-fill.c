@@ -1,6 +1,6 @@
 #include "ps-gaps.h"
 
-#define AHEAD 8
+#define STACKS_PER_TASK (1 << 15)
 
 typedef struct
 {
@@ -8,12 +8,21 @@ typedef struct
   guint32 sites[PS_MAX_ROUTE];
 } Filling;
 
+enum
+{
+  IS_CALLER = 1,
+  IS_CALLEE = 2,
+};
+
 typedef struct
 {
   PsProfile *profile;
-  PsIdMap callers, callees; /* the addresses that have a gap under them, and over them */
-  PsKeyTable edges;         /* in step with `fillings` */
+  const PsShard *shards;
+  const GArray *copied_sites;
+  PsIdMap edges; /* from the pair of caller and callee to one of `fillings` */
   GArray *fillings;
+  guint8 *roles;    /* for each site */
+  guint32 *numbers; /* for each stack, first its filling or PS_NONE, and then its new number */
 } Filler;
 
 static const PsFunction *
@@ -80,111 +89,92 @@ choose_frames (const PsProfile *profile, const PsGap *gap, const guint32 *sites)
   return filling;
 }
 
-/* Naming may have given a stack a copy of a site, under an alias, so sites go by address. */
-static PsKey
-make_edge (const PsProfile *profile, guint32 caller, guint32 callee)
-{
-  return (PsKey){ profile->sites[caller].address, profile->sites[callee].address,
-                  ps_profile_site_location (profile, caller)->dso,
-                  ps_profile_site_location (profile, callee)->dso << 1 |
-                      profile->sites[callee].is_return };
-}
-
 static void
 add_gap (Filler *self, const PsGap *gap, const guint32 *sites)
 {
-  PsProfile *profile = self->profile;
-  Filling filling = choose_frames (profile, gap, sites);
-  PsKey edge = make_edge (profile, sites[gap->caller], sites[gap->callee]);
+  guint32 caller = sites[gap->caller], callee = sites[gap->callee];
+  Filling filling;
 
   if (gap->n_frames == 0)
-    profile->sites[sites[gap->callee]].hides_caller = TRUE;
+    self->profile->sites[callee].hides_caller = TRUE;
+  if (gap->n_frames == 0 || ps_id_map_get (&self->edges, ps_pair (caller, callee)) != PS_NONE)
+    return;
 
-  if (filling.n > 0 && ps_key_table_intern (&self->edges, edge) == self->fillings->len)
+  filling = choose_frames (self->profile, gap, sites);
+  if (filling.n > 0)
     {
+      ps_id_map_set (&self->edges, ps_pair (caller, callee), self->fillings->len);
       g_array_append_val (self->fillings, filling);
-      ps_id_map_set (&self->callers, edge.a, 0);
-      ps_id_map_set (&self->callees, edge.b, 0);
+      self->roles[caller] |= IS_CALLER;
+      self->roles[callee] |= IS_CALLEE;
     }
 }
 
-static const Filling *
-find_filling (Filler *self, guint32 caller, guint32 callee)
+/* Naming may have given a stack a copy of its site, under an alias. */
+static inline guint32
+get_recorded_site (const Filler *self, guint32 stack)
 {
-  guint32 id = ps_key_table_intern (&self->edges, make_edge (self->profile, caller, callee));
+  guint32 site = self->profile->stacks.nodes[stack].item;
+  guint32 first_copy = self->profile->n_sites - self->copied_sites->len;
 
-  if (id == self->fillings->len)
-    g_array_set_size (self->fillings, id + 1);
-  return &g_array_index (self->fillings, Filling, id);
+  return site < first_copy ? site : g_array_index (self->copied_sites, guint32, site - first_copy);
 }
 
-enum
+static void
+find_fillings (guint index, guint worker, gpointer data)
 {
-  IS_CALLER = 1,
-  IS_CALLEE = 2,
-};
+  const Filler *self = data;
+  const PsStackTable *stacks = &self->profile->stacks;
+  guint32 first = index * STACKS_PER_TASK, end = MIN (first + STACKS_PER_TASK, stacks->n);
 
-static guint8 *
-list_roles (const Filler *self)
-{
-  const PsProfile *profile = self->profile;
-  guint8 *roles = g_new (guint8, profile->n_sites);
-
-  for (guint32 i = 0; i < profile->n_sites; i++)
+  for (guint32 i = first; i < end; i++)
     {
-      const PsSite *site = &profile->sites[i];
+      guint32 parent = stacks->nodes[i].parent, caller, callee;
 
-      roles[i] = (site->is_return && ps_id_map_get (&self->callers, site->address) != PS_NONE) *
-                     IS_CALLER |
-                 (ps_id_map_get (&self->callees, site->address) != PS_NONE) * IS_CALLEE;
+      self->numbers[i] = PS_NONE;
+      if (parent == PS_STACK_ROOT)
+        continue;
+
+      caller = get_recorded_site (self, parent);
+      callee = get_recorded_site (self, i);
+      if (((self->roles[caller] & IS_CALLER) | (self->roles[callee] & IS_CALLEE)) ==
+          (IS_CALLER | IS_CALLEE))
+        self->numbers[i] = ps_id_map_get (&self->edges, ps_pair (caller, callee));
     }
-  return roles;
 }
 
-/* Returns the new number of each stack. Different stacks stay different, so only the inferred
- * frames need looking up. */
-static guint32 *
+/* Different stacks stay different, so only the inferred frames need looking up. */
+static void
 rewrite_stacks (Filler *self)
 {
   g_auto (PsStackTable) old = self->profile->stacks;
   PsStackTable *stacks = &self->profile->stacks;
-  g_autofree guint8 *roles = list_roles (self);
-  guint32 *numbers = ps_new_zeroed (old.n, sizeof (guint32));
+  guint32 *numbers = self->numbers;
   g_auto (PsIdMap) added = { 0 };
 
   ps_stack_table_init (stacks);
   ps_stack_table_reserve (stacks, old.n + old.n / 8);
+  numbers[PS_STACK_ROOT] = PS_STACK_ROOT;
 
   for (guint32 i = 1; i < old.n; i++)
     {
-      PsStackNode node = old.nodes[i];
-      guint32 parent = numbers[node.parent];
-      const Filling *filling = NULL;
+      guint32 parent = numbers[old.nodes[i].parent];
 
-      if (i + AHEAD < old.n)
+      if (numbers[i] != PS_NONE && stacks->n < PS_MAX_STACK_NODES)
         {
-          __builtin_prefetch (&numbers[old.nodes[i + AHEAD].parent]);
-          __builtin_prefetch (&roles[old.nodes[i + AHEAD].item]);
+          const Filling *filling = &g_array_index (self->fillings, Filling, numbers[i]);
+
+          for (const guint32 *site = filling->sites + filling->n; site-- > filling->sites;)
+            {
+              guint32 stack = ps_id_map_intern (&added, ps_pair (parent, *site), stacks->n);
+
+              parent = stack < stacks->n ? stack : ps_stack_table_append (stacks, parent, *site);
+            }
         }
-
-      if ((roles[node.item] & IS_CALLEE) && node.parent != PS_STACK_ROOT &&
-          (roles[old.nodes[node.parent].item] & IS_CALLER))
-        filling = find_filling (self, old.nodes[node.parent].item, node.item);
-
-      for (guint n = filling != NULL && stacks->n < PS_MAX_STACK_NODES ? filling->n : 0; n > 0; n--)
-        {
-          guint32 stack =
-              ps_id_map_intern (&added, ps_pair (parent, filling->sites[n - 1]), stacks->n);
-
-          parent = stack < stacks->n
-                       ? stack
-                       : ps_stack_table_append (stacks, parent, filling->sites[n - 1]);
-        }
-      numbers[i] = ps_stack_table_append (stacks, parent, node.item);
+      numbers[i] = ps_stack_table_append (stacks, parent, old.nodes[i].item);
     }
 
   ps_stack_table_freeze (stacks);
-  return numbers;
 }
 
 /* A frame whose call is not known stands at the start of its function. The line and the inlined
@@ -221,12 +211,23 @@ drop_unknown_places (PsProfile *profile)
     }
 }
 
+static void
+renumber_shard (guint index, guint worker, gpointer data)
+{
+  const Filler *self = data;
+  const PsShard *shard = &self->shards[index];
+
+  for (guint32 *it = shard->stacks; it < shard->stacks + shard->local.n_stacks; it++)
+    *it = self->numbers[*it];
+}
+
 void
 ps_load_fill_gaps (PsLoad *self, const GArray *gaps)
 {
-  g_autoptr (GArray) fillings = g_array_new (FALSE, TRUE, sizeof (Filling));
-  Filler filler = { self->profile, .fillings = fillings };
-  g_autofree guint32 *numbers = NULL;
+  PsProfile *profile = self->profile;
+  g_autoptr (GArray) fillings = g_array_new (FALSE, FALSE, sizeof (Filling));
+  g_autofree guint8 *roles = g_new0 (guint8, profile->n_sites);
+  Filler filler = { profile, self->shards, self->copied_sites, .fillings = fillings, roles };
 
   for (guint i = 0; i < gaps->len; i++)
     {
@@ -235,15 +236,14 @@ ps_load_fill_gaps (PsLoad *self, const GArray *gaps)
       add_gap (&filler, gap, self->shards[gap->shard].sites);
     }
 
-  drop_unknown_places (self->profile);
-  if (fillings->len > 0)
-    numbers = rewrite_stacks (&filler);
+  drop_unknown_places (profile);
+  if (fillings->len == 0)
+    return;
 
-  for (guint i = 0; numbers != NULL && i < self->n_shards; i++)
-    for (guint32 stack = 0; stack < self->shards[i].local.n_stacks; stack++)
-      self->shards[i].stacks[stack] = numbers[self->shards[i].stacks[stack]];
-
-  ps_id_map_clear (&filler.callers);
-  ps_id_map_clear (&filler.callees);
-  ps_key_table_clear (&filler.edges);
+  filler.numbers = ps_new_large (profile->stacks.n, sizeof (guint32));
+  ps_parallel_for ((profile->stacks.n - 1) / STACKS_PER_TASK + 1, find_fillings, &filler);
+  rewrite_stacks (&filler);
+  ps_parallel_for (self->n_shards, renumber_shard, &filler);
+  ps_id_map_clear (&filler.edges);
+  g_free (filler.numbers);
 }

@@ -66,11 +66,13 @@ list_calls (const PsLoad *load, const GArray *gaps)
   g_auto (PsIdMap) hidden = { 0 };
   gboolean any = FALSE;
 
-  for (guint32 i = 0; i < profile->n_sites; i++)
+  for (guint32 i = PS_N_FIXED_FUNCTIONS; i < profile->n_sites; i++)
     {
       guint32 location = profile->sites[i].location;
 
-      if (location >= PS_N_FIXED_FUNCTIONS)
+      if (location == profile->sites[i - 1].location)
+        has_choice[i] = has_choice[i - 1];
+      else
         any |= has_choice[i] =
             ps_choices_exist (get_names (load, location), get_function (load, location));
     }
@@ -182,7 +184,10 @@ redirect_stacks (const PsLoad *load, const GArray *calls)
 
       id = ps_id_map_intern (&site_ids, ps_pair (node->item, choice->function), sites->len);
       if (id == sites->len)
-        g_array_append_val (sites, site);
+        {
+          g_array_append_val (sites, site);
+          g_array_append_val (load->copied_sites, node->item);
+        }
       node->item = profile->n_sites + id;
     }
   if (sites->len == 0)

@@ -4,6 +4,8 @@
 
 #include "ps-sort.h"
 
+#define ROWS_PER_TASK (1 << 16)
+
 static void
 list_hits (PsLoad *self, const PsKey *keys, const PsKeyed *order)
 {
@@ -49,6 +51,18 @@ order_locations (const PsKeyTable *locations)
   return order;
 }
 
+static void
+find_shard_locations (guint index, guint worker, gpointer data)
+{
+  PsShard *shard = &((PsLoad *) data)->shards[index];
+  const PsKeyTable *sites = &shard->local.sites;
+
+  shard->site_locations = g_new (guint32, sites->n);
+  for (guint32 i = 0; i < sites->n; i++)
+    shard->site_locations[i] =
+        ps_key_table_intern (&shard->locations, (PsKey){ 0, sites->keys[i].b, sites->keys[i].c });
+}
+
 void
 ps_load_find_locations (PsLoad *self)
 {
@@ -57,14 +71,12 @@ ps_load_find_locations (PsLoad *self)
   g_autofree PsKeyed *order = NULL;
   g_autofree guint32 *rank = NULL;
 
+  ps_parallel_for (self->n_shards, find_shard_locations, self);
   for (PsShard *shard = self->shards; shard < self->shards + self->n_shards; shard++)
     {
-      const PsKeyTable *sites = &shard->local.sites;
-
-      shard->site_locations = g_new (guint32, sites->n);
-      for (guint32 i = 0; i < sites->n; i++)
-        shard->site_locations[i] =
-            ps_key_table_intern (&locations, (PsKey){ 0, sites->keys[i].b, sites->keys[i].c });
+      shard->location_numbers = g_new (guint32, shard->locations.n);
+      for (guint32 i = 0; i < shard->locations.n; i++)
+        shard->location_numbers[i] = ps_key_table_intern (&locations, shard->locations.keys[i]);
     }
 
   order = order_locations (&locations);
@@ -73,8 +85,11 @@ ps_load_find_locations (PsLoad *self)
     rank[order[i].id] = i;
 
   for (PsShard *shard = self->shards; shard < self->shards + self->n_shards; shard++)
-    for (guint32 i = 0; i < shard->local.sites.n; i++)
-      shard->site_locations[i] = rank[shard->site_locations[i]];
+    {
+      for (guint32 i = 0; i < shard->locations.n; i++)
+        shard->location_numbers[i] = rank[shard->location_numbers[i]];
+      ps_key_table_clear (&shard->locations);
+    }
 
   profile->n_locations = locations.n;
   profile->locations = g_new0 (PsLocation, locations.n);
@@ -82,23 +97,26 @@ ps_load_find_locations (PsLoad *self)
 }
 
 /* The sites of all shards, one shard after the other. */
-static GArray *
-list_shard_sites (const PsLoad *self)
+static PsSite *
+list_shard_sites (const PsLoad *self, guint32 *n)
 {
-  GArray *all = g_array_new (FALSE, FALSE, sizeof (PsSite));
+  const PsShard *end = self->shards + self->n_shards;
+  PsSite *all, *site;
 
-  for (const PsShard *shard = self->shards; shard < self->shards + self->n_shards; shard++)
-    {
-      const PsKeyTable *sites = &shard->local.sites;
-      guint first = all->len;
+  *n = 0;
+  for (const PsShard *shard = self->shards; shard < end; shard++)
+    *n += shard->local.sites.n;
+  site = all = ps_new_large (*n, sizeof *all);
 
-      g_array_set_size (all, first + sites->n);
-      for (guint32 i = 0; i < sites->n; i++)
-        g_array_index (all, PsSite, first + i) =
-            (PsSite){ sites->keys[i].a, shard->site_locations[i],
-                      .is_return = (sites->keys[i].d & PS_SITE_RETURN) != 0,
-                      .inferred = (sites->keys[i].d & PS_SITE_INFERRED) != 0 };
-    }
+  for (const PsShard *shard = self->shards; shard < end; shard++)
+    for (guint32 i = 0; i < shard->local.sites.n; i++)
+      {
+        const PsKey *key = &shard->local.sites.keys[i];
+
+        *site++ = (PsSite){ key->a, shard->location_numbers[shard->site_locations[i]],
+                            .is_return = (key->d & PS_SITE_RETURN) != 0,
+                            .inferred = (key->d & PS_SITE_INFERRED) != 0 };
+      }
 
   return all;
 }
@@ -108,22 +126,23 @@ static void
 merge_sites (PsLoad *self)
 {
   PsProfile *profile = self->profile;
-  g_autoptr (GArray) all = list_shard_sites (self);
-  const PsSite *sites = &g_array_index (all, PsSite, 0), *last = NULL;
-  g_autofree PsKeyed *order = g_new (PsKeyed, all->len);
-  guint32 *numbers = self->site_numbers = g_new (guint32, all->len);
+  guint32 n;
+  g_autofree PsSite *sites = list_shard_sites (self, &n);
+  const PsSite *last = NULL;
+  g_autofree PsKeyed *order = ps_new_large (n, sizeof *order);
+  guint32 *numbers = self->site_numbers = g_new (guint32, n);
 
-  for (guint32 i = 0; i < all->len; i++)
+  for (guint32 i = 0; i < n; i++)
     order[i] = (PsKeyed){ sites[i].address, i };
-  ps_sort_keyed (order, all->len);
+  ps_sort_keyed (order, n);
 
-  for (guint32 i = 0; i < all->len; i++)
+  for (guint32 i = 0; i < n; i++)
     order[i].key = (guint64) sites[order[i].id].location << 2 | sites[order[i].id].inferred << 1 |
                    sites[order[i].id].is_return;
-  ps_sort_keyed (order, all->len);
+  ps_sort_keyed (order, n);
 
-  profile->sites = g_new (PsSite, all->len);
-  for (guint32 i = 0; i < all->len; i++)
+  profile->sites = ps_new_large (n, sizeof *sites);
+  for (guint32 i = 0; i < n; i++)
     {
       const PsSite *site = &sites[order[i].id];
 
@@ -226,8 +245,9 @@ ps_load_describe_thread (PsLoad *self, gint32 pid, gint32 tid, guint32 comm)
 }
 
 static void
-list_threads (PsLoad *self, const PsKeyTable *threads)
+list_threads (PsLoad *self)
 {
+  const PsKeyTable *threads = &self->threads;
   PsProfile *profile = self->profile;
   g_auto (PsIdMap) tids = { 0 };
 
@@ -249,54 +269,63 @@ list_threads (PsLoad *self, const PsKeyTable *threads)
   profile->totals.n_tids = tids.n;
 }
 
-/* Threads are numbered in the order of their first samples. */
-static void
-renumber_threads (PsLoad *self)
+void
+ps_load_number_threads (PsLoad *self)
 {
   const PsSamples samples = self->profile->samples;
-  g_auto (PsKeyTable) threads = { 0 };
-  guint32 *numbers[PS_MAX_WORKERS];
+  guint32 most = 0, *numbers;
 
   for (guint i = 0; i < self->n_shards; i++)
-    numbers[i] = ps_ids_new (self->shards[i].threads.n);
+    most = MAX (most, self->shards[i].threads.n);
+  numbers = self->thread_numbers = ps_ids_new (PS_SHARD_THREAD (0, most));
 
-  for (guint32 row = 0; row < samples.n; row++)
-    {
-      guint32 shard = samples.path[row], *thread = &numbers[shard][samples.thread[row]];
-
-      if (G_UNLIKELY (*thread == PS_NONE))
-        *thread =
-            ps_key_table_intern (&threads, self->shards[shard].threads.keys[samples.thread[row]]);
-      samples.thread[row] = *thread;
-    }
-
-  list_threads (self, &threads);
-  for (guint i = 0; i < self->n_shards; i++)
-    g_free (numbers[i]);
+  for (const guint32 *it = samples.thread; it < samples.thread + samples.n; it++)
+    if (G_UNLIKELY (numbers[*it] == PS_NONE))
+      numbers[*it] = ps_key_table_intern (
+          &self->threads, self->shards[*it % PS_MAX_WORKERS].threads.keys[*it / PS_MAX_WORKERS]);
 }
 
+typedef struct
+{
+  PsLoad *load;
+  GError **error;
+  gboolean has_paths;
+} Renumbering;
+
+/* The first two tasks cannot be divided. The others have a block of rows each. */
 static void
-renumber_stacks (PsLoad *self)
+run_task (guint index, guint worker, gpointer data)
+{
+  Renumbering *self = data;
+  const PsLoad *load = self->load;
+  const PsSamples samples = load->profile->samples;
+
+  if (index == 0)
+    self->has_paths = ps_profile_builder_add_paths (load->builder, self->error);
+  else if (index == 1)
+    list_threads (self->load);
+  else
+    for (guint32 row = (index - 2) * ROWS_PER_TASK, end = MIN (row + ROWS_PER_TASK, samples.n);
+         row < end; row++)
+      {
+        guint32 thread = samples.thread[row];
+
+        samples.stack[row] = load->shards[thread % PS_MAX_WORKERS].stacks[samples.stack[row]];
+        samples.thread[row] = load->thread_numbers[thread];
+      }
+}
+
+gboolean
+ps_load_renumber_rows (PsLoad *self, GError **error)
 {
   PsProfile *profile = self->profile;
-  const PsSamples samples = profile->samples;
-
-  for (guint32 row = 0; row < samples.n; row++)
-    samples.stack[row] = self->shards[samples.path[row]].stacks[samples.stack[row]];
+  const PsSamples *samples = &profile->samples;
+  Renumbering renumbering = { self, error };
 
   profile->branches = g_new (PsBranch, profile->totals.branch_entries);
-  for (guint32 row = 0; samples.first_branch != NULL && row < samples.n; row++)
-    merge_branches (profile, &self->shards[samples.path[row]], row);
-}
+  for (guint32 row = 0; samples->first_branch != NULL && row < samples->n; row++)
+    merge_branches (profile, &self->shards[samples->thread[row] % PS_MAX_WORKERS], row);
 
-static void
-renumber_column (guint index, guint worker, gpointer data)
-{
-  (index == 0 ? renumber_stacks : renumber_threads) (data);
-}
-
-void
-ps_load_renumber_rows (PsLoad *self)
-{
-  ps_parallel_for (2, renumber_column, self);
+  ps_parallel_for (2 + (samples->n + ROWS_PER_TASK - 1) / ROWS_PER_TASK, run_task, &renumbering);
+  return renumbering.has_paths;
 }

@@ -7,6 +7,7 @@
 #include "ps-sort.h"
 
 #define ROWS_PER_TASK (1 << 17)
+#define ROWS_PER_BLOCK 4096
 #define MAX_PERIODS 256
 
 typedef struct
@@ -22,9 +23,9 @@ run_before (const Run *a, const Run *b)
 }
 
 static inline void
-sift_down (Run *heap, gsize n, gsize at)
+replace_first (Run *heap, gsize n, Run run)
 {
-  Run run = heap[at];
+  gsize at = 0;
 
   for (gsize child = 2 * at + 1; child < n; at = child, child = 2 * at + 1)
     {
@@ -90,18 +91,21 @@ merge_runs (const PsSamples *samples, GArray *runs, guint32 *order)
 
   while (n_heap > 0 || next < runs->len)
     {
+      Run first;
+
       if (next < runs->len && (n_heap == 0 || run_before (&heap[next], &heap[0])))
         {
           heap[n_heap] = heap[next++];
           sift_up (heap, n_heap++);
         }
 
-      order[n++] = heap[0].row++;
-      if (heap[0].row < heap[0].end)
-        heap[0].time = samples->time[heap[0].row];
+      first = heap[0];
+      order[n++] = first.row++;
+      if (first.row < first.end)
+        first.time = samples->time[first.row];
       else
-        heap[0] = heap[--n_heap];
-      sift_down (heap, n_heap, 0);
+        first = heap[--n_heap];
+      replace_first (heap, n_heap, first);
     }
 }
 
@@ -180,93 +184,108 @@ find_order (const PsLoad *self, const GArray *runs, guint32 *order)
 
 typedef struct
 {
-  const guint32 *order;
-  guint32 n, n_slots;
+  char *values;
   gsize width;
-  void *from, *to;
+} Column;
+
+/* A column is gathered into a ring of blocks, and each is copied back as soon as nothing needs the
+ * rows that it overwrites. Rows seldom move further than perf's buffers are long. */
+typedef struct
+{
+  const PsLoad *load;
+  const guint32 *order;
+  guint32 n, n_slots, ring_blocks;
+  const Column *columns;
+  guint n_columns, n_rings;
 } Gathering;
 
 #define GATHER_AS(Type)                                                                            \
-  for (guint32 i = first; i < end; i++)                                                            \
-  ((Type *) self.to)[i] = ((const Type *) self.from)[self.order[i]]
+  for (guint32 i = 0; i < n; i++)                                                                  \
+  ((Type *) to)[i] = ((const Type *) (gpointer) column.values)[order[i]]
 
 static void
-gather_block (guint index, guint worker, gpointer data)
+gather_block (Column column, const guint32 *order, guint32 n, void *to)
 {
-  const Gathering self = *(Gathering *) data;
-  guint32 first = index * ROWS_PER_TASK, end = first + MIN (ROWS_PER_TASK, self.n - first);
-
-  if (self.width == 8)
+  if (column.width == 8)
     GATHER_AS (guint64);
-  else if (self.width == 4)
+  else if (column.width == 4)
     GATHER_AS (guint32);
-  else if (self.width == 2)
+  else if (column.width == 2)
     GATHER_AS (guint16);
   else
     GATHER_AS (guint8);
 }
 
 static void
-copy_block_back (guint index, guint worker, gpointer data)
+gather_column (const Gathering *self, Column column, char *ring)
 {
-  const Gathering *self = data;
-  gsize first = (gsize) index * ROWS_PER_TASK;
-
-  memcpy ((char *) self->from + first * self->width, (char *) self->to + first * self->width,
-          MIN (ROWS_PER_TASK, self->n - first) * self->width);
-}
-
-static void
-gather (const PsLoad *load, Gathering *self, void *column, gsize width)
-{
-  guint n_blocks = (self->n + ROWS_PER_TASK - 1) / ROWS_PER_TASK;
-
-  if (column == NULL || self->n == 0 || ps_progress_cancelled (&load->progress, NULL))
-    return;
+  gsize reach = (gsize) self->ring_blocks * ROWS_PER_BLOCK, width = column.width;
 
   /* Periods, events and CPUs are often the same in all rows. A slot with no sample was never
    * written, so then there is no telling. */
   if (self->n == self->n_slots &&
-      memcmp (column, (char *) column + width, (self->n_slots - 1) * width) == 0)
+      memcmp (column.values, column.values + width, (self->n - 1) * width) == 0)
     return;
 
-  self->from = column;
-  self->width = width;
-  ps_parallel_for (n_blocks, gather_block, self);
-  ps_parallel_for (n_blocks, copy_block_back, self);
+  for (gsize row = 0; row < self->n + reach; row += ROWS_PER_BLOCK)
+    {
+      char *block = ring + row % reach * width;
+
+      if (row >= reach)
+        memcpy (column.values + (row - reach) * width, block,
+                MIN (ROWS_PER_BLOCK, self->n + reach - row) * width);
+      if (row < self->n)
+        gather_block (column, self->order + row, MIN (ROWS_PER_BLOCK, self->n - row), block);
+    }
 }
 
-#define GATHER(column) gather (self, &gathering, column, sizeof *(column))
+static void
+gather_columns (guint index, guint worker, gpointer data)
+{
+  const Gathering *self = data;
+  g_autofree char *ring = ps_new_large (self->ring_blocks, ROWS_PER_BLOCK * sizeof (guint64));
+
+  for (guint i = index; i < self->n_columns; i += self->n_rings)
+    if (self->columns[i].values != NULL && !ps_progress_cancelled (&self->load->progress, NULL))
+      gather_column (self, self->columns[i], ring);
+}
+
+#define COLUMN(name) { (char *) samples->name, sizeof *samples->name }
+
+static void
+gather (const PsLoad *load, const guint32 *order, guint32 n)
+{
+  const PsSamples *samples = &load->profile->samples;
+  const Column columns[] = {
+    COLUMN (time),   COLUMN (position),   COLUMN (stack),    COLUMN (thread),
+    COLUMN (period), COLUMN (stack_end),  COLUMN (cpu),      COLUMN (event),
+    COLUMN (weight), COLUMN (n_branches), COLUMN (data_src), COLUMN (first_branch),
+  };
+  Gathering self = { load, order, n, samples->n, 0, columns, G_N_ELEMENTS (columns) };
+  gint32 furthest = 0;
+
+  for (guint32 row = 0; row < n; row++)
+    furthest = MAX (furthest, (gint32) (row - order[row]));
+
+  /* Several rings are used only while they are small beside the columns. */
+  self.ring_blocks = furthest / ROWS_PER_BLOCK + 2;
+  self.n_rings = CLAMP (n / ROWS_PER_BLOCK / self.ring_blocks / 4, 1, self.n_columns);
+  ps_parallel_for (self.n_rings, gather_columns, &self);
+}
 
 void
 ps_load_order_samples (PsLoad *self)
 {
   PsSamples *samples = &self->profile->samples;
   g_autoptr (GArray) runs = find_runs (samples);
-  g_autofree guint32 *order = ps_new_large (samples->n, sizeof *order);
-  Gathering gathering = { order, find_order (self, runs, order), samples->n };
+  guint32 *order = samples->path; /* which is filled last */
+  guint32 n = find_order (self, runs, order);
 
   if (self->counters != NULL && !ps_progress_cancelled (&self->progress, NULL))
-    gathering.n = ps_load_weigh_counters (self, order, gathering.n);
+    n = ps_load_weigh_counters (self, order, n);
   g_clear_pointer (&self->counters, g_free);
 
-  if (gathering.n == samples->n && runs->len <= 1)
-    return;
-
-  gathering.to = ps_new_large (gathering.n, sizeof (guint64));
-  samples->n = gathering.n;
-  GATHER (samples->time);
-  GATHER (samples->period);
-  GATHER (samples->position);
-  GATHER (samples->weight);
-  GATHER (samples->data_src);
-  GATHER (samples->thread);
-  GATHER (samples->stack);
-  GATHER (samples->path);
-  GATHER (samples->first_branch);
-  GATHER (samples->cpu);
-  GATHER (samples->event);
-  GATHER (samples->n_branches);
-  GATHER (samples->stack_end);
-  g_free (gathering.to);
+  if (n > 0 && (n < samples->n || runs->len > 1) && !ps_progress_cancelled (&self->progress, NULL))
+    gather (self, order, n);
+  samples->n = n;
 }

@@ -16,35 +16,41 @@ G_BEGIN_DECLS
  *   find locations      the distinct (object, offset) pairs of all of those tables
  *   merge tables     |  the workers' tables are merged,
  *   resolve          |  each object's locations are named,
- *   build functions  |  then names become functions and frames, and stacks paths;
- *   fill gaps        |  missing frames are put back;
+ *   build functions  |  then names become functions and frames,
+ *   fill gaps        |  and missing frames are put back;
  *   order samples    |  meanwhile the rows are put in time order
- *   renumber rows       from each worker's ids to the profile's
+ *   renumber rows       from each worker's ids to the profile's, while stacks become paths
  *
  * Ids are given in time order or in sorted order, never in the order in which work was done, so
  * that the profile does not depend on the number of threads. */
 
 #define PS_MAX_SAMPLES 1000000000
+#define PS_MAX_THREADS 50000000
 #define PS_MAX_STACK_NODES 1000000000
 
 /* In the `event` column, a slot that holds no sample. */
 #define PS_NO_EVENT G_MAXUINT16
 
-/* What one worker made of its samples. Until it is renumbered, a row's `thread`, `stack` and
- * `first_branch` are in the shard whose number is in its `path`. */
+/* What one worker made of its samples. Until it is renumbered, a row's `thread` is a
+ * PS_SHARD_THREAD(), and its `stack` and `first_branch` are in that shard. */
 typedef struct
 {
   PsLocalStacks local;
   PsKeyTable threads; /* { pid, tid, comm, cgroup } */
   GArray *branches;
   GArray *notes; /* PsRawNote */
-  guint32 *site_locations;
+  PsKeyTable locations;      /* { 0, offset, object } */
+  guint32 *site_locations;   /* among those */
+  guint32 *location_numbers; /* from those to the profile's */
   const guint32 *sites; /* from its ids to the profile's, as is `stacks` */
   guint32 *stacks;
   PsTotals totals;
   guint64 n_malformed;
   GError *error;
 } PsShard;
+
+#define PS_SHARD_THREAD(shard, thread) ((thread) * PS_MAX_WORKERS + (shard))
+G_STATIC_ASSERT (PS_MAX_THREADS < G_MAXINT32 / PS_MAX_WORKERS);
 
 /* What goes with a counter's value, which is in the row's `period`. */
 typedef struct
@@ -80,6 +86,9 @@ typedef struct
   PsShard shards[PS_MAX_WORKERS];
   guint n_shards;
   guint32 *site_numbers; /* the `sites` of all shards */
+  GArray *copied_sites;  /* the original of each site that aliases added at the end */
+  PsKeyTable threads;    /* those of all shards, in the order of their first samples */
+  guint32 *thread_numbers; /* from PS_SHARD_THREAD() to those */
   PsNoteReader note_reader;
   guint32 n_timed;     /* the rows after these are perf's sums of off-CPU time */
   PsReading *counters; /* for each row, when samples read counters */
@@ -92,7 +101,8 @@ void ps_load_order_samples (PsLoad *self);
 /* Turns readings into periods. Of the @n rows in @order, returns how many are left. */
 guint32 ps_load_weigh_counters (PsLoad *load, guint32 *order, guint32 n);
 void ps_load_merge_tables (PsLoad *self);
-void ps_load_renumber_rows (PsLoad *self);
+void ps_load_number_threads (PsLoad *self);
+gboolean ps_load_renumber_rows (PsLoad *self, GError **error);
 void ps_load_resolve (PsLoad *self, guint32 dso);
 void ps_load_build_functions (PsLoad *self);
 

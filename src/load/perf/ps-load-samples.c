@@ -7,6 +7,12 @@
 #include <glib/gi18n.h>
 #include <stdatomic.h>
 
+#define MOST_STACKS_RESERVED (1 << 18)
+
+#define LEAST_SHARDS 4
+#define ROWS_PER_SHARD 250000
+#define CHUNKS_PER_SHARD 512
+
 typedef struct
 {
   PsLoad *load;
@@ -34,6 +40,7 @@ static void
 enter_context (Worker *self, const PsRawSample *sample, guint64 position)
 {
   PsMoment moment = ps_machine_moment (self->load->machine, sample->time, position);
+  guint32 thread;
 
   if (sample->tid == self->tid && sample->pid == self->pid && sample->cgroup == self->cgroup &&
       ps_context_holds_at (&self->context, moment))
@@ -43,9 +50,10 @@ enter_context (Worker *self, const PsRawSample *sample, guint64 position)
   self->tid = sample->tid;
   self->cgroup = sample->cgroup;
   self->context = ps_machine_get_context (self->load->machine, sample->pid, sample->tid, moment);
-  self->thread = ps_key_table_intern (
+  thread = ps_key_table_intern (
       &self->shard->threads, (PsKey){ (guint32) self->pid, (guint32) self->tid, self->context.comm,
                                       ps_file_find_cgroup (self->load->file, self->cgroup) });
+  self->thread = PS_SHARD_THREAD (self->shard - self->load->shards, thread);
 }
 
 static void
@@ -137,7 +145,6 @@ add_sample (Worker *self, const PsRawSample *sample, const PsUnwound *unwound, g
       samples->position[row] = position;
       samples->thread[row] = self->thread;
       samples->stack[row] = queued;
-      samples->path[row] = self->shard - self->load->shards;
       samples->cpu[row] = sample->cpu >= 0 && sample->cpu <= G_MAXINT16 ? sample->cpu : -1;
       samples->event[row] = attr->index;
       samples->stack_end[row] = end;
@@ -260,6 +267,8 @@ work (guint index, guint worker, gpointer data)
       ps_stack_builder_new (load->machine, load->objects, load->tables, load->profile->info);
   ps_stack_builder_set_deferred_chains (self.builder, &load->deferred);
   self.interner = ps_stack_interner_new (load->machine, load->objects, &shard->local);
+  ps_stack_table_reserve (&shard->local.stacks,
+                          MIN (load->profile->samples.n / load->n_shards, MOST_STACKS_RESERVED));
 
   /* Only one worker at a time can decompress, so the others begin with what was kept. */
   while (!ps_progress_cancelled (&load->progress, &shard->error) &&
@@ -274,6 +283,12 @@ work (guint index, guint worker, gpointer data)
           g_set_error (&shard->error, PS_ERROR, PS_ERROR_LIMIT,
                        _ ("The recording is over the limit of %u distinct frames or branches"),
                        PS_MAX_STACK_NODES);
+          break;
+        }
+      if (shard->threads.n > PS_MAX_THREADS)
+        {
+          g_set_error (&shard->error, PS_ERROR, PS_ERROR_LIMIT,
+                       _ ("The recording is over the limit of %u threads"), PS_MAX_THREADS);
           break;
         }
     }
@@ -326,6 +341,17 @@ list_kept_chunks (PsLoad *self, PsChunkReader *reader)
   return kept;
 }
 
+/* Each shard has caches of its own, and finds again most of the stacks that the others have. */
+static guint
+count_shards (const PsFile *file)
+{
+  guint n_chunks = ps_file_get_n_chunks (file);
+  guint worthwhile =
+      LEAST_SHARDS + ps_file_get_n_slots (file) / ROWS_PER_SHARD + n_chunks / CHUNKS_PER_SHARD;
+
+  return CLAMP (MIN (n_chunks, worthwhile), 1, ps_n_workers ());
+}
+
 gboolean
 ps_load_read_samples (PsLoad *self, GError **error)
 {
@@ -344,7 +370,7 @@ ps_load_read_samples (PsLoad *self, GError **error)
 
   allocate_columns (self, n_slots);
   ps_note_reader_init (&self->note_reader, profile->info);
-  self->n_shards = CLAMP (ps_file_get_n_chunks (self->file), 1, ps_n_workers ());
+  self->n_shards = count_shards (self->file);
   pass.reader = reader = ps_chunk_reader_new (self->file);
   pass.kept = kept = list_kept_chunks (self, reader);
   ps_parallel_for (self->n_shards, work, &pass);

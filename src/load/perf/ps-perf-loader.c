@@ -22,7 +22,6 @@ typedef struct
   guint32 *dsos; /* the largest first */
   const GArray *gaps;
   atomic_uint n_done;
-  GError *error;
 } Naming;
 
 const char *
@@ -68,6 +67,7 @@ load_clear (PsLoad *self)
       g_array_unref (shard->branches);
       g_array_unref (shard->notes);
       g_free (shard->site_locations);
+      g_free (shard->location_numbers);
       g_free (shard->stacks);
       g_clear_error (&shard->error);
     }
@@ -78,6 +78,9 @@ load_clear (PsLoad *self)
   ps_deferred_chains_clear (&self->deferred);
   g_free (self->hits);
   g_free (self->site_numbers);
+  g_free (self->thread_numbers);
+  g_array_unref (self->copied_sites);
+  ps_key_table_clear (&self->threads);
   g_free (self->counters);
   close_binaries (self);
   g_clear_pointer (&self->running_list, ps_background_release);
@@ -92,13 +95,14 @@ start_reading_kernel_names (PsLoad *self)
     self->running_list = ps_kernel_read_running_list ();
 }
 
-/* Most of the first pass keeps all cores busy. The replay after it needs only one. */
+/* The first pass keeps two cores busy, and the replay after it only one. With more, the kernel's
+ * list can take longer than all the rest. */
 static void
 report_opening (const char *message, double fraction, gpointer data)
 {
   PsLoad *self = data;
 
-  if (fraction > 0.75)
+  if (fraction > 0.75 || ps_n_workers () > 2)
     start_reading_kernel_names (self);
   ps_progress_report (&self->progress, message, fraction < 0 ? fraction : 0.2 * fraction);
 }
@@ -199,58 +203,6 @@ compare_hits (gconstpointer a, gconstpointer b, gpointer data)
                      hits[*(const guint32 *) a].n_locations);
 }
 
-/* The samples are ordered last, so that there is work for the other cores while one makes the
- * paths. That falls to whichever ends the last of the tasks that the paths need. */
-static void
-run_task (guint index, guint worker, gpointer data)
-{
-  Naming *naming = data;
-  PsLoad *load = naming->load;
-  guint n_needed = load->profile->n_dsos + 1, n_done;
-
-  if (ps_progress_cancelled (&load->progress, NULL))
-    return;
-
-  if (index == n_needed)
-    {
-      ps_load_order_samples (load);
-      return;
-    }
-
-  if (index == 0)
-    ps_load_merge_tables (load);
-  else
-    ps_load_resolve (load, naming->dsos[index - 1]);
-
-  n_done = atomic_fetch_add (&naming->n_done, 1) + 1;
-  ps_progress_report (&load->progress, NULL, 0.7 + 0.2 * n_done / n_needed);
-  if (n_done == n_needed && !ps_progress_cancelled (&load->progress, NULL))
-    {
-      ps_load_choose_aliases (load, naming->gaps);
-      ps_load_build_functions (load);
-      ps_load_fill_gaps (load, naming->gaps);
-      ps_profile_builder_add_paths (load->builder, &naming->error);
-    }
-}
-
-static gboolean
-name_and_order (PsLoad *self, const GArray *gaps, GError **error)
-{
-  guint32 n_dsos = self->profile->n_dsos;
-  g_autofree guint32 *dsos = g_new (guint32, n_dsos);
-  Naming naming = { self, dsos, gaps };
-
-  for (guint32 i = 0; i < n_dsos; i++)
-    dsos[i] = i;
-  ps_sort (dsos, n_dsos, sizeof *dsos, compare_hits, self->hits);
-  ps_parallel_for (n_dsos + 2, run_task, &naming);
-
-  if (naming.error == NULL)
-    return !ps_progress_cancelled (&self->progress, error);
-  g_propagate_error (error, naming.error);
-  return FALSE;
-}
-
 static void
 find_time_span (PsLoad *self)
 {
@@ -269,6 +221,65 @@ find_time_span (PsLoad *self)
       samples->time[row] = profile->totals.last_time;
       samples->cpu[row] = -1;
     }
+}
+
+static void
+order_rows (PsLoad *self)
+{
+  ps_load_order_samples (self);
+  if (ps_progress_cancelled (&self->progress, NULL))
+    return;
+
+  ps_load_number_threads (self);
+  find_time_span (self);
+  ps_profile_builder_sum_events (self->builder);
+}
+
+/* The rows are ordered last, so that there is work for the other cores while one builds the
+ * functions. That falls to whichever ends the last of the tasks that the functions need. */
+static void
+run_task (guint index, guint worker, gpointer data)
+{
+  Naming *naming = data;
+  PsLoad *load = naming->load;
+  guint n_needed = load->profile->n_dsos + 1, n_done;
+
+  if (ps_progress_cancelled (&load->progress, NULL))
+    return;
+
+  if (index == n_needed)
+    {
+      order_rows (load);
+      return;
+    }
+
+  if (index == 0)
+    ps_load_merge_tables (load);
+  else
+    ps_load_resolve (load, naming->dsos[index - 1]);
+
+  n_done = atomic_fetch_add (&naming->n_done, 1) + 1;
+  ps_progress_report (&load->progress, NULL, 0.7 + 0.2 * n_done / n_needed);
+  if (n_done == n_needed && !ps_progress_cancelled (&load->progress, NULL))
+    {
+      ps_load_choose_aliases (load, naming->gaps);
+      ps_load_build_functions (load);
+      ps_load_fill_gaps (load, naming->gaps);
+    }
+}
+
+static gboolean
+name_and_order (PsLoad *self, const GArray *gaps, GError **error)
+{
+  guint32 n_dsos = self->profile->n_dsos;
+  g_autofree guint32 *dsos = g_new (guint32, n_dsos);
+  Naming naming = { self, dsos, gaps };
+
+  for (guint32 i = 0; i < n_dsos; i++)
+    dsos[i] = i;
+  ps_sort (dsos, n_dsos, sizeof *dsos, compare_hits, self->hits);
+  ps_parallel_for (n_dsos + 2, run_task, &naming);
+  return !ps_progress_cancelled (&self->progress, error);
 }
 
 static gboolean
@@ -298,9 +309,8 @@ analyse (PsLoad *self, GError **error)
     return FALSE;
 
   ps_progress_report (&self->progress, _ ("Building the call graph"), 0.95);
-  ps_load_renumber_rows (self);
-  find_time_span (self);
-  ps_profile_builder_sum_events (self->builder);
+  if (!ps_load_renumber_rows (self, error))
+    return FALSE;
   ps_load_build_schedule (self);
   return TRUE;
 }
@@ -316,7 +326,8 @@ ps_perf_read (PsProfileBuilder *builder,
                   .profile = builder->profile,
                   .progress = builder->progress,
                   .machine = ps_machine_new (),
-                  .symbols = symbols };
+                  .symbols = symbols,
+ .copied_sites = g_array_new (FALSE, FALSE, sizeof (guint32)) };
   gboolean loaded = open_file (&load, error) && analyse (&load, error);
 
   load_clear (&load);

@@ -11,7 +11,8 @@ struct _PsStackBuilder
   const PsObjects *objects;
   const PsFileInfo *info;
   const PsDeferredChains *deferred;
-  PsUnwinder *unwinder;
+  PsUnwindTables *tables;
+  PsUnwinder *unwinder; /* NULL until it is needed */
   guint32 code_space;
 
   PsRawFrames frames;
@@ -24,19 +25,21 @@ ps_stack_builder_new (const PsMachine *machine,
                       PsUnwindTables *tables,
                       const PsFileInfo *info)
 {
-  PsStackBuilder *self = g_new0 (PsStackBuilder, 1);
+  PsStackBuilder *self = g_new (PsStackBuilder, 1);
 
+  self->deferred = NULL;
+  self->unwinder = NULL;
   self->machine = machine;
   self->objects = objects;
   self->info = info;
-  self->unwinder = ps_unwinder_new (tables);
+  self->tables = tables;
   return self;
 }
 
 void
 ps_stack_builder_free (PsStackBuilder *self)
 {
-  ps_unwinder_free (self->unwinder);
+  g_clear_pointer (&self->unwinder, ps_unwinder_free);
   g_free (self);
 }
 
@@ -44,6 +47,14 @@ void
 ps_stack_builder_set_deferred_chains (PsStackBuilder *self, const PsDeferredChains *deferred)
 {
   self->deferred = deferred;
+}
+
+static PsUnwinder *
+get_unwinder (PsStackBuilder *self)
+{
+  if (self->unwinder == NULL)
+    self->unwinder = ps_unwinder_new (self->tables);
+  return self->unwinder;
 }
 
 static PsMode
@@ -238,7 +249,7 @@ add_unwound (PsStackBuilder *self,
   if (given != NULL)
     unwound = *given;
   else if (sample->user_regs.abi != PERF_SAMPLE_REGS_ABI_NONE)
-    unwound.end = ps_unwinder_walk (self->unwinder, sample, self->code_space, look_up_code, self,
+    unwound.end = ps_unwinder_walk (get_unwinder (self), sample, self->code_space, look_up_code, self,
                                     self->unwound, G_N_ELEMENTS (self->unwound), &unwound.n);
   else /* A kernel thread has no user side. */
     return n_recorded > 0 || end != PS_STACK_END_CHAIN ? end : PS_STACK_END_COMPLETE;
@@ -264,7 +275,7 @@ mend_chain (PsStackBuilder *self, const PsRawSample *sample, guint first_user)
     self->unwound[i] = (PsUnwoundFrame){ self->frames.addresses[first_user + i],
                                          !(self->frames.modes[first_user + i] & PS_MODE_RETURN) };
 
-  n = ps_unwinder_mend_chain (self->unwinder, sample, self->code_space, look_up_code, self,
+  n = ps_unwinder_mend_chain (get_unwinder (self), sample, self->code_space, look_up_code, self,
                               self->unwound, n, G_N_ELEMENTS (self->unwound));
   self->frames.n = first_user;
   for (guint i = 0; i < n; i++)

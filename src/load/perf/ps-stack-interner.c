@@ -4,7 +4,7 @@
 #include "ps-stack-interner.h"
 
 #define SITE_CACHE_BITS 15
-#define RUN_CACHE_BITS 15
+#define RUN_CACHE_BITS 14
 #define RUN_LENGTH 6
 #define MODE_BITS 4
 
@@ -89,7 +89,7 @@ number_view (PsStackInterner *self)
 PsStackInterner *
 ps_stack_interner_new (const PsMachine *machine, const PsObjects *objects, PsLocalStacks *out)
 {
-  PsStackInterner *self = g_aligned_alloc0 (1, sizeof *self, sizeof (Run));
+  PsStackInterner *self = ps_new_zeroed (1, sizeof *self);
 
   self->machine = machine;
   self->objects = objects;
@@ -119,19 +119,20 @@ ps_stack_interner_free (PsStackInterner *self)
   ps_key_table_clear (&self->views);
   g_array_unref (self->leaves);
   g_array_unref (self->answer);
-  g_aligned_free (self);
+  g_free (self);
 }
 
 void
 ps_stack_interner_enter (PsStackInterner *self, const PsContext *context, guint64 time)
 {
-  View view = { context->code_space, context->user_space, context->kernel_space,
-                context->guest_space };
+  const View *view = &self->view;
 
   self->time = time;
-  if (G_UNLIKELY (memcmp (&view, &self->view, G_STRUCT_OFFSET (View, keys)) != 0))
+  if (G_UNLIKELY (view->code != context->code_space || view->user != context->user_space ||
+                  view->kernel != context->kernel_space || view->guest != context->guest_space))
     {
-      self->view = view;
+      self->view = (View){ context->code_space, context->user_space, context->kernel_space,
+                           context->guest_space };
       number_view (self);
     }
 }
