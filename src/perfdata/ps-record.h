@@ -121,7 +121,8 @@ typedef struct
   guint64 inode;            /* MMAP2 with no build id */
   guint64 inode_generation; /* likewise */
   PsBuildId build_id;       /* MMAP2 */
-  gboolean executable;      /* MMAP */
+  guint8 executable;        /* MMAP */
+  guint8 shared;            /* MMAP2 */
   gboolean unregister;      /* KSYMBOL */
   guint16 ksymbol_type;
 

@@ -5,6 +5,7 @@
 #define AFTER_ID (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU)
 #define TRAILER_FIELDS                                                                             \
   (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | AFTER_ID | PERF_SAMPLE_IDENTIFIER)
+#define MAPPING_SHARED 1
 #define PROTECTION_EXECUTE 4
 
 /* The size of the fields that come before any string; zero also for what is not side band. */
@@ -130,7 +131,7 @@ decode_mapping (PsCursor *cursor, const PsRecord *record, PsSideBand *band)
       /* The kernel's own mappings, and all those of some tools, come with no protection. */
       if (protection != 0)
         band->executable = (protection & PROTECTION_EXECUTE) != 0;
-      ps_cursor_take (cursor, 4); /* flags */
+      band->shared = (ps_cursor_u32 (cursor) & MAPPING_SHARED) != 0;
     }
 
   band->name = ps_cursor_string (cursor);

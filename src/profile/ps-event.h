@@ -64,6 +64,7 @@ typedef enum
   PS_HAS_STACK_COPIES = 1 << 15,
 
   PS_HAS_CGROUPS = 1 << 16,
+  PS_HAS_ACCESSES = 1 << 17, /* some of its samples are in PsProfile.data */
 
   /* A row is the sum of an unknown number of samples, as a line of folded stacks is. PsCost.samples
    * then only tells whether there is any cost. It is never shown, and no noise is judged by it. */

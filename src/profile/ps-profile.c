@@ -65,6 +65,7 @@ profile_clear (gpointer data)
   g_free (self->tasks);
   g_free (self->waits);
   g_free (self->locks);
+  g_clear_pointer (&self->data, ps_data_map_free);
   g_string_chunk_free (self->strings);
   g_ptr_array_unref (self->warnings);
   g_clear_pointer (&self->catalog, ps_catalog_unref);

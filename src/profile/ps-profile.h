@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ps-catalog.h"
+#include "ps-data-map.h"
 #include "ps-event.h"
 #include "ps-error.h"
 #include "ps-file-info.h"
@@ -290,6 +291,7 @@ typedef struct
   PsTask *tasks;      /* by rising tid, and then start. Formats that know no times have none. */
   PsWait *waits;      /* by task, and then in time order. Those of one task do not overlap. */
   PsLock *locks;
+  PsDataMap *data; /* NULL unless samples have data addresses, and `detail` is PS_DETAIL_LINES */
 
   /* Only where there are tasks: the recorded command's first thread, or PS_NONE. */
   guint32 main_task;

@@ -250,7 +250,10 @@ gather_columns (guint index, guint worker, gpointer data)
       gather_column (self, self->columns[i], ring);
 }
 
-#define COLUMN(name) { (char *) samples->name, sizeof *samples->name }
+#define COLUMN(name)                                                                               \
+  {                                                                                                \
+    (char *) samples->name, sizeof *samples->name                                                  \
+  }
 
 static void
 gather (const PsLoad *load, const guint32 *order, guint32 n)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ps-blocks.h"
 #include "ps-lookahead.h"
 #include "ps-parallel.h"
 #include "ps-profile-builder.h"
@@ -38,18 +39,19 @@ typedef struct
   PsLocalStacks local;
   PsKeyTable threads; /* { pid, tid, comm, cgroup } */
   GArray *branches;
-  GArray *notes; /* PsRawNote */
+  GArray *notes;             /* PsRawNote */
+  PsBlocks accesses;         /* see ps_load_note_access() */
   PsKeyTable locations;      /* { 0, offset, object } */
   guint32 *site_locations;   /* among those */
   guint32 *location_numbers; /* from those to the profile's */
-  const guint32 *sites; /* from its ids to the profile's, as is `stacks` */
+  const guint32 *sites;      /* from its ids to the profile's, as is `stacks` */
   guint32 *stacks;
   PsTotals totals;
   guint64 n_malformed;
   GError *error;
 } PsShard;
 
-#define PS_SHARD_THREAD(shard, thread) ((thread) * PS_MAX_WORKERS + (shard))
+#define PS_SHARD_THREAD(shard, thread) ((thread) *PS_MAX_WORKERS + (shard))
 G_STATIC_ASSERT (PS_MAX_THREADS < G_MAXINT32 / PS_MAX_WORKERS);
 
 /* What goes with a counter's value, which is in the row's `period`. */
@@ -85,9 +87,9 @@ typedef struct
   PsBackground *running_list;
   PsShard shards[PS_MAX_WORKERS];
   guint n_shards;
-  guint32 *site_numbers; /* the `sites` of all shards */
-  GArray *copied_sites;  /* the original of each site that aliases added at the end */
-  PsKeyTable threads;    /* those of all shards, in the order of their first samples */
+  guint32 *site_numbers;   /* the `sites` of all shards */
+  GArray *copied_sites;    /* the original of each site that aliases added at the end */
+  PsKeyTable threads;      /* those of all shards, in the order of their first samples */
   guint32 *thread_numbers; /* from PS_SHARD_THREAD() to those */
   PsNoteReader note_reader;
   guint32 n_timed;     /* the rows after these are perf's sums of off-CPU time */
@@ -105,6 +107,11 @@ void ps_load_number_threads (PsLoad *self);
 gboolean ps_load_renumber_rows (PsLoad *self, GError **error);
 void ps_load_resolve (PsLoad *self, guint32 dso);
 void ps_load_build_functions (PsLoad *self);
+
+/* For a sample with a data address, and then once the rows and tasks are complete. */
+void
+ps_load_note_access (PsLoad *self, PsShard *shard, const PsRawSample *sample, guint64 position);
+void ps_load_map_data (PsLoad *self);
 
 void ps_load_build_schedule (PsLoad *self);
 /* @times has, for each of the profile's locks, a time at which it was used. */

@@ -216,7 +216,9 @@ static void
 replay_mapping (PsMachine *self, const PsSideBand *record, PsMoment moment, PsObjects *objects)
 {
   guint cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
-  PsMapping mapping = { record->start, 0, record->page_offset, 0, record->executable };
+  PsMapping mapping = {
+    record->start, 0, record->page_offset, 0, record->executable, record->shared
+  };
   Subject subject = SUBJECT_USER_SPACE;
   const PsObject *object;
 
@@ -233,8 +235,8 @@ replay_mapping (PsMachine *self, const PsSideBand *record, PsMoment moment, PsOb
   else if (cpumode == PERF_RECORD_MISC_GUEST_KERNEL)
     subject = SUBJECT_GUEST_SPACE;
 
-  /* Only a file is looked up by offset. The vdso's recorded offset means nothing. */
-  if (object->kind != PS_DSO_FILE)
+  /* Only a file and shared data are looked up by offset. The vdso's recorded one means nothing. */
+  if (object->kind != PS_DSO_FILE && (!mapping.shared || mapping.executable))
     mapping.page_offset = mapping.start;
   else if (object->path[0] == '[')
     mapping.page_offset = 0;
@@ -537,6 +539,18 @@ const PsMapping *
 ps_machine_next_code (const PsMachine *self, guint32 space, guint64 address)
 {
   return ps_spaces_next_code (self->spaces, space, address);
+}
+
+GArray *
+ps_machine_list_execs (const PsMachine *self, gint32 pid)
+{
+  const GArray *history = get_history (self, SUBJECT_USER_SPACE, pid);
+  GArray *moments = g_array_new (FALSE, FALSE, sizeof (PsMoment));
+
+  for (guint i = 0; history != NULL && i < history->len; i++)
+    if (g_array_index (history, Change, i).value == PS_SPACE_EMPTY)
+      g_array_append_val (moments, g_array_index (history, Change, i).from);
+  return moments;
 }
 
 gboolean

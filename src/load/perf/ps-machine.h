@@ -84,6 +84,9 @@ ps_machine_find_code (const PsMachine *self, guint32 space, guint64 address, gui
 /* The first executable mapping of a code @space that ends after @address, or NULL. */
 const PsMapping *ps_machine_next_code (const PsMachine *self, guint32 space, guint64 address);
 
+/* The PsMoment of each time that a process of this number lost all its mappings, rising. */
+GArray *ps_machine_list_execs (const PsMachine *self, gint32 pid);
+
 /* Whether a process of this number ever had mappings. */
 gboolean ps_machine_has_process (const PsMachine *self, gint32 pid);
 

@@ -240,7 +240,11 @@ add_user_object (PsObjects *self, const PsSideBand *record)
   if (object.kind == PS_DSO_JIT)
     return add_object (self, object, (guint32) record->pid);
 
-  return add_object (self, object, object.kind == PS_DSO_FILE ? number_file (self, record) : 0);
+  /* Shared memory with no file has an inode all the same. */
+  return add_object (self, object,
+                     object.kind == PS_DSO_FILE || (record->shared && !record->executable)
+                         ? number_file (self, record)
+                         : 0);
 }
 
 /* Short processes map the same few files again and again. */
@@ -316,6 +320,12 @@ guint32
 ps_objects_get_n (const PsObjects *self)
 {
   return self->objects->len;
+}
+
+PsKernel *
+ps_objects_get_kernel (const PsObjects *self)
+{
+  return self->kernel;
 }
 
 const PsObject *

@@ -33,6 +33,7 @@ guint32 ps_objects_add (PsObjects *self, const PsSideBand *record);
 void ps_objects_finish (PsObjects *self, gboolean clock_is_monotonic);
 
 guint32 ps_objects_get_n (const PsObjects *self);
+PsKernel *ps_objects_get_kernel (const PsObjects *self);
 const PsObject *ps_objects_get (const PsObjects *self, guint32 id);
 
 /* Names @n distinct, rising offsets of object @id, and fills @status. */

@@ -327,7 +327,7 @@ ps_perf_read (PsProfileBuilder *builder,
                   .progress = builder->progress,
                   .machine = ps_machine_new (),
                   .symbols = symbols,
- .copied_sites = g_array_new (FALSE, FALSE, sizeof (guint32)) };
+                  .copied_sites = g_array_new (FALSE, FALSE, sizeof (guint32)) };
   gboolean loaded = open_file (&load, error) && analyse (&load, error);
 
   load_clear (&load);

@@ -9,7 +9,7 @@ typedef struct
   guint64 start, end;
   guint64 page_offset;
   guint32 object;
-  gboolean executable;
+  guint8 executable, shared;
 } PsMapping;
 
 /* Every state of every address space of a recording. A space is an immutable search tree, known by

@@ -249,8 +249,8 @@ add_unwound (PsStackBuilder *self,
   if (given != NULL)
     unwound = *given;
   else if (sample->user_regs.abi != PERF_SAMPLE_REGS_ABI_NONE)
-    unwound.end = ps_unwinder_walk (get_unwinder (self), sample, self->code_space, look_up_code, self,
-                                    self->unwound, G_N_ELEMENTS (self->unwound), &unwound.n);
+    unwound.end = ps_unwinder_walk (get_unwinder (self), sample, self->code_space, look_up_code,
+                                    self, self->unwound, G_N_ELEMENTS (self->unwound), &unwound.n);
   else /* A kernel thread has no user side. */
     return n_recorded > 0 || end != PS_STACK_END_CHAIN ? end : PS_STACK_END_COMPLETE;
 

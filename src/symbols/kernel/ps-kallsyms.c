@@ -215,12 +215,11 @@ rank_alias (const PsKallsyms *self, const Symbol *symbol)
   return (is_generic ? 100 : 200) + binding * 10 - MIN (strspn (name, "_"), 9);
 }
 
-/* The best name for @address and the size of what it names, or NULL. */
-static const Symbol *
-find_code (const PsKallsyms *self, const char *module, guint64 address, guint64 *size)
+/* The index of the first symbol above @address. */
+static guint
+find_next (const PsKallsyms *self, guint64 address)
 {
   const Symbol *symbols = self->symbols;
-  const Symbol *best = NULL;
   guint next = 0;
 
   for (guint high = self->n; next < high;)
@@ -232,6 +231,57 @@ find_code (const PsKallsyms *self, const char *module, guint64 address, guint64 
       else
         high = middle;
     }
+  return next;
+}
+
+/* A kernel built without KALLSYMS_ALL lists no variables, but still has some of these. */
+static gboolean
+is_data_mark (const char *name)
+{
+  static const char *const ends[] = { "_sdata",     "_edata",     "_end",
+                                      "__bss_stop", "__brk_base", "__brk_limit" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (ends); i++)
+    if (strcmp (name, ends[i]) == 0)
+      return TRUE;
+  return is_section_mark (name) || g_str_has_prefix (name, "__start_") ||
+         g_str_has_prefix (name, "__stop_") || g_str_has_prefix (name, "__end_") ||
+         (g_str_has_prefix (name, "__") && g_str_has_suffix (name, "_begin"));
+}
+
+gboolean
+ps_kallsyms_find_variable (const PsKallsyms *self,
+                           const char *module,
+                           guint64 address,
+                           PsDataSymbol *variable)
+{
+  const Symbol *symbols = self->symbols;
+  guint next = find_next (self, address);
+
+  for (guint i = next;
+       next < self->n && i > 0 && symbols[i - 1].address == symbols[next - 1].address; i--)
+    {
+      const Symbol *symbol = &symbols[i - 1];
+
+      *variable = (PsDataSymbol){ symbol->address, symbols[next].address - symbol->address,
+                                  get_name (self, symbol) };
+      if (!is_code (self, symbol) && !is_data_mark (variable->symbol) &&
+          is_in_module (self, symbol, module) &&
+          is_in_module (self, &symbols[next],
+                        symbol->module != 0 ? self->text + symbol->module : NULL) &&
+          variable->size <= MAX_SYMBOL_SIZE)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* The best name for @address and the size of what it names, or NULL. */
+static const Symbol *
+find_code (const PsKallsyms *self, const char *module, guint64 address, guint64 *size)
+{
+  const Symbol *symbols = self->symbols;
+  const Symbol *best = NULL;
+  guint next = find_next (self, address);
 
   for (guint i = next; i > 0 && symbols[i - 1].address == symbols[next - 1].address; i--)
     if (is_in_module (self, &symbols[i - 1], module) &&

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ps-names.h"
+#include "ps-variables.h"
 
 G_BEGIN_DECLS
 
@@ -30,6 +30,12 @@ gboolean ps_kallsyms_find_module (const PsKallsyms *self, const char *module, gu
  * or with the kernel's own when that is NULL. */
 PsNames *ps_kallsyms_resolve (
     const PsKallsyms *self, const char *module, guint64 shift, const guint64 *addresses, guint n);
+
+/* The symbol for data that reaches over @address. @module is as above. */
+gboolean ps_kallsyms_find_variable (const PsKallsyms *self,
+                                    const char *module,
+                                    guint64 address,
+                                    PsDataSymbol *variable);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsKallsyms, ps_kallsyms_free)
 
