@@ -1,8 +1,7 @@
 /* The second pass, and reading single records again. */
 
-#include <zstd.h>
-
 #include "ps-file-private.h"
+#include "ps-zstd.h"
 
 #define FIRST_READ_SIZE 1024 /* most samples fit */
 
@@ -75,7 +74,7 @@ inflate_bytes (PsChunkReader *self, guint8 *buffer, gsize size, GError **error)
     {
       const PsSegment *segment;
 
-      if (ZSTD_isError (ZSTD_decompressStream (self->zstd, &out, &self->in)))
+      if (ZSTD_isError (ps_zstd_decompress (self->zstd, &out, &self->in)))
         return ps_file_fail_changed (file, error);
       if (out.pos == out.size || self->in.pos < self->in.size)
         continue;
@@ -100,7 +99,7 @@ inflate_extent (PsChunkReader *self, const PsExtent *extent, guint8 *buffer, GEr
 {
   if (self->zstd == NULL)
     {
-      self->zstd = ZSTD_createDCtx ();
+      self->zstd = ps_zstd_new ();
       self->packed = g_malloc (G_MAXUINT16);
     }
 

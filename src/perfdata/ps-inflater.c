@@ -1,7 +1,7 @@
 #include "ps-inflater.h"
+#include "ps-zstd.h"
 
 #include <pthread.h>
-#include <zstd.h>
 
 #define PIECE_SIZE (128 * 1024) /* a damaged block takes the rest of its piece with it */
 #define N_PIECES 16
@@ -75,7 +75,7 @@ fill_piece (PsInflater *self, const Input *input, Piece *piece)
       self->in = (ZSTD_inBuffer){ input->bytes, input->segment.size, 0 };
     }
 
-  self->failed = ZSTD_isError (ZSTD_decompressStream (self->zstd, &out, &self->in));
+  self->failed = ZSTD_isError (ps_zstd_decompress (self->zstd, &out, &self->in));
   self->streaming = !self->failed;
   inflated->failed = self->failed;
   inflated->size = self->failed ? 0 : out.pos;
@@ -126,7 +126,7 @@ ps_inflater_new (gboolean threaded)
 {
   PsInflater *self = g_new0 (PsInflater, 1);
 
-  self->zstd = ZSTD_createDCtx ();
+  self->zstd = ps_zstd_new ();
   self->inputs = g_new (Input, threaded ? N_INPUTS : 1);
   self->pieces = g_new (Piece, threaded ? N_PIECES : 1);
   pthread_mutex_init (&self->lock, NULL);

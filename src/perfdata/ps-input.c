@@ -8,11 +8,11 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zstd.h>
 
 #include "ps-file-private.h"
 #include "ps-shell.h"
 #include "ps-text.h"
+#include "ps-zstd.h"
 
 #define COPY_SIZE (256 * 1024)
 
@@ -131,7 +131,7 @@ copy_zstd (Copy *self, const guint8 *bytes, gsize size, GError **error)
       gsize result;
 
       out.pos = 0;
-      result = ZSTD_decompressStream (self->zstd, &out, &in);
+      result = ps_zstd_decompress (self->zstd, &out, &in);
       self->broken = ZSTD_isError (result);
       if (self->broken)
         break;
@@ -206,7 +206,7 @@ copy_all (Copy *self, int fd, const PsProgress *progress, GError **error)
           if (wrapper == WRAPPER_GZIP)
             self->gzip = G_CONVERTER (g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP));
           else if (wrapper == WRAPPER_ZSTD)
-            self->zstd = ZSTD_createDCtx ();
+            self->zstd = ps_zstd_new ();
         }
 
       self->n_read += size;
