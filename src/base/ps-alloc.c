@@ -15,11 +15,15 @@
 gpointer
 ps_new_large (gsize n, gsize size)
 {
-  char *memory = g_malloc_n (MAX (n, 1), size);
-  gsize skip = -(guintptr) memory % HUGE_PAGE;
+  /* The last huge page must be at least half used. */
+  gsize bytes, in_huge_pages = (n * size + HUGE_PAGE / 2) / HUGE_PAGE * HUGE_PAGE;
+  void *memory;
 
-  if (n * size >= skip + HUGE_PAGE)
-    madvise (memory + skip, (n * size - skip) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+  if (!g_size_checked_mul (&bytes, n, size) || in_huge_pages == 0 ||
+      posix_memalign (&memory, HUGE_PAGE, MAX (bytes, in_huge_pages)) != 0)
+    return g_malloc_n (MAX (n, 1), size);
+
+  madvise (memory, in_huge_pages, MADV_HUGEPAGE);
   return memory;
 }
 

@@ -5,8 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ps-alloc.h"
+
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define FIRST_SIZE 4096
+#define FIRST_SIZE (64 << 10)
+#define SECOND_SIZE (8 << 20) /* what outgrows the first is most likely /proc/kallsyms */
 
 gboolean
 ps_read_at (int fd, void *buffer, gsize size, guint64 offset)
@@ -39,8 +42,12 @@ read_to_end (int fd, gsize limit, gsize *size)
 
       if (*size == room)
         {
-          room = MAX (MAX (claimed + 1, FIRST_SIZE), room * 2);
-          text = g_realloc (text, room);
+          g_autofree char *old = text;
+
+          room = old != NULL ? MAX (SECOND_SIZE, room * 2) : claimed > 0 ? claimed + 1 : FIRST_SIZE;
+          text = ps_new_large (room, 1);
+          if (old != NULL)
+            memcpy (text, old, *size);
         }
 
       n = TEMP_FAILURE_RETRY (read (fd, text + *size, room - *size));

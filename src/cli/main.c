@@ -335,8 +335,9 @@ main (int argc, char **argv)
   int status;
 
 #ifdef __GLIBC__
-  /* One stage of a load frees what the next one needs, and pages are dear to get back. */
-  mallopt (M_MMAP_THRESHOLD, 32 << 20);
+  /* Large tables have huge pages, which are quick to get, so they go back to the system. In a heap,
+   * only the thread that made one could use its room again. Small pages are dear to get back. */
+  mallopt (M_MMAP_THRESHOLD, 1 << 20);
   mallopt (M_TRIM_THRESHOLD, 256 << 20);
 #endif
 
