@@ -151,7 +151,7 @@ class Command(Case):
         alone = shapes(self.loops(self.write("nested", first)))
         path = self.write("nested", first + second)
         self.assertEqual(shapes(self.loops(path, "--time", f"100,{100 + (len(first) - 0.5) / 1000}")), alone)
-        self.assertEqual({row["symbol"] for row in self.loops(path, "--symbol", "nest")}, {"nest", "nested"})
+        self.assertEqual({row["symbol"] for row in self.loops(path, "--filter", "nest")}, {"nest", "nested"})
 
     def test_a_pack_and_a_csv_file_have_the_same_loops(self):
         path = self.write("forking")

@@ -35,16 +35,17 @@ enum
 
 #define SORTS PS_COLUMN_SORTS
 #define WIDE PS_COLUMN_EXPANDS
+#define OPTIONAL PS_COLUMN_OPTIONAL
 
 static const PsColumn columns[] = {
-  { SHARE, NULL, N_ ("Share"), PS_VALUE_PERCENT, 7, PS_COLUMN_OPTIONAL | PS_COLUMN_BAR },
+  { SHARE, NULL, N_ ("Share"), PS_VALUE_PERCENT, 7, OPTIONAL | PS_COLUMN_BAR },
   { PS_BRANCH_KEY_COUNT, "count", N_ ("Count"), PS_VALUE_COUNT, 6, SORTS },
   { PS_BRANCH_KEY_MISPREDICTED, "mispredicted", N_ ("Mispredicted"), PS_VALUE_COUNT, 7, SORTS },
-  { PS_BRANCH_KEY_RATE, "mispredicted_rate", N_ ("Rate"), PS_VALUE_FRACTION, 6, SORTS },
+  { PS_BRANCH_KEY_RATE, "mispredicted_rate", N_ ("Rate"), PS_VALUE_FRACTION, 7, SORTS },
   { PS_BRANCH_KEY_CYCLES, "cycles", N_ ("Cycles"), PS_VALUE_COUNT, 9, SORTS },
   { PS_BRANCH_KEY_MEAN_CYCLES, "mean_cycles", N_ ("Mean Cycles"), PS_VALUE_REAL, 7, SORTS },
-  { PS_BRANCH_KEY_SIZE, "size", N_ ("Bytes"), PS_VALUE_COUNT, 5, SORTS },
-  { PS_BRANCH_KEY_TYPE, "type", N_ ("Type"), PS_VALUE_TEXT, 6, SORTS },
+  { PS_BRANCH_KEY_SIZE, "size", N_ ("Bytes"), PS_VALUE_COUNT, 6, SORTS | OPTIONAL },
+  { PS_BRANCH_KEY_TYPE, "type", N_ ("Type"), PS_VALUE_TEXT, 6, SORTS | OPTIONAL },
 };
 
 typedef struct
@@ -180,15 +181,20 @@ PsTable *
 ps_branch_table_new_for_window (PsBranchSums *sums)
 {
   PsTable *table = new_table (sums, sums->rows->data, sums->rows->len);
-  gboolean blocks = sums->grouping == PS_BRANCHES_BLOCKS;
-  const char *place = sums->grouping == PS_BRANCHES_BY_FUNCTION ? N_ ("Binary") : N_ ("At");
+  static const char *const all_titles[][4] = {
+    [PS_BRANCHES_BY_ADDRESS] = { N_ ("From"), N_ ("From Line"), N_ ("To"), N_ ("To Line") },
+    [PS_BRANCHES_BY_FUNCTION] = { N_ ("From"), N_ ("From Binary"), N_ ("To"), N_ ("To Binary") },
+    [PS_BRANCHES_BLOCKS] = { N_ ("Start"), N_ ("Start Line"), N_ ("End"), N_ ("End Line") },
+  };
+  const char *const *titles = all_titles[sums->grouping];
+  /* In a narrow window, a row keeps the two that tell it from the others. */
+  gboolean exact = sums->grouping != PS_BRANCHES_BY_FUNCTION;
   const PsColumn ends[] = {
-    { PS_BRANCH_KEY_FROM, NULL, blocks ? N_ ("Start") : N_ ("From"), PS_VALUE_FUNCTION, 12,
-      SORTS | WIDE },
-    { FROM + END_PLACE, NULL, place, PS_VALUE_TEXT, 7, WIDE },
-    { PS_BRANCH_KEY_TO, NULL, blocks ? N_ ("End") : N_ ("To"), PS_VALUE_FUNCTION, 12,
-      SORTS | WIDE },
-    { TO + END_PLACE, NULL, place, PS_VALUE_TEXT, 7, WIDE },
+    { PS_BRANCH_KEY_FROM, NULL, titles[0], PS_VALUE_FUNCTION, 12, SORTS | WIDE },
+    { FROM + END_PLACE, NULL, titles[1], PS_VALUE_TEXT, 7, WIDE | (exact ? 0 : OPTIONAL) },
+    { PS_BRANCH_KEY_TO, NULL, titles[2], PS_VALUE_FUNCTION, 12,
+      SORTS | WIDE | (exact ? OPTIONAL | PS_COLUMN_GOES_LAST : 0) },
+    { TO + END_PLACE, NULL, titles[3], PS_VALUE_TEXT, 7, WIDE | OPTIONAL },
   };
 
   add_if (table, SHARE, TRUE);

@@ -210,11 +210,13 @@ ps_loop_table_new_for_window (PsHotLoops *loops)
       SORTS | PS_COLUMN_BAR | OPTIONAL },
     { PS_LOOP_KEY_FUNCTION, NULL, N_ ("Function"), PS_VALUE_FUNCTION, 12,
       SORTS | PS_COLUMN_EXPANDS },
-    { PLACE, NULL, N_ ("Line"), PS_VALUE_TEXT, 12, PS_COLUMN_GOES_LAST | PS_COLUMN_EXPANDS },
+    { PLACE, NULL, N_ ("Line"), PS_VALUE_TEXT, 7,
+      OPTIONAL | PS_COLUMN_GOES_LAST | PS_COLUMN_EXPANDS },
     { DEPTH, NULL, N_ ("Depth"), PS_VALUE_COUNT, 4, OPTIONAL },
     { PS_LOOP_KEY_ITERATIONS, NULL, N_ ("Iterations"), PS_VALUE_COUNT, 8, SORTS | OPTIONAL },
-    { PS_LOOP_KEY_CYCLES, NULL, N_ ("Cycles Each"), PS_VALUE_REAL, 7, SORTS | PS_COLUMN_GOES_LAST },
-    { PS_LOOP_KEY_TRIPS, NULL, N_ ("Trips"), PS_VALUE_COUNT, 9, SORTS },
+    { PS_LOOP_KEY_CYCLES, NULL, N_ ("Cycles Each"), PS_VALUE_REAL, 7,
+      SORTS | OPTIONAL | PS_COLUMN_GOES_LAST },
+    { PS_LOOP_KEY_TRIPS, NULL, N_ ("Trips"), PS_VALUE_COUNT, 8, SORTS },
   };
 
   return new_table (loops, G_MAXUINT, columns, G_N_ELEMENTS (columns));

@@ -5,9 +5,21 @@
 #include <glib/gi18n.h>
 
 #include "ps-branch-list.h"
+#include "ps-panes.h"
+#include "ps-source-link.h"
 
-/* In the order of PsBranchGrouping. */
-static const char *const grouping_names[] = { "address", "function", "blocks" };
+/* The views are the PsBranchGroupings, and then this one. */
+#define VIEW_LOOPS (PS_BRANCHES_BLOCKS + 1)
+
+static const struct
+{
+  const char *name, *option;
+} views[] = {
+  { "address" },
+  { "function", "--group-by=function" },
+  { "blocks", "--blocks" },
+  { "loops", "--loops" },
+};
 
 #define PS_TYPE_BRANCHES_PAGE (ps_branches_page_get_type ())
 G_DECLARE_FINAL_TYPE (PsBranchesPage, ps_branches_page, PS, BRANCHES_PAGE, PsPage)
@@ -16,8 +28,13 @@ struct _PsBranchesPage
 {
   PsPage parent_instance;
 
-  PsTableView *table;
-  PsBranchGrouping grouping;
+  GtkDropDown *view_list;
+  PsTableView *table, *trips;
+  GtkWidget *trips_pane, *no_trips;
+  GtkLabel *trips_heading;
+
+  guint view;
+  gboolean sorted; /* by the user, in this view */
 };
 
 G_DEFINE_FINAL_TYPE (PsBranchesPage, ps_branches_page, PS_TYPE_PAGE)
@@ -25,26 +42,56 @@ G_DEFINE_FINAL_TYPE (PsBranchesPage, ps_branches_page, PS_TYPE_PAGE)
 static guint32
 get_function (gpointer page, guint row)
 {
-  return ps_branch_list_get_function (ps_page_get_result (page), row);
+  return ps_branch_list_get_frame (ps_page_get_result (page), row).function;
+}
+
+static void
+show_trips (PsBranchesPage *self, PsBranchList *list, guint row)
+{
+  g_autofree char *heading = NULL;
+  g_autoptr (PsTable) trips = list != NULL ? ps_branch_list_dup_trips (list, row, &heading) : NULL;
+
+  ps_table_view_set_table (self->trips, trips);
+  gtk_label_set_text (self->trips_heading, heading != NULL ? heading : "");
+  gtk_widget_set_visible (self->trips_pane, trips != NULL);
+  gtk_widget_set_visible (GTK_WIDGET (self->trips), trips != NULL && trips->n_rows > 0);
+  gtk_widget_set_visible (self->no_trips, trips != NULL && trips->n_rows == 0);
 }
 
 static void
 on_row_selected (PsBranchesPage *self, guint index)
 {
   ps_session_select_function (ps_page_get_session (PS_PAGE (self)), get_function (self, index));
+  show_trips (self, ps_page_get_result (PS_PAGE (self)), index);
 }
 
 static void
 on_row_activated (PsBranchesPage *self, guint index)
 {
+  const PsSelection *selection = ps_session_get_selection (ps_page_get_session (PS_PAGE (self)));
+  PsFrame frame = ps_branch_list_get_frame (ps_page_get_result (PS_PAGE (self)), index);
+
   on_row_selected (self, index);
-  ps_window_show_page (ps_window_for_widget (GTK_WIDGET (self)), "source");
+  ps_window_show_source (ps_window_for_widget (GTK_WIDGET (self)), frame, selection->spec->event);
 }
 
 static void
 on_sort_changed (PsBranchesPage *self)
 {
+  PsBranchList *shown = ps_page_get_result (PS_PAGE (self));
+
+  /* The columns of the last view stay until the new one is ready. */
+  self->sorted = ps_branch_list_get_order (shown).loops == (self->view == VIEW_LOOPS);
   ps_page_invalidate (PS_PAGE (self), PS_CHANGE_SELECTION);
+}
+
+static void
+on_view_chosen (PsBranchesPage *self)
+{
+  guint view = gtk_drop_down_get_selected (self->view_list);
+
+  if (view != self->view && view < G_N_ELEMENTS (views))
+    gtk_widget_activate_action (GTK_WIDGET (self), "win.branch-grouping", "s", views[view].name);
 }
 
 static gpointer
@@ -56,21 +103,37 @@ run (PsSelection *selection, gpointer order, GCancellable *cancellable, GError *
 static void
 apply (gpointer page, gpointer result, const GError *error)
 {
+  PsBranchesPage *self = page;
+  PsBranchOrder order;
+
   ps_page_apply_result (page, result, error);
-  ps_table_view_scroll_to (PS_BRANCHES_PAGE (page)->table, 0);
+  show_trips (self, result, 0);
+  if (result == NULL)
+    return;
+
+  order = ps_branch_list_get_order (result);
+  ps_table_view_set_sort (self->table, order.key, order.descending);
+  if (gtk_widget_get_visible (self->trips_pane))
+    ps_table_view_select (self->table, 0);
+  else
+    ps_table_view_scroll_to (self->table, 0);
 }
 
 static PsBranchOrder
 get_order (PsBranchesPage *self)
 {
-  PsBranchOrder order = { self->grouping };
-  guint column = ps_table_view_get_sort (self->table, &order.descending);
+  gboolean loops = self->view == VIEW_LOOPS;
+  PsBranchOrder order = { loops, loops ? PS_BRANCHES_BY_ADDRESS : self->view, PS_NONE };
 
-  if (column == PS_NONE)
-    return (PsBranchOrder){ self->grouping, PS_BRANCH_KEY_COUNT, TRUE };
-
-  order.key = column;
+  if (self->sorted)
+    order.key = ps_table_view_get_sort (self->table, &order.descending);
   return order;
+}
+
+static void
+ps_branches_page_reset (PsPage *page)
+{
+  show_trips (PS_BRANCHES_PAGE (page), NULL, 0);
 }
 
 static void
@@ -87,15 +150,14 @@ ps_branches_page_update (PsPage *page, PsChange changes)
 static void
 ps_branches_page_add_command (PsPage *page, GPtrArray *arguments)
 {
-  PsBranchOrder order = get_order (PS_BRANCHES_PAGE (page));
-  g_auto (GStrv) keys = g_strsplit (PS_BRANCH_KEYS, "|", -1);
+  PsBranchesPage *self = PS_BRANCHES_PAGE (page);
+  PsBranchOrder order = get_order (self);
+  g_auto (GStrv) keys = g_strsplit (order.loops ? PS_LOOP_KEYS : PS_BRANCH_KEYS, "|", -1);
 
   g_ptr_array_add (arguments, g_strdup ("branches"));
-  if (order.grouping != PS_BRANCHES_BY_ADDRESS)
-    g_ptr_array_add (
-        arguments,
-        g_strdup (order.grouping == PS_BRANCHES_BLOCKS ? "--blocks" : "--group-by=function"));
-  if (order.key != PS_BRANCH_KEY_COUNT)
+  if (views[self->view].option != NULL)
+    g_ptr_array_add (arguments, g_strdup (views[self->view].option));
+  if (order.key != PS_NONE)
     g_ptr_array_add (arguments, g_strconcat ("--sort=", keys[order.key], NULL));
 }
 
@@ -106,13 +168,21 @@ ps_branches_page_class_init (PsBranchesPageClass *klass)
   PsPageClass *page_class = PS_PAGE_CLASS (klass);
 
   page_class->needs = PS_HAS_BRANCHES;
+  page_class->reset = ps_branches_page_reset;
   page_class->update = ps_branches_page_update;
   page_class->add_command = ps_branches_page_add_command;
 
   g_type_ensure (PS_TYPE_BRANCH_LIST);
+  g_type_ensure (PS_TYPE_PANES);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                PS_RESOURCE_PATH "/branches/ps-branches-page.ui");
   gtk_widget_class_bind_template_child (widget_class, PsBranchesPage, table);
+  gtk_widget_class_bind_template_child (widget_class, PsBranchesPage, view_list);
+  gtk_widget_class_bind_template_child (widget_class, PsBranchesPage, trips);
+  gtk_widget_class_bind_template_child (widget_class, PsBranchesPage, trips_pane);
+  gtk_widget_class_bind_template_child (widget_class, PsBranchesPage, no_trips);
+  gtk_widget_class_bind_template_child (widget_class, PsBranchesPage, trips_heading);
+  gtk_widget_class_bind_template_callback (widget_class, on_view_chosen);
   gtk_widget_class_bind_template_callback (widget_class, on_row_selected);
   gtk_widget_class_bind_template_callback (widget_class, on_row_activated);
   gtk_widget_class_bind_template_callback (widget_class, on_sort_changed);
@@ -123,7 +193,6 @@ ps_branches_page_init (PsBranchesPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   ps_table_view_set_function_menu (self->table, get_function, self, NULL);
-  ps_table_view_set_sort (self->table, PS_BRANCH_KEY_COUNT, TRUE);
   ps_page_set_table (PS_PAGE (self), self->table);
 }
 
@@ -132,12 +201,13 @@ change_grouping (GSimpleAction *action, GVariant *name, gpointer window)
 {
   PsBranchesPage *self = PS_BRANCHES_PAGE (ps_window_get_page (window, "branches"));
 
-  for (PsBranchGrouping i = 0; i < G_N_ELEMENTS (grouping_names); i++)
-    if (g_str_equal (grouping_names[i], g_variant_get_string (name, NULL)))
+  for (guint i = 0; i < G_N_ELEMENTS (views); i++)
+    if (g_str_equal (views[i].name, g_variant_get_string (name, NULL)))
       {
-        self->grouping = i;
+        self->view = i;
+        self->sorted = FALSE;
         g_simple_action_set_state (action, name);
-        ps_table_view_set_sort (self->table, PS_BRANCH_KEY_COUNT, TRUE);
+        gtk_drop_down_set_selected (self->view_list, i);
         ps_page_invalidate (PS_PAGE (self), PS_CHANGE_SELECTION);
       }
 }
