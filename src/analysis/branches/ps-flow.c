@@ -7,9 +7,10 @@
 
 /* The longest call of x86; those of other architectures have four bytes or two. */
 #define MAX_CALL_SIZE 8
-#define SHORT_JUMP_SIZE 2
-#define SHORT_JUMP_REACH 129
+
+/* With no symbols, a call is expected to go to an aligned address, or further than most jumps. */
 #define FUNCTION_ALIGNMENT 16
+#define FAR 4096
 
 /* A gap that goes unnoticed looks like a block, which may seem to pass a call or a return. */
 #define MOST_TAKEN_PER_PASS 64
@@ -169,21 +170,27 @@ can_be_call (const PsFlow *self, const PsEdge *edge)
     return FALSE;
   if (is_named (to))
     return there == to->location->symbol_start;
-  /* A call through a register is as short as a jump to code nearby. */
-  return from->location->dso != to->location->dso || there % FUNCTION_ALIGNMENT == 0 ||
-         from[1].location->address - here > SHORT_JUMP_SIZE ||
-         MAX (here, there) - MIN (here, there) > SHORT_JUMP_REACH;
+
+  /* No code runs on into the start of a function. */
+  if (edge->to > 0 && to[-1].onward > 0)
+    return FALSE;
+  if (there % FUNCTION_ALIGNMENT == 0)
+    return TRUE;
+
+  /* What lands just after another branch is more likely a return. */
+  return (from->location->dso != to->location->dso ||
+          MAX (here, there) - MIN (here, there) > FAR) &&
+         !(edge->to > 0 && to[-1].taken > 0 && is_followed (self, edge->to - 1));
 }
 
 /* Most processors do not say what kind a branch is, and symbols do not tell for recursion or for
  * code that has none. There, a call is a branch that is always taken, and just after which another
  * such lands: its return. */
 static void
-classify_edges (PsFlow *self)
+find_calls (PsFlow *self)
 {
   PsEdge *edges = (PsEdge *) self->edges->data, *end = edges + self->edges->len;
   g_autofree guint8 *landed = g_new0 (guint8, self->n_points + 1);
-  g_autofree guint8 *guessed = g_new0 (guint8, self->n_points + 1);
 
   for (PsEdge *it = edges; it < end; it++)
     {
@@ -195,23 +202,49 @@ classify_edges (PsFlow *self)
   for (PsEdge *it = edges; it < end; it++)
     {
       if (it->kind == PS_EDGE_GAP && landed[it->from + 1] && can_be_call (self, it))
-        {
-          it->kind = PS_EDGE_CALL;
-          guessed[it->from + 1] = TRUE;
-        }
+        it->kind = PS_EDGE_CALL;
       self->points[it->from].calls |= it->kind == PS_EDGE_CALL && is_followed (self, it->from);
     }
+}
+
+/* Where symbols are missing, a function reaches from the target of one call to the next. */
+static void
+classify_others (PsFlow *self)
+{
+  PsEdge *edges = (PsEdge *) self->edges->data, *end = edges + self->edges->len;
+  const PsPoint *points = self->points;
+  g_autofree guint32 *start_of = g_new0 (guint32, self->n_points + 1);
+  g_autofree guint8 *recurses = g_new0 (guint8, self->n_points + 1);
+
+  for (const PsEdge *it = edges; it < end; it++)
+    if (it->kind == PS_EDGE_CALL && points[it->from].calls)
+      start_of[it->to] = it->to;
+  for (guint32 i = 1; i < self->n_points; i++)
+    if (points[i].location->dso != points[i - 1].location->dso ||
+        points[i].location->symbol_start != points[i - 1].location->symbol_start)
+      start_of[i] = i;
+    else if (start_of[i] != i)
+      start_of[i] = start_of[i - 1];
+
+  for (const PsEdge *it = edges; it < end; it++)
+    if (it->kind == PS_EDGE_CALL && points[it->from].calls)
+      recurses[it->from + 1] |= is_named (&points[it->to])
+                                    ? share_function (self, &points[it->from], &points[it->to])
+                                    : start_of[it->from] == it->to;
 
   for (PsEdge *it = edges; it < end; it++)
-    if (it->kind == PS_EDGE_GAP)
-      {
-        const PsPoint *from = &self->points[it->from], *to = &self->points[it->to];
-
-        if (guessed[it->to] || (it->to > 0 && to[-1].calls && !(is_named (from) && is_named (to))))
-          it->kind = PS_EDGE_RETURN;
-        else
-          it->kind = from->location->dso == to->location->dso ? PS_EDGE_JUMP : PS_EDGE_CALL;
-      }
+    if (it->kind != PS_EDGE_GAP)
+      continue;
+    else if (start_of[it->from] == start_of[it->to] ||
+             (is_named (&points[it->from]) && is_named (&points[it->to])))
+      it->kind = recurses[it->to] ? PS_EDGE_RETURN : PS_EDGE_JUMP;
+    else if (it->to > 0 && points[it->to - 1].calls)
+      it->kind = PS_EDGE_RETURN;
+    else
+      it->kind = start_of[it->to] == it->to ||
+                         points[it->from].location->dso != points[it->to].location->dso
+                     ? PS_EDGE_CALL
+                     : PS_EDGE_JUMP;
 }
 
 /* Within its function, a call leads to the instruction after it. */
@@ -245,7 +278,8 @@ ps_flow_new (const PsProfile *profile, GCancellable *cancellable)
   for (guint32 i = 1; i < self->n_points; i++)
     self->points[i].onward += self->points[i - 1].onward;
 
-  classify_edges (self);
+  find_calls (self);
+  classify_others (self);
   step_over_calls (self);
   ps_flow_find_loops (self);
   return self;
