@@ -6,7 +6,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "ps-dwarf-image.h"
 #include "ps-parallel.h"
 #include "ps-resolve.h"
 #include "ps-sort.h"
@@ -34,7 +33,8 @@ struct _PsBinary
   pthread_mutex_t lock;
   gboolean searched_debug, asked_servers;
   PsElfFile *debug;
-  PsBackground *inflating;
+  PsResolver *resolver; /* for `code` and `debug`; NULL when there is none, or it is in use */
+  gboolean keeps_resolver;
   PsBinaryStatus status;
 };
 
@@ -63,7 +63,7 @@ ps_binary_free (PsBinary *self)
   g_clear_pointer (&self->code, ps_elf_file_unref);
   g_clear_pointer (&self->layout, ps_elf_file_unref);
   g_clear_pointer (&self->debug, ps_elf_file_unref);
-  g_clear_pointer (&self->inflating, ps_background_release);
+  g_clear_pointer (&self->resolver, ps_resolver_free);
   ps_binary_status_clear (&self->status);
   pthread_mutex_destroy (&self->lock);
   g_free (self->path);
@@ -109,6 +109,7 @@ search_debug_locked (PsBinary *self, gboolean ask_servers)
       if (file != NULL)
         {
           g_clear_pointer (&self->debug, ps_elf_file_unref);
+          g_clear_pointer (&self->resolver, ps_resolver_free);
           self->debug = file;
         }
     }
@@ -133,7 +134,10 @@ inflate_early_locked (PsBinary *self)
   file = get_dwarf_file (self);
   size = file != NULL ? ps_dwarf_image_get_packed_size (file) : 0;
   if (size >= EARLY_FROM && ps_finder_reserve_early (self->finder, size))
-    self->inflating = ps_dwarf_image_start (file);
+    {
+      self->resolver = ps_resolver_new (self->finder, self->code, self->debug);
+      ps_resolver_get_debug_info (self->resolver);
+    }
 }
 
 static void
@@ -238,21 +242,51 @@ name_nothing (const guint64 *addresses, guint n)
   return names;
 }
 
-static PsNames *
-read_names (PsBinary *self,
-            PsElfFile *debug,
-            const PsAddresses *addresses,
-            PsDetail detail,
-            PsBinaryStatus *notes)
+/* A resolver for the caller alone. @debug is what `debug` was when the caller last looked. */
+static PsResolver *
+take_resolver (PsBinary *self, PsElfFile *debug)
 {
-  g_autoptr (PsBackground) inflating = NULL;
+  PsResolver *resolver;
 
   pthread_mutex_lock (&self->lock);
-  inflating = g_steal_pointer (&self->inflating);
+  resolver = debug == self->debug ? g_steal_pointer (&self->resolver) : NULL;
   pthread_mutex_unlock (&self->lock);
+  return resolver != NULL ? resolver : ps_resolver_new (self->finder, self->code, debug);
+}
 
-  return ps_resolve_addresses (self->finder, self->code, debug, inflating, addresses, detail,
-                               notes);
+static void
+return_resolver (PsBinary *self, PsElfFile *debug, PsResolver *resolver)
+{
+  pthread_mutex_lock (&self->lock);
+  if (self->keeps_resolver && self->resolver == NULL && debug == self->debug)
+    self->resolver = g_steal_pointer (&resolver);
+  pthread_mutex_unlock (&self->lock);
+  g_clear_pointer (&resolver, ps_resolver_free);
+}
+
+void
+ps_binary_keep_debug_info (PsBinary *self)
+{
+  pthread_mutex_lock (&self->lock);
+  self->keeps_resolver = TRUE;
+  pthread_mutex_unlock (&self->lock);
+}
+
+void
+ps_binary_foreach_unit (PsBinary *self, PsUnitFunc func, gpointer data)
+{
+  g_autoptr (PsElfFile) debug = ps_binary_ref_file (self, PS_ELF_DEBUG);
+  PsDebugInfo *debug_info;
+  PsResolver *resolver;
+
+  if (self->layout == NULL)
+    return;
+
+  resolver = take_resolver (self, debug);
+  debug_info = ps_resolver_get_debug_info (resolver);
+  if (debug_info != NULL)
+    ps_debug_info_foreach_unit (debug_info, self->layout->path, func, data);
+  return_resolver (self, debug, resolver);
 }
 
 PsNames *
@@ -273,7 +307,12 @@ ps_binary_resolve_addresses (PsBinary *self, const guint64 *addresses, guint n, 
 
   if (self->layout != NULL && n > 0 && detail > PS_DETAIL_NONE &&
       !ps_progress_cancelled (&self->finder->progress, NULL))
-    names = read_names (self, debug, &(PsAddresses){ addresses, n }, detail, &notes);
+    {
+      PsResolver *resolver = take_resolver (self, debug);
+
+      names = ps_resolver_resolve (resolver, &(PsAddresses){ addresses, n }, detail, &notes);
+      return_resolver (self, debug, resolver);
+    }
 
   changed = note_if_changed (self->code, &notes) || note_if_changed (debug, &notes);
   if (changed)

@@ -2,6 +2,7 @@
 
 #include <libelf.h>
 
+#include "ps-debug-info.h"
 #include "ps-elf-file.h"
 #include "ps-finder.h"
 #include "ps-names.h"
@@ -35,12 +36,19 @@ Elf *ps_binary_open_elf (PsBinary *self, PsElfRole role);
 PsElfFile *ps_binary_ref_file (PsBinary *self, PsElfRole role);
 
 /* Names @n distinct, rising file offsets, on all cores when that pays. The caller has already
- * moved return addresses back. Never NULL. Debug information is released before it returns. */
+ * moved return addresses back. Never NULL. */
 PsNames *ps_binary_resolve (PsBinary *self, const guint64 *offsets, guint n, PsDetail detail);
 
 /* The same for link-time addresses. */
 PsNames *
 ps_binary_resolve_addresses (PsBinary *self, const guint64 *addresses, guint n, PsDetail detail);
+
+/* See ps_debug_info_foreach_unit(). @func runs on the calling thread. */
+void ps_binary_foreach_unit (PsBinary *self, PsUnitFunc func, gpointer data);
+
+/* The three functions above release the symbols and debug information that they have read. After
+ * this call those stay until @self is freed, and serve whichever call comes next. */
+void ps_binary_keep_debug_info (PsBinary *self);
 
 /* Complete after a resolve, whatever its detail. */
 const PsBinaryStatus *ps_binary_get_status (PsBinary *self);

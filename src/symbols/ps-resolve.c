@@ -10,6 +10,17 @@
 #include "ps-plt.h"
 #include "ps-sort.h"
 
+struct _PsResolver
+{
+  PsFinder *finder;
+  PsElfFile *code, *debug;
+
+  /* Each is read when it is first needed. */
+  PsSymbolTable *symbols;
+  PsGoTable *go_table;
+  PsDebugInfo *debug_info;
+};
+
 static void
 add_symbols (PsSymbolTable *table, const PsElfFile *file, guint type, PsBinaryStatus *notes)
 {
@@ -66,37 +77,71 @@ read_go_table (const PsElfFile *code, const PsElfFile *debug, PsBinaryStatus *no
   return table;
 }
 
-PsNames *
-ps_resolve_addresses (PsFinder *finder,
-                      PsElfFile *code,
-                      PsElfFile *debug,
-                      PsBackground *inflating,
-                      const PsAddresses *addresses,
-                      PsDetail detail,
-                      PsBinaryStatus *notes)
+PsResolver *
+ps_resolver_new (PsFinder *finder, PsElfFile *code, PsElfFile *debug)
 {
-  PsElfFile *layout = code != NULL ? code : debug;
-  PsElfFile *dwarf_file = code != NULL && ps_elf_file_has_dwarf (code) ? code : debug;
+  PsResolver *self = g_new0 (PsResolver, 1);
+
+  self->finder = finder;
+  self->code = code != NULL ? ps_elf_file_ref (code) : NULL;
+  self->debug = debug != NULL ? ps_elf_file_ref (debug) : NULL;
+  return self;
+}
+
+void
+ps_resolver_free (PsResolver *self)
+{
+  g_clear_pointer (&self->debug_info, ps_debug_info_free);
+  g_clear_pointer (&self->go_table, ps_go_table_free);
+  g_clear_pointer (&self->symbols, ps_symbol_table_free);
+  g_clear_pointer (&self->code, ps_elf_file_unref);
+  g_clear_pointer (&self->debug, ps_elf_file_unref);
+  g_free (self);
+}
+
+PsDebugInfo *
+ps_resolver_get_debug_info (PsResolver *self)
+{
+  PsElfFile *file =
+      self->code != NULL && ps_elf_file_has_dwarf (self->code) ? self->code : self->debug;
+
+  if (self->debug_info == NULL && file != NULL && ps_elf_file_has_dwarf (file))
+    self->debug_info = ps_debug_info_new (self->finder, file);
+  return self->debug_info;
+}
+
+PsNames *
+ps_resolver_resolve (PsResolver *self,
+                     const PsAddresses *addresses,
+                     PsDetail detail,
+                     PsBinaryStatus *notes)
+{
+  const PsElfFile *layout = self->code != NULL ? self->code : self->debug;
+  PsDebugInfo *debug_info = detail >= PS_DETAIL_INLINES ? ps_resolver_get_debug_info (self) : NULL;
   g_autofree PsPiece *pieces = g_new0 (PsPiece, addresses->n);
-  g_autoptr (PsSymbolTable) table = read_symbols (code, debug, notes);
   g_autoptr (PsInlines) inlines = NULL;
-  g_autoptr (PsGoTable) go_table = code != NULL ? read_go_table (code, debug, notes) : NULL;
   g_auto (PsInlinesQuery) query = { 0 };
 
-  ps_symbol_table_look_up (table, code, addresses, pieces);
+  if (self->symbols == NULL)
+    {
+      self->symbols = read_symbols (self->code, self->debug, notes);
+      self->go_table = self->code != NULL ? read_go_table (self->code, self->debug, notes) : NULL;
+    }
+
+  ps_symbol_table_look_up (self->symbols, self->code, addresses, pieces);
   query = ps_naming_plan_query (addresses, pieces, detail >= PS_DETAIL_LINES);
-  if (detail >= PS_DETAIL_INLINES && dwarf_file != NULL && ps_elf_file_has_dwarf (dwarf_file))
-    inlines = ps_inlines_read (finder, dwarf_file, inflating, layout->path, &query, notes);
+  if (debug_info != NULL)
+    inlines = ps_inlines_read (self->finder, debug_info, layout->path, &query, notes);
 
   /* A Go program can have the symbols and DWARF of its C code alone. */
-  if (go_table != NULL)
+  if (self->go_table != NULL)
     {
       inlines = inlines != NULL ? inlines : ps_inlines_new (addresses->n);
-      ps_go_names_fill (go_table, addresses, detail, pieces, inlines);
+      ps_go_names_fill (self->go_table, addresses, detail, pieces, inlines);
     }
 
   return ps_naming_build (&query, pieces, inlines,
-                          (finder->options.no_demangle ? PS_NAMING_MANGLED : 0) |
+                          (self->finder->options.no_demangle ? PS_NAMING_MANGLED : 0) |
                               (linker_can_fold (layout) ? PS_NAMING_LINKER_FOLDS : 0));
 }
 

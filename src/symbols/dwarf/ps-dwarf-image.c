@@ -2,8 +2,11 @@
 
 #include "ps-dwarf-image.h"
 
+#include <dwarf.h>
 #include <glib/gi18n.h>
 
+#include "ps-dwarf-cursor.h"
+#include "ps-elf-inflater.h"
 #include "ps-parallel.h"
 #include "ps-text.h"
 
@@ -42,13 +45,11 @@ ps_dwarf_image_get_packed_size (const PsElfFile *file)
 {
   const PsElfSection *info = ps_elf_file_find (file, ".debug_info");
 
-  return info != NULL && ((info->header.sh_flags & SHF_COMPRESSED) || info->name[1] == 'z')
-             ? info->header.sh_size
-             : 0;
+  return info != NULL && ps_elf_section_is_compressed (info) ? info->header.sh_size : 0;
 }
 
 static PsDwarfImage *
-plan (PsElfFile *file, gboolean is_split, GArray *jobs)
+plan (PsElfFile *file, gboolean is_split, PsDwarfSection first, GArray *jobs)
 {
   PsDwarfImage *self = g_new0 (PsDwarfImage, 1);
 
@@ -64,7 +65,7 @@ plan (PsElfFile *file, gboolean is_split, GArray *jobs)
         self->code_end = MAX (self->code_end, code->sh_addr + code->sh_size);
       }
 
-  for (guint i = 0; i < PS_N_DWARF_SECTIONS; i++)
+  for (guint i = first; i < PS_N_DWARF_SECTIONS; i++)
     {
       g_autofree char *name = g_strconcat (section_names[i], is_split ? ".dwo" : "", NULL);
       Job job = { self, i, ps_elf_file_find (file, name) };
@@ -82,11 +83,11 @@ plan (PsElfFile *file, gboolean is_split, GArray *jobs)
   return self;
 }
 
-PsDwarfImage *
-ps_dwarf_image_new (PsElfFile *file, gboolean is_split, GError **error)
+static PsDwarfImage *
+read_from (PsElfFile *file, gboolean is_split, PsDwarfSection first, GError **error)
 {
   g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (Job));
-  g_autoptr (PsDwarfImage) self = plan (file, is_split, jobs);
+  g_autoptr (PsDwarfImage) self = plan (file, is_split, first, jobs);
   gboolean failed = FALSE;
 
   if (ps_dwarf_image_get_packed_size (file) >= PARALLEL_FROM)
@@ -106,53 +107,16 @@ ps_dwarf_image_new (PsElfFile *file, gboolean is_split, GError **error)
   return failed ? NULL : g_steal_pointer (&self);
 }
 
-typedef struct
+PsDwarfImage *
+ps_dwarf_image_new (PsElfFile *file, gboolean is_split, GError **error)
 {
-  PsElfFile *file;
-  PsDwarfImage *image;
-  GError *error;
-} Pending;
-
-static void
-run_pending (gpointer data)
-{
-  Pending *pending = data;
-
-  pending->image = ps_dwarf_image_new (pending->file, FALSE, &pending->error);
-}
-
-static void
-free_pending (gpointer data)
-{
-  Pending *pending = data;
-
-  g_clear_pointer (&pending->image, ps_dwarf_image_free);
-  g_clear_error (&pending->error);
-  ps_elf_file_unref (pending->file);
-  g_free (pending);
-}
-
-PsBackground *
-ps_dwarf_image_start (PsElfFile *file)
-{
-  Pending *pending = g_new0 (Pending, 1);
-
-  pending->file = ps_elf_file_ref (file);
-  return ps_background_start (run_pending, pending, free_pending);
+  return read_from (file, is_split, PS_DWARF_INFO, error);
 }
 
 PsDwarfImage *
-ps_dwarf_image_finish (PsBackground *work, const PsProgress *progress, GError **error)
+ps_dwarf_image_new_without_units (PsElfFile *file, GError **error)
 {
-  Pending *pending;
-
-  while ((pending = ps_background_poll (work)) == NULL)
-    if (ps_progress_cancelled (progress, error))
-      return NULL;
-
-  if (pending->error != NULL)
-    g_propagate_error (error, g_steal_pointer (&pending->error));
-  return g_steal_pointer (&pending->image);
+  return read_from (file, FALSE, PS_DWARF_INFO + 1, error);
 }
 
 static void
@@ -169,6 +133,39 @@ ps_dwarf_image_free (PsDwarfImage *self)
 {
   g_clear_pointer (&self->supplement, free_one);
   free_one (self);
+}
+
+/* Whether @address is in .debug_info, and where. */
+static gboolean
+locate (const PsDwarfImage *self, const void *address, PsCursor *cursor)
+{
+  *cursor = ps_dwarf_image_cursor (self, PS_DWARF_INFO);
+  ps_cursor_seek (cursor, (guintptr) address - (guintptr) cursor->data);
+  return !cursor->overrun;
+}
+
+gboolean
+ps_dwarf_image_follow (const PsDwarfImage *self, Dwarf_Attribute *attribute, Dwarf_Die *die)
+{
+  guint form = self->stream != NULL && attribute != NULL ? attribute->form : 0;
+  guint8 address_size, offset_size;
+  Dwarf_Half version;
+  PsCursor at;
+
+  /* On its way to an entry libdw reads the headers of all units before it, and remembers a failure.
+   * For a signature it may read them all. */
+  if (form == DW_FORM_ref_sig8)
+    return ps_unit_stream_wait (self->stream, NULL) && dwarf_formref_die (attribute, die) != NULL &&
+           (!locate (self, die->addr, &at) || ps_unit_stream_fetch (self->stream, at.at));
+
+  if (form == DW_FORM_ref_addr && locate (self, attribute->valp, &at) &&
+      (dwarf_cu_info (attribute->cu, &version, NULL, NULL, NULL, NULL, &address_size,
+                      &offset_size) != 0 ||
+       !ps_unit_stream_fetch (self->stream,
+                              ps_cursor_sized (&at, version == 2 ? address_size : offset_size))))
+    return FALSE;
+
+  return dwarf_formref_die (attribute, die) != NULL;
 }
 
 static Dwarf *

@@ -2,9 +2,9 @@
 
 #include <elfutils/libdw.h>
 
-#include "ps-background.h"
 #include "ps-elf-view.h"
 #include "ps-search.h"
+#include "ps-unit-stream.h"
 
 G_BEGIN_DECLS
 
@@ -34,21 +34,24 @@ struct _PsDwarfImage
   gboolean is_split;                     /* the sections' names end in ".dwo" */
   GBytes *sections[PS_N_DWARF_SECTIONS]; /* NULL where there is none */
   PsDwarfImage *supplement;              /* dwz's shared file, or NULL */
+  PsUnitStream *stream; /* borrowed. Unless it is NULL, units must be fetched from it */
   guint64 code_start, code_end;
 };
 
 PsDwarfImage *ps_dwarf_image_new (PsElfFile *file, gboolean is_split, GError **error);
 
-/* The same in the background: a large section takes a second to inflate, and nothing can stop that
- * or share it out. Release the result, whether or not it was finished. */
-PsBackground *ps_dwarf_image_start (PsElfFile *file);
-PsDwarfImage *
-ps_dwarf_image_finish (PsBackground *work, const PsProgress *progress, GError **error);
+/* The same with all but .debug_info. */
+PsDwarfImage *ps_dwarf_image_new_without_units (PsElfFile *file, GError **error);
 
 /* How many compressed bytes of units @file has. */
 guint64 ps_dwarf_image_get_packed_size (const PsElfFile *file);
 
 void ps_dwarf_image_free (PsDwarfImage *self);
+
+/* The entry that @attribute, which may be NULL, refers to. Where units are fetched, this takes the
+ * place of dwarf_formref_die() and of all that calls it, such as dwarf_diename(). */
+gboolean
+ps_dwarf_image_follow (const PsDwarfImage *self, Dwarf_Attribute *attribute, Dwarf_Die *die);
 
 /* A libdw handle, for one thread at a time. End it before the image is freed. */
 typedef struct

@@ -17,9 +17,9 @@
 /* With less DWARF than this, starting threads costs more than it saves. */
 #define PARALLEL_FROM (512 << 10)
 
-/* Definitions are looked for in every unit, which beyond this would take longer than all the rest.
- */
-#define DEFINITIONS_UP_TO (32 << 20)
+/* Definitions are looked for in every unit, which in more than this would take longer than all the
+ * rest. Nor would the units be at hand. */
+#define DEFINITIONS_UP_TO PS_UNIT_STREAM_FROM
 
 typedef struct
 {
@@ -47,9 +47,12 @@ typedef struct
 
   Dwarf_Off *units; /* for each address; NO_UNIT when it is in none */
   guint n_placed;
-  guint *order; /* the placed addresses, by unit */
+  gboolean *is_due; /* for each address, whether it is still to be read in its unit */
+  guint *order; /* the addresses that are due, by unit */
   GArray *jobs;
   gboolean damaged;
+  guint n_missing;
+  char *first_missing;
   Worker workers[PS_MAX_WORKERS];
 } Batch;
 
@@ -68,6 +71,7 @@ place_range (Batch *self, Dwarf_Off unit, guint64 start, guint64 size)
        i < addresses->n && addresses->values[i] - start < size; i++)
     {
       self->n_placed += self->units[i] == NO_UNIT;
+      self->is_due[i] |= unit < self->units[i];
       self->units[i] = MIN (self->units[i], unit);
     }
 }
@@ -110,6 +114,19 @@ get_unit_die (Dwarf *dwarf, Dwarf_Off unit, Dwarf_Die *die)
          dwarf_offdie (dwarf, unit + header_size, die) != NULL;
 }
 
+/* The same, with no more of the unit at hand than that entry needs. */
+static gboolean
+peek_unit_die (Batch *self, Dwarf *dwarf, Dwarf_Off unit, Dwarf_Die *die)
+{
+  Dwarf_Die child;
+
+  if (!get_unit_die (dwarf, unit, die))
+    return FALSE;
+  return self->image->stream == NULL ||
+         (dwarf_child (die, &child) == 0 && dwarf_cuoffset (&child) < PS_UNIT_HEAD_SIZE) ||
+         ps_unit_stream_fetch (self->image->stream, unit);
+}
+
 /* Clang writes no .debug_aranges, and its units may be linked with others that are listed. */
 static void
 place_by_units (Batch *self, Dwarf *dwarf, const PsIdMap *listed)
@@ -125,7 +142,7 @@ place_by_units (Batch *self, Dwarf *dwarf, const PsIdMap *listed)
 
       if (ps_id_map_get (listed, unit) != PS_NONE)
         continue;
-      if (!get_unit_die (dwarf, unit, &die) || dwarf_tag (&die) == 0)
+      if (!peek_unit_die (self, dwarf, unit, &die) || dwarf_tag (&die) == 0)
         {
           self->damaged = TRUE;
           return;
@@ -149,17 +166,15 @@ compare_by_unit (gconstpointer a, gconstpointer b, gpointer data)
 static void
 plan_jobs (Batch *self)
 {
-  g_auto (PsIdMap) listed = { 0 };
   guint n = 0;
 
-  memset (self->units, 0xff, sizeof (Dwarf_Off) * self->addresses->n);
-  place_by_index (self, &listed);
-  if (self->n_placed < self->addresses->n)
-    place_by_units (self, self->workers[0].dwarf.dwarf, &listed);
-
+  g_array_set_size (self->jobs, 0);
   for (guint i = 0; i < self->addresses->n; i++)
-    if (self->units[i] != NO_UNIT)
-      self->order[n++] = i;
+    if (self->is_due[i])
+      {
+        self->order[n++] = i;
+        self->is_due[i] = FALSE;
+      }
   ps_sort (self->order, n, sizeof (guint), compare_by_unit, self->units);
 
   for (guint i = 0; i < n; i++)
@@ -207,7 +222,9 @@ run_job (guint index, guint worker_index, gpointer data)
 
   if (ps_progress_cancelled (&self->finder->progress, NULL))
     return;
-  if (worker == NULL || !get_unit_die (worker->dwarf.dwarf, job->unit, &unit.die))
+  if (worker == NULL ||
+      (self->image->stream != NULL && !ps_unit_stream_fetch (self->image->stream, job->unit)) ||
+      !get_unit_die (worker->dwarf.dwarf, job->unit, &unit.die))
     {
       job->damaged = TRUE;
       return;
@@ -236,18 +253,6 @@ static void
 report_problems (Batch *self, PsBinaryStatus *status)
 {
   g_autofree char *name = ps_text_sanitize (self->image->file->path, -1);
-  g_autofree char *first_missing = NULL;
-  guint n_missing = 0;
-
-  for (guint i = 0; i < self->jobs->len; i++)
-    {
-      Job *job = &g_array_index (self->jobs, Job, i);
-
-      self->damaged |= job->damaged;
-      if (job->missing != NULL && n_missing++ == 0)
-        first_missing = g_steal_pointer (&job->missing);
-      g_free (job->missing);
-    }
 
   if (self->damaged)
     ps_binary_status_add_problem (
@@ -255,19 +260,19 @@ report_problems (Batch *self, PsBinaryStatus *status)
         _ ("Some of the debug information in “%s” is damaged, or in a form that libdw %s cannot "
            "read, so inlined functions and lines may be missing."),
         name, dwfl_version (NULL));
-  if (n_missing > 0)
+  if (self->n_missing > 0)
     ps_binary_status_add_problem (
         status,
         ngettext ("%u split debug file, “%s”, is missing or of another build, so the functions "
                   "inlined there are not shown.",
                   "%u split debug files, such as “%s”, are missing or of another build, so the "
                   "functions inlined there are not shown.",
-                  n_missing),
-        n_missing, first_missing);
+                  self->n_missing),
+        self->n_missing, self->first_missing);
 }
 
 static void
-run_batch (Batch *self, PsBinaryStatus *status)
+read_due (Batch *self)
 {
   plan_jobs (self);
   if (ps_dwarf_image_cursor (self->image, PS_DWARF_INFO).size >= PARALLEL_FROM ||
@@ -276,12 +281,51 @@ run_batch (Batch *self, PsBinaryStatus *status)
   else
     for (guint i = 0; i < self->jobs->len; i++)
       run_job (i, 0, self);
+
+  for (guint i = 0; i < self->jobs->len; i++)
+    {
+      Job *job = &g_array_index (self->jobs, Job, i);
+
+      self->damaged |= job->damaged;
+      if (job->missing != NULL && self->n_missing++ == 0)
+        self->first_missing = g_steal_pointer (&job->missing);
+      g_free (job->missing);
+    }
+}
+
+static gboolean
+read_units (Batch *self, GError **error)
+{
+  PsUnitStream *stream = self->image->stream;
+  Dwarf *dwarf = self->workers[0].dwarf.dwarf;
+  g_auto (PsIdMap) listed = { 0 };
+
+  memset (self->units, 0xff, sizeof (Dwarf_Off) * self->addresses->n);
+  place_by_index (self, &listed);
+
+  /* These units can be read as the stream brings them. To find the others takes all of it. */
+  if (stream != NULL)
+    {
+      read_due (self);
+      if (!ps_unit_stream_wait (stream, error))
+        return FALSE;
+    }
+
+  if (self->n_placed < self->addresses->n)
+    place_by_units (self, dwarf, &listed);
+  read_due (self);
+
   if (self->query->definitions != NULL &&
       ps_dwarf_image_cursor (self->image, PS_DWARF_INFO).size <= DEFINITIONS_UP_TO)
-    ps_definitions_find (self->query->definitions, self->workers[0].dwarf.dwarf,
-                         get_worker (self, 0)->origins, self->query->with_lines);
-  report_problems (self, status);
+    ps_definitions_find (self->query->definitions, dwarf, get_worker (self, 0)->origins,
+                         self->query->with_lines);
+  return stream == NULL || ps_unit_stream_wait (stream, error);
+}
 
+static void
+end_batch (Batch *self)
+{
+  g_free (self->first_missing);
   for (guint i = 0; i < PS_MAX_WORKERS; i++)
     {
       Worker *worker = &self->workers[i];
@@ -291,35 +335,6 @@ run_batch (Batch *self, PsBinaryStatus *status)
       if (worker->memory != NULL)
         g_ptr_array_extend_and_steal (self->result->memory, worker->memory);
     }
-}
-
-static PsDwarfImage *
-load_image (PsFinder *finder,
-            PsElfFile *debug,
-            PsBackground *started,
-            PsBinaryStatus *status,
-            GError **error)
-{
-  g_autoptr (PsBackground) own =
-      started == NULL && ps_dwarf_image_get_packed_size (debug) >= PARALLEL_FROM
-          ? ps_dwarf_image_start (debug)
-          : NULL;
-  g_autoptr (PsElfFile) shared_file = ps_search_supplement (finder, debug, status);
-  g_autoptr (PsDwarfImage) shared = NULL;
-  g_autoptr (GError) shared_error = NULL;
-  PsDwarfImage *image;
-
-  if (shared_file != NULL &&
-      (shared = ps_dwarf_image_new (shared_file, FALSE, &shared_error)) == NULL)
-    ps_binary_status_add_problem (status, "%s", shared_error->message);
-
-  if (started != NULL || own != NULL)
-    image = ps_dwarf_image_finish (started != NULL ? started : own, &finder->progress, error);
-  else
-    image = ps_dwarf_image_new (debug, FALSE, error);
-  if (image != NULL)
-    image->supplement = g_steal_pointer (&shared);
-  return image;
 }
 
 static void
@@ -358,30 +373,35 @@ ps_inlines_new (guint n_addresses)
 
 PsInlines *
 ps_inlines_read (PsFinder *finder,
-                 PsElfFile *debug,
-                 PsBackground *started,
+                 PsDebugInfo *debug_info,
                  const char *binary_path,
                  const PsInlinesQuery *query,
                  PsBinaryStatus *status)
 {
   const PsAddresses *addresses = query->addresses;
   g_autoptr (GError) error = NULL;
-  g_autoptr (PsDwarfImage) image = load_image (finder, debug, started, status, &error);
+  const PsDwarfImage *image = ps_debug_info_get_image (debug_info, status, &error);
   g_autoptr (PsSplitFiles) split_files = ps_split_files_new (finder, image, binary_path);
   g_autofree Dwarf_Off *units = g_new (Dwarf_Off, addresses->n);
+  g_autofree gboolean *is_due = g_new0 (gboolean, addresses->n);
   g_autofree guint *order = g_new (guint, addresses->n);
   g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (Job));
   Batch batch = { finder, image,          split_files,    addresses,
-                  query,  .units = units, .order = order, .jobs = jobs };
+                  query,  .units = units, .is_due = is_due, .order = order, .jobs = jobs };
 
-  if (image == NULL || !ps_dwarf_begin (&batch.workers[0].dwarf, image, &error))
+  if (image != NULL && ps_dwarf_begin (&batch.workers[0].dwarf, image, &error))
     {
-      ps_binary_status_add_problem (status, "%s", error->message);
-      return NULL;
+      batch.result = ps_inlines_new (addresses->n);
+      if (read_units (&batch, &error))
+        report_problems (&batch, status);
+      end_batch (&batch);
     }
 
-  batch.result = ps_inlines_new (addresses->n);
-  run_batch (&batch, status);
+  if (error != NULL)
+    {
+      ps_binary_status_add_problem (status, "%s", error->message);
+      g_clear_pointer (&batch.result, ps_inlines_free);
+    }
   return batch.result;
 }
 

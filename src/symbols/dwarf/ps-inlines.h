@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ps-addresses.h"
-#include "ps-background.h"
+#include "ps-debug-info.h"
 #include "ps-language.h"
 #include "ps-parallel.h"
 #include "ps-search.h"
@@ -77,11 +77,10 @@ typedef struct
 /* With no frames for any address. */
 PsInlines *ps_inlines_new (guint n_addresses);
 
-/* @started is NULL, or what ps_dwarf_image_start() gave for @debug. @binary_path says where to look
- * for split DWARF. What cannot be read is told in @status. NULL when there is nothing to be had. */
+/* @binary_path says where to look for split DWARF. What cannot be read is told in @status. NULL
+ * when there is nothing to be had. */
 PsInlines *ps_inlines_read (PsFinder *finder,
-                            PsElfFile *debug,
-                            PsBackground *started,
+                            PsDebugInfo *debug_info,
                             const char *binary_path,
                             const PsInlinesQuery *query,
                             PsBinaryStatus *status);

@@ -37,7 +37,7 @@ typedef struct
 typedef struct
 {
   Dwarf_Die last; /* the declaration, which stands in the function's scope */
-  Dwarf_Die next;
+  Dwarf_Attribute next;
   gboolean has_next;
   const char *name, *linkage_name;
   Dwarf_Attribute file;
@@ -158,7 +158,8 @@ note_attribute (Dwarf_Attribute *attribute, void *data)
     case DW_AT_abstract_origin:
     case DW_AT_specification:
     case DW_AT_signature:
-      facts->has_next = dwarf_formref_die (attribute, &facts->next) != NULL;
+      facts->next = *attribute;
+      facts->has_next = TRUE;
       break;
     default:
       break;
@@ -167,18 +168,21 @@ note_attribute (Dwarf_Attribute *attribute, void *data)
 }
 
 static Facts
-gather (const Dwarf_Die *die)
+gather (PsSubprograms *self, const Dwarf_Die *die)
 {
-  Facts facts = { .next = *die, .has_next = TRUE };
+  Facts facts = { 0 };
+  Dwarf_Die next = *die;
 
-  for (guint i = 0; i < MAX_REFERENCES && facts.has_next; i++)
+  for (guint i = 0; i < MAX_REFERENCES; i++)
     {
-      facts.last = facts.next;
+      facts.last = next;
       facts.has_next = FALSE;
 
       /* This also checks that the attributes end inside their unit. */
       if (dwarf_getattrs (&facts.last, note_attribute, &facts, 0) < 0)
         return (Facts){ .last = *die };
+      if (!facts.has_next || !ps_dwarf_image_follow (self->image, &facts.next, &next))
+        break;
     }
   return facts;
 }
@@ -288,19 +292,24 @@ get_language (Dwarf_Die *die, gboolean *has_scopes)
 
 /* Where the lambda that @die is the type of begins, or zero for any other entry. */
 static guint64
-get_lambda_place (Dwarf_Die *die)
+get_lambda_place (PsSubprograms *self, Dwarf_Die *die)
 {
-  int line = 0, column = 0;
   Dwarf_Die member;
+  Facts type;
 
   if ((dwarf_tag (die) != DW_TAG_structure_type && dwarf_tag (die) != DW_TAG_class_type) ||
-      dwarf_hasattr (die, DW_AT_name) || dwarf_decl_line (die, &line) != 0)
+      dwarf_hasattr (die, DW_AT_name))
     return 0;
 
-  dwarf_decl_column (die, &column);
-  for (int end = dwarf_child (die, &member); end == 0; end = dwarf_siblingof (&member, &member))
-    if (dwarf_diename (&member) != NULL && g_str_has_prefix (dwarf_diename (&member), "operator()"))
-      return ps_pair (line, column);
+  type = gather (self, die);
+  for (int end = type.has_line ? dwarf_child (die, &member) : 1; end == 0;
+       end = dwarf_siblingof (&member, &member))
+    {
+      const char *name = gather (self, &member).name;
+
+      if (name != NULL && g_str_has_prefix (name, "operator()"))
+        return ps_pair (type.line, type.column);
+    }
   return 0;
 }
 
@@ -309,14 +318,14 @@ get_lambda_place (Dwarf_Die *die)
 static guint
 number_lambda (PsSubprograms *self, Dwarf_Die *type)
 {
-  guint64 place = get_lambda_place (type);
+  guint64 place = get_lambda_place (self, type);
   Dwarf_Die scope, other;
   guint number = 1;
 
   find_parent (self, type, &scope);
   for (int end = dwarf_child (&scope, &other); end == 0; end = dwarf_siblingof (&other, &other))
     {
-      guint64 other_place = get_lambda_place (&other);
+      guint64 other_place = get_lambda_place (self, &other);
 
       number += other_place != 0 &&
                 (other_place < place || (other_place == place && other.addr < type->addr));
@@ -344,7 +353,7 @@ qualify (PsSubprograms *self, Facts *function)
       if (tag == DW_TAG_lexical_block)
         continue;
 
-      facts = gather (&parent);
+      facts = gather (self, &parent);
       is_whole = tag == DW_TAG_subprogram && facts.linkage_name != NULL &&
                  ps_symbol_is_mangled (facts.linkage_name);
       if (is_whole)
@@ -390,7 +399,7 @@ choose_symbol (const Facts *facts, PsLanguage language)
 static PsSubprogram *
 read_origin (PsSubprograms *self, Dwarf_Die *die)
 {
-  Facts facts = gather (die);
+  Facts facts = gather (self, die);
   PsSubprogram *origin;
   gboolean has_scopes;
   const char *symbol;
@@ -425,7 +434,7 @@ read_origin (PsSubprograms *self, Dwarf_Die *die)
 const char *
 ps_subprograms_get_symbol (PsSubprograms *self, Dwarf_Die *die)
 {
-  Facts facts = gather (die);
+  Facts facts = gather (self, die);
   gboolean has_scopes;
   const char *symbol = choose_symbol (&facts, get_language (&facts.last, &has_scopes));
 
@@ -442,7 +451,7 @@ ps_subprograms_get (PsSubprograms *self, Dwarf_Die *die)
 
   for (guint i = 0;
        i < MAX_REFERENCES &&
-       dwarf_formref_die (dwarf_attr (&abstract, DW_AT_abstract_origin, &attribute), &next);
+       ps_dwarf_image_follow (self->image, dwarf_attr (&abstract, DW_AT_abstract_origin, &attribute), &next);
        i++)
     abstract = next;
 

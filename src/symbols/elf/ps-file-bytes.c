@@ -130,26 +130,36 @@ release_block (gpointer data)
   g_free (block);
 }
 
-GBytes *
-ps_file_bytes_allocate (gsize size, guint8 **data)
+static GBytes *
+map_zeros (gsize size, int flags, int advice, guint8 **data)
 {
   Block *block;
 
-  if (size < HUGE_PAGE)
-    {
-      *data = g_malloc (MAX (size, 1));
-      return g_bytes_new_take (*data, size);
-    }
-
-  *data = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  *data = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
   if (*data == MAP_FAILED)
     return NULL;
 
-  /* Faulting in small pages costs a good part of what inflating into them does. */
-  madvise (*data, size, MADV_HUGEPAGE);
+  madvise (*data, size, advice);
   block = g_new (Block, 1);
   *block = (Block){ *data, size };
   return g_bytes_new_with_free_func (*data, size, release_block, block);
+}
+
+GBytes *
+ps_file_bytes_allocate (gsize size, guint8 **data)
+{
+  /* Faulting in small pages costs a good part of what inflating into them does. */
+  if (size >= HUGE_PAGE)
+    return map_zeros (size, 0, MADV_HUGEPAGE, data);
+
+  *data = g_malloc (MAX (size, 1));
+  return g_bytes_new_take (*data, size);
+}
+
+GBytes *
+ps_file_bytes_reserve (gsize size, guint8 **data)
+{
+  return map_zeros (size, MAP_NORESERVE, MADV_NOHUGEPAGE, data);
 }
 
 int

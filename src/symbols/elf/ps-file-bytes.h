@@ -15,6 +15,9 @@ GBytes *ps_file_bytes_map (int fd, gsize size);
  * goes straight back to the system when it is released. */
 GBytes *ps_file_bytes_allocate (gsize size, guint8 **data);
 
+/* The same, of zeros, for a block of which little will be written. Only that costs anything. */
+GBytes *ps_file_bytes_reserve (gsize size, guint8 **data);
+
 /* An unnamed file with these contents, or -1. */
 int ps_file_bytes_to_fd (const void *data, gsize size);
 

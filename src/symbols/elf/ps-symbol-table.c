@@ -253,6 +253,8 @@ ps_symbol_table_look_up (PsSymbolTable *self,
   g_autoptr (GPtrArray) hit = g_ptr_array_new ();
   gboolean all_certain = TRUE;
 
+  g_ptr_array_set_size (self->aliases, 0);
+  g_string_chunk_clear (self->strings);
   find_symbols (self, addresses, hit, found, pieces);
   if (code != NULL)
     {

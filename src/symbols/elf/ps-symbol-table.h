@@ -45,8 +45,8 @@ void ps_symbol_table_free (PsSymbolTable *self);
 /* Adds the table of @file that has @type, SHT_SYMTAB or SHT_DYNSYM. FALSE if it cannot be read. */
 gboolean ps_symbol_table_add (PsSymbolTable *self, const PsElfFile *file, guint type);
 
-/* Fills the zeroed @pieces, one for each address. Names last as long as @self. @code, which may be
- * NULL, gives PLT stubs and unwind tables. */
+/* Fills the zeroed @pieces, one for each address. They last until the next call. @code, which may
+ * be NULL, gives PLT stubs and unwind tables. */
 void ps_symbol_table_look_up (PsSymbolTable *self,
                               const PsElfFile *code,
                               const PsAddresses *addresses,

@@ -3,7 +3,7 @@
 #include "config.h"
 
 #include <glib/gi18n.h>
-#include <libdeflate.h>
+#include <isa-l/crc.h>
 
 #include "ps-dwarf-cursor.h"
 #include "ps-read.h"
@@ -36,7 +36,7 @@ has_crc (PsSearch *search, const PsElfFile *file, guint32 wanted)
       if (ps_progress_cancelled (&search->finder->progress, NULL) ||
           !ps_read_at (file->fd, block, size, at))
         return FALSE;
-      crc = libdeflate_crc32 (crc, block, size);
+      crc = crc32_gzip_refl (crc, block, size);
     }
   return crc == wanted;
 }

@@ -15,6 +15,7 @@ ps_symbol_options_copy (PsSymbolOptions *to, const PsSymbolOptions *from)
     .debuginfod_urls = g_strdup (from->debuginfod_urls),
     .source_maps = g_strdupv (from->source_maps),
     .no_demangle = from->no_demangle,
+    .no_cache = from->no_cache,
   };
 }
 
@@ -47,6 +48,8 @@ ps_symbol_options_group_new (PsSymbolOptions *self)
       N_ ("Debuginfod servers to ask, in place of DEBUGINFOD_URLS"), N_ ("URLS") },
     { "source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->source_maps,
       N_ ("Find source files that were under FROM under TO (repeatable)"), N_ ("FROM=TO") },
+    { "no-cache", 0, 0, G_OPTION_ARG_NONE, &self->no_cache,
+      N_ ("Neither use nor save indexes of large debug files") },
     { "no-demangle", 0, 0, G_OPTION_ARG_NONE, &self->no_demangle,
       N_ ("Show names as the symbol table has them") },
     { "demangle", 0, G_OPTION_FLAG_HIDDEN | G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE,

@@ -14,6 +14,7 @@ typedef struct
   char *debuginfod_urls; /* separated by spaces; NULL means DEBUGINFOD_URLS, "" means none */
   char **source_maps;    /* "FROM=TO" prefixes of source paths */
   gboolean no_demangle;
+  gboolean no_cache; /* neither read nor write that of ps-cache.h */
 } PsSymbolOptions;
 
 void ps_symbol_options_copy (PsSymbolOptions *to, const PsSymbolOptions *from);

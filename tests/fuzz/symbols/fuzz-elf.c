@@ -31,6 +31,7 @@ ps_fuzz_run (const guint8 *data, gsize size)
   const PsSymbolOptions options = { .debuginfod_urls = "" };
   g_autoptr (PsFinder) finder = ps_finder_new (&options, NULL, NULL, NULL);
   g_autoptr (PsElfFile) file = ps_elf_file_new (ps_file_bytes_to_fd (data, size), "input", NULL);
+  g_autoptr (PsResolver) resolver = NULL;
   g_autoptr (PsNames) names = NULL;
   guint64 values[MAX_ADDRESSES];
   PsAddresses addresses = { values, file != NULL ? list_addresses (file, values) : 0 };
@@ -39,7 +40,8 @@ ps_fuzz_run (const guint8 *data, gsize size)
   if (addresses.n == 0)
     return;
 
-  names = ps_resolve_addresses (finder, file, NULL, NULL, &addresses, PS_DETAIL_LINES, &status);
+  resolver = ps_resolver_new (finder, file, NULL);
+  names = ps_resolver_resolve (resolver, &addresses, PS_DETAIL_LINES, &status);
   ps_binary_status_clear (&status);
 
   g_assert_cmpuint (names->addresses->len, ==, addresses.n);
