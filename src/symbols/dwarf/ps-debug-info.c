@@ -3,6 +3,8 @@
 #include <dwarf.h>
 
 #include "ps-background.h"
+#include "ps-cache.h"
+#include "ps-elf-inflater.h"
 #include "ps-split-unit.h"
 
 /* Below this many compressed bytes, a thread costs more than it saves. */
@@ -23,7 +25,8 @@ struct _PsDebugInfo
   PsUnitStream *stream;     /* or NULL */
   PsBackground *background; /* or NULL; else it owns `reading` */
   Reading *reading;
-  gboolean is_complete;
+  PsElfFile *supplement;
+  gboolean searched_supplement, gave_stamp, is_complete;
 };
 
 static void
@@ -70,13 +73,53 @@ ps_debug_info_free (PsDebugInfo *self)
   else
     free_reading (self->reading);
   g_clear_pointer (&self->stream, ps_unit_stream_free);
+  g_clear_pointer (&self->supplement, ps_elf_file_unref);
   g_free (self);
+}
+
+static PsElfFile *
+find_supplement (PsDebugInfo *self, PsBinaryStatus *status)
+{
+  if (!self->searched_supplement)
+    self->supplement = ps_search_supplement (self->finder, self->reading->file, status);
+  self->searched_supplement = TRUE;
+  return self->supplement;
+}
+
+static gboolean
+is_slow_to_inflate (const PsElfFile *file)
+{
+  const PsElfSection *units = ps_elf_file_find (file, ".debug_info");
+  PsCompression compression;
+
+  return ps_elf_section_is_compressed (units) &&
+         ps_elf_file_get_compression (file, units, &compression, NULL) &&
+         compression.size > PS_UNIT_STREAM_FROM;
+}
+
+char *
+ps_debug_info_take_stamp (PsDebugInfo *self, PsBinaryStatus *status, PsBuildId *id)
+{
+  const PsElfFile *file = self->reading->file, *supplement;
+  g_autofree char *own = NULL;
+  g_autofree char *shared = NULL;
+
+  if (self->gave_stamp || self->finder->options.no_cache || file->build_id.size == 0 ||
+      !is_slow_to_inflate (file))
+    return NULL;
+
+  self->gave_stamp = TRUE;
+  *id = file->build_id;
+  supplement = find_supplement (self, status);
+  own = ps_cache_stamp_file (&file->status);
+  shared = supplement != NULL ? ps_cache_stamp_file (&supplement->status) : NULL;
+  return g_strjoin (" ", own, shared, NULL);
 }
 
 static PsDwarfImage *
 read_supplement (PsDebugInfo *self, PsBinaryStatus *status)
 {
-  g_autoptr (PsElfFile) file = ps_search_supplement (self->finder, self->reading->file, status);
+  PsElfFile *file = find_supplement (self, status);
   g_autoptr (GError) error = NULL;
   PsDwarfImage *image = file != NULL ? ps_dwarf_image_new (file, FALSE, &error) : NULL;
 
@@ -119,6 +162,16 @@ ps_debug_info_get_image (PsDebugInfo *self, PsBinaryStatus *status, GError **err
   if (self->reading->error != NULL)
     g_propagate_error (error, g_error_copy (self->reading->error));
   return self->reading->image;
+}
+
+gboolean
+ps_debug_info_is_sound (PsDebugInfo *self)
+{
+  const PsDwarfImage *image = self->is_complete ? self->reading->image : NULL;
+
+  return image != NULL && !ps_elf_file_has_changed (image->file) &&
+         (self->supplement == NULL ||
+          (image->supplement != NULL && !ps_elf_file_has_changed (self->supplement)));
 }
 
 static gboolean

@@ -11,9 +11,16 @@ typedef struct _PsDebugInfo PsDebugInfo;
 PsDebugInfo *ps_debug_info_new (PsFinder *finder, PsElfFile *file);
 void ps_debug_info_free (PsDebugInfo *self);
 
-/* With dwz's shared file, whose problems the first call tells in @status. It lasts as @self. */
+/* Where answers are worth caching, gives the @id and a stamp of the files; else NULL. It does so
+ * only once, so that a run adds one entry for a binary. */
+char *ps_debug_info_take_stamp (PsDebugInfo *self, PsBinaryStatus *status, PsBuildId *id);
+
+/* It lasts as @self. The first call of either function tells of dwz's shared file in @status. */
 const PsDwarfImage *
 ps_debug_info_get_image (PsDebugInfo *self, PsBinaryStatus *status, GError **error);
+
+/* Whether all the files that were found could be read, and have not been written to since. */
+gboolean ps_debug_info_is_sound (PsDebugInfo *self);
 
 /* @unit, and all that it refers to, can be read with libdw until this returns. FALSE stops. */
 typedef gboolean (*PsUnitFunc) (Dwarf_Die *unit, gpointer data);

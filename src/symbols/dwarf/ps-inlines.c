@@ -10,6 +10,7 @@
 
 #include "ps-definitions.h"
 #include "ps-dwarf-cursor.h"
+#include "ps-inlines-cache.h"
 #include "ps-sort.h"
 #include "ps-text.h"
 #include "ps-unit.h"
@@ -25,7 +26,7 @@ typedef struct
 {
   Dwarf_Off unit; /* where its header is */
   guint first, n; /* in `order` */
-  gboolean damaged;
+  gboolean damaged, is_split;
   char *missing; /* the split file that was not found */
 } Job;
 
@@ -48,9 +49,9 @@ typedef struct
   Dwarf_Off *units; /* for each address; NO_UNIT when it is in none */
   guint n_placed;
   gboolean *is_due; /* for each address, whether it is still to be read in its unit */
-  guint *order; /* the addresses that are due, by unit */
+  guint *order;     /* the addresses that are due, by unit */
   GArray *jobs;
-  gboolean damaged;
+  gboolean damaged, has_split_units;
   guint n_missing;
   char *first_missing;
   Worker workers[PS_MAX_WORKERS];
@@ -206,10 +207,8 @@ get_worker (Batch *self, guint index)
 }
 
 static void
-run_job (guint index, guint worker_index, gpointer data)
+read_unit (Batch *self, Job *job, guint worker_index)
 {
-  Batch *self = data;
-  Job *job = &g_array_index (self->jobs, Job, index);
   Worker *worker = get_worker (self, worker_index);
   g_autofree guint64 *values = g_new (guint64, job->n);
   g_autofree PsSourceStack *stacks = g_new (PsSourceStack, job->n);
@@ -220,11 +219,7 @@ run_job (guint index, guint worker_index, gpointer data)
   g_autoptr (PsSubprograms) split_origins = NULL;
   const char *split_name;
 
-  if (ps_progress_cancelled (&self->finder->progress, NULL))
-    return;
-  if (worker == NULL ||
-      (self->image->stream != NULL && !ps_unit_stream_fetch (self->image->stream, job->unit)) ||
-      !get_unit_die (worker->dwarf.dwarf, job->unit, &unit.die))
+  if (worker == NULL || !get_unit_die (worker->dwarf.dwarf, job->unit, &unit.die))
     {
       job->damaged = TRUE;
       return;
@@ -232,6 +227,7 @@ run_job (guint index, guint worker_index, gpointer data)
 
   unit.origins = worker->origins;
   split_name = ps_split_unit_get_name (&unit.die);
+  job->is_split = split_name != NULL;
   if (split_name != NULL && ps_split_unit_open (&split, self->split_files, &unit.die))
     {
       unit.split = &split;
@@ -247,6 +243,27 @@ run_job (guint index, guint worker_index, gpointer data)
   g_ptr_array_add (worker->memory, ps_unit_resolve (&unit, &job->damaged));
   for (guint i = 0; i < job->n; i++)
     self->result->stacks[self->order[job->first + i]] = stacks[i];
+}
+
+static void
+run_job (guint index, guint worker_index, gpointer data)
+{
+  Batch *self = data;
+  Job *job = &g_array_index (self->jobs, Job, index);
+  PsUnitStream *stream = self->image->stream;
+
+  if (ps_progress_cancelled (&self->finder->progress, NULL))
+    return;
+
+  if (stream == NULL)
+    read_unit (self, job, worker_index);
+  else if (ps_unit_stream_borrow (stream, job->unit))
+    {
+      read_unit (self, job, worker_index);
+      ps_unit_stream_return (stream, job->unit);
+    }
+  else
+    job->damaged = TRUE;
 }
 
 static void
@@ -272,9 +289,21 @@ report_problems (Batch *self, PsBinaryStatus *status)
 }
 
 static void
+announce_jobs (Batch *self)
+{
+  g_autofree guint64 *units = g_new (guint64, self->jobs->len);
+
+  for (guint i = 0; i < self->jobs->len; i++)
+    units[i] = g_array_index (self->jobs, Job, i).unit;
+  ps_unit_stream_expect (self->image->stream, &(PsAddresses){ units, self->jobs->len });
+}
+
+static void
 read_due (Batch *self)
 {
   plan_jobs (self);
+  if (self->image->stream != NULL)
+    announce_jobs (self);
   if (ps_dwarf_image_cursor (self->image, PS_DWARF_INFO).size >= PARALLEL_FROM ||
       self->jobs->len > 16)
     ps_parallel_for (self->jobs->len, run_job, self);
@@ -287,6 +316,7 @@ read_due (Batch *self)
       Job *job = &g_array_index (self->jobs, Job, i);
 
       self->damaged |= job->damaged;
+      self->has_split_units |= job->is_split;
       if (job->missing != NULL && self->n_missing++ == 0)
         self->first_missing = g_steal_pointer (&job->missing);
       g_free (job->missing);
@@ -371,12 +401,14 @@ ps_inlines_new (guint n_addresses)
   return self;
 }
 
-PsInlines *
-ps_inlines_read (PsFinder *finder,
-                 PsDebugInfo *debug_info,
-                 const char *binary_path,
-                 const PsInlinesQuery *query,
-                 PsBinaryStatus *status)
+/* Sets @is_lasting if the same files will give the same again, with no problem to tell. */
+static PsInlines *
+read_anew (PsFinder *finder,
+           PsDebugInfo *debug_info,
+           const char *binary_path,
+           const PsInlinesQuery *query,
+           PsBinaryStatus *status,
+           gboolean *is_lasting)
 {
   const PsAddresses *addresses = query->addresses;
   g_autoptr (GError) error = NULL;
@@ -386,8 +418,8 @@ ps_inlines_read (PsFinder *finder,
   g_autofree gboolean *is_due = g_new0 (gboolean, addresses->n);
   g_autofree guint *order = g_new (guint, addresses->n);
   g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (Job));
-  Batch batch = { finder, image,          split_files,    addresses,
-                  query,  .units = units, .is_due = is_due, .order = order, .jobs = jobs };
+  Batch batch = { finder,           image,          split_files, addresses, query, .units = units,
+                  .is_due = is_due, .order = order, .jobs = jobs };
 
   if (image != NULL && ps_dwarf_begin (&batch.workers[0].dwarf, image, &error))
     {
@@ -402,7 +434,32 @@ ps_inlines_read (PsFinder *finder,
       ps_binary_status_add_problem (status, "%s", error->message);
       g_clear_pointer (&batch.result, ps_inlines_free);
     }
+
+  *is_lasting = batch.result != NULL && !batch.damaged && !batch.has_split_units &&
+                !ps_progress_cancelled (&finder->progress, NULL) &&
+                ps_debug_info_is_sound (debug_info);
   return batch.result;
+}
+
+PsInlines *
+ps_inlines_read (PsFinder *finder,
+                 PsDebugInfo *debug_info,
+                 const char *binary_path,
+                 const PsInlinesQuery *query,
+                 PsBinaryStatus *status)
+{
+  PsBuildId id;
+  g_autofree char *stamp = ps_debug_info_take_stamp (debug_info, status, &id);
+  PsInlines *self = stamp != NULL ? ps_inlines_load (&id, stamp, query) : NULL;
+  gboolean is_lasting;
+
+  if (self != NULL)
+    return self;
+
+  self = read_anew (finder, debug_info, binary_path, query, status, &is_lasting);
+  if (stamp != NULL && is_lasting)
+    ps_inlines_store (self, &id, stamp, query);
+  return self;
 }
 
 void

@@ -451,7 +451,8 @@ ps_subprograms_get (PsSubprograms *self, Dwarf_Die *die)
 
   for (guint i = 0;
        i < MAX_REFERENCES &&
-       ps_dwarf_image_follow (self->image, dwarf_attr (&abstract, DW_AT_abstract_origin, &attribute), &next);
+       ps_dwarf_image_follow (self->image,
+                              dwarf_attr (&abstract, DW_AT_abstract_origin, &attribute), &next);
        i++)
     abstract = next;
 

@@ -7,7 +7,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "ps-addresses.h"
 #include "ps-cache.h"
 #include "ps-codec.h"
 #include "ps-dwarf-cursor.h"
@@ -21,14 +20,16 @@
 #define MIN_RUN_SIZE (256 << 10)
 #define MAX_RUNS 1024
 #define MIN_UNIT_LENGTH 7
-#define STEP (4 << 20) /* between looks at whether to stop */
+#define MAX_GUESSED (96 << 20) /* kept before anyone has said which units are expected */
+#define STEP (4 << 20)         /* between looks at whether to stop */
 
 /* Whole units that are inflated together. It starts at `starts` and ends where the next does. */
 typedef struct
 {
   GBytes *checkpoint;
   pthread_mutex_t lock;
-  gboolean is_fetched;
+  gboolean is_filled, is_fetched;
+  guint n_returned;
 } Run;
 
 struct _PsUnitStream
@@ -53,6 +54,7 @@ struct _PsUnitStream
   pthread_cond_t advanced;
   guint n_runs;
   gboolean ended;
+  GArray *expected; /* guint64, rising; NULL until there has been a set */
 };
 
 /* Where the unit at @start ends, going by its head. One that makes no sense takes all the rest. */
@@ -73,16 +75,6 @@ get_head_end (const PsUnitStream *self, guint64 start)
   return MIN (get_unit_end (self, start), start + PS_UNIT_HEAD_SIZE);
 }
 
-static gboolean
-inflate_range (PsUnitStream *self, PsElfInflater *inflater, guint64 start, guint64 end, gboolean keep)
-{
-  for (guint64 at = start; at < end; at += STEP)
-    if (atomic_load (&self->stopped) || g_cancellable_is_cancelled (self->cancellable) ||
-        !ps_elf_inflater_read (inflater, keep ? self->data + at : NULL, MIN (end - at, STEP)))
-      return FALSE;
-  return TRUE;
-}
-
 static void
 publish (PsUnitStream *self, guint n_runs, gboolean ended)
 {
@@ -93,24 +85,68 @@ publish (PsUnitStream *self, guint n_runs, gboolean ended)
   pthread_mutex_unlock (&self->lock);
 }
 
+static guint
+count_expected_locked (const PsUnitStream *self, guint64 start, guint64 end)
+{
+  PsAddresses offsets = { (guint64 *) self->expected->data, self->expected->len };
+
+  return ps_addresses_from (&offsets, end) - ps_addresses_from (&offsets, start);
+}
+
 static gboolean
-scan_unit (PsUnitStream *self, PsElfInflater *inflater, guint64 start)
+is_worth_keeping (PsUnitStream *self, guint64 start, guint64 end)
+{
+  gboolean keep;
+
+  pthread_mutex_lock (&self->lock);
+  keep = self->expected != NULL ? count_expected_locked (self, start, end) > 0 : end <= MAX_GUESSED;
+  pthread_mutex_unlock (&self->lock);
+  return keep;
+}
+
+/* For the whole pages between @start and @end. */
+static void
+advise (PsUnitStream *self, guint64 start, guint64 end, int advice)
+{
+  guint64 mask = sysconf (_SC_PAGESIZE) - 1;
+
+  start = (start + mask) & ~mask;
+  if (start < (end & ~mask))
+    madvise (self->data + start, (end & ~mask) - start, advice);
+}
+
+/* What comes after the head of the unit at @start. */
+static gboolean
+inflate_body (PsUnitStream *self, PsElfInflater *inflater, guint64 start, gboolean keep)
+{
+  guint64 end = get_unit_end (self, start);
+
+  for (guint64 at = get_head_end (self, start); at < end; at += STEP)
+    {
+      guint64 size = MIN (end - at, STEP);
+
+      /* One call costs far less than a fault for each page. */
+      if (keep)
+        advise (self, at, at + size, MADV_POPULATE_WRITE);
+      if (atomic_load (&self->stopped) || g_cancellable_is_cancelled (self->cancellable) ||
+          !ps_elf_inflater_read (inflater, keep ? self->data + at : NULL, size))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+inflate_head (PsUnitStream *self, PsElfInflater *inflater, guint64 start)
 {
   /* No unit is shorter than this, and its length has 4 bytes or 12. */
   guint64 at = MIN (start + 4 + MIN_UNIT_LENGTH, self->compression.size);
 
-  if (!inflate_range (self, inflater, start, at, TRUE))
+  if (!ps_elf_inflater_read (inflater, self->data + start, at - start))
     return FALSE;
-  if (at < self->compression.size && memcmp (self->data + start, "\xff\xff\xff\xff", 4) == 0)
-    {
-      if (!inflate_range (self, inflater, at, at + 1, TRUE))
-        return FALSE;
-      at++;
-    }
-
-  return inflate_range (self, inflater, at, get_head_end (self, start), TRUE) &&
-         inflate_range (self, inflater, get_head_end (self, start), get_unit_end (self, start),
-                        FALSE);
+  if (at < self->compression.size && memcmp (self->data + start, "\xff\xff\xff\xff", 4) == 0 &&
+      !ps_elf_inflater_read (inflater, self->data + at++, 1))
+    return FALSE;
+  return ps_elf_inflater_read (inflater, self->data + at, get_head_end (self, start) - at);
 }
 
 static gboolean
@@ -123,12 +159,16 @@ scan (PsUnitStream *self)
 
   for (; at < size; n++)
     {
+      gboolean keep = is_worth_keeping (self, at, at + run_size);
+
       self->starts[n] = at;
+      self->runs[n].is_filled = keep;
       self->runs[n].checkpoint = ps_elf_inflater_save (inflater);
       publish (self, n, FALSE);
 
       for (; at < size && at - self->starts[n] < run_size; at = get_unit_end (self, at))
-        if (!scan_unit (self, inflater, at))
+        if (atomic_load (&self->stopped) || !inflate_head (self, inflater, at) ||
+            !inflate_body (self, inflater, at, keep))
           return FALSE;
     }
 
@@ -161,13 +201,13 @@ store_index (PsUnitStream *self)
   table = g_byte_array_free_to_bytes (codec.out);
   g_ptr_array_insert (pieces, 0, table);
   if (!codec.failed && !ps_elf_file_has_changed (self->file))
-    ps_cache_store (&self->file->build_id, self->stamp, pieces);
+    ps_cache_store (&self->file->build_id, "index", self->stamp, pieces);
 }
 
 static gboolean
 load_index (PsUnitStream *self)
 {
-  g_autoptr (GBytes) index = ps_cache_load (&self->file->build_id, self->stamp);
+  g_autoptr (GBytes) index = ps_cache_load (&self->file->build_id, "index", self->stamp);
   PsCodec codec = { .in = ps_elf_file_cursor (self->file, index) };
   guint n = ps_codec_index (&codec, 0, MAX_RUNS + 1);
   guint64 size = self->compression.size, total = 0;
@@ -177,9 +217,9 @@ load_index (PsUnitStream *self)
     {
       self->starts[i] = ps_codec_number (&codec, 0);
       total += sizes[i] = ps_codec_count (&codec, 0, 1);
-      ps_codec_require (&codec, i == 0 ? self->starts[i] == 0
-                                       : self->starts[i] > self->starts[i - 1] &&
-                                             self->starts[i] < size);
+      ps_codec_require (&codec,
+                        i == 0 ? self->starts[i] == 0
+                               : self->starts[i] > self->starts[i - 1] && self->starts[i] < size);
     }
   for (guint64 at = 0; !codec.failed && at < size; at = get_unit_end (self, at))
     {
@@ -217,16 +257,13 @@ make_index (void *data)
   return NULL;
 }
 
-/* A build id is not enough: dwz, objcopy and others change a debug file and leave its id. */
 static char *
 make_stamp (const struct stat *status)
 {
   g_autofree char *inflater = ps_elf_inflater_dup_version ();
+  g_autofree char *file = ps_cache_stamp_file (status);
 
-  return g_strdup_printf ("%d %s %ju %jd %jd.%ld %jd.%ld", INDEX_FORMAT, inflater,
-                          (uintmax_t) status->st_ino, (intmax_t) status->st_size,
-                          (intmax_t) status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
-                          (intmax_t) status->st_ctim.tv_sec, status->st_ctim.tv_nsec);
+  return g_strdup_printf ("%d %s %s", INDEX_FORMAT, inflater, file);
 }
 
 PsUnitStream *
@@ -279,6 +316,7 @@ ps_unit_stream_free (PsUnitStream *self)
   pthread_cond_destroy (&self->advanced);
   pthread_mutex_destroy (&self->lock);
   g_bytes_unref (self->bytes);
+  g_clear_pointer (&self->expected, g_array_unref);
   g_free (self->stamp);
   g_clear_object (&self->cancellable);
   ps_elf_file_unref (self->file);
@@ -311,16 +349,13 @@ inflate_run (PsUnitStream *self, guint index)
 {
   g_autoptr (PsElfInflater) inflater = ps_elf_inflater_new (self->file, &self->compression);
   guint64 start = self->starts[index], end = self->starts[index + 1];
-  guint64 first_page = start - start % sysconf (_SC_PAGESIZE);
 
   if (!ps_elf_inflater_restore (inflater, self->runs[index].checkpoint))
     return FALSE;
 
-  /* One call costs far less than a fault for each page. */
-  madvise (self->data + first_page, end - first_page, MADV_POPULATE_WRITE);
   for (guint64 at = start; at < end; at = get_unit_end (self, at))
-    if (!inflate_range (self, inflater, at, get_head_end (self, at), FALSE) ||
-        !inflate_range (self, inflater, get_head_end (self, at), get_unit_end (self, at), TRUE))
+    if (!ps_elf_inflater_read (inflater, NULL, get_head_end (self, at) - at) ||
+        !inflate_body (self, inflater, at, TRUE))
       return FALSE;
 
   return end == self->compression.size
@@ -328,29 +363,100 @@ inflate_run (PsUnitStream *self, guint index)
              : ps_elf_inflater_agrees (inflater, self->runs[index + 1].checkpoint);
 }
 
-static void
-fetch_run (guint index, guint worker, gpointer data)
+static gboolean
+fill_run (PsUnitStream *self, guint index, gboolean for_good)
 {
-  PsUnitStream *self = data;
   Run *run = &self->runs[index];
 
   pthread_mutex_lock (&run->lock);
-  if (!run->is_fetched && !atomic_load (&self->failed) && !inflate_run (self, index))
+  if (!run->is_filled && !atomic_load (&self->failed) && !inflate_run (self, index))
     atomic_store (&self->failed, TRUE);
-  run->is_fetched = TRUE;
+  run->is_filled = TRUE;
+  run->is_fetched |= for_good;
   pthread_mutex_unlock (&run->lock);
+  return !atomic_load (&self->failed);
+}
+
+/* Counts a unit of the run as returned, or else starts the count anew. Empties the run if no more
+ * are expected. */
+static void
+settle_run (PsUnitStream *self, guint index, gboolean is_returned)
+{
+  guint64 start = self->starts[index], end = self->starts[index + 1];
+  Run *run = &self->runs[index];
+  guint n_expected;
+
+  pthread_mutex_lock (&self->lock);
+  n_expected = count_expected_locked (self, start, end);
+  pthread_mutex_unlock (&self->lock);
+
+  pthread_mutex_lock (&run->lock);
+  run->n_returned = is_returned ? run->n_returned + 1 : 0;
+  if (run->is_filled && !run->is_fetched && run->n_returned == n_expected)
+    {
+      for (guint64 at = start; at < end; at = get_unit_end (self, at))
+        advise (self, get_head_end (self, at), get_unit_end (self, at), MADV_DONTNEED);
+      run->is_filled = FALSE;
+    }
+  pthread_mutex_unlock (&run->lock);
+}
+
+/* PS_NONE when there is none. */
+static guint32
+find_run (PsUnitStream *self, guint64 offset)
+{
+  PsAddresses starts = { self->starts, wait_for (self, offset) };
+
+  if (offset >= self->compression.size || atomic_load (&self->failed))
+    return PS_NONE;
+  return ps_addresses_from (&starts, offset + 1) - 1;
 }
 
 gboolean
 ps_unit_stream_fetch (PsUnitStream *self, guint64 offset)
 {
-  PsAddresses starts = { self->starts, wait_for (self, offset) };
+  guint32 index = find_run (self, offset);
 
-  if (offset >= self->compression.size || atomic_load (&self->failed))
-    return FALSE;
+  return index != PS_NONE && fill_run (self, index, TRUE);
+}
 
-  fetch_run (ps_addresses_from (&starts, offset + 1) - 1, 0, self);
-  return !atomic_load (&self->failed);
+void
+ps_unit_stream_expect (PsUnitStream *self, const PsAddresses *offsets)
+{
+  guint n_runs;
+
+  pthread_mutex_lock (&self->lock);
+  g_clear_pointer (&self->expected, g_array_unref);
+  self->expected = g_array_new (FALSE, FALSE, sizeof (guint64));
+  g_array_append_vals (self->expected, offsets->values, offsets->n);
+  n_runs = self->n_runs;
+  pthread_mutex_unlock (&self->lock);
+
+  for (guint i = 0; i < n_runs; i++)
+    settle_run (self, i, FALSE);
+}
+
+gboolean
+ps_unit_stream_borrow (PsUnitStream *self, guint64 offset)
+{
+  guint32 index = find_run (self, offset);
+
+  return index != PS_NONE && fill_run (self, index, FALSE);
+}
+
+void
+ps_unit_stream_return (PsUnitStream *self, guint64 offset)
+{
+  guint32 index = find_run (self, offset);
+
+  if (index != PS_NONE)
+    settle_run (self, index, TRUE);
+}
+
+static void
+fetch_run (guint index, guint worker, gpointer data)
+{
+  fill_run (data, index, TRUE);
 }
 
 gboolean

@@ -97,7 +97,8 @@ read_call (Reader *self, Dwarf_Die *die, gboolean is_gnu)
 
   i = ps_addresses_from (addresses, end - 1);
   if (i < addresses->n && addresses->values[i] == end - 1 &&
-      ps_dwarf_image_follow (self->unit->image,
+      ps_dwarf_image_follow (
+          self->unit->image,
           dwarf_attr (die, is_gnu ? DW_AT_abstract_origin : DW_AT_call_origin, &attribute),
           &callee))
     self->callees[i] = ps_subprograms_get_symbol (self->unit->origins, &callee);

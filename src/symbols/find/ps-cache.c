@@ -1,5 +1,5 @@
-/* An entry is a checksum and then the contents. The checksum begins from the stamp, so a stale
- * entry fails it as a damaged one does. Entries appear by rename(), whole, so there is no lock. */
+/* An entry is a checksum and then the contents. The checksum begins from its id, name and stamp, so
+ * a stale entry fails it as a damaged one does. Entries appear whole, by rename(), with no lock. */
 
 #include "config.h"
 
@@ -18,7 +18,7 @@
 #include "ps-sort.h"
 #include "ps-text.h"
 
-#define SUFFIX ".index"
+#define SUFFIX ".cache"
 
 typedef struct
 {
@@ -30,21 +30,30 @@ typedef struct
 char *
 ps_cache_dup_folder (void)
 {
-  return g_build_filename (g_get_user_cache_dir (), "perfscope", "debug-index", NULL);
+  return g_build_filename (g_get_user_cache_dir (), "perfscope", "debug-info", NULL);
+}
+
+char *
+ps_cache_stamp_file (const struct stat *status)
+{
+  return g_strdup_printf ("%ju %jd %jd.%ld %jd.%ld", (uintmax_t) status->st_ino,
+                          (intmax_t) status->st_size, (intmax_t) status->st_mtim.tv_sec,
+                          status->st_mtim.tv_nsec, (intmax_t) status->st_ctim.tv_sec,
+                          status->st_ctim.tv_nsec);
 }
 
 static char *
-dup_path (const char *folder, const PsBuildId *id)
+dup_path (const char *folder, const PsBuildId *id, const char *name)
 {
   g_autofree char *hex = ps_build_id_to_string (id);
 
-  return g_strconcat (folder, "/", hex, SUFFIX, NULL);
+  return g_strconcat (folder, "/", hex, "-", name, SUFFIX, NULL);
 }
 
 static guint64
-start_checksum (const char *stamp)
+start_checksum (const char *path, const char *stamp)
 {
-  g_autofree char *text = g_strconcat (PACKAGE_VERSION " ", stamp, NULL);
+  g_autofree char *text = g_strjoin (" ", strrchr (path, '/'), PACKAGE_VERSION, stamp, NULL);
 
   return crc64_ecma_refl (0, (guint8 *) text, strlen (text) + 1);
 }
@@ -56,7 +65,7 @@ is_private (const struct stat *status)
 }
 
 static GBytes *
-read_entry (int fd, const char *stamp)
+read_entry (int fd, guint64 seed)
 {
   g_autoptr (GBytes) contents = NULL;
   struct stat status;
@@ -72,7 +81,7 @@ read_entry (int fd, const char *stamp)
   size = status.st_size - sizeof checksum;
   contents = ps_file_bytes_allocate (size, &data);
   if (contents == NULL || !ps_read_at (fd, data, size, sizeof checksum) ||
-      crc64_ecma_refl (start_checksum (stamp), data, size) != checksum)
+      crc64_ecma_refl (seed, data, size) != checksum)
     return NULL;
 
   futimens (fd, NULL);
@@ -80,17 +89,17 @@ read_entry (int fd, const char *stamp)
 }
 
 GBytes *
-ps_cache_load (const PsBuildId *id, const char *stamp)
+ps_cache_load (const PsBuildId *id, const char *name, const char *stamp)
 {
   g_autofree char *folder = ps_cache_dup_folder ();
-  g_autofree char *path = dup_path (folder, id);
+  g_autofree char *path = dup_path (folder, id, name);
   int fd = open (path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
   GBytes *contents;
 
   if (fd < 0)
     return NULL;
 
-  contents = read_entry (fd, stamp);
+  contents = read_entry (fd, start_checksum (path, stamp));
   close (fd);
   return contents;
 }
@@ -145,7 +154,7 @@ prune (void)
     {
       const Entry *entry = &g_array_index (entries, Entry, i);
 
-      if (entry->size > PS_CACHE_MAX_SIZE - total)
+      if (i >= PS_CACHE_MAX_ENTRIES || entry->size > PS_CACHE_MAX_SIZE - total)
         g_unlink (entry->path);
       else
         total += entry->size;
@@ -176,9 +185,9 @@ make_folder (const char *folder)
 }
 
 static gboolean
-write_entry (int fd, const char *stamp, const GPtrArray *pieces)
+write_entry (int fd, guint64 seed, const GPtrArray *pieces)
 {
-  guint64 checksum = start_checksum (stamp), at = sizeof checksum;
+  guint64 checksum = seed, at = sizeof checksum;
   struct rlimit limit;
 
   /* To write past the user's limit would end the process. */
@@ -200,10 +209,10 @@ write_entry (int fd, const char *stamp, const GPtrArray *pieces)
 }
 
 void
-ps_cache_store (const PsBuildId *id, const char *stamp, const GPtrArray *pieces)
+ps_cache_store (const PsBuildId *id, const char *name, const char *stamp, const GPtrArray *pieces)
 {
   g_autofree char *folder = ps_cache_dup_folder ();
-  g_autofree char *path = dup_path (folder, id);
+  g_autofree char *path = dup_path (folder, id, name);
   g_autofree char *temporary = g_strconcat (path, ".XXXXXX", NULL);
   int fd = make_folder (folder) ? g_mkstemp_full (temporary, O_WRONLY | O_CLOEXEC, 0600) : -1;
   gboolean written;
@@ -211,7 +220,7 @@ ps_cache_store (const PsBuildId *id, const char *stamp, const GPtrArray *pieces)
   if (fd < 0)
     return;
 
-  written = write_entry (fd, stamp, pieces);
+  written = write_entry (fd, start_checksum (path, stamp), pieces);
   if (close (fd) != 0 || !written || g_rename (temporary, path) != 0)
     g_unlink (temporary);
   prune ();

@@ -49,7 +49,7 @@ ps_symbol_options_group_new (PsSymbolOptions *self)
     { "source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->source_maps,
       N_ ("Find source files that were under FROM under TO (repeatable)"), N_ ("FROM=TO") },
     { "no-cache", 0, 0, G_OPTION_ARG_NONE, &self->no_cache,
-      N_ ("Neither use nor save indexes of large debug files") },
+      N_ ("Neither use nor add to the cache of large debug information") },
     { "no-demangle", 0, 0, G_OPTION_ARG_NONE, &self->no_demangle,
       N_ ("Show names as the symbol table has them") },
     { "demangle", 0, G_OPTION_FLAG_HIDDEN | G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE,
