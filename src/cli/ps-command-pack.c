@@ -158,6 +158,9 @@ run (PsCli *cli, GError **error)
   if (has & PS_HAS_PAYLOADS)
     ps_cli_warn ("%s",
                  _ ("The pack has the samples’ payloads, which can hold the program’s data."));
+  if (has & PS_HAS_ACCESSES)
+    ps_cli_warn ("%s", _ ("The pack names the variables and files that samples touched, and the "
+                          "fields of those variables."));
   return TRUE;
 }
 

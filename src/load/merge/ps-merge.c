@@ -28,6 +28,7 @@ typedef struct
   Part *parts;
   guint n_parts;
   gboolean keeps_times;
+  PsProfile *const *profiles;
 } Merge;
 
 /* Each machine counts time from its own start. */
@@ -315,6 +316,9 @@ add_rows (const Merge *self, gboolean wall_clock, PsSamples *to)
       for (guint32 row = 0; row < from->n; row++, id++)
         copy_row (self, part, from, row, to, places[id]);
     }
+
+  if (!wall_clock)
+    self->profile->data = ps_merge_data (self->interner, self->profiles, self->n_parts, places);
 }
 
 static gboolean
@@ -364,7 +368,7 @@ ps_merge_profiles (PsProfileBuilder *builder, PsProfile *const *profiles, guint 
   g_autoptr (PsMergedCode) code = ps_merged_code_new (interner, profiles, n);
   g_autofree Part *parts = g_new0 (Part, n);
   PsProfile *profile = builder->profile;
-  Merge self = { profile, interner, parts, n, share_clock (profiles, n) };
+  Merge self = { profile, interner, parts, n, share_clock (profiles, n), profiles };
   gboolean fits;
 
   for (guint i = 0; i < n; i++)

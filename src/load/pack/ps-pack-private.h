@@ -20,6 +20,9 @@ G_BEGIN_DECLS
 void ps_pack_transfer_header (PsCodec *codec, PsFileInfo *info, PsAttrTable *table);
 void ps_pack_transfer_tables (PsCodec *codec, PsProfile *profile, const PsAttrTable *table);
 
+/* Once the samples are there. */
+void ps_pack_transfer_data (PsCodec *codec, PsProfile *profile);
+
 /* Reading leaves the profiles of the runs NULL. */
 void ps_pack_transfer_enclosures (PsCodec *codec, PsEnclosures *self, const PsProfile *profile);
 

@@ -546,6 +546,9 @@ ps_pack_transfer_tables (PsCodec *codec, PsProfile *profile, const PsAttrTable *
   transfer_times (codec, profile);
   transfer_samples (codec, profile, &profile->samples);
   transfer_samples (codec, profile, &profile->wall_clock);
-  if (codec->version >= 2)
-    transfer_schedule (codec, profile);
+  if (codec->version < 2)
+    return;
+
+  transfer_schedule (codec, profile);
+  ps_pack_transfer_data (codec, profile);
 }

@@ -197,3 +197,24 @@ ps_kernel_resolve (PsKernel *self,
     }
   return names;
 }
+
+PsBinary *
+ps_kernel_get_image (PsKernel *self, guint64 *shift)
+{
+  *shift = get_image (self)->shift;
+  return get_image (self)->image;
+}
+
+gboolean
+ps_kernel_find_listed_variable (PsKernel *self, guint64 address, PsDataSymbol *symbol)
+{
+  const PsKernelSource *list = get_list (self);
+
+  if (list->list == NULL ||
+      !ps_kallsyms_find_variable (list->list, list->same_boot ? PS_KALLSYMS_ANY : NULL,
+                                  address - list->shift, symbol))
+    return FALSE;
+
+  symbol->start += list->shift;
+  return TRUE;
+}

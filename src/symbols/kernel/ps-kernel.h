@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ps-finder.h"
-#include "ps-names.h"
+#include "ps-variables.h"
 
 G_BEGIN_DECLS
 
@@ -35,5 +35,11 @@ PsNames *ps_kernel_resolve (PsKernel *self,
                             guint n,
                             PsDetail detail,
                             PsBinaryStatus *status);
+
+/* The vmlinux, or NULL. Run-time addresses are @shift higher than its own. */
+PsBinary *ps_kernel_get_image (PsKernel *self, guint64 *shift);
+
+/* For when there is none: the variable at a run-time @address, by the list of symbols. */
+gboolean ps_kernel_find_listed_variable (PsKernel *self, guint64 address, PsDataSymbol *symbol);
 
 G_END_DECLS
