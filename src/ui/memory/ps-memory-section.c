@@ -2,14 +2,9 @@
 
 #include "config.h"
 
-#include "ps-feature.h"
+#include "ps-memory-section.h"
 
 #include <glib/gi18n.h>
-
-#include "ps-split-section.h"
-
-#define PS_TYPE_MEMORY_SECTION (ps_memory_section_get_type ())
-G_DECLARE_FINAL_TYPE (PsMemorySection, ps_memory_section, PS, MEMORY_SECTION, PsSplitSection)
 
 struct _PsMemorySection
 {
@@ -33,12 +28,3 @@ ps_memory_section_init (PsMemorySection *self)
                                         "action-name", "win.by-weight", "tooltip-text",
                                         _ ("Weigh Samples by Their Latency on Every Page"), NULL));
 }
-
-static void
-window_added (PsWindow *window)
-{
-  ps_window_add_overview_section (window, PS_TYPE_MEMORY_SECTION);
-  ps_window_add_details_section (window, PS_TYPE_MEMORY_SECTION);
-}
-
-const PsFeature ps_feature_memory = { .window_added = window_added };
