@@ -4,11 +4,13 @@
 #include <string.h>
 
 #include "ps-annotation-writer.h"
+#include "ps-choice.h"
 #include "ps-cli.h"
 #include "ps-rewrite.h"
 
 static char *objdump;
 static char *binary;
+static char *syntax_name;
 static gboolean no_source;
 static gboolean no_asm;
 static int context = 3;
@@ -20,6 +22,8 @@ static const GOptionEntry entries[] = {
     N_ ("Source lines to show around those with cost (3)"), N_ ("N") },
   { "no-source", 0, 0, G_OPTION_ARG_NONE, &no_source, N_ ("Leave out the source lines") },
   { "no-asm", 0, 0, G_OPTION_ARG_NONE, &no_asm, N_ ("Leave out the instructions") },
+  { "syntax", 0, 0, G_OPTION_ARG_STRING, &syntax_name,
+    N_ ("How x86 instructions are written (att)"), "att|intel" },
   { "objdump", 0, 0, G_OPTION_ARG_FILENAME, &objdump, N_ ("The disassembler to run"),
     N_ ("PROGRAM") },
   { NULL },
@@ -44,9 +48,12 @@ run (PsCli *cli, GError **error)
   g_autoptr (PsSelection) selection = NULL;
   g_autoptr (PsAnnotation) annotation = NULL;
   g_autoptr (GPtrArray) sources = NULL;
+  g_autoptr (PsCodeReader) reader = NULL;
   guint32 function;
+  guint syntax = PS_SYNTAX_ATT;
 
   if (!check_options (cli, error) ||
+      !ps_parse_choice ("--syntax", syntax_name, "att|intel", 0, &syntax, error) ||
       (selection = ps_cli_select (cli, PS_DETAIL_LINES, error)) == NULL)
     return FALSE;
 
@@ -62,10 +69,11 @@ run (PsCli *cli, GError **error)
       return FALSE;
     }
 
+  reader = ps_code_reader_new (selection->profile, &cli->symbols, objdump, NULL);
   annotation = ps_annotation_new (selection, function, NULL);
   if (!no_asm)
     {
-      g_autoptr (PsListing) listing = ps_listing_new (annotation, &cli->symbols, objdump, NULL);
+      g_autoptr (PsListing) listing = ps_listing_new (annotation, reader, syntax, NULL);
 
       ps_annotation_unref (annotation);
       annotation = ps_annotation_new (selection, function, listing);
@@ -76,9 +84,9 @@ run (PsCli *cli, GError **error)
       sources = g_ptr_array_new_with_free_func ((GDestroyNotify) ps_source_file_unref);
       for (guint i = 0; i < annotation->files->len; i++)
         g_ptr_array_add (sources,
-                         ps_annotation_load_source (
-                             annotation, g_array_index (annotation->files, PsAnnotatedFile, i).name,
-                             &cli->symbols, NULL));
+                         ps_code_reader_load_source (
+                             reader, function,
+                             g_array_index (annotation->files, PsAnnotatedFile, i).name, NULL));
     }
 
   if (cli->json)

@@ -65,7 +65,10 @@ code_clear (gpointer data)
   PsEnclosedCode *self = data;
 
   for (guint i = 0; i < self->functions->len; i++)
-    g_array_unref (g_array_index (self->functions, PsEnclosedFunction, i).instructions);
+    {
+      g_array_unref (g_array_index (self->functions, PsEnclosedFunction, i).instructions);
+      g_array_unref (g_array_index (self->functions, PsEnclosedFunction, i).loops);
+    }
   for (guint i = 0; i < self->sources->len; i++)
     g_array_unref (g_array_index (self->sources, PsEnclosedSource, i).lines);
   g_array_unref (self->functions);
@@ -82,8 +85,8 @@ ps_enclosed_code_unref (PsEnclosedCode *self)
 PsEnclosedFunction *
 ps_enclosed_code_add_function (PsEnclosedCode *self, guint32 function)
 {
-  PsEnclosedFunction entry = { function,
-                               g_array_new (FALSE, TRUE, sizeof (PsEnclosedInstruction)) };
+  PsEnclosedFunction entry = { function, g_array_new (FALSE, TRUE, sizeof (PsEnclosedInstruction)),
+                               g_array_new (FALSE, TRUE, sizeof (PsEnclosedLoop)) };
 
   g_array_append_val (self->functions, entry);
   return &g_array_index (self->functions, PsEnclosedFunction, self->functions->len - 1);

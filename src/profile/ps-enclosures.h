@@ -30,13 +30,22 @@ typedef struct
   const char *text, *host, *inlined;
   const char *own_file, *innermost_file;
   guint32 own_line, innermost_line;
-  gboolean after_gap;
+  gboolean after_gap, starts_block;
+  guint32 flow, loop; /* not checked: a PsFlow, and a loop's number from 1 or else zero */
+  const char *intel;  /* `text` in Intel's syntax */
 } PsEnclosedInstruction;
+
+typedef struct
+{
+  guint64 head;
+  guint32 outer; /* as an instruction's `loop` */
+} PsEnclosedLoop;
 
 typedef struct
 {
   guint32 function;
   GArray *instructions; /* PsEnclosedInstruction, rising and apart; may be empty */
+  GArray *loops;        /* PsEnclosedLoop */
 } PsEnclosedFunction;
 
 typedef struct

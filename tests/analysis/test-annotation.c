@@ -13,7 +13,8 @@ static PsAnnotation *
 annotate (PsSelection *selection, guint32 function)
 {
   g_autoptr (PsAnnotation) first = ps_annotation_new (selection, function, NULL);
-  g_autoptr (PsListing) listing = ps_listing_new (first, NULL, NULL, NULL);
+  g_autoptr (PsCodeReader) reader = ps_code_reader_new (selection->profile, NULL, NULL, NULL);
+  g_autoptr (PsListing) listing = ps_listing_new (first, reader, PS_SYNTAX_ATT, NULL);
 
   g_assert_true (ps_listing_covers (listing, first));
   return ps_annotation_new (selection, function, listing);
@@ -158,7 +159,7 @@ count_loop_branches (const PsAnnotation *model,
                                       loop->innermost.line);
   *of_line = line->branches;
   return g_array_index (annotation->instructions, PsInstruction,
-                        ps_annotation_find_instruction (annotation, loop->address))
+                        ps_instructions_find (annotation->instructions, loop->address))
       .branches;
 }
 

@@ -49,7 +49,7 @@ explain_source (GString *notes,
     add_note (notes, _ ("The pack has only the hot functions’ lines of “%s”."), name);
 
   if (file != NULL && !source->excerpt &&
-      g_array_index (file->lines, PsAnnotatedLine, file->lines->len - 1).line > source->lines->len)
+      g_array_index (file->lines, PsAnnotatedLine, file->lines->len - 1).line > source->n_lines)
     add_note (notes,
               _ ("“%s” is shorter than the file that was compiled, so costs may be beside the "
                  "wrong lines."),
@@ -65,6 +65,17 @@ explain_source (GString *notes,
     add_note (notes,
               _ ("“%s” was not found. This is the file of the same name beside the recording."),
               source->name);
+}
+
+gboolean
+ps_annotation_doubts_source (const PsAnnotation *self, const PsSourceFile *source)
+{
+  const PsProfile *profile = self->selection->profile;
+  g_autoptr (GString) notes = g_string_new (NULL);
+
+  explain_source (notes, &profile->dsos[profile->functions[self->function].dso],
+                  ps_annotation_find_file (self, source->name), source);
+  return notes->len > 0;
 }
 
 /* Whether its code has lines under another name. */

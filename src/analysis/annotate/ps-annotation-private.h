@@ -43,6 +43,7 @@ typedef struct
   GArray *places, *place_tallies;
   GArray *tallies;  /* after the fixed ones come those of the listing, in its order */
   PsIdMap lines;    /* (file, line) to tally; line 0 is the whole file */
+  PsIdMap loops;    /* number to tally */
   PsIdMap unlisted; /* address to tally */
   guint32 n_listed;
 } Builder;
@@ -51,6 +52,17 @@ static inline Tally *
 get_tally (Builder *self, guint32 id)
 {
   return &g_array_index (self->tallies, Tally, id);
+}
+
+static inline guint32
+intern_tally (Builder *self, PsIdMap *map, guint64 key, guint32 file, guint32 line)
+{
+  guint32 id = ps_id_map_intern (map, key, self->tallies->len);
+  Tally tally = { .file = file, .line = line };
+
+  if (id == self->tallies->len)
+    g_array_append_val (self->tallies, tally);
+  return id;
 }
 
 static inline Place *
@@ -63,5 +75,8 @@ get_place (Builder *self, guint32 site)
 
 /* Adds the selection's branch records to the tallies of their instructions and lines. */
 void ps_annotation_sum_branches (Builder *self);
+
+/* Fills the result from the tallies. */
+void ps_annotation_collect (Builder *self);
 
 G_END_DECLS

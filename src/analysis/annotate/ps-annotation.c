@@ -1,22 +1,7 @@
 #include "ps-annotation-private.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "ps-calls.h"
 #include "ps-rewrite.h"
-#include "ps-sort.h"
-
-static guint32
-intern_tally (Builder *self, PsIdMap *map, guint64 key, guint32 file, guint32 line)
-{
-  guint32 id = ps_id_map_intern (map, key, self->tallies->len);
-  Tally tally = { .file = file, .line = line };
-
-  if (id == self->tallies->len)
-    g_array_append_val (self->tallies, tally);
-  return id;
-}
 
 static void
 choose_functions (Builder *self)
@@ -68,6 +53,24 @@ find_charged_frame (Builder *self, const PsLocation *location)
 }
 
 static void
+add_loop_tallies (Builder *self, guint32 instruction)
+{
+  const PsListing *listing = self->result->listing;
+
+  if (instruction >= N_FIXED_TALLIES + self->n_listed)
+    return;
+
+  for (guint32 loop =
+           g_array_index (listing->instructions, PsInstruction, instruction - N_FIXED_TALLIES).loop;
+       loop != 0; loop = ps_loops_get (listing->loops, loop)->outer)
+    {
+      guint32 tally = intern_tally (self, &self->loops, loop, PS_NONE, 0);
+
+      g_array_append_val (self->place_tallies, tally);
+    }
+}
+
+static void
 add_place (Builder *self, guint32 id, guint32 innermost, guint32 outermost)
 {
   const PsLocation *location = &self->profile->locations[id];
@@ -87,6 +90,7 @@ add_place (Builder *self, guint32 id, guint32 innermost, guint32 outermost)
   g_array_append_val (self->place_tallies, tally);
   if (place.instruction != PS_NONE)
     g_array_append_val (self->place_tallies, place.instruction);
+  add_loop_tallies (self, place.instruction);
 
   for (guint32 i = outermost + 1; i-- > innermost;)
     {
@@ -148,17 +152,37 @@ find_owners (Builder *self)
   return owners;
 }
 
+/* A wait is self cost of the frame that waited, as in the list of functions. */
+static void
+charge_wait (Builder *self, const PsCall *call)
+{
+  const PsFrame *frame = &self->profile->frames[call->waiter];
+  guint32 line = ps_id_map_get (&self->lines, ps_pair (frame->file, frame->line));
+
+  if (self->wanted[frame->function])
+    ps_cost_add (&get_tally (self, TALLY_FUNCTION)->self, call->self);
+  if (line != PS_NONE && frame->line != 0)
+    ps_cost_add (&get_tally (self, line)->self, call->self);
+}
+
 static void
 charge_self (Builder *self, const PsCall *call)
 {
   const Place *place = &g_array_index (self->places, Place, call->place);
 
+  if (place->instruction != PS_NONE)
+    ps_cost_add (&get_tally (self, place->instruction)->self, call->self);
+
+  if (call->waiter != PS_NONE)
+    {
+      charge_wait (self, call);
+      return;
+    }
+
   if (place->is_self)
     ps_cost_add (&get_tally (self, TALLY_FUNCTION)->self, call->self);
   if (place->line != PS_NONE)
     ps_cost_add (&get_tally (self, place->line)->self, call->self);
-  if (place->instruction != PS_NONE)
-    ps_cost_add (&get_tally (self, place->instruction)->self, call->self);
 }
 
 static void
@@ -213,196 +237,6 @@ sum_costs (Builder *self)
     }
 }
 
-static gboolean
-is_empty (const Tally *tally)
-{
-  return tally->total.samples == 0 && tally->branches.taken == 0;
-}
-
-static int
-compare_lines (gconstpointer a, gconstpointer b)
-{
-  return PS_COMPARE (((const PsAnnotatedLine *) a)->line, ((const PsAnnotatedLine *) b)->line);
-}
-
-static int
-compare_files (gconstpointer a, gconstpointer b, gpointer selection)
-{
-  const PsAnnotatedFile *x = a, *y = b;
-
-  if (x->inlined != y->inlined)
-    return x->inlined - y->inlined;
-  return PS_COMPARE (ps_selection_value (selection, y->total),
-                     ps_selection_value (selection, x->total));
-}
-
-static int
-compare_instructions (gconstpointer a, gconstpointer b)
-{
-  return PS_COMPARE (((const PsInstruction *) a)->address, ((const PsInstruction *) b)->address);
-}
-
-static void
-finish_file (PsAnnotatedFile *file, const PsSelection *selection)
-{
-  guint64 most = 0;
-
-  g_array_sort (file->lines, compare_lines);
-  for (guint i = 0; i < file->lines->len; i++)
-    file->inlined &= g_array_index (file->lines, PsAnnotatedLine, i).inlined;
-
-  for (guint i = 0; i < file->lines->len; i++)
-    {
-      const PsAnnotatedLine *line = &g_array_index (file->lines, PsAnnotatedLine, i);
-      guint64 value = ps_selection_value (selection, line->total);
-
-      if (line->inlined == file->inlined && (file->hottest_line == 0 || value > most))
-        {
-          most = value;
-          file->hottest_line = line->line;
-        }
-    }
-}
-
-static void
-collect_files (Builder *self)
-{
-  GArray *files = self->result->files;
-  g_auto (PsIdMap) indexes = { 0 };
-
-  for (guint32 id = N_FIXED_TALLIES + self->n_listed; id < self->tallies->len; id++)
-    {
-      const Tally *tally = get_tally (self, id);
-      PsAnnotatedLine line = { tally->line, !tally->own, tally->self, tally->total,
-                               tally->branches };
-      guint32 index;
-
-      if (tally->line == 0 || is_empty (tally))
-        continue;
-
-      index = ps_id_map_intern (&indexes, tally->file, files->len);
-      if (index == files->len)
-        {
-          PsAnnotatedFile file = {
-            .name = self->profile->files[tally->file],
-            .lines = g_array_new (FALSE, FALSE, sizeof (PsAnnotatedLine)),
-            .total =
-                get_tally (self, ps_id_map_get (&self->lines, ps_pair (tally->file, 0)))->total,
-            .inlined = TRUE,
-          };
-
-          g_array_append_val (files, file);
-        }
-      g_array_append_val (g_array_index (files, PsAnnotatedFile, index).lines, line);
-    }
-
-  for (guint i = 0; i < files->len; i++)
-    finish_file (&g_array_index (files, PsAnnotatedFile, i), self->result->selection);
-  g_array_sort_with_data (files, compare_files, self->result->selection);
-}
-
-static PsSourceLine
-line_of_frame (const PsProfile *profile, const PsFrame *frame)
-{
-  return (PsSourceLine){ frame->file != PS_NONE ? profile->files[frame->file] : NULL, frame->line };
-}
-
-static void
-add_instruction (Builder *self, PsInstruction instruction, const Tally *tally)
-{
-  instruction.self = tally->self;
-  instruction.total = tally->total;
-  instruction.branches = tally->branches;
-  if (instruction.branches.targets != NULL)
-    g_array_ref (instruction.branches.targets);
-  g_array_append_val (self->result->instructions, instruction);
-}
-
-static void
-collect_instructions (Builder *self)
-{
-  const PsProfile *profile = self->profile;
-
-  for (guint32 i = 0; i < self->n_listed; i++)
-    add_instruction (self, g_array_index (self->result->listing->instructions, PsInstruction, i),
-                     get_tally (self, N_FIXED_TALLIES + i));
-
-  for (guint i = 0; i < self->places->len; i++)
-    {
-      const Place *place = &g_array_index (self->places, Place, i);
-      const PsLocation *location = &profile->locations[place->location];
-      const PsFrame *innermost = &profile->frames[location->first_frame];
-      const PsFrame *physical = innermost + location->n_frames - 1;
-      Tally *tally;
-
-      if (place->instruction == PS_NONE || place->instruction < N_FIXED_TALLIES + self->n_listed)
-        continue;
-
-      /* `open` is free by now, and marks an address that another place has already added. */
-      tally = get_tally (self, place->instruction);
-      if (is_empty (tally) || tally->open++ > 0)
-        continue;
-
-      add_instruction (self,
-                       (PsInstruction){
-                           .address = location->address,
-                           .piece = location->symbol_start,
-                           .host = profile->functions[physical->function].name,
-                           .own = line_of_frame (profile, &profile->frames[place->own_frame]),
-                           .innermost = line_of_frame (profile, innermost),
-                           .inlined = self->wanted[innermost->function]
-                                          ? NULL
-                                          : profile->functions[innermost->function].name,
-                       },
-                       tally);
-    }
-
-  g_array_sort (self->result->instructions, compare_instructions);
-}
-
-typedef struct
-{
-  PsCodeRange range;
-  guint64 weight;
-} Piece;
-
-static int
-compare_pieces (gconstpointer a, gconstpointer b)
-{
-  return PS_COMPARE (((const Piece *) b)->weight, ((const Piece *) a)->weight);
-}
-
-static void
-collect_pieces (Builder *self)
-{
-  g_autoptr (GArray) pieces = g_array_new (FALSE, FALSE, sizeof (Piece));
-  g_autofree guint8 *counted = g_new0 (guint8, self->tallies->len);
-  g_auto (PsIdMap) indexes = { 0 };
-
-  for (guint i = 0; i < self->places->len; i++)
-    {
-      const Place *place = &g_array_index (self->places, Place, i);
-      const PsLocation *location = &self->profile->locations[place->location];
-      Piece piece = { { location->symbol_start, location->symbol_size } };
-      guint32 index;
-
-      if (place->instruction == PS_NONE || location->symbol_size == 0 ||
-          counted[place->instruction] || is_empty (get_tally (self, place->instruction)))
-        continue;
-
-      counted[place->instruction] = TRUE;
-      index = ps_id_map_intern (&indexes, location->symbol_start, pieces->len);
-      if (index == pieces->len)
-        g_array_append_val (pieces, piece);
-      g_array_index (pieces, Piece, index).weight +=
-          ps_selection_value (self->result->selection, get_tally (self, place->instruction)->total);
-    }
-
-  g_array_sort (pieces, compare_pieces);
-  for (guint i = 0; i < pieces->len; i++)
-    g_array_append_val (self->result->pieces, g_array_index (pieces, Piece, i).range);
-}
-
 PsAnnotation *
 ps_annotation_new (PsSelection *selection, guint32 function, PsListing *listing)
 {
@@ -434,6 +268,8 @@ ps_annotation_new (PsSelection *selection, guint32 function, PsListing *listing)
     .only_inlined = TRUE,
     .files = g_array_new (FALSE, FALSE, sizeof (PsAnnotatedFile)),
     .instructions = g_array_new (FALSE, FALSE, sizeof (PsInstruction)),
+    .loops = listing != NULL ? g_array_copy (listing->loops)
+                             : g_array_new (FALSE, FALSE, sizeof (PsLoop)),
     .pieces = g_array_new (FALSE, FALSE, sizeof (PsCodeRange)),
   };
 
@@ -442,9 +278,7 @@ ps_annotation_new (PsSelection *selection, guint32 function, PsListing *listing)
   find_places (&builder);
   sum_costs (&builder);
   ps_annotation_sum_branches (&builder);
-  collect_files (&builder);
-  collect_instructions (&builder);
-  collect_pieces (&builder);
+  ps_annotation_collect (&builder);
 
   self->self = get_tally (&builder, TALLY_FUNCTION)->self;
   self->total = get_tally (&builder, TALLY_FUNCTION)->total;
@@ -456,6 +290,7 @@ ps_annotation_new (PsSelection *selection, guint32 function, PsListing *listing)
   for (guint i = 0; i < tallies->len; i++)
     g_clear_pointer (&get_tally (&builder, i)->branches.targets, g_array_unref);
   ps_id_map_clear (&builder.lines);
+  ps_id_map_clear (&builder.loops);
   ps_id_map_clear (&builder.unlisted);
   return self;
 }
@@ -479,6 +314,7 @@ annotation_clear (gpointer data)
   g_array_unref (self->files);
   g_array_unref (self->functions);
   g_array_unref (self->instructions);
+  g_array_unref (self->loops);
   g_array_unref (self->pieces);
   g_clear_pointer (&self->listing, ps_listing_unref);
   ps_selection_unref (self->selection);
@@ -499,20 +335,13 @@ ps_annotation_find_file (const PsAnnotation *self, const char *name)
   return NULL;
 }
 
-const PsAnnotatedLine *
-ps_annotated_file_find_line (const PsAnnotatedFile *self, guint32 line)
-{
-  PsAnnotatedLine key = { .line = line };
-
-  return bsearch (&key, self->lines->data, self->lines->len, sizeof key, compare_lines);
-}
-
 guint32
-ps_annotation_find_instruction (const PsAnnotation *self, guint64 address)
+ps_annotation_find_jump_target (const PsAnnotation *self, const PsInstruction *jump)
 {
-  PsInstruction key = { .address = address };
-  guint index;
+  /* Where the flow is not known, a jump is what leads to the middle of a symbol. */
+  gboolean is_jump =
+      ps_flow_is_jump (jump->flow) || (jump->flow == PS_FLOW_NEXT && jump->target != jump->piece);
 
-  return g_array_binary_search (self->instructions, &key, compare_instructions, &index) ? index
-                                                                                        : PS_NONE;
+  return is_jump && jump->target != 0 ? ps_instructions_find (self->instructions, jump->target)
+                                      : PS_NONE;
 }

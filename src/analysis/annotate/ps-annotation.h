@@ -1,9 +1,9 @@
 #pragma once
 
+#include "ps-code-reader.h"
 #include "ps-disassembler.h"
 #include "ps-enclosures.h"
 #include "ps-selection.h"
-#include "ps-source-file.h"
 
 G_BEGIN_DECLS
 
@@ -73,9 +73,32 @@ typedef struct
   PsSourceLine innermost;
   const char *inlined; /* the function that `innermost` is in, when that is another one */
   gboolean after_gap;  /* instructions of the host that are not this function's come before it */
+  PsFlow flow;
+  gboolean starts_block;
+  guint32 loop; /* the number of its innermost one, or zero */
   PsCost self, total;
   PsBranchCounts branches;
 } PsInstruction;
+
+/* The one of @instructions that starts at @address, or PS_NONE. */
+guint32 ps_instructions_find (const GArray *instructions, guint64 address);
+
+#define PS_LOOP_MAX_DEPTH 64
+
+/* Loops are numbered from 1, each after the one around it. */
+typedef struct
+{
+  guint64 head;  /* the address at which each iteration starts */
+  guint32 outer; /* or zero */
+  guint32 depth; /* from 1 */
+  PsCost self, total;
+} PsLoop;
+
+static inline PsLoop *
+ps_loops_get (const GArray *loops, guint32 number)
+{
+  return &g_array_index (loops, PsLoop, number - 1);
+}
 
 typedef struct
 {
@@ -91,6 +114,7 @@ typedef struct
   gboolean has_cycles;
   GArray *files;        /* PsAnnotatedFile: the function's own first, then by cost */
   GArray *instructions; /* PsInstruction, by address */
+  GArray *loops;        /* PsLoop */
   GArray *pieces;       /* PsCodeRange: the symbols that hold its cost, heaviest first */
 } PsAnnotation;
 
@@ -101,20 +125,18 @@ void ps_annotation_unref (PsAnnotation *self);
 /* NULL, or PS_NONE, when there is none. */
 const PsAnnotatedFile *ps_annotation_find_file (const PsAnnotation *self, const char *name);
 const PsAnnotatedLine *ps_annotated_file_find_line (const PsAnnotatedFile *self, guint32 line);
-guint32 ps_annotation_find_instruction (const PsAnnotation *self, guint64 address);
 
-/* Finds and reads one of its files, or takes it from the pack. It blocks, and never gives NULL.
- * @options may be NULL. */
-PsSourceFile *ps_annotation_load_source (const PsAnnotation *self,
-                                         const char *name,
-                                         const PsSymbolOptions *options,
-                                         GCancellable *cancellable);
+/* The instruction that @jump leads to, when it is a direct jump within the annotation. */
+guint32 ps_annotation_find_jump_target (const PsAnnotation *self, const PsInstruction *jump);
 
 /* What a reader should know about the lines, about the instructions, and about where samples land.
  * They are translated sentences, one to a line, or NULL. @source may be NULL. */
 char *ps_annotation_explain_lines (const PsAnnotation *self, const PsSourceFile *source);
 char *ps_annotation_explain_instructions (const PsAnnotation *self);
 const char *ps_annotation_explain_skid (const PsAnnotation *self);
+
+/* Whether any of those notes is about @source itself, so that another copy of it could help. */
+gboolean ps_annotation_doubts_source (const PsAnnotation *self, const PsSourceFile *source);
 
 /* Inlined code can be in thousands of symbols. Beyond these, addresses show with no text. */
 #define PS_LISTING_MAX_PIECES 24
@@ -124,8 +146,11 @@ struct _PsListing
 {
   GArray *instructions; /* PsInstruction, by address, with no cost */
   GArray *ends;         /* guint64: where each of them ends */
+  GArray *loops;        /* PsLoop, with no cost */
   GArray *pieces;       /* PsCodeRange: those that were asked for */
-  char *problem;        /* why objdump gave nothing, as a translated sentence; or NULL */
+  PsSyntax syntax;      /* that was asked for */
+  gboolean has_two_syntaxes;
+  char *problem; /* why objdump gave nothing, as a translated sentence; or NULL */
 
   /*< private >*/
   GStringChunk *strings;
@@ -133,11 +158,10 @@ struct _PsListing
 };
 
 /* Disassembles the heaviest pieces of @annotation, unless its pack has them. NULL only when it is
- * cancelled. @options and
- * @objdump may be NULL. */
+ * cancelled. */
 PsListing *ps_listing_new (const PsAnnotation *annotation,
-                           const PsSymbolOptions *options,
-                           const char *objdump,
+                           PsCodeReader *reader,
+                           PsSyntax syntax,
                            GCancellable *cancellable);
 PsListing *ps_listing_ref (PsListing *self);
 void ps_listing_unref (PsListing *self);

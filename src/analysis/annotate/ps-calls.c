@@ -24,9 +24,50 @@ typedef struct
   Costs *costs[PS_MAX_WORKERS];
 } Sums;
 
-static Charge *
-find_calls (const PsProfile *profile, const guint32 *place_of, const guint8 *owners, GArray *calls)
+static guint32
+add_call (GArray *calls, guint32 parent, guint32 place, guint32 waiter)
 {
+  PsCall *caller = &g_array_index (calls, PsCall, parent);
+  PsCall call = { place, parent, 0, caller->first_child, waiter };
+
+  caller->first_child = calls->len;
+  g_array_append_val (calls, call);
+  return calls->len - 1;
+}
+
+/* A wait's own leaf is in no function. Its self cost goes to a call of its own, at the place of the
+ * frame that waited. */
+static void
+charge_wait (const PsSelection *selection,
+             guint32 stack,
+             const guint32 *place_of,
+             GArray *calls,
+             Charge *charge)
+{
+  const PsProfile *profile = selection->profile;
+  guint32 waiter = ps_stack_find_charged (profile, stack, selection->spec->inlines);
+
+  for (PsFrameIter it = ps_frame_iter (profile, stack, selection->spec->inlines);
+       waiter != PS_NONE && ps_frame_iter_next (&it);)
+    if (it.frame->function == waiter)
+      {
+        guint32 place = place_of[it.site->location];
+
+        charge->self = place != PS_NONE
+                           ? add_call (calls, charge->total, place, it.frame - profile->frames)
+                           : 0;
+        return;
+      }
+}
+
+static Charge *
+find_calls (const PsSelection *selection,
+            const guint32 *place_of,
+            const guint8 *owners,
+            GArray *calls)
+{
+  const PsProfile *profile = selection->profile;
+  gboolean has_waits = selection->samples != &profile->samples;
   const PsStackTable *stacks = &profile->stacks;
   g_autofree guint8 *owned = owners != NULL ? ps_new_zeroed (stacks->n, sizeof *owned) : NULL;
   Charge *charges = ps_new_large (stacks->n, sizeof *charges);
@@ -39,13 +80,7 @@ find_calls (const PsProfile *profile, const guint32 *place_of, const guint8 *own
       Charge charge = { charges[parent].total, 0 };
 
       if (place_of[location] != PS_NONE)
-        {
-          PsCall *caller = &g_array_index (calls, PsCall, charge.total);
-          PsCall call = { place_of[location], charge.total, 0, caller->first_child };
-
-          charge.total = charge.self = caller->first_child = calls->len;
-          g_array_append_val (calls, call);
-        }
+        charge.total = charge.self = add_call (calls, charge.total, place_of[location], PS_NONE);
 
       if (owned != NULL)
         {
@@ -53,6 +88,8 @@ find_calls (const PsProfile *profile, const guint32 *place_of, const guint8 *own
           if (!owners[location] && owned[parent])
             charge.self = charges[parent].self;
         }
+      if (has_waits && charge.total != 0 && ps_function_is_wait (stacks->nodes[stack].item))
+        charge_wait (selection, stack, place_of, calls, &charge);
       charges[stack] = charge;
     }
 
@@ -110,7 +147,7 @@ ps_calls_new (const PsSelection *selection,
               const guint8 *owners)
 {
   GArray *array = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (PsCall)), 1);
-  g_autofree Charge *charges = find_calls (selection->profile, place_of, owners, array);
+  g_autofree Charge *charges = find_calls (selection, place_of, owners, array);
   g_autofree guint8 *reaching = find_reaching_paths (&selection->profile->paths, functions);
   PsCall *calls = &g_array_index (array, PsCall, 0);
   Sums sums = { selection, reaching, charges, array->len };

@@ -9,6 +9,8 @@ typedef struct
 {
   guint32 place;
   guint32 parent, first_child, next_sibling;
+  guint32
+      waiter; /* PS_NONE, or one of the profile's frames at the place: `self` is then its waits */
   PsCost self, total;
 } PsCall;
 

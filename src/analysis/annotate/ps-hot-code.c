@@ -23,7 +23,7 @@ typedef struct
 typedef struct
 {
   PsEnclosedCode *code;
-  const PsSymbolOptions *options;
+  PsCodeReader *reader;
   GCancellable *cancellable;
   GArray *sources;
   guint n_instructions;
@@ -46,9 +46,14 @@ keep_text (Collector *self, const char *text)
   return text != NULL ? g_string_chunk_insert_const (self->code->strings, text) : NULL;
 }
 
+/* @intel may be NULL. */
 static void
-add_instructions (Collector *self, GArray *kept, const PsListing *listing)
+add_instructions (Collector *self,
+                  PsEnclosedFunction *function,
+                  const PsListing *listing,
+                  const PsListing *intel)
 {
+  GArray *kept = function->instructions;
   guint64 done = 0;
 
   if (listing->instructions->len > PS_ENCLOSED_MAX_INSTRUCTIONS - self->n_instructions)
@@ -70,7 +75,16 @@ add_instructions (Collector *self, GArray *kept, const PsListing *listing)
         .own_line = it->own.line,
         .innermost_line = it->innermost.line,
         .after_gap = it->after_gap,
+        .starts_block = it->starts_block,
+        .flow = it->flow,
+        .loop = it->loop,
       };
+      guint32 twin =
+          intel != NULL ? ps_instructions_find (intel->instructions, it->address) : PS_NONE;
+
+      if (twin != PS_NONE)
+        copy.intel =
+            keep_text (self, g_array_index (intel->instructions, PsInstruction, twin).text);
 
       if (done <= copy.address && copy.address < copy.end)
         {
@@ -79,6 +93,13 @@ add_instructions (Collector *self, GArray *kept, const PsListing *listing)
         }
     }
   self->n_instructions += kept->len;
+
+  for (guint32 number = 1; number <= MIN (listing->loops->len, kept->len); number++)
+    {
+      const PsLoop *loop = ps_loops_get (listing->loops, number);
+
+      g_array_append_vals (function->loops, &(PsEnclosedLoop){ loop->head, loop->outer }, 1);
+    }
 }
 
 static Source *
@@ -90,8 +111,9 @@ get_source (Collector *self, const PsAnnotation *annotation, const char *name)
     if (g_str_equal (g_array_index (self->sources, Source, i).file->name, name))
       return &g_array_index (self->sources, Source, i);
 
-  source.file = ps_annotation_load_source (annotation, name, self->options, self->cancellable);
-  source.wanted = g_new0 (guint8, source.file->lines->len + 1);
+  source.file =
+      ps_code_reader_load_source (self->reader, annotation->function, name, self->cancellable);
+  source.wanted = g_new0 (guint8, source.file->n_lines + 1);
   g_array_append_val (self->sources, source);
   return &g_array_index (self->sources, Source, self->sources->len - 1);
 }
@@ -99,7 +121,7 @@ get_source (Collector *self, const PsAnnotation *annotation, const char *name)
 static void
 mark_line (const Source *source, guint8 *marks, PsSourceLine place)
 {
-  if (place.line > 0 && place.line <= source->file->lines->len &&
+  if (place.line > 0 && place.line <= source->file->n_lines &&
       g_strcmp0 (place.file, source->file->name) == 0)
     marks[place.line - 1] = TRUE;
 }
@@ -110,7 +132,7 @@ mark_lines (const Source *source, const PsAnnotation *annotation, const PsAnnota
 {
   const PsProfile *profile = annotation->selection->profile;
   const PsFunction *function = &profile->functions[annotation->function];
-  guint n = source->file->lines->len, last = PS_NONE;
+  guint n = source->file->n_lines, last = PS_NONE;
   g_autofree guint8 *own = g_new0 (guint8, n + 1);
 
   if (function->file != PS_NONE)
@@ -148,12 +170,17 @@ static void
 add_function (Collector *self, PsSelection *selection, guint32 function)
 {
   g_autoptr (PsAnnotation) sums = ps_annotation_new (selection, function, NULL);
-  g_autoptr (PsListing) listing = ps_listing_new (sums, self->options, NULL, self->cancellable);
+  g_autoptr (PsListing) listing =
+      ps_listing_new (sums, self->reader, PS_SYNTAX_ATT, self->cancellable);
+  g_autoptr (PsListing) intel = NULL;
   g_autoptr (PsAnnotation) annotation = NULL;
   gboolean has_lines = FALSE;
 
   if (listing == NULL)
     return;
+
+  if (listing->has_two_syntaxes)
+    intel = ps_listing_new (sums, self->reader, PS_SYNTAX_INTEL, self->cancellable);
 
   annotation = ps_annotation_new (selection, function, listing);
   for (guint i = 0; i < annotation->files->len && self->sources->len < PS_ENCLOSED_MAX_SOURCES; i++)
@@ -162,12 +189,11 @@ add_function (Collector *self, PsSelection *selection, guint32 function)
       const Source *source = get_source (self, annotation, file->name);
 
       mark_lines (source, annotation, file);
-      has_lines |= source->file->lines->len > 0;
+      has_lines |= source->file->n_lines > 0;
     }
 
   if (has_lines || listing->instructions->len > 0)
-    add_instructions (self, ps_enclosed_code_add_function (self->code, function)->instructions,
-                      listing);
+    add_instructions (self, ps_enclosed_code_add_function (self->code, function), listing, intel);
 }
 
 static void
@@ -178,13 +204,13 @@ add_sources (Collector *self)
   for (guint i = 0; i < self->sources->len; i++)
     {
       const Source *source = &g_array_index (self->sources, Source, i);
-      const GPtrArray *lines = source->file->lines;
       PsEnclosedSource *kept = NULL;
 
-      for (guint k = 0; k < MIN (lines->len, room); k++)
+      for (guint k = 0; k < MIN (source->file->n_lines, room); k++)
         if (source->wanted[k])
           {
-            PsEnclosedLine line = { k + 1, keep_text (self, lines->pdata[k]) };
+            g_autofree char *text = ps_source_file_dup_line (source->file, k + 1);
+            PsEnclosedLine line = { k + 1, keep_text (self, text) };
 
             if (kept == NULL)
               kept = ps_enclosed_code_add_source (self->code, keep_text (self, source->file->name));
@@ -213,7 +239,9 @@ ps_hot_code_collect (PsSelection *selection,
   g_autoptr (PsEnclosedCode) code = ps_enclosed_code_new ();
   g_autoptr (GArray) sums = ps_sum_functions (selection);
   g_autoptr (GArray) sources = g_array_new (FALSE, FALSE, sizeof (Source));
-  Collector self = { code, options, cancellable, sources };
+  g_autoptr (PsCodeReader) reader =
+      ps_code_reader_new (selection->profile, options, NULL, cancellable);
+  Collector self = { code, reader, cancellable, sources };
   double kept = 0;
 
   g_array_set_clear_func (sources, source_clear);

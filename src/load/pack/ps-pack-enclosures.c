@@ -104,8 +104,24 @@ transfer_instructions (PsCodec *codec, PsEnclosedCode *code, GArray *instruction
       PS_CODEC_NUMBER (codec, it->own_line);
       PS_CODEC_NUMBER (codec, it->innermost_line);
       PS_CODEC_FLAG (codec, it->after_gap);
+      PS_CODEC_FLAG (codec, it->starts_block);
+      PS_CODEC_NUMBER (codec, it->flow);
+      PS_CODEC_NUMBER (codec, it->loop);
+      transfer_text (codec, code, &it->intel, FALSE);
       ps_codec_require (codec,
                         it->text != NULL && before->end <= it->address && it->address < it->end);
+    }
+}
+
+static void
+transfer_loops (PsCodec *codec, GArray *loops, guint32 room)
+{
+  guint32 n = transfer_count (codec, loops, 2, &room);
+
+  for (guint32 i = 0; i < n && !codec->failed; i++)
+    {
+      PS_CODEC_NUMBER (codec, g_array_index (loops, PsEnclosedLoop, i).head);
+      PS_CODEC_NUMBER (codec, g_array_index (loops, PsEnclosedLoop, i).outer);
     }
 }
 
@@ -143,6 +159,7 @@ transfer_code (PsCodec *codec, PsEnclosedCode *code, const PsProfile *profile)
 
       PS_CODEC_INDEX (codec, it->function, profile->n_functions);
       transfer_instructions (codec, code, it->instructions, &instructions);
+      transfer_loops (codec, it->loops, it->instructions->len);
     }
 
   n = ps_codec_index (codec, code->sources->len, PS_ENCLOSED_MAX_SOURCES + 1);

@@ -3,76 +3,31 @@
 #include "ps-annotation-writer.h"
 
 #include <glib/gi18n.h>
-#include <string.h>
 
 #include "ps-cost-output.h"
 #include "ps-format.h"
-#include "ps-json.h"
-#include "ps-text-table.h"
-#include "ps-text.h"
+#include "ps-jumps.h"
+#include "ps-table-writer.h"
 
 #define TAB_WIDTH 8
-#define NAME_CHARS 60
 
-char *
-ps_format_branch_counts (PsBranchCounts counts)
+enum
 {
-  g_autofree char *taken = ps_format_count (counts.taken);
-  g_autofree char *all = ps_format_count (counts.taken + counts.not_taken);
-  g_autofree char *mispredicted = ps_format_count (counts.mispredicted);
+  COLUMN_NUMBER = PS_N_MEASURES,
+  COLUMN_PLACE,
+  COLUMN_ADDRESS,
+  COLUMN_CODE,
+};
 
-  if (counts.taken == 0)
-    return g_strdup ("");
-  if (counts.not_taken == 0)
-    /* Translators: two counts for a branch instruction. */
-    return g_strdup_printf (_ ("taken %s, mispredicted %s"), taken, mispredicted);
-  /* Translators: how often a branch was taken, how often it was reached, and a third count. */
-  return g_strdup_printf (_ ("taken %s of %s, mispredicted %s"), taken, all, mispredicted);
-}
-
-char *
-ps_format_piece (const PsAnnotation *annotation, const PsInstruction *instruction)
+/* The rows of one table: those of a file, or of one piece. */
+typedef struct
 {
-  const PsFunction *functions = annotation->selection->profile->functions;
-  g_autofree char *address = g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", instruction->piece);
-  g_autofree char *host = NULL;
-
-  if (instruction->host == NULL)
-    return g_steal_pointer (&address);
-
-  host = ps_format_short_name (instruction->host, NAME_CHARS);
-
-  /* Text and pprof need not say where a function starts. */
-  if (instruction->piece == 0 && annotation->selection->profile->info->format != PS_FILE_PERF_DATA)
-    return g_steal_pointer (&host);
-
-  for (guint i = 0; i < annotation->functions->len; i++)
-    if (strcmp (functions[g_array_index (annotation->functions, guint32, i)].name,
-                instruction->host) == 0)
-      /* Translators: a function and its address. */
-      return g_strdup_printf (_ ("%s at %s"), host, address);
-
-  /* Translators: a function and its address. */
-  return g_strdup_printf (_ ("Inlined into %s at %s"), host, address);
-}
-
-char *
-ps_format_source_line (PsSourceLine line)
-{
-  const char *slash;
-
-  if (line.file == NULL || line.line == 0)
-    return g_strdup ("");
-
-  slash = strrchr (line.file, '/');
-  return g_strdup_printf ("%s:%u", slash != NULL ? slash + 1 : line.file, line.line);
-}
-
-static const char *
-get_line_text (const PsSourceFile *source, guint32 line)
-{
-  return line >= 1 && line <= source->lines->len ? source->lines->pdata[line - 1] : NULL;
-}
+  const PsAnnotation *annotation;
+  const PsCodeRow *rows;
+  const PsAnnotatedFile *file;
+  const PsSourceFile *source;
+  const PsJumps *jumps;
+} Part;
 
 static char *
 expand_tabs (const char *text)
@@ -103,44 +58,128 @@ print_notes (const char *notes, FILE *out)
     fprintf (out, "%s\n", notes);
 }
 
-static PsTextTable *
-new_cost_table (void)
+static gboolean
+same_line (PsSourceLine a, PsSourceLine b)
 {
-  PsTextTable *table = ps_text_table_new ();
+  return a.line == b.line && g_strcmp0 (a.file, b.file) == 0;
+}
 
-  ps_text_table_add_column (table, _ ("Total"), TRUE);
-  ps_text_table_add_column (table, _ ("Self"), TRUE);
-  return table;
+/* Only where it differs from that of the instruction before. */
+static char *
+format_place (const PsInstruction *it, gboolean is_first)
+{
+  g_autofree char *line = NULL, *inner = NULL;
+
+  if (!is_first && it->piece == it[-1].piece && same_line (it->own, it[-1].own) &&
+      same_line (it->innermost, it[-1].innermost))
+    return NULL;
+
+  line = ps_format_source_line (it->own);
+  inner = ps_format_source_line (it->innermost);
+  return it->inlined != NULL && *inner != '\0' ? g_strconcat (line, " > ", inner, NULL)
+                                               : g_steal_pointer (&line);
+}
+
+/* A loop's way back is drawn heavy. */
+static void
+append_jumps (GString *text, const PsJumps *jumps, PsCodeRow row)
+{
+  static const char *const shapes[][2] = { { "│", "┃" }, { "┌", "┏" }, { "└", "┗" }, { "├", "┣" } };
+  gboolean joined = FALSE, arrives = FALSE;
+
+  for (guint lane = jumps->n_lanes; lane-- > 0;)
+    {
+      PsJumpCell cell = ps_jumps_get_cell (jumps, row, lane);
+
+      if (cell.line == NULL)
+        g_string_append (text, joined ? "─" : " ");
+      else
+        g_string_append (
+            text, shapes[cell.joins ? MAX (cell.down + 2 * cell.up, 1) : 0][cell.line->repeats]);
+      joined |= cell.joins;
+      arrives |= cell.joins && cell.line->target == row.index;
+    }
+
+  if (jumps->n_lanes > 0)
+    g_string_append (text, arrives ? "> " : joined ? "─ " : "  ");
+}
+
+static char *
+format_code (const Part *self, PsCodeRow row)
+{
+  const PsInstruction *it =
+      &g_array_index (self->annotation->instructions, PsInstruction, row.index);
+  g_autofree char *label = row.kind == PS_CODE_ROW_INSTRUCTION
+                               ? g_strdup (it->text)
+                               : ps_format_row_label (row, self->annotation);
+  GString *text = g_string_new (NULL);
+
+  append_jumps (text, self->jumps, row);
+  g_string_append (text, label != NULL ? label : "");
+  return g_strchomp (g_string_free (text, FALSE));
+}
+
+static char *
+format_cell (const Part *self, PsCodeRow row, guint column)
+{
+  const PsInstruction *all = (const PsInstruction *) self->annotation->instructions->data;
+  gboolean is_instruction = row.kind == PS_CODE_ROW_INSTRUCTION;
+  g_autofree char *line = NULL;
+
+  switch (column)
+    {
+    case COLUMN_NUMBER:
+      return row.kind == PS_CODE_ROW_LINE ? g_strdup_printf ("%u", row.index) : g_strdup ("…");
+    case COLUMN_PLACE:
+      return is_instruction ? format_place (&all[row.index], row.index == 0) : NULL;
+    case COLUMN_ADDRESS:
+      return is_instruction ? g_strdup_printf ("%" G_GINT64_MODIFIER "x", all[row.index].address)
+                            : NULL;
+    case COLUMN_CODE:
+      if (self->source == NULL)
+        return format_code (self, row);
+      if (row.kind == PS_CODE_ROW_LINE)
+        line = ps_source_file_dup_line (self->source, row.index);
+      return line != NULL ? expand_tabs (line) : NULL;
+    default:
+      return ps_format_measure (column, row, self->annotation, self->file);
+    }
 }
 
 static void
-add_share (PsTextTable *table, const PsSelection *selection, PsCost cost)
+get_value (gpointer data, guint row, guint column, PsValue *value)
 {
-  ps_text_table_take (table, cost.samples > 0
-                                 ? ps_format_share (ps_selection_share (selection, cost))
-                                 : g_strdup (""));
+  const Part *self = data;
+  char *text = format_cell (self, self->rows[row], column);
+
+  value->text = text != NULL ? text : g_strdup ("");
 }
 
 static void
-add_line_row (PsTextTable *table,
-              const PsAnnotation *annotation,
-              const PsAnnotatedFile *file,
-              const PsSourceFile *source,
-              guint32 number)
+add_column (PsTable *table, guint id, const char *title, PsValueType type)
 {
-  static const PsAnnotatedLine idle = { 0 };
-  const PsAnnotatedLine *line = ps_annotated_file_find_line (file, number);
-  const char *text = get_line_text (source, number);
+  ps_table_add_column (table, &(PsColumn){ id, NULL, title, type });
+}
 
-  if (line == NULL)
-    line = &idle;
+static void
+write_part (Part *self, guint n_rows, FILE *out)
+{
+  g_autoptr (PsTable) table = ps_table_new (n_rows, get_value, self, NULL);
+  gboolean has_lines = self->source != NULL;
 
-  add_share (table, annotation->selection, line->total);
-  add_share (table, annotation->selection, line->self);
-  if (annotation->has_branches)
-    ps_text_table_take (table, ps_format_branch_counts (line->branches));
-  ps_text_table_take (table, number > 0 ? g_strdup_printf ("%u", number) : g_strdup ("…"));
-  ps_text_table_take (table, expand_tabs (text != NULL ? text : ""));
+  for (PsMeasure i = 0; i < PS_N_MEASURES; i++)
+    if (ps_measure_applies (i, self->annotation, has_lines))
+      add_column (table, i, ps_measure_get_title (i), PS_VALUE_COUNT);
+
+  if (has_lines)
+    add_column (table, COLUMN_NUMBER, N_ ("Line"), PS_VALUE_COUNT);
+  else
+    {
+      add_column (table, COLUMN_PLACE, N_ ("Line"), PS_VALUE_TEXT);
+      add_column (table, COLUMN_ADDRESS, N_ ("Address"), PS_VALUE_COUNT);
+    }
+  add_column (table, COLUMN_CODE, has_lines ? N_ ("Source") : N_ ("Instruction"), PS_VALUE_CODE);
+  ps_table_write_text (table, out, 2);
 }
 
 static void
@@ -150,27 +189,8 @@ write_file (const PsAnnotation *annotation,
             guint context,
             FILE *out)
 {
-  g_autoptr (PsTextTable) table = new_cost_table ();
   g_autofree char *notes = ps_annotation_explain_lines (annotation, source);
-  guint64 next = 1;
-
-  if (annotation->has_branches)
-    ps_text_table_add_column (table, _ ("Branches"), FALSE);
-  ps_text_table_add_column (table, _ ("Line"), TRUE);
-  ps_text_table_add_column (table, _ ("Source"), FALSE);
-
-  for (guint i = 0; i < file->lines->len; i++)
-    {
-      guint64 number = g_array_index (file->lines, PsAnnotatedLine, i).line;
-      gboolean present = number <= source->lines->len;
-      guint64 first = present ? number - MIN (number - 1, context) : number;
-      guint64 last = present ? MIN (number + context, source->lines->len) : number;
-
-      if (first > next && i > 0 && present)
-        add_line_row (table, annotation, file, source, 0);
-      for (next = MAX (next, first); next <= last; next++)
-        add_line_row (table, annotation, file, source, next);
-    }
+  g_autoptr (GArray) rows = ps_code_rows_of_lines (file, source->n_lines, context, 1);
 
   fputc ('\n', out);
   if (file->inlined)
@@ -179,74 +199,29 @@ write_file (const PsAnnotation *annotation,
     fputs (source->path != NULL ? source->path : file->name, out);
   fputc ('\n', out);
   print_notes (notes, out);
-  ps_text_table_print (table, out, 2);
-}
-
-static void
-add_instruction_row (PsTextTable *table,
-                     const PsAnnotation *annotation,
-                     const PsInstruction *instruction,
-                     gboolean with_line)
-{
-  g_autofree char *line = ps_format_source_line (instruction->own);
-  g_autofree char *inner = ps_format_source_line (instruction->innermost);
-
-  add_share (table, annotation->selection, instruction->total);
-  add_share (table, annotation->selection, instruction->self);
-  if (annotation->has_branches)
-    ps_text_table_take (table, ps_format_branch_counts (instruction->branches));
-
-  if (!with_line)
-    ps_text_table_add (table, "");
-  else if (instruction->inlined != NULL && *inner != '\0')
-    ps_text_table_take (table, g_strconcat (line, " > ", inner, NULL));
-  else
-    ps_text_table_add (table, line);
-
-  ps_text_table_take (table, instruction->host != NULL || instruction->address != 0
-                                 ? g_strdup_printf ("%" G_GINT64_MODIFIER "x", instruction->address)
-                                 : g_strdup ("…"));
-  ps_text_table_add (table, instruction->text != NULL ? instruction->text : "");
-}
-
-static gboolean
-same_line (PsSourceLine a, PsSourceLine b)
-{
-  return a.line == b.line && g_strcmp0 (a.file, b.file) == 0;
+  write_part (&(Part){ annotation, (const PsCodeRow *) rows->data, file, source }, rows->len, out);
 }
 
 static void
 write_instructions (const PsAnnotation *annotation, FILE *out)
 {
-  static const PsInstruction gap = { 0 };
-  const PsInstruction *all = (const PsInstruction *) annotation->instructions->data;
   g_autofree char *notes = ps_annotation_explain_instructions (annotation);
+  g_autoptr (GArray) array = ps_code_rows_of_instructions (annotation);
+  g_autoptr (PsJumps) jumps = ps_jumps_new (annotation);
+  const PsCodeRow *rows = (const PsCodeRow *) array->data;
 
   if (notes != NULL)
     fprintf (out, "\n%s\n", notes);
 
-  for (guint first = 0, i = 0; first < annotation->instructions->len; first = i)
+  /* Each piece starts with its title, and a blank row parts it from the next. */
+  for (guint first = 0, end = 0; first < array->len; first = ++end)
     {
-      g_autoptr (PsTextTable) table = new_cost_table ();
-      g_autofree char *title = ps_format_piece (annotation, &all[first]);
+      g_autofree char *title = ps_format_row_label (rows[first], annotation);
 
-      if (annotation->has_branches)
-        ps_text_table_add_column (table, _ ("Branches"), FALSE);
-      ps_text_table_add_column (table, _ ("Line"), FALSE);
-      ps_text_table_add_column (table, _ ("Address"), TRUE);
-      ps_text_table_add_column (table, _ ("Instruction"), FALSE);
-
-      for (; i < annotation->instructions->len && all[i].piece == all[first].piece; i++)
-        {
-          if (all[i].after_gap)
-            add_instruction_row (table, annotation, &gap, FALSE);
-          add_instruction_row (table, annotation, &all[i],
-                               i == first || !same_line (all[i].own, all[i - 1].own) ||
-                                   !same_line (all[i].innermost, all[i - 1].innermost));
-        }
-
+      while (end < array->len && rows[end].kind != PS_CODE_ROW_BLANK)
+        end++;
       fprintf (out, "\n%s\n", title);
-      ps_text_table_print (table, out, 2);
+      write_part (&(Part){ annotation, rows + first + 1, .jumps = jumps }, end - first - 1, out);
     }
 }
 
@@ -304,125 +279,4 @@ ps_annotation_write_text (const PsAnnotation *annotation,
     write_instructions (annotation, out);
   if (skid != NULL)
     fprintf (out, "\n%s\n", skid);
-}
-
-static void
-json_branches (PsJson *json, PsBranchCounts counts, gboolean with_passes)
-{
-  if (counts.taken == 0)
-    return;
-
-  ps_json_uint (json, "taken", counts.taken);
-  if (with_passes)
-    ps_json_uint (json, "not_taken", counts.not_taken);
-  ps_json_uint (json, "mispredicted", counts.mispredicted);
-}
-
-static void
-json_notes (PsJson *json, char *notes)
-{
-  g_auto (GStrv) lines = g_strsplit (notes != NULL ? notes : "", "\n", -1);
-
-  for (char **line = lines; *line != NULL; line++)
-    ps_json_string (json, NULL, *line);
-  g_free (notes);
-}
-
-static void
-json_file (PsJson *json,
-           const PsSelection *selection,
-           const PsAnnotatedFile *file,
-           const PsSourceFile *source)
-{
-  ps_json_begin_object (json, NULL);
-  ps_json_string (json, "file", file->name);
-  ps_json_string (json, "path", source->path);
-  ps_json_bool (json, "newer", source->newer);
-  ps_json_uint (json, "hottest_line", file->hottest_line);
-  ps_json_begin_array (json, "lines");
-  for (guint i = 0; i < file->lines->len; i++)
-    {
-      const PsAnnotatedLine *line = &g_array_index (file->lines, PsAnnotatedLine, i);
-
-      ps_json_begin_object (json, NULL);
-      ps_json_uint (json, "line", line->line);
-      ps_json_string (json, "text", get_line_text (source, line->line));
-      ps_json_bool (json, "inlined", line->inlined);
-      ps_cost_output_json (json, selection, line->self, line->total);
-      json_branches (json, line->branches, FALSE);
-      ps_json_end_object (json);
-    }
-  ps_json_end_array (json);
-  ps_json_end_object (json);
-}
-
-static void
-json_instruction (PsJson *json, const PsSelection *selection, const PsInstruction *instruction)
-{
-  ps_json_begin_object (json, NULL);
-  ps_json_address (json, "address", instruction->address);
-  ps_json_string (json, "text", instruction->text);
-  if (instruction->target != 0)
-    ps_json_address (json, "target", instruction->target);
-  ps_json_address (json, "piece", instruction->piece);
-  ps_json_string (json, "host", instruction->host);
-  ps_json_string (json, "file", instruction->own.file);
-  ps_json_uint (json, "line", instruction->own.line);
-  if (instruction->inlined != NULL)
-    {
-      ps_json_begin_object (json, "inlined");
-      ps_json_string (json, "symbol", instruction->inlined);
-      ps_json_string (json, "file", instruction->innermost.file);
-      ps_json_uint (json, "line", instruction->innermost.line);
-      ps_json_end_object (json);
-    }
-  ps_cost_output_json (json, selection, instruction->self, instruction->total);
-  json_branches (json, instruction->branches, instruction->text != NULL);
-  ps_json_end_object (json);
-}
-
-void
-ps_annotation_write_json (const PsAnnotation *annotation,
-                          GPtrArray *sources,
-                          gboolean instructions,
-                          FILE *out)
-{
-  const PsSelection *selection = annotation->selection;
-  const PsFunction *function = &selection->profile->functions[annotation->function];
-  guint n_files = sources != NULL ? sources->len : 0;
-  PsJson json = { .out = out };
-
-  ps_json_begin_object (&json, NULL);
-  ps_json_string (&json, "symbol", function->name);
-  ps_json_string (&json, "signature", function->signature);
-  ps_cost_output_json_names (&json, function);
-  ps_json_string (&json, "dso", selection->profile->dsos[function->dso].name);
-  ps_json_bool (&json, "inlined", annotation->only_inlined);
-  ps_cost_output_json (&json, selection, annotation->self, annotation->total);
-  ps_cost_output_json_samples (&json, "unplaced_samples", selection, annotation->unplaced.samples);
-  ps_cost_output_json_samples (&json, "event_samples", selection, selection->total.samples);
-  ps_json_uint (&json, "event_period", selection->total.period);
-  ps_cost_output_json_heading (&json, selection);
-  ps_json_string (&json, "skid", ps_annotation_explain_skid (annotation));
-
-  ps_json_begin_array (&json, "notes");
-  if (sources != NULL && n_files == 0)
-    json_notes (&json, ps_annotation_explain_lines (annotation, NULL));
-  for (guint i = 0; i < n_files; i++)
-    json_notes (&json, ps_annotation_explain_lines (annotation, sources->pdata[i]));
-  json_notes (&json, ps_annotation_explain_instructions (annotation));
-  ps_json_end_array (&json);
-
-  ps_json_begin_array (&json, "files");
-  for (guint i = 0; i < n_files; i++)
-    json_file (&json, selection, &g_array_index (annotation->files, PsAnnotatedFile, i),
-               sources->pdata[i]);
-  ps_json_end_array (&json);
-
-  ps_json_begin_array (&json, "instructions");
-  for (guint i = 0; instructions && i < annotation->instructions->len; i++)
-    json_instruction (&json, selection,
-                      &g_array_index (annotation->instructions, PsInstruction, i));
-  ps_json_end_array (&json);
-  ps_json_end_object (&json);
 }

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "ps-annotation.h"
+#include "ps-annotation-format.h"
 
 G_BEGIN_DECLS
 
@@ -17,14 +17,5 @@ void ps_annotation_write_json (const PsAnnotation *annotation,
                                GPtrArray *sources,
                                gboolean instructions,
                                FILE *out);
-
-/* "taken 120 of 200, 7 mispredicted"; empty when no branch was taken. */
-char *ps_format_branch_counts (PsBranchCounts counts);
-
-/* What to say above @instruction when it starts a piece: "main at 0x1130", "Inlined into …". */
-char *ps_format_piece (const PsAnnotation *annotation, const PsInstruction *instruction);
-
-/* "p.c:12"; empty when the line is unknown. */
-char *ps_format_source_line (PsSourceLine line);
 
 G_END_DECLS

@@ -16,6 +16,9 @@
 /* Files that were copied along with a recording get their times in no particular order. */
 #define COPY_SECONDS 5
 
+/* A start for each line could be many times the size of the file. */
+#define LINES_PER_START 8
+
 /* Undoes ps_text_sanitize(), for paths that are not UTF-8. */
 static char *
 to_raw_path (const char *name)
@@ -132,20 +135,53 @@ clean_line (const char *start, const char *end)
   return g_string_free (out, FALSE);
 }
 
-static void
-split_lines (PsSourceFile *self, const char *text, gsize size)
+static const char *
+find_line_end (const PsSourceFile *self, const char *line)
 {
-  const char *end = text + size;
+  const char *end = self->text + self->size;
+  const char *newline = memchr (line, '\n', end - line);
 
-  while (text < end)
-    {
-      const char *newline = memchr (text, '\n', end - text);
+  return newline != NULL ? newline : end;
+}
 
-      if (newline == NULL)
-        newline = end;
-      g_ptr_array_add (self->lines, clean_line (text, newline));
-      text = newline + 1;
-    }
+static void
+take_text (PsSourceFile *self, char *text, gsize size)
+{
+  g_free (self->text);
+  self->text = text;
+  self->size = size;
+  self->n_lines = 0;
+  g_array_set_size (self->starts, 0);
+  g_clear_pointer (&self->problem, g_free);
+
+  for (gsize start = 0; start < size; start = find_line_end (self, text + start) - text + 1)
+    if (self->n_lines++ % LINES_PER_START == 0)
+      g_array_append_val (self->starts, start);
+}
+
+void
+ps_source_file_take_excerpt (PsSourceFile *self, char *text)
+{
+  self->excerpt = TRUE;
+  g_clear_pointer (&self->raw_path, g_free);
+  g_free (self->path);
+  self->path = g_strdup (self->name);
+  take_text (self, text, strlen (text));
+}
+
+char *
+ps_source_file_dup_line (const PsSourceFile *self, guint32 number)
+{
+  const char *line, *end;
+
+  if (number == 0 || number > self->n_lines)
+    return NULL;
+
+  line = self->text + g_array_index (self->starts, gsize, (number - 1) / LINES_PER_START);
+  for (guint i = 0; i < (number - 1) % LINES_PER_START; i++)
+    line = find_line_end (self, line) + 1;
+  end = find_line_end (self, line);
+  return self->excerpt ? g_strndup (line, end - line) : clean_line (line, end);
 }
 
 /* The first file that is there but of no use is the one to explain. */
@@ -198,24 +234,28 @@ try_path (PsSourceFile *self, const char *path, gint64 built)
       return FALSE;
     }
 
-  g_clear_pointer (&self->problem, g_free);
-  g_ptr_array_set_size (self->lines, 0);
+  g_free (self->raw_path);
+  self->raw_path =
+      g_path_is_absolute (path) ? g_strdup (path) : g_canonicalize_filename (path, NULL);
   g_free (self->path);
   self->path = g_strdup (shown);
   self->newer = built > 0 && status.st_mtime > built;
-  split_lines (self, text, size);
+  take_text (self, g_steal_pointer (&text), size);
   return TRUE;
 }
 
-/* The example's sources are installed with it, so they are the right ones whatever their dates. */
+/* The example's sources come with it, so they are the right ones whatever their dates, and wherever
+ * they have been copied along with it. */
 static gboolean
-holds_example (const char *folder)
+is_of_example (const PsSourceFile *self, const char *base)
 {
-  g_autofree char *own = ps_paths_find_data ("example");
-  struct stat one, other;
+  g_autofree char *name = g_build_filename ("example", base, NULL);
+  g_autofree char *path = ps_paths_find_data (name);
+  g_autofree char *text = NULL;
+  gsize size;
 
-  return own != NULL && stat (own, &one) == 0 && stat (folder, &other) == 0 &&
-         one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+  return path != NULL && g_file_get_contents (path, &text, &size, NULL) && size == self->size &&
+         memcmp (text, self->text, size) == 0;
 }
 
 PsSourceFile *
@@ -226,7 +266,7 @@ ps_source_file_load (PsFinder *finder, PsBinary *binary, const char *name, gint6
   g_autoptr (GPtrArray) candidates = list_candidates (finder, raw);
 
   self->name = g_strdup (name);
-  self->lines = g_ptr_array_new_with_free_func (g_free);
+  self->starts = g_array_new (FALSE, FALSE, sizeof (gsize));
   self->tried = g_ptr_array_new_with_free_func (g_free);
 
   for (guint i = 0; i < candidates->len && self->path == NULL; i++)
@@ -246,10 +286,9 @@ ps_source_file_load (PsFinder *finder, PsBinary *binary, const char *name, gint6
       g_autofree char *base = g_path_get_basename (raw);
       g_autofree char *beside = g_build_filename (finder->recording_dir, base, NULL);
 
-      if (holds_example (finder->recording_dir))
-        try_path (self, beside, 0);
-      else
-        self->guessed = try_path (self, beside, built > 0 ? built + COPY_SECONDS : 0);
+      self->guessed = try_path (self, beside, built > 0 ? built + COPY_SECONDS : 0);
+      if (self->guessed && is_of_example (self, base))
+        self->guessed = self->newer = FALSE;
     }
 
   if (self->path != NULL)
@@ -268,8 +307,16 @@ source_file_clear (gpointer data)
   g_free (self->name);
   g_free (self->path);
   g_free (self->problem);
-  g_ptr_array_unref (self->lines);
+  g_free (self->raw_path);
+  g_free (self->text);
+  g_array_unref (self->starts);
   g_ptr_array_unref (self->tried);
+}
+
+PsSourceFile *
+ps_source_file_ref (PsSourceFile *self)
+{
+  return g_atomic_rc_box_acquire (self);
 }
 
 void

@@ -1,48 +1,25 @@
 #pragma once
 
-#include "ps-cost-gutter.h"
+#include "ps-breakpoint.h"
+#include "ps-code-pane.h"
 
 G_BEGIN_DECLS
 
 #define PS_TYPE_CODE_VIEW (ps_code_view_get_type ())
 
-/* Read-only code with its costs, under a heading and a note. Rows count from zero. Signals:
+/* Read-only code with its costs, under a heading and a note. Its properties are set once:
  *
- *   row-changed ()     the user moved the cursor to another row
- *   row-activated ()   Enter or a double click
+ *   pane     the PsCodePane that it shows
+ *   label    its accessible name
+ *   title    a widget for the heading
+ *   remedy   a widget for beside the note
+ *   menu     items that follow its own in the context menu
  */
-G_DECLARE_FINAL_TYPE (PsCodeView, ps_code_view, PS, CODE_VIEW, GtkWidget)
+G_DECLARE_FINAL_TYPE (PsCodeView, ps_code_view, PS, CODE_VIEW, PsBreakpoint)
 
-/* @label is the accessible name. @title goes in the heading, and @remedy beside the note. */
-void ps_code_view_setup (PsCodeView *self, const char *label, GtkWidget *title, GtkWidget *remedy);
+PsCodePane *ps_code_view_get_pane (PsCodeView *self);
 
-/* References @lines, an array of strings, which may be NULL as @language may. A long text goes in
- * over several frames. Does nothing when these lines are shown already. */
-void ps_code_view_set_lines (PsCodeView *self,
-                             GPtrArray *lines,
-                             GtkSourceLanguage *language,
-                             gboolean numbered);
-
-/* Takes @costs, as ps_cost_gutter_set_costs() does. */
-void ps_code_view_set_costs (PsCodeView *self, PsAnnotation *annotation, GArray *costs);
-
-/* Whether branch counts get columns, where there are any. They do at first. */
-void ps_code_view_show_branches (PsCodeView *self, gboolean show);
-
-/* NULL hides it. */
-void ps_code_view_set_note (PsCodeView *self, const char *note);
-
-/* Highlights @rows, in place of those before. */
-void ps_code_view_set_linked (PsCodeView *self, const guint32 *rows, guint n_rows);
-
-guint32 ps_code_view_get_row (PsCodeView *self);
-char *ps_code_view_describe_row (PsCodeView *self); /* NULL when it has no cost */
-
-/* Moves the cursor and scrolls to it, with no signal. */
-void ps_code_view_go_to (PsCodeView *self, guint32 row);
-
-/* The row that follows the cursor's in order of falling cost, or precedes it. PS_NONE when no row
- * has cost. */
-guint32 ps_code_view_find_by_cost (PsCodeView *self, const PsSelection *selection, gboolean colder);
+/* Opens its search bar. */
+void ps_code_view_find (PsCodeView *self);
 
 G_END_DECLS

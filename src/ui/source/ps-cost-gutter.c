@@ -1,232 +1,201 @@
-#include "config.h"
-
 #include "ps-cost-gutter.h"
 
-#include <glib/gi18n.h>
-#include <math.h>
-#include <stdlib.h>
-
-#include "ps-annotation-writer.h"
 #include "ps-code-label.h"
 #include "ps-compat.h"
-#include "ps-cost-output.h"
+#include "ps-cost-bar.h"
 #include "ps-format.h"
 #include "ps-legend.h"
-#include "ps-sort.h"
 #include "ps-worker.h"
 
 #define CELL_PADDING 6
 #define FAINT_FILL 0.02 /* of the heaviest row */
+#define CODE_CHARS 42   /* that columns leave to the code, as far as they can */
 
 struct _PsCostGutter
 {
   GtkSourceGutterRenderer parent_instance;
 
-  PsAnnotation *annotation;
-  GArray *costs;
-  double heaviest; /* the total that fills a bar */
+  PsCodeText *text;
   PangoLayout *layout;
-  int column_width;
-  gboolean hides_branches;
+  int room;
+  int widths[PS_N_MEASURES];
+  int number_width;
 };
 
 G_DEFINE_FINAL_TYPE (PsCostGutter, ps_cost_gutter, GTK_SOURCE_TYPE_GUTTER_RENDERER)
 
 static int
-compare_rows (const void *a, const void *b)
+measure_text (PsCostGutter *self, const char *text)
 {
-  return PS_COMPARE (((const PsRowCost *) a)->row, ((const PsRowCost *) b)->row);
+  int width;
+
+  pango_layout_set_text (self->layout, text, -1);
+  pango_layout_get_pixel_size (self->layout, &width, NULL);
+  return width;
 }
 
-static const PsRowCost *
-find_row (PsCostGutter *self, guint32 row)
+static int
+measure_numbers (PsCostGutter *self)
 {
-  PsRowCost key = { .row = row };
+  const PsCodeText *text = self->text;
+  g_autofree char *last = NULL;
 
-  if (self->costs == NULL || self->costs->len == 0)
-    return NULL;
-  return bsearch (&key, self->costs->data, self->costs->len, sizeof key, compare_rows);
+  if (text == NULL || text->source == NULL || text->source->n_lines == 0)
+    return 0;
+
+  last = g_strdup_printf ("%u", ps_code_text_get_row (text, text->rows->len - 1).index);
+  return measure_text (self, last) + 2 * CELL_PADDING;
 }
 
 static void
 update_width (PsCostGutter *self)
 {
+  static const PsMeasure by_need[PS_N_MEASURES] = {
+    PS_MEASURE_TOTAL, PS_MEASURE_SELF,   PS_MEASURE_TAKEN,
+    PS_MEASURE_RUNS,  PS_MEASURE_MISSED, PS_MEASURE_CYCLES,
+  };
   g_autofree char *widest = ps_format_share (1);
-  guint n_columns =
-      self->annotation != NULL && self->annotation->has_branches && !self->hides_branches ? 4 : 2;
-  int width;
+  const PsCodeText *text = self->text;
+  int column, spare, width;
 
   g_clear_object (&self->layout);
-  self->layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), widest);
-  pango_layout_get_pixel_size (self->layout, &width, NULL);
-  self->column_width = width + 2 * CELL_PADDING;
-  gtk_widget_set_size_request (GTK_WIDGET (self), self->column_width * (int) n_columns, -1);
+  self->layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), NULL);
+  column = measure_text (self, widest) + 2 * CELL_PADDING;
+  spare = self->room - CODE_CHARS * measure_text (self, "0");
+  width = self->number_width = measure_numbers (self);
+
+  for (guint i = 0; i < PS_N_MEASURES; i++)
+    {
+      gboolean applies =
+          text != NULL ? ps_measure_applies (by_need[i], text->annotation, text->jumps == NULL)
+                       : by_need[i] <= PS_MEASURE_SELF;
+
+      self->widths[by_need[i]] = applies && (i == 0 || width + column <= spare) ? column : 0;
+      width += self->widths[by_need[i]];
+    }
+
+  gtk_widget_set_size_request (GTK_WIDGET (self), width, -1);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
   g_signal_emit_by_name (self, "resized");
 }
 
 void
-ps_cost_gutter_show_branches (PsCostGutter *self, gboolean show)
+ps_cost_gutter_set_text (PsCostGutter *self, PsCodeText *text)
 {
-  self->hides_branches = !show;
+  ps_clear_later (&self->text, ps_code_text_unref);
+  self->text = text != NULL ? ps_code_text_ref (text) : NULL;
   update_width (self);
 }
 
 void
-ps_cost_gutter_set_costs (PsCostGutter *self, PsAnnotation *annotation, GArray *costs)
+ps_cost_gutter_set_room (PsCostGutter *self, int room)
 {
-  ps_clear_later (&self->annotation, ps_annotation_unref);
-  g_clear_pointer (&self->costs, g_array_unref);
-  self->annotation = annotation != NULL ? ps_annotation_ref (annotation) : NULL;
-  self->costs = costs;
-
-  self->heaviest = 1;
-  for (guint i = 0; annotation != NULL && costs != NULL && i < costs->len; i++)
-    self->heaviest =
-        MAX (self->heaviest, (double) ps_selection_value (
-                                 annotation->selection, g_array_index (costs, PsRowCost, i).total));
-
+  self->room = room;
   update_width (self);
-  gtk_widget_queue_draw (GTK_WIDGET (self));
-}
-
-const GArray *
-ps_cost_gutter_get_costs (PsCostGutter *self)
-{
-  return self->costs;
 }
 
 int
-ps_cost_gutter_get_column_width (PsCostGutter *self)
+ps_cost_gutter_get_column_width (PsCostGutter *self, PsMeasure measure)
 {
-  return self->column_width;
+  return self->widths[measure];
 }
 
-char *
-ps_cost_gutter_describe (PsCostGutter *self, guint32 row)
-{
-  const PsRowCost *cost = find_row (self, row);
-  const PsSelection *selection = cost != NULL ? self->annotation->selection : NULL;
-  g_autofree char *total = NULL, *total_share = NULL, *own = NULL, *own_share = NULL;
-  g_autofree char *samples = NULL, *branches = NULL;
-  GString *text;
-
-  if (cost == NULL)
-    return NULL;
-
-  total = ps_format_cost (selection, cost->total);
-  total_share = ps_format_share (ps_selection_share (selection, cost->total));
-  own = ps_format_cost (selection, cost->self);
-  own_share = ps_format_share (ps_selection_share (selection, cost->self));
-  samples = ps_format_value (cost->total.samples, PS_UNIT_SAMPLES);
-  branches = ps_format_branch_counts (cost->branches);
-
-  text = g_string_new (NULL);
-  g_string_printf (text, _ ("Total %s (%s), self %s (%s)"), total_share, total, own_share, own);
-  if (selection->unit != PS_UNIT_SAMPLES && ps_cost_has_samples (selection))
-    g_string_append_printf (text, " · %s", samples);
-  if (*branches != '\0')
-    g_string_append_printf (text, " · %s", branches);
-  return g_string_free (text, FALSE);
-}
-
-/* Takes @text. The bar is @fill of the cell long, and stronger the longer it is. */
 static void
-draw_cell (PsCostGutter *self,
-           GtkSnapshot *snapshot,
-           guint column,
-           int y,
-           int height,
-           char *text,
-           double fill,
-           PsFlameKind kind)
+draw_text (
+    PsCostGutter *self, GtkSnapshot *snapshot, const char *text, int right, int y, GdkRGBA color)
 {
-  float right = (float) (self->column_width * (int) (column + 1));
-  float length = ceil (MIN (fill, 1) * (self->column_width - 2));
-  GdkRGBA color = ps_color_to_rgba (ps_flame_color (kind, NULL, FALSE, ps_style_is_dark ()));
-  int text_width, text_height;
+  int width = measure_text (self, text);
 
-  /* Light text has to stay legible on a bar in the dark. */
-  color.alpha = (0.55f + 0.45f * (float) MIN (fill, 1)) * (ps_style_is_dark () ? 0.55f : 1);
-  if (length > 1)
-    {
-      GskRoundedRect bar;
-
-      gsk_rounded_rect_init_from_rect (
-          &bar, &GRAPHENE_RECT_INIT (right - 1 - length, y + 1, length, height - 2),
-          MIN (3, length / 2));
-      gtk_snapshot_push_rounded_clip (snapshot, &bar);
-      gtk_snapshot_append_color (snapshot, &color, &bar.bounds);
-      gtk_snapshot_pop (snapshot);
-    }
-
-  /* The gutter's own colour is the faint one of line numbers. */
-  gdk_rgba_parse (&color, ps_style_is_dark () ? "#f6f5f4" : "#2e2e2e");
-  if (kind == PS_FLAME_OWN && fill < FAINT_FILL)
-    color.alpha = 0.6f;
-  pango_layout_set_text (self->layout, text, -1);
-  pango_layout_get_pixel_size (self->layout, &text_width, &text_height);
   gtk_snapshot_save (snapshot);
-  gtk_snapshot_translate (snapshot,
-                          &GRAPHENE_POINT_INIT (right - CELL_PADDING - text_width,
-                                                y + floor ((height - text_height) / 2.0)));
+  gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT (right - CELL_PADDING - width, y));
   gtk_snapshot_append_layout (snapshot, self->layout, &color);
   gtk_snapshot_restore (snapshot);
-  g_free (text);
+}
+
+/* From 0 to 1; negative for a figure that has no bar. A loop's would dwarf those of its lines. */
+static double
+get_fill (PsCostGutter *self, PsCodeRow row, PsMeasure measure)
+{
+  const PsCodeText *text = self->text;
+  PsRowFigures figures = ps_code_row_get_figures (row, text->annotation, text->file);
+
+  if (measure == PS_MEASURE_MISSED)
+    return figures.mispredicted;
+  if (measure > PS_MEASURE_SELF || row.kind == PS_CODE_ROW_LOOP)
+    return -1;
+  return (double) ps_selection_value (text->annotation->selection,
+                                      measure == PS_MEASURE_SELF ? figures.self : figures.total) /
+         (double) MAX (text->heaviest, 1);
 }
 
 static void
 ps_cost_gutter_snapshot_line (GtkSourceGutterRenderer *renderer,
                               GtkSnapshot *snapshot,
                               GtkSourceGutterLines *lines,
-                              guint row)
+                              guint index)
 {
   PsCostGutter *self = PS_COST_GUTTER (renderer);
-  const PsRowCost *cost = find_row (self, row);
-  const PsSelection *selection;
-  int y, height;
+  PsCodeRow row = ps_code_text_get_row (self->text, index);
+  int x = 0, y, height;
+  GdkRGBA color;
 
-  if (cost == NULL)
+  if (row.kind == PS_CODE_ROW_BLANK)
     return;
 
-  selection = self->annotation->selection;
-  ps_gutter_lines_get_cell (lines, row, &y, &height);
-
-  for (guint column = 0; column < 2; column++)
+  ps_gutter_lines_get_cell (lines, index, &y, &height);
+  for (PsMeasure i = 0; i < PS_N_MEASURES; x += self->widths[i++])
     {
-      PsCost part = column == 0 ? cost->total : cost->self;
+      g_autofree char *figure =
+          self->widths[i] > 0 ? ps_format_measure (i, row, self->text->annotation, self->text->file)
+                              : NULL;
+      double fill = figure != NULL ? get_fill (self, row, i) : -1;
 
-      if (part.samples > 0)
-        draw_cell (self, snapshot, column, y, height,
-                   ps_format_share (ps_selection_share (selection, part)),
-                   (double) ps_selection_value (selection, part) / self->heaviest, PS_FLAME_OWN);
+      /* The gutter's own colour is the faint one of line numbers. */
+      gdk_rgba_parse (&color, ps_style_is_dark () ? "#f6f5f4" : "#2e2e2e");
+      if (row.kind == PS_CODE_ROW_LOOP)
+        ps_widget_get_accent (GTK_WIDGET (self), &color);
+      else if (fill >= 0 && fill < FAINT_FILL)
+        color.alpha = 0.65f;
+
+      if (figure != NULL)
+        draw_text (self, snapshot, figure, x + self->widths[i], y + 1, color);
+      if (fill >= FAINT_FILL)
+        ps_draw_cost_bar (GTK_WIDGET (self), snapshot, x + CELL_PADDING,
+                          y + height - PS_COST_BAR_HEIGHT, self->widths[i] - 2 * CELL_PADDING, fill,
+                          i == PS_MEASURE_MISSED ? PS_TINT_WORSE : PS_TINT_ACCENT);
     }
 
-  if (self->hides_branches)
-    return;
+  if (self->number_width > 0 && row.kind == PS_CODE_ROW_LINE)
+    {
+      g_autofree char *number = g_strdup_printf ("%u", row.index);
 
-  if (cost->branches.taken > 0)
-    draw_cell (self, snapshot, 2, y, height, ps_format_count (cost->branches.taken), 0,
-               PS_FLAME_LIBRARY);
-  if (cost->branches.mispredicted > 0)
-    draw_cell (self, snapshot, 3, y, height, ps_format_count (cost->branches.mispredicted),
-               (double) cost->branches.mispredicted / (double) cost->branches.taken,
-               PS_FLAME_PREEMPTED);
+      ps_widget_get_color (GTK_WIDGET (self), &color);
+      draw_text (self, snapshot, number, x + self->number_width, y + 1, color);
+    }
 }
 
 static gboolean
 ps_cost_gutter_query_tooltip (
     GtkWidget *widget, int x, int y, gboolean keyboard, GtkTooltip *tooltip)
 {
+  const PsCodeText *text = PS_COST_GUTTER (widget)->text;
   GtkTextView *view =
       GTK_TEXT_VIEW (gtk_source_gutter_renderer_get_view (GTK_SOURCE_GUTTER_RENDERER (widget)));
-  g_autofree char *text = NULL;
+  g_autofree char *figures = NULL;
   GtkTextIter iter;
+  int top, height;
 
+  /* Beyond the text, this gives its nearest line. */
   gtk_text_view_window_to_buffer_coords (view, GTK_TEXT_WINDOW_LEFT, x, y, NULL, &y);
   gtk_text_view_get_line_at_y (view, &iter, y, NULL);
-  text = ps_cost_gutter_describe (PS_COST_GUTTER (widget), gtk_text_iter_get_line (&iter));
-  gtk_tooltip_set_text (tooltip, text);
-  return text != NULL;
+  gtk_text_view_get_line_yrange (view, &iter, &top, &height);
+  if (text == NULL || y < top || y >= top + height)
+    return FALSE;
+
+  figures = ps_format_figures (ps_code_text_get_row (text, gtk_text_iter_get_line (&iter)),
+                               text->annotation, text->file);
+  gtk_tooltip_set_text (tooltip, figures);
+  return figures != NULL;
 }
 
 static void
@@ -241,8 +210,7 @@ ps_cost_gutter_finalize (GObject *object)
 {
   PsCostGutter *self = PS_COST_GUTTER (object);
 
-  ps_clear_later (&self->annotation, ps_annotation_unref);
-  g_clear_pointer (&self->costs, g_array_unref);
+  ps_clear_later (&self->text, ps_code_text_unref);
   g_clear_object (&self->layout);
 
   G_OBJECT_CLASS (ps_cost_gutter_parent_class)->finalize (object);

@@ -2,30 +2,23 @@
 
 #include <gtksourceview/gtksource.h>
 
-#include "ps-annotation.h"
+#include "ps-code-text.h"
 
 G_BEGIN_DECLS
 
-/* The cost of one row of text, counted from zero. */
-typedef struct
-{
-  guint32 row;
-  PsCost self, total;
-  PsBranchCounts branches;
-} PsRowCost;
-
 #define PS_TYPE_COST_GUTTER (ps_cost_gutter_get_type ())
 
-/* Columns of shares over bars, beside the text. It emits "resized" when their width changes. */
+/* Columns of figures beside the text, and the numbers of source lines. It emits "resized" when the
+ * columns change. */
 G_DECLARE_FINAL_TYPE (PsCostGutter, ps_cost_gutter, PS, COST_GUTTER, GtkSourceGutterRenderer)
 
-/* Takes @costs, an array of PsRowCost by rising row. Both may be NULL. */
-void ps_cost_gutter_set_costs (PsCostGutter *self, PsAnnotation *annotation, GArray *costs);
-const GArray *ps_cost_gutter_get_costs (PsCostGutter *self);
-void ps_cost_gutter_show_branches (PsCostGutter *self, gboolean show);
-int ps_cost_gutter_get_column_width (PsCostGutter *self);
+/* @text may be NULL. */
+void ps_cost_gutter_set_text (PsCostGutter *self, PsCodeText *text);
 
-/* One line of plain text, or NULL for a row with no cost. */
-char *ps_cost_gutter_describe (PsCostGutter *self, guint32 row);
+/* The width that it shares with the code. Columns give way before the code does. */
+void ps_cost_gutter_set_room (PsCostGutter *self, int room);
+
+/* Zero for one that is not shown. */
+int ps_cost_gutter_get_column_width (PsCostGutter *self, PsMeasure measure);
 
 G_END_DECLS

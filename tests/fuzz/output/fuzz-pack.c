@@ -55,7 +55,9 @@ static void
 annotate (PsSelection *selection, guint32 function, FILE *out)
 {
   g_autoptr (PsAnnotation) sums = ps_annotation_new (selection, function, NULL);
-  g_autoptr (PsListing) listing = ps_listing_new (sums, NULL, "/bin/false", NULL);
+  g_autoptr (PsCodeReader) reader =
+      ps_code_reader_new (selection->profile, NULL, "/bin/false", NULL);
+  g_autoptr (PsListing) listing = ps_listing_new (sums, reader, PS_SYNTAX_INTEL, NULL);
   g_autoptr (PsAnnotation) annotation = ps_annotation_new (selection, function, listing);
   g_autoptr (GPtrArray) sources =
       g_ptr_array_new_with_free_func ((GDestroyNotify) ps_source_file_unref);
@@ -63,8 +65,8 @@ annotate (PsSelection *selection, guint32 function, FILE *out)
   for (guint i = 0; i < annotation->files->len; i++)
     g_ptr_array_add (
         sources,
-        ps_annotation_load_source (
-            annotation, g_array_index (annotation->files, PsAnnotatedFile, i).name, NULL, NULL));
+        ps_code_reader_load_source (
+            reader, function, g_array_index (annotation->files, PsAnnotatedFile, i).name, NULL));
   ps_annotation_write_text (annotation, sources, TRUE, 3, out);
   ps_annotation_write_json (annotation, sources, TRUE, out);
 }
@@ -147,7 +149,8 @@ make_enclosures (const PsProfile *profile)
   const char *file = frame->file != PS_NONE ? profile->files[frame->file] : "a.c";
   const PsEnclosedInstruction instructions[] = {
     { 0x10, 0x14, 0, 0x10, "nop", "f", NULL, file, file, 1, 1 },
-    { 0x18, 0x1a, 0x10, 0x10, "jmp 10", "f", "g", file, "b.h", 3, 9, TRUE },
+    { 0x18, 0x1a, 0x10, 0x10, "jmp 10", "f", "g", file, "b.h", 3, 9, TRUE, TRUE, PS_FLOW_JUMP, 1,
+      "jmp 10" },
   };
   const PsEnclosedLine lines[] = { { 1, "void f (void)" }, { 3, "\tg ();" } };
 
@@ -158,6 +161,8 @@ make_enclosures (const PsProfile *profile)
   self->code = ps_enclosed_code_new ();
   g_array_append_vals (ps_enclosed_code_add_function (self->code, frame->function)->instructions,
                        instructions, G_N_ELEMENTS (instructions));
+  g_array_append_vals (g_array_index (self->code->functions, PsEnclosedFunction, 0).loops,
+                       &(PsEnclosedLoop){ 0x10 }, 1);
   g_array_append_vals (ps_enclosed_code_add_source (self->code, file)->lines, lines,
                        G_N_ELEMENTS (lines));
   return self;

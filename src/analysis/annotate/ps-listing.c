@@ -1,49 +1,14 @@
-/* The parts of an annotation that come from outside the recording: instructions and source. */
-
 #include "config.h"
 
 #include "ps-annotation.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "ps-sort.h"
 #include "ps-choices.h"
+#include "ps-loops.h"
+#include "ps-sort.h"
 #include "ps-text.h"
-
-static const PsDso *
-get_dso (const PsAnnotation *annotation)
-{
-  const PsProfile *profile = annotation->selection->profile;
-
-  return &profile->dsos[profile->functions[annotation->function].dso];
-}
-
-static PsFinder *
-new_finder (const PsAnnotation *annotation,
-            const PsSymbolOptions *options,
-            GCancellable *cancellable)
-{
-  const PsProfile *profile = annotation->selection->profile;
-  const PsSymbolOptions none = { 0 };
-  const PsProgress progress = { .cancellable = cancellable };
-
-  return ps_finder_new (options != NULL ? options : &none,
-                        strcmp (profile->path, "-") != 0 ? profile->path : NULL, profile->info,
-                        &progress);
-}
-
-/* NULL for code that is in no file. */
-static PsBinary *
-new_binary (PsFinder *finder, const PsDso *dso)
-{
-  if (dso->kind == PS_DSO_FILE)
-    return ps_binary_new (finder, dso->recorded_path, &dso->build_id, 0);
-  if ((dso->kind == PS_DSO_KERNEL || dso->kind == PS_DSO_MODULE) && dso->status.path != NULL)
-    return ps_binary_new (finder, dso->status.path, &dso->build_id, 0);
-  return NULL;
-}
 
 /* NULL unless a pack has the code of the annotated function. */
 static const PsEnclosedFunction *
@@ -54,76 +19,6 @@ find_enclosed (const PsAnnotation *annotation)
   return enclosures != NULL
              ? ps_enclosed_code_find_function (enclosures->code, annotation->function)
              : NULL;
-}
-
-static gboolean
-has_lines_of (const PsSourceFile *file, const PsEnclosedSource *excerpt)
-{
-  for (guint i = 0; i < excerpt->lines->len; i++)
-    {
-      const PsEnclosedLine *line = &g_array_index (excerpt->lines, PsEnclosedLine, i);
-
-      if (line->number > file->lines->len ||
-          !g_str_equal (file->lines->pdata[line->number - 1], line->text))
-        return FALSE;
-    }
-  return file->path != NULL;
-}
-
-/* A file at hand shows more than the pack's lines, and serves if it agrees with them. */
-static PsSourceFile *
-load_enclosed_source (PsFinder *finder, const PsEnclosedSource *excerpt)
-{
-  PsSourceFile *file = ps_source_file_load (finder, NULL, excerpt->name, 0);
-
-  file->newer = excerpt->newer;
-  file->guessed = FALSE;
-  if (has_lines_of (file, excerpt))
-    return file;
-
-  file->excerpt = TRUE;
-  g_clear_pointer (&file->problem, g_free);
-  g_free (file->path);
-  file->path = g_strdup (excerpt->name);
-  g_ptr_array_set_size (file->lines, 0);
-
-  for (guint i = 0; i < excerpt->lines->len; i++)
-    {
-      const PsEnclosedLine *line = &g_array_index (excerpt->lines, PsEnclosedLine, i);
-
-      while (file->lines->len + 1 < line->number)
-        g_ptr_array_add (file->lines, g_strdup (""));
-      g_ptr_array_add (file->lines, g_strdup (line->text));
-    }
-  return file;
-}
-
-PsSourceFile *
-ps_annotation_load_source (const PsAnnotation *self,
-                           const char *name,
-                           const PsSymbolOptions *options,
-                           GCancellable *cancellable)
-{
-  const PsFileInfo *info = self->selection->profile->info;
-  const PsDso *dso = get_dso (self);
-  g_autoptr (PsFinder) finder = new_finder (self, options, cancellable);
-  g_autoptr (PsBinary) binary = new_binary (finder, dso);
-  gint64 built = info != NULL ? info->modified : 0;
-  const PsEnclosedSource *excerpt =
-      find_enclosed (self) != NULL
-          ? ps_enclosed_code_find_source (self->selection->profile->enclosures->code, name)
-          : NULL;
-  struct stat status;
-
-  if (excerpt != NULL)
-    return load_enclosed_source (finder, excerpt);
-
-  /* Some package stores give every file a time at the very start of 1970. */
-  if (dso->status.path != NULL && stat (dso->status.path, &status) == 0 && status.st_mtime > 1 &&
-      (built == 0 || status.st_mtime < built))
-    built = status.st_mtime;
-
-  return ps_source_file_load (finder, binary, name, built);
 }
 
 static guint
@@ -150,52 +45,53 @@ compare_ranges (gconstpointer a, gconstpointer b)
   return PS_COMPARE (((const PsCodeRange *) a)->start, ((const PsCodeRange *) b)->start);
 }
 
-static void
-add_instruction (guint64 address, const char *text, guint64 target, gpointer data)
-{
-  PsListing *self = data;
-  PsInstruction instruction = {
-    .address = address,
-    .text = g_string_chunk_insert (self->strings, text),
-    .target = target,
-  };
-
-  g_array_append_val (self->instructions, instruction);
-}
-
 static gboolean
 disassemble (PsListing *self,
-             PsDisassembler *disassembler,
+             PsBinary *binary,
+             const char *objdump,
              GCancellable *cancellable,
              GError **error)
 {
+  g_autoptr (GArray) ranges = g_array_new (FALSE, FALSE, sizeof (PsCodeRange));
+  g_autoptr (PsDisassembly) code = NULL;
+  const PsCodeRange *piece = (const PsCodeRange *) self->pieces->data;
   guint64 done = 0;
 
+  /* Symbols can overlap, and no address is to be listed twice. */
   for (guint i = 0; i < self->pieces->len; i++)
     {
-      PsCodeRange piece = g_array_index (self->pieces, PsCodeRange, i);
-      guint64 end = piece.start + piece.size;
-      /* Symbols can overlap, and no address is to be listed twice. */
-      guint64 start = MAX (piece.start, done);
+      guint64 start = MAX (piece[i].start, done), end = piece[i].start + piece[i].size;
 
-      if (start >= end)
-        continue;
-
-      if (!ps_disassembler_run (disassembler, (PsCodeRange){ start, end - start }, add_instruction,
-                                self, cancellable, error))
-        return FALSE;
-
-      for (guint k = self->ends->len; k < self->instructions->len; k++)
-        {
-          PsInstruction *instruction = &g_array_index (self->instructions, PsInstruction, k);
-
-          instruction->piece = piece.start;
-          g_array_append_vals (self->ends,
-                               k + 1 < self->instructions->len ? &instruction[1].address : &end, 1);
-        }
-      done = end;
+      if (start < end)
+        g_array_append_vals (ranges, &(PsCodeRange){ start, end - start }, 1);
+      done = MAX (done, end);
     }
 
+  if ((code = ps_disassemble (binary, ranges, self->syntax, objdump, cancellable, error)) == NULL)
+    return FALSE;
+
+  for (guint i = 0; i < code->instructions->len; i++)
+    {
+      const PsDecoded *it = &g_array_index (code->instructions, PsDecoded, i);
+      PsInstruction instruction = { it->address, g_string_chunk_insert (self->strings, it->text),
+                                    it->target, .flow = it->flow };
+      guint64 end = i + 1 < code->instructions->len ? it[1].address : G_MAXUINT64;
+
+      while (it->address >= piece->start + piece->size &&
+             piece < &g_array_index (self->pieces, PsCodeRange, self->pieces->len - 1))
+        piece++;
+      instruction.piece = piece->start;
+      end = MIN (end, piece->start + piece->size);
+      g_array_append_val (self->instructions, instruction);
+      g_array_append_val (self->ends, end);
+    }
+
+  self->has_two_syntaxes = ps_arch_has_two_syntaxes (code->arch);
+  if (ps_flow_is_known (code->arch))
+    {
+      g_array_unref (self->loops);
+      self->loops = ps_loops_find (self->instructions);
+    }
   return TRUE;
 }
 
@@ -300,6 +196,45 @@ choose_alias (PsNames *names, const PsFunction *function)
     }
 }
 
+/* For each loop's number, how many instructions it has. */
+static guint32 *
+count_in_loops (const PsListing *self)
+{
+  guint32 *counts = g_new0 (guint32, self->loops->len + 1);
+
+  for (guint i = 0; i < self->instructions->len; i++)
+    counts[g_array_index (self->instructions, PsInstruction, i).loop]++;
+  for (guint32 number = self->loops->len; number > 0; number--)
+    counts[ps_loops_get (self->loops, number)->outer] += counts[number];
+  return counts;
+}
+
+/* A loop is the host's, unless more than half of the instructions that it had @before are left. */
+static void
+drop_host_loops (PsListing *self, const guint32 *before)
+{
+  g_autofree guint32 *after = count_in_loops (self);
+  g_autofree guint32 *numbers = g_new0 (guint32, self->loops->len + 1);
+  g_autoptr (GArray) all = self->loops;
+
+  self->loops = g_array_new (FALSE, FALSE, sizeof (PsLoop));
+  for (guint32 i = 1; i <= all->len; i++)
+    {
+      const PsLoop *loop = ps_loops_get (all, i);
+
+      numbers[i] = 2 * after[i] > before[i]
+                       ? ps_loops_add (self->loops, loop->head, numbers[loop->outer])
+                       : numbers[loop->outer];
+    }
+
+  for (guint i = 0; i < self->instructions->len; i++)
+    {
+      PsInstruction *instruction = &g_array_index (self->instructions, PsInstruction, i);
+
+      instruction->loop = numbers[instruction->loop];
+    }
+}
+
 /* Gives each instruction its lines, and drops those of a host that are not the function's. */
 static void
 place_instructions (PsListing *self, PsBinary *binary, const PsAnnotation *annotation)
@@ -307,6 +242,7 @@ place_instructions (PsListing *self, PsBinary *binary, const PsAnnotation *annot
   PsInstruction *instructions = (PsInstruction *) self->instructions->data;
   guint n = self->instructions->len, kept = 0;
   g_autofree guint64 *addresses = g_new (guint64, n);
+  g_autofree guint32 *in_loops = count_in_loops (self);
   g_autofree guint8 *matches = NULL;
   g_autoptr (PsNames) names = NULL;
   g_auto (PsIdMap) own_pieces = { 0 };
@@ -347,6 +283,7 @@ place_instructions (PsListing *self, PsBinary *binary, const PsAnnotation *annot
       instruction.inlined = own > 0 ? name_of_frame (self, names, &frames[0]) : NULL;
       instruction.after_gap =
           skipped && kept > 0 && instructions[kept - 1].piece == instruction.piece;
+      instruction.starts_block |= skipped;
       skipped = FALSE;
 
       g_array_index (self->ends, guint64, kept) = g_array_index (self->ends, guint64, i);
@@ -355,6 +292,7 @@ place_instructions (PsListing *self, PsBinary *binary, const PsAnnotation *annot
 
   g_array_set_size (self->instructions, kept);
   g_array_set_size (self->ends, kept);
+  drop_host_loops (self, in_loops);
 }
 
 static const char *
@@ -394,13 +332,20 @@ static void
 list_enclosed (PsListing *self, const PsAnnotation *annotation, const PsEnclosedFunction *enclosed)
 {
   self->enclosed = ps_enclosed_code_ref (annotation->selection->profile->enclosures->code);
+  for (guint i = 0; i < enclosed->loops->len; i++)
+    {
+      const PsEnclosedLoop *loop = &g_array_index (enclosed->loops, PsEnclosedLoop, i);
+
+      ps_loops_add (self->loops, loop->head, loop->outer <= self->loops->len ? loop->outer : 0);
+    }
+
   for (guint i = 0; i < enclosed->instructions->len; i++)
     {
       const PsEnclosedInstruction *it =
           &g_array_index (enclosed->instructions, PsEnclosedInstruction, i);
       PsInstruction instruction = {
         .address = it->address,
-        .text = it->text,
+        .text = self->syntax == PS_SYNTAX_INTEL && it->intel != NULL ? it->intel : it->text,
         .target = it->target,
         .piece = it->piece,
         .host = it->host,
@@ -408,8 +353,12 @@ list_enclosed (PsListing *self, const PsAnnotation *annotation, const PsEnclosed
         .innermost = { it->innermost_file, it->innermost_line },
         .inlined = it->inlined,
         .after_gap = it->after_gap,
+        .flow = it->flow < PS_N_FLOWS ? it->flow : PS_FLOW_NEXT,
+        .starts_block = it->starts_block,
+        .loop = it->loop <= self->loops->len ? it->loop : 0,
       };
 
+      self->has_two_syntaxes |= it->intel != NULL;
       g_array_append_val (self->instructions, instruction);
       g_array_append_vals (self->ends, &it->end, 1);
     }
@@ -417,18 +366,19 @@ list_enclosed (PsListing *self, const PsAnnotation *annotation, const PsEnclosed
 
 PsListing *
 ps_listing_new (const PsAnnotation *annotation,
-                const PsSymbolOptions *options,
-                const char *objdump,
+                PsCodeReader *reader,
+                PsSyntax syntax,
                 GCancellable *cancellable)
 {
   g_autoptr (PsListing) self = g_atomic_rc_box_new0 (PsListing);
-  const PsDso *dso = get_dso (annotation);
-  g_autoptr (PsFinder) finder = new_finder (annotation, options, cancellable);
-  g_autoptr (PsBinary) binary = new_binary (finder, dso);
-  g_autoptr (PsDisassembler) disassembler = NULL;
-  g_autoptr (GError) error = NULL;
+  const PsProfile *profile = annotation->selection->profile;
+  guint32 dso = profile->functions[annotation->function].dso;
   const PsEnclosedFunction *enclosed = find_enclosed (annotation);
+  g_autoptr (GError) error = NULL;
+  PsBinary *binary;
 
+  self->syntax = syntax;
+  self->loops = g_array_new (FALSE, FALSE, sizeof (PsLoop));
   self->instructions = g_array_new (FALSE, FALSE, sizeof (PsInstruction));
   self->ends = g_array_new (FALSE, FALSE, sizeof (guint64));
   self->pieces = g_array_new (FALSE, FALSE, sizeof (PsCodeRange));
@@ -444,19 +394,16 @@ ps_listing_new (const PsAnnotation *annotation,
       return g_steal_pointer (&self);
     }
 
-  /* The debug information is then inflated while objdump runs. */
-  finder->expect_inlines = self->pieces->len > 0;
-
-  if (binary == NULL)
-    self->problem = g_strdup (explain_no_binary (dso));
-  else if ((disassembler = ps_disassembler_new (binary, objdump, &error)) == NULL ||
-           !disassemble (self, disassembler, cancellable, &error))
+  if ((binary = ps_code_reader_lock (reader, dso)) == NULL)
+    self->problem = g_strdup (explain_no_binary (&profile->dsos[dso]));
+  else if (!disassemble (self, binary, ps_code_reader_get_objdump (reader), cancellable, &error))
     self->problem = g_strdup (error->message);
 
   if (self->instructions->len > 0 && !g_cancellable_is_cancelled (cancellable))
     place_instructions (self, binary, annotation);
   else if (enclosed != NULL && self->instructions->len == 0)
     list_enclosed (self, annotation, enclosed);
+  ps_code_reader_unlock (reader);
 
   return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&self);
 }
@@ -474,6 +421,7 @@ listing_clear (gpointer data)
 
   g_array_unref (self->instructions);
   g_array_unref (self->ends);
+  g_array_unref (self->loops);
   g_array_unref (self->pieces);
   g_string_chunk_free (self->strings);
   g_clear_pointer (&self->enclosed, ps_enclosed_code_unref);
