@@ -4,7 +4,6 @@
 
 #include <glib/gi18n.h>
 #include <math.h>
-#include <string.h>
 
 #include "ps-branch-sums.h"
 #include "ps-flow-private.h"
@@ -461,7 +460,7 @@ compare_rows (gconstpointer first, gconstpointer second, gpointer data)
 
   if (order->key == PS_LOOP_KEY_FUNCTION)
     return order->sign *
-           strcmp (functions[a->frame->function].name, functions[b->frame->function].name);
+           g_strcmp0 (functions[a->frame->function].name, functions[b->frame->function].name);
   return ps_branches_compare (number_of (order, a), number_of (order, b), order->sign);
 }
 

@@ -11,7 +11,8 @@ G_BEGIN_DECLS
 /* To add a kind: write ps-finding-NAME.c with a ps_find_NAME(), and name it here. It adds nothing
  * unless the recording proves it. */
 #define PS_FINDERS(X)                                                                              \
-  X (contention) X (serial) X (periodic) X (cpu_waits) X (disk) X (overheads) X (branches)
+  X (contention)                                                                                   \
+  X (serial) X (periodic) X (cpu_waits) X (disk) X (overheads) X (branches) X (sharing)
 
 /* The least share of the elapsed time that is worth a sentence. */
 #define LEAST_SHARE 0.05
