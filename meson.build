@@ -42,7 +42,6 @@ debuginfod_dep = dependency('libdebuginfod').partial_dependency(compile_args: tr
 pangocairo_dep = dependency('pangocairo').partial_dependency(compile_args: true, includes: true)
 zstd_dep = dependency('libzstd')
 lzma_dep = dependency('liblzma')
-deflate_dep = dependency('libdeflate')
 isal_dep = dependency('libisal')
 soup_dep = dependency('libsoup-3.0')
 traceevent_dep = dependency('libtraceevent', include_type: 'system')

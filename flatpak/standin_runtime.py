@@ -21,7 +21,7 @@ SDK_PACKAGES = PLATFORM_PACKAGES + """
     sed grep findutils diffutils mawk gettext itstool libxml2-utils desktop-file-utils
 """.split()
 
-LEFT_OUT = re.compile(r"/usr/share/(doc|man|info|locale)/|/usr/lib/debug/|/usr/include/libdeflate\.h")
+LEFT_OUT = re.compile(r"/usr/share/(doc|man|info|locale)/|/usr/lib/debug/")
 # Made by the packages' installation scripts, so in no package's list of files.
 GENERATED = ["share/glib-2.0/schemas/gschemas.compiled", "lib/*/gdk-pixbuf-2.0/*/loaders.cache", "share/mime/**/*"]
 
