@@ -13,7 +13,6 @@
     <file alias="ps-compare-symbolic.svg">icons/ps-compare-symbolic.svg</file>
     <file alias="ps-flame-graph-symbolic.svg">icons/ps-flame-graph-symbolic.svg</file>
     <file alias="ps-functions-symbolic.svg">icons/ps-functions-symbolic.svg</file>
-    <file alias="ps-hot-path-symbolic.svg">icons/ps-hot-path-symbolic.svg</file>
     <file alias="ps-overview-symbolic.svg">icons/ps-overview-symbolic.svg</file>
     <file alias="ps-samples-symbolic.svg">icons/ps-samples-symbolic.svg</file>
     <file alias="ps-sidebar-symbolic.svg">icons/ps-sidebar-symbolic.svg</file>

@@ -323,6 +323,7 @@ ps_application_startup (GApplication *application)
   g_set_application_name (_ ("Perfscope"));
   gtk_window_set_default_icon_name (APP_ID);
   load_style_sheets ();
+  ps_name_menu_items ();
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
 
   ps_application_add_shortcut (self, general, _ ("Open a recording"), "<Control>o", "win.open");

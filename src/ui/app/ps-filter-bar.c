@@ -276,6 +276,7 @@ static void
 ps_filter_bar_init (PsFilterBar *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_set_layout_manager (GTK_WIDGET (self), ps_wrap_layout_new ());
   gtk_widget_set_layout_manager (self->chips, ps_wrap_layout_new ());
 }
 

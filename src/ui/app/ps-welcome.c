@@ -6,13 +6,14 @@
 #include "ps-settings.h"
 #include "ps-text.h"
 
+#include <adwaita.h>
 #include <glib/gi18n.h>
 
 #define MAX_ROWS 5
 
 struct _PsWelcome
 {
-  AdwBin parent_instance;
+  PsBreakpoint parent_instance;
 
   AdwStatusPage *status;
   GtkBox *buttons;
@@ -20,7 +21,7 @@ struct _PsWelcome
   GtkListBox *recent;
 };
 
-G_DEFINE_FINAL_TYPE (PsWelcome, ps_welcome, ADW_TYPE_BIN)
+G_DEFINE_FINAL_TYPE (PsWelcome, ps_welcome, PS_TYPE_BREAKPOINT)
 
 char *
 ps_uri_to_display_path (const char *uri)
@@ -87,6 +88,14 @@ sync_recent (PsWelcome *self)
 }
 
 static void
+on_narrow (PsWelcome *self)
+{
+  gboolean narrow = ps_breakpoint_is_narrow (PS_BREAKPOINT (self));
+
+  gtk_orientable_set_orientation (GTK_ORIENTABLE (self->buttons), narrow ? GTK_ORIENTATION_VERTICAL : GTK_ORIENTATION_HORIZONTAL);
+}
+
+static void
 ps_welcome_class_init (PsWelcomeClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
@@ -104,6 +113,7 @@ ps_welcome_init (PsWelcome *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   adw_status_page_set_icon_name (self->status, APP_ID);
 
+  g_signal_connect (self, "notify::narrow", G_CALLBACK (on_narrow), NULL);
   g_signal_connect_after (self, "map", G_CALLBACK (sync_recent), NULL);
   g_signal_connect_object (ps_settings_get (), "changed::recent-files", G_CALLBACK (sync_recent),
                            self, G_CONNECT_SWAPPED);

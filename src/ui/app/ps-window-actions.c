@@ -329,7 +329,7 @@ ps_window_add_shortcuts (PsApplication *application)
   {
     const char *group, *title, *accels, *action;
   } shortcuts[] = {
-    { N_ ("Filters"), N_ ("Filter by function"), "<Control>f", "win.find" },
+    { N_ ("Filters"), N_ ("Filter by function, or search the source"), "<Control>f", "win.find" },
     { N_ ("Filters"), N_ ("Clear filters and transforms"), "<Control><Shift>k",
       "win.clear-filters" },
     { N_ ("Filters"), N_ ("Undo"), "<Control>z", "win.undo" },

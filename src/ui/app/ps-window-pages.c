@@ -87,9 +87,10 @@ sync_panes (PsWindow *self)
   gboolean has_samples = profile != NULL && (profile->has & PS_HAS_SAMPLES);
   gboolean can_detail = has_samples && pages[self->visible_page].has_details;
   gboolean can_time = pages[self->visible_page].has_timeline && slot_applies (self, &self->bottom);
-  gboolean details =
+  gboolean narrow = ps_breakpoint_is_narrow (self->main);
+  gboolean details = narrow ? self->narrow_details :
       g_strv_contains ((const char *const *) detailed, pages[self->visible_page].name);
-  gboolean timeline = g_settings_get_boolean (ps_settings_get (), "show-timeline");
+  gboolean timeline = narrow ? self->narrow_timeline : g_settings_get_boolean (ps_settings_get (), "show-timeline");
 
   if (can_detail && details)
     sync_sections (self, self->details_sections, GTK_BOX (self->details_box));
@@ -105,6 +106,20 @@ sync_panes (PsWindow *self)
   gtk_widget_set_visible (self->bottom_bin, can_time && timeline);
   ps_window_enable_action (self, "show-timeline", can_time);
   ps_window_set_action_state (self, "show-timeline", g_variant_new_boolean (timeline));
+}
+
+/* While the sidebar is folded, nothing else says which page this is. */
+static void
+sync_heading (PsWindow *self)
+{
+  g_autofree char *title = NULL;
+  g_autofree char *subtitle = NULL;
+
+  g_object_get (self->session, "title", &title, "subtitle", &subtitle, NULL);
+  if (ps_drawer_is_folded (self->drawer) && ps_session_get_profile (self->session) != NULL)
+    g_object_set (self->heading, "title", _ (pages[self->visible_page].title), "subtitle", title, NULL);
+  else
+    g_object_set (self->heading, "title", title, "subtitle", subtitle, NULL);
 }
 
 /* Starting GtkSourceView makes GTK read the icon theme again. That is better done while a recording
@@ -131,6 +146,7 @@ ps_window_sync_pages (PsWindow *self)
 
   if (ps_session_get_profile (self->session) != NULL && ps_window_get_page (self, name) != NULL)
     gtk_stack_set_visible_child_name (self->page_stack, name);
+  sync_heading (self);
   sync_panes (self);
 }
 
@@ -200,18 +216,28 @@ change_page (GSimpleAction *action, GVariant *value, gpointer data)
 static void
 change_show_details (GSimpleAction *action, GVariant *value, gpointer data)
 {
-  const char *name = ps_window_get_visible_page_name (data);
+  PsWindow *self = data;
+  const char *name = ps_window_get_visible_page_name (self);
 
-  if (g_variant_get_boolean (value))
+  if (ps_breakpoint_is_narrow (self->main))
+    self->narrow_details = g_variant_get_boolean (value);
+  else if (g_variant_get_boolean (value))
     ps_settings_add_item ("details-pages", name, PS_N_PAGES);
   else
     ps_settings_remove_item ("details-pages", name);
+  sync_panes (self);
 }
 
 static void
 change_show_timeline (GSimpleAction *action, GVariant *value, gpointer data)
 {
-  g_settings_set_value (ps_settings_get (), "show-timeline", value);
+  PsWindow *self = data;
+
+  if (ps_breakpoint_is_narrow (self->main))
+    self->narrow_timeline = g_variant_get_boolean (value);
+  else
+    g_settings_set_value (ps_settings_get (), "show-timeline", value);
+  sync_panes (self);
 }
 
 static GtkWidget *
@@ -283,6 +309,10 @@ ps_window_init_pages (PsWindow *self)
                             self);
   g_signal_connect_swapped (ps_settings_get (), "changed::show-timeline", G_CALLBACK (sync_panes),
                             self);
+  g_signal_connect_swapped (self->main, "notify::narrow", G_CALLBACK (sync_panes), self);
+  g_signal_connect_swapped (self->drawer, "notify::folded", G_CALLBACK (sync_heading), self);
+  g_signal_connect_swapped (self->session, "notify::title", G_CALLBACK (sync_heading), self);
+  sync_heading (self);
   sync_panes (self);
 }
 
@@ -299,6 +329,7 @@ ps_window_add_page_shortcuts (PsApplication *application)
       if (pages[i].digit != 0)
         ps_application_add_shortcut (application, group, _ (pages[i].title), accel, action);
     }
+  ps_application_add_shortcut (application, group, _ ("Show the pages in a narrow window"), "<Alt>0", "win.show-sidebar");
   ps_application_add_shortcut (application, group, _ ("Show or hide the function’s details"), "F9",
                                "win.show-details");
   ps_application_add_shortcut (application, group, _ ("Show or hide the timeline"), "<Control>t",

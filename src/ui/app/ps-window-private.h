@@ -30,11 +30,13 @@ struct _PsWindow
   PsSlot pages[PS_N_PAGES], bottom;
   GArray *overview_sections, *details_sections; /* PsSlot */
   guint visible_page, motion_source;
+  gboolean narrow_details, narrow_timeline; /* a narrow window has little room, and starts without */
   GtkWidget *health_icon;
 
   PsBreakpoint *main;
   PsDrawer *drawer;
   AdwHeaderBar *header;
+  AdwWindowTitle *heading;
   AdwBin *header_start, *header_end, *bottom_start, *bottom_end;
   GtkWidget *start_tools, *end_tools, *sidebar_button, *bottom_bar;
   GtkStack *states, *page_stack;

@@ -10,6 +10,7 @@
 #include "ps-settings.h"
 #include "ps-tab-stop.h"
 #include "ps-welcome.h"
+#include "ps-wrap-layout.h"
 
 #include <glib/gi18n.h>
 
@@ -318,12 +319,14 @@ ps_window_class_init (PsWindowClass *klass)
   g_type_ensure (PS_TYPE_PANES);
   g_type_ensure (PS_TYPE_TAB_STOP);
   g_type_ensure (PS_TYPE_WELCOME);
+  g_type_ensure (PS_TYPE_WRAP_BOX);
   gtk_widget_class_set_template_from_resource (widget_class, PS_RESOURCE_PATH "/app/ps-window.ui");
   gtk_widget_class_bind_template_child (widget_class, PsWindow, recent_menu);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, event_menu);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, main);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, drawer);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, header);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, heading);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, header_start);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, header_end);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, bottom_start);

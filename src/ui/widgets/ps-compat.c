@@ -250,6 +250,9 @@ ps_dialog_present (
     }
 #endif
 
+  if (parent != NULL && modal)
+    width = MIN (width, MAX (gtk_widget_get_width (GTK_WIDGET (window_of (parent))), 360));
+
   window = g_object_new (ADW_TYPE_WINDOW, "content", overlay, "title", title, "default-width",
                          width, "default-height", height, "modal", modal && parent != NULL,
                          "transient-for", window_of (parent), "destroy-with-parent", TRUE,
@@ -345,6 +348,33 @@ ps_split_button_name_dropdown (AdwSplitButton *button)
     if (GTK_IS_MENU_BUTTON (part))
       gtk_accessible_update_property (GTK_ACCESSIBLE (part), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                       adw_split_button_get_dropdown_tooltip (button), -1);
+}
+
+static gboolean
+name_menu_item (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer data)
+{
+  GtkWidget *label = g_value_get_object (values), *item = gtk_widget_get_parent (label);
+  GtkAccessibleRole role;
+
+  if (!GTK_IS_LABEL (label) || item == NULL || g_str_equal (gtk_widget_get_css_name (label), "accelerator"))
+    return TRUE;
+
+  role = gtk_accessible_get_accessible_role (GTK_ACCESSIBLE (item));
+  if (role == GTK_ACCESSIBLE_ROLE_MENU_ITEM || role == GTK_ACCESSIBLE_ROLE_MENU_ITEM_CHECKBOX ||
+      role == GTK_ACCESSIBLE_ROLE_MENU_ITEM_RADIO)
+    {
+      gtk_accessible_reset_relation (GTK_ACCESSIBLE (item), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
+      gtk_accessible_update_property (GTK_ACCESSIBLE (item), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                      gtk_label_get_text (GTK_LABEL (label)), -1);
+    }
+  return TRUE;
+}
+
+void
+ps_name_menu_items (void)
+{
+  g_type_class_unref (g_type_class_ref (GTK_TYPE_WIDGET));
+  g_signal_add_emission_hook (g_signal_lookup ("map", GTK_TYPE_WIDGET), 0, name_menu_item, NULL, NULL);
 }
 
 void

@@ -70,6 +70,10 @@ void ps_widget_get_accent (GtkWidget *widget, GdkRGBA *color);
 /* Gives screen readers the tooltip of the arrow, which old versions leave without a name. */
 void ps_split_button_name_dropdown (AdwSplitButton *button);
 
+/* From now on, gives screen readers the labels of all menu items, which current versions leave
+ * without a name. */
+void ps_name_menu_items (void);
+
 /* The top and the height of the whole of @line. */
 void ps_gutter_lines_get_cell (GtkSourceGutterLines *lines, guint line, int *y, int *height);
 

@@ -164,11 +164,22 @@ ps_table_cell_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 
   if (content->inlined || content->inferred)
     {
+      int room;
+
       tag = new_tag (self);
-      end -= layout_width (tag) + 16;
+      room = end - start - layout_width (tag) - 16;
+      layout = fit_text (self, MAX (room, 1));
+
+      /* The tag gives way before the name becomes too short to know. */
+      if (self->cut && room < 3 * layout_width (tag))
+        g_clear_object (&tag);
     }
 
-  layout = fit_text (self, MAX (end - start, 1));
+  if (tag == NULL)
+    {
+      g_clear_object (&layout);
+      layout = fit_text (self, MAX (end - start, 1));
+    }
   if (ps_column_is_numeric (&self->column))
     start = end - layout_width (layout);
   draw_layout (self, snapshot, layout, start,

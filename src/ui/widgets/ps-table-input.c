@@ -203,7 +203,8 @@ popup_menu (GSimpleAction *action, GVariant *parameter, gpointer data)
         CLAMP (box.origin.y + box.size.height, 0, gtk_widget_get_height (GTK_WIDGET (self))));
 }
 
-/* Column titles take no keyboard focus, so keys go through the columns that sort. */
+/* Column titles take no keyboard focus, so keys go through the columns that sort. One that
+ * had given way comes back when it sorts. */
 static void
 sort_next (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
@@ -218,8 +219,7 @@ sort_next (GSimpleAction *action, GVariant *parameter, gpointer data)
     {
       PsTableColumn *column = self->columns->pdata[(current + i) % n];
 
-      if (gtk_column_view_column_get_sorter (column->view_column) != NULL &&
-          gtk_column_view_column_get_visible (column->view_column))
+      if (gtk_column_view_column_get_sorter (column->view_column) != NULL)
         {
           gtk_column_view_sort_by_column (self->view, column->view_column, GTK_SORT_ASCENDING);
           return;

@@ -47,10 +47,10 @@ ps_table_view_place_cells (PsTableView *self)
       {
         shallowest = MIN (shallowest, cell->content.depth);
         deepest = MAX (deepest, cell->content.depth);
-        room = MAX (room, gtk_widget_get_width (GTK_WIDGET (cell)) * 0.45);
+        room = MAX (room, gtk_widget_get_width (GTK_WIDGET (cell)) * 0.4);
       }
 
-  room = MAX (room, 100);
+  room = MAX (room, 4 * PS_CELL_INDENT);
   if (deepest * step > room)
     {
       shift = MIN (shallowest, deepest - (guint) (room / step));
