@@ -24,6 +24,31 @@ dup_name_without_core (const PsEvent *event, const char *name)
                           *modifiers != '\0' ? ":" : "", modifiers);
 }
 
+char *
+ps_event_name_shorten (const char *name)
+{
+  static const char *const sampling[] = { "freq", "period", "call-graph", "stack-size", "max-stack", "branch_type",
+                                          "time", "inherit", "no-inherit", "overwrite", "no-overwrite", NULL };
+  g_auto (GStrv) parts = g_strsplit (name, "/", 4);
+  g_auto (GStrv) terms = g_strv_length (parts) == 3 ? g_strsplit (parts[1], ",", -1) : NULL;
+  g_autoptr (GString) kept = g_string_new (NULL);
+
+  if (terms == NULL)
+    return g_strdup (name);
+
+  for (char **term = terms; *term != NULL; term++)
+    {
+      g_autofree char *key = g_strndup (*term, strcspn (*term, "="));
+
+      if (!g_strv_contains (sampling, key))
+        g_string_append_printf (kept, "%s%s", kept->len > 0 ? "," : "", *term);
+    }
+
+  if (kept->len > 0)
+    return g_strdup_printf ("%s/%s/%s", parts[0], kept->str, parts[2]);
+  return g_strconcat (parts[0], parts[2][0] != '\0' && parts[2][0] != ':' ? ":" : "", parts[2], NULL);
+}
+
 static gboolean
 is_later_kind (const PsProfile *profile, guint32 event)
 {

@@ -24,6 +24,9 @@ GArray *ps_event_choices_list (const PsProfile *profile);
 gboolean ps_event_choice_find (const PsProfile *profile, const char *text, PsEventChoice *choice);
 void ps_event_choice_clear (PsEventChoice *self);
 
+/* @name without the terms that say how it was sampled: "cpu-clock/freq=999/u" is "cpu-clock:u". */
+char *ps_event_name_shorten (const char *name);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PsEventChoice, ps_event_choice_clear)
 
 G_END_DECLS

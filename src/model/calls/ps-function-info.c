@@ -88,6 +88,18 @@ ps_function_info_get_binary (PsFunctionInfo *self)
 }
 
 const char *
+ps_function_name (const PsProfile *profile, guint32 id)
+{
+  return profile->functions[id].name;
+}
+
+const char *
+ps_function_binary (const PsProfile *profile, guint32 id)
+{
+  return id >= PS_N_FIXED_FUNCTIONS ? profile->dsos[profile->functions[id].dso].name : "";
+}
+
+const char *
 ps_function_info_explain_no_code (PsFunctionInfo *self)
 {
   if (self->function->dso == 0)

@@ -1,6 +1,11 @@
+#include "config.h"
+
 #include "ps-answer-private.h"
 
 #include "ps-format.h"
+#include "ps-record-line.h"
+
+#include <glib/gi18n.h>
 
 static void
 find_hottest (PsAnswer *answer)
@@ -80,29 +85,52 @@ ps_find_same_function (const PsProfile *profile, const PsProfile *before, guint3
   return PS_NONE;
 }
 
+static const char *
+find_only_process (const PsProfile *profile)
+{
+  const PsThread *last;
+
+  if (profile->samples.n == 0 || profile->threads[0].pid < 0)
+    return NULL;
+
+  last = &profile->threads[profile->samples.thread[profile->samples.n - 1]];
+  for (guint32 i = 0; i < profile->n_threads; i++)
+    if (profile->threads[i].pid != last->pid)
+      return NULL;
+  return last->process;
+}
+
+static gboolean
+has_option (const PsRecordLine *line, const char *name)
+{
+  return line != NULL && ps_record_line_get (line, name) != NULL;
+}
+
+/* Beside another target, the program that perf launched only sets the time, as "sleep" does. */
+static char *
+dup_target (const PsProfile *profile)
+{
+  g_autoptr (PsRecordLine) line = ps_record_line_parse ((const char *const *) profile->info->command_line);
+
+  if (has_option (line, "pid") || has_option (line, "tid") || has_option (line, "uid") ||
+      has_option (line, "cgroup"))
+    return g_strdup (find_only_process (profile));
+  if (has_option (line, "cpu"))
+    /* Translators: what was recorded; %s is a list such as 0-3,7 */
+    return g_strdup_printf (_ ("CPU %s"), ps_record_line_get (line, "cpu"));
+  if (has_option (line, "all-cpus"))
+    return g_strdup (_ ("Whole system"));
+  if (line != NULL && line->program->len > 0)
+    return g_path_get_basename (line->program->pdata[0]);
+  return g_strdup (find_only_process (profile));
+}
+
 char *
 ps_dup_subtitle (const PsProfile *profile)
 {
   g_autofree char *duration =
       ps_format_duration (profile->totals.last_time - profile->totals.first_time);
-  char **words = profile->info->command_line;
-  const char *program = NULL;
-
-  for (guint i = 0; words != NULL && words[i] != NULL && program == NULL; i++)
-    if (g_str_equal (words[i], "--"))
-      program = words[i + 1];
-  if (program == NULL && profile->samples.n > 0 && profile->threads[0].pid >= 0)
-    {
-      const PsThread *last = &profile->threads[profile->samples.thread[profile->samples.n - 1]];
-
-      program = last->process;
-      for (guint32 i = 0; i < profile->n_threads; i++)
-        if (profile->threads[i].pid != last->pid)
-          program = NULL;
-    }
-
-  if (program != NULL && program[0] == '/')
-    program = strrchr (program, '/') + 1;
+  g_autofree char *program = dup_target (profile);
 
   if (profile->totals.last_time == profile->totals.first_time)
     return g_strdup (program != NULL ? program : "");

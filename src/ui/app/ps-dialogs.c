@@ -27,6 +27,24 @@ ps_show_about (GtkWindow *parent)
               NULL);
 }
 
+/* Two combinations side by side are too wide for a narrow window. */
+static GtkWidget *
+new_keys (const char *accels)
+{
+  g_auto (GStrv) lines = g_regex_split_simple (" (?=<)", accels, 0, 0);
+  GtkWidget *box = g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6,
+   "margin-top", 6, "margin-bottom", 6, NULL);
+
+  for (char **line = lines; *line != NULL; line++)
+    {
+      GtkWidget *keys = shortcut_label_new (*line);
+
+      gtk_widget_set_halign (keys, GTK_ALIGN_END);
+      gtk_box_append (GTK_BOX (box), keys);
+    }
+  return box;
+}
+
 void
 ps_show_shortcuts (GtkWindow *parent, GArray *shortcuts)
 {
@@ -39,7 +57,7 @@ ps_show_shortcuts (GtkWindow *parent, GArray *shortcuts)
       const PsShortcut *shortcut = &g_array_index (shortcuts, PsShortcut, i);
       AdwPreferencesGroup *group = g_hash_table_lookup (groups, shortcut->group);
       GtkWidget *row = g_object_new (ADW_TYPE_ACTION_ROW, "title", shortcut->title, NULL);
-      GtkWidget *keys = shortcut_label_new (shortcut->accels);
+      GtkWidget *keys = new_keys (shortcut->accels);
 
       if (group == NULL)
         {

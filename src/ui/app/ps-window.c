@@ -5,6 +5,7 @@
 #include "ps-compat.h"
 #include "ps-extra-column.h"
 #include "ps-heap.h"
+#include "ps-located-binary.h"
 #include "ps-panes.h"
 #include "ps-properties.h"
 #include "ps-settings.h"
@@ -427,48 +428,13 @@ ps_window_set_symbol_overrides (PsWindow *self, const PsSymbolOptions *options)
   sync_symbol_options (self);
 }
 
-static gboolean
-is_elf (const char *path)
-{
-  g_autoptr (GFile) file = g_file_new_for_path (path);
-  g_autoptr (GFileInputStream) stream =
-      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_file_read (file, NULL, NULL) : NULL;
-  char magic[4];
-
-  return stream != NULL &&
-         g_input_stream_read (G_INPUT_STREAM (stream), magic, 4, NULL, NULL) == 4 &&
-         memcmp (magic, "\177ELF", 4) == 0;
-}
-
 void
 ps_window_locate_binary (PsWindow *self, guint32 dso, const char *path)
 {
-  const PsProfile *profile = ps_session_get_profile (self->session);
-  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *folder = ps_use_located_binary (&self->overrides, ps_session_get_profile (self->session), dso, path);
 
-  if (profile->dsos[dso].kind == PS_DSO_KERNEL)
-    {
-      char **option = is_elf (path) ? &self->overrides.vmlinux : &self->overrides.kallsyms;
-
-      g_free (*option);
-      *option = g_strdup (path);
-    }
-  else
-    {
-      g_autoptr (GStrvBuilder) places = g_strv_builder_new ();
-
-      /* The file may have another name than the recorded one. Its neighbours are likely to be
-       * wanted too, here and in the next recording. */
-      g_strv_builder_add (places, path);
-      if (self->overrides.search_dirs != NULL)
-        g_strv_builder_addv (places, (const char **) self->overrides.search_dirs);
-      g_strfreev (self->overrides.search_dirs);
-      self->overrides.search_dirs = g_strv_builder_end (places);
-
-      if (g_utf8_validate (folder, -1, NULL))
-        ps_settings_add_item ("search-dirs", folder, G_MAXUINT);
-    }
-
+  if (folder != NULL && g_utf8_validate (folder, -1, NULL))
+    ps_settings_add_item ("search-dirs", folder, G_MAXUINT);
   sync_symbol_options (self);
 }
 

@@ -6,7 +6,7 @@ typedef struct
 {
   guint narrow_below, resize_source;
   int width, height;
-  gboolean narrow;
+  gboolean narrow, unstyled;
 } PsBreakpointPrivate;
 
 G_DEFINE_TYPE_WITH_PRIVATE (PsBreakpoint, ps_breakpoint, GTK_TYPE_WIDGET)
@@ -87,6 +87,7 @@ set_narrow (GtkWidget *widget, gboolean narrow)
     return;
 
   priv->narrow = narrow;
+  if (!priv->unstyled)
   (narrow ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (widget, "narrow");
   g_object_notify (G_OBJECT (widget), "narrow");
   g_object_notify (G_OBJECT (widget), "wide");
@@ -157,6 +158,18 @@ is_wide (PsBreakpoint *self)
   return !private_of (self)->narrow;
 }
 
+static gboolean
+is_unstyled (PsBreakpoint *self)
+{
+  return private_of (self)->unstyled;
+}
+
+static void
+set_unstyled (PsBreakpoint *self, gboolean unstyled)
+{
+  private_of (self)->unstyled = unstyled;
+}
+
 static guint
 get_narrow_below (PsBreakpoint *self)
 {
@@ -185,6 +198,7 @@ ps_breakpoint_class_init (PsBreakpointClass *klass)
   PS_INSTALL_PROPERTIES (
       klass, { "narrow-below", G_TYPE_UINT, get_narrow_below, set_narrow_below, .by_hand = TRUE },
       { "narrow", G_TYPE_BOOLEAN, ps_breakpoint_is_narrow, .by_hand = TRUE },
+      { "unstyled", G_TYPE_BOOLEAN, is_unstyled, set_unstyled, .by_hand = TRUE },
       { "wide", G_TYPE_BOOLEAN, is_wide, .by_hand = TRUE });
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
 }

@@ -12,6 +12,7 @@ G_BEGIN_DECLS
  *   narrow         it is less wide than that, or than its children need while it is not narrow.
  *                  It then has the style class "narrow"
  *   wide           the opposite
+ *   unstyled       leaves the style class to the breakpoints inside it
  *
  * Only what is inside it may follow these, since they change while it is being laid out. */
 G_DECLARE_DERIVABLE_TYPE (PsBreakpoint, ps_breakpoint, PS, BREAKPOINT, GtkWidget)

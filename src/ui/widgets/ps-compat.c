@@ -250,7 +250,7 @@ ps_dialog_present (
     }
 #endif
 
-  if (parent != NULL && modal)
+  if (parent != NULL)
     width = MIN (width, MAX (gtk_widget_get_width (GTK_WIDGET (window_of (parent))), 360));
 
   window = g_object_new (ADW_TYPE_WINDOW, "content", overlay, "title", title, "default-width",

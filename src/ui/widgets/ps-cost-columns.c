@@ -4,6 +4,7 @@
 
 #include "ps-cost-output.h"
 #include "ps-format.h"
+#include "ps-function-info.h"
 #include "ps-page-host.h"
 #include "ps-sort.h"
 
@@ -66,18 +67,14 @@ ps_cost_columns_prepare (PsCostColumns *self,
 static const char *
 name_of (const PsCostColumns *self, const PsCostRow *row)
 {
-  return row->function != PS_NONE ? self->selection->profile->functions[row->function].name
+  return row->function != PS_NONE ? ps_function_name (self->selection->profile, row->function)
                                   : row->name;
 }
 
 static const char *
 binary_of (const PsCostColumns *self, const PsCostRow *row)
 {
-  const PsProfile *profile = self->selection->profile;
-
-  if (row->function == PS_NONE || row->function < PS_N_FIXED_FUNCTIONS)
-    return "";
-  return profile->dsos[profile->functions[row->function].dso].name;
+  return row->function != PS_NONE ? ps_function_binary (self->selection->profile, row->function) : "";
 }
 
 static void

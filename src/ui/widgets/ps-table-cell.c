@@ -152,7 +152,7 @@ ps_table_cell_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 
   if (self->column.flags & PS_COLUMN_BAR)
     ps_draw_cost_bar (widget, snapshot, start,
-                      gtk_widget_get_height (widget) - PS_COST_BAR_HEIGHT - 1, end - start,
+                      gtk_widget_get_height (widget) - PS_COST_BAR_HEIGHT - 2, end - start,
                       content->bar, content->tint);
   else if (self->column.type == PS_VALUE_TREE)
     {

@@ -51,7 +51,7 @@ typedef enum
   RANK_OPTIONAL,
   RANK_GOES_LAST,
   RANK_PLAIN,
-  RANK_KEY,  /* stays: the figure that the rows are about */
+  RANK_KEY,  /* stays */
   RANK_NAME, /* stays, and shrinks */
 } Rank;
 
@@ -66,7 +66,8 @@ rank_of (const PsColumn *spec)
   return RANK_PLAIN;
 }
 
-/* The sorted column, else the first that has bars, else the first that is not optional. */
+/* The figure that the rows are about: the sorted column if it has bars, else the first plain one
+ * that has, else the sorted one, else the first plain one. */
 static guint
 find_key (PsTableView *self, const Rank *ranks)
 {
@@ -75,12 +76,10 @@ find_key (PsTableView *self, const Rank *ranks)
   for (guint i = 0; i < self->columns->len; i++)
     {
       const PsColumn *spec = &((PsTableColumn *) self->columns->pdata[i])->spec;
-      guint claim = spec->id == self->sort_column ? 3
-                    : ranks[i] != RANK_PLAIN      ? 0
-                    : spec->flags & PS_COLUMN_BAR ? 2
-                                                  : 1;
+      gboolean sorted = spec->id == self->sort_column;
+      guint claim = 1 + sorted + (spec->flags & PS_COLUMN_BAR ? 2 : 0);
 
-      if (ranks[i] != RANK_NAME && claim > best)
+      if ((ranks[i] == RANK_PLAIN || (sorted && ranks[i] != RANK_NAME)) && claim > best)
         {
           key = i;
           best = claim;
@@ -205,7 +204,9 @@ ps_table_view_set_sort (PsTableView *self, guint column, gboolean descending)
   self->fitted_width = 0;
   gtk_widget_queue_allocate (GTK_WIDGET (self));
 
+  /* GTK 4.8 would leave the arrow on the column that sorted before. */
   self->quiet++;
+  gtk_column_view_sort_by_column (self->view, NULL, GTK_SORT_ASCENDING);
   gtk_column_view_sort_by_column (self->view, shown != NULL ? shown->view_column : NULL,
                                   descending ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);
   self->quiet--;

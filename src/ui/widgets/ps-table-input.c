@@ -203,8 +203,8 @@ popup_menu (GSimpleAction *action, GVariant *parameter, gpointer data)
         CLAMP (box.origin.y + box.size.height, 0, gtk_widget_get_height (GTK_WIDGET (self))));
 }
 
-/* Column titles take no keyboard focus, so keys go through the columns that sort. One that
- * had given way comes back when it sorts. */
+/* Column titles take no keyboard focus, so keys go through the columns that sort, also those
+ * that have given way. */
 static void
 sort_next (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
