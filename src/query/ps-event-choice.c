@@ -27,8 +27,9 @@ dup_name_without_core (const PsEvent *event, const char *name)
 char *
 ps_event_name_shorten (const char *name)
 {
-  static const char *const sampling[] = { "freq", "period", "call-graph", "stack-size", "max-stack", "branch_type",
-                                          "time", "inherit", "no-inherit", "overwrite", "no-overwrite", NULL };
+  static const char *const sampling[] = { "freq",       "period",      "call-graph",   "stack-size",
+                                          "max-stack",  "branch_type", "time",         "inherit",
+                                          "no-inherit", "overwrite",   "no-overwrite", NULL };
   g_auto (GStrv) parts = g_strsplit (name, "/", 4);
   g_auto (GStrv) terms = g_strv_length (parts) == 3 ? g_strsplit (parts[1], ",", -1) : NULL;
   g_autoptr (GString) kept = g_string_new (NULL);
@@ -46,7 +47,8 @@ ps_event_name_shorten (const char *name)
 
   if (kept->len > 0)
     return g_strdup_printf ("%s/%s/%s", parts[0], kept->str, parts[2]);
-  return g_strconcat (parts[0], parts[2][0] != '\0' && parts[2][0] != ':' ? ":" : "", parts[2], NULL);
+  return g_strconcat (parts[0], parts[2][0] != '\0' && parts[2][0] != ':' ? ":" : "", parts[2],
+                      NULL);
 }
 
 static gboolean

@@ -279,7 +279,7 @@ class App:
         self.wait(lambda: not any(unwanted in text for text in self.texts(top)), f"{unwanted!r} to go")
 
     def wait_for_menu(self, shown=True):
-        """Waits for a menu to open or close. Current GTK gives its items no names to wait for."""
+        """Waits for a menu to open or close."""
         self.wait(lambda: any(role_of(node) == "menu item" for node in walk(self.root())) == shown, "the menu")
 
     def find(self, name=None, role=None, top=None):

@@ -66,6 +66,16 @@ class Accessibility(window.TestCase):
                                   if node.name == title and node.getRoleName() in ("frame", "dialog")], title)
                 self.assert_named(app)
 
+    def test_menu_items_have_names(self):
+        app = self.start(window.EXAMPLE)
+        app.show_page("functions")
+        app.wait(lambda: app.selected_row("Functions"), "the hottest function")
+        for key, item in (("Menu", "Focus on Function"), ("F10", "New Window")):
+            app.key(key)
+            app.find(item, "menu item")
+            app.key("Escape")
+            app.wait_for_menu(False)
+
     def test_tab_goes_round_each_page_without_leaving_it(self):
         app = self.start(window.EXAMPLE)
         focused = watch_focus(self, app)

@@ -3,11 +3,40 @@ import glob
 import os
 import shutil
 import socket
+import subprocess
 
 import harness
+import sample_writer
 import window
 
 PROGRAM = window.EXAMPLE.with_name("marbles")
+
+# A window beside Perfscope's, from which its first argument can be dragged.
+DRAG_SOURCE = r"""
+#include <gtk/gtk.h>
+int main (int argc, char **argv) {
+  gtk_init ();
+  GtkWidget *window = g_object_new (GTK_TYPE_WINDOW, "title", "drag source", "decorated", FALSE, NULL);
+  GtkDragSource *source = gtk_drag_source_new ();
+  gtk_drag_source_set_content (source, gdk_content_provider_new_typed (G_TYPE_FILE, g_file_new_for_path (argv[1])));
+  gtk_widget_add_controller (window, GTK_EVENT_CONTROLLER (source));
+  gtk_window_present (GTK_WINDOW (window));
+  for (;;) g_main_context_iteration (NULL, TRUE);
+}
+"""
+
+
+class Commanded(sample_writer.Recording):
+    """One sample, and the command line that recorded it."""
+
+    def __init__(self, command):
+        super().__init__()
+        self.command = command.split()
+        self.sample(self.event("cpu-clock/freq=999/"))
+
+    def _sections(self):
+        words = self.pack("I", len(self.command)) + b"".join(map(self._string, self.command))
+        return dict(sorted({**super()._sections(), 11: words}.items()))
 
 
 def has_open(app, name):
@@ -28,6 +57,27 @@ class Opening(window.TestCase):
         app.wait_for_text("example.", app.find("Recent Recordings", "list"))
         app.press("Remove From History")
         app.wait_for_no_text("example.")
+
+    def test_a_dropped_file_opens(self):
+        flags = harness.run([harness.require_tool("pkg-config"), "--cflags", "--libs", "gtk4"],
+                            env={"PKG_CONFIG_PATH": None}).stdout.split()
+        program = harness.compile_program(self.folder, DRAG_SOURCE, *flags, flags=())
+        app = self.start(size=(800, 600), accessible=False)
+        source = subprocess.Popen([program, window.EXAMPLE], env=harness.environment(**app.env))
+        self.addCleanup(source.wait)
+        self.addCleanup(source.kill)
+        app.xdotool("search", "--sync", "--onlyvisible", "--name", "^drag source$", "windowmove", "--sync", 900, 0)
+        app.drag((950, 50), (400, 100), steps=16)
+        app.wait(lambda: app.x_windows("^example.data$"), "the dropped recording")
+
+    def test_the_header_says_what_was_recorded(self):
+        app = self.start()
+        for i, (command, target) in enumerate([("perf record -ag -- sleep 1", "Whole system"),
+                                               ("perf record -C 0-3 sleep 1", "CPU 0-3"),
+                                               ("perf record -g /bin/make -C sub -a", "make")]):
+            app.activate("win.open-uri", Commanded(command).write(self.folder / f"{i}.data").as_uri())
+            app.find(target, "label")
+        app.find("cpu-clock", "label")
 
     def test_each_file_has_a_window(self):
         app = self.start(window.EXAMPLE, shutil.copy(window.EXAMPLE, self.folder / "other.data"), accessible=False)

@@ -17,7 +17,8 @@ const char *ps_function_info_get_name (PsFunctionInfo *self);
 const char *ps_function_info_get_signature (PsFunctionInfo *self);
 const char *ps_function_info_get_binary (PsFunctionInfo *self);
 
-/* The same without an object, for any thread. The binary is empty for a frame that is no function. */
+/* The same without an object, for any thread. The binary is empty for a frame that is no function.
+ */
 const char *ps_function_name (const PsProfile *profile, guint32 id);
 const char *ps_function_binary (const PsProfile *profile, guint32 id);
 

@@ -110,7 +110,8 @@ has_option (const PsRecordLine *line, const char *name)
 static char *
 dup_target (const PsProfile *profile)
 {
-  g_autoptr (PsRecordLine) line = ps_record_line_parse ((const char *const *) profile->info->command_line);
+  g_autoptr (PsRecordLine) line =
+      ps_record_line_parse ((const char *const *) profile->info->command_line);
 
   if (has_option (line, "pid") || has_option (line, "tid") || has_option (line, "uid") ||
       has_option (line, "cgroup"))

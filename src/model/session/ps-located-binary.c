@@ -17,7 +17,10 @@ is_elf (const char *path)
 }
 
 char *
-ps_use_located_binary (PsSymbolOptions *options, const PsProfile *profile, guint32 dso, const char *path)
+ps_use_located_binary (PsSymbolOptions *options,
+                       const PsProfile *profile,
+                       guint32 dso,
+                       const char *path)
 {
   g_autoptr (GStrvBuilder) places = g_strv_builder_new ();
 

@@ -32,8 +32,8 @@ static GtkWidget *
 new_keys (const char *accels)
 {
   g_auto (GStrv) lines = g_regex_split_simple (" (?=<)", accels, 0, 0);
-  GtkWidget *box = g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6,
-   "margin-top", 6, "margin-bottom", 6, NULL);
+  GtkWidget *box = g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing",
+                                 6, "margin-top", 6, "margin-bottom", 6, NULL);
 
   for (char **line = lines; *line != NULL; line++)
     {

@@ -158,7 +158,8 @@ on_session_changed (PsWindow *self, guint changes)
   if (changes & PS_CHANGE_PROFILE)
     fill_event_menu (self, selection->profile);
 
-  name = short_name = selection->event_name != NULL ? ps_event_name_shorten (selection->event_name) : NULL;
+  name = short_name =
+      selection->event_name != NULL ? ps_event_name_shorten (selection->event_name) : NULL;
   if (selection->critical_path != NULL)
     name = _ ("Critical Path");
   else if (name == NULL)
@@ -174,9 +175,11 @@ on_session_changed (PsWindow *self, guint changes)
   gtk_label_set_text (self->event_label, label != NULL ? label : name);
 
   /* Translators: %s is the name of an event */
-  description = g_strdup_printf (_ ("Event: %s"), name == short_name ? selection->event_name : name);
+  description =
+      g_strdup_printf (_ ("Event: %s"), name == short_name ? selection->event_name : name);
   gtk_widget_set_tooltip_text (self->event_button, description);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self->event_button), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, description, -1);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->event_button),
+                                  GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, description, -1);
   ps_window_set_action_state (self, "event", g_variant_new_string (selection->event_key));
   ps_window_enable_action (self, "by-weight", selection->samples->weight != NULL);
   ps_window_enable_action (self, "elapsed",

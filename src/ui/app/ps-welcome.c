@@ -92,7 +92,8 @@ on_narrow (PsWelcome *self)
 {
   gboolean narrow = ps_breakpoint_is_narrow (PS_BREAKPOINT (self));
 
-  gtk_orientable_set_orientation (GTK_ORIENTABLE (self->buttons), narrow ? GTK_ORIENTATION_VERTICAL : GTK_ORIENTATION_HORIZONTAL);
+  gtk_orientable_set_orientation (GTK_ORIENTABLE (self->buttons),
+                                  narrow ? GTK_ORIENTATION_VERTICAL : GTK_ORIENTATION_HORIZONTAL);
 }
 
 static void

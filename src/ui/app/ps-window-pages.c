@@ -88,9 +88,11 @@ sync_panes (PsWindow *self)
   gboolean can_detail = has_samples && pages[self->visible_page].has_details;
   gboolean can_time = pages[self->visible_page].has_timeline && slot_applies (self, &self->bottom);
   gboolean narrow = ps_breakpoint_is_narrow (self->main);
-  gboolean details = narrow ? self->narrow_details :
-      g_strv_contains ((const char *const *) detailed, pages[self->visible_page].name);
-  gboolean timeline = narrow ? self->narrow_timeline : g_settings_get_boolean (ps_settings_get (), "show-timeline");
+  gboolean details =
+      narrow ? self->narrow_details
+             : g_strv_contains ((const char *const *) detailed, pages[self->visible_page].name);
+  gboolean timeline =
+      narrow ? self->narrow_timeline : g_settings_get_boolean (ps_settings_get (), "show-timeline");
 
   if (can_detail && details)
     sync_sections (self, self->details_sections, GTK_BOX (self->details_box));
@@ -117,7 +119,8 @@ sync_heading (PsWindow *self)
 
   g_object_get (self->session, "title", &title, "subtitle", &subtitle, NULL);
   if (ps_drawer_is_folded (self->drawer) && ps_session_get_profile (self->session) != NULL)
-    g_object_set (self->heading, "title", _ (pages[self->visible_page].title), "subtitle", title, NULL);
+    g_object_set (self->heading, "title", _ (pages[self->visible_page].title), "subtitle", title,
+                  NULL);
   else
     g_object_set (self->heading, "title", title, "subtitle", subtitle, NULL);
 }
@@ -179,8 +182,7 @@ on_drawer_opened (PsWindow *self)
   gboolean open;
 
   g_object_get (self->drawer, "open", &open, NULL);
-  if (open)
-    gtk_widget_grab_focus (self->pages[self->visible_page].row);
+  ps_window_set_action_state (self, "show-sidebar", g_variant_new_boolean (open));
 }
 
 static const char *
@@ -211,6 +213,19 @@ change_page (GSimpleAction *action, GVariant *value, gpointer data)
 {
   ps_window_show_page (data, g_variant_get_string (value, NULL));
   on_row_activated (data);
+}
+
+static void
+change_show_sidebar (GSimpleAction *action, GVariant *value, gpointer data)
+{
+  PsWindow *self = data;
+
+  if (ps_session_get_profile (self->session) == NULL)
+    return;
+
+  ps_drawer_set_open (self->drawer, g_variant_get_boolean (value));
+  if (g_variant_get_boolean (value))
+    gtk_widget_grab_focus (self->pages[self->visible_page].row);
 }
 
 static void
@@ -284,11 +299,10 @@ ps_window_init_pages (PsWindow *self)
   static const GActionEntry entries[] = {
     { "page", NULL, "s", "'overview'", change_page },
     { "go-to", change_page, "s" }, /* the same with no state, which would make a radio item */
+    { "show-sidebar", NULL, NULL, "false", change_show_sidebar },
     { "show-details", NULL, NULL, "false", change_show_details },
     { "show-timeline", NULL, NULL, "false", change_show_timeline },
   };
-  g_autoptr (GPropertyAction) show_sidebar =
-      g_property_action_new ("show-sidebar", self->drawer, "open");
 
   for (guint i = 0; i < PS_N_PAGES; i++)
     {
@@ -298,7 +312,6 @@ ps_window_init_pages (PsWindow *self)
 
   gtk_list_box_set_header_func (self->page_list, update_heading, NULL, NULL);
 
-  g_action_map_add_action (G_ACTION_MAP (self), G_ACTION (show_sidebar));
   g_signal_connect_swapped (self->drawer, "notify::open", G_CALLBACK (on_drawer_opened), self);
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
   g_signal_connect_swapped (self->extra_columns, "items-changed",
@@ -329,7 +342,8 @@ ps_window_add_page_shortcuts (PsApplication *application)
       if (pages[i].digit != 0)
         ps_application_add_shortcut (application, group, _ (pages[i].title), accel, action);
     }
-  ps_application_add_shortcut (application, group, _ ("Show the pages in a narrow window"), "<Alt>0", "win.show-sidebar");
+  ps_application_add_shortcut (application, group, _ ("Go to the list of pages"), "<Alt>0",
+                               "win.show-sidebar");
   ps_application_add_shortcut (application, group, _ ("Show or hide the function’s details"), "F9",
                                "win.show-details");
   ps_application_add_shortcut (application, group, _ ("Show or hide the timeline"), "<Control>t",

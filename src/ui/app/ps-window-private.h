@@ -30,7 +30,8 @@ struct _PsWindow
   PsSlot pages[PS_N_PAGES], bottom;
   GArray *overview_sections, *details_sections; /* PsSlot */
   guint visible_page, motion_source;
-  gboolean narrow_details, narrow_timeline; /* a narrow window has little room, and starts without */
+  gboolean narrow_details,
+      narrow_timeline; /* a narrow window has little room, and starts without */
   GtkWidget *health_icon;
 
   PsBreakpoint *main;

@@ -431,7 +431,8 @@ ps_window_set_symbol_overrides (PsWindow *self, const PsSymbolOptions *options)
 void
 ps_window_locate_binary (PsWindow *self, guint32 dso, const char *path)
 {
-  g_autofree char *folder = ps_use_located_binary (&self->overrides, ps_session_get_profile (self->session), dso, path);
+  g_autofree char *folder =
+      ps_use_located_binary (&self->overrides, ps_session_get_profile (self->session), dso, path);
 
   if (folder != NULL && g_utf8_validate (folder, -1, NULL))
     ps_settings_add_item ("search-dirs", folder, G_MAXUINT);

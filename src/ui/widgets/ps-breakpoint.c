@@ -88,7 +88,7 @@ set_narrow (GtkWidget *widget, gboolean narrow)
 
   priv->narrow = narrow;
   if (!priv->unstyled)
-  (narrow ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (widget, "narrow");
+    (narrow ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (widget, "narrow");
   g_object_notify (G_OBJECT (widget), "narrow");
   g_object_notify (G_OBJECT (widget), "wide");
 

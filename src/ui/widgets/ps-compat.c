@@ -356,7 +356,8 @@ name_menu_item (GSignalInvocationHint *hint, guint n_values, const GValue *value
   GtkWidget *label = g_value_get_object (values), *item = gtk_widget_get_parent (label);
   GtkAccessibleRole role;
 
-  if (!GTK_IS_LABEL (label) || item == NULL || g_str_equal (gtk_widget_get_css_name (label), "accelerator"))
+  if (!GTK_IS_LABEL (label) || item == NULL ||
+      g_str_equal (gtk_widget_get_css_name (label), "accelerator"))
     return TRUE;
 
   role = gtk_accessible_get_accessible_role (GTK_ACCESSIBLE (item));
@@ -374,7 +375,8 @@ void
 ps_name_menu_items (void)
 {
   g_type_class_unref (g_type_class_ref (GTK_TYPE_WIDGET));
-  g_signal_add_emission_hook (g_signal_lookup ("map", GTK_TYPE_WIDGET), 0, name_menu_item, NULL, NULL);
+  g_signal_add_emission_hook (g_signal_lookup ("map", GTK_TYPE_WIDGET), 0, name_menu_item, NULL,
+                              NULL);
 }
 
 void

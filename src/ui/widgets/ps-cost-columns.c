@@ -74,7 +74,8 @@ name_of (const PsCostColumns *self, const PsCostRow *row)
 static const char *
 binary_of (const PsCostColumns *self, const PsCostRow *row)
 {
-  return row->function != PS_NONE ? ps_function_binary (self->selection->profile, row->function) : "";
+  return row->function != PS_NONE ? ps_function_binary (self->selection->profile, row->function)
+                                  : "";
 }
 
 static void

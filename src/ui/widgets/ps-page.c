@@ -301,9 +301,9 @@ ps_page_check_samples (PsPage *self, const PsSelection *selection)
                         _ ("Choose another event in the header bar."));
   else
     {
-    ps_page_show_empty (self, "action-unavailable-symbolic", _ ("No Samples"),
-                        _ ("Record for longer, or sample more often:"));
-    ps_page_offer_command (self, "perfscope-cli record -F 10000 -- PROGRAM");
+      ps_page_show_empty (self, "action-unavailable-symbolic", _ ("No Samples"),
+                          _ ("Record for longer, or sample more often:"));
+      ps_page_offer_command (self, "perfscope-cli record -F 10000 -- PROGRAM");
     }
   return selection->matched.samples > 0;
 }
