@@ -107,7 +107,9 @@ add_entries (GArray *entries, Elf *elf)
             continue;
 
           entry.rank = (GELF_ST_BIND (symbol.st_info) != STB_LOCAL ? 20 : 10) -
-                       MIN (strspn (entry.symbol.symbol, "_"), 9);
+                       (g_str_has_prefix (entry.symbol.symbol, "__GI_")
+                            ? 9
+                            : MIN (strspn (entry.symbol.symbol, "_"), 8));
           g_array_append_val (entries, entry);
         }
     }
@@ -186,7 +188,7 @@ ps_data_symbol_dup_name (const PsDataSymbol *self)
 typedef struct
 {
   PsVariables *variables;
-  GHashTable *layouts; /* from the place of a type's entry in memory */
+  GHashTable *layouts; /* by the place of a type's entry in memory, which holds for one unit */
   PsVariableFunc func;
   gpointer data;
 } Describing;
@@ -282,6 +284,7 @@ search_unit (Dwarf_Die *unit, gpointer data)
   Dwarf_Die dies[MAX_SCOPE_DEPTH];
   guint depth = 0;
 
+  g_hash_table_remove_all (self->layouts);
   if (dwarf_child (unit, &dies[0]) != 0)
     return TRUE;
 
@@ -309,23 +312,7 @@ ps_variables_describe (PsVariables *self, PsVariableFunc func, gpointer data)
 {
   g_autoptr (GHashTable) layouts =
       g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) ps_type_layout_unref);
-  Describing describing = { self, layouts, func, data };
-  g_autoptr (Elf) elf = NULL;
-  Dwarf_Die unit_die, split_die;
-  Dwarf_CU *unit = NULL;
-  guint8 type;
-  Dwarf *dwarf;
 
-  if (self->n_wanted == 0 || self->file == NULL)
-    return;
-
-  elf = ps_binary_open_elf (self->binary,
-                            ps_elf_file_has_dwarf (self->file) && ps_elf_file_has_code (self->file)
-                                ? PS_ELF_CODE
-                                : PS_ELF_DEBUG);
-  dwarf = elf != NULL ? dwarf_begin_elf (elf, DWARF_C_READ, NULL) : NULL;
-  while (dwarf_get_units (dwarf, unit, &unit, NULL, &type, &unit_die, &split_die) == 0 &&
-         search_unit (type == DW_UT_skeleton ? &split_die : &unit_die, &describing))
-    continue;
-  dwarf_end (dwarf);
+  if (self->n_wanted > 0 && self->file != NULL)
+    ps_binary_foreach_unit (self->binary, search_unit, &(Describing){ self, layouts, func, data });
 }

@@ -41,7 +41,7 @@ const PsDataSymbol *ps_variables_find (PsVariables *self, guint64 address);
 char *ps_data_symbol_dup_name (const PsDataSymbol *self);
 
 /* What the debug information says of a variable. @name and @place are raw bytes, and may be NULL.
- * Variables of one type get the same @layout, which is borrowed. */
+ * @layout is borrowed, and often the same for variables of one type. */
 typedef void (*PsVariableFunc) (const PsDataSymbol *symbol,
                                 const char *name,
                                 const char *place,
