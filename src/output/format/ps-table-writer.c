@@ -100,7 +100,7 @@ ps_table_to_text (const PsTable *self, gboolean titles, guint first, guint n_row
       for (guint i = 0; i < self->n_columns; i++)
         {
           make_text (self, n > 0 ? first + n : 0, &self->columns[i], cell);
-          g_string_append (g_string_append (text, i > 0 ? "\t" : ""), cell->str);
+          g_string_append_printf (text, "%s%s", i > 0 ? "\t" : "", cell->str);
         }
       if (titles || n < n_rows)
         g_string_append_c (text, '\n');
