@@ -2,31 +2,51 @@
 
 #include <string.h>
 
+static void
+grow (PsKeyTable *self)
+{
+  g_auto (PsKeyTable) old = *self;
+  gsize mask;
+
+  self->capacity = MAX (old.capacity * 2, 32);
+  self->keys = ps_new_large (self->capacity, sizeof *self->keys);
+  self->slots = ps_new_zeroed (self->capacity, 2 * sizeof *self->slots);
+  mask = 2 * (gsize) self->capacity - 1;
+  if (old.n > 0)
+    memcpy (self->keys, old.keys, old.n * sizeof *old.keys);
+
+  for (gsize i = 0; i < 2 * (gsize) old.capacity; i++)
+    if (old.slots[i].id_plus_one != 0)
+      {
+        gsize at = old.slots[i].hash & mask;
+
+        while (self->slots[at].id_plus_one != 0)
+          at = (at + 1) & mask;
+        self->slots[at] = old.slots[i];
+      }
+}
+
 guint32
 ps_key_table_intern (PsKeyTable *self, PsKey key)
 {
-  guint64 hash = ps_key_hash (key);
-  guint32 id;
+  guint32 hash = ps_key_hash (key);
+  gsize mask, at;
 
-  /* A different key under the same hash moves this one to the next hash. */
-  while ((id = ps_id_map_intern (&self->by_hash, hash++, self->n)) != self->n)
+  if (G_UNLIKELY (self->n == self->capacity))
+    grow (self);
+
+  mask = 2 * (gsize) self->capacity - 1;
+  for (at = hash & mask; self->slots[at].id_plus_one != 0; at = (at + 1) & mask)
     {
+      guint32 id = self->slots[at].id_plus_one - 1;
       const PsKey *known = &self->keys[id];
 
-      if (known->a == key.a && known->b == key.b && known->c == key.c && known->d == key.d)
+      if (self->slots[at].hash == hash && known->a == key.a && known->b == key.b &&
+          known->c == key.c && known->d == key.d)
         return id;
     }
 
-  if (self->n == self->capacity)
-    {
-      g_autofree PsKey *old = self->keys;
-
-      self->capacity = MAX (self->capacity * 2, 64);
-      self->keys = ps_new_large (self->capacity, sizeof *old);
-      if (old != NULL)
-        memcpy (self->keys, old, self->n * sizeof *old);
-    }
-
+  self->slots[at] = (PsKeySlot){ hash, self->n + 1 };
   self->keys[self->n] = key;
   return self->n++;
 }
@@ -35,6 +55,6 @@ void
 ps_key_table_clear (PsKeyTable *self)
 {
   g_free (self->keys);
-  ps_id_map_clear (&self->by_hash);
+  g_free (self->slots);
   *self = (PsKeyTable){ 0 };
 }

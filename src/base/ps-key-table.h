@@ -10,6 +10,11 @@ typedef struct
   guint32 c, d;
 } PsKey;
 
+typedef struct
+{
+  guint32 hash, id_plus_one;
+} PsKeySlot;
+
 /* Numbers keys that are too wide for PsIdMap, from zero, in the order of their first sight. Zeroed
  * memory is an empty table. */
 typedef struct
@@ -18,21 +23,23 @@ typedef struct
   guint32 n;
 
   /*< private >*/
-  guint32 capacity;
-  PsIdMap by_hash;
+  guint32 capacity; /* zero or a power of two */
+  PsKeySlot *slots; /* twice as many */
 } PsKeyTable;
 
-static inline guint64
+static inline guint32
 ps_key_hash (PsKey key)
 {
-  return key.a + ps_hash64 (key.b + ps_hash64 (ps_pair (key.c, key.d)));
+  return ps_hash64 (key.a + key.b * G_GUINT64_CONSTANT (0xc2b2ae3d27d4eb4f) +
+                    ps_pair (key.c, key.d) * G_GUINT64_CONSTANT (0x165667b19e3779f9));
 }
 
 /* Starts the cache miss that interning @key would wait for. */
 static inline void
 ps_key_table_prefetch (const PsKeyTable *self, PsKey key)
 {
-  ps_id_map_prefetch (&self->by_hash, ps_key_hash (key));
+  if (self->capacity > 0)
+    __builtin_prefetch (&self->slots[ps_key_hash (key) & (2 * (gsize) self->capacity - 1)], 1);
 }
 
 guint32 ps_key_table_intern (PsKeyTable *self, PsKey key);

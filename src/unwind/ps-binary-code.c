@@ -25,6 +25,8 @@ struct _PsBinaryCode
   PsDynamicLinks *links;
   GArray *stubs; /* PsCodeRange */
 
+  GArray *callees;
+  PsIdMap callees_by_return;
   GPtrArray *exits;
   PsIdMap exits_by_start;
   gsize n_decoded; /* bytes */
@@ -48,6 +50,7 @@ ps_binary_code_new (PsUnwindTables *tables, PsBinary *binary)
   self->go = ps_unwind_tables_get_go (tables, binary);
   self->links = ps_dynamic_links_new (file, contents);
   self->exits = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
+  self->callees = g_array_new (FALSE, FALSE, sizeof (PsCallee));
   self->stubs = g_array_new (FALSE, FALSE, sizeof (PsCodeRange));
 
   for (const PsElfSection *it = file->sections; it < file->sections + file->n_sections; it++)
@@ -64,6 +67,8 @@ ps_binary_code_free (PsBinaryCode *self)
   ps_frame_index_free (self->functions);
   ps_dynamic_links_free (self->links);
   g_array_unref (self->stubs);
+  g_array_unref (self->callees);
+  ps_id_map_clear (&self->callees_by_return);
   g_ptr_array_unref (self->exits);
   ps_id_map_clear (&self->exits_by_start);
   ps_elf_file_unref (self->file);
@@ -222,8 +227,15 @@ follow (PsBinaryCode *self, PsInstruction branch)
 gboolean
 ps_binary_code_get_callee (PsBinaryCode *self, guint64 return_address, PsCallee *callee)
 {
+  guint32 id = ps_id_map_get (&self->callees_by_return, return_address);
   PsInstruction call;
   PsCursor code;
+
+  if (id != PS_NONE)
+    {
+      *callee = g_array_index (self->callees, PsCallee, id);
+      return TRUE;
+    }
 
   /* A call may be the last thing in its segment. */
   if (!seek (self, return_address - 1, &code) || ps_cursor_take (&code, 1) == NULL ||
@@ -231,6 +243,8 @@ ps_binary_code_get_callee (PsBinaryCode *self, guint64 return_address, PsCallee 
     return FALSE;
 
   *callee = follow (self, call);
+  ps_id_map_set (&self->callees_by_return, return_address, self->callees->len);
+  g_array_append_val (self->callees, *callee);
   return TRUE;
 }
 

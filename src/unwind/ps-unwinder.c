@@ -1,15 +1,15 @@
 #include "ps-id-map.h"
 #include "ps-unwind-walk-private.h"
 
-#define CACHE_BITS 13
+#define CACHE_BITS 14
 
 /* What the shared tables said, which holds for every process that maps the binary. */
 typedef struct
 {
   const PsBinary *binary;
-  guint64 offset;
   const PsUnwindRule *rule;
-  guint8 word_size, kind;
+  guint64 offset : 48; /* a higher one is not kept */
+  guint64 word_size : 8, kind : 8;
 } Answer;
 
 struct _PsUnwinder
@@ -63,7 +63,7 @@ fill_site (PsWalk *self, PsUnwindSite *site, guint64 address)
   if (answer->binary != code.binary || answer->offset != code.offset ||
       answer->word_size != abi->word_size)
     {
-      *answer = (Answer){ code.binary, code.offset, .word_size = abi->word_size };
+      *answer = (Answer){ code.offset >> 48 == 0 ? code.binary : NULL, NULL, code.offset, abi->word_size };
       answer->kind =
           ps_unwind_tables_find (self->tables, code.binary, abi, code.offset, &answer->rule);
     }

@@ -13,9 +13,9 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  guint32 site;
-  guint8 needs_name;   /* it may be a part of another function */
-  guint8 needs_symbol; /* nothing yet shows that a function starts there */
+  guint32 site : 30;
+  guint32 needs_name : 1;   /* it may be a part of another function */
+  guint32 needs_symbol : 1; /* nothing yet shows that a function starts there */
 } PsGapFrame;
 
 /* Its sites are those of one shard. */

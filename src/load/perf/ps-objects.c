@@ -13,7 +13,7 @@ struct _PsObjects
   GStringChunk *strings; /* interned, so that a string is known by its address */
   PsKeyTable identities; /* in step with `objects` */
   PsKeyTable seen_build_ids, mappings, files;
-  PsIdMap file_of_mapping, first_generations;
+  PsIdMap object_of_mapping, first_generations;
   GHashTable *build_ids; /* recorded path -> PsBuildId, or NULL where the header has several */
   GHashTable *jit_dumps; /* pid -> path */
   PsKernelMapping image; /* its path is NULL when none was seen */
@@ -125,7 +125,7 @@ ps_objects_free (PsObjects *self)
   ps_key_table_clear (&self->seen_build_ids);
   ps_key_table_clear (&self->mappings);
   ps_key_table_clear (&self->files);
-  ps_id_map_clear (&self->file_of_mapping);
+  ps_id_map_clear (&self->object_of_mapping);
   ps_id_map_clear (&self->first_generations);
   g_hash_table_unref (self->build_ids);
   g_hash_table_unref (self->jit_dumps);
@@ -255,13 +255,14 @@ add_user_mapping (PsObjects *self, const PsSideBand *record)
       &self->mappings, (PsKey){ (guintptr) record->name, record->inode,
                                 (guint32) record->inode_generation << 1 | record->executable,
                                 number_build_id (self, &record->build_id) });
-  guint32 object = ps_id_map_get (&self->file_of_mapping, id);
+  guint32 object = ps_id_map_get (&self->object_of_mapping, id);
   if (object != PS_NONE)
     return object;
 
   object = add_user_object (self, record);
-  if (ps_objects_get (self, object)->kind == PS_DSO_FILE)
-    ps_id_map_set (&self->file_of_mapping, id, object);
+  if (ps_objects_get (self, object)->kind == PS_DSO_FILE ||
+      (!record->executable && has_no_file (record->name)))
+    ps_id_map_set (&self->object_of_mapping, id, object);
   return object;
 }
 

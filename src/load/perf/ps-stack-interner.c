@@ -196,12 +196,13 @@ describe_site (PsStackInterner *self,
   return key;
 }
 
+/* A site is in one of two slots, the newer first. */
 static inline CachedSite *
-slot_of_site (PsStackInterner *self, const View *view, guint mode, guint64 address)
+slots_of_site (PsStackInterner *self, const View *view, guint mode, guint64 address)
 {
   guint64 key = (guint64) space_of (view, mode, HOLDS_FOR_CODE) << MODE_BITS | mode;
 
-  return &self->sites[(address ^ key << 24) * SCATTER >> (64 - SITE_CACHE_BITS)];
+  return &self->sites[((address ^ key << 24) * SCATTER >> (65 - SITE_CACHE_BITS)) * 2];
 }
 
 /* A site is found in two steps, so that the cache misses of several can overlap. */
@@ -222,8 +223,9 @@ start_search (PsStackInterner *self,
               guint64 address,
               Search *search)
 {
-  const CachedSite *cached = slot_of_site (self, view, mode, address);
+  const CachedSite *cached = slots_of_site (self, view, mode, address);
 
+  cached += cached->address != address;
   search->address = address;
   search->mode = mode;
   search->holds = cached->holds;
@@ -248,9 +250,13 @@ finish_search (PsStackInterner *self, const View *view, const Search *search)
   if (site == self->out->spaces->len)
     g_array_append_val (self->out->spaces, view->code);
   if (search->holds != HOLDS_FOR_NOW && site < 1 << 26)
-    *slot_of_site (self, view, search->mode, search->address) =
-        (CachedSite){ search->address, space_of (view, search->mode, search->holds), site,
-                      search->mode, search->holds };
+    {
+      CachedSite *slots = slots_of_site (self, view, search->mode, search->address);
+
+      slots[1] = slots[0];
+      slots[0] = (CachedSite){ search->address, space_of (view, search->mode, search->holds), site,
+                               search->mode, search->holds };
+    }
   return site;
 }
 
@@ -271,6 +277,9 @@ push_new_run (PsStackInterner *self, const Queued *sample, guint32 parent, const
   guint32 stack = parent;
   guint n = 0;
 
+  for (guint modes = run->modes, i = 0; modes != 0; modes >>= MODE_BITS, i++)
+    __builtin_prefetch (
+        slots_of_site (self, &sample->view, modes % (1 << MODE_BITS), run->addresses[i]));
   for (guint modes = run->modes; modes != 0; modes >>= MODE_BITS, n++)
     start_search (self, &sample->view, sample->time, modes % (1 << MODE_BITS), run->addresses[n],
                   &searches[n]);
@@ -337,7 +346,7 @@ ps_stack_interner_queue (PsStackInterner *self, const PsRawFrames *frames)
   Run *first = &self->queued_runs[self->n_queued_runs], *run = first;
   guint64 hash = self->view.keys[HOLDS_FOR_CODE];
 
-  __builtin_prefetch (slot_of_site (self, &self->view, frames->modes[0], frames->addresses[0]));
+  __builtin_prefetch (slots_of_site (self, &self->view, frames->modes[0], frames->addresses[0]));
 
   /* The hash is of all the frames so far, so that no run's place waits for its parent. The loop
    * over a run has no branch that depends on its length. */
