@@ -63,7 +63,8 @@ fill_site (PsWalk *self, PsUnwindSite *site, guint64 address)
   if (answer->binary != code.binary || answer->offset != code.offset ||
       answer->word_size != abi->word_size)
     {
-      *answer = (Answer){ code.offset >> 48 == 0 ? code.binary : NULL, NULL, code.offset, abi->word_size };
+      *answer = (Answer){ code.offset >> 48 == 0 ? code.binary : NULL, NULL, code.offset,
+                          abi->word_size };
       answer->kind =
           ps_unwind_tables_find (self->tables, code.binary, abi, code.offset, &answer->rule);
     }

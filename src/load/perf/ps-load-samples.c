@@ -113,6 +113,8 @@ add_sample (Worker *self, const PsRawSample *sample, const PsUnwound *unwound, g
   queued = ps_stack_interner_queue (self->interner, frames);
   if (sample->n_branches > 0)
     add_branches (self, sample);
+  if (sample->addr != 0)
+    ps_load_note_access (self->load, self->shard, sample, position);
   if (sample->raw != NULL)
     ps_note_reader_read (&self->load->note_reader, sample, position, self->shard->notes);
 

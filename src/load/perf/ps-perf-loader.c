@@ -66,6 +66,7 @@ load_clear (PsLoad *self)
       ps_key_table_clear (&shard->threads);
       g_array_unref (shard->branches);
       g_array_unref (shard->notes);
+      ps_blocks_clear (&shard->accesses);
       g_free (shard->site_locations);
       g_free (shard->location_numbers);
       g_free (shard->stacks);
@@ -312,6 +313,7 @@ analyse (PsLoad *self, GError **error)
   if (!ps_load_renumber_rows (self, error))
     return FALSE;
   ps_load_build_schedule (self);
+  ps_load_map_data (self);
   return TRUE;
 }
 
