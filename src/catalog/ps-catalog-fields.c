@@ -14,12 +14,14 @@
 
 static const char *const field_names[PS_N_FIELDS] = { PS_FIELDS (FIELD_NAME) };
 
-/* In the order in which perf writes them. */
-static const struct
+typedef struct
 {
   PsField field;
   const char *term;
-} term_fields[] = {
+} TermField;
+
+/* In the order in which perf writes them. */
+static const TermField term_fields[] = {
   { PS_FIELD_AnyThread, "any" },
   { PS_FIELD_PortMask, "ch_mask" },
   { PS_FIELD_CounterMask, "cmask" },
@@ -37,10 +39,19 @@ static const struct
   { PS_FIELD_ThreadMask, "threadmask" },
 };
 
+/* The first of these that an entry has gives its first term; with none it is the last. */
+static const TermField code_fields[] = {
+  { PS_FIELD_ConfigCode, "config" },
+  { PS_FIELD_EventidCode, "eventid" },
+  { PS_FIELD_LegacyConfigCode, "legacy-hardware-config" },
+  { PS_FIELD_LegacyCacheCode, "legacy-cache-config" },
+  { PS_FIELD_EventCode, "event" },
+};
+
 static const PsField other_numeric_fields[] = {
-  PS_FIELD_ConfigCode, PS_FIELD_EventidCode, PS_FIELD_EventCode,
-  PS_FIELD_ExtSel,     PS_FIELD_MSRIndex,    PS_FIELD_MSRValue,
-  PS_FIELD_UMaskExt,   PS_FIELD_UMask2,      PS_FIELD_FILTER_VALUE,
+  PS_FIELD_LegacyConfigCode, PS_FIELD_LegacyCacheCode, PS_FIELD_ConfigCode,   PS_FIELD_EventidCode,
+  PS_FIELD_EventCode,        PS_FIELD_ExtSel,          PS_FIELD_MSRIndex,     PS_FIELD_MSRValue,
+  PS_FIELD_UMaskExt,         PS_FIELD_UMask2,          PS_FIELD_FILTER_VALUE,
 };
 
 typedef struct
@@ -72,7 +83,7 @@ static const Pair unit_pmus[] = {
 static const char *const units_that_are_pmus[] = {
   "cpu",           "cpu_core",      "cpu_atom", "cpu_lowpower",  "arm_cmn",
   "ali_drw",       "imx8_ddr",      "imx9_ddr", "hisi_sicl,cpa", "hisi_sccl,ddrc",
-  "hisi_sccl,hha", "hisi_sccl,l3c", NULL,
+  "hisi_sccl,hha", "hisi_sccl,l3c", "software", "tool",          NULL,
 };
 
 static const char *
@@ -200,7 +211,7 @@ append_term (GString *terms, const char *name, guint64 value, gboolean hex)
 static const char *
 msr_term (guint64 index)
 {
-  if (index == 0x1a6 || index == 0x1a7)
+  if (index == 0x1a6 || index == 0x1a7 || (index >= 0x3e0 && index <= 0x3e3))
     return "offcore_rsp";
   return index == 0x3f6 ? "ldlat" : index == 0x3f7 ? "frontend" : NULL;
 }
@@ -223,9 +234,10 @@ write_terms (
     const PsFields *self, gboolean perfmon, GString *terms, gboolean *incomplete, GError **error)
 {
   guint64 numbers[PS_N_FIELDS] = { 0 };
-  PsField code = GET (ConfigCode) != NULL    ? PS_FIELD_ConfigCode
-                 : GET (EventidCode) != NULL ? PS_FIELD_EventidCode
-                                             : PS_FIELD_EventCode;
+  const TermField *code = code_fields;
+
+  while (code->field != PS_FIELD_EventCode && self->values[code->field] == NULL)
+    code++;
 
   for (guint i = 0; i < G_N_ELEMENTS (term_fields); i++)
     if (!read_number (self, term_fields[i].field, numbers, error))
@@ -238,11 +250,7 @@ write_terms (
   if (perfmon)
     apply_perfmon_rules (self, numbers);
 
-  append_term (terms,
-               code == PS_FIELD_ConfigCode    ? "config"
-               : code == PS_FIELD_EventidCode ? "eventid"
-                                              : "event",
-               numbers[code], TRUE);
+  append_term (terms, code->term, numbers[code->field], TRUE);
 
   for (guint i = 0; i < G_N_ELEMENTS (term_fields); i++)
     {
@@ -437,6 +445,7 @@ ps_fields_add_metric (const PsFields *self,
     }
 
   describe (self, context, builder, &metric->entry);
+  ps_catalog_take_metric_notes (builder, metric);
   metric->unit = ps_catalog_builder_string (builder, is (unit, "percent") ? "%" : unit);
   metric->groups = ps_catalog_builder_string (builder, GET (MetricGroup));
   metric->threshold = ps_catalog_builder_string (

@@ -14,7 +14,8 @@ G_BEGIN_DECLS
   X (ConfigCode) X (Counter) X (CounterMask) X (CounterType) X (CountersNumGeneric) X (Data_LA) \
   X (Deprecated) X (EdgeDetect) X (EnAllCores) X (EnAllSlices) X (Encoding) X (Equal) X (Errata) \
   X (EventAlias) X (EventCode) X (EventName) X (EventType) X (EventidCode) X (ExtSel) X (FCMask) \
-  X (FILTER_VALUE) X (Filter) X (Formula) X (Invert) X (MSRIndex) X (MSRValue) X (MetricExpr) \
+  X (FILTER_VALUE) X (Filter) X (Formula) X (Invert) X (LegacyCacheCode) \
+  X (LegacyConfigCode) X (MSRIndex) X (MSRValue) X (MetricExpr) \
   X (MetricGroup) X (MetricName) X (MetricThreshold) X (NodeType) X (PEBS) X (PortMask) \
   X (Precise) X (PublicDescription) X (RdWrMask) X (SampleAfterValue) X (ScaleUnit) X (SliceId) \
   X (ThreadMask) X (Topic) X (UMask) X (UMask2) X (UMaskExt) X (Unit) X (UnitOfMeasure)

@@ -1,6 +1,8 @@
 #include "config.h"
 
+#include <ftw.h>
 #include <glib/gi18n.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "ps-catalog-fields.h"
@@ -46,6 +48,19 @@ ps_catalog_list_folder (const char *folder, GError **error)
 
   g_ptr_array_sort (paths, compare_paths);
   return paths;
+}
+
+static int
+remove_entry (const char *path, const struct stat *status, int type, struct FTW *place)
+{
+  remove (path);
+  return 0;
+}
+
+void
+ps_catalog_remove_folder (const char *folder)
+{
+  nftw (folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 gboolean
@@ -332,8 +347,10 @@ ps_catalog_read_text (PsCatalogBuilder *self,
   char first = text[strspn (text, " \t\r\n")];
   Reader reader = { .builder = self, .file = file, .context.pmu = file->pmu };
   g_autoptr (JsonNode) root = NULL;
+  guint first_event = self->catalog->events->len;
   gboolean ok;
 
+  self->has_listed_terms = FALSE;
   reader.context.source = ps_catalog_builder_string (self, name);
   reader.context.topic = topic_of_file (self, file->path);
 
@@ -351,6 +368,9 @@ ps_catalog_read_text (PsCatalogBuilder *self,
       root = ps_catalog_text_parse_json (text, name, error);
       ok = root != NULL && read_json (&reader, root, error);
     }
+
+  if (ok && self->has_listed_terms)
+    ps_catalog_doubt_wide_terms (self, first_event);
 
   if (ok && reader.n_skipped > 0)
     {

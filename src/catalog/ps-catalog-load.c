@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
+#include "ps-catalog-download.h"
 #include "ps-catalog-private.h"
 #include "ps-catalog-text.h"
 #include "ps-mapfile.h"
@@ -11,7 +12,6 @@
 /* Finds the files behind the paths that a catalog is read from. */
 
 #define MAX_PATHS 20000 /* looked at under one folder; this also ends a circle of links */
-#define LINUX_TREE "tools/perf/pmu-events/arch"
 
 /* One source: a file, or a folder with all that is below it. */
 typedef struct
@@ -95,12 +95,9 @@ add_models (PsCatalogBuilder *builder, const PsMapfile *mapfile, const char *tre
     {
       const PsMapRow *row = &g_array_index (mapfile->rows, PsMapRow, i);
       g_autofree char *path = g_build_filename (tree, row->path, NULL);
-      const char *model = ps_catalog_builder_string (builder, row->model);
 
-      /* The catalog keeps one copy of each string, so pointers can be compared. */
-      if (!g_ptr_array_find (builder->catalog->models, model, NULL) &&
-          g_file_test (path, G_FILE_TEST_EXISTS))
-        g_ptr_array_add (builder->catalog->models, (gpointer) model);
+      if (g_file_test (path, G_FILE_TEST_EXISTS))
+        ps_catalog_builder_add_model (builder, row->model, tree);
     }
 }
 
@@ -110,6 +107,7 @@ read_row (Walk *self, const char *tree, const PsMapRow *row, GError **error)
   g_autofree char *path = g_build_filename (tree, row->path, NULL);
   PsCatalogFile file = { .path = path, .pmu = row->pmu };
   Walk inner = { .builder = self->builder };
+  const PsCpuModel *older = ps_cpu_model_get_stand_in (self->builder->catalog->model);
   gboolean ok;
 
   if (!g_file_test (path, row->is_file ? G_FILE_TEST_IS_REGULAR : G_FILE_TEST_IS_DIR))
@@ -119,7 +117,15 @@ read_row (Walk *self, const char *tree, const PsMapRow *row, GError **error)
       return TRUE;
     }
 
-  self->has_cpu = TRUE;
+  if (older != NULL && g_str_equal (older->name, row->model))
+    {
+      if (self->builder->exact || (self->builder->unasked && self->builder->has_cpu))
+        return TRUE;
+      if (!self->builder->has_cpu)
+        self->builder->catalog->stand_in = older;
+    }
+
+  self->has_cpu = self->builder->has_cpu = TRUE;
   if (self->builder->catalog->kind == PS_CPU_UNKNOWN)
     self->builder->catalog->kind = ps_cpu_id_get_kind (row->pattern);
   self->builder->implied_kind = self->builder->catalog->kind;
@@ -157,7 +163,7 @@ read_tree (Walk *self, const char *mapfile_path, GError **error)
   self->has_tree = TRUE;
   add_models (builder, mapfile, tree);
 
-  rows = ps_mapfile_select (mapfile, builder->catalog->cpu != NULL ? builder->catalog->cpu : "");
+  rows = ps_mapfile_select (mapfile, builder->cpu_name, builder->catalog->cpu);
   for (guint i = 0; i < rows->len; i++)
     {
       const PsMapRow *row = rows->pdata[i];
@@ -173,7 +179,7 @@ read_tree (Walk *self, const char *mapfile_path, GError **error)
 static gboolean
 walk_folders (Walk *self, const char *top, GError **error)
 {
-  g_autofree char *linux_tree = g_build_filename (top, LINUX_TREE, NULL);
+  g_autofree char *linux_tree = g_build_filename (top, PS_LINUX_TREE, NULL);
   gboolean ok = TRUE;
 
   g_queue_push_tail (&self->folders,
@@ -233,40 +239,50 @@ read_path (PsCatalogBuilder *builder, const char *path, GError **error)
   return TRUE;
 }
 
-/* Reads all of @path or, when that is NULL, of perf list; or else nothing of it. */
+typedef gboolean (*ReadFunc) (PsCatalogBuilder *builder, GError **error);
+
+/* Reads all of @path or, when that is NULL, all that @func does; or else nothing of it. */
 static gboolean
-read_source (PsCatalogBuilder *builder, const char *path, gboolean unasked, GError **error)
+read_source (PsCatalogBuilder *builder, const char *path, ReadFunc func, GError **error)
 {
   PsCatalog *catalog = builder->catalog;
   guint n_events = catalog->events->len, n_metrics = catalog->metrics->len;
+  guint n_files = catalog->n_files;
+  const PsCpuModel *stand_in = catalog->stand_in;
+  gboolean has_cpu = builder->has_cpu;
 
   builder->root++;
-  builder->unasked = unasked;
-  if ((path != NULL ? read_path (builder, path, error)
-                    : ps_catalog_run_perf_list (builder, error)) &&
+  if ((path != NULL ? read_path (builder, path, error) : func (builder, error)) &&
       ps_catalog_link_metrics (builder, n_metrics, error))
     return TRUE;
 
   g_ptr_array_set_size (catalog->events, n_events);
   g_ptr_array_set_size (catalog->metrics, n_metrics);
   g_ptr_array_set_size (catalog->metrics_by_rank, n_metrics);
+  catalog->n_files = n_files;
+  catalog->stand_in = stand_in;
+  builder->has_cpu = has_cpu;
   return FALSE;
 }
 
 static void
-read_optional (PsCatalogBuilder *builder, const char *path, gboolean unasked)
+read_optional (PsCatalogBuilder *builder, const char *path, ReadFunc func)
 {
   g_autoptr (GError) error = NULL;
 
-  if (!read_source (builder, path, unasked, &error))
+  if (!read_source (builder, path, func, &error))
     ps_catalog_builder_warn (builder, "%s", error->message);
 }
 
 static void
 read_installed (PsCatalogBuilder *builder)
 {
-  g_autoptr (GPtrArray) folders = g_ptr_array_new_with_free_func (g_free);
+  g_autofree char *downloads = ps_catalog_download_dup_folder ();
+  g_autoptr (GPtrArray) folders = ps_catalog_list_folder (downloads, NULL);
   char *own = ps_paths_find_data ("catalogs");
+
+  if (folders == NULL)
+    folders = g_ptr_array_new_with_free_func (g_free);
 
   g_ptr_array_add (folders, g_build_filename (g_get_user_data_dir (), "perfscope/catalogs", NULL));
   for (const char *const *data = g_get_system_data_dirs (); *data != NULL; data++)
@@ -280,8 +296,51 @@ read_installed (PsCatalogBuilder *builder)
 
       g_ptr_array_find_with_equal_func (folders, folders->pdata[i], g_str_equal, &first);
       if (first == i && g_file_test (folders->pdata[i], G_FILE_TEST_IS_DIR))
-        read_optional (builder, folders->pdata[i], TRUE);
+        read_optional (builder, folders->pdata[i], NULL);
     }
+}
+
+/* @tree is the pmu-events/arch of a Linux source. */
+static void
+read_linux_tree (PsCatalogBuilder *builder, const char *tree, gboolean all_cpus)
+{
+  g_autofree char *folder = g_build_filename (
+      tree, all_cpus ? NULL : ps_cpu_kind_get_arch (builder->catalog->kind), NULL);
+
+  builder->exact = TRUE;
+  if (g_file_test (folder, G_FILE_TEST_IS_DIR))
+    read_optional (builder, folder, NULL);
+  builder->exact = FALSE;
+}
+
+/* What the system has without being set up for us. Versions of one catalog differ in their names
+ * and formulas, so the search ends with the first that has the CPU. */
+static void
+read_system (PsCatalogBuilder *builder, const PsCatalogOptions *options)
+{
+  gboolean all = (options->flags & PS_CATALOG_ALL_CPUS) != 0;
+  g_autoptr (GPtrArray) trees = NULL;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *unpacked = NULL;
+
+  if (!all && (builder->has_cpu || builder->catalog->kind == PS_CPU_UNKNOWN))
+    return;
+
+  trees = ps_linux_source_list_trees ();
+  for (guint i = 0; i < trees->len && (all || !builder->has_cpu); i++)
+    read_linux_tree (builder, trees->pdata[i], all);
+
+  if (all)
+    ps_catalog_add_perf_models (builder);
+  if (!builder->has_cpu)
+    read_optional (builder, NULL, ps_catalog_read_perf_table);
+
+  if (all || !builder->has_cpu)
+    unpacked = ps_linux_source_unpack (options, builder->cancellable, &error);
+  if (unpacked != NULL)
+    read_linux_tree (builder, unpacked, all);
+  else if (error != NULL)
+    ps_catalog_builder_warn (builder, "%s", error->message);
 }
 
 static int
@@ -307,7 +366,9 @@ choose_core_layout (PsCatalogBuilder *builder, gboolean cpu_given)
 static gboolean
 read_all (PsCatalogBuilder *builder, const PsCatalogOptions *options, GError **error)
 {
-  if (builder->is_host)
+  gboolean is_host = builder->catalog->is_host;
+
+  if (is_host)
     ps_catalog_read_sysfs_layouts (builder);
   if (options->flags & PS_CATALOG_GENERIC)
     ps_catalog_add_generic (builder);
@@ -315,27 +376,47 @@ read_all (PsCatalogBuilder *builder, const PsCatalogOptions *options, GError **e
   for (const char *const *path = options->paths; path != NULL && *path != NULL; path++)
     {
       if (options->flags & PS_CATALOG_TOLERANT)
-        read_optional (builder, *path, FALSE);
-      else if (!read_source (builder, *path, FALSE, error))
+        read_optional (builder, *path, NULL);
+      else if (!read_source (builder, *path, NULL, error))
         return FALSE;
     }
+
+  builder->unasked = TRUE;
   for (const char *const *path = options->optional_paths; path != NULL && *path != NULL; path++)
-    read_optional (builder, *path, TRUE);
+    read_optional (builder, *path, NULL);
 
   if (options->flags & PS_CATALOG_INSTALLED)
-    read_installed (builder);
+    {
+      read_installed (builder);
+      read_system (builder, options);
+    }
 
   builder->root++;
-  if ((options->flags & PS_CATALOG_SYSFS) && builder->is_host)
+  if ((options->flags & PS_CATALOG_SYSFS) && is_host)
     ps_catalog_add_sysfs_events (builder);
+  if ((options->flags & PS_CATALOG_BROWSE) && (options->flags & PS_CATALOG_INSTALLED))
+    ps_catalog_add_tracepoints (builder);
 
-  if ((options->flags & PS_CATALOG_PERF_LIST) && builder->is_host)
-    read_optional (builder, NULL, FALSE);
+  if ((options->flags & PS_CATALOG_PERF_LIST) && is_host)
+    read_optional (builder, NULL, ps_catalog_run_perf_list);
   else if (options->flags & PS_CATALOG_PERF_LIST)
     ps_catalog_builder_warn (
         builder, "%s", _ ("perf was not asked: it lists the events of this computer’s CPU only"));
 
   return !g_cancellable_set_error_if_cancelled (builder->cancellable, error);
+}
+
+static void
+set_cpu (PsCatalog *self, const char *cpu)
+{
+  g_autofree char *host = ps_cpu_id_of_host ();
+  const PsCpuModel *model = ps_cpu_model_of_id (host);
+
+  self->cpu = cpu != NULL ? ps_cpu_resolve (cpu) : g_strdup (host);
+  self->kind = ps_cpu_id_get_kind (self->cpu);
+  self->host_model = model;
+  self->model = cpu != NULL ? ps_cpu_model_of_id (self->cpu) : model;
+  self->is_host = g_strcmp0 (self->cpu, host) == 0 || (model != NULL && model == self->model);
 }
 
 PsCatalog *
@@ -345,24 +426,23 @@ ps_catalog_load (const PsCatalogOptions *options, GCancellable *cancellable, GEr
   g_autoptr (GHashTable) standards =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_hash_table_unref);
   g_autoptr (GPtrArray) identifiers = g_ptr_array_new_with_free_func (g_free);
-  g_autofree char *host = ps_cpu_id_of_host ();
   PsCatalogBuilder builder = {
     .catalog = catalog,
     .cancellable = cancellable,
+    .cpu_name = options->cpu,
     .strict = (options->flags & PS_CATALOG_STRICT) != 0,
     .standards = standards,
     .identifiers = identifiers,
   };
 
-  catalog->cpu = options->cpu != NULL ? ps_cpu_id_normalize (options->cpu) : g_strdup (host);
-  catalog->kind = ps_cpu_id_get_kind (catalog->cpu);
-  builder.is_host = g_strcmp0 (catalog->cpu, host) == 0;
-
+  set_cpu (catalog, options->cpu);
   if (!read_all (&builder, options, error))
     return NULL;
 
   choose_core_layout (&builder, options->cpu != NULL);
   ps_catalog_builder_finish_events (&builder);
+  if (options->flags & PS_CATALOG_BROWSE)
+    ps_catalog_mark_obstacles (&builder);
   g_ptr_array_sort (catalog->models, compare_strings);
   return g_steal_pointer (&catalog);
 }

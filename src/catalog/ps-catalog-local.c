@@ -108,6 +108,27 @@ add_listed (PsCatalogBuilder *self, gboolean everyday)
       add_generic (self, PERF_TYPE_SOFTWARE, i, &software_events[i]);
 }
 
+static char *
+dup_cache_name (guint cache, guint op, guint miss)
+{
+  return g_strconcat (caches[cache].name, "-", cache_results[op][miss].name, NULL);
+}
+
+char *
+ps_generic_event_dup_name (guint32 type, guint64 config)
+{
+  guint64 cache = config & 0xff, op = config >> 8 & 0xff, miss = config >> 16;
+
+  if (type == PERF_TYPE_HARDWARE && config < G_N_ELEMENTS (hardware_events))
+    return g_strdup (hardware_events[config].name);
+  if (type == PERF_TYPE_SOFTWARE && config < G_N_ELEMENTS (software_events))
+    return g_strdup (software_events[config].name);
+  if (type == PERF_TYPE_HW_CACHE && cache < G_N_ELEMENTS (caches) &&
+      op < G_N_ELEMENTS (cache_results) && miss < 2)
+    return dup_cache_name (cache, op, miss);
+  return NULL;
+}
+
 void
 ps_catalog_add_generic (PsCatalogBuilder *self)
 {
@@ -120,7 +141,7 @@ ps_catalog_add_generic (PsCatalogBuilder *self)
       for (guint miss = 0; miss < 2 && (caches[cache].operations >> op & 1) != 0; miss++)
         {
           const Generic *result = &cache_results[op][miss];
-          g_autofree char *name = g_strconcat (caches[cache].name, "-", result->name, NULL);
+          g_autofree char *name = dup_cache_name (cache, op, miss);
           /* Translators: a cache and what is counted in it, as in "Data TLB: reads that missed" */
           g_autofree char *brief = g_strdup_printf (C_ ("cache event", "%s: %s"),
                                                     _ (caches[cache].title), _ (result->brief));
@@ -139,12 +160,20 @@ list_sysfs (const char *folder, const char *name)
   return paths != NULL ? paths : g_ptr_array_new ();
 }
 
-static GPtrArray *
-list_devices (void)
+char *
+ps_sysfs_path (const char *name)
 {
   const char *sysfs = g_getenv ("SYSFS_PATH");
 
-  return list_sysfs (sysfs != NULL ? sysfs : "/sys", "bus/event_source/devices");
+  return g_build_filename (sysfs != NULL ? sysfs : "/sys", name, NULL);
+}
+
+static GPtrArray *
+list_devices (void)
+{
+  g_autofree char *bus = ps_sysfs_path ("bus/event_source");
+
+  return list_sysfs (bus, "devices");
 }
 
 static char *
@@ -166,6 +195,17 @@ dup_pmu_name (const char *device)
   if (g_str_has_prefix (name, "uncore_") && g_ascii_isdigit (suffix[1]))
     *suffix = '\0';
   return name;
+}
+
+GPtrArray *
+ps_sysfs_list_pmus (void)
+{
+  g_autoptr (GPtrArray) devices = list_devices ();
+  GPtrArray *names = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint i = 0; i < devices->len; i++)
+    g_ptr_array_add (names, dup_pmu_name (devices->pdata[i]));
+  return names;
 }
 
 void

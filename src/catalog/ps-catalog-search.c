@@ -156,7 +156,7 @@ has_topic (const PsCatalogEntry *entry, const char *topic)
 static Match
 match_entry (const PsCatalogEntry *entry, const PsCatalogFilter *filter, const GArray *words)
 {
-  Match worst = MATCH_EXACT;
+  Match worst = MATCH_EXACT, best = MATCH_NONE;
 
   if ((filter->pmu != NULL && g_ascii_strcasecmp (entry->pmu, filter->pmu) != 0) ||
       (filter->topic != NULL && !has_topic (entry, filter->topic)) ||
@@ -170,9 +170,11 @@ match_entry (const PsCatalogEntry *entry, const PsCatalogFilter *filter, const G
       Match match = match_word (entry, &g_array_index (words, Word, i));
 
       worst = MAX (worst, match);
+      best = MIN (best, match);
     }
 
-  return worst;
+  /* Only one word can start a name. */
+  return worst == MATCH_NAME && best == MATCH_NAME_START ? best : worst;
 }
 
 static PsCatalogEntry *
@@ -187,15 +189,24 @@ ps_catalog_search (const PsCatalog *self, const PsCatalogFilter *filter)
 {
   g_autoptr (GArray) words = parse_words (filter->text);
   guint n = self->events->len + self->metrics->len;
-  g_autofree guint8 *matches = g_new (guint8, n);
+  g_autofree guint8 *ranks = g_new (guint8, n);
   GPtrArray *found = g_ptr_array_new ();
 
   for (guint i = 0; i < n; i++)
-    matches[i] = match_entry (get_entry (self, i), filter, words);
+    {
+      const PsCatalogEntry *entry = get_entry (self, i);
+      Match match = match_entry (entry, filter, words);
 
-  for (Match match = MATCH_EXACT; match < MATCH_NONE; match++)
+      /* Whoever gives a whole name, or chooses another CPU, is after those very events. */
+      gboolean last = self->is_host && entry->obstacle != PS_OBSTACLE_NONE &&
+                      (match != MATCH_EXACT || words->len == 0);
+
+      ranks[i] = match == MATCH_NONE ? G_MAXUINT8 : match + (last ? MATCH_NONE : 0);
+    }
+
+  for (guint rank = 0; rank < 2 * MATCH_NONE; rank++)
     for (guint i = 0; i < n; i++)
-      if (matches[i] == match)
+      if (ranks[i] == rank)
         g_ptr_array_add (found, get_entry (self, i));
 
   return found;

@@ -16,7 +16,8 @@ typedef struct
   GHashTable *among; /* a set of the entries to look at */
 } PsCatalogFilter;
 
-/* The matching PsCatalogEntry: those found by name first, else in the catalog's order. */
+/* The matching PsCatalogEntry: those found by name first, else in the catalog's order. What this
+ * machine's own CPU cannot count comes last. */
 GPtrArray *ps_catalog_search (const PsCatalog *self, const PsCatalogFilter *filter);
 
 /* The values that there are for a filter's `pmu` and `topic`, sorted. */

@@ -1,7 +1,10 @@
-#include "ps-catalog-private.h"
+#include "config.h"
 
+#include <glib/gi18n.h>
+#include <linux/perf_event.h>
 #include <string.h>
 
+#include "ps-catalog-private.h"
 #include "ps-text.h"
 
 static void
@@ -22,6 +25,7 @@ ps_catalog_new (void)
   self->metrics = g_ptr_array_new_with_free_func (free_metric);
   self->metrics_by_rank = g_ptr_array_new ();
   self->models = g_ptr_array_new ();
+  self->origins = g_hash_table_new (g_str_hash, g_str_equal);
   self->warnings = g_ptr_array_new_with_free_func (g_free);
   self->strings = g_string_chunk_new (1 << 16);
   self->events_by_key =
@@ -41,6 +45,7 @@ clear_catalog (gpointer data)
   g_ptr_array_unref (self->metrics);
   g_ptr_array_unref (self->metrics_by_rank);
   g_ptr_array_unref (self->models);
+  g_hash_table_unref (self->origins);
   g_ptr_array_unref (self->warnings);
   g_hash_table_unref (self->events_by_key);
   g_hash_table_unref (self->layouts);
@@ -57,6 +62,27 @@ void
 ps_catalog_unref (PsCatalog *self)
 {
   g_atomic_rc_box_release_full (self, clear_catalog);
+}
+
+const char *
+ps_catalog_get_cpu_title (const PsCatalog *self)
+{
+  return self->model != NULL ? self->model->title : self->cpu;
+}
+
+char *
+ps_catalog_dup_notice (const PsCatalog *self)
+{
+  if (self->stand_in != NULL)
+    return g_strdup_printf (_ ("No catalog for %s. These events are for %s, and may differ"),
+                            self->model->title, self->stand_in->title);
+  if (self->n_files > 0)
+    return NULL;
+  if (self->model == NULL)
+    return g_strdup (
+        _ ("There is no catalog for this CPU, so only the kernel’s own events are listed"));
+  return g_strdup_printf (_ ("No catalog for %s. Only the kernel’s events are listed"),
+                          self->model->title);
 }
 
 char *
@@ -110,7 +136,7 @@ ps_catalog_builder_add_event (PsCatalogBuilder *self, const char *pmu, const cha
   PsPmuEvent *event = g_new0 (PsPmuEvent, 1);
 
   init_entry (self, &event->entry, pmu, lower);
-  event->alias = event->terms = event->counters = event->errata = "";
+  event->alias = event->terms = event->counters = event->errata = event->fields = "";
   g_ptr_array_add (self->catalog->events, event);
   return event;
 }
@@ -150,6 +176,19 @@ ps_catalog_builder_warn (PsCatalogBuilder *self, const char *format, ...)
   g_ptr_array_add (self->catalog->warnings, ps_text_sanitize (message, -1));
 }
 
+void
+ps_catalog_builder_add_model (PsCatalogBuilder *self, const char *name, const char *origin)
+{
+  char *own = (char *) ps_catalog_builder_string (self, name);
+
+  if (g_hash_table_contains (self->catalog->origins, own))
+    return;
+
+  g_hash_table_insert (self->catalog->origins, own,
+                       (char *) ps_catalog_builder_string (self, origin));
+  g_ptr_array_add (self->catalog->models, own);
+}
+
 gboolean
 ps_pmu_is_core (const char *pmu)
 {
@@ -172,7 +211,8 @@ ps_catalog_get_layout (const PsCatalog *self, const char *pmu)
 static gboolean
 is_repeat (GHashTable *seen, const PsCatalogEntry *entry, const char *definition)
 {
-  char *name = g_strconcat (entry->pmu, "\n", entry->name, NULL);
+  g_autofree char *lower = g_ascii_strdown (entry->name, -1);
+  char *name = g_strconcat (entry->pmu, "\n", lower, NULL);
   char *whole = g_strconcat (name, "\n", definition, NULL);
   const PsCatalogEntry *first = g_hash_table_lookup (seen, name);
 
@@ -205,6 +245,41 @@ set_haystack (PsCatalog *self, PsCatalogEntry *entry, const char *one, const cha
   entry->haystack = add_folded (self, text);
 }
 
+/* Newer catalogs have the kernel's own events too, with terms that no PMU's layout
+ * has: they stand for a type and a config. */
+static void
+recognize_kernel_event (PsPmuEvent *event)
+{
+  static const struct
+  {
+    const char *start;
+    guint32 type;
+  } spellings[] = {
+    { "legacy-hardware-config=", PERF_TYPE_HARDWARE },
+    { "legacy-cache-config=", PERF_TYPE_HW_CACHE },
+    { "config=", PERF_TYPE_SOFTWARE },
+  };
+
+  if (g_str_equal (event->entry.pmu, "tool"))
+    event->kind = PS_PMU_EVENT_NAMED;
+
+  for (guint i = 0; event->kind == PS_PMU_EVENT_TERMS && i < G_N_ELEMENTS (spellings); i++)
+    {
+      gboolean software = spellings[i].type == PERF_TYPE_SOFTWARE;
+
+      if (!g_str_has_prefix (event->terms, spellings[i].start) ||
+          software != g_str_equal (event->entry.pmu, "software") ||
+          !ps_parse_number (event->terms + strlen (spellings[i].start), &event->config[0]))
+        continue;
+
+      event->kind = PS_PMU_EVENT_GENERIC;
+      event->type = spellings[i].type;
+      event->has_config = TRUE;
+      if (!software)
+        event->entry.pmu = "hardware";
+    }
+}
+
 void
 ps_catalog_builder_finish_events (PsCatalogBuilder *self)
 {
@@ -217,6 +292,7 @@ ps_catalog_builder_finish_events (PsCatalogBuilder *self)
     {
       PsPmuEvent *event = all[i];
 
+      recognize_kernel_event (event);
       if (is_repeat (seen, &event->entry, event->terms))
         {
           g_free (event);
@@ -225,7 +301,7 @@ ps_catalog_builder_finish_events (PsCatalogBuilder *self)
 
       if (event->kind == PS_PMU_EVENT_TERMS)
         event->layout = ps_catalog_get_layout (catalog, event->entry.pmu);
-      if (event->layout != NULL)
+      if (event->layout != NULL && !event->cut)
         event->has_config = ps_layout_encode (event->layout, event->terms, event->config);
 
       set_haystack (catalog, &event->entry, event->terms, event->alias);

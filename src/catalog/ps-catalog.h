@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ps-cpu-model.h"
 #include "ps-expr.h"
 #include "ps-terms.h"
 
@@ -25,6 +26,15 @@ typedef enum
   PS_PMU_EVENT_NAMED,   /* perf knows it by name, as it does tracepoints */
 } PsPmuEventKind;
 
+/* Why this machine cannot count an event, or one that a metric needs. */
+typedef enum
+{
+  PS_OBSTACLE_NONE, /* that is known */
+  PS_OBSTACLE_OTHER_CPU,
+  PS_OBSTACLE_NO_PMU,
+  PS_OBSTACLE_UNSUPPORTED, /* by the PMU that there is */
+} PsObstacle;
+
 /* What events and metrics have in common. Each of them starts with one. */
 typedef struct
 {
@@ -35,6 +45,7 @@ typedef struct
   const char *brief, *details;
   const char *source; /* a file's path, or a few words */
   gboolean deprecated;
+  PsObstacle obstacle; /* with PS_CATALOG_BROWSE */
 
   /*< private >*/
   const char *key;      /* the name as ps_catalog_fold() gives it */
@@ -49,6 +60,7 @@ typedef struct
   const char *alias; /* a second name, such as "cycles" */
   const char *terms;
   const char *counters, *errata;
+  const char *fields; /* of a tracepoint: a C declaration on each line */
   PsPrecise precise;
   gboolean data_address; /* a precise sample has the address of the data */
   gboolean incomplete;   /* the terms lack something that the event needs */
@@ -57,6 +69,9 @@ typedef struct
   guint32 type; /* for PS_PMU_EVENT_GENERIC */
   guint64 config[PS_N_CONFIGS];
   const GArray *layout; /* of its PMU, or NULL */
+
+  /*< private >*/
+  gboolean cut; /* a term may have lost its high bits, so there is no config */
 } PsPmuEvent;
 
 typedef struct
@@ -76,10 +91,16 @@ typedef struct
 
 typedef struct
 {
-  char *cpu;      /* the normalized id or the model that it was read for; may be NULL */
-  PsCpuKind kind; /* of that CPU */
+  char *cpu;                    /* the normalized id, or a mapfile's name for it; may be NULL */
+  PsCpuKind kind;               /* of that CPU */
+  const PsCpuModel *model;      /* likewise; may be NULL */
+  const PsCpuModel *stand_in;   /* the older model whose events were found in its place, or NULL */
+  const PsCpuModel *host_model; /* this machine's, or NULL */
+  gboolean is_host;             /* this machine has such a CPU */
+  gboolean tracefs_denied;      /* there are tracepoints, but the user may not list them */
   GPtrArray *events, *metrics;
-  GPtrArray *models;   /* the names of the CPUs that its trees have files for, sorted */
+  GPtrArray *models;   /* the names of the CPUs that its sources have events for, sorted */
+  GHashTable *origins; /* for each of those, the first such source: a folder, or "perf" */
   GPtrArray *warnings; /* translated sentences */
   guint n_skipped;     /* bad entries */
   guint n_files;       /* that were read */
@@ -95,10 +116,12 @@ typedef enum
 {
   PS_CATALOG_GENERIC = 1 << 0,   /* the kernel's hardware, cache and software events */
   PS_CATALOG_SYSFS = 1 << 1,     /* the events of this machine's PMUs, if it has the CPU */
-  PS_CATALOG_INSTALLED = 1 << 2, /* perfscope/catalogs under the XDG data folders */
-  PS_CATALOG_PERF_LIST = 1 << 3, /* runs perf */
+  PS_CATALOG_INSTALLED = 1 << 2, /* downloads, the XDG data folders, else /usr/src or perf */
+  PS_CATALOG_PERF_LIST = 1 << 3, /* all that perf lists on this machine */
   PS_CATALOG_STRICT = 1 << 4,    /* no optional files that are plainly for another maker's CPU */
   PS_CATALOG_TOLERANT = 1 << 5,  /* a bad one of `paths` is only a warning */
+  PS_CATALOG_BROWSE = 1 << 6,    /* obstacles; with INSTALLED, tracepoints and source archives */
+  PS_CATALOG_ALL_CPUS = 1 << 7,  /* `models` has all that perf and /usr/src know, which is slow */
 } PsCatalogFlags;
 
 typedef struct
@@ -107,8 +130,9 @@ typedef struct
    * `paths` and a warning in `optional_paths`. Where sources repeat an event, the first wins. */
   const char *const *paths;
   const char *const *optional_paths;
-  const char *cpu; /* an id in any spelling, or one of `models`; NULL for this machine's */
+  const char *cpu; /* an id in any spelling, or a model; NULL for this machine's */
   PsCatalogFlags flags;
+  void (*warn) (const char *message); /* hears why reading takes long; may be NULL */
 } PsCatalogOptions;
 
 PsCatalogOptions *ps_catalog_options_copy (const PsCatalogOptions *self);
@@ -119,6 +143,12 @@ PsCatalog *
 ps_catalog_load (const PsCatalogOptions *options, GCancellable *cancellable, GError **error);
 PsCatalog *ps_catalog_ref (PsCatalog *self);
 void ps_catalog_unref (PsCatalog *self);
+
+/* The title of its CPU, or else the id; NULL when neither is known. */
+const char *ps_catalog_get_cpu_title (const PsCatalog *self);
+
+/* A sentence, when it lacks the events of its CPU; else NULL. */
+char *ps_catalog_dup_notice (const PsCatalog *self);
 
 /* @text in lower case, with underscores for dots: the form in which names are compared. */
 char *ps_catalog_fold (const char *text);

@@ -62,9 +62,12 @@ add_event (GArray *facts, const PsPmuEvent *event, const PsCatalog *catalog)
 {
   g_autoptr (PsEventUse) use = ps_event_use_new (catalog, event);
   g_autofree char *spec = ps_event_use_dup_sampling_spec (use);
+  g_auto (GStrv) fields = g_strsplit (event->fields, "\n", -1);
 
   add (facts, _ ("Event Spec"), spec, TRUE);
   add (facts, _ ("Alias"), event->alias, TRUE);
+  for (guint i = 0; fields[i] != NULL; i++)
+    add (facts, i == 0 ? _ ("Fields") : "", fields[i], TRUE);
   add_encoding (facts, event);
 
   if (event->has_config && event->kind == PS_PMU_EVENT_TERMS && !event->incomplete)
@@ -104,6 +107,22 @@ add_metric (GArray *facts, const PsMetric *metric)
   add (facts, _ ("Groups"), list, FALSE);
 }
 
+static const char *
+explain_obstacle (PsObstacle obstacle)
+{
+  switch (obstacle)
+    {
+    case PS_OBSTACLE_OTHER_CPU:
+      return _ ("This computer has another CPU");
+    case PS_OBSTACLE_NO_PMU:
+      return _ ("This computer lacks the counters, as most virtual machines do");
+    case PS_OBSTACLE_UNSUPPORTED:
+      return _ ("This computer’s CPU or kernel does not support it");
+    default:
+      return "";
+    }
+}
+
 GArray *
 ps_catalog_entry_list_facts (const PsCatalogEntry *self, const PsCatalog *catalog)
 {
@@ -113,6 +132,7 @@ ps_catalog_entry_list_facts (const PsCatalogEntry *self, const PsCatalog *catalo
 
   if (self->deprecated)
     add (facts, _ ("Status"), _ ("Deprecated"), FALSE);
+  add (facts, _ ("Unavailable"), explain_obstacle (self->obstacle), FALSE);
 
   if (self->is_metric)
     add_metric (facts, (const PsMetric *) self);
@@ -123,4 +143,12 @@ ps_catalog_entry_list_facts (const PsCatalogEntry *self, const PsCatalog *catalo
   add (facts, _ ("Topic"), self->topic, FALSE);
   add (facts, C_ ("where an event is described", "Source"), self->source, FALSE);
   return facts;
+}
+
+const char *
+ps_catalog_explain_tracepoints (const PsCatalog *self)
+{
+  return self->tracefs_denied
+             ? _ ("Tracepoints are not listed, since you may not read /sys/kernel/tracing")
+             : NULL;
 }

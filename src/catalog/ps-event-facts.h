@@ -15,4 +15,14 @@ typedef struct
 /* An array of PsFact, translated. One whose title is empty continues the one before. */
 GArray *ps_catalog_entry_list_facts (const PsCatalogEntry *self, const PsCatalog *catalog);
 
+/* Whether it is a tracepoint, whose description only names the fields that its facts have. */
+static inline gboolean
+ps_catalog_entry_has_fields (const PsCatalogEntry *self)
+{
+  return !self->is_metric && *((const PsPmuEvent *) self)->fields != '\0';
+}
+
+/* Why tracepoints are missing, for someone who finds nothing; NULL when they are not. */
+const char *ps_catalog_explain_tracepoints (const PsCatalog *self);
+
 G_END_DECLS

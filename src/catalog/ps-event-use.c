@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ps-catalog-private.h"
 #include "ps-shell.h"
 
 #define NAME_CHARS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.-"
@@ -71,6 +72,12 @@ dup_spec (const PsEventUse *self, const PsCatalog *catalog, const char *name, co
   const PsPmuEvent *event = self->event;
   gboolean encoded = event != NULL && event->kind == PS_PMU_EVENT_TERMS && !event->incomplete;
   gboolean on_core = g_strcmp0 (self->pmu, PS_CORE_PMU) == 0;
+  char *generic = event != NULL && event->kind == PS_PMU_EVENT_GENERIC
+                      ? ps_generic_event_dup_name (event->type, event->config[0])
+                      : NULL;
+
+  if (generic != NULL)
+    return generic;
 
   /* The core PMU is not called "cpu" there, and has as many names as there are kinds of core. */
   if (encoded && on_core && catalog->kind == PS_CPU_ARM64 && self->has_config)
@@ -152,6 +159,8 @@ ps_event_use_parse (const PsCatalog *catalog, const char *home_pmu, const char *
       name = g_strndup (parts[1], parts[1][length] == '=' ? 0 : length);
       more = parts[1] + strlen (name);
       more += *more == ',';
+      if (g_str_has_prefix (more, "name=") && strchr (more, ',') == NULL)
+        more = "";
       if (parts[2] != NULL)
         modifiers = parts[2] + (*parts[2] == ':');
     }

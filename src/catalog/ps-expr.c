@@ -74,6 +74,7 @@ static const Spelling functions[] = {
   { "d_ratio", PS_EXPR_RATIO },
   { "has_event", PS_EXPR_HAS_EVENT },
   { "source_count", PS_EXPR_SOURCE_COUNT },
+  { "aggr_nr", PS_EXPR_SOURCE_COUNT }, /* as little known to a recording */
   { "strcmp_cpuid_str", PS_EXPR_IS_CPU },
 };
 
@@ -255,7 +256,10 @@ read_operand (Parser *self)
   if (accept (self, '('))
     return read_call (self);
 
-  emit_word (self, PS_EXPR_NAME);
+  if (g_str_equal (self->word->str, "NaN"))
+    emit (self, (PsExprNode){ .op = PS_EXPR_NUMBER, .number = NAN });
+  else
+    emit_word (self, PS_EXPR_NAME);
   return TRUE;
 }
 

@@ -244,19 +244,21 @@ ps_mapfile_parse (const char *text, const char *name, GError **error)
 }
 
 GPtrArray *
-ps_mapfile_select (const PsMapfile *self, const char *cpu)
+ps_mapfile_select (const PsMapfile *self, const char *name, const char *id)
 {
   GPtrArray *selected = g_ptr_array_new ();
-  const char *named = NULL; /* the pattern of the model called @cpu */
+  const char *named = NULL; /* the pattern of the model called @name */
+
+  for (guint i = 0; name != NULL && named == NULL && i < self->rows->len; i++)
+    if (g_ascii_strcasecmp (g_array_index (self->rows, PsMapRow, i).model, name) == 0)
+      named = g_array_index (self->rows, PsMapRow, i).pattern;
 
   for (guint i = 0; i < self->rows->len; i++)
     {
       PsMapRow *row = &g_array_index (self->rows, PsMapRow, i);
 
-      if (named == NULL && g_ascii_strcasecmp (row->model, cpu) == 0)
-        named = row->pattern;
       if (named != NULL ? !g_str_equal (row->pattern, named)
-                        : !ps_cpu_id_matches (row->pattern, cpu))
+                        : id == NULL || !ps_cpu_id_matches (row->pattern, id))
         continue;
 
       g_ptr_array_add (selected, row);

@@ -28,8 +28,8 @@ typedef struct
 PsMapfile *ps_mapfile_parse (const char *text, const char *name, GError **error);
 void ps_mapfile_free (PsMapfile *self);
 
-/* The rows that apply to @cpu, which is a normalized id or the name of a model. */
-GPtrArray *ps_mapfile_select (const PsMapfile *self, const char *cpu);
+/* The rows of the model called @name, or else those for the normalized @id. Either may be NULL. */
+GPtrArray *ps_mapfile_select (const PsMapfile *self, const char *name, const char *id);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsMapfile, ps_mapfile_free)
 

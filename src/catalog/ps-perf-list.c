@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "ps-catalog-private.h"
-#include "ps-catalog-text.h"
 
 /* What `perf list` prints. Before perf 6.2 it has no JSON, only this:
  *
@@ -64,6 +63,7 @@ ps_catalog_add_listed (PsCatalogBuilder *self,
   event->entry.topic = topic;
   if (has_terms)
     {
+      self->has_listed_terms = TRUE;
       event->terms = ps_catalog_builder_string (self, encoded[1]);
       event->incomplete = strchr (event->terms, '?') != NULL;
     }
@@ -114,6 +114,62 @@ ps_catalog_take_notes (PsCatalogBuilder *self, PsPmuEvent *event)
 {
   event->entry.brief = cut_notes (self, event, event->entry.brief);
   event->entry.details = cut_notes (self, event, event->entry.details);
+}
+
+/* Older versions of perf say only there which kind of core a formula is for. */
+void
+ps_catalog_take_metric_notes (PsCatalogBuilder *self, PsMetric *metric)
+{
+  g_autofree char *text = g_strdup (metric->entry.brief);
+  char *note = strstr (text, "Unit: cpu_");
+
+  if (note == NULL)
+    return;
+
+  metric->entry.pmu = ps_catalog_builder_string (self, note + strlen ("Unit: "));
+  *note = '\0';
+  if (g_str_has_suffix (text, ". "))
+    note[-2] = '\0';
+  metric->entry.brief = ps_catalog_builder_string (self, text);
+}
+
+static gboolean
+can_be_wide (const PsTerm *term, const PsPmuEvent *event, PsCpuKind kind)
+{
+  if (g_str_equal (term->name, "umask"))
+    return term->value > 0xff && !ps_pmu_is_core (event->entry.pmu);
+  if (g_str_equal (term->name, "event"))
+    return kind == PS_CPU_POWER;
+  return g_str_equal (term->name, "offcore_rsp") ||
+         (g_str_has_prefix (term->name, "config") && !g_str_equal (event->entry.pmu, "software"));
+}
+
+/* perf 6.1 and 6.3 print only the low 32 bits of a term, which makes another event of most offcore
+ * ones. A listing does not tell its version, but one longer value shows that it is sound. */
+void
+ps_catalog_doubt_wide_terms (PsCatalogBuilder *self, guint first)
+{
+  g_autoptr (GPtrArray) doubtful = g_ptr_array_new ();
+
+  for (guint i = first; i < self->catalog->events->len; i++)
+    {
+      PsPmuEvent *event = self->catalog->events->pdata[i];
+      g_autoptr (GArray) terms = ps_terms_parse (event->terms);
+
+      for (guint j = 0; j < terms->len; j++)
+        {
+          const PsTerm *term = &g_array_index (terms, PsTerm, j);
+
+          if (term->numeric && term->value > G_MAXUINT32)
+            return;
+          if (can_be_wide (term, event, self->catalog->kind))
+            g_ptr_array_add (doubtful, event);
+        }
+    }
+
+  for (guint i = 0; i < doubtful->len; i++)
+    ((PsPmuEvent *) doubtful->pdata[i])->cut = ((PsPmuEvent *) doubtful->pdata[i])->incomplete =
+        TRUE;
 }
 
 /* The lines of one entry. */
@@ -199,6 +255,7 @@ add_metric (Lines *self, const char *name, char *body)
 
   metric->entry.brief = ps_catalog_builder_string (self->builder, body + 1);
   metric->entry.source = self->source;
+  ps_catalog_take_metric_notes (self->builder, metric);
   metric->groups = ps_catalog_builder_string (self->builder, self->heading->str);
   self->n_sure++;
 }
@@ -260,64 +317,4 @@ ps_catalog_read_perf_list (PsCatalogBuilder *self, const char *text, const char 
     ps_catalog_builder_warn (self, _ ("“%s” has too many entries, so its end was not read"),
                              source);
   return lines.n_sure > 0;
-}
-
-/* NULL with no error when perf ran, and failed. */
-static char *
-run_perf (const char *option, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (GSubprocess) perf =
-      g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE, error,
-                        "perf", "list", option, NULL);
-  g_autoptr (GBytes) output = NULL;
-
-  if (perf == NULL)
-    return NULL;
-
-  if (!g_subprocess_communicate (perf, NULL, cancellable, &output, NULL, error))
-    {
-      g_subprocess_force_exit (perf);
-      return NULL;
-    }
-
-  if (!g_subprocess_get_successful (perf) || g_bytes_get_size (output) > PS_CATALOG_MAX_FILE_SIZE)
-    return NULL;
-  return g_bytes_get_size (output) > 0
-             ? g_utf8_make_valid (g_bytes_get_data (output, NULL), g_bytes_get_size (output))
-             : NULL;
-}
-
-gboolean
-ps_catalog_run_perf_list (PsCatalogBuilder *self, GError **error)
-{
-  static const char *const options[] = { "-j", "--details" };
-  const PsCatalogFile file = { .path = "perf list" };
-  g_autofree char *program = g_find_program_in_path ("perf");
-
-  if (program == NULL)
-    {
-      g_set_error_literal (error, PS_ERROR, PS_ERROR_NOT_FOUND,
-                           _ ("perf cannot be asked for its events, because it is not installed"));
-      return FALSE;
-    }
-
-  /* Some versions of perf that have -j print malformed JSON for it. */
-  for (guint i = 0; i < G_N_ELEMENTS (options); i++)
-    {
-      g_autoptr (GError) problem = NULL;
-      g_autofree char *text = run_perf (options[i], self->cancellable, &problem);
-
-      if (problem != NULL)
-        {
-          g_propagate_error (error, g_steal_pointer (&problem));
-          return FALSE;
-        }
-
-      if (text != NULL && ps_catalog_read_text (self, &file, text, NULL))
-        return TRUE;
-    }
-
-  g_set_error_literal (error, PS_ERROR, PS_ERROR_FAILED,
-                       _ ("“perf list” failed or listed nothing"));
-  return FALSE;
 }

@@ -22,6 +22,7 @@ static const struct
   { PS_CPU_INTEL, "in_tx_cp", "config:33" },
   { PS_CPU_INTEL, "eq", "config:36" },
   { PS_CPU_INTEL, "offcore_rsp", "config1:0-63" },
+  { PS_CPU_INTEL, "offmodule_rsp", "config1:0-63" },
   { PS_CPU_INTEL, "ldlat", "config1:0-15" },
   { PS_CPU_INTEL, "frontend", "config1:0-23" },
   { PS_CPU_AMD, "event", "config:0-7,32-35" },

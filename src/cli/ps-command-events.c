@@ -10,7 +10,7 @@
 #include "ps-event-names.h"
 #include "ps-json.h"
 #include "ps-metric.h"
-#include "ps-text-table.h"
+#include "ps-table-writer.h"
 
 static char *opt_input, *opt_pmu, *opt_topic, *opt_command;
 static gboolean opt_precise, opt_recorded, opt_perf_list, opt_details, opt_list_cpus;
@@ -23,7 +23,8 @@ static const GOptionEntry entries[] = {
   { "topic", 0, 0, G_OPTION_ARG_STRING, &opt_topic, N_ ("Only this topic or group of metrics"),
     N_ ("NAME") },
   { "precise", 0, 0, G_OPTION_ARG_NONE, &opt_precise, N_ ("Only events with precise samples") },
-  { "perf-list", 0, 0, G_OPTION_ARG_NONE, &opt_perf_list, N_ ("Add what “perf list” knows") },
+  { "perf-list", 0, 0, G_OPTION_ARG_NONE, &opt_perf_list,
+    N_ ("Add all that “perf list” finds here, such as SDT probes") },
   { "details", 'v', 0, G_OPTION_ARG_NONE, &opt_details, N_ ("Print all that is known of each") },
   { "command", 0, 0, G_OPTION_ARG_STRING, &opt_command,
     N_ ("Print a perf command for the events and metrics that the arguments name"), "record|stat" },
@@ -63,6 +64,16 @@ write_event (PsJson *json, const PsCatalog *catalog, const PsPmuEvent *event)
   ps_json_bool (json, "data_address", event->data_address);
   ps_json_string (json, "counters", null_if_empty (event->counters));
   ps_json_string (json, "errata", null_if_empty (event->errata));
+
+  if (g_str_equal (event->entry.pmu, "tracepoint"))
+    {
+      g_auto (GStrv) fields = g_strsplit (event->fields, "\n", -1);
+
+      ps_json_begin_array (json, "fields");
+      for (char **field = fields; *field != NULL; field++)
+        ps_json_string (json, NULL, *field);
+      ps_json_end_array (json);
+    }
 }
 
 static void
@@ -96,10 +107,17 @@ write_strings (PsJson *json, const char *key, const GPtrArray *strings)
 static void
 write_json (FILE *out, const PsCatalog *catalog, const GPtrArray *found)
 {
+  static const char *const obstacles[] = {
+    [PS_OBSTACLE_OTHER_CPU] = "other-cpu",
+    [PS_OBSTACLE_NO_PMU] = "no-pmu",
+    [PS_OBSTACLE_UNSUPPORTED] = "unsupported",
+  };
   PsJson json = { .out = out };
 
   ps_json_begin_object (&json, NULL);
   ps_json_string (&json, "cpu", catalog->cpu);
+  ps_json_string (&json, "cpu_name", catalog->model != NULL ? catalog->model->title : NULL);
+  ps_json_string (&json, "stand_in", catalog->stand_in != NULL ? catalog->stand_in->title : NULL);
   write_strings (&json, "cpus", catalog->models);
 
   for (gboolean metrics = FALSE; metrics <= TRUE; metrics++)
@@ -121,6 +139,7 @@ write_json (FILE *out, const PsCatalog *catalog, const GPtrArray *found)
           else
             write_event (&json, catalog, found->pdata[i]);
           ps_json_bool (&json, "deprecated", entry->deprecated);
+          ps_json_string (&json, "unavailable", obstacles[entry->obstacle]);
           ps_json_string (&json, "source", entry->source);
           ps_json_end_object (&json);
         }
@@ -133,60 +152,86 @@ write_json (FILE *out, const PsCatalog *catalog, const GPtrArray *found)
 }
 
 static void
+get_fact (gpointer facts, guint row, guint column, PsValue *value)
+{
+  const PsFact *fact = &g_array_index ((GArray *) facts, PsFact, row);
+
+  value->text = g_strdup (column == 0 ? fact->title : fact->text);
+}
+
+static void
 print_details (FILE *out, const PsCatalog *catalog, const PsCatalogEntry *entry)
 {
-  g_autoptr (PsTextTable) table = ps_text_table_new ();
   g_autoptr (GArray) facts = ps_catalog_entry_list_facts (entry, catalog);
   g_autoptr (GPtrArray) related =
       entry->is_metric ? ps_metric_list_events ((const PsMetric *) entry, catalog)
                        : ps_catalog_list_metrics_using (catalog, (const PsPmuEvent *) entry);
+  const char *title = entry->is_metric ? _ ("Events") : _ ("Metrics");
+  g_autoptr (PsTable) table = ps_table_new (facts->len + related->len, get_fact, facts, NULL);
 
-  fprintf (out, "%s\n", entry->name);
-  if (*entry->brief != '\0')
-    fprintf (out, "  %s\n", *entry->details != '\0' ? entry->details : entry->brief);
-
-  ps_text_table_add_column (table, NULL, FALSE);
-  ps_text_table_add_column (table, NULL, FALSE);
-  for (guint i = 0; i < facts->len; i++)
-    {
-      ps_text_table_add (table, g_array_index (facts, PsFact, i).title);
-      ps_text_table_add (table, g_array_index (facts, PsFact, i).text);
-    }
   for (guint i = 0; i < related->len; i++)
     {
-      ps_text_table_add (table, i > 0 ? "" : entry->is_metric ? _ ("Events") : _ ("Metrics"));
-      ps_text_table_add (table, entry->is_metric ? ((PsEventUse *) related->pdata[i])->name
-                                                 : ((PsCatalogEntry *) related->pdata[i])->name);
+      const char *name = entry->is_metric ? ((PsEventUse *) related->pdata[i])->name
+                                          : ((PsCatalogEntry *) related->pdata[i])->name;
+
+      g_array_append_vals (facts, &(PsFact){ i == 0 ? title : "", g_strdup (name) }, 1);
     }
 
-  ps_text_table_print (table, out, 2);
+  fprintf (out, "%s\n", entry->name);
+  if (*entry->brief != '\0' && !ps_catalog_entry_has_fields (entry))
+    fprintf (out, "  %s\n", *entry->details != '\0' ? entry->details : entry->brief);
+
+  ps_table_add_column (table, &(PsColumn){ 0, "title", "" });
+  ps_table_add_column (table, &(PsColumn){ 1, "text", "" });
+  ps_table_write_text (table, out, 2);
   fputc ('\n', out);
 }
 
-static void
-print_table (FILE *out, const GPtrArray *found)
+enum
 {
-  g_autoptr (PsTextTable) table = ps_text_table_new ();
+  COLUMN_NAME,
+  COLUMN_PMU,
+  COLUMN_TOPIC,
+  COLUMN_DESCRIPTION,
+};
 
-  ps_text_table_add_column (table, _ ("Name"), FALSE);
-  ps_text_table_add_column (table, _ ("PMU"), FALSE);
-  ps_text_table_add_column (table, _ ("Topic"), FALSE);
-  ps_text_table_add_column (table, _ ("Description"), FALSE);
+static char *
+dup_marked_description (const PsCatalogEntry *entry)
+{
+  g_autofree char *plain = entry->is_metric
+                               ? g_strdup (entry->brief)
+                               : ps_pmu_event_describe ((const PsPmuEvent *) entry, FALSE);
+  g_autofree char *text =
+      entry->deprecated ? g_strdup_printf (_ ("(deprecated) %s"), plain) : g_steal_pointer (&plain);
 
-  for (guint i = 0; i < found->len; i++)
-    {
-      const PsCatalogEntry *entry = found->pdata[i];
-      g_autofree char *text = entry->is_metric ? g_strdup (entry->brief)
-                                               : ps_pmu_event_describe (found->pdata[i], FALSE);
+  return entry->obstacle != PS_OBSTACLE_NONE ? g_strdup_printf (_ ("(unavailable) %s"), text)
+                                             : g_steal_pointer (&text);
+}
 
-      ps_text_table_add (table, entry->name);
-      ps_text_table_add (table, entry->pmu);
-      ps_text_table_add (table, entry->topic);
-      ps_text_table_take (table, entry->deprecated ? g_strdup_printf (_ ("(deprecated) %s"), text)
-                                                   : g_steal_pointer (&text));
-    }
+static void
+get_entry (gpointer found, guint row, guint column, PsValue *value)
+{
+  const PsCatalogEntry *entry = ((GPtrArray *) found)->pdata[row];
+  const char *const texts[] = { entry->name, entry->pmu, entry->topic };
 
-  ps_text_table_print (table, out, 0);
+  value->text =
+      column == COLUMN_DESCRIPTION ? dup_marked_description (entry) : g_strdup (texts[column]);
+}
+
+static void
+print_table (FILE *out, GPtrArray *found)
+{
+  static const PsColumn columns[] = {
+    { COLUMN_NAME, "name", N_ ("Name") },
+    { COLUMN_PMU, "pmu", N_ ("PMU") },
+    { COLUMN_TOPIC, "topic", N_ ("Topic") },
+    { COLUMN_DESCRIPTION, "description", N_ ("Description") },
+  };
+  g_autoptr (PsTable) table = ps_table_new (found->len, get_entry, found, NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (columns); i++)
+    ps_table_add_column (table, &columns[i]);
+  ps_table_write_text (table, out, 0);
 }
 
 /* Adds the event or metric called @name, on each PMU that has one; or all that a pattern fits. */
@@ -262,13 +307,13 @@ print_command (PsCli *cli, const PsCatalog *catalog, const PsCatalogFilter *filt
 }
 
 static void
-print_found (PsCli *cli, const PsCatalog *catalog, const GPtrArray *found)
+print_found (PsCli *cli, const PsCatalog *catalog, GPtrArray *found)
 {
   if (cli->json)
     write_json (cli->out, catalog, found);
   else if (opt_list_cpus)
     for (guint i = 0; i < catalog->models->len; i++)
-      fprintf (cli->out, "%s\n", (char *) catalog->models->pdata[i]);
+      fprintf (cli->out, "%s\n", ps_cpu_title (catalog->models->pdata[i]));
   else if (found->len == 0)
     ps_cli_warn ("%s", _ ("No event or metric matches"));
   else if (opt_details || found->len == 1)
@@ -278,11 +323,37 @@ print_found (PsCli *cli, const PsCatalog *catalog, const GPtrArray *found)
     print_table (cli->out, found);
 }
 
+/* What the user might have hoped to find, and how to get it. */
+static void
+explain_gaps (const PsCli *cli, const PsCatalog *catalog, const GPtrArray *found)
+{
+  g_autofree char *notice = ps_catalog_dup_notice (catalog);
+  gboolean of_cpu = found->len == 0 || (*cli->arguments == NULL && catalog->stand_in == NULL);
+
+  for (guint i = 0; catalog->stand_in != NULL && i < found->len; i++)
+    of_cpu |= ((const PsCatalogEntry *) found->pdata[i])->is_metric ||
+              ((const PsPmuEvent *) found->pdata[i])->kind == PS_PMU_EVENT_TERMS;
+
+  if (notice != NULL && of_cpu)
+    ps_cli_warn ("%s", notice);
+  if (notice != NULL && of_cpu && catalog->model != NULL)
+    ps_cli_warn (_ ("To download it: %s %s"), "perfscope-cli catalogs get", catalog->model->name);
+  if (found->len == 0 && ps_catalog_explain_tracepoints (catalog) != NULL)
+    ps_cli_warn ("%s", ps_catalog_explain_tracepoints (catalog));
+}
+
+static void
+warn_of_delay (const char *message)
+{
+  ps_cli_warn ("%s", message);
+}
+
 static PsCatalog *
 load_catalog (const PsCli *cli, const PsProfile *profile, GError **error)
 {
   PsCatalogOptions options = { .paths = (const char *const *) cli->events_files,
-                               .cpu = cli->cpuid };
+                               .cpu = cli->cpuid,
+                               .warn = warn_of_delay };
   PsCatalog *catalog;
 
   if (options.cpu == NULL && profile != NULL)
@@ -295,6 +366,11 @@ load_catalog (const PsCli *cli, const PsProfile *profile, GError **error)
     options.flags |= PS_CATALOG_GENERIC;
   if (opt_perf_list)
     options.flags |= PS_CATALOG_PERF_LIST;
+  options.flags |= opt_list_cpus ? PS_CATALOG_ALL_CPUS : PS_CATALOG_BROWSE;
+
+  /* Another CPU's names are not to be put on a recording's events. */
+  if (opt_recorded)
+    options.flags |= PS_CATALOG_STRICT;
 
   catalog = ps_catalog_load (&options, NULL, error);
   if (catalog == NULL)
@@ -339,11 +415,15 @@ run (PsCli *cli, GError **error)
 
   if (opt_recorded)
     filter.among = recorded = ps_profile_find_in_catalog (profile, catalog);
+  if (opt_command != NULL && catalog->stand_in != NULL)
+    explain_gaps (cli, catalog, catalog->events);
   if (opt_command != NULL)
     return print_command (cli, catalog, &filter, error);
 
   found = ps_catalog_search (catalog, &filter);
   print_found (cli, catalog, found);
+  if (!opt_list_cpus && (cli->events_files == NULL || catalog->stand_in != NULL))
+    explain_gaps (cli, catalog, found);
   return TRUE;
 }
 
@@ -354,9 +434,9 @@ const PsCommand ps_command_events = {
   .description =
       N_ ("Each PATTERN must match: a word of the name or description, a name with * and ?,\n"
           "a config such as r01a2, or terms such as event=0xa2,umask=1.\n"
-          "With --events-file only those files are listed. Vendors’ catalogs are at\n"
-          "https://github.com/intel/perfmon and in the Linux source, under\n"
-          "tools/perf/pmu-events/arch; put them in ~/.local/share/perfscope/catalogs."),
+          "The CPU’s events come from a catalog that was downloaded with “catalogs get”, or\n"
+          "else from a Linux source in /usr/src or the installed perf. What this computer\n"
+          "cannot count comes last. With --events-file only those files are listed."),
   .flags = PS_CLI_JSON | PS_CLI_CATALOG,
   .max_arguments = G_MAXUINT,
   .entries = entries,

@@ -30,6 +30,8 @@ test_values (void)
     { "d_ratio(1, 0)", 0 },
     { "4k_walks + a\\-b", 11 },
     { "1 / 0", NAN },
+    { "2 if 0 else NaN", NAN },
+    { "2 if 1 else NaN", 2 },
     { "max(#slots, 1)", NAN },
     { "1 if #smt_on else 2", NAN },
   };

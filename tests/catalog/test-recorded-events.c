@@ -179,6 +179,9 @@ test_report (void)
 int
 main (int argc, char **argv)
 {
+  /* This machine's perf and Linux sources have no part in it. */
+  g_setenv ("PATH", "/nonexistent", TRUE);
+  g_setenv ("PERFSCOPE_USR_SRC", "/nonexistent", TRUE);
   g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
   g_test_add_func ("/recorded-events/names", test_names);
   g_test_add_func ("/recorded-events/offers", test_offers);

@@ -45,6 +45,8 @@ class Conversion(Case):
             ({"EventCode": "32", "CounterMask": "16", "Invert": "1", "EdgeDetect": "0x00"},
              "event=0x20,cmask=16,inv=1"),
             ({"EventCode": "0x2", "ExtSel": "1", "Filter": "filter_opc=0x182"}, "event=0x102,filter_opc=0x182"),
+            ({"EventCode": "0x2a", "MSRIndex": "0x3E0,0x3E1", "MSRValue": "0x5"}, "event=0x2a,offcore_rsp=0x5"),
+            ({"EventCode": "0x2a", "MSRIndex": "0x3E3", "MSRValue": "0x5"}, "event=0x2a,offcore_rsp=0x5"),
             ({"ConfigCode": 0x8000000000000005}, "config=0x8000000000000005"),
             ({"eventcode": 17, "umask": 2.0, "Filter": "na", "MSRIndex": "0"}, "event=0x11,umask=2"),
             ({"EventName": "INST_RETIRED.ANY", "UMask": "1"}, "event=0xc0,period=2000003"),
@@ -64,8 +66,34 @@ class Conversion(Case):
         self.assertEqual(event["description"], "Loads  Supports address when precise  Spec update: X1 (Precise event)")
 
     def test_unknown_register_keeps_the_event(self):
-        event = self.event({"EventCode": "0xd6", "MSRIndex": "0x3E0", "MSRValue": "0x5"})
+        event = self.event({"EventCode": "0xd6", "MSRIndex": "0x3E4", "MSRValue": "0x5"})
         self.assertEqual((event["incomplete"], event["spec"]), (True, "e"))
+
+    def test_the_kernels_own_events(self):
+        for fields, wanted in [
+            ({"LegacyConfigCode": "5"}, ["legacy-hardware-config=5", "hardware", 0, "0x5", "branch-misses"]),
+            ({"LegacyCacheCode": "0x010002"},
+             ["legacy-cache-config=0x10002", "hardware", 3, "0x10002", "LLC-load-misses"]),
+            ({"Unit": "software", "ConfigCode": "2"}, ["config=2", "software", 1, "0x2", "page-faults"]),
+            ({"Unit": "tool", "ConfigCode": "1"}, ["config=1", "tool", None, None, "e"]),
+        ]:
+            event = self.event(fields)
+            self.assertEqual([event.get(key) for key in ("terms", "pmu", "type", "config", "spec")], wanted)
+
+    def test_newer_formulas(self):
+        path = self.write("a.json", [
+            {"EventName": "task-clock", "Unit": "software", "ConfigCode": "1"}, MISS,
+            metric("a", "DEMO.MISS if has_event(DEMO.MISS) else NaN"),
+            metric("b", r"software@task\-clock\,name\=task\-clock@ / aggr_nr(DEMO.MISS)")])
+        self.assertEqual([found["events"] for found in self.load(path)["metrics"]], [["demo.miss"], ["task-clock"]])
+
+    def test_perf_list_that_may_have_cut_values(self):
+        def offcore(*values):
+            text = "".join(f"  e{value}\n       [Text]\n        cpu/event=0xb7,offcore_rsp={value}/\n" for value in values)
+            event = self.load(self.write("list", "cache:\n" + text), "--cpuid", INTEL)["events"][0]
+            return event.get("config1"), event["spec"]
+        self.assertEqual(offcore("0x4"), (None, "e0x4"))
+        self.assertEqual(offcore("0x4", "0x100000004"), ("0x4", "cpu/event=0xb7,offcore_rsp=0x4,name=e0x4/"))
 
     def test_units(self):
         for unit, pmu in {"CBO": "uncore_cbox", "iMC": "uncore_imc", "cpu_atom": "cpu_atom"}.items():

@@ -45,8 +45,8 @@ class Install(harness.TestCase):
         languages = [po.stem for po in harness.SOURCE_ROOT.glob("po/*.po")]
         wanted = FILES + [f"share/locale/{language}/LC_MESSAGES/perfscope.mo" for language in languages]
         self.assertEqual([name for name in wanted if not (prefix / name).is_file()], [])
-        self.assertEqual([path.parts[-2:] for path in prefix.rglob("*") if path.suffix in (".a", ".so", ".pc")],
-                         [("perfscope", "ps-canvas.so")])
+        self.assertEqual({path.parts[-2:] for path in prefix.rglob("*") if path.suffix in (".a", ".so", ".pc")},
+                         {("perfscope", "ps-canvas.so"), ("perfscope", "ps-fetch.so")})
 
         def hottest(recording):
             report = harness.run([prefix / "bin/perfscope-cli", "report", "--json", recording], cwd=self.folder)

@@ -1,13 +1,22 @@
 """The event browser, and metric columns, in the real window."""
+import os
+
+import catalog_server
 import harness
 import window
 
 DEMO = harness.SOURCE_ROOT / "tests/catalog/demo.json"
 
 
-class Browser(window.TestCase):
-    def browse(self, *args, **options):
-        app = self.start(*args, **options)
+class Case(window.TestCase):
+    def browse(self, *args, env=None, **options):
+        """With the kernel's events and no others: this machine's perf, sources and sysfs have no part."""
+        perf = self.folder / "bin/perf"
+        perf.parent.mkdir()
+        perf.symlink_to(harness.require_tool("false"))
+        env = {"PATH": f"{perf.parent}:{os.environ['PATH']}", "SYSFS_PATH": self.folder / "sys",
+               "PERFSCOPE_USR_SRC": self.folder / "src", "PERFSCOPE_CATALOG_SERVER": "", **(env or {})}
+        app = self.start(*args, env=env, **options)
         if window.EXAMPLE in args:
             app.wait_until_loaded()
         app.activate("app.events")
@@ -15,11 +24,61 @@ class Browser(window.TestCase):
         app.wait_for_text("Event Spec")
         return app
 
-    def test_says_where_to_get_catalogs(self):
-        app = self.browse()
-        app.wait_for_text("There is no catalog for this CPU")
+
+class Download(Case):
+    def test_fails_is_cancelled_succeeds_and_is_removed(self):
+        server = catalog_server.Server(self)
+        downloads = self.folder / "share/perfscope/downloaded-catalogs"
+        app = self.browse("--cpuid", "AuthenticAMD,25,17,1", env={**server.env, "XDG_DATA_HOME": self.folder / "share"})
+        app.wait_for_text("No catalog for AMD Zen 4")
         app.press("Get Catalogs…")
-        app.wait_for_text("tools/perf/pmu-events/arch")
+        app.wait_for_text("from the Linux source on 127.0.0.1")
+        self.assertEqual(server.requests, [])
+
+        server.faults = {"x86/amdzen4/core.json": 500}
+        app.press("Download", "push button")
+        app.wait_for_text("did not send “core.json” (HTTP status 500)")
+
+        server.faults = {"x86/amdzen4/core.json": "stall"}
+        app.press("Download", "push button")
+        app.wait_for_text("Downloading file 2 of 2")
+        app.wait(server.stalled.is_set, "the request")
+        app.press("Cancel")
+        app.wait(server.abandoned.is_set, "the connection to be closed")
+        self.assertFalse(downloads.exists())
+
+        server.faults = {}
+        app.press("Download", "push button")
+        app.wait_for_text("Download Again")
+        app.wait_for_no_text("No catalog for")
+        self.assertEqual(os.listdir(downloads), ["linux-amdzen4"])
+
+        app.press("Remove Download")
+        app.wait_for_text("No catalog for AMD Zen 4")
+        self.assertEqual(os.listdir(downloads), [])
+
+        # Quitting must not wait for the server.
+        server.faults = {"x86": "silence"}
+        server.stalled.clear()
+        app.press("Download", "push button")
+        app.wait(server.stalled.is_set, "the request")
+
+
+class Browser(Case):
+    def test_tracepoints_and_what_cannot_be_counted_in_a_narrow_window(self):
+        format_file = self.folder / "sys/kernel/tracing/events/demo/tick/format"
+        format_file.parent.mkdir(parents=True)
+        format_file.write_text("name: tick\nformat:\n\tfield:pid_t owner;\toffset:8;\tsize:4;\tsigned:1;\n")
+        app = self.browse("--cpuid", "skylake")
+        dialog, = app.x_windows("^Events$")
+        app.xdotool("windowsize", dialog, 360, 700)
+        app.wait(lambda: "Geometry: 360x" in app.xdotool("getwindowgeometry", dialog), "360 px")
+        app.type("owner")
+        app.wait_for_text("pid_t owner")
+        app.key("ctrl+a")
+        app.type("cycles")
+        app.wait_for_text("Unavailable · hardware")
+        app.wait_for_text("This computer lacks the counters")
 
     def test_searches_ticks_and_copies(self):
         app = self.browse("--cpuid", "GenuineIntel-6-5E-3", settings={"catalog-paths": [str(DEMO)]})

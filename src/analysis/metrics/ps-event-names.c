@@ -81,13 +81,15 @@ dup_bare_name (const char *name, const char **modifiers)
   return g_strndup (name, colon - name);
 }
 
-/* "r01a2", "raw 0x1a2" or "event=0xa2,umask=1", as against a name that somebody chose. */
+/* "r01a2", "raw 0x1a2" or "event=0xa2,umask=1", as against a name that somebody chose, which may
+ * have terms too: "mem-loads,ldlat=30". */
 static gboolean
 is_encoding (const char *name)
 {
   guint64 value;
 
-  return strchr (name, '=') != NULL || g_str_has_prefix (name, "raw ") ||
+  return g_regex_match_simple ("(^|,)(event|eventid|config)=", name, G_REGEX_RAW, 0) ||
+         g_str_has_prefix (name, "raw ") ||
          (*name == 'r' && (ps_parse_number (name + 1, &value) ||
                            g_ascii_string_to_unsigned (name + 1, 16, 0, G_MAXUINT64, NULL, NULL)));
 }

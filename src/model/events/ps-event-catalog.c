@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-event-facts.h"
 #include "ps-event-names.h"
 #include "ps-metric.h"
 #include "ps-properties.h"
@@ -41,6 +42,8 @@ dup_tags (PsEventItem *self)
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) tags = NULL;
 
+  if (entry->obstacle != PS_OBSTACLE_NONE)
+    g_strv_builder_add (builder, _ ("Unavailable"));
   if (entry->deprecated)
     g_strv_builder_add (builder, _ ("Deprecated"));
   if (entry->is_metric)
@@ -191,20 +194,30 @@ has_problem (PsEventCatalog *self)
   return self->catalog != NULL && self->catalog->warnings->len > 0;
 }
 
+static char *
+dup_notice (PsEventCatalog *self)
+{
+  char *notice = has_problem (self)      ? g_strdup (self->catalog->warnings->pdata[0])
+                 : self->catalog != NULL ? ps_catalog_dup_notice (self->catalog)
+                                         : NULL;
+
+  return notice != NULL ? notice : g_strdup ("");
+}
+
 static gboolean
 has_notice (PsEventCatalog *self)
 {
-  return has_problem (self) || (self->catalog != NULL && self->catalog->n_files == 0);
+  g_autofree char *notice = dup_notice (self);
+
+  return *notice != '\0';
 }
 
 static const char *
-get_notice (PsEventCatalog *self)
+get_advice (PsEventCatalog *self)
 {
-  if (has_problem (self))
-    return self->catalog->warnings->pdata[0];
-  return has_notice (self)
-             ? _ ("There is no catalog for this CPU, so only the kernel’s own events are listed")
-             : "";
+  const char *gap = self->catalog != NULL ? ps_catalog_explain_tracepoints (self->catalog) : NULL;
+
+  return gap != NULL ? gap : _ ("Try other words or fewer filters");
 }
 
 static gboolean
@@ -218,11 +231,12 @@ ps_event_catalog_class_init (PsEventCatalogClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = ps_event_catalog_finalize;
 
-  PS_INSTALL_PROPERTIES (klass, { "loading", G_TYPE_BOOLEAN, is_loading },
-                         { "cpu", G_TYPE_STRING, get_cpu }, { "notice", G_TYPE_STRING, get_notice },
-                         { "has-notice", G_TYPE_BOOLEAN, has_notice },
-                         { "has-problem", G_TYPE_BOOLEAN, has_problem },
-                         { "has-profile", G_TYPE_BOOLEAN, has_profile });
+  PS_INSTALL_PROPERTIES (
+      klass, { "loading", G_TYPE_BOOLEAN, is_loading }, { "cpu", G_TYPE_STRING, get_cpu },
+      { "notice", G_TYPE_STRING, dup_notice, .dups = TRUE },
+      { "advice", G_TYPE_STRING, get_advice }, { "has-notice", G_TYPE_BOOLEAN, has_notice },
+      { "has-problem", G_TYPE_BOOLEAN, has_problem },
+      { "has-profile", G_TYPE_BOOLEAN, has_profile });
 
   loaded_signal = g_signal_new ("loaded", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL,
                                 NULL, NULL, G_TYPE_NONE, 0);

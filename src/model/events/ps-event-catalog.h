@@ -24,6 +24,7 @@ GPtrArray *ps_event_item_list_uses (PsEventItem *self);
  *   loading
  *   cpu                  the id that the catalog was read for
  *   notice, has-notice   its first problem, or that there is no catalog for the CPU
+ *   advice               for when nothing is found
  *   has-problem
  *   has-profile
  */

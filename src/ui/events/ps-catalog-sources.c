@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "ps-application.h"
+#include "ps-catalog-downloader.h"
 #include "ps-compat.h"
 #include "ps-settings.h"
 #include "ps-text.h"
@@ -17,7 +18,8 @@ struct _PsCatalogSources
   AdwBin parent_instance;
 
   GtkListBox *paths, *warnings;
-  GtkWidget *warnings_group;
+  GtkWidget *warnings_group, *download_button;
+  PsCatalogDownloader *downloader;
 };
 
 G_DEFINE_FINAL_TYPE (PsCatalogSources, ps_catalog_sources, ADW_TYPE_BIN)
@@ -32,6 +34,41 @@ ps_catalog_sources_dup_options (void)
       .optional_paths = (const char *const *) remembered,
       .cpu = ps_application_get_cpuid (PS_APPLICATION_DEFAULT),
   });
+}
+
+static GAction *
+get_reload_action (void)
+{
+  return g_action_map_lookup_action (G_ACTION_MAP (PS_APPLICATION_DEFAULT),
+                                     PS_RELOAD_CATALOGS_ACTION);
+}
+
+void
+ps_catalog_sources_watch (GCallback func, gpointer object)
+{
+  g_signal_connect_object (ps_settings_get (), "changed::" PS_CATALOG_PATHS_KEY, func, object,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (get_reload_action (), "activate", func, object, G_CONNECT_SWAPPED);
+}
+
+static void
+on_downloads_changed (PsCatalogSources *self)
+{
+  g_action_activate (get_reload_action (), NULL);
+}
+
+static void
+toggle_download (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  ps_catalog_downloader_toggle (PS_CATALOG_SOURCES (widget)->downloader);
+}
+
+static void
+remove_download (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  /* The button that asked for this is about to go. */
+  gtk_widget_grab_focus (PS_CATALOG_SOURCES (widget)->download_button);
+  ps_catalog_downloader_remove (PS_CATALOG_SOURCES (widget)->downloader);
 }
 
 static void
@@ -85,12 +122,6 @@ remove_path (GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
-open_link (GtkWidget *widget, const char *action, GVariant *parameter)
-{
-  ps_show_uri (widget, g_variant_get_string (parameter, NULL));
-}
-
-static void
 remove_rows (GtkListBox *list)
 {
   GtkListBoxRow *row;
@@ -133,10 +164,13 @@ show_paths (PsCatalogSources *self)
 }
 
 static void
-show_warnings (PsCatalogSources *self, PsEventCatalog *model)
+show_catalog (PsCatalogSources *self, PsEventCatalog *model)
 {
   const PsCatalog *catalog = ps_event_catalog_get_catalog (model);
   guint n = catalog != NULL ? MIN (catalog->warnings->len, MAX_WARNINGS) : 0;
+
+  if (catalog != NULL)
+    ps_catalog_downloader_set_catalog (self->downloader, catalog);
 
   remove_rows (self->warnings);
   gtk_widget_set_visible (self->warnings_group, n > 0);
@@ -151,16 +185,21 @@ ps_catalog_sources_class_init (PsCatalogSourcesClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
+  g_type_ensure (PS_TYPE_CATALOG_DOWNLOADER);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                PS_RESOURCE_PATH "/events/ps-catalog-sources.ui");
   gtk_widget_class_bind_template_child (widget_class, PsCatalogSources, paths);
   gtk_widget_class_bind_template_child (widget_class, PsCatalogSources, warnings);
   gtk_widget_class_bind_template_child (widget_class, PsCatalogSources, warnings_group);
+  gtk_widget_class_bind_template_child (widget_class, PsCatalogSources, download_button);
+  gtk_widget_class_bind_template_child (widget_class, PsCatalogSources, downloader);
+  gtk_widget_class_bind_template_callback (widget_class, on_downloads_changed);
 
   gtk_widget_class_install_action (widget_class, "sources.add-file", NULL, add_file);
   gtk_widget_class_install_action (widget_class, "sources.add-folder", NULL, add_folder);
   gtk_widget_class_install_action (widget_class, "sources.remove", "s", remove_path);
-  gtk_widget_class_install_action (widget_class, "sources.open-link", "s", open_link);
+  gtk_widget_class_install_action (widget_class, "sources.download", NULL, toggle_download);
+  gtk_widget_class_install_action (widget_class, "sources.remove-download", NULL, remove_download);
 }
 
 static void
@@ -178,7 +217,8 @@ ps_catalog_sources_present (GtkWidget *parent, PsEventCatalog *model)
 {
   PsCatalogSources *self = g_object_new (PS_TYPE_CATALOG_SOURCES, NULL);
 
-  g_signal_connect_object (model, "loaded", G_CALLBACK (show_warnings), self, G_CONNECT_SWAPPED);
-  show_warnings (self, model);
-  ps_dialog_present (parent, GTK_WIDGET (self), _ ("Event Catalogs"), 600, 540, TRUE);
+  g_signal_connect_object (model, "loaded", G_CALLBACK (show_catalog), self, G_CONNECT_SWAPPED);
+  show_catalog (self, model);
+  ps_dialog_present (parent, GTK_WIDGET (self), _ ("Event Catalogs"), 600, 480, TRUE);
+  gtk_widget_grab_focus (self->download_button);
 }

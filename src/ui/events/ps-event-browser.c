@@ -6,10 +6,11 @@
 
 #include "ps-application.h"
 #include "ps-catalog-sources.h"
+#include "ps-panes.h"
+#include "ps-wrap-layout.h"
 #include "ps-compat.h"
 #include "ps-event-details.h"
 #include "ps-event-view.h"
-#include "ps-settings.h"
 #include "ps-window.h"
 
 #define WIDTH 980
@@ -32,9 +33,8 @@ struct _PsEventBrowser
   PsEventCatalog *model;
   PsEventTicks *ticks;
   GPtrArray *cpu_ids; /* for each row of `cpus`; NULL stands for this computer */
-  guint n_fixed_cpus; /* the rows before the catalogs' models */
-  gboolean asks_perf;
-  gboolean updating; /* the program is setting the controls */
+  char *recorded_cpu; /* may be NULL */
+  gboolean updating;  /* the program is setting the controls */
 
   PsEventsPickedFunc picked;
   gpointer picked_data;
@@ -58,26 +58,97 @@ get_choice (GtkDropDown *drop_down)
   return selected > 0 ? gtk_string_list_get_string (get_strings (drop_down), selected) : NULL;
 }
 
-/* Replaces the rows after the first @n_kept, and keeps the choice where it is still there. */
+/* Replaces the rows after the first, and keeps the choice where it is still there. */
 static void
-set_choices (GtkDropDown *drop_down, guint n_kept, const GPtrArray *values)
+set_choices (GtkDropDown *drop_down, const GPtrArray *values)
 {
   GtkStringList *strings = get_strings (drop_down);
-  guint selected = gtk_drop_down_get_selected (drop_down);
   g_autofree char *choice = g_strdup (get_choice (drop_down));
   g_autofree const char **rows = g_new0 (const char *, values->len + 1);
-  guint position = selected < n_kept ? selected : 0;
+  guint position = 0;
 
   for (guint i = 0; i < values->len; i++)
     {
       rows[i] = values->pdata[i];
-      if (selected >= n_kept && g_strcmp0 (rows[i], choice) == 0)
-        position = n_kept + i;
+      if (g_strcmp0 (rows[i], choice) == 0)
+        position = i + 1;
     }
 
-  gtk_string_list_splice (strings, n_kept,
-                          g_list_model_get_n_items (G_LIST_MODEL (strings)) - n_kept, rows);
+  gtk_string_list_splice (strings, 1, g_list_model_get_n_items (G_LIST_MODEL (strings)) - 1, rows);
   gtk_drop_down_set_selected (drop_down, position);
+}
+
+static const char *
+get_cpu (PsEventBrowser *self)
+{
+  guint selected = gtk_drop_down_get_selected (self->cpus);
+
+  return selected < self->cpu_ids->len ? self->cpu_ids->pdata[selected] : NULL;
+}
+
+/* @role, which may be NULL, says why the CPU is offered, and @name what it is. */
+static void
+add_cpu (
+    PsEventBrowser *self, GStrvBuilder *titles, const char *id, const char *role, const char *name)
+{
+  g_autofree char *both =
+      role != NULL && name != NULL ? g_strdup_printf ("%s (%s)", role, name) : NULL;
+
+  g_strv_builder_add (titles, both != NULL ? both : role != NULL ? role : name);
+  g_ptr_array_add (self->cpu_ids, g_strdup (id));
+}
+
+static const char *
+title_of_cpu (const char *cpu)
+{
+  g_autofree char *id = ps_cpu_resolve (cpu);
+  const PsCpuModel *model = ps_cpu_model_of_id (id);
+
+  return model != NULL ? model->title : NULL;
+}
+
+/* Offers every CPU that has a catalog, here or for download. FALSE if the chosen one has gone. */
+static gboolean
+list_cpus (PsEventBrowser *self)
+{
+  const PsCatalog *catalog = ps_event_catalog_get_catalog (self->model);
+  const char *given =
+      self->picked == NULL ? ps_application_get_cpuid (PS_APPLICATION_DEFAULT) : NULL;
+  guint n_old = self->cpu_ids->len, selected = gtk_drop_down_get_selected (self->cpus), n_models;
+  const PsCpuModel *models = ps_cpu_model_list (&n_models);
+  g_autofree char *chosen = g_strdup (get_cpu (self));
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) titles = NULL;
+
+  g_ptr_array_set_size (self->cpu_ids, 0);
+  if (given != NULL)
+    add_cpu (self, builder, given, NULL,
+             title_of_cpu (given) != NULL ? title_of_cpu (given) : given);
+  if (self->recorded_cpu != NULL)
+    add_cpu (self, builder, self->recorded_cpu, _ ("Recording’s CPU"),
+             title_of_cpu (self->recorded_cpu));
+  add_cpu (self, builder, NULL, _ ("This Computer"),
+           catalog != NULL && catalog->host_model != NULL ? catalog->host_model->title : NULL);
+
+  for (guint i = 0; i < n_models; i++)
+    add_cpu (self, builder, models[i].name, NULL, models[i].title);
+  for (guint i = 0; catalog != NULL && i < catalog->models->len; i++)
+    if (ps_cpu_model_find (catalog->models->pdata[i]) == NULL)
+      add_cpu (self, builder, catalog->models->pdata[i], NULL, catalog->models->pdata[i]);
+
+  titles = g_strv_builder_end (builder);
+  gtk_string_list_splice (get_strings (self->cpus), 0, n_old, (const char *const *) titles);
+
+  if (n_old == 0)
+    selected = 0;
+  else if (selected >= self->cpu_ids->len ||
+           g_strcmp0 (self->cpu_ids->pdata[selected], chosen) != 0)
+    for (selected = self->cpu_ids->len - 1; selected > 0; selected--)
+      if (g_strcmp0 (self->cpu_ids->pdata[selected], chosen) == 0)
+        break;
+
+  gtk_drop_down_set_selected (self->cpus, selected);
+  return g_strcmp0 (get_cpu (self), chosen) == 0;
 }
 
 static void
@@ -87,7 +158,9 @@ update_status (PsEventBrowser *self)
   g_autofree char *text = ps_event_ticks_dup_summary (self->ticks);
   gboolean has_ticks = text != NULL, can_sample = ps_event_ticks_can_sample (self->ticks);
 
-  if (!has_ticks)
+  if (ps_event_catalog_get_catalog (self->model) == NULL)
+    text = g_strdup (_ ("Reading catalogs…"));
+  else if (!has_ticks)
     text = g_strdup_printf (ngettext ("%u event or metric", "%u events and metrics", n_found),
                             n_found);
 
@@ -134,12 +207,9 @@ load (PsEventBrowser *self)
 {
   g_autoptr (PsCatalogOptions) sources = ps_catalog_sources_dup_options ();
   PsCatalogOptions options = *sources;
-  guint cpu = gtk_drop_down_get_selected (self->cpus);
 
-  options.cpu = cpu < self->n_fixed_cpus ? self->cpu_ids->pdata[cpu] : get_choice (self->cpus);
-  options.flags = PS_CATALOG_GENERIC | PS_CATALOG_SYSFS | PS_CATALOG_INSTALLED |
-                  (self->asks_perf ? PS_CATALOG_PERF_LIST : 0);
-
+  options.cpu = get_cpu (self);
+  options.flags = PS_CATALOG_GENERIC | PS_CATALOG_SYSFS | PS_CATALOG_INSTALLED | PS_CATALOG_BROWSE;
   ps_event_catalog_load (self->model, &options);
 }
 
@@ -174,19 +244,19 @@ on_loaded (PsEventBrowser *self)
   const PsCatalog *catalog = ps_event_catalog_get_catalog (self->model);
   g_autoptr (GPtrArray) pmus = ps_catalog_list_pmus (catalog);
   g_autoptr (GPtrArray) topics = ps_catalog_list_topics (catalog);
-  g_autofree char *cpu = g_strdup (get_choice (self->cpus));
+  gboolean has_cpu;
 
   self->updating = TRUE;
-  set_choices (self->cpus, self->n_fixed_cpus, catalog->models);
-  set_choices (self->pmus, 1, pmus);
-  set_choices (self->topics, 1, topics);
+  has_cpu = list_cpus (self);
+  set_choices (self->pmus, pmus);
+  set_choices (self->topics, topics);
   self->updating = FALSE;
 
   on_selection_changed (self);
   apply_filter (self);
 
   /* The chosen model has gone with its catalog. */
-  if (g_strcmp0 (cpu, get_choice (self->cpus)) != 0)
+  if (!has_cpu)
     on_cpu_chosen (self);
 }
 
@@ -290,13 +360,6 @@ show_sources (GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
-ask_perf (GtkWidget *widget, const char *action, GVariant *parameter)
-{
-  PS_EVENT_BROWSER (widget)->asks_perf = TRUE;
-  load (PS_EVENT_BROWSER (widget));
-}
-
-static void
 focus_search (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   gtk_widget_grab_focus (GTK_WIDGET (PS_EVENT_BROWSER (widget)->search));
@@ -333,6 +396,7 @@ ps_event_browser_finalize (GObject *object)
   if (self->picked_destroy != NULL)
     self->picked_destroy (self->picked_data);
   g_ptr_array_unref (self->cpu_ids);
+  g_free (self->recorded_cpu);
 
   G_OBJECT_CLASS (ps_event_browser_parent_class)->finalize (object);
 }
@@ -347,6 +411,8 @@ ps_event_browser_class_init (PsEventBrowserClass *klass)
 
   g_type_ensure (PS_TYPE_EVENT_CATALOG);
   g_type_ensure (PS_TYPE_EVENT_VIEW);
+  g_type_ensure (PS_TYPE_PANES);
+  g_type_ensure (PS_TYPE_WRAP_BOX);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                PS_RESOURCE_PATH "/events/ps-event-browser.ui");
   gtk_widget_class_bind_template_child (widget_class, PsEventBrowser, search);
@@ -374,7 +440,6 @@ ps_event_browser_class_init (PsEventBrowserClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, on_problem_changed);
 
   gtk_widget_class_install_action (widget_class, "events.accept", NULL, accept_ticks);
-  gtk_widget_class_install_action (widget_class, "events.ask-perf", NULL, ask_perf);
   gtk_widget_class_install_action (widget_class, "events.clear", NULL, clear_ticks);
   gtk_widget_class_install_action (widget_class, "events.copy-record", NULL, copy_command);
   gtk_widget_class_install_action (widget_class, "events.copy-spec", NULL, copy_spec);
@@ -389,6 +454,35 @@ ps_event_browser_class_init (PsEventBrowserClass *klass)
                                        "events.copy-spec", NULL);
 }
 
+/* A drop-down's own labels never shorten, and some titles are wider than a phone. */
+static void
+on_setup_cpu (GtkListItemFactory *factory, GtkListItem *item)
+{
+  GtkWidget *label =
+      g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+  GtkExpression *title = gtk_property_expression_new (
+      GTK_TYPE_STRING_OBJECT, gtk_property_expression_new (GTK_TYPE_LIST_ITEM, NULL, "item"),
+      "string");
+
+  gtk_expression_bind (title, label, "label", item);
+  gtk_list_item_set_child (item, label);
+}
+
+static void
+set_up_cpus (GtkDropDown *cpus)
+{
+  g_autoptr (GtkListItemFactory) usual = g_object_ref (gtk_drop_down_get_factory (cpus));
+  g_autoptr (GtkListItemFactory) shortening = gtk_signal_list_item_factory_new ();
+
+  g_signal_connect (shortening, "setup", G_CALLBACK (on_setup_cpu), NULL);
+  gtk_drop_down_set_list_factory (cpus, usual);
+  gtk_drop_down_set_factory (cpus, shortening);
+
+  /* Before GTK 4.12 a search finds only the starts of titles. */
+  if (g_object_class_find_property (G_OBJECT_GET_CLASS (cpus), "search-match-mode") != NULL)
+    g_object_set (cpus, "search-match-mode", GTK_STRING_FILTER_MATCH_MODE_SUBSTRING, NULL);
+}
+
 static void
 ps_event_browser_init (PsEventBrowser *self)
 {
@@ -400,27 +494,19 @@ ps_event_browser_init (PsEventBrowser *self)
   gtk_search_entry_set_key_capture_widget (GTK_SEARCH_ENTRY (self->search),
                                            GTK_WIDGET (self->list));
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "events.copy-spec", FALSE);
+  set_up_cpus (self->cpus);
   ps_event_view_set_model (self->list, G_LIST_MODEL (self->model), self->ticks);
   update_status (self);
 
   g_signal_connect_object (self->ticks, "changed", G_CALLBACK (update_status), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (ps_settings_get (), "changed::" PS_CATALOG_PATHS_KEY, G_CALLBACK (load),
-                           self, G_CONNECT_SWAPPED);
-}
-
-static void
-add_cpu (PsEventBrowser *self, const char *title, const char *id)
-{
-  gtk_string_list_append (get_strings (self->cpus), title);
-  g_ptr_array_add (self->cpu_ids, g_strdup (id));
-  self->n_fixed_cpus++;
+  ps_catalog_sources_watch (G_CALLBACK (load), self);
 }
 
 static PsEventBrowser *
 start (PsEventBrowser *self, GtkWidget *parent, const char *title)
 {
-  add_cpu (self, _ ("This Computer"), NULL);
+  list_cpus (self);
   self->updating = FALSE;
   load (self);
 
@@ -433,15 +519,12 @@ PsEventBrowser *
 ps_event_browser_present (GtkWidget *parent, PsProfile *profile)
 {
   PsEventBrowser *self = g_object_new (PS_TYPE_EVENT_BROWSER, NULL);
-  const char *given = ps_application_get_cpuid (PS_APPLICATION_DEFAULT);
-
-  if (given != NULL)
-    add_cpu (self, given, given);
-  if (profile != NULL && profile->info->cpuid != NULL)
-    add_cpu (self, _ ("Recording’s CPU"), profile->info->cpuid);
 
   if (profile != NULL)
-    ps_event_catalog_set_profile (self->model, profile);
+    {
+      self->recorded_cpu = g_strdup (profile->info->cpuid);
+      ps_event_catalog_set_profile (self->model, profile);
+    }
   return start (self, parent, _ ("Events"));
 }
 

@@ -150,7 +150,7 @@ ps_event_details_new (const PsCatalogEntry *entry, const PsCatalog *catalog)
   gtk_box_append (heading, copy);
   gtk_box_append (box, GTK_WIDGET (heading));
 
-  if (*entry->brief != '\0' &&
+  if (*entry->brief != '\0' && !ps_catalog_entry_has_fields (entry) &&
       g_ascii_strncasecmp (entry->details, entry->brief, strlen (entry->brief)) != 0)
     gtk_box_append (box, new_label (entry->brief, NULL));
   if (*entry->details != '\0')

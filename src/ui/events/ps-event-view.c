@@ -4,7 +4,8 @@
 
 #include <glib/gi18n.h>
 
-#define MAX_TAGS_WIDTH 24
+#define MAX_TAGS_WIDTH 36
+#define MIN_NAME_WIDTH 22
 
 /* GTK makes the widgets of some 200 rows anew whenever a model's items are replaced, which takes
  * several frames. So the view shows a list of blanks, one for each position, and a search only
@@ -49,7 +50,7 @@ fill_row (Row *row)
   g_object_get (item, "name", &name, "tags", &tags, "summary", &summary, NULL);
   gtk_inscription_set_text (row->name, name);
   gtk_inscription_set_text (row->tags, tags);
-  gtk_inscription_set_min_chars (row->tags, MIN (g_utf8_strlen (tags, -1) + 1, MAX_TAGS_WIDTH));
+  gtk_inscription_set_nat_chars (row->tags, MIN (g_utf8_strlen (tags, -1) + 1, MAX_TAGS_WIDTH));
   gtk_inscription_set_text (row->brief, summary);
   gtk_accessible_update_property (GTK_ACCESSIBLE (row->check), GTK_ACCESSIBLE_PROPERTY_LABEL, name,
                                   -1);
@@ -116,6 +117,8 @@ on_setup (PsEventView *self, GtkListItem *item)
 
   gtk_inscription_set_text_overflow (row->name, GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE);
 
+  /* Where a row is short of room, the tags give way before the name does. */
+  gtk_inscription_set_min_chars (row->name, MIN_NAME_WIDTH);
   gtk_inscription_set_xalign (row->tags, 1);
   g_signal_connect_swapped (row->check, "toggled", G_CALLBACK (on_check_toggled), row);
 

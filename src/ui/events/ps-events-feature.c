@@ -7,7 +7,6 @@
 #include "ps-events-section.h"
 #include "ps-feature.h"
 #include "ps-ratio-columns.h"
-#include "ps-settings.h"
 
 static PsWindow *
 find_active_window (GtkApplication *application)
@@ -60,6 +59,7 @@ startup (PsApplication *application)
   static const GActionEntry entries[] = {
     { "events", show_browser },
     { "find-event", show_browser, "s" },
+    { PS_RELOAD_CATALOGS_ACTION },
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (application), entries, G_N_ELEMENTS (entries),
@@ -79,8 +79,7 @@ update_sources (PsWindow *window)
 static void
 window_added (PsWindow *window)
 {
-  g_signal_connect_object (ps_settings_get (), "changed::" PS_CATALOG_PATHS_KEY,
-                           G_CALLBACK (update_sources), window, G_CONNECT_SWAPPED);
+  ps_catalog_sources_watch (G_CALLBACK (update_sources), window);
   g_signal_connect_object (PS_APPLICATION_DEFAULT, "notify::events-files",
                            G_CALLBACK (update_sources), window, G_CONNECT_SWAPPED);
   g_signal_connect_object (PS_APPLICATION_DEFAULT, "notify::cpuid", G_CALLBACK (update_sources),

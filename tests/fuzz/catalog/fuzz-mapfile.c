@@ -16,7 +16,7 @@ ps_fuzz_run (const guint8 *data, gsize size)
       text != NULL ? ps_mapfile_parse (text, "mapfile.csv", NULL) : NULL;
 
   for (guint i = 0; mapfile != NULL && i < G_N_ELEMENTS (cpus); i++)
-    g_ptr_array_unref (ps_mapfile_select (mapfile, cpus[i]));
+    g_ptr_array_unref (ps_mapfile_select (mapfile, cpus[i], cpus[i]));
 
   for (guint i = 0; mapfile != NULL && i < mapfile->rows->len; i++)
     {
