@@ -32,7 +32,7 @@ static const PsColumn columns[] = {
   [PS_DATA_SAMPLES] = { PS_DATA_SAMPLES, "samples", N_ ("Samples"), PS_VALUE_COUNT, 9,
                         PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST },
   [PS_DATA_LATENCY] = { PS_DATA_LATENCY, "latency", N_ ("Latency"), PS_VALUE_AMOUNT, 13,
-                        PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST, PS_UNIT_CYCLES },
+                        PS_COLUMN_OPTIONAL, PS_UNIT_CYCLES },
   /* Translators: the term of Intel and perf for a hit in a line that another core has modified */
   [PS_DATA_MODIFIED] = { PS_DATA_MODIFIED, "modified_hits", N_ ("HITM"), PS_VALUE_COUNT, 7,
                          PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST },
@@ -48,7 +48,8 @@ static const PsColumn columns[] = {
   [SIZE] = { SIZE, "size", N_ ("Bytes"), PS_VALUE_COUNT, 10, PS_COLUMN_OPTIONAL },
   [TYPE] = { TYPE, "type", N_ ("Type"), PS_VALUE_TEXT, 18, PS_COLUMN_OPTIONAL },
   [HEAT] = { HEAT, "heat", N_ ("Heat") },
-  [ACCESS] = { ACCESS, "access", N_ ("Access"), PS_VALUE_TEXT, 11, PS_COLUMN_OPTIONAL },
+  [ACCESS] = { ACCESS, "access", N_ ("Access"), PS_VALUE_TEXT, 11,
+               PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST },
   [THREAD] = { THREAD, "thread", N_ ("Thread"), PS_VALUE_TEXT, 16 },
   [FUNCTION] = { FUNCTION, "symbol", N_ ("Function"), PS_VALUE_FUNCTION, 16, PS_COLUMN_EXPANDS },
   [LINE] = { LINE, "line", N_ ("Line"), PS_VALUE_TEXT, 14,
