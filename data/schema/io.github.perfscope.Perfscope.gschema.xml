@@ -59,7 +59,7 @@
     </key>
     <key name="use-cache" type="b">
       <default>true</default>
-      <summary>Whether an index of large debug files is kept for later openings</summary>
+      <summary>Whether what was read from large debug files is cached for later openings</summary>
     </key>
     <key name="assembly-syntax" type="s">
       <choices>

@@ -227,15 +227,13 @@ ps_cache_store (const PsBuildId *id, const char *name, const char *stamp, const 
 }
 
 guint64
-ps_cache_get_size (guint *n_entries)
+ps_cache_get_size (void)
 {
   g_autoptr (GArray) entries = list_entries ();
   guint64 total = 0;
 
   for (guint i = 0; i < entries->len; i++)
     total += g_array_index (entries, Entry, i).size;
-  if (n_entries != NULL)
-    *n_entries = entries->len;
   return total;
 }
 

@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 /* What was learnt of a binary, kept for later runs in the user's cache folder. An entry is known by
  * a build id and a name. Any thread and any number of processes may use it at once. */
 
-#define PS_CACHE_MAX_SIZE (512 << 20)
+#define PS_CACHE_MAX_SIZE 500000000
 #define PS_CACHE_MAX_ENTRIES 256
 
 /* Text for a stamp, which changes when the file is written to or replaced. A build id is not
@@ -27,8 +27,8 @@ ps_cache_store (const PsBuildId *id, const char *name, const char *stamp, const 
 
 char *ps_cache_dup_folder (void);
 
-/* In bytes. @n_entries may be NULL. */
-guint64 ps_cache_get_size (guint *n_entries);
+/* In bytes. */
+guint64 ps_cache_get_size (void);
 
 gboolean ps_cache_clear (GError **error);
 

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "ps-application.h"
+#include "ps-cache.h"
 #include "ps-compat.h"
 #include "ps-dialogs.h"
 #include "ps-settings.h"
@@ -29,7 +30,8 @@ struct _PsPreferences
 
   GtkListBox *folders, *maps;
   AdwPreferencesGroup *machine;
-  GtkWidget *use_debuginfod, *servers, *new_map;
+  GtkWidget *use_debuginfod, *servers, *new_map, *use_cache;
+  AdwActionRow *cache_size;
   GtkWidget *path_rows[G_N_ELEMENTS (paths)], *reset_buttons[G_N_ELEMENTS (paths)];
 };
 
@@ -157,6 +159,25 @@ on_apply_map (PsPreferences *self)
 }
 
 static void
+sync_cache_size (PsPreferences *self)
+{
+  guint64 size = ps_cache_get_size ();
+  g_autofree char *text = size > 0 ? g_format_size (size) : g_strdup (_ ("None"));
+
+  adw_action_row_set_subtitle (self->cache_size, text);
+}
+
+static void
+on_clear_cache (PsPreferences *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!ps_cache_clear (&error))
+    ps_alert (GTK_WIDGET (self), _ ("Cannot Clear Cache"), error->message);
+  sync_cache_size (self);
+}
+
+static void
 ps_preferences_class_init (PsPreferencesClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
@@ -169,6 +190,9 @@ ps_preferences_class_init (PsPreferencesClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsPreferences, use_debuginfod);
   gtk_widget_class_bind_template_child (widget_class, PsPreferences, servers);
   gtk_widget_class_bind_template_child (widget_class, PsPreferences, new_map);
+  gtk_widget_class_bind_template_child (widget_class, PsPreferences, use_cache);
+  gtk_widget_class_bind_template_child (widget_class, PsPreferences, cache_size);
+  gtk_widget_class_bind_template_callback (widget_class, on_clear_cache);
   gtk_widget_class_bind_template_callback (widget_class, on_add_folder);
   gtk_widget_class_bind_template_callback (widget_class, on_apply_servers);
   gtk_widget_class_bind_template_callback (widget_class, on_apply_map);
@@ -197,8 +221,10 @@ ps_preferences_init (PsPreferences *self)
   g_settings_bind (settings, "use-debuginfod", self->use_debuginfod, "active",
                    G_SETTINGS_BIND_DEFAULT);
   g_settings_bind (settings, "debuginfod-urls", self->servers, "text", G_SETTINGS_BIND_GET);
+  g_settings_bind (settings, "use-cache", self->use_cache, "active", G_SETTINGS_BIND_DEFAULT);
   g_signal_connect_object (settings, "changed", G_CALLBACK (sync_rows), self, G_CONNECT_SWAPPED);
   sync_rows (self);
+  sync_cache_size (self);
 }
 
 void

@@ -100,5 +100,6 @@ ps_settings_get_symbol_options (PsSymbolOptions *options, const PsSymbolOptions 
     .vmlinux = get_text ("vmlinux", overrides->vmlinux),
     .debuginfod_urls = get_text ("debuginfod-urls", servers),
     .source_maps = get_list ("source-maps", overrides->source_maps),
+    .no_cache = overrides->no_cache || !g_settings_get_boolean (ps_settings_get (), "use-cache"),
   };
 }
