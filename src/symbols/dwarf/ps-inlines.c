@@ -7,6 +7,7 @@
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <glib/gi18n.h>
+#include <stdatomic.h>
 
 #include "ps-definitions.h"
 #include "ps-dwarf-cursor.h"
@@ -17,6 +18,10 @@
 
 /* With less DWARF than this, starting threads costs more than it saves. */
 #define PARALLEL_FROM (512 << 10)
+
+/* A libdw handle grows with the units that it has passed, so only much DWARF gets many. */
+#define MIN_WORKERS 6
+#define BYTES_PER_WORKER (8 << 20)
 
 /* Definitions are looked for in every unit, which in more than this would take longer than all the
  * rest. Nor would the units be at hand. */
@@ -51,6 +56,7 @@ typedef struct
   gboolean *is_due; /* for each address, whether it is still to be read in its unit */
   guint *order;     /* the addresses that are due, by unit */
   GArray *jobs;
+  atomic_uint next_job;
   gboolean damaged, has_split_units;
   guint n_missing;
   char *first_missing;
@@ -246,10 +252,8 @@ read_unit (Batch *self, Job *job, guint worker_index)
 }
 
 static void
-run_job (guint index, guint worker_index, gpointer data)
+run_job (Batch *self, Job *job, guint worker_index)
 {
-  Batch *self = data;
-  Job *job = &g_array_index (self->jobs, Job, index);
   PsUnitStream *stream = self->image->stream;
 
   if (ps_progress_cancelled (&self->finder->progress, NULL))
@@ -264,6 +268,32 @@ run_job (guint index, guint worker_index, gpointer data)
     }
   else
     job->damaged = TRUE;
+}
+
+/* The search for definitions is the longest job, so it comes first. */
+static void
+run_worker (guint index, guint thread, gpointer data)
+{
+  Batch *self = data;
+  guint job;
+
+  if (index == 0 && self->query->definitions != NULL &&
+      ps_dwarf_image_cursor (self->image, PS_DWARF_INFO).size <= DEFINITIONS_UP_TO)
+    ps_definitions_find (self->query->definitions, self->workers[0].dwarf.dwarf,
+                         get_worker (self, 0)->origins, self->query->with_lines);
+
+  while ((job = atomic_fetch_add (&self->next_job, 1)) < self->jobs->len)
+    run_job (self, &g_array_index (self->jobs, Job, job), index);
+}
+
+static guint
+count_workers (const Batch *self)
+{
+  gsize size = ps_dwarf_image_cursor (self->image, PS_DWARF_INFO).size;
+
+  if (size < PARALLEL_FROM && self->jobs->len <= 16)
+    return 1;
+  return MIN (MIN (ps_n_workers (), self->jobs->len + 1), MIN_WORKERS + size / BYTES_PER_WORKER);
 }
 
 static void
@@ -304,12 +334,8 @@ read_due (Batch *self)
   plan_jobs (self);
   if (self->image->stream != NULL)
     announce_jobs (self);
-  if (ps_dwarf_image_cursor (self->image, PS_DWARF_INFO).size >= PARALLEL_FROM ||
-      self->jobs->len > 16)
-    ps_parallel_for (self->jobs->len, run_job, self);
-  else
-    for (guint i = 0; i < self->jobs->len; i++)
-      run_job (i, 0, self);
+  atomic_store (&self->next_job, 0);
+  ps_parallel_for (count_workers (self), run_worker, self);
 
   for (guint i = 0; i < self->jobs->len; i++)
     {
@@ -344,11 +370,6 @@ read_units (Batch *self, GError **error)
   if (self->n_placed < self->addresses->n)
     place_by_units (self, dwarf, &listed);
   read_due (self);
-
-  if (self->query->definitions != NULL &&
-      ps_dwarf_image_cursor (self->image, PS_DWARF_INFO).size <= DEFINITIONS_UP_TO)
-    ps_definitions_find (self->query->definitions, dwarf, get_worker (self, 0)->origins,
-                         self->query->with_lines);
   return stream == NULL || ps_unit_stream_wait (stream, error);
 }
 
