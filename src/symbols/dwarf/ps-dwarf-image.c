@@ -3,8 +3,10 @@
 #include "ps-dwarf-image.h"
 
 #include <dwarf.h>
+#include <errno.h>
 #include <glib/gi18n.h>
 
+#include "ps-alloc.h"
 #include "ps-dwarf-cursor.h"
 #include "ps-elf-inflater.h"
 #include "ps-parallel.h"
@@ -168,11 +170,18 @@ ps_dwarf_image_follow (const PsDwarfImage *self, Dwarf_Attribute *attribute, Dwa
   return dwarf_formref_die (attribute, die) != NULL;
 }
 
+__attribute__ ((noreturn)) static void
+on_no_memory (void)
+{
+  ps_exit_for_memory ();
+}
+
 static Dwarf *
 begin_one (const PsDwarfImage *image, PsElfView *view)
 {
   char names[PS_N_DWARF_SECTIONS][32];
   PsElfViewSection sections[PS_N_DWARF_SECTIONS];
+  Dwarf *dwarf = NULL;
   guint n = 0;
 
   for (guint i = 0; i < PS_N_DWARF_SECTIONS; i++)
@@ -190,9 +199,14 @@ begin_one (const PsDwarfImage *image, PsElfView *view)
         sections[n++] = (PsElfViewSection){ names[i], bytes.data, bytes.size };
     }
 
-  if (!ps_elf_view_init (view, &image->file->header, sections, n))
-    return NULL;
-  return dwarf_begin_elf (view->elf, DWARF_C_READ, NULL);
+  errno = 0;
+  if (ps_elf_view_init (view, &image->file->header, sections, n))
+    dwarf = dwarf_begin_elf (view->elf, DWARF_C_READ, NULL);
+  if (dwarf != NULL)
+    dwarf_new_oom_handler (dwarf, on_no_memory);
+  else if (errno == ENOMEM)
+    on_no_memory ();
+  return dwarf;
 }
 
 gboolean

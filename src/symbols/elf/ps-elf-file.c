@@ -2,6 +2,7 @@
 
 #include "ps-elf-file.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n.h>
 #include <pthread.h>
@@ -9,6 +10,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "ps-alloc.h"
 #include "ps-dwarf-cursor.h"
 #include "ps-file-bytes.h"
 #include "ps-text.h"
@@ -30,11 +32,28 @@ start_libelf (void)
   elf_version (EV_CURRENT);
 }
 
+/* libelf's error codes are private, but malloc() leaves errno. Clear that before the call. */
+static gpointer
+check_memory (gpointer result)
+{
+  if (result == NULL && errno == ENOMEM)
+    ps_exit_for_memory ();
+  return result;
+}
+
+Elf_Data *
+ps_elf_get_data (Elf *elf, gsize index)
+{
+  errno = 0;
+  return check_memory (elf_getdata (elf_getscn (elf, index), NULL));
+}
+
 Elf *
 ps_elf_begin_memory (const void *data, gsize size)
 {
   pthread_once (&libelf_once, start_libelf);
-  return elf_memory ((char *) data, size);
+  errno = 0;
+  return check_memory (elf_memory ((char *) data, size));
 }
 
 Elf *
@@ -44,7 +63,8 @@ ps_elf_file_begin (const PsElfFile *self)
     return ps_elf_begin_memory (g_bytes_get_data (self->contents, NULL), self->status.st_size);
 
   pthread_once (&libelf_once, start_libelf);
-  return elf_begin (self->fd, ELF_C_READ, NULL);
+  errno = 0;
+  return check_memory (elf_begin (self->fd, ELF_C_READ, NULL));
 }
 
 GBytes *

@@ -48,7 +48,10 @@ GBytes *ps_elf_file_read_range (const PsElfFile *self, guint64 offset, guint64 s
 /* A libelf handle of the caller's own, for reading only, or NULL. End it before @self goes. */
 Elf *ps_elf_file_begin (const PsElfFile *self);
 
-/* The same for an image in memory. */
+/* elf_getdata() for section @index, which does not take a lack of memory for damage. */
+Elf_Data *ps_elf_get_data (Elf *elf, gsize index);
+
+/* ps_elf_file_begin() for an image in memory. */
 Elf *ps_elf_begin_memory (const void *data, gsize size);
 
 /* These find only sections that have contents in this file. ".debug_x" also finds ".zdebug_x". */

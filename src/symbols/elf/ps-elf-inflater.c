@@ -9,7 +9,9 @@
 #include <glib/gi18n.h>
 #include <isa-l/igzip_lib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
+#include "ps-alloc.h"
 #include "ps-dwarf-cursor.h"
 #include "ps-read.h"
 #include "ps-text.h"
@@ -124,6 +126,8 @@ ps_elf_inflater_new (const PsElfFile *file, const PsCompression *compression)
   self->state.at = compression->start;
   self->end = compression->end;
   self->zstd = compression->is_zstd ? ZSTD_createDStream () : NULL;
+  if (compression->is_zstd && self->zstd == NULL)
+    ps_exit_for_memory ();
   isal_inflate_init (&self->state.zlib);
   self->state.zlib.crc_flag = ISAL_ZLIB;
   return self;
@@ -176,6 +180,8 @@ step_zstd (PsElfInflater *self, ZSTD_outBuffer *output)
 {
   gsize result = ZSTD_decompressStream (self->zstd, output, &self->input);
 
+  if (ZSTD_getErrorCode (result) == ZSTD_error_memory_allocation)
+    ps_exit_for_memory ();
   self->at_end = result == 0;
   return !ZSTD_isError (result);
 }

@@ -4,6 +4,7 @@
 
 #include <lzma.h>
 
+#include "ps-alloc.h"
 #include "ps-file-bytes.h"
 #include "ps-elf-inflater.h"
 
@@ -75,6 +76,8 @@ ps_elf_file_open_mini_debug (const PsElfFile *self, GError **error)
   g_byte_array_set_size (image, stream.total_out);
   lzma_end (&stream);
 
+  if (result == LZMA_MEM_ERROR)
+    ps_exit_for_memory ();
   if (result == LZMA_STREAM_END)
     return ps_elf_file_new (ps_file_bytes_to_fd (image->data, image->len), self->path, error);
 

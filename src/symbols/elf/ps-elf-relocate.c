@@ -66,8 +66,8 @@ apply (const PsElfFile *self, guint index, guint8 *bytes, gsize size)
 {
   const GElf_Shdr *header = &self->sections[index].header;
   g_autoptr (Elf) elf = ps_elf_file_begin (self);
-  Elf_Data *data = elf_getdata (elf_getscn (elf, index), NULL);
-  Elf_Data *symbols = elf_getdata (elf_getscn (elf, header->sh_link), NULL);
+  Elf_Data *data = ps_elf_get_data (elf, index);
+  Elf_Data *symbols = ps_elf_get_data (elf, header->sh_link);
   GElf_Rela relocation;
   GElf_Sym symbol;
 

@@ -1,15 +1,17 @@
 #include "ps-file-bytes.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "ps-alloc.h"
 #include "ps-read.h"
 
 #define MAP_FROM (256 << 10)
-#define HUGE_PAGE (2 << 20)
+#define OWN_MAPPING_FROM (16 << 20)
 #define MAX_GUARDS 16384
 
 typedef struct
@@ -80,6 +82,8 @@ map_guarded (int fd, guint64 offset, gsize size)
   pthread_once (&once, install_handler);
   lead = offset % page_size;
   start = mmap (NULL, lead + size, PROT_READ, MAP_PRIVATE, fd, offset - lead);
+  if (start == MAP_FAILED && errno == ENOMEM)
+    ps_exit_for_memory ();
   if (start == MAP_FAILED)
     return NULL;
 
@@ -136,6 +140,8 @@ map_zeros (gsize size, int flags, int advice, guint8 **data)
   Block *block;
 
   *data = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+  if (*data == MAP_FAILED && size / sysconf (_SC_PAGESIZE) < (gsize) sysconf (_SC_PHYS_PAGES))
+    ps_exit_for_memory ();
   if (*data == MAP_FAILED)
     return NULL;
 
@@ -149,10 +155,10 @@ GBytes *
 ps_file_bytes_allocate (gsize size, guint8 **data)
 {
   /* Faulting in small pages costs a good part of what inflating into them does. */
-  if (size >= HUGE_PAGE)
+  if (size >= OWN_MAPPING_FROM)
     return map_zeros (size, 0, MADV_HUGEPAGE, data);
 
-  *data = g_malloc (MAX (size, 1));
+  *data = ps_new_large (MAX (size, 1), 1);
   return g_bytes_new_take (*data, size);
 }
 

@@ -11,8 +11,8 @@ GBytes *ps_file_bytes_new (int fd, guint64 offset, gsize size);
 /* The same for a whole file, which is mapped however short it is. */
 GBytes *ps_file_bytes_map (int fd, gsize size);
 
-/* Memory for the caller to fill through @data, or NULL when there is not that much. A large block
- * goes straight back to the system when it is released. */
+/* Memory for the caller to fill through @data, or NULL for more than the machine has. A large
+ * block goes straight back to the system when it is released. */
 GBytes *ps_file_bytes_allocate (gsize size, guint8 **data);
 
 /* The same, of zeros, for a block of which little will be written. Only that costs anything. */

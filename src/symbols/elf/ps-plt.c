@@ -39,8 +39,8 @@ read_relocations (Slots *self, guint index, gboolean lazy)
 {
   const PsElfFile *file = self->file;
   const GElf_Shdr *header = &file->sections[index].header;
-  Elf_Data *data = elf_getdata (elf_getscn (self->elf, index), NULL);
-  Elf_Data *symbols = elf_getdata (elf_getscn (self->elf, header->sh_link), NULL);
+  Elf_Data *data = ps_elf_get_data (self->elf, index);
+  Elf_Data *symbols = ps_elf_get_data (self->elf, header->sh_link);
   guint names =
       header->sh_link < file->n_sections ? file->sections[header->sh_link].header.sh_link : 0;
   guint first = self->targets->len;

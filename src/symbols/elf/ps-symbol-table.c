@@ -68,8 +68,8 @@ ps_symbol_table_add (PsSymbolTable *self, const PsElfFile *file, guint type)
     return FALSE;
 
   g_ptr_array_add (self->handles, elf);
-  table = elf_getdata (elf_getscn (elf, section - file->sections), NULL);
-  names = elf_getdata (elf_getscn (elf, section->header.sh_link), NULL);
+  table = ps_elf_get_data (elf, section - file->sections);
+  names = ps_elf_get_data (elf, section->header.sh_link);
   if (table == NULL || names == NULL || names->d_buf == NULL || names->d_size == 0 ||
       ((const char *) names->d_buf)[names->d_size - 1] != '\0')
     return FALSE;

@@ -102,8 +102,8 @@ relocate (const PsElfFile *file, const GElf_Shdr *home, guint word, guint64 *wor
       if (header->sh_type != SHT_RELA || !(header->sh_flags & SHF_ALLOC))
         continue;
 
-      data = elf_getdata (elf_getscn (elf, i), NULL);
-      symbols = elf_getdata (elf_getscn (elf, header->sh_link), NULL);
+      data = ps_elf_get_data (elf, i);
+      symbols = ps_elf_get_data (elf, header->sh_link);
       for (int k = 0; ps_elf_get_relocation (data, SHT_RELA, k, &entry); k++)
         if (entry.r_offset - home->sh_addr < home->sh_size)
           {
