@@ -1,10 +1,14 @@
 """Loops, counts for each instruction and the finding, from traced runs in which every true number is known."""
+import collections
 import csv
 import functools
+import random
+import re
 
 import harness
-from branch_tracer import LOOPS, PENALTY, WORKLOADS, Program
-from sample_writer import BRANCH_ANY, BRANCH_ANY_CALL, CALLCHAIN, CALL_STACK, COND, CONTEXT_USER, Recording, branch
+from branch_tracer import IND_CALL, LOOPS, PENALTY, WORKLOADS, Program
+from sample_writer import (BASE, BRANCH_ANY, BRANCH_ANY_CALL, CALLCHAIN, CALL_STACK, COND, CONTEXT_USER, Recording,
+                           branch)
 
 KERNEL_CODE = 0xFFFFFFFF81000000
 BRANCH_COND = 1 << 10
@@ -162,6 +166,16 @@ class Command(Case):
         self.assertEqual([(it["head"], int(it["iterations"])) for it in exported],
                          [(it["head"], it["iterations"]) for it in rows])
 
+    def test_entries_in_any_order_give_shares_that_add_up(self):
+        entries = [it for name in ("forking", "recursing", "calling") for it in trace(name).taken]
+        chance = random.Random(1)
+        histories = [chance.choices(entries, k=chance.randrange(1, 40)) for _ in range(600)]
+        for options in ({}, {"types": True}, {"program": "/missing/gone"}):
+            rows = [row for row in self.loops(self.write("forking", histories, **options)) if row["trips"]]
+            self.assertTrue(rows)
+            for row in rows:
+                self.assertAlmostEqual(sum(it["share"] for it in row["trips"]), 1)
+
     def test_sorting_and_refusals(self):
         path = self.write("nested")
         self.assertEqual([row["symbol"] for row in self.loops(path, "--sort=mean-cycles", "--limit=1")], ["nested"])
@@ -203,6 +217,65 @@ class Finding(Case):
 
     def test_a_few_samples_give_none(self):
         self.assertEqual(self.findings("guessing", trace("guessing").histories()[-5:]), [])
+
+
+class Instructions(Case):
+    def annotate(self, path, symbol):
+        return {BASE + int(it["address"], 16): it for it in harness.cli_json("annotate", symbol, path)["instructions"]}
+
+    def tile(self, workload):
+        """Histories that hold each block of the run once, and the steps that those cover."""
+        run = trace(workload)
+        histories = run.histories(every=31)
+        return histories, run.steps[run.step_of[0] + 1:run.step_of[31 * len(histories)] + 2]
+
+    def test_runs_and_passes_are_those_of_the_trace(self):
+        for workload, symbol in (("guessing", "guessing"), ("forking", "fork_each"), ("recursing", "descend")):
+            histories, steps = self.tile(workload)
+            runs = collections.Counter(steps[:-1])
+            passes = collections.Counter(a for a, b in zip(steps, steps[1:]) if program.after[a] == b)
+            found = self.annotate(self.write(workload, histories), symbol)
+            self.assertEqual({at: it.get("runs", 0) for at, it in found.items()}, {at: runs[at] for at in found})
+            jumps = [at for at in found if re.match("j(?!mp)", program.text[at]) and runs[at]]
+            self.assertTrue(jumps)
+            self.assertEqual([found[at]["not_taken"] for at in jumps], [passes[at] for at in jumps])
+            for at in jumps:
+                self.assertAlmostEqual(found[at]["taken_share"], 1 - passes[at] / runs[at])
+
+    def test_counts_are_those_of_llvm_profgen(self):
+        profgen = harness.require_tool("llvm-profgen-19")
+        path = self.write("forking", trace("forking").histories(every=7))
+        script = self.folder / "script"
+        script.write_text(harness.run([harness.require_tool("perf"), "script", "--show-mmap-events", "-F", "ip,brstack",
+                                       "-i", path]).stdout)
+        harness.run([profgen, "--binary", program.path, "--perfscript", script, "--skip-symbolization",
+                     "--use-offset=0", "--output", self.folder / "counts"])
+        text = (self.folder / "counts").read_text()
+        runs, taken = collections.Counter(), collections.Counter()
+        for first, last, count in re.findall(r"(\w+)-(\w+):(\d+)", text):
+            runs.update({at: int(count) for at in program.text if int(first, 16) <= at - BASE <= int(last, 16)})
+        for source, count in re.findall(r"(\w+)->\w+:(\d+)", text):
+            taken[BASE + int(source, 16)] += int(count)
+
+        found = self.annotate(path, "fork_each")
+        self.assertGreater(sum(runs[at] for at in found), 1000)
+        self.assertEqual({at: (it.get("runs", 0), it.get("taken", 0)) for at, it in found.items()},
+                         {at: (runs[at], taken[at]) for at in found})
+
+    def test_targets_need_only_the_calls(self):
+        calls = [it for it in trace("dispatching").taken if it.kind == IND_CALL]
+        recording = Recording()
+        recording.map_program(program.path)
+        recording.sample(recording.event("cycles", branches=BRANCH_ANY_CALL), calls[0].source,
+                         branches=[branch(it.source, it.target) for it in calls])
+        call = self.annotate(recording.write(self.folder / "perf.data"), "dispatching")[calls[0].source]
+        self.assertEqual([(it["symbol"], it["count"]) for it in call["targets"]], [("one", 150), ("two", 50)])
+        self.assertIsNone(call.get("runs"))
+
+    def test_a_share_is_unknown_when_only_conditionals_were_recorded(self):
+        path = self.write("guessing", kinds=BRANCH_COND)
+        jumps = [it for it in self.annotate(path, "guessing").values() if it.get("taken")]
+        self.assertEqual({(it.get("runs"), it.get("taken_share"), it.get("cycles")) for it in jumps}, {(None,) * 3})
 
 
 if __name__ == "__main__":

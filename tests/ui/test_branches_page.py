@@ -42,7 +42,7 @@ class Page(window.TestCase):
         self.assertLessEqual({"nest", "5"}, set(app.rows("Branches")[0]))
 
         app.focus()
-        app.click(app.find("View"))
+        app.click(app.find(role="combo box"))
         app.wait_for_text("By Function")
         app.key("Home", "Return")
         app.wait_for_text("branches taken")
