@@ -279,6 +279,14 @@ measure_page (PsWindow *window, const char *name)
       end (widget, name, "period");
     }
 
+  if (g_str_equal (name, "flame-graph"))
+    for (const char *const *way = (const char *[]){ "bottom-up", "top-down", NULL }; *way != NULL; way++)
+      {
+        gtk_widget_activate_action (GTK_WIDGET (ps_window_get_visible_page (window)),
+                                    "flame.direction", "s", *way);
+        end (widget, name, *way);
+      }
+
   if (g_str_equal (name, "call-graph"))
     {
       measure_action (window, "bottom-up", "call-graph-direction", "bottom-up");

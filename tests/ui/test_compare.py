@@ -130,7 +130,7 @@ class Comparison(window.TestCase):
         app = self.open(self.before, text_scale=1.25)
         accessibility.pump()
         focused = accessibility.watch_focus(self, app)
-        for view, option in (("functions", "Total"), ("call-graph", "Bottom Up"), ("flame-graph", "After")):
+        for view, option in (("functions", "Total"), ("call-graph", "Bottom-Up"), ("flame-graph", "After")):
             app.activate("win.compare-view", view)
             app.find(option)
             stops = []

@@ -57,7 +57,7 @@ class FlameGraph(window.TestCase):
 
     def test_inverted_starts_from_self_cost(self):
         hottest = self.report["rows"][0]
-        self.app.press("Inverted")
+        self.app.press("Bottom-Up")
         wait_for_name(self.app, self.view,
                       f"^{hottest['symbol']}.*: {percent(hottest['self_period'], self.report['total_period'])}")
 

@@ -220,7 +220,7 @@ change_shape (GSimpleAction *action, GVariant *state, gpointer data)
   const char *value = g_variant_get_string (state, NULL);
 
   if (g_str_equal (name, "direction"))
-    self->shape.direction = g_str_equal (value, "inverted") ? PS_TREE_BOTTOM_UP : PS_TREE_TOP_DOWN;
+    self->shape.direction = g_str_equal (value, "bottom-up") ? PS_TREE_BOTTOM_UP : PS_TREE_TOP_DOWN;
   else if (g_str_equal (name, "order"))
     self->shape.order = g_str_equal (value, "name") ? PS_FLAME_ORDER_NAME : PS_FLAME_ORDER_SOURCE;
   else
