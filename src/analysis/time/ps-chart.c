@@ -102,12 +102,25 @@ find_lane (Lanes *self, guint32 row)
 }
 
 static int
-compare_lanes (gconstpointer a, gconstpointer b, gpointer data)
+compare_lanes (gconstpointer first, gconstpointer second, gpointer data)
 {
-  return PS_COMPARE ((*(PsLane *const *) b)->end, (*(PsLane *const *) a)->end);
+  const PsLane *a = *(PsLane *const *) first, *b = *(PsLane *const *) second;
+
+  return a->first != b->first ? PS_COMPARE (b->first, a->first) : PS_COMPARE (b->end, a->end);
 }
 
-/* A counting sort by lane, in which `end` first counts the pieces. */
+/* A thread that wakes all the time has many rows, and may do next to nothing. */
+static void
+count_row (const PsSelection *selection, PsLane *lane, guint32 row)
+{
+  const PsProfile *profile = selection->profile;
+
+  lane->end++;
+  lane->first += selection->samples == &profile->samples ||
+                 !ps_function_is_wait (PS_PATH_FUNCTION (profile->paths.nodes[selection->samples->path[row]].item));
+}
+
+/* A counting sort by lane, in which `end` first counts the pieces and `first` those that run. */
 static void
 fill_lanes (PsChart *self)
 {
@@ -129,7 +142,7 @@ fill_lanes (PsChart *self)
     else if (row < timed)
       ps_cost_add (&self->untimed, ps_selection_row_cost (selection, row));
     else
-      find_lane (&lanes, row)->end++;
+      count_row (selection, find_lane (&lanes, row), row);
 
   self->n_lanes = found->len;
   order = g_new (PsLane *, self->n_lanes);

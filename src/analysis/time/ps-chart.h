@@ -36,7 +36,7 @@ typedef struct
 typedef struct
 {
   PsSelection *selection;
-  PsLane *lanes; /* those with the most pieces first */
+  PsLane *lanes; /* those with the most samples first */
   PsChartCall *calls;
   guint32 *rows; /* of each piece, in the selection's `samples` */
   guint32 n_lanes, n_calls, n_pieces;

@@ -124,6 +124,14 @@ joins_sleeps (const PsChart *chart, const PsChartBox *box)
   return n_own >= 2;
 }
 
+/* Of a thread that slept from before the recording, only the end of that wait is known. */
+static gboolean
+is_first_sleep (const PsChart *chart, const PsLane *lane, const PsChartBox *box)
+{
+  return box->first == lane->first &&
+         chart->calls[box->call].function == PS_FUNCTION_BLOCKED && chart->calls[box->call].depth == 1;
+}
+
 /* Takes the unusual ones among the @n @boxes of one call, which fall in length. */
 static void
 add_candidates (const PsChart *chart,
@@ -154,7 +162,7 @@ add_candidates (const PsChart *chart,
     }
 
   for (guint i = 0; i < n_unusual; i++)
-    if (all <= 2 * unusual || !joins_sleeps (chart, &boxes[i]))
+    if (!is_first_sleep (chart, lane, &boxes[i]) && (all <= 2 * unusual || !joins_sleeps (chart, &boxes[i])))
       g_array_append_vals (candidates, &(Candidate){ boxes[i], all > 2 * unusual, n_unusual }, 1);
 }
 

@@ -213,7 +213,7 @@ ps_unusual_format_cause (const PsUnusual *unusual, guint32 cause)
 PsColor
 ps_heat_map_get_color (const PsHeatMap *map, const guint8 *marks, guint32 cell, gboolean dark)
 {
-  if (marks[cell] != PS_MARK_NONE)
+  if (marks != NULL && marks[cell] != PS_MARK_NONE)
     return ps_unusual_color (marks[cell] == PS_MARK_PREEMPTED, dark);
   return ps_heat_color ((float) map->values[cell] / (float) MAX (map->peak, 1), dark);
 }

@@ -20,7 +20,7 @@ struct _PsFlamePage
   PsFramePage parent_instance;
 
   PsFlameView *view;
-  GtkWidget *directions, *options;
+  GtkWidget *tools;
 
   PsComparison *comparison; /* NULL when it shows the selection */
   Shape shape;
@@ -256,8 +256,7 @@ ps_flame_page_class_init (PsFlamePageClass *klass)
 
   gtk_widget_class_set_template_from_resource (widget_class,
                                                PS_RESOURCE_PATH "/flame/ps-flame-page.ui");
-  gtk_widget_class_bind_template_child (widget_class, PsFlamePage, directions);
-  gtk_widget_class_bind_template_child (widget_class, PsFlamePage, options);
+  gtk_widget_class_bind_template_child (widget_class, PsFlamePage, tools);
 }
 
 static void
@@ -276,8 +275,7 @@ ps_flame_page_init (PsFlamePage *self)
 
   self->function = PS_NONE;
   self->view = g_object_new (PS_TYPE_FLAME_VIEW, NULL);
-  ps_frame_page_setup (PS_FRAME_PAGE (self), PS_FRAME_VIEW (self->view), self->directions,
-                       self->options, NULL);
+  ps_frame_page_setup (PS_FRAME_PAGE (self), PS_FRAME_VIEW (self->view), self->tools, NULL);
 }
 
 PsPage *
@@ -288,8 +286,7 @@ ps_flame_page_new_comparing (PsSession *session, PsComparison *comparison)
   /* By name, frames keep their order when the widths go from one side to the other. */
   self->shape.order = PS_FLAME_ORDER_NAME;
   self->comparison = g_object_ref (comparison);
-  gtk_widget_set_visible (self->directions, FALSE);
-  gtk_widget_set_visible (self->options, FALSE);
+  gtk_widget_set_visible (self->tools, FALSE);
 
   g_signal_connect_object (comparison, "notify::diff", G_CALLBACK (on_comparison_changed), self,
                            G_CONNECT_SWAPPED);

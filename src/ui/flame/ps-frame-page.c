@@ -250,6 +250,12 @@ ps_frame_page_search_in_diff (PsFramePage *self, PsDiff *diff)
   start_search (self);
 }
 
+static gboolean
+shows_below (PsFramePage *self, gboolean narrow, const char *matched)
+{
+  return narrow && *matched != '\0';
+}
+
 static void
 on_next_match (PsFramePage *self)
 {
@@ -269,9 +275,11 @@ on_stop_search (PsFramePage *self)
   gtk_widget_grab_focus (GTK_WIDGET (PRIV (self)->view));
 }
 
+/* The button may become insensitive, and would take the keys with it. */
 static void
 activate_zoom (GtkWidget *widget, const char *action, GVariant *parameter)
 {
+  gtk_widget_grab_focus (widget);
   for (PsZoom zoom = 0; zoom < PS_N_ZOOMS; zoom++)
     if (g_str_equal (action, zoom_actions[zoom]))
       ps_frame_view_zoom (PRIV (PS_FRAME_PAGE (widget))->view, zoom);
@@ -285,15 +293,14 @@ focus_search (GtkWidget *widget, const char *action, GVariant *parameter)
 
 void
 ps_frame_page_setup (
-    PsFramePage *self, PsFrameView *view, GtkWidget *start, GtkWidget *end, GMenuModel *menu)
+    PsFramePage *self, PsFrameView *view, GtkWidget *tools, GMenuModel *menu)
 {
   PsFramePagePrivate *priv = PRIV (self);
 
   priv->view = view;
   gtk_scrolled_window_set_child (priv->scroller, GTK_WIDGET (view));
   ps_scroller_keep_scrollbar (priv->scroller, GTK_ORIENTATION_VERTICAL);
-  gtk_box_prepend (priv->toolbar, start);
-  gtk_box_append (priv->toolbar, end);
+  gtk_box_prepend (priv->toolbar, tools);
   if (menu != NULL)
     g_menu_append_section (priv->frame_menu, NULL, menu);
 
@@ -365,6 +372,7 @@ ps_frame_page_class_init (PsFramePageClass *klass)
   gtk_widget_class_bind_template_child_private (widget_class, PsFramePage, matched);
   gtk_widget_class_bind_template_child_private (widget_class, PsFramePage, status);
   gtk_widget_class_bind_template_child_private (widget_class, PsFramePage, frame_menu);
+  gtk_widget_class_bind_template_callback (widget_class, shows_below);
   gtk_widget_class_bind_template_callback (widget_class, start_search);
   gtk_widget_class_bind_template_callback (widget_class, on_next_match);
   gtk_widget_class_bind_template_callback (widget_class, on_previous_match);
@@ -381,5 +389,4 @@ ps_frame_page_init (PsFramePage *self)
 {
   PRIV (self)->searcher = ps_worker_new (self);
   gtk_widget_init_template (GTK_WIDGET (self));
-  ps_legend_give_way (PRIV (self)->legend);
 }

@@ -17,10 +17,10 @@ struct _PsFramePageClass
   PsPageClass parent_class;
 };
 
-/* Call this once. @start and @end go at those sides of the toolbar. @menu adds to that of a frame,
+/* Call this once. @tools go first in the toolbar. @menu adds to that of a frame,
  * and may be NULL. */
 void ps_frame_page_setup (
-    PsFramePage *self, PsFrameView *view, GtkWidget *start, GtkWidget *end, GMenuModel *menu);
+    PsFramePage *self, PsFrameView *view, GtkWidget *tools, GMenuModel *menu);
 
 /* Says what the view shows now, which a search counts the cost of. It may be NULL. */
 void ps_frame_page_search_in (PsFramePage *self, PsSelection *selection);

@@ -4,8 +4,6 @@
 
 #define SWATCH_SIZE 10
 #define HATCH_PITCH 4
-#define STATUS_ROOM 300
-#define STATUS_GAP 18
 
 typedef struct
 {
@@ -69,60 +67,6 @@ draw_entry (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer d
     }
   else
     ps_swatch_draw (cr, entry->swatch, 0, 0, width, height);
-}
-
-static void
-measure_line (GtkWidget *line,
-              GtkOrientation orientation,
-              int for_size,
-              int *minimum,
-              int *natural,
-              int *minimum_baseline,
-              int *natural_baseline)
-{
-  *minimum = orientation == GTK_ORIENTATION_HORIZONTAL ? STATUS_ROOM / 2 : 0;
-  for (GtkWidget *child = gtk_widget_get_first_child (line);
-       child != NULL && orientation == GTK_ORIENTATION_VERTICAL;
-       child = gtk_widget_get_next_sibling (child))
-    {
-      gtk_widget_measure (child, orientation, -1, NULL, natural, NULL, NULL);
-      *minimum = MAX (*minimum, *natural);
-    }
-  *natural = *minimum;
-}
-
-static void
-allocate_line (GtkWidget *line, int width, int height, int baseline)
-{
-  GtkWidget *status = gtk_widget_get_first_child (line),
-            *legend = gtk_widget_get_next_sibling (status);
-  gboolean rtl = gtk_widget_get_direction (line) == GTK_TEXT_DIR_RTL;
-  int rest = width;
-
-  for (GtkWidget *child = gtk_widget_get_last_child (line); child != status;
-       child = gtk_widget_get_prev_sibling (child))
-    {
-      int natural;
-
-      gtk_widget_measure (child, GTK_ORIENTATION_HORIZONTAL, -1, NULL, &natural, NULL, NULL);
-      gtk_widget_set_child_visible (child, child != legend || rest - natural >= STATUS_ROOM);
-      if (!gtk_widget_get_visible (child) || !gtk_widget_get_child_visible (child))
-        continue;
-
-      gtk_widget_size_allocate (
-          child, &(GtkAllocation){ rtl ? width - rest : rest - natural, 0, natural, height }, -1);
-      rest -= natural + STATUS_GAP;
-    }
-
-  gtk_widget_size_allocate (status, &(GtkAllocation){ rtl ? width - rest : 0, 0, rest, height },
-                            -1);
-}
-
-void
-ps_legend_give_way (GtkBox *legend)
-{
-  gtk_widget_set_layout_manager (gtk_widget_get_parent (GTK_WIDGET (legend)),
-                                 gtk_custom_layout_new (NULL, measure_line, allocate_line));
 }
 
 void

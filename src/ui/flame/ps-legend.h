@@ -20,9 +20,6 @@ typedef enum
 void ps_legend_clear (GtkBox *legend);
 void ps_legend_add (GtkBox *legend, PsSwatch swatch, const GdkRGBA *color, const char *label);
 
-/* Hides @legend while it would leave the status line before it too little room. */
-void ps_legend_give_way (GtkBox *legend);
-
 /* Paints @swatch in the current colour of @cr, so that a chart can look like its legend. */
 void ps_swatch_draw (cairo_t *cr, PsSwatch swatch, double x, double y, double width, double height);
 

@@ -467,7 +467,6 @@ ps_heat_map_page_init (PsHeatMapPage *self)
   self->function = PS_NONE;
   self->finder = ps_worker_new (self);
   gtk_widget_init_template (GTK_WIDGET (self));
-  ps_legend_give_way (self->legend);
 }
 
 static void

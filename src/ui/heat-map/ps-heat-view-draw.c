@@ -62,6 +62,15 @@ draw_axes (PsHeatView *self, GtkSnapshot *snapshot, guint32 first_column, guint3
     }
 }
 
+static void
+fill_cell (PsHeatView *self, PsRaster *raster, graphene_rect_t bounds, PsColor color)
+{
+  GdkRGBA rgba = ps_color_to_rgba (color);
+
+  if (graphene_rect_intersection (&bounds, &self->area, &bounds))
+    ps_raster_fill (raster, &bounds, &rgba);
+}
+
 static GskRenderNode *
 draw_picture (PsHeatView *self)
 {
@@ -77,10 +86,13 @@ draw_picture (PsHeatView *self)
   for (guint32 cell = first * map->n_rows; cell < MIN (end * map->n_rows, map->n_cells); cell++)
     {
       graphene_rect_t bounds = ps_heat_view_get_bounds (self, cell, FALSE);
-      GdkRGBA color = ps_color_to_rgba (ps_heat_map_get_color (map, self->marks, cell, dark));
-
-      if (graphene_rect_intersection (&bounds, &self->area, &bounds))
-        ps_raster_fill (&raster, &bounds, &color);
+      
+if (self->marks[cell] != PS_MARK_NONE && self->is_crowded)
+        {
+          fill_cell (self, &raster, bounds, ps_heat_map_get_color (map, NULL, cell, dark));
+          bounds.size.width = ceilf (bounds.size.width / 4);
+        }
+      fill_cell (self, &raster, bounds, ps_heat_map_get_color (map, self->marks, cell, dark));
     }
 
   ps_raster_finish (&raster, snapshot);

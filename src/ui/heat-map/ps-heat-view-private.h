@@ -13,6 +13,7 @@ struct _PsHeatView
   PsHeatMap *map;
   PsUnusual *unusual;
   guint8 *marks; /* for each cell, whether it is unusual */
+  gboolean is_crowded; /* the marks would hide the costs, so they take only a side of their cells */
 
   guint32 cursor, hovered; /* cells, or PS_NONE */
   guint32 anchor;          /* the cell that a selection grows from */

@@ -160,8 +160,13 @@ ps_heat_view_set_cursor (PsHeatView *self, guint64 time)
 static void
 update_marks (PsHeatView *self)
 {
+  guint32 n_cells = self->map != NULL ? self->map->n_cells : 0, n_marked = 0;
+
   g_free (self->marks);
   self->marks = self->map != NULL ? ps_heat_map_mark (self->map, self->unusual) : NULL;
+  for (guint32 cell = 0; cell < n_cells; cell++)
+    n_marked += self->marks[cell] != PS_MARK_NONE;
+  self->is_crowded = n_marked > n_cells / 4;
   lay_out (self);
   announce (self);
 }

@@ -38,29 +38,24 @@ arrange (PsColumnsLayout *self, GtkWidget *widget, int width, gboolean allocates
   int n = MAX ((int) children->len, 1), step = MAX (least, self->width) + self->spacing;
   int n_columns = width < 0 ? n : CLAMP ((width + self->spacing) / step, 1, n);
   int each = width < 0 ? -1 : MAX ((width + self->spacing) / n_columns - self->spacing, least);
+  g_autofree int *bottoms = g_new0 (int, n_columns);
 
-  for (guint first = 0; first < children->len; first += n_columns)
+  for (guint i = 0; i < children->len; i++)
     {
-      guint end = MIN (first + n_columns, children->len);
-      int height = 0;
+      int column = 0, height, x;
 
-      for (guint i = first; i < end; i++)
-        {
-          int natural;
+      for (int other = 1; other < n_columns; other++)
+        column = bottoms[other] < bottoms[column] ? other : column;
 
-          gtk_widget_measure (children->pdata[i], GTK_ORIENTATION_VERTICAL, each, NULL, &natural,
-                              NULL, NULL);
-          height = MAX (height, natural);
-        }
-
-      for (guint i = first; allocates && i < end; i++)
-        {
-          int x = (int) (i - first) * (each + self->spacing);
-
-          x = gtk_widget_get_direction (widget) == GTK_TEXT_DIR_RTL ? width - x - each : x;
-          gtk_widget_size_allocate (children->pdata[i], &(GtkAllocation){ x, y, each, height }, -1);
-        }
-      y += height + self->spacing;
+      gtk_widget_measure (children->pdata[i], GTK_ORIENTATION_VERTICAL, each, NULL, &height, NULL,
+                          NULL);
+      x = column * (each + self->spacing);
+      x = gtk_widget_get_direction (widget) == GTK_TEXT_DIR_RTL ? width - x - each : x;
+      if (allocates)
+        gtk_widget_size_allocate (children->pdata[i],
+                                  &(GtkAllocation){ x, bottoms[column], each, height }, -1);
+      bottoms[column] += height + self->spacing;
+      y = MAX (y, bottoms[column]);
     }
   return MAX (y - self->spacing, 0);
 }

@@ -19,7 +19,7 @@ struct _PsHealthView
   GtkWidget *quiet, *heading, *list, *more;
   GtkExpander *minor; /* stands for the list when nothing on it is serious */
   GtkLabel *minor_label;
-  gboolean serious;
+  guint n_serious;
   GtkSliceListModel *shown;
 };
 
@@ -38,15 +38,15 @@ show_first (PsHealthView *self, guint size)
   guint n = model != NULL ? g_list_model_get_n_items (model) : 0, left = n - MIN (size, n);
   g_autofree char *label =
       g_strdup_printf (ngettext ("%u More Problem", "%u More Problems", left), left);
-  gboolean listed = n > 0 && (self->serious || gtk_expander_get_expanded (self->minor));
+  gboolean listed = n > 0 && (self->n_serious > 0 || gtk_expander_get_expanded (self->minor));
 
   gtk_slice_list_model_set_size (self->shown, size);
   gtk_button_set_label (GTK_BUTTON (self->more), label);
   gtk_widget_set_visible (self->more, listed && left > 0);
   gtk_widget_set_visible (self->quiet, model != NULL && n == 0);
   gtk_widget_set_visible (self->list, listed);
-  gtk_widget_set_visible (self->heading, self->serious);
-  gtk_widget_set_visible (GTK_WIDGET (self->minor), n > 0 && !self->serious);
+  gtk_widget_set_visible (self->heading, self->n_serious > 0);
+  gtk_widget_set_visible (GTK_WIDGET (self->minor), n > 0 && self->n_serious == 0);
 }
 
 static void
@@ -62,9 +62,15 @@ summarize (PsHealthView *self, GListModel *model)
   g_autoptr (PsHealthRow) first = n > 0 ? g_list_model_get_item (model, 0) : NULL;
   g_autofree char *line = NULL;
 
-  self->serious = FALSE;
-  if (first != NULL)
-    g_object_get (first, "serious", &self->serious, NULL);
+  for (self->n_serious = 0; self->n_serious < n; self->n_serious++)
+    {
+      g_autoptr (PsHealthRow) row = g_list_model_get_item (model, self->n_serious);
+      gboolean serious;
+
+      g_object_get (row, "serious", &serious, NULL);
+      if (!serious)
+        break;
+    }
 
   if (n > 1)
     /* Translators: %s is a problem with the recording. */
@@ -87,7 +93,7 @@ ps_health_view_set_model (PsHealthView *self, GListModel *model)
   gtk_slice_list_model_set_size (self->shown, 0);
   gtk_slice_list_model_set_model (self->shown, model);
   summarize (self, model);
-  show_first (self, FIRST_ITEMS);
+  show_first (self, self->n_serious > 0 ? MIN (self->n_serious, FIRST_ITEMS) : FIRST_ITEMS);
   ps_notify_changes (self);
 }
 

@@ -12,7 +12,7 @@
 #include "ps-top-list.h"
 
 #define CARD_WIDTH 120
-#define LIST_WIDTH 320
+#define LIST_WIDTH 370
 
 #define PS_TYPE_OVERVIEW_PAGE (ps_overview_page_get_type ())
 
@@ -27,7 +27,7 @@ struct _PsOverviewPage
   PsProfileSummary *summary;
   PsFindingList *findings;
   PsWorker *finder;
-  GtkWidget *findings_box, *cards, *tops, *about;
+  GtkWidget *findings_box, *cards, *tops;
   GtkListBox *finding_list;
   PsCommandLine *command;
   PsHealthView *health;
@@ -224,7 +224,6 @@ ps_overview_page_class_init (PsOverviewPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsOverviewPage, finding_list);
   gtk_widget_class_bind_template_child (widget_class, PsOverviewPage, cards);
   gtk_widget_class_bind_template_child (widget_class, PsOverviewPage, tops);
-  gtk_widget_class_bind_template_child (widget_class, PsOverviewPage, about);
   gtk_widget_class_bind_template_callback (widget_class, on_finding_activated);
   gtk_widget_class_bind_template_callback (widget_class, on_activated);
 }
@@ -237,7 +236,6 @@ ps_overview_page_init (PsOverviewPage *self)
   ps_command_line_limit_lines (self->command, 3);
   gtk_widget_set_layout_manager (self->cards, ps_columns_layout_new (CARD_WIDTH, 12));
   gtk_widget_set_layout_manager (self->tops, ps_columns_layout_new (LIST_WIDTH, 18));
-  gtk_widget_set_layout_manager (self->about, ps_columns_layout_new (LIST_WIDTH, 18));
 }
 
 static void

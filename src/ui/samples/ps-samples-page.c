@@ -11,8 +11,6 @@
 #include "ps-type-chooser.h"
 #include "ps-type-file.h"
 
-#define INSPECTOR_SHARE 0.36
-
 /* Its result is a PsSampleBrowser. */
 struct _PsSamplesPage
 {
@@ -227,19 +225,6 @@ ps_samples_page_choose_type (PsSamplesPage *self)
 
 /* The page */
 
-/* Done once, when the width is first known. From then on both sides grow in proportion. */
-static void
-on_width_known (GtkPaned *paned, GParamSpec *pspec, PsSamplesPage *self)
-{
-  int width = gtk_widget_get_width (GTK_WIDGET (paned));
-
-  if (width == 0)
-    return;
-
-  g_signal_handlers_disconnect_by_func (paned, on_width_known, self);
-  gtk_paned_set_position (paned, (int) (width * (1 - INSPECTOR_SHARE)));
-}
-
 static void
 start_browsing (PsSamplesPage *self, PsSelection *selection)
 {
@@ -363,7 +348,6 @@ ps_samples_page_class_init (PsSamplesPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsSamplesPage, inspector);
   gtk_widget_class_bind_template_callback (widget_class, escape);
   gtk_widget_class_bind_template_callback (widget_class, on_search_changed);
-  gtk_widget_class_bind_template_callback (widget_class, on_width_known);
   gtk_widget_class_bind_template_callback (widget_class, on_stop_search);
   gtk_widget_class_bind_template_callback (widget_class, on_time_entered);
   gtk_widget_class_bind_template_callback (widget_class, on_row_selected);

@@ -11,7 +11,6 @@
 #include "ps-span-histogram-view.h"
 #include "ps-span-list.h"
 #include "ps-span-output.h"
-#include "ps-wrap-layout.h"
 
 #define PS_TYPE_SPANS_PAGE (ps_spans_page_get_type ())
 G_DECLARE_FINAL_TYPE (PsSpansPage, ps_spans_page, PS, SPANS_PAGE, PsPage)
@@ -21,7 +20,7 @@ struct _PsSpansPage
 {
   PsPage parent_instance;
 
-  GtkWidget *toolbar, *figures, *costs;
+  GtkWidget  *costs;
   PsSpanChooser *chooser;
   PsSpanHistogramView *histogram;
   GtkStack *views;
@@ -138,11 +137,9 @@ ps_spans_page_update (PsPage *page, PsChange changes)
   if (ps_span_chooser_get_events (self->chooser) == NULL)
     {
       g_autofree char *command = ps_need_spell_command (selection->profile, PS_NEED_SPANS);
-      g_autofree char *text = g_strdup_printf (
-          _ ("No events in this recording mark requests, frames or calls. To time a function: %s"),
-          command);
-
-      ps_page_show_empty (page, "ps-spans-symbolic", _ ("No Spans"), text);
+      
+ps_page_show_empty (page, "ps-spans-symbolic", _ ("No Spans"), _ ("No events in this recording mark requests, frames or calls. To time a function:"));
+      ps_page_offer_command (page, command);
       return;
     }
 
@@ -266,8 +263,6 @@ ps_spans_page_class_init (PsSpansPageClass *klass)
   g_type_ensure (PS_TYPE_SPAN_HISTOGRAM_VIEW);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                PS_RESOURCE_PATH "/spans/ps-spans-page.ui");
-  gtk_widget_class_bind_template_child (widget_class, PsSpansPage, toolbar);
-  gtk_widget_class_bind_template_child (widget_class, PsSpansPage, figures);
   gtk_widget_class_bind_template_child (widget_class, PsSpansPage, costs);
   gtk_widget_class_bind_template_child (widget_class, PsSpansPage, chooser);
   gtk_widget_class_bind_template_child (widget_class, PsSpansPage, histogram);
@@ -285,8 +280,6 @@ static void
 ps_spans_page_init (PsSpansPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  gtk_widget_set_layout_manager (self->toolbar, ps_wrap_layout_new ());
-  gtk_widget_set_layout_manager (self->figures, ps_wrap_layout_new ());
   ps_page_set_table (PS_PAGE (self), self->table);
 }
 

@@ -16,7 +16,7 @@ struct _PsStackChartPage
 
   PsChartView *view;
   GtkToggleButton *waits;
-  GtkWidget *unusual;
+  GtkWidget *tools;
   GMenuModel *frame_menu;
 
   PsQuerySpec *spec; /* that the view shows, or is about to */
@@ -146,8 +146,7 @@ ps_stack_chart_page_constructed (GObject *object)
 
   G_OBJECT_CLASS (ps_stack_chart_page_parent_class)->constructed (object);
   self->view = ps_chart_view_new (ps_page_get_session (PS_PAGE (self)));
-  ps_frame_page_setup (PS_FRAME_PAGE (self), PS_FRAME_VIEW (self->view), GTK_WIDGET (self->waits),
-                       self->unusual, self->frame_menu);
+  ps_frame_page_setup (PS_FRAME_PAGE (self), PS_FRAME_VIEW (self->view), self->tools, self->frame_menu);
   show_unusual (self, NULL, NULL);
 }
 
@@ -179,7 +178,7 @@ ps_stack_chart_page_class_init (PsStackChartPageClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, PS_RESOURCE_PATH
                                                "/stack-chart/ps-stack-chart-page.ui");
   gtk_widget_class_bind_template_child (widget_class, PsStackChartPage, waits);
-  gtk_widget_class_bind_template_child (widget_class, PsStackChartPage, unusual);
+  gtk_widget_class_bind_template_child (widget_class, PsStackChartPage, tools);
   gtk_widget_class_bind_template_child (widget_class, PsStackChartPage, frame_menu);
   gtk_widget_class_bind_template_callback (widget_class, on_waits_toggled);
 

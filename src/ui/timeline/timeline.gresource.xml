@@ -8,7 +8,6 @@
   <gresource prefix="/io/github/perfscope/Perfscope/icons/scalable/actions">
     <file alias="ps-zoom-out-symbolic.svg">icons/ps-zoom-out-symbolic.svg</file>
     <file alias="ps-zoom-in-symbolic.svg">icons/ps-zoom-in-symbolic.svg</file>
-    <file alias="ps-zoom-all-symbolic.svg">icons/ps-zoom-all-symbolic.svg</file>
     <file alias="ps-pin-symbolic.svg">icons/ps-pin-symbolic.svg</file>
   </gresource>
 </gresources>

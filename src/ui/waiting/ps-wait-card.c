@@ -7,14 +7,14 @@
 
 struct _PsWaitCard
 {
-  GtkFlowBoxChild parent_instance;
+  GtkBox parent_instance;
 
   GtkLabel *title, *text;
   GtkListBox *list;
   PsWaitSide side;
 };
 
-G_DEFINE_FINAL_TYPE (PsWaitCard, ps_wait_card, GTK_TYPE_FLOW_BOX_CHILD)
+G_DEFINE_FINAL_TYPE (PsWaitCard, ps_wait_card, GTK_TYPE_BOX)
 
 static void
 add_frame (PsWaitCard *self, const PsWaitFrame *frame)
@@ -27,7 +27,7 @@ add_frame (PsWaitCard *self, const PsWaitFrame *frame)
                         "ellipsize", PANGO_ELLIPSIZE_START, "max-width-chars", 8, NULL);
   gtk_widget_add_css_class (where, "dim-label");
   gtk_box_append (GTK_BOX (box), g_object_new (GTK_TYPE_LABEL, "label", frame->name, "ellipsize",
-                                               PANGO_ELLIPSIZE_START, "max-width-chars", 18, NULL));
+                                               PANGO_ELLIPSIZE_START, NULL));
   gtk_box_append (GTK_BOX (box), where);
   gtk_box_append (GTK_BOX (box),
                   g_object_new (GTK_TYPE_IMAGE, "icon-name", "go-next-symbolic", "opacity", 0.55,
@@ -107,11 +107,10 @@ ps_wait_card_class_init (PsWaitCardClass *klass)
 static void
 ps_wait_card_init (PsWaitCard *self)
 {
-  GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 3));
+  GtkBox *box = GTK_BOX (self);
 
   self->title = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, NULL);
-  self->text = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
-                             "width-chars", 26, "max-width-chars", 26, NULL);
+  self->text = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
   self->list =
       g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, "margin-top", 3, NULL);
 
@@ -124,5 +123,5 @@ ps_wait_card_init (PsWaitCard *self)
   gtk_box_append (box, GTK_WIDGET (self->title));
   gtk_box_append (box, GTK_WIDGET (self->text));
   gtk_box_append (box, GTK_WIDGET (self->list));
-  g_object_set (self, "child", box, "focusable", FALSE, NULL);
+  g_object_set (self, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 3, NULL);
 }

@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 
 /* One side of a wait: a "title", a line of text, and a few frames that each lead to Source. It is a
  * child of a GtkFlowBox. */
-G_DECLARE_FINAL_TYPE (PsWaitCard, ps_wait_card, PS, WAIT_CARD, GtkFlowBoxChild)
+G_DECLARE_FINAL_TYPE (PsWaitCard, ps_wait_card, PS, WAIT_CARD, GtkBox)
 
 /* It hides when @place has no such side. */
 void ps_wait_card_show (PsWaitCard *self,

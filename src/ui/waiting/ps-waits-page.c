@@ -4,11 +4,15 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-columns-layout.h"
 #include "ps-feature.h"
+#include "ps-needs.h"
 #include "ps-record-hint.h"
 #include "ps-time-focus.h"
 #include "ps-wait-card.h"
 #include "ps-wait-list.h"
+
+#define CARD_WIDTH 240
 
 struct _PsWaitsPage
 {
@@ -16,7 +20,7 @@ struct _PsWaitsPage
 
   PsTableView *table;
   GtkDropDown *view; /* in the order of PsWaitsView */
-  GtkWidget *details;
+  GtkWidget *details, *cards;
   PsWaitCard *waiter, *waker, *meanwhile;
 };
 
@@ -113,8 +117,13 @@ apply (gpointer page, gpointer list, const GError *error)
 {
   if (list == NULL)
     {
+      const PsProfile *profile = get_profile (page);
+      g_autofree char *command = ps_need_spell_command (profile, PS_NEED_WAKEUPS);
+
       ps_page_show_empty (page, "ps-waits-symbolic", _ ("No Waits"),
-                          error != NULL ? error->message : NULL);
+                          profile->n_waits > 0 ? error->message : _ ("This recording does not show when threads waited. To see that, record again:"));
+      if (profile->n_waits == 0)
+        ps_page_offer_command (page, command);
       return;
     }
 
@@ -184,6 +193,7 @@ ps_waits_page_class_init (PsWaitsPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsWaitsPage, table);
   gtk_widget_class_bind_template_child (widget_class, PsWaitsPage, view);
   gtk_widget_class_bind_template_child (widget_class, PsWaitsPage, details);
+  gtk_widget_class_bind_template_child (widget_class, PsWaitsPage, cards);
   gtk_widget_class_bind_template_child (widget_class, PsWaitsPage, waiter);
   gtk_widget_class_bind_template_child (widget_class, PsWaitsPage, waker);
   gtk_widget_class_bind_template_child (widget_class, PsWaitsPage, meanwhile);
@@ -196,6 +206,7 @@ static void
 ps_waits_page_init (PsWaitsPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_set_layout_manager (self->cards, ps_columns_layout_new (CARD_WIDTH, 12));
   ps_table_view_set_function_menu (self->table, get_function, self, NULL);
   ps_table_view_set_sort (self->table, PS_WAITS_KEY_TOTAL, TRUE);
   ps_page_set_table (PS_PAGE (self), self->table);
