@@ -139,7 +139,7 @@ class Comparison(window.TestCase):
                 focused.clear()
                 app.key("Tab")
                 stops.append(app.wait(lambda: accessibility.pump() or focused, "the focus to move")[-1])
-            self.assertLessEqual({option, "Share", "Compared Recordings", "Main Menu"}, set(stops))
+            self.assertLessEqual({option, "Percent", "Compared Recordings", "Main Menu"}, set(stops))
             self.assertTrue(all(map(accessibility.name_of, accessibility.controls(app))))
             self.assertIn("Geometry: 1024x600", app.xdotool("getwindowgeometry", app.x_windows()[0]))
 

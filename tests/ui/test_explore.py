@@ -30,7 +30,7 @@ class FlameGraph(window.TestCase):
         self.app.click(self.point_in_row(row))
 
     def can_reset(self):
-        button = self.app.find("Show Whole Graph", "push button")
+        button = self.app.find("Show All", "push button")
         button.clearCache()
         return button.getState().contains(self.app.atspi.STATE_SENSITIVE)
 

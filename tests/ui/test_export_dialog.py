@@ -26,7 +26,7 @@ class Export(Sharing):
         app.key("Down")
         app.wait_for_text("parse in")
         app.key("Return")
-        app.wait(lambda: app.find("Show Whole Graph").getState().contains(app.atspi.STATE_SENSITIVE), "the zoom")
+        app.wait(lambda: app.find("Show All").getState().contains(app.atspi.STATE_SENSITIVE), "the zoom")
         frames = read_svg(self.export("v", "a.svg"))[1]
         self.assertEqual([(frame["name"], frame["width"], frame["cost"].split()[0]) for frame in frames],
                          [("All", 1175, "100.0"), ("main", 1175, "90.0"), ("parse", 1175, "60.0"),

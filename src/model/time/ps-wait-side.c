@@ -9,6 +9,7 @@
 #include "ps-waits-table.h"
 
 #define MAX_NAME_LENGTH 48
+#define NEARLY_ALL 0.9995 /* which reads as 100.0 % */
 
 /* "worker, 80.0 % of the time" */
 static char *
@@ -17,7 +18,7 @@ describe_part (const char *text, guint64 part, guint64 whole)
   g_autofree char *percent = ps_format_share (whole > 0 ? (double) part / (double) whole : 0);
 
   /* Translators: a thread or its work, and a percentage of a waiting time */
-  return part < whole ? g_strdup_printf (_ ("%s, %s of the time"), text, percent) : g_strdup (text);
+  return (double) part < NEARLY_ALL * (double) whole ? g_strdup_printf (_ ("%s, %s of the time"), text, percent) : g_strdup (text);
 }
 
 static char *

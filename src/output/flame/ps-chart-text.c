@@ -7,6 +7,7 @@
 
 #include "ps-flame-text.h"
 #include "ps-format.h"
+#include "ps-processes.h"
 #include "ps-time-format.h"
 
 #define SUMMARY_NAME_CHARS 80
@@ -202,12 +203,33 @@ format_verdict (const PsUnusual *unusual, const PsCause *cause, const char *fact
                           name, facts);
 }
 
+/* The one that all stretches of @cause are in, where the recording has several; or NULL. */
+static const char *
+find_program (const PsUnusual *unusual, guint32 cause)
+{
+  const PsProfile *profile = unusual->chart->selection->profile;
+  const char *found = NULL;
+
+  for (const PsStretch *at = unusual->stretches; at < unusual->stretches + unusual->n_stretches; at++)
+    if (at->cause == cause)
+      {
+        const char *name = profile->threads[ps_chart_get_lane (unusual->chart, at->box.first)->thread].process;
+
+        if (found != NULL && g_strcmp0 (found, name) != 0)
+          return NULL;
+        found = name;
+      }
+  return ps_profile_has_processes (profile) ? found : NULL;
+}
+
 char *
 ps_unusual_format_cause (const PsUnusual *unusual, guint32 cause)
 {
   g_autofree char *facts = format_frequency (unusual, &unusual->causes[cause]);
+  g_autofree char *verdict = format_verdict (unusual, &unusual->causes[cause], facts);
+  const char *program = find_program (unusual, cause);
 
-  return format_verdict (unusual, &unusual->causes[cause], facts);
+  return program != NULL ? g_strconcat (program, " · ", verdict, NULL) : g_steal_pointer (&verdict);
 }
 
 PsColor

@@ -30,7 +30,7 @@ guint ps_unusual_list_keys (const PsUnusual *unusual, gboolean dark, PsFlameKey 
 /* "Unusual time in collect: 10 times, up to 31 ms, every 1.00 s" */
 char *ps_unusual_format_cause (const PsUnusual *unusual, guint32 cause);
 
-/* @marks are those of ps_heat_map_mark(). */
+/* @marks are those of ps_heat_map_mark(), or NULL for the cost alone. */
 PsColor
 ps_heat_map_get_color (const PsHeatMap *map, const guint8 *marks, guint32 cell, gboolean dark);
 

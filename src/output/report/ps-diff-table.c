@@ -111,7 +111,7 @@ ps_diff_table_new (PsTree *tree, GArray *rows, PsDiffTableStyle style, double la
       PS_COLUMN_SORTS },
     { PS_DIFF_FIELD_VERDICT, "verdict", N_ ("Result"), PS_VALUE_TEXT, 13, PS_COLUMN_SORTS },
     { PS_DIFF_COLUMN_FUNCTION, "symbol", N_ ("Function"),
-      is_tree ? PS_VALUE_TREE : PS_VALUE_FUNCTION, is_tree && !diff->of_spans ? 32 : 22,
+      is_tree ? PS_VALUE_TREE : PS_VALUE_FUNCTION, is_tree ? 32 : 22,
       PS_COLUMN_SORTS | PS_COLUMN_EXPANDS },
     { PS_DIFF_COLUMN_BINARY, "dso", N_ ("Binary"), PS_VALUE_TEXT, 15,
       PS_COLUMN_SORTS | PS_COLUMN_OPTIONAL },
@@ -128,7 +128,7 @@ ps_diff_table_new (PsTree *tree, GArray *rows, PsDiffTableStyle style, double la
       if (column->id == PS_DIFF_FIELD_MARGIN && !is_tree)
         column->flags |= PS_COLUMN_GOES_LAST;
 
-      /* The answer there is a function and its change, which must fit the narrowest window. */
+      /* The answer there is a function and its change. */
       if (diff->of_spans && column->id < PS_N_DIFF_FIELDS && column->id != PS_DIFF_FIELD_CHANGE)
         column->flags |=
             PS_COLUMN_OPTIONAL | (column->id <= PS_DIFF_FIELD_AFTER ? PS_COLUMN_GOES_LAST : 0);

@@ -125,7 +125,7 @@ ps_process_table_new (PsProcesses *processes, GArray *rows, gboolean for_program
   const PsColumnFlags sorted_bar = PS_COLUMN_SORTS | PS_COLUMN_BAR;
   const PsUnit ns = PS_UNIT_NANOSECONDS;
   const PsColumn columns[] = {
-    { PS_PROCESS_KEY_TREE, "name", N_ ("Process"), PS_VALUE_TREE, 18,
+    { PS_PROCESS_KEY_TREE, "name", N_ ("Process"), PS_VALUE_TREE, 22,
       PS_COLUMN_SORTS | PS_COLUMN_EXPANDS },
     { COLUMN_PID, "pid", N_ ("PID"), PS_VALUE_ID, 8, PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST },
     { COLUMN_PARENT, "parent_pid", N_ ("Parent"), PS_VALUE_ID, 8, PS_COLUMN_OPTIONAL },
@@ -140,7 +140,7 @@ ps_process_table_new (PsProcesses *processes, GArray *rows, gboolean for_program
       PS_COLUMN_OPTIONAL, ns },
     { PS_PROCESS_KEY_PATH, "critical_path_ns", N_ ("Critical Path"), PS_VALUE_AMOUNT, 12,
       sorted_bar | PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST, ns },
-    { COLUMN_COMMAND, "command_line", N_ ("Command"), PS_VALUE_CODE, 24,
+    { COLUMN_COMMAND, "command_line", N_ ("Command"), PS_VALUE_CODE, 21,
       PS_COLUMN_EXPANDS | PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST },
     { COLUMN_DEPTH, "depth", "", PS_VALUE_COUNT },
     { COLUMN_COMPLETE, "complete", "", PS_VALUE_BOOL },

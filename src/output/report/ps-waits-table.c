@@ -142,11 +142,11 @@ ps_waits_table_new (PsProfile *profile, const PsWaitPlace *places, guint n_place
     { PS_WAITS_KEY_LONGEST, "max_ns", N_ ("Longest"), PS_VALUE_AMOUNT, 8,
       PS_COLUMN_SORTS | optional, PS_UNIT_NANOSECONDS },
     { COLUMN_REASON, "reason", N_ ("Reason"), PS_VALUE_TEXT, 11 },
-    { COLUMN_FUNCTION, "symbol", N_ ("Waited In"), PS_VALUE_FUNCTION, 14, PS_COLUMN_EXPANDS },
-    { COLUMN_THREAD, "comm", N_ ("Thread"), PS_VALUE_TEXT, 14, last },
+    { COLUMN_FUNCTION, "symbol", N_ ("Waited In"), PS_VALUE_FUNCTION, 18, PS_COLUMN_EXPANDS },
+    { COLUMN_THREAD, "comm", N_ ("Thread"), PS_VALUE_TEXT, 12, last },
     { COLUMN_LOCK, "lock", N_ ("Lock"), PS_VALUE_TEXT, 12, optional },
-    { COLUMN_WAKER, "waker", N_ ("Ended By"), PS_VALUE_FUNCTION, 14, PS_COLUMN_EXPANDS | last },
-    { COLUMN_MEANWHILE, "meanwhile", N_ ("Meanwhile"), PS_VALUE_FUNCTION, 14, PS_COLUMN_EXPANDS | optional },
+    { COLUMN_WAKER, "waker", N_ ("Ended By"), PS_VALUE_FUNCTION, 13, PS_COLUMN_EXPANDS | last },
+    { COLUMN_MEANWHILE, "meanwhile", N_ ("Meanwhile"), PS_VALUE_FUNCTION, 13, PS_COLUMN_EXPANDS | optional },
   };
   Data data = { ps_profile_ref (profile), g_memdup2 (places, n_places * sizeof *places) };
   gboolean blocks = FALSE, locks = FALSE, wakers = FALSE;

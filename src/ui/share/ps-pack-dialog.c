@@ -260,9 +260,23 @@ ps_pack_dialog_class_init (PsPackDialogClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, ps_dialog_close);
 }
 
+/* GtkCheckButton has no property for this. */
+static void
+wrap_label (GtkCheckButton *button)
+{
+  GtkWidget *label = gtk_widget_get_last_child (GTK_WIDGET (button));
+
+  if (GTK_IS_LABEL (label))
+    gtk_label_set_wrap (GTK_LABEL (label), TRUE);
+}
+
 static void
 ps_pack_dialog_init (PsPackDialog *self)
 {
   self->worker = ps_worker_new (self);
   gtk_widget_init_template (GTK_WIDGET (self));
+  wrap_label (self->comparison);
+  wrap_label (self->code);
+  wrap_label (self->registers);
+  wrap_label (self->arguments);
 }

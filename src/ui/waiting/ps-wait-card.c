@@ -20,20 +20,20 @@ static void
 add_frame (PsWaitCard *self, const PsWaitFrame *frame)
 {
   g_autofree char *label = g_strjoin (", ", frame->name, frame->place, NULL);
+  g_autofree char *tooltip = g_strjoin ("\n", frame->signature, frame->place, NULL);
   GtkWidget *box, *row, *where;
 
   box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
   where = g_object_new (GTK_TYPE_LABEL, "label", frame->place, "xalign", 1.0, "hexpand", TRUE,
                         "ellipsize", PANGO_ELLIPSIZE_START, "max-width-chars", 8, NULL);
   gtk_widget_add_css_class (where, "dim-label");
-  gtk_box_append (GTK_BOX (box), g_object_new (GTK_TYPE_LABEL, "label", frame->name, "ellipsize",
-                                               PANGO_ELLIPSIZE_START, NULL));
+  gtk_box_append (GTK_BOX (box), g_object_new (GTK_TYPE_LABEL, "label", frame->name, "ellipsize", PANGO_ELLIPSIZE_END, NULL));
   gtk_box_append (GTK_BOX (box), where);
   gtk_box_append (GTK_BOX (box),
                   g_object_new (GTK_TYPE_IMAGE, "icon-name", "go-next-symbolic", "opacity", 0.55,
                                 "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL));
 
-  row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "tooltip-text", frame->signature, NULL);
+  row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "tooltip-text", tooltip, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
   gtk_list_box_append (self->list, row);
 }
