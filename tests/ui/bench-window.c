@@ -6,11 +6,13 @@
 
 #include "ps-feature.h"
 #include "ps-paths.h"
+#include "ps-sums.h"
 #include "ps-time-focus.h"
 
 #include <stdio.h>
 #include <time.h>
 
+#define N_OTHER_FUNCTIONS 8
 #define N_SCROLLS 60
 #define WHEEL_STEP 80
 
@@ -239,6 +241,24 @@ measure_sorting (PsWindow *window, const char *name)
 }
 
 static void
+measure_other_functions (PsWindow *window, const char *name)
+{
+  PsSession *session = ps_window_get_session (window);
+  const PsProfile *profile = ps_session_get_profile (session);
+  g_autoptr (GArray) sums = ps_sum_functions (ps_session_get_selection (session));
+
+  for (guint i = 1, n = 0; i < sums->len && n < N_OTHER_FUNCTIONS; i++)
+    if (profile->functions[g_array_index (sums, PsSum, i).id].dso != 0)
+      {
+        ps_session_select_function (session, g_array_index (sums, PsSum, i).id);
+        end (GTK_WIDGET (window), name, "another function");
+        n++;
+      }
+  ps_session_select_function (session, PS_NONE);
+  end (GTK_WIDGET (window), name, "hottest function");
+}
+
+static void
 measure_page (PsWindow *window, const char *name)
 {
   GtkWidget *widget = GTK_WIDGET (window);
@@ -250,6 +270,8 @@ measure_page (PsWindow *window, const char *name)
 
   ps_window_show_page (window, name);
   end (widget, name, "show");
+  if (g_str_equal (name, "source"))
+    measure_other_functions (window, name);
 
   ps_query_add_filter (query, PS_FILTER_EXCLUDE, hottest->name, FALSE);
   end (widget, name, "filter");
