@@ -302,7 +302,8 @@ measure_page (PsWindow *window, const char *name)
     }
 
   if (g_str_equal (name, "flame-graph"))
-    for (const char *const *way = (const char *[]){ "bottom-up", "top-down", NULL }; *way != NULL; way++)
+    for (const char *const *way = (const char *[]){ "bottom-up", "top-down", NULL }; *way != NULL;
+         way++)
       {
         gtk_widget_activate_action (GTK_WIDGET (ps_window_get_visible_page (window)),
                                     "flame.direction", "s", *way);

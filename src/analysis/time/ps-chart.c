@@ -117,7 +117,8 @@ count_row (const PsSelection *selection, PsLane *lane, guint32 row)
 
   lane->end++;
   lane->first += selection->samples == &profile->samples ||
-                 !ps_function_is_wait (PS_PATH_FUNCTION (profile->paths.nodes[selection->samples->path[row]].item));
+                 !ps_function_is_wait (
+                     PS_PATH_FUNCTION (profile->paths.nodes[selection->samples->path[row]].item));
 }
 
 /* A counting sort by lane, in which `end` first counts the pieces and `first` those that run. */

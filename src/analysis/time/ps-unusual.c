@@ -128,8 +128,8 @@ joins_sleeps (const PsChart *chart, const PsChartBox *box)
 static gboolean
 is_first_sleep (const PsChart *chart, const PsLane *lane, const PsChartBox *box)
 {
-  return box->first == lane->first &&
-         chart->calls[box->call].function == PS_FUNCTION_BLOCKED && chart->calls[box->call].depth == 1;
+  return box->first == lane->first && chart->calls[box->call].function == PS_FUNCTION_BLOCKED &&
+         chart->calls[box->call].depth == 1;
 }
 
 /* Takes the unusual ones among the @n @boxes of one call, which fall in length. */
@@ -162,7 +162,8 @@ add_candidates (const PsChart *chart,
     }
 
   for (guint i = 0; i < n_unusual; i++)
-    if (!is_first_sleep (chart, lane, &boxes[i]) && (all <= 2 * unusual || !joins_sleeps (chart, &boxes[i])))
+    if (!is_first_sleep (chart, lane, &boxes[i]) &&
+        (all <= 2 * unusual || !joins_sleeps (chart, &boxes[i])))
       g_array_append_vals (candidates, &(Candidate){ boxes[i], all > 2 * unusual, n_unusual }, 1);
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "ps-breakdown.h"
+#include "ps-event-choice.h"
 #include "ps-format.h"
 #include "ps-processes.h"
 #include "ps-properties.h"
@@ -170,14 +171,15 @@ has_threaded_process (const PsProfile *profile)
   return FALSE;
 }
 
-static const char *
+static char *
 name_cost (const PsSelection *selection)
 {
   if (g_strcmp0 (selection->spec->event, PS_EVENT_CRITICAL_PATH) == 0)
-    return _ ("Critical Path");
+    return g_strdup (_ ("Critical Path"));
   if (selection->samples != &selection->profile->samples)
-    return _ ("Wall-Clock Time");
-  return selection->event_name != NULL ? selection->event_name : _ ("All Events");
+    return g_strdup (_ ("Wall-Clock Time"));
+  return selection->event_name != NULL ? ps_event_name_shorten (selection->event_name)
+                                       : g_strdup (_ ("All Events"));
 }
 
 /* NULL when it is unknown, or would only repeat the cost. A row of pprof can be many samples. */
@@ -202,7 +204,7 @@ ps_cost_summary_new (const PsSelection *selection)
   gboolean has_processes = ps_profile_has_processes (profile);
 
   self->total = ps_format_cost (selection, selection->total);
-  self->title = g_strdup (name_cost (selection));
+  self->title = name_cost (selection);
   self->samples = format_samples (selection);
   list_functions (self, selection);
   list_binaries (self, selection);

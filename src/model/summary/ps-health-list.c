@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-event-choice.h"
 #include "ps-format.h"
 #include "ps-list-model.h"
 #include "ps-properties.h"
@@ -74,12 +75,14 @@ static char *
 dup_share_text (PsHealthRow *self)
 {
   g_autofree char *share = ps_format_share (self->item->share);
+  g_autofree char *event =
+      self->item->event != NULL ? ps_event_name_shorten (self->item->event) : NULL;
 
   if (!ps_health_kind_has_share (self->item->kind))
     return NULL;
-  if (self->item->event != NULL)
+  if (event != NULL)
     /* Translators: a percentage, and the name of an event */
-    return g_strdup_printf (_ ("affects %s of %s"), share, self->item->event);
+    return g_strdup_printf (_ ("affects %s of %s"), share, event);
   /* Translators: %s is a percentage */
   return g_strdup_printf (_ ("affects %s of the cost"), share);
 }

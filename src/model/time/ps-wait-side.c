@@ -18,7 +18,9 @@ describe_part (const char *text, guint64 part, guint64 whole)
   g_autofree char *percent = ps_format_share (whole > 0 ? (double) part / (double) whole : 0);
 
   /* Translators: a thread or its work, and a percentage of a waiting time */
-  return (double) part < NEARLY_ALL * (double) whole ? g_strdup_printf (_ ("%s, %s of the time"), text, percent) : g_strdup (text);
+  return (double) part < NEARLY_ALL * (double) whole
+             ? g_strdup_printf (_ ("%s, %s of the time"), text, percent)
+             : g_strdup (text);
 }
 
 static char *

@@ -210,10 +210,12 @@ find_program (const PsUnusual *unusual, guint32 cause)
   const PsProfile *profile = unusual->chart->selection->profile;
   const char *found = NULL;
 
-  for (const PsStretch *at = unusual->stretches; at < unusual->stretches + unusual->n_stretches; at++)
+  for (const PsStretch *at = unusual->stretches; at < unusual->stretches + unusual->n_stretches;
+       at++)
     if (at->cause == cause)
       {
-        const char *name = profile->threads[ps_chart_get_lane (unusual->chart, at->box.first)->thread].process;
+        const char *name =
+            profile->threads[ps_chart_get_lane (unusual->chart, at->box.first)->thread].process;
 
         if (found != NULL && g_strcmp0 (found, name) != 0)
           return NULL;

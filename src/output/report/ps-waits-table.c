@@ -146,7 +146,8 @@ ps_waits_table_new (PsProfile *profile, const PsWaitPlace *places, guint n_place
     { COLUMN_THREAD, "comm", N_ ("Thread"), PS_VALUE_TEXT, 12, last },
     { COLUMN_LOCK, "lock", N_ ("Lock"), PS_VALUE_TEXT, 12, optional },
     { COLUMN_WAKER, "waker", N_ ("Ended By"), PS_VALUE_FUNCTION, 13, PS_COLUMN_EXPANDS | last },
-    { COLUMN_MEANWHILE, "meanwhile", N_ ("Meanwhile"), PS_VALUE_FUNCTION, 13, PS_COLUMN_EXPANDS | optional },
+    { COLUMN_MEANWHILE, "meanwhile", N_ ("Meanwhile"), PS_VALUE_FUNCTION, 13,
+      PS_COLUMN_EXPANDS | optional },
   };
   Data data = { ps_profile_ref (profile), g_memdup2 (places, n_places * sizeof *places) };
   gboolean blocks = FALSE, locks = FALSE, wakers = FALSE;

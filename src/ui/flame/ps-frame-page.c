@@ -68,7 +68,8 @@ on_view_changed (PsFramePage *self)
 
   if (text == NULL)
     text = klass->describe (view, PS_SPOT_CURSOR, FALSE);
-  gtk_label_set_text (PRIV (self)->status, text != NULL ? text : _ ("Point at a frame to see its cost"));
+  gtk_label_set_text (PRIV (self)->status,
+                      text != NULL ? text : _ ("Point at a frame to see its cost"));
 
   for (PsZoom zoom = 0; zoom < PS_N_ZOOMS; zoom++)
     gtk_widget_action_set_enabled (GTK_WIDGET (self), zoom_actions[zoom],
@@ -292,8 +293,7 @@ focus_search (GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 void
-ps_frame_page_setup (
-    PsFramePage *self, PsFrameView *view, GtkWidget *tools, GMenuModel *menu)
+ps_frame_page_setup (PsFramePage *self, PsFrameView *view, GtkWidget *tools, GMenuModel *menu)
 {
   PsFramePagePrivate *priv = PRIV (self);
 

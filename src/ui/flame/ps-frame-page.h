@@ -19,8 +19,7 @@ struct _PsFramePageClass
 
 /* Call this once. @tools go first in the toolbar. @menu adds to that of a frame,
  * and may be NULL. */
-void ps_frame_page_setup (
-    PsFramePage *self, PsFrameView *view, GtkWidget *tools, GMenuModel *menu);
+void ps_frame_page_setup (PsFramePage *self, PsFrameView *view, GtkWidget *tools, GMenuModel *menu);
 
 /* Says what the view shows now, which a search counts the cost of. It may be NULL. */
 void ps_frame_page_search_in (PsFramePage *self, PsSelection *selection);

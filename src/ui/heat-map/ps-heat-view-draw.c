@@ -86,8 +86,8 @@ draw_picture (PsHeatView *self)
   for (guint32 cell = first * map->n_rows; cell < MIN (end * map->n_rows, map->n_cells); cell++)
     {
       graphene_rect_t bounds = ps_heat_view_get_bounds (self, cell, FALSE);
-      
-if (self->marks[cell] != PS_MARK_NONE && self->is_crowded)
+
+      if (self->marks[cell] != PS_MARK_NONE && self->is_crowded)
         {
           fill_cell (self, &raster, bounds, ps_heat_map_get_color (map, NULL, cell, dark));
           bounds.size.width = ceilf (bounds.size.width / 4);

@@ -12,7 +12,7 @@ struct _PsHeatView
   GtkAdjustment *adjustment;
   PsHeatMap *map;
   PsUnusual *unusual;
-  guint8 *marks; /* for each cell, whether it is unusual */
+  guint8 *marks;       /* for each cell, whether it is unusual */
   gboolean is_crowded; /* the marks would hide the costs, so they take only a side of their cells */
 
   guint32 cursor, hovered; /* cells, or PS_NONE */

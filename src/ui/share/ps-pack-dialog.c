@@ -35,7 +35,7 @@ struct _PsPackDialog
 {
   AdwBin parent_instance;
 
-  GtkWidget *accept, *payloads;
+  GtkWidget *accept, *payloads, *variables;
   GtkCheckButton *comparison, *code, *registers, *arguments;
   GtkLabel *runs, *contents;
   PsWindow *window; /* weak */
@@ -221,6 +221,7 @@ ps_pack_dialog_present (PsWindow *window)
   gtk_widget_set_visible (GTK_WIDGET (self->registers), (extras & PS_PACK_REGISTERS) != 0);
   gtk_widget_set_visible (GTK_WIDGET (self->arguments), (extras & PS_PACK_ARGUMENTS) != 0);
   gtk_widget_set_visible (self->payloads, (has & PS_HAS_PAYLOADS) != 0);
+  gtk_widget_set_visible (self->variables, (has & PS_HAS_ACCESSES) != 0);
   ps_dialog_present (GTK_WIDGET (window), GTK_WIDGET (self), _ ("Save as a Pack"), DIALOG_WIDTH, -1,
                      TRUE);
   gtk_widget_grab_focus (self->accept);
@@ -249,6 +250,7 @@ ps_pack_dialog_class_init (PsPackDialogClass *klass)
                                                PS_RESOURCE_PATH "/share/ps-pack-dialog.ui");
   gtk_widget_class_bind_template_child (widget_class, PsPackDialog, accept);
   gtk_widget_class_bind_template_child (widget_class, PsPackDialog, payloads);
+  gtk_widget_class_bind_template_child (widget_class, PsPackDialog, variables);
   gtk_widget_class_bind_template_child (widget_class, PsPackDialog, registers);
   gtk_widget_class_bind_template_child (widget_class, PsPackDialog, arguments);
   gtk_widget_class_bind_template_child (widget_class, PsPackDialog, comparison);

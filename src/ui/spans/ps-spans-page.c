@@ -20,7 +20,7 @@ struct _PsSpansPage
 {
   PsPage parent_instance;
 
-  GtkWidget  *costs;
+  GtkWidget *costs;
   PsSpanChooser *chooser;
   PsSpanHistogramView *histogram;
   GtkStack *views;
@@ -137,8 +137,10 @@ ps_spans_page_update (PsPage *page, PsChange changes)
   if (ps_span_chooser_get_events (self->chooser) == NULL)
     {
       g_autofree char *command = ps_need_spell_command (selection->profile, PS_NEED_SPANS);
-      
-ps_page_show_empty (page, "ps-spans-symbolic", _ ("No Spans"), _ ("No events in this recording mark requests, frames or calls. To time a function:"));
+
+      ps_page_show_empty (
+          page, "ps-spans-symbolic", _ ("No Spans"),
+          _ ("No events in this recording mark requests, frames or calls. To time a function:"));
       ps_page_offer_command (page, command);
       return;
     }

@@ -146,7 +146,8 @@ ps_stack_chart_page_constructed (GObject *object)
 
   G_OBJECT_CLASS (ps_stack_chart_page_parent_class)->constructed (object);
   self->view = ps_chart_view_new (ps_page_get_session (PS_PAGE (self)));
-  ps_frame_page_setup (PS_FRAME_PAGE (self), PS_FRAME_VIEW (self->view), self->tools, self->frame_menu);
+  ps_frame_page_setup (PS_FRAME_PAGE (self), PS_FRAME_VIEW (self->view), self->tools,
+                       self->frame_menu);
   show_unusual (self, NULL, NULL);
 }
 

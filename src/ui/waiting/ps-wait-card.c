@@ -27,7 +27,8 @@ add_frame (PsWaitCard *self, const PsWaitFrame *frame)
   where = g_object_new (GTK_TYPE_LABEL, "label", frame->place, "xalign", 1.0, "hexpand", TRUE,
                         "ellipsize", PANGO_ELLIPSIZE_START, "max-width-chars", 8, NULL);
   gtk_widget_add_css_class (where, "dim-label");
-  gtk_box_append (GTK_BOX (box), g_object_new (GTK_TYPE_LABEL, "label", frame->name, "ellipsize", PANGO_ELLIPSIZE_END, NULL));
+  gtk_box_append (GTK_BOX (box), g_object_new (GTK_TYPE_LABEL, "label", frame->name, "ellipsize",
+                                               PANGO_ELLIPSIZE_END, NULL));
   gtk_box_append (GTK_BOX (box), where);
   gtk_box_append (GTK_BOX (box),
                   g_object_new (GTK_TYPE_IMAGE, "icon-name", "go-next-symbolic", "opacity", 0.55,
@@ -110,7 +111,8 @@ ps_wait_card_init (PsWaitCard *self)
   GtkBox *box = GTK_BOX (self);
 
   self->title = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, NULL);
-  self->text = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
+  self->text =
+      g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
   self->list =
       g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, "margin-top", 3, NULL);
 

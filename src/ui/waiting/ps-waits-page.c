@@ -120,8 +120,11 @@ apply (gpointer page, gpointer list, const GError *error)
       const PsProfile *profile = get_profile (page);
       g_autofree char *command = ps_need_spell_command (profile, PS_NEED_WAKEUPS);
 
-      ps_page_show_empty (page, "ps-waits-symbolic", _ ("No Waits"),
-                          profile->n_waits > 0 ? error->message : _ ("This recording does not show when threads waited. To see that, record again:"));
+      ps_page_show_empty (
+          page, "ps-waits-symbolic", _ ("No Waits"),
+          profile->n_waits > 0
+              ? error->message
+              : _ ("This recording does not show when threads waited. To see that, record again:"));
       if (profile->n_waits == 0)
         ps_page_offer_command (page, command);
       return;
