@@ -87,6 +87,8 @@ ps_code_reader_lock (PsCodeReader *self, guint32 dso)
       opened = open_binary (self, dso, self->cancellable);
       /* The debug information is then inflated while objdump runs. */
       opened->finder->expect_inlines = TRUE;
+      if (opened->binary != NULL)
+        ps_binary_keep_debug_info (opened->binary);
     }
 
   g_queue_push_head (&self->opened, opened);
