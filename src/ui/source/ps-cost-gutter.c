@@ -9,7 +9,7 @@
 
 #define CELL_PADDING 6
 #define FAINT_FILL 0.02 /* of the heaviest row */
-#define CODE_CHARS 42   /* that columns leave to the code, as far as they can */
+#define CODE_CHARS 38   /* that columns leave to the code, as far as they can */
 
 struct _PsCostGutter
 {
@@ -50,12 +50,16 @@ measure_numbers (PsCostGutter *self)
 static void
 update_width (PsCostGutter *self)
 {
-  static const PsMeasure by_need[PS_N_MEASURES] = {
-    PS_MEASURE_TOTAL, PS_MEASURE_SELF,   PS_MEASURE_TAKEN,
-    PS_MEASURE_RUNS,  PS_MEASURE_MISSED, PS_MEASURE_CYCLES,
+  /* For lines, then for instructions, whose Self is their Total unless they call. */
+  static const PsMeasure orders[][PS_N_MEASURES] = {
+    { PS_MEASURE_TOTAL, PS_MEASURE_SELF, PS_MEASURE_TAKEN, PS_MEASURE_RUNS, PS_MEASURE_MISSED,
+      PS_MEASURE_CYCLES },
+    { PS_MEASURE_TOTAL, PS_MEASURE_TAKEN, PS_MEASURE_RUNS, PS_MEASURE_MISSED, PS_MEASURE_CYCLES,
+      PS_MEASURE_SELF },
   };
   g_autofree char *widest = ps_format_share (1);
   const PsCodeText *text = self->text;
+  const PsMeasure *by_need = orders[text != NULL && text->jumps != NULL];
   int column, spare, width;
 
   g_clear_object (&self->layout);

@@ -83,7 +83,6 @@ ps_hot_lines_init (PsHotLines *self)
   g_signal_connect_swapped (table, "row-selected", G_CALLBACK (on_row_selected), self);
   g_signal_connect_swapped (table, "row-activated", G_CALLBACK (on_row_activated), self);
 
-  gtk_widget_set_size_request (GTK_WIDGET (self), 520, 320);
   ps_page_set_child (PS_PAGE (self), table);
   ps_page_set_table (PS_PAGE (self), PS_TABLE_VIEW (table));
 }

@@ -13,6 +13,8 @@
 #include "ps-settings.h"
 
 #define TITLE_CHARS 48
+#define HOT_LINES_WIDTH 520
+#define HOT_LINES_HEIGHT 320
 
 struct _PsSourcePage
 {
@@ -101,21 +103,27 @@ choose_line (PsSourcePage *self, guint function, const char *file, guint line)
   select_function (self, function);
 }
 
+static GtkWidget *
+new_lines_popover (PsSourcePage *self)
+{
+  PsPage *lines = ps_page_new (PS_TYPE_HOT_LINES, ps_page_get_session (PS_PAGE (self)));
+  GtkWidget *popover = g_object_new (GTK_TYPE_POPOVER, "child", lines, NULL);
+
+  gtk_widget_add_css_class (popover, "hot-lines");
+  g_signal_connect_swapped (lines, "line-chosen", G_CALLBACK (choose_line), self);
+  g_signal_connect_swapped (lines, "done", G_CALLBACK (gtk_popover_popdown), popover);
+  return popover;
+}
+
 static void
 on_lines_opening (GtkMenuButton *button, gpointer data)
 {
-  GtkWidget *popover;
-  PsPage *lines;
+  if (gtk_menu_button_get_popover (button) == NULL)
+    gtk_menu_button_set_popover (button, new_lines_popover (data));
 
-  if (gtk_menu_button_get_popover (button) != NULL)
-    return;
-
-  lines = ps_page_new (PS_TYPE_HOT_LINES, ps_page_get_session (data));
-  popover = g_object_new (GTK_TYPE_POPOVER, "child", lines, "halign", GTK_ALIGN_END, NULL);
-  gtk_widget_add_css_class (popover, "hot-lines");
-  g_signal_connect_swapped (lines, "line-chosen", G_CALLBACK (choose_line), data);
-  g_signal_connect_swapped (lines, "done", G_CALLBACK (gtk_popover_popdown), popover);
-  gtk_menu_button_set_popover (button, popover);
+  gtk_widget_set_size_request (gtk_popover_get_child (gtk_menu_button_get_popover (button)),
+                               MIN (HOT_LINES_WIDTH, gtk_widget_get_width (data) - 12),
+                               HOT_LINES_HEIGHT);
 }
 
 /* The menu is filled as it opens, since its shares change with every step of a drag. */
