@@ -88,8 +88,8 @@ class Conversion(Case):
         self.assertEqual([found["events"] for found in self.load(path)["metrics"]], [["demo.miss"], ["task-clock"]])
 
     def test_perf_list_that_may_have_cut_values(self):
-        def offcore(*values):
-            text = "".join(f"  e{value}\n       [Text]\n        cpu/event=0xb7,offcore_rsp={value}/\n" for value in values)
+        def offcore(*masks):
+            text = "".join(f"  e{mask}\n       [Text]\n        cpu/event=0xb7,offcore_rsp={mask}/\n" for mask in masks)
             event = self.load(self.write("list", "cache:\n" + text), "--cpuid", INTEL)["events"][0]
             return event.get("config1"), event["spec"]
         self.assertEqual(offcore("0x4"), (None, "e0x4"))

@@ -98,7 +98,8 @@ class MadeUpPerf(OnX86):
         for cpu, wanted in {"AuthenticAMD,25,1,1": ["from.perf", "from.perf:u", recorded[2]],
                             "AuthenticAMD,25,17,1": recorded}.items():
             path = RawRecording(cpu, recorded).write(self.folder / "perf.data")
-            self.assertEqual([event["name"] for event in harness.cli_json("info", path, env=self.env)["events"]], wanted)
+            events = harness.cli_json("info", path, env=self.env)["events"]
+            self.assertEqual([event["name"] for event in events], wanted)
 
     def test_lists_the_cpus_that_it_knows(self):
         self.assertEqual(harness.cli_text("events", "--list-cpus", env=self.env), "AMD Zen 3\n")

@@ -50,7 +50,7 @@ HOME = scratch()
 def environment(**changes):
     """The clean environment, with `changes` applied; a value of None removes the variable."""
     env = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "LC_", "LANG"))}
-    env.update(HOME=HOME, DEBUGINFOD_URLS="", LC_ALL="C.UTF-8")
+    env.update(HOME=HOME, DEBUGINFOD_URLS="", PERFSCOPE_CATALOG_SERVER="", LC_ALL="C.UTF-8")
     for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"):
         env[name] = ":".join(filter(None, [env.get(name), f"exitcode={SANITIZER_STATUS}"]))
     env.update(changes)

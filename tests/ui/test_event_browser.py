@@ -15,7 +15,7 @@ class Case(window.TestCase):
         perf.parent.mkdir()
         perf.symlink_to(harness.require_tool("false"))
         env = {"PATH": f"{perf.parent}:{os.environ['PATH']}", "SYSFS_PATH": self.folder / "sys",
-               "PERFSCOPE_USR_SRC": self.folder / "src", "PERFSCOPE_CATALOG_SERVER": "", **(env or {})}
+               "PERFSCOPE_USR_SRC": self.folder / "src", **(env or {})}
         app = self.start(*args, env=env, **options)
         if window.EXAMPLE in args:
             app.wait_until_loaded()
@@ -29,7 +29,9 @@ class Download(Case):
     def test_fails_is_cancelled_succeeds_and_is_removed(self):
         server = catalog_server.Server(self)
         downloads = self.folder / "share/perfscope/downloaded-catalogs"
-        app = self.browse("--cpuid", "AuthenticAMD,25,17,1", env={**server.env, "XDG_DATA_HOME": self.folder / "share"})
+        app = self.browse("--cpuid", "Zen 4", env={**server.env, "XDG_DATA_HOME": self.folder / "share"})
+        app.type("four.core")
+        app.wait_for_text("No Events Found")
         app.wait_for_text("No catalog for AMD Zen 4")
         app.press("Get Catalogs…")
         app.wait_for_text("from the Linux source on 127.0.0.1")
@@ -50,6 +52,7 @@ class Download(Case):
         server.faults = {}
         app.press("Download", "push button")
         app.wait_for_text("Download Again")
+        app.wait_for_text("About four.core")
         app.wait_for_no_text("No catalog for")
         self.assertEqual(os.listdir(downloads), ["linux-amdzen4"])
 
@@ -76,7 +79,7 @@ class Browser(Case):
         app.type("owner")
         app.wait_for_text("pid_t owner")
         app.key("ctrl+a")
-        app.type("cycles")
+        app.type("ref-cycles")
         app.wait_for_text("Unavailable · hardware")
         app.wait_for_text("This computer lacks the counters")
 

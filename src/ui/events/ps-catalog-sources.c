@@ -10,6 +10,7 @@
 #include "ps-settings.h"
 #include "ps-text.h"
 #include "ps-window.h"
+#include "ps-wrap-layout.h"
 
 #define MAX_WARNINGS 20
 
@@ -186,6 +187,7 @@ ps_catalog_sources_class_init (PsCatalogSourcesClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   g_type_ensure (PS_TYPE_CATALOG_DOWNLOADER);
+  g_type_ensure (PS_TYPE_WRAP_BOX);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                PS_RESOURCE_PATH "/events/ps-catalog-sources.ui");
   gtk_widget_class_bind_template_child (widget_class, PsCatalogSources, paths);
