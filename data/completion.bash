@@ -27,6 +27,10 @@ _perfscope() {
       [ "$option" != -- ] || mapfile -t COMPREPLY < <(compgen -c -- "$word")
       return
     fi
+    if [[ ${COMP_WORDS[1]} == catalogs && $COMP_CWORD == 2 && $word != -* ]]; then
+      _perfscope_offer "list get remove" "$word"
+      return
+    fi
     help=("$program" "${COMP_WORDS[1]}" --help-all)
   fi
   words=$(_perfscope_words "${help[@]}")

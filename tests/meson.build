@@ -4,6 +4,7 @@ test_env = environment({
   'G_TEST_SRCDIR': meson.current_source_dir(),
   'G_TEST_BUILDDIR': meson.current_build_dir(),
   'G_DEBUG': 'gc-friendly',
+  'PERFSCOPE_CATALOG_SERVER': '',
   'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
   'PERFSCOPE_BIN': meson.project_build_root() / 'src',
   'PYTHONPATH': meson.current_source_dir() / 'support',
