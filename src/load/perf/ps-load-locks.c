@@ -3,6 +3,7 @@
 #include "ps-load-private.h"
 
 #include "ps-data-images.h"
+#include "ps-demangle.h"
 
 void
 ps_load_name_locks (PsLoad *self, const guint64 *times)
@@ -28,7 +29,7 @@ ps_load_name_locks (PsLoad *self, const guint64 *times)
           (symbol = ps_variables_find (place.variables, place.address)) == NULL)
         continue;
 
-      variable = ps_data_symbol_dup_name (symbol);
+      variable = ps_demangle (symbol->symbol, NULL);
       if (place.address > symbol->start)
         name = g_strdup_printf ("%s+0x%" G_GINT64_MODIFIER "x", variable,
                                 place.address - symbol->start);
