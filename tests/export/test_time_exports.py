@@ -31,6 +31,25 @@ class Renamed(harness.TestCase):
         self.assertIn(f"cc1, thread {thread.tid}", picture)
 
 
+class Bystanders(harness.TestCase):
+    def export(self, view):
+        """Beside a thread that works, one slept until 50 ms and from then on wakes every millisecond."""
+        run = thread_writer.Run(traces=False)
+        main = run.main()
+        restless = main.start(thread_writer.PID + 1, "restless").block("", 50)
+        for _ in range(700):
+            restless.block("", 1).now += 0.001
+        main.run("main;think", 100).block("", 650).exit()
+        return harness.cli_text("export", "--format=svg", "--view", view, run.write(self.folder / "perf.data"))
+
+    def test_the_thread_that_ran_most_comes_first(self):
+        picture = self.export("stack-chart")
+        self.assertLess(picture.index("app, thread"), picture.index("restless, thread"))
+
+    def test_a_sleep_whose_start_was_not_seen_is_not_unusual(self):
+        self.assertNotIn("Unusual", self.export("heat-map"))
+
+
 class FrameLoop(harness.TestCase):
     @classmethod
     def setUpClass(cls):

@@ -77,11 +77,55 @@ test_a_row_narrows_the_query (void)
   g_assert_cmpuint (narrowed->matched.samples, ==, 10);
 }
 
+static void
+test_serious_health_comes_first (void)
+{
+  g_auto (Sketch) sketch = sketch_new ();
+  g_autoptr (PsProfile) profile = NULL;
+  g_autoptr (GArray) health = NULL;
+
+  /* Having no call chains is a note on the whole recording. The missing binary is serious. */
+  sketch_start (&sketch);
+  ps_test_writer_add_mmap (sketch.writer, 0, SKETCH_PID, 0x7000000, 0x1000, 0, "/none/gone.so");
+  for (guint i = 0; i < 200; i++)
+    ps_test_writer_add_sample (
+        sketch.writer,
+        &(PsTestSample){ .pid = SKETCH_PID,
+                         .period = 1000,
+                         .ip = i < 20 ? 0x7000010 : sketch_address (&sketch, "main") });
+  profile = sketch_load (&sketch);
+  health = ps_health_check (profile);
+
+  g_assert_cmpuint (health->len, ==, 2);
+  g_assert_cmpint (g_array_index (health, PsHealthItem, 0).kind, ==, PS_HEALTH_BINARY_MISSING);
+  g_assert_false (g_array_index (health, PsHealthItem, 1).serious);
+  g_assert_cmpfloat (g_array_index (health, PsHealthItem, 1).share, >, 0.1);
+}
+
+static void
+test_samples_are_counted_once (void)
+{
+  g_autoptr (PsProfile) profile = load ();
+  const char *const cases[][2] = { { "", "40" }, { "--event=all", NULL } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (PsSelection) selection = select_with (profile, cases[i][0]);
+      g_autoptr (PsCostSummary) summary = ps_cost_summary_new (selection);
+      g_autofree char *samples = NULL;
+
+      g_object_get (summary, "samples", &samples, NULL);
+      g_assert_cmpstr (samples, ==, cases[i][1]);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/summaries/health-rows", test_health_rows);
   g_test_add_func ("/summaries/a-row-narrows-the-query", test_a_row_narrows_the_query);
+  g_test_add_func ("/summaries/serious-health-comes-first", test_serious_health_comes_first);
+  g_test_add_func ("/summaries/samples-are-counted-once", test_samples_are_counted_once);
   return g_test_run ();
 }

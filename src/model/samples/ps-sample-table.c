@@ -2,6 +2,7 @@
 
 #include "ps-sample-table-private.h"
 
+#include "ps-event-choice.h"
 #include "ps-format.h"
 #include "ps-timeline.h"
 #include "ps-worker.h"
@@ -78,7 +79,9 @@ get_value (gpointer data, guint position, guint column, PsValue *value)
         ps_value_set_id (value, samples->cpu[row]);
       break;
     case PS_SAMPLE_KEY_EVENT:
-      value->text = g_strdup (ps_sample_get_title (profile, samples, row));
+      value->text = value->purpose == PS_PURPOSE_SCREEN
+                        ? ps_event_name_shorten (ps_sample_get_title (profile, samples, row))
+                        : g_strdup (ps_sample_get_title (profile, samples, row));
       break;
     case PS_SAMPLE_KEY_PERIOD:
       ps_value_set_count (value, samples->period[row]);
@@ -151,7 +154,7 @@ ps_sample_table_new (PsSampleList *list, PsPayloadCache *payloads)
     add (table, PS_SAMPLE_KEY_EVENT, N_ ("State"), PS_VALUE_TEXT, 14, 0);
   else
     add (table, PS_SAMPLE_KEY_EVENT, N_ ("Event"), PS_VALUE_TEXT, event_width,
-         n_events > 1 && !is_one_event ? 0 : PS_COLUMN_OPTIONAL);
+         n_events > 1 && !is_one_event ? PS_COLUMN_EXPANDS : PS_COLUMN_OPTIONAL);
   if (profile->has & PS_HAS_CPUS)
     add (table, PS_SAMPLE_KEY_CPU, N_ ("CPU"), PS_VALUE_ID, 5, PS_COLUMN_OPTIONAL);
   if (has_waits)

@@ -151,8 +151,9 @@ list_processes (PsCostSummary *self, const PsSelection *selection)
           task != PS_NONE ? ps_task_dup_brief_command (&profile->tasks[task], MAX_COMMAND_LENGTH)
                           : NULL;
       const char *arguments = brief != NULL ? strchr (brief, ' ') : NULL;
-      g_autofree char *detail =
-          g_strdup_printf ("%d%s", thread->pid, arguments != NULL ? arguments : "");
+      g_autofree char *detail = arguments != NULL
+                                    ? g_strdup_printf ("%d ·%s", thread->pid, arguments)
+                                    : g_strdup_printf ("%d", thread->pid);
 
       add_row (self->processes, selection, row->self,
                (PsSummaryLine){ PS_SUBJECT_PROCESS, thread->pid,

@@ -140,13 +140,15 @@ add_event (PsProfileSummary *self, const char *name, const char *key, PsCost tot
 {
   g_autofree char *samples = ps_format_value (total.samples, PS_UNIT_SAMPLES);
   g_autofree char *cost = unit != PS_UNIT_SAMPLES ? ps_format_value (total.period, unit) : NULL;
+  g_autofree char *brief = ps_event_name_shorten (name);
   gboolean sums = (self->profile->has & PS_HAS_SUMS) && cost != NULL;
 
   if (g_list_model_get_n_items (G_LIST_MODEL (self->events)) < MOST_EVENTS)
-    ps_summary_row_append (self->events,
-                           &(PsSummaryLine){ PS_SUBJECT_EVENT, .key = key, .name = name,
-                                             .detail = sums ? NULL : cost,
-                                             .value = sums ? cost : samples, .tooltip = name });
+    ps_summary_row_append (
+        self->events,
+        &(PsSummaryLine){ PS_SUBJECT_EVENT, .key = key, .name = brief,
+                          .detail = sums || total.period == total.samples ? NULL : cost,
+                          .value = sums ? cost : samples, .tooltip = name });
 }
 
 static void

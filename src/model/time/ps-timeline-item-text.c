@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-event-choice.h"
 #include "ps-format.h"
 #include "ps-waiter.h"
 #include "ps-waits.h"
@@ -126,8 +127,12 @@ name_item (const PsTimeline *timeline, PsTimelineItem item)
       !ps_timeline_is_wait (profile, item.samples, item.row))
     return g_strdup_printf (_ ("Ran for %s"), length);
   if (!ps_timeline_is_wait (profile, item.samples, item.row))
-    return g_strdup_printf (_ ("Sample of %s"),
-                            profile->events[item.samples->event[item.row]].name);
+    {
+      g_autofree char *event =
+          ps_event_name_shorten (profile->events[item.samples->event[item.row]].name);
+
+      return g_strdup_printf (_ ("Sample of %s"), event);
+    }
   if (PS_PATH_FUNCTION (profile->paths.nodes[item.samples->path[item.row]].item) ==
       PS_FUNCTION_PREEMPTED)
     return g_strdup_printf (_ ("Waited %s for a CPU"), length);

@@ -12,7 +12,7 @@
 #include "ps-top-list.h"
 
 #define CARD_WIDTH 120
-#define LIST_WIDTH 370
+#define LIST_WIDTH 360
 
 #define PS_TYPE_OVERVIEW_PAGE (ps_overview_page_get_type ())
 

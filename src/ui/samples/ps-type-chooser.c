@@ -70,8 +70,8 @@ show_table (PsTypeChooser *self)
 {
   static const PsColumn columns[] = {
     { COLUMN_NAME, NULL, N_ ("Type"), PS_VALUE_FUNCTION, 24, PS_COLUMN_EXPANDS },
-    { COLUMN_KIND, NULL, N_ ("Kind"), PS_VALUE_TEXT, 8 },
     { COLUMN_SIZE, NULL, N_ ("Bytes"), PS_VALUE_COUNT, 7 },
+    { COLUMN_KIND, NULL, N_ ("Kind"), PS_VALUE_TEXT, 8 },
   };
   GArray *entries = g_array_new (FALSE, FALSE, sizeof (PsTypeEntry));
   g_autoptr (PsTable) table =
