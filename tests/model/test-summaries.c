@@ -2,6 +2,8 @@
 #include "ps-profile-summary.h"
 #include "ps-sketch.h"
 
+#include <glib/gstdio.h>
+
 /* The property @name of each row of the list @list_name, with "|" after each. */
 static void
 assert_column (gpointer summary, const char *list_name, const char *name, const char *expected)
@@ -102,21 +104,35 @@ test_serious_health_comes_first (void)
   g_assert_cmpfloat (g_array_index (health, PsHealthItem, 1).share, >, 0.1);
 }
 
+static char *
+dup_samples_card (PsProfile *profile)
+{
+  g_autoptr (PsSelection) selection = select_with (profile, "");
+  g_autoptr (PsCostSummary) summary = ps_cost_summary_new (selection);
+  char *text;
+
+  g_object_get (summary, "samples", &text, NULL);
+  return text;
+}
+
 static void
 test_samples_are_counted_once (void)
 {
-  g_autoptr (PsProfile) profile = load ();
-  const char *const cases[][2] = { { "", "40" }, { "--event=all", NULL } };
+  g_autoptr (GError) error = NULL;
+  g_autofree char *path = NULL, *of_time = NULL, *of_count = NULL;
+  g_autoptr (PsProfile) timed = load (), counted = NULL;
 
-  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
-    {
-      g_autoptr (PsSelection) selection = select_with (profile, cases[i][0]);
-      g_autoptr (PsCostSummary) summary = ps_cost_summary_new (selection);
-      g_autofree char *samples = NULL;
+  /* With no periods, the cost is the number of samples. */
+  g_close (g_file_open_tmp (NULL, &path, &error), NULL);
+  g_file_set_contents (path, "app 7 1.000000: cpu-clock:\n\t 2 nap (/a)\n\n", -1, &error);
+  counted = ps_profile_load (path, NULL, PS_DETAIL_LINES, NULL, &error);
+  g_unlink (path);
+  g_assert_no_error (error);
 
-      g_object_get (summary, "samples", &samples, NULL);
-      g_assert_cmpstr (samples, ==, cases[i][1]);
-    }
+  of_time = dup_samples_card (timed);
+  of_count = dup_samples_card (counted);
+  g_assert_cmpstr (of_time, ==, "40");
+  g_assert_null (of_count);
 }
 
 int
