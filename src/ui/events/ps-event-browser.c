@@ -15,6 +15,7 @@
 
 #define WIDTH 980
 #define HEIGHT 600
+#define CPU_LIST_CHARS 34
 
 struct _PsEventBrowser
 {
@@ -456,7 +457,7 @@ ps_event_browser_class_init (PsEventBrowserClass *klass)
 
 /* A drop-down's own labels never shorten, and some titles are wider than a phone. */
 static void
-on_setup_cpu (GtkListItemFactory *factory, GtkListItem *item)
+on_setup_cpu (GtkListItemFactory *factory, GtkListItem *item, gpointer width)
 {
   GtkWidget *label =
       g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
@@ -464,6 +465,7 @@ on_setup_cpu (GtkListItemFactory *factory, GtkListItem *item)
       GTK_TYPE_STRING_OBJECT, gtk_property_expression_new (GTK_TYPE_LIST_ITEM, NULL, "item"),
       "string");
 
+  gtk_label_set_width_chars (GTK_LABEL (label), GPOINTER_TO_INT (width));
   gtk_expression_bind (title, label, "label", item);
   gtk_list_item_set_child (item, label);
 }
@@ -471,12 +473,13 @@ on_setup_cpu (GtkListItemFactory *factory, GtkListItem *item)
 static void
 set_up_cpus (GtkDropDown *cpus)
 {
-  g_autoptr (GtkListItemFactory) usual = g_object_ref (gtk_drop_down_get_factory (cpus));
-  g_autoptr (GtkListItemFactory) shortening = gtk_signal_list_item_factory_new ();
+  g_autoptr (GtkListItemFactory) button = gtk_signal_list_item_factory_new ();
+  g_autoptr (GtkListItemFactory) list = gtk_signal_list_item_factory_new ();
 
-  g_signal_connect (shortening, "setup", G_CALLBACK (on_setup_cpu), NULL);
-  gtk_drop_down_set_list_factory (cpus, usual);
-  gtk_drop_down_set_factory (cpus, shortening);
+  g_signal_connect (button, "setup", G_CALLBACK (on_setup_cpu), GINT_TO_POINTER (-1));
+  g_signal_connect (list, "setup", G_CALLBACK (on_setup_cpu), GINT_TO_POINTER (CPU_LIST_CHARS));
+  gtk_drop_down_set_list_factory (cpus, list);
+  gtk_drop_down_set_factory (cpus, button);
 
   /* Before GTK 4.12 a search finds only the starts of titles. */
   if (g_object_class_find_property (G_OBJECT_GET_CLASS (cpus), "search-match-mode") != NULL)
