@@ -20,6 +20,10 @@ get (GObject *session, const char *url, guint *status, GCancellable *cancellable
     return NULL;
 
   message = soup_message_new_from_uri (SOUP_METHOD_GET, uri);
+#if SOUP_CHECK_VERSION(3, 4, 0)
+  /* Requests come one at a time, so HTTP/2 would gain nothing, and the tests cannot speak it. */
+  soup_message_set_force_http1 (message, TRUE);
+#endif
   body = soup_session_send (SOUP_SESSION (session), message, cancellable, error);
   *status = soup_message_get_status (message);
   return body;

@@ -38,11 +38,11 @@ class Download(Case):
         self.assertEqual(server.requests, [])
 
         server.faults = {"x86/amdzen4/core.json": 500}
-        app.press("Download", "push button")
+        app.press("Download")
         app.wait_for_text("did not send “core.json” (HTTP status 500)")
 
         server.faults = {"x86/amdzen4/core.json": "stall"}
-        app.press("Download", "push button")
+        app.press("Download")
         app.wait_for_text("Downloading file 2 of 2")
         app.wait(server.stalled.is_set, "the request")
         app.press("Cancel")
@@ -50,7 +50,7 @@ class Download(Case):
         self.assertFalse(downloads.exists())
 
         server.faults = {}
-        app.press("Download", "push button")
+        app.press("Download")
         app.wait_for_text("Download Again")
         app.wait_for_text("About four.core")
         app.wait_for_no_text("No catalog for")
@@ -63,7 +63,7 @@ class Download(Case):
         # Quitting must not wait for the server.
         server.faults = {"x86": "silence"}
         server.stalled.clear()
-        app.press("Download", "push button")
+        app.press("Download")
         app.wait(server.stalled.is_set, "the request")
 
 
