@@ -29,8 +29,13 @@ describe_waiter (const PsProfile *profile, const PsWaitPlace *place)
   g_autofree char *lock = ps_wait_place_describe_lock (profile, place);
   const char *comm = profile->threads[place->thread].comm;
 
-  /* Translators: a thread, and the name of a lock */
-  return lock != NULL ? g_strdup_printf (_ ("%s, on the lock %s"), comm, lock) : g_strdup (comm);
+  if (lock == NULL)
+    return g_strdup (comm);
+  if (place->reason == PS_WAIT_LOCK)
+    /* Translators: a thread, and the name of a lock */
+    return g_strdup_printf (_ ("%s, on the lock %s"), comm, lock);
+  /* Translators: a thread, and the name or address of the variable that it waits on */
+  return g_strdup_printf (_ ("%s, on %s"), comm, lock);
 }
 
 /* The samples of a wake-up are where its line has cost, even when no CPU sample fell there. */

@@ -28,7 +28,8 @@ struct _PsRecordDialog
   PsRecordTask *task;
   PsRecordForm *form;
   GtkToggleButton *attach;
-  GtkWidget *back, *stop, *open, *notice, *output_box;
+  GtkWidget *back, *stop, *open, *notice, *output_box, *no_output;
+  GtkScrolledWindow *output_scroller;
   GtkTextView *output;
   PsCommandLine *command;
 
@@ -141,8 +142,9 @@ update_output (PsRecordDialog *self)
   else
     return; /* The lines that the user is reading would scroll away. */
 
-  gtk_scrolled_window_set_policy (GTK_SCROLLED_WINDOW (self->output_box), GTK_POLICY_NEVER,
+  gtk_scrolled_window_set_policy (self->output_scroller, GTK_POLICY_NEVER,
                                   *text != '\0' ? GTK_POLICY_AUTOMATIC : GTK_POLICY_EXTERNAL);
+  gtk_widget_set_visible (self->no_output, *text == '\0');
   gtk_widget_set_visible (self->output_box,
                           *text != '\0' || ps_record_task_is_running (self->task));
 }
@@ -331,6 +333,8 @@ ps_record_dialog_class_init (PsRecordDialogClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsRecordDialog, open);
   gtk_widget_class_bind_template_child (widget_class, PsRecordDialog, notice);
   gtk_widget_class_bind_template_child (widget_class, PsRecordDialog, output_box);
+  gtk_widget_class_bind_template_child (widget_class, PsRecordDialog, output_scroller);
+  gtk_widget_class_bind_template_child (widget_class, PsRecordDialog, no_output);
   gtk_widget_class_bind_template_child (widget_class, PsRecordDialog, output);
   gtk_widget_class_bind_template_child (widget_class, PsRecordDialog, command);
   gtk_widget_class_bind_template_callback (widget_class, has_text);
