@@ -128,7 +128,6 @@ fill_lanes (PsChart *self)
   const PsSelection *selection = self->selection;
   const PsSamples *samples = selection->samples;
   guint32 timed = MAX (ps_samples_find_time (samples, 1), selection->first_row);
-  g_autofree guint32 *call_of = number_calls (self);
   g_autofree guint32 *lane_of = g_new (guint32, selection->profile->n_threads);
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (PsLane));
   g_autofree PsLane **order = NULL;
@@ -159,23 +158,64 @@ fill_lanes (PsChart *self)
     }
 
   self->rows = ps_new_large (self->n_pieces, sizeof (guint32));
-  self->keys = ps_new_large (self->n_pieces, sizeof (guint32));
   for (guint32 row = timed; row < selection->end_row; row++)
     if (ps_selection_keeps (selection, row))
-      {
-        PsLane *lane = find_lane (&lanes, row);
-        guint32 call = call_of[selection->path_map[samples->path[row]]];
-
-        lane->n_rows = MAX (lane->n_rows, self->calls[call].depth + 1);
-        self->rows[lane->end] = row;
-        self->keys[lane->end++] = call;
-      }
+      self->rows[find_lane (&lanes, row)->end++] = row;
 
   self->lanes = g_new (PsLane, self->n_lanes);
   for (guint32 i = 0; i < self->n_lanes; i++)
     self->lanes[i] = *order[i];
   ps_id_map_clear (&lanes.tasks);
   ps_id_map_clear (&lanes.cpus);
+}
+
+typedef struct
+{
+  PsChart *chart;
+  const guint32 *call_of;
+} Lookup;
+
+/* Each table here is far larger than a cache. With a loop for each, no read waits for another. */
+static void
+look_up_calls (guint task, guint worker, gpointer data)
+{
+  const Lookup *lookup = data;
+  const PsChart *self = lookup->chart;
+  const PsSelection *selection = self->selection;
+  guint32 first = task * PIECES_PER_TASK, *keys = self->keys;
+  guint32 end = first + MIN (PIECES_PER_TASK, self->n_pieces - first);
+  PsLane *lane = &self->lanes[ps_chart_get_lane (self, first) - self->lanes];
+
+  for (guint32 piece = first; piece < end; piece++)
+    keys[piece] = selection->path_map[selection->samples->path[self->rows[piece]]];
+  for (guint32 piece = first; piece < end; piece++)
+    keys[piece] = lookup->call_of[keys[piece]];
+
+  for (guint32 piece = first; piece < end; lane++)
+    {
+      guint32 n_rows = 0, known;
+
+      for (; piece < MIN (end, lane->end); piece++)
+        n_rows = MAX (n_rows, self->calls[keys[piece]].depth + 1);
+      do
+        known = g_atomic_int_get (&lane->n_rows);
+      while (known < n_rows && !g_atomic_int_compare_and_exchange (&lane->n_rows, known, n_rows));
+    }
+}
+
+static guint
+count_tasks (const PsChart *self)
+{
+  return ((guint64) self->n_pieces + PIECES_PER_TASK - 1) / PIECES_PER_TASK;
+}
+
+static void
+fill_keys (PsChart *self)
+{
+  g_autofree guint32 *call_of = number_calls (self);
+
+  self->keys = ps_new_large (self->n_pieces, sizeof (guint32));
+  ps_parallel_for (count_tasks (self), look_up_calls, &(Lookup){ self, call_of });
 }
 
 static int
@@ -354,6 +394,7 @@ ps_chart_new (PsSelection *selection)
 
   self->selection = ps_selection_ref (selection);
   fill_lanes (self);
+  fill_keys (self);
   find_interval (self);
   if (selection->samples != &selection->profile->samples)
     {
@@ -364,8 +405,7 @@ ps_chart_new (PsSelection *selection)
     self->keys[self->lanes[i].first] |= PS_KEY_AFTER_GAP;
 
   self->period_sums = g_new0 (guint64, self->n_pieces / PS_BLOCK + 2);
-  ps_parallel_for (((guint64) self->n_pieces + PIECES_PER_TASK - 1) / PIECES_PER_TASK, index_pieces,
-                   self);
+  ps_parallel_for (count_tasks (self), index_pieces, self);
   for (guint32 block = 1; block <= self->n_pieces / PS_BLOCK; block++)
     self->period_sums[block] += self->period_sums[block - 1];
 

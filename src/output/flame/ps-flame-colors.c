@@ -105,7 +105,7 @@ ps_unusual_color (gboolean preempted, gboolean dark)
 {
   if (preempted)
     return from_hex (dark ? 0x80574a : 0xf7c9b4);
-  return from_hex (dark ? 0xff7b3d : 0xd4380d);
+  return from_hex (dark ? 0xff4f42 : 0xd4380d);
 }
 
 PsColor

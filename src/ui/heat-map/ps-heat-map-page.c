@@ -124,9 +124,9 @@ new_cause_row (const PsUnusual *unusual, guint32 cause)
 {
   g_autofree char *text = ps_unusual_format_cause (unusual, cause);
   GtkWidget *row = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
-  GtkWidget *label =
-      g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "hexpand", TRUE, "wrap", TRUE, "wrap-mode",
-                    PANGO_WRAP_WORD_CHAR, "lines", 2, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "hexpand", TRUE,
+                                   "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "lines", 2,
+                                   "ellipsize", PANGO_ELLIPSIZE_END, NULL);
   GtkBox *content = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 4));
   GdkRGBA color =
       ps_color_to_rgba (ps_unusual_color (unusual->causes[cause].call == 0, ps_style_is_dark ()));

@@ -11,7 +11,7 @@
 
 #define MARGIN 8
 #define LEAST_COLUMN_WIDTH 4
-#define MOST_COLUMN_WIDTH 96
+#define MOST_COLUMN_WIDTH 160
 #define LEAST_HEIGHT 100
 #define ROOMY_CELL 6
 #define DRAG_PIXELS 4
