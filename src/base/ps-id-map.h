@@ -51,13 +51,6 @@ ps_id_map_probe (const PsIdMap *self, guint64 key)
   return &self->slots[at];
 }
 
-static inline void
-ps_id_map_prefetch (const PsIdMap *self, guint64 key)
-{
-  if (self->capacity > 0)
-    __builtin_prefetch (&self->slots[ps_hash64 (key) & (self->capacity - 1)], 1);
-}
-
 /* The id of @key, or PS_NONE. */
 static inline guint32
 ps_id_map_get (const PsIdMap *self, guint64 key)

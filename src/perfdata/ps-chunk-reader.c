@@ -3,6 +3,7 @@
 #include "ps-file-private.h"
 #include "ps-zstd.h"
 
+#define AHEAD 1024
 #define FIRST_READ_SIZE 1024 /* most samples fit */
 
 struct _PsChunkReader
@@ -123,16 +124,19 @@ G_ALWAYS_INLINE static inline gboolean
 next_record (PsChunk *self, PsRecord *record)
 {
   gsize left = self->buffer != NULL ? self->buffer->len - self->at : 0;
+  PsRecord found;
 
   if (left < PS_RECORD_HEADER_SIZE)
     return FALSE;
 
-  *record = ps_record_at (self->buffer->data + self->at, self->swap);
-  if (record->size < PS_RECORD_HEADER_SIZE || record->size > left)
+  found = ps_record_at (self->buffer->data + self->at, self->swap);
+  if (found.size < PS_RECORD_HEADER_SIZE || found.size > left)
     return FALSE;
 
-  record->position = self->position + self->at;
-  self->at += record->size;
+  __builtin_prefetch (found.data + MIN (left, AHEAD));
+  *record = (PsRecord){ found.type, found.misc, found.size, found.data, found.swap,
+                        self->position + self->at };
+  self->at += found.size;
   return TRUE;
 }
 

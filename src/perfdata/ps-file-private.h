@@ -94,7 +94,7 @@ ps_record_body (const PsRecord *record)
 }
 
 /* Reads the header at @data, which must hold one. The size is not checked. */
-static inline PsRecord
+G_ALWAYS_INLINE static inline PsRecord
 ps_record_at (const guint8 *data, gboolean swap)
 {
   PsCursor cursor = ps_cursor (data, PS_RECORD_HEADER_SIZE, swap);

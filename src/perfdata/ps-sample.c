@@ -24,7 +24,7 @@ word_if (PsCursor *cursor, guint64 present)
 }
 
 /* perf sees to it that the id is at the same place in the samples of every event. */
-static const PsAttr *
+static inline const PsAttr *
 find_attr (const PsAttrTable *self, const PsRecord *record)
 {
   const PsAttr *first = self->attrs->len > 0 ? self->attrs->pdata[0] : NULL;
