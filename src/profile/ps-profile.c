@@ -17,7 +17,8 @@ ps_samples_allocate (PsSamples *self, guint32 n)
   self->stack = ps_new_large (n, sizeof (guint32));
   self->path = ps_new_large (n, sizeof (guint32));
   self->cpu = ps_new_large (n, sizeof (gint16));
-  self->event = ps_new_large (n, sizeof (guint16));
+  /* Zeros that were never written take no memory, and most recordings have one event. */
+  self->event = g_new0 (guint16, MAX (n, 1));
   self->stack_end = ps_new_large (n, sizeof (guint8));
 }
 

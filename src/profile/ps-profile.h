@@ -341,7 +341,7 @@ typedef struct
 PsFrameIter ps_frame_iter (const PsProfile *profile, guint32 stack, gboolean inlines);
 gboolean ps_frame_iter_next (PsFrameIter *self);
 
-/* Makes the columns that every table has, uninitialised. */
+/* Makes the columns that every table has. `event` is zero, and the others are uninitialised. */
 void ps_samples_allocate (PsSamples *self, guint32 n);
 void ps_samples_clear (PsSamples *self);
 

@@ -148,7 +148,8 @@ add_sample (Worker *self, const PsRawSample *sample, const PsUnwound *unwound, g
       samples->thread[row] = self->thread;
       samples->stack[row] = queued;
       samples->cpu[row] = sample->cpu >= 0 && sample->cpu <= G_MAXINT16 ? sample->cpu : -1;
-      samples->event[row] = attr->index;
+      if (attr->index != 0)
+        samples->event[row] = attr->index;
       samples->stack_end[row] = end;
 
       if (samples->weight != NULL)
