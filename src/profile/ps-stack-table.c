@@ -170,6 +170,41 @@ ps_stack_table_sort (PsStackTable *self, guint32 n_items)
   return numbers;
 }
 
+/* In depth-first order, the calls of a deeper stack come first. */
+static inline guint64
+get_rank (const PsStackTable *table, const guint32 *numbers, guint32 stack)
+{
+  return stack < table->n ? ps_pair (~numbers[table->nodes[stack].parent], table->nodes[stack].item)
+                          : G_MAXUINT64;
+}
+
+void
+ps_stack_table_merge (PsStackTable *self, const PsStackTable tables[2], guint32 *numbers[2])
+{
+  const PsStackTable a = tables[0], b = tables[1];
+  guint32 *of_a = numbers[0] = ps_new_large (a.n + 1, sizeof (guint32));
+  guint32 *of_b = numbers[1] = ps_new_large (b.n + 1, sizeof (guint32));
+  PsStackNode *nodes = ps_new_large ((gsize) a.n + b.n, sizeof *nodes);
+  guint32 n = 1;
+
+  nodes[PS_STACK_ROOT] = a.nodes[PS_STACK_ROOT];
+  of_a[PS_STACK_ROOT] = of_b[PS_STACK_ROOT] = PS_STACK_ROOT;
+
+  /* The stack that is not taken is given its number again later, so that nothing branches. */
+  for (guint32 i = 1, k = 1; i < a.n || k < b.n; n++)
+    {
+      guint64 in_a = get_rank (&a, of_a, i), in_b = get_rank (&b, of_b, k);
+      guint64 first = MIN (in_a, in_b);
+
+      nodes[n] = (PsStackNode){ ~(guint32) (first >> 32), (guint32) first };
+      of_a[i] = of_b[k] = n;
+      i += in_a == first;
+      k += in_b == first;
+    }
+
+  *self = (PsStackTable){ g_renew (PsStackNode, nodes, n), n };
+}
+
 void
 ps_stack_table_freeze (PsStackTable *self)
 {

@@ -42,6 +42,10 @@ void ps_stack_table_freeze (PsStackTable *self);
  * free it with g_free(). */
 guint32 *ps_stack_table_sort (PsStackTable *self, guint32 n_items);
 
+/* Makes @self the sorted table of the stacks in two sorted @tables. Sets @numbers to what each of
+ * their stacks is here; free those with g_free(). */
+void ps_stack_table_merge (PsStackTable *self, const PsStackTable tables[2], guint32 *numbers[2]);
+
 static inline guint64
 ps_stack_node_hash (PsStackNode node)
 {

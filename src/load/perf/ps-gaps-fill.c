@@ -215,10 +215,8 @@ static void
 renumber_shard (guint index, guint worker, gpointer data)
 {
   const Filler *self = data;
-  const PsShard *shard = &self->shards[index];
 
-  for (guint32 *it = shard->stacks; it < shard->stacks + shard->local.n_stacks; it++)
-    *it = self->numbers[*it];
+  ps_shard_renumber_stacks (&self->shards[index], self->numbers);
 }
 
 void

@@ -161,38 +161,104 @@ merge_sites (PsLoad *self)
     }
 }
 
+/* The shards' tables are sorted, and then merged in pairs. They form a tree: number 1 is the
+ * profile's, table N is made of 2N and 2N + 1, and the last `n_shards` are the shards'. */
+typedef struct
+{
+  PsLoad *load;
+  guint first; /* of those that are being made */
+  PsStackTable tables[2 * PS_MAX_WORKERS];
+  guint32 *numbers[2 * PS_MAX_WORKERS]; /* what each stack is in the table above */
+} Merge;
+
+/* Of a sorted table. */
+static gboolean
+has_stack_twice (const PsStackTable *table)
+{
+  g_autofree guint32 *last_calls = ps_new_zeroed (table->n, sizeof *last_calls);
+
+  for (const PsStackNode *node = table->nodes + 1; node < table->nodes + table->n; node++)
+    {
+      if (last_calls[node->parent] == node->item + 1)
+        return TRUE;
+      last_calls[node->parent] = node->item + 1;
+    }
+  return FALSE;
+}
+
+/* A trampoline that was corrected can have become a site that the shard had already. */
+static void
+drop_repeats (PsShard *shard, PsStackTable *table, guint32 n_sites)
+{
+  g_auto (PsStackTable) old = *table;
+  g_autofree guint32 *sites = g_new (guint32, n_sites);
+  g_autofree guint32 *distinct = NULL;
+  g_autofree guint32 *sorted = NULL;
+
+  for (guint32 i = 0; i < n_sites; i++)
+    sites[i] = i;
+  ps_stack_table_init (table);
+  ps_shard_renumber_stacks (shard, distinct = ps_stack_table_add_table (table, &old, sites));
+  ps_shard_renumber_stacks (shard, sorted = ps_stack_table_sort (table, n_sites));
+}
+
+static void
+sort_shard (guint index, guint worker, gpointer data)
+{
+  Merge *self = data;
+  PsShard *shard = &self->load->shards[index];
+  PsStackTable *table = &self->tables[self->load->n_shards + index];
+  guint32 n_sites = self->load->profile->n_sites;
+
+  *table = shard->local.stacks;
+  shard->local.stacks = (PsStackTable){ 0 };
+  shard->local.n_stacks = table->n;
+  for (guint32 i = 1; i < table->n; i++)
+    table->nodes[i].item = shard->sites[table->nodes[i].item];
+
+  shard->stacks = ps_stack_table_sort (table, n_sites);
+  if (has_stack_twice (table))
+    drop_repeats (shard, table, n_sites);
+}
+
+static void
+merge_pair (guint index, guint worker, gpointer data)
+{
+  Merge *self = data;
+  gsize at = self->first + index;
+
+  ps_stack_table_merge (&self->tables[at], &self->tables[2 * at], &self->numbers[2 * at]);
+  ps_stack_table_clear (&self->tables[2 * at]);
+  ps_stack_table_clear (&self->tables[2 * at + 1]);
+}
+
+static void
+follow_shard (guint index, guint worker, gpointer data)
+{
+  const Merge *self = data;
+
+  for (guint at = self->load->n_shards + index; at > 1; at /= 2)
+    ps_shard_renumber_stacks (&self->load->shards[index], self->numbers[at]);
+}
+
 void
 ps_load_merge_tables (PsLoad *self)
 {
-  PsStackTable *stacks = &self->profile->stacks;
-  g_autofree guint32 *numbers = NULL;
+  Merge merge = { self };
 
   merge_sites (self);
-
-  /* The first table has no stack twice, so it needs only its sites replaced. */
-  ps_stack_table_clear (stacks);
-  *stacks = self->shards[0].local.stacks;
-  self->shards[0].local.stacks = (PsStackTable){ 0 };
-  self->shards[0].local.n_stacks = stacks->n;
-  for (guint32 i = 1; i < stacks->n; i++)
-    stacks->nodes[i].item = self->shards[0].sites[stacks->nodes[i].item];
-
-  for (guint i = 1; i < self->n_shards; i++)
+  ps_parallel_for (self->n_shards, sort_shard, &merge);
+  for (guint end = self->n_shards; end > 1; end = merge.first)
     {
-      PsShard *shard = &self->shards[i];
-
-      if (ps_progress_cancelled (&self->progress, NULL))
-        return;
-      shard->local.n_stacks = shard->local.stacks.n;
-      shard->stacks = ps_stack_table_add_table (stacks, &shard->local.stacks, shard->sites);
-      ps_stack_table_clear (&shard->local.stacks);
+      merge.first = (end + 1) / 2;
+      ps_parallel_for (end - merge.first, merge_pair, &merge);
     }
+  ps_parallel_for (self->n_shards, follow_shard, &merge);
 
-  numbers = ps_stack_table_sort (stacks, self->profile->n_sites);
-  self->shards[0].stacks = g_memdup2 (numbers, self->shards[0].local.n_stacks * sizeof *numbers);
-  for (guint i = 1; i < self->n_shards; i++)
-    for (guint32 stack = 0; stack < self->shards[i].local.n_stacks; stack++)
-      self->shards[i].stacks[stack] = numbers[self->shards[i].stacks[stack]];
+  ps_stack_table_clear (&self->profile->stacks);
+  self->profile->stacks = merge.tables[1];
+  for (guint i = 0; i < G_N_ELEMENTS (merge.numbers); i++)
+    g_free (merge.numbers[i]);
 }
 
 static void

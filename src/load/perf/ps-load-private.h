@@ -51,6 +51,13 @@ typedef struct
   GError *error;
 } PsShard;
 
+static inline void
+ps_shard_renumber_stacks (const PsShard *self, const guint32 *numbers)
+{
+  for (guint32 *it = self->stacks, *end = it + self->local.n_stacks; it < end; it++)
+    *it = numbers[*it];
+}
+
 #define PS_SHARD_THREAD(shard, thread) ((thread) *PS_MAX_WORKERS + (shard))
 G_STATIC_ASSERT (PS_MAX_THREADS < G_MAXINT32 / PS_MAX_WORKERS);
 
