@@ -91,11 +91,51 @@ test_adding_a_table (void)
     g_assert_cmpuint (numbers[added[i]], ==, expected_numbers[pushed[i]]);
 }
 
+/* The two share a third of their stacks. */
+static void
+test_merging (void)
+{
+  PsStackTable tables[2];
+  g_auto (PsStackTable) merged = { 0 };
+  g_auto (PsStackTable) expected = { 0 };
+  guint32 *numbers[2];
+
+  ps_stack_table_init (&expected);
+  for (guint k = 0; k < 2; k++)
+    {
+      ps_stack_table_init (&tables[k]);
+      for (guint32 i = 0; i < N_STACKS; i++)
+        {
+          push_number (&tables[k], nth_number (k * N_STACKS / 2 + i));
+          push_number (&expected, nth_number (k * N_STACKS / 2 + i));
+        }
+      g_free (ps_stack_table_sort (&tables[k], N_ITEMS));
+    }
+
+  g_free (ps_stack_table_sort (&expected, N_ITEMS));
+  ps_stack_table_merge (&merged, tables, numbers);
+  assert_same_tables (&merged, &expected);
+
+  for (guint k = 0; k < 2; k++)
+    {
+      for (guint32 i = 0; i < N_STACKS; i++)
+        {
+          guint32 number = nth_number (k * N_STACKS / 2 + i);
+
+          g_assert_cmpuint (numbers[k][push_number (&tables[k], number)], ==,
+                            push_number (&merged, number));
+        }
+      ps_stack_table_clear (&tables[k]);
+      g_free (numbers[k]);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/stack-table/sort", test_sorting_forgets_the_order_of_adding);
   g_test_add_func ("/stack-table/add-table", test_adding_a_table);
+  g_test_add_func ("/stack-table/merge", test_merging);
   return g_test_run ();
 }
