@@ -115,6 +115,25 @@ add_data_mapping (PsTestWriter *writer, guint64 time, guint64 start, const char 
 
 /* The same addresses are hit again and again, so that a stale answer would show. */
 static void
+test_no_caller_is_in_data (void)
+{
+  g_autoptr (PsTestWriter) writer = start (PS_TEST_PLAIN, PERF_SAMPLE_CALLCHAIN);
+  g_autoptr (PsProfile) profile = NULL;
+
+  ps_test_writer_add_mmap (writer, 10, 7, 0x1000, 0x1000, 0, "/none/code");
+  add_data_mapping (writer, 15, 0x5000, "/none/locale");
+  ps_test_writer_add_sample (
+      writer, &(PsTestSample){ .time = 20,
+                               .pid = 7,
+                               .ip = 0x1010,
+                               .callchain = PS_TEST_WORDS (PERF_CONTEXT_USER, 0x1010, 0x5010) });
+
+  profile = load (writer);
+  g_assert_cmpuint (profile->n_dsos, ==, 2);
+  g_assert_cmpstr (profile->dsos[1].name, ==, "code");
+}
+
+static void
 test_data_mappings (void)
 {
   g_autoptr (PsTestWriter) writer = start (PS_TEST_PLAIN, 0);
@@ -370,6 +389,7 @@ main (int argc, char **argv)
   g_test_add_func ("/loader/time-decides-not-file-order", test_time_decides_not_file_order);
   g_test_add_func ("/loader/file-order-with-no-times", test_file_order_with_no_times);
   g_test_add_func ("/loader/fork-exec-exit", test_fork_exec_exit);
+  g_test_add_func ("/loader/no-caller-in-data", test_no_caller_is_in_data);
   g_test_add_func ("/loader/data-mappings", test_data_mappings);
   g_test_add_func ("/loader/made-up-fork", test_made_up_fork_keeps_the_childs_own);
   g_test_add_func ("/loader/cpumode-names-the-space", test_cpumode_names_the_space);

@@ -179,7 +179,12 @@ describe_site (PsStackInterner *self,
             : mode == PS_MODE_KERNEL ? ps_machine_find_kernel (self->machine, space, lookup)
                                      : ps_machine_find (self->machine, space, lookup);
   if (mode == PS_MODE_USER && (mapping == NULL || !mapping->executable))
-    *holds = HOLDS_FOR_SPACE;
+    {
+      /* No call returns into data. A broken chain can seem to. */
+      if (is_return)
+        return key;
+      *holds = HOLDS_FOR_SPACE;
+    }
 
   if (mapping != NULL)
     {
