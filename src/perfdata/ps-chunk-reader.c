@@ -134,8 +134,8 @@ next_record (PsChunk *self, PsRecord *record)
     return FALSE;
 
   __builtin_prefetch (found.data + MIN (left, AHEAD));
-  *record = (PsRecord){ found.type, found.misc, found.size, found.data, found.swap,
-                        self->position + self->at };
+  *record = (PsRecord){ found.type, found.misc, found.size,
+                        found.data, found.swap, self->position + self->at };
   self->at += found.size;
   return TRUE;
 }

@@ -68,13 +68,14 @@ write_buffers (void)
       guint64 chain[] = { PERF_CONTEXT_USER, get_address (row, 0), get_address (row, 1),
                           get_address (row, 2) };
 
-      ps_test_writer_add_sample (writer, &(PsTestSample){ .time = 10 + row,
-                                                          .period = 1 + row,
-                                                          .cpu = (gint32) cpu,
-                                                          .pid = 7,
-                                                          .tid = 7 + (gint32) (row % 50),
-                                                          .ip = chain[1],
-                                                          .callchain = { chain, 2 + row / 7 % 3 } });
+      ps_test_writer_add_sample (writer,
+                                 &(PsTestSample){ .time = 10 + row,
+                                                  .period = 1 + row,
+                                                  .cpu = (gint32) cpu,
+                                                  .pid = 7,
+                                                  .tid = 7 + (gint32) (row % 50),
+                                                  .ip = chain[1],
+                                                  .callchain = { chain, 2 + row / 7 % 3 } });
     }
   return writer;
 }
@@ -120,6 +121,13 @@ test_many_buffers (void)
     }
 }
 
+#if defined(__x86_64__) || defined(__aarch64__)
+
+/* A function that follows no call. */
+__asm__(".pushsection .text\n.balign 16\n.fill 16, 1, 0\n"
+        "sample_trampoline:\n.cfi_startproc\nnop\n.cfi_endproc\n.popsection");
+extern const char sample_trampoline[] __attribute__ ((visibility ("hidden")));
+
 /* The first object is this program. */
 static int
 map_program (struct dl_phdr_info *info, size_t size, void *writer)
@@ -140,7 +148,7 @@ test_sampled_trampoline (void)
 {
   g_autoptr (PsTestWriter) writer = start ();
   g_autoptr (PsProfile) profile = NULL;
-  guint64 trampoline = (guintptr) test_many_buffers;
+  guint64 trampoline = (guintptr) sample_trampoline;
 
   dl_iterate_phdr (map_program, writer);
   ps_test_writer_add_sample (
@@ -159,11 +167,15 @@ test_sampled_trampoline (void)
                     profile->samples.stack[0]);
 }
 
+#endif
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/threads/many-buffers", test_many_buffers);
+#if defined(__x86_64__) || defined(__aarch64__)
   g_test_add_func ("/threads/sampled-trampoline", test_sampled_trampoline);
+#endif
   return g_test_run ();
 }

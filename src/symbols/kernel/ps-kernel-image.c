@@ -32,8 +32,7 @@ find_symbol (const PsElfFile *file, const char *name, guint64 *address)
 {
   const PsElfSection *table = ps_elf_file_find_type (file, SHT_SYMTAB);
   g_autoptr (Elf) elf = table != NULL ? ps_elf_file_begin (file) : NULL;
-  Elf_Data *data =
-      elf != NULL ? ps_elf_get_data (elf, table - file->sections) : NULL;
+  Elf_Data *data = elf != NULL ? ps_elf_get_data (elf, table - file->sections) : NULL;
   GElf_Sym symbol;
 
   for (int i = 0; data != NULL && gelf_getsym (data, i, &symbol) != NULL; i++)
