@@ -3,7 +3,9 @@
  * time. A scanner may take other bytes for records, which does no harm: a run is used only when the
  * walk arrives exactly at its start, and from there the walk would have found the same. */
 
+#include <fcntl.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include "ps-parallel.h"
 #include "ps-walk-private.h"
@@ -37,6 +39,7 @@ struct _PsPrescan
 typedef struct
 {
   const PsPrescan *prescan;
+  int fd;
   guint8 *buffer;
   guint64 offset;
   gsize size;
@@ -50,7 +53,7 @@ fill (Scanner *self, guint64 offset, gsize size)
   self->offset = offset;
   self->size = MIN (size, part->end - offset);
   return self->size >= PS_RECORD_HEADER_SIZE &&
-         ps_file_read_at (self->prescan->file, part->fd, self->buffer, self->size, offset, NULL);
+         ps_file_read_at (self->prescan->file, self->fd, self->buffer, self->size, offset, NULL);
 }
 
 /* Returns the bytes that were not worth keeping. */
@@ -104,19 +107,32 @@ follow (Scanner *self, guint64 offset, guint64 end, GArray *runs)
   end_run (runs, &run);
 }
 
+/* Every read counts a reference to its open file, so cores that share one wait for each other.
+ * Gives @fd itself when the file cannot be opened again. */
+static int
+open_again (int fd)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/self/fd/%d", fd);
+  int own = open (path, O_RDONLY | O_CLOEXEC);
+
+  return own >= 0 ? own : fd;
+}
+
 static GArray *
 scan_slice (const PsPrescan *prescan, guint index)
 {
   guint64 start = prescan->part->start + (guint64) index * SLICE_SIZE;
   g_autofree guint8 *buffer = g_malloc (BUFFER_SIZE);
   GArray *runs = g_array_new (FALSE, FALSE, sizeof (PsRun));
-  Scanner scanner = { prescan, buffer };
+  Scanner scanner = { prescan, open_again (prescan->part->fd), buffer };
   gssize at = -1;
 
   if (!ps_progress_cancelled (prescan->progress, NULL) && fill (&scanner, start, BUFFER_SIZE))
     at = ps_find_records (prescan->file, buffer, scanner.size, PS_RESYNC_REACH, FALSE);
   if (at >= 0)
     follow (&scanner, start + at, MIN (start + SLICE_SIZE, prescan->part->end), runs);
+  if (scanner.fd != prescan->part->fd)
+    close (scanner.fd);
   return runs;
 }
 
