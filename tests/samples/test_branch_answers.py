@@ -108,7 +108,9 @@ class Shapes(Case):
 
     def test_types_and_symbols_change_nothing(self):
         for workload in ("nested", "calling", "forking", "recursing", "dispatching"):
-            histories = trace(workload).histories(every=3)
+            # With no symbols, a newest entry that repeats once is taken for a fault of the processor.
+            histories = [it for it in trace(workload).histories(every=3)
+                         if it[-1][:2] != it[-2][:2] or it[-3].target == it[-2].target]
             expected = shapes(self.loops(self.write(workload, histories, types=True)))
             for options in ({}, {"program": "/missing/gone"}):
                 self.assertEqual(shapes(self.loops(self.write(workload, histories, **options))), expected, workload)
@@ -241,6 +243,17 @@ class Instructions(Case):
             self.assertEqual([found[at]["not_taken"] for at in jumps], [passes[at] for at in jumps])
             for at in jumps:
                 self.assertAlmostEqual(found[at]["taken_share"], 1 - passes[at] / runs[at])
+
+    def test_the_loops_are_those_that_the_histories_give(self):
+        for workload, symbol in (("nested", "nest"), ("forking", "fork_each"), ("calling", "call_each"),
+                                 ("guessing", "guessing"), ("recursing", "descend")):
+            path = self.write(workload, trace(workload).histories(every=7))
+            code = harness.cli_json("annotate", symbol, path)
+            runs = {it["address"]: it.get("runs") for it in code["instructions"]}
+            self.assertCountEqual(
+                [(BASE + int(it["head"], 16), it["depth"], runs[it["head"]]) for it in code["loops"]],
+                [(int(it["head"], 16), it["depth"], it["iterations"])
+                 for it in self.loops(path) if it["symbol"] == symbol], workload)
 
     def test_counts_are_those_of_llvm_profgen(self):
         profgen = harness.require_tool("llvm-profgen-19")

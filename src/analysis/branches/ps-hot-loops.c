@@ -117,7 +117,6 @@ pass_head (Walk *self, Run *run, gboolean at_head)
   else if (!run->start_seen && !run->at_head)
     note_cut_iteration (self, run);
 
-  tally->row.iterations++;
   run->trips++;
   run->since = self->now;
   run->at_head = at_head;
@@ -201,6 +200,21 @@ return_to (Walk *self, guint32 point)
   arrive (self, point, FROM_UNSEEN);
 }
 
+/* Only whole blocks count, as they do for the runs of an instruction. */
+static void
+run_block (Walk *self, guint32 first, guint32 last)
+{
+  for (guint32 point = first; point <= last; point++)
+    {
+      guint32 loop = self->flow->points[point].loop;
+
+      if (point > first)
+        arrive (self, point, FROM_BLOCK);
+      if (loop != PS_NONE && ps_flow_get_loop (self->flow, loop)->head == point)
+        self->tallies[loop].row.iterations++;
+    }
+}
+
 /* @at is the point that the last entry led to, or PS_NONE. Returns the same for this one. */
 static guint32
 follow_entry (Walk *self, const PsHistory *history, guint i, guint32 at)
@@ -211,8 +225,7 @@ follow_entry (Walk *self, const PsHistory *history, guint i, guint32 at)
   PsEdgeKind kind = ps_flow_get_kind (self->flow, branch);
 
   if (from != PS_NONE && at <= from && ps_history_has_block (history, i))
-    while (at < from)
-      arrive (self, ++at, FROM_BLOCK);
+    run_block (self, at, from);
   else
     {
       lose_track (self);
