@@ -63,7 +63,8 @@ class Contention(harness.TestCase):
     def test_text_draws_the_layout(self):
         text = harness.cli_text("memory", "--by=line", "--limit=1", self.recording)
         self.assertRegex(text, r"8 +8 +#{10} +60 +1 +totals.misses +long int\n +16 +16 +\S+ +\S+ +totals.name\[\]")
-        self.assertIn("False sharing", text)
+        self.assertRegex(text, r"False sharing +totals.hits, totals.misses ")
+        self.assertIn("False sharing: ", text)
         self.assertIn("2 more rows", text)
 
     def test_the_event_sets_the_cost_but_not_the_verdict(self):
@@ -105,6 +106,7 @@ class Contention(harness.TestCase):
                          [("totals", 240), ("pool", 80), ("[heap]", 20)])
         lines = rows(self.recording, "line", other)
         self.assertEqual([row["samples"] for row in lines], [120, 120, 40, 40, 10, 10])
+        self.assertEqual([row["sharing"] for row in lines], ["false", "false", "true", "true", "none", "none"])
 
     def test_wrong_usage(self):
         for options in (["--by=page"], ["--shared"], ["--by=line", "--limit=-1"]):
@@ -239,18 +241,27 @@ class Names(harness.TestCase):
         recording = Recording(program)
         for symbol, offset, _ in fields:
             recording.access(0, READ, BASE + recording.symbols[symbol] + offset)
-        found = {place["name"] for row in rows(recording.write(self.folder / "perf.data")) for place in row["places"]}
-        self.assertEqual(found, {name for _, _, name in fields})
+        self.recording = recording.write(self.folder / "perf.data")
+        types = {place["name"]: place["type"] for row in rows(self.recording) for place in row["places"]}
+        self.assertEqual(set(types), {name for _, _, name in fields})
+        return types
 
     def test_cpp(self):
         for compiler, flags in (("g++", ["-gdwarf-4"]), ("clang++", ["-gsplit-dwarf", "-fstandalone-debug"])):
             with self.subTest(compiler):
-                self.names(harness.compile_program(self.folder, TYPES, "-fPIE", "-pie", *flags, compiler=compiler),
-                           FIELDS)
+                program = harness.compile_program(self.folder, TYPES, "-fPIE", "-pie", *flags, compiler=compiler)
+                types = self.names(program, FIELDS)
+                self.assertEqual([types[name] for name in ("shop::cart.items", "shop::cart.flag", "odd.high")],
+                                 ["struct atomic<int>", "char", "int"])
 
     def test_without_debug_information(self):
         program = harness.compile_program(self.folder, data_samples.PROGRAM, "-fPIE", "-pie", "-g0")
         self.names(program, [("totals", 0, "totals"), ("totals", 8, "totals+0x8")])
+
+    def test_a_line_shows_that_it_has_more_places_than_it_names(self):
+        program = harness.compile_program(self.folder, data_samples.PROGRAM, "-fPIE", "-pie")
+        self.names(program, [("totals", 16 + i, f"totals.name[{i}]") for i in range(5)])
+        self.assertIn("totals.name[2], … ", harness.cli_text("memory", "--by=line", self.recording))
 
 
 if __name__ == "__main__":

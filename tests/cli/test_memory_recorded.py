@@ -1,5 +1,6 @@
 """Cache lines and mappings from real watchpoints and page faults."""
 import platform
+import shutil
 
 import data_samples
 import harness
@@ -17,6 +18,7 @@ void take_turns(int own, volatile long *counter, volatile int *half) {
   for (int i = 0; i < 20; i++) { sem_wait(&turns[own]); *counter = i; *half = i; sem_post(&turns[!own]); }
 }
 void *second(void *counter) { take_turns(1, counter, &totals.high); return 0; }
+void *first(void *unused) { take_turns(0, &totals.hits, &totals.low); return 0; }
 void *alone(void *counter) { for (int i = 0; i < 20; i++) *(volatile long *) counter = i; return 0; }
 int main(int argc, char **argv) {
   pthread_t thread;
@@ -26,6 +28,15 @@ int main(int argc, char **argv) {
     pthread_create(&thread, 0, alone, (void *) &totals.hits); pthread_join(thread, 0);
     pthread_create(&thread, 0, alone, (void *) &totals.misses); pthread_join(thread, 0);
     totals.misses = 0;
+  } else if (!strcmp(argv[1], "rounds")) {
+    for (int i = 0; i < 4; i++) {
+      totals.hits = 0; pthread_create(&thread, 0, alone, (void *) &totals.misses); pthread_join(thread, 0);
+    }
+  } else if (!strcmp(argv[1], "crew")) {
+    pthread_t other;
+    totals.hits = 0;
+    pthread_create(&thread, 0, second, (void *) &totals.misses); pthread_create(&other, 0, first, 0);
+    pthread_join(thread, 0); pthread_join(other, 0);
   } else if (!strcmp(argv[1], "fork")) {
     alone((void *) (fork() ? &totals.hits : &totals.misses)); wait(0);
   } else if (!strcmp(argv[1], "exec")) {
@@ -88,6 +99,16 @@ class Watchpoints(harness.TestCase):
     def test_threads_that_never_overlap(self):
         self.assertEqual(self.watch("apart"), [("apart", 3, {"totals.hits": 21, "totals.misses": 21})])
         self.assertEqual(self.findings(), [])
+
+    def test_rounds_of_threads_stay_apart_among_several_files(self):
+        self.assertEqual(self.watch("rounds"), [("apart", 5, {"totals.hits": 4, "totals.misses": 80})])
+        other = shutil.copy(self.recording, self.folder / "other.data")
+        both = harness.cli_json("memory", "--by", "line", self.recording, other)["rows"]
+        self.assertEqual([row["reason"] for row in both], ["apart", "apart"])
+
+    def test_the_thread_that_sets_up_does_not_compete(self):
+        self.assertEqual(self.watch("crew"), [("false", 3, {"totals.hits": 21, "totals.misses": 20})])
+        self.assertIn("2 threads compete", harness.cli_text("findings", self.recording))
 
     def test_each_process_and_each_program_has_its_own_memory(self):
         self.assertCountEqual(self.watch("exec"), [("one-thread", 1, {"totals.hits": 20}),

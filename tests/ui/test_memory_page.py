@@ -9,22 +9,29 @@ def names(app):
 
 
 class MemoryPage(window.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        folder = harness.scratch()
-        cls.recording = data_samples.write_contention(folder, data_samples.compile_program(folder))
-
-    def test_from_a_line_to_its_code(self):
-        app = self.start(self.recording, size=(1000, 1000))
+    def test_from_a_line_to_its_code_and_on_in_a_narrow_window(self):
+        recording = data_samples.write_contention(self.folder, data_samples.compile_program(self.folder))
+        app = self.start(recording, size=(1000, 720))
         app.show_page("memory")
         app.wait(lambda: names(app) == ["totals.hits, totals.misses", "pool.workers[1].done"], "the lines")
+        # Loads and stores count together, and that is no step to undo.
+        self.assertEqual((app.state("win.event"), app.is_enabled("win.undo")), ("all", False))
+        self.assertLessEqual({"120", "False sharing"}, set(app.rows("Data", 1)[0]))
+        self.follow_a_field(app)
+
+        app.show_page("memory")
+        app.resize(360, 720)
+        self.group_and_filter(app)
+
+    def follow_a_field(self, app):
         app.wait_for_text("False sharing: threads take this line")
         app.wait(lambda: len(app.rows("Code")) == 2, "the code of both fields")
 
         # The layout is one stop for Tab, and has the arrow keys.
-        app.wait_for_text("totals.misses, long int, 8 bytes at offset 8")
+        layout = app.find("Layout")
+        app.wait_for_text("totals.misses, long int, 8 bytes at offset 8", layout)
         app.focus()
-        app.click(next(node for node in window.walk(app.find("Layout")) if node.name.startswith("totals.hits, ")))
+        app.click(next(node for node in window.walk(layout) if node.name.startswith("totals.hits, ")))
         app.wait_for_text("Code That Touches totals.hits")
         app.key("Right", "space")
         app.wait_for_text("Code That Touches totals.misses")
@@ -33,17 +40,16 @@ class MemoryPage(window.TestCase):
         app.wait(lambda: app.state("win.page") == "source", "the source")
         app.wait_for_text("totals.misses++")
 
-    def test_groupings_and_the_query_in_a_narrow_window(self):
-        app = self.start(self.recording, size=(360, 720))
-        app.show_page("memory")
+    def group_and_filter(self, app):
         app.activate("win.memory-grouping", "field")
-        app.wait(lambda: names(app) == ["totals.hits", "totals.misses"], "the fields")
+        app.wait(lambda: [row[1:] for row in app.rows("Data", 2)]
+                 == [["False sharing", "totals.hits"], ["False sharing", "totals.misses"]], "fields and verdicts")
         self.assertEqual(app.size()[0], 360)
 
         app.activate("win.memory-grouping", "line")
         app.activate("win.filter", "miss")
         app.wait_for_text("Only one thread was seen")
-        app.click(app.find("Only shared"))
+        app.click(app.find("Only Shared"))
         app.wait_for_text("No threads were seen to compete")
 
 

@@ -130,7 +130,7 @@ report (PsSearch *self, PsDataCosts *costs, PsSharing sharing)
 
   detail = ps_data_detail_new (costs, worst.busiest);
   names = ps_data_group_list_places (detail->group, costs);
-  n_threads = detail->group->n_threads;
+  n_threads = detail->group->verdict.n_rivals;
 
   finding = ps_search_add (self, sharing == PS_SHARING_FALSE ? "false-sharing" : "true-sharing",
                            measure (costs, &worst.tally), costs->selection);

@@ -127,6 +127,8 @@ ps_data_group_list_places (const PsDataGroup *self, const PsDataCosts *costs)
       if (!g_strv_contains (names, name))
         names[n++] = name;
     }
+  if (n == PS_N_EXAMPLES)
+    names[n - 1] = "…";
   return g_strjoinv (", ", (char **) names);
 }
 
@@ -242,7 +244,7 @@ make_groups (PsDataCosts *self, const GArray *uses, const PsKeyed *order)
       if (group == NULL || order[i].key != order[i - 1].key)
         {
           g_array_append_val (self->groups,
-                              ((PsDataGroup){ .first = i, .examples = { i, PS_NONE, PS_NONE } }));
+                              ((PsDataGroup){ .first = i, .examples = { i, PS_NONE } }));
           group = &g_array_index (self->groups, PsDataGroup, self->groups->len - 1);
           census_begin (&threads);
           census_begin (&processes);

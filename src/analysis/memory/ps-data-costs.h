@@ -40,7 +40,7 @@ typedef struct
   guint8 sharing; /* of its line */
 } PsDataUse;
 
-#define PS_N_EXAMPLES 3
+#define PS_N_EXAMPLES 4
 
 typedef struct
 {
@@ -107,7 +107,8 @@ const PsRegion *ps_data_group_get_region (const PsDataGroup *self, const PsDataC
 const PsVariable *ps_data_group_get_variable (const PsDataGroup *self, const PsDataCosts *costs);
 const char *ps_data_group_get_type_name (const PsDataGroup *self, const PsDataCosts *costs);
 
-/* The names of its examples: "totals.hits, totals.misses". */
+/* The names of its examples: "totals.hits, totals.misses". An ellipsis stands for the
+ * last that there is room for, and any others. */
 char *ps_data_group_list_places (const PsDataGroup *self, const PsDataCosts *costs);
 
 /* Equal for the entries of `threads` that are one thread under several names. */

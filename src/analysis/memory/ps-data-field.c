@@ -9,8 +9,9 @@
 typedef struct
 {
   const PsTypeLayout *layout;
-  const PsType *type; /* that `field` has so far */
-  guint64 from, to;   /* the bytes that are asked about */
+  const PsType *type;    /* that `field` has so far */
+  const PsType *wrapper; /* the outermost around `type` that the name does not enter, or NULL */
+  guint64 from, to;      /* the bytes that are asked about */
   GString *name, *folded;
   GStringChunk *strings;
   PsDataField field;
@@ -61,6 +62,7 @@ enter_array (Descent *self)
                MIN (element->size, field->end - field->start - last * element->size);
   field->start += first * element->size;
   self->type = element;
+  self->wrapper = NULL;
   return last == first;
 }
 
@@ -175,7 +177,12 @@ enter_struct (Descent *self)
     {
       add_to_names (self, ".");
       add_to_names (self, choices[0]->name);
+      self->wrapper = NULL;
     }
+  else if (low != field->start || high != field->end)
+    self->wrapper = NULL;
+  else if (self->wrapper == NULL)
+    self->wrapper = self->type;
 
   field->start = low;
   field->end = high;
@@ -193,7 +200,8 @@ descend (Descent *self)
                                                        self->type->n > 0 && enter_struct (self)))
       break;
 
-  self->field.type = self->type != NULL ? self->type->name : NULL;
+  if (self->type != NULL)
+    self->field.type = (self->wrapper != NULL ? self->wrapper : self->type)->name;
   if (self->field.kind == PS_FIELD_ONE && self->field.end - self->field.start > 2 * WORD_SIZE)
     self->field.kind = PS_FIELD_UNKNOWN;
 }

@@ -25,6 +25,7 @@ enum
 typedef struct
 {
   const PsLineUse *last;
+  gboolean competes;
   guint32 task, parent;
   guint64 start, end; /* of its life */
   guint8 bytes[PS_MAX_LINE_SIZE];
@@ -41,7 +42,7 @@ typedef struct
   const PsProfile *profile;
   Thread *threads;
   Latest use, write;
-  guint32 n_false, n_true, n_vague, n_returns;
+  guint32 n_false, n_true, n_vague, n_returns, n_rivals;
   gboolean began_together;
 } Replay;
 
@@ -53,6 +54,24 @@ ps_profile_may_show_sharing (const PsProfile *profile)
         profile->events[i].kind != PS_EVENT_KIND_SOFTWARE)
       return TRUE;
   return FALSE;
+}
+
+gboolean
+ps_profile_splits_accesses (const PsProfile *profile)
+{
+  const PsEvent *first = NULL;
+  gboolean several = FALSE;
+
+  for (const PsEvent *it = profile->events; it < profile->events + profile->n_events; it++)
+    if (it->total.samples > 0)
+      {
+        first = first != NULL ? first : it;
+        if (!(it->has & PS_HAS_ACCESSES) || it->kind != first->kind ||
+            it->kind == PS_EVENT_KIND_SOFTWARE)
+          return FALSE;
+        several |= it->whole != first->whole;
+      }
+  return several;
 }
 
 gboolean
@@ -133,7 +152,8 @@ began_together (const Replay *self, const PsLineUse *use, const PsLineUse *giver
   const Thread *own = &self->threads[use->thread], *other = &self->threads[giver->thread];
   guint64 now = get_time (self, use), start = MAX (own->start, other->start);
 
-  if (start == 0 || now - MIN (now, start) > START_DELAY)
+  if (own->task == PS_NONE || other->task == PS_NONE || start == 0 ||
+      now - MIN (now, start) > START_DELAY)
     return FALSE;
   return own->start == start ||
          (other->parent == own->task && own->last == NULL && use->access->kind == PS_ACCESS_WRITE);
@@ -142,13 +162,15 @@ began_together (const Replay *self, const PsLineUse *use, const PsLineUse *giver
 static void
 count_passing (Replay *self, const PsLineUse *use, const PsLineUse *giver)
 {
-  const Thread *own = &self->threads[use->thread], *other = &self->threads[giver->thread];
+  Thread *own = &self->threads[use->thread], *other = &self->threads[giver->thread];
   gboolean together = began_together (self, use, giver);
 
   /* What is set up before a thread starts, or collected after it ends, is not fought over. */
   if (get_time (self, giver) < own->start || (get_time (self, use) > other->end && !together))
     return;
 
+  self->n_rivals += !own->competes + !other->competes;
+  own->competes = other->competes = TRUE;
   self->began_together |= together;
   self->n_returns += own->last != NULL && own->last < by_another (&self->use, use);
   if (!is_needed (self, use, giver))
@@ -173,9 +195,11 @@ survey (Replay *self, const PsLineUse *use)
 
       thread->task = task;
       thread->parent = task != PS_NONE ? profile->tasks[task].parent : PS_NONE;
-      thread->start = task != PS_NONE ? profile->tasks[task].start : 0;
-      thread->end = task != PS_NONE ? profile->tasks[task].end : G_MAXUINT64;
+      thread->start = task != PS_NONE ? profile->tasks[task].start : get_time (self, use);
     }
+
+  /* A profile of several files has no tasks. A thread lived at least while it used the line. */
+  thread->end = thread->task != PS_NONE ? profile->tasks[thread->task].end : get_time (self, use);
 
   for (guint i = use->start; i < use->end; i++)
     thread->bytes[i] |= use->access->kind == PS_ACCESS_WRITE ? USED | WRITTEN : USED;
@@ -209,7 +233,7 @@ replay (const PsProfile *profile, const PsLineUse *uses, guint n, guint n_thread
   if (self.n_vague > MAX (self.n_false, self.n_true))
     return (PsVerdict){ PS_SHARING_TOO_WIDE };
   return (PsVerdict){ self.n_false > self.n_true ? PS_SHARING_FALSE : PS_SHARING_TRUE, self.n_false,
-                      self.n_true, self.n_returns >= LEAST_RETURNS };
+                      self.n_true, self.n_rivals, self.n_returns >= LEAST_RETURNS };
 }
 
 PsVerdict

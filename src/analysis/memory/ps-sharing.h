@@ -31,6 +31,7 @@ typedef struct
   PsSharing sharing;
   /* How often the samples show the line passing between threads, for either reason. */
   guint32 n_false, n_true;
+  guint32 n_rivals;    /* the threads that it passed between */
   gboolean took_turns; /* else the threads only began together */
 } PsVerdict;
 
@@ -40,6 +41,10 @@ ps_judge_sharing (const PsProfile *profile, const PsLineUse *uses, guint n, guin
 
 /* Whether it has accesses other than page faults. */
 gboolean ps_profile_may_show_sharing (const PsProfile *profile);
+
+/* Whether its samples are all accesses of one sort, in several events that each hold a part of
+ * them: watchpoints, or loads and stores. */
+gboolean ps_profile_splits_accesses (const PsProfile *profile);
 
 /* Whether the hardware says that @row of `samples` found its line modified in another cache. */
 gboolean ps_sample_hit_modified (const PsProfile *profile, guint32 row);

@@ -3,6 +3,7 @@
 #include "ps-session-private.h"
 
 #include "ps-event-names.h"
+#include "ps-sharing.h"
 #include "ps-properties.h"
 
 #include <glib/gstdio.h>
@@ -94,12 +95,20 @@ on_loaded (gpointer owner, PsProfile *profile, const GError *error)
 {
   static const PsJob job = { prepare, finish_loading, arrival_free, ps_loaded_free };
   PsSession *self = owner;
+  const PsQuerySpec *spec = ps_query_get_spec (self->query);
   Arrival *arrival;
 
   if (profile == NULL)
     {
       finish_loading (self, NULL, error);
       return;
+    }
+
+  if (self->loaded == NULL && spec->event == NULL && !spec->by_weight &&
+      ps_profile_splits_accesses (profile))
+    {
+      g_object_set (self->query, "event", PS_EVENT_ALL, NULL);
+      ps_query_forget_history (self->query);
     }
 
   arrival = g_new (Arrival, 1);

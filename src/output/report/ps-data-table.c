@@ -40,7 +40,8 @@ static const PsColumn columns[] = {
                         PS_COLUMN_OPTIONAL },
   [PS_DATA_ADDRESS] = { PS_DATA_ADDRESS, "address", N_ ("Address"), PS_VALUE_ADDRESS, 18,
                         PS_COLUMN_OPTIONAL },
-  [SHARING] = { SHARING, "sharing", N_ ("Sharing"), PS_VALUE_TEXT, 8 },
+  /* A column that expands is not hidden in a narrow window. */
+  [SHARING] = { SHARING, "sharing", N_ ("Sharing"), PS_VALUE_TEXT, 12, PS_COLUMN_EXPANDS },
   [NAME] = { NAME, "name", N_ ("Data"), PS_VALUE_TEXT, 24, PS_COLUMN_EXPANDS },
   [WHERE] = { WHERE, "mapping", N_ ("Mapping"), PS_VALUE_TEXT, 14, PS_COLUMN_OPTIONAL },
   [PROCESS] = { PROCESS, "process", N_ ("Process"), PS_VALUE_TEXT, 18, PS_COLUMN_OPTIONAL },
@@ -179,8 +180,7 @@ get_group_value (gpointer data, guint row, guint column, PsValue *value)
   else if (column == PS_DATA_ADDRESS)
     ps_value_set_count (value, ps_data_group_get_address (group, costs));
   else if (column == SHARING && ps_sharing_is_proven (sharing))
-    value->text =
-        g_strdup (sharing == PS_SHARING_FALSE ? C_ ("sharing", "False") : C_ ("sharing", "True"));
+    value->text = g_strdup (sharing == PS_SHARING_FALSE ? _ ("False sharing") : _ ("True sharing"));
   else if (column == NAME)
     get_name_value (costs, group, value);
   else if (column == WHERE)

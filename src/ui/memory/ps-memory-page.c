@@ -12,6 +12,10 @@
 #include "ps-properties.h"
 #include "ps-source-link.h"
 
+/* Of the height. */
+#define LEAST_DETAIL_SHARE 0.55
+#define ROW_SHARE 0.055
+
 #define PS_TYPE_MEMORY_PAGE (ps_memory_page_get_type ())
 G_DECLARE_FINAL_TYPE (PsMemoryPage, ps_memory_page, PS, MEMORY_PAGE, PsPage)
 
@@ -19,12 +23,14 @@ struct _PsMemoryPage
 {
   PsPage parent_instance;
 
+  PsBreakpoint *panes;
   PsTableView *table, *code;
   GtkMenuButton *key_button;
   GtkCheckButton *only_shared;
   PsWorker *looking;
   PsDataInfo *info;
 
+  double share; /* that the panes were last given */
   PsDataKey key;
   gboolean key_was_chosen;
   const PsAccess *followed; /* of the row that the user selected, or NULL */
@@ -124,6 +130,22 @@ list (PsSelection *selection, gpointer input, GCancellable *cancellable, GError 
   return ps_data_list_new (selection, it->key, it->order, it->followed, cancellable, error);
 }
 
+/* A short table above the details leaves them its room. */
+static void
+fit_panes (PsMemoryPage *self)
+{
+  const PsTable *table = ps_table_view_get_table (self->table);
+  double share = LEAST_DETAIL_SHARE;
+
+  if (table != NULL && ps_breakpoint_is_narrow (self->panes))
+    share = MAX (share, 1 - ROW_SHARE * (table->n_rows + 2.0));
+  if (share == self->share)
+    return;
+
+  g_object_set (self->panes, "share", self->share = share, NULL);
+  gtk_widget_queue_allocate (GTK_WIDGET (self->panes));
+}
+
 static void
 take_list (gpointer page, gpointer result, const GError *error)
 {
@@ -134,6 +156,7 @@ take_list (gpointer page, gpointer result, const GError *error)
   if (row == PS_NONE)
     return;
 
+  fit_panes (self);
   ps_table_view_select (self->table, row);
   look_into (self, row);
 }
@@ -240,10 +263,12 @@ ps_memory_page_class_init (PsMemoryPageClass *klass)
   g_type_ensure (PS_TYPE_LAYOUT_VIEW);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                PS_RESOURCE_PATH "/memory/ps-memory-page.ui");
+  gtk_widget_class_bind_template_child (widget_class, PsMemoryPage, panes);
   gtk_widget_class_bind_template_child (widget_class, PsMemoryPage, table);
   gtk_widget_class_bind_template_child (widget_class, PsMemoryPage, code);
   gtk_widget_class_bind_template_child (widget_class, PsMemoryPage, key_button);
   gtk_widget_class_bind_template_child (widget_class, PsMemoryPage, only_shared);
+  gtk_widget_class_bind_template_callback (widget_class, fit_panes);
   gtk_widget_class_bind_template_callback (widget_class, on_code_activated);
   gtk_widget_class_bind_template_callback (widget_class, on_order_changed);
   gtk_widget_class_bind_template_callback (widget_class, on_row_selected);
