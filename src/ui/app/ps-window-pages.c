@@ -110,15 +110,17 @@ sync_panes (PsWindow *self)
   ps_window_set_action_state (self, "show-timeline", g_variant_new_boolean (timeline));
 }
 
-/* While the sidebar is folded, nothing else says which page this is. */
+/* While the sidebar is folded, nothing else says which page this is, or warns. */
 static void
 sync_heading (PsWindow *self)
 {
+  gboolean folded = ps_drawer_is_folded (self->drawer) && ps_session_get_profile (self->session) != NULL;
   g_autofree char *title = NULL;
   g_autofree char *subtitle = NULL;
 
   g_object_get (self->session, "title", &title, "subtitle", &subtitle, NULL);
-  if (ps_drawer_is_folded (self->drawer) && ps_session_get_profile (self->session) != NULL)
+  gtk_widget_set_visible (self->health_button, folded && has_serious_problem (self));
+  if (folded)
     g_object_set (self->heading, "title", _ (pages[self->visible_page].title), "subtitle", title,
                   NULL);
   else

@@ -32,7 +32,7 @@ struct _PsWindow
   guint visible_page, motion_source;
   gboolean narrow_details,
       narrow_timeline; /* a narrow window has little room, and starts without */
-  GtkWidget *health_icon;
+  GtkWidget *health_icon, *health_button;
 
   PsBreakpoint *main;
   PsDrawer *drawer;

@@ -328,6 +328,7 @@ ps_window_class_init (PsWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsWindow, drawer);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, header);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, heading);
+  gtk_widget_class_bind_template_child (widget_class, PsWindow, health_button);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, header_start);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, header_end);
   gtk_widget_class_bind_template_child (widget_class, PsWindow, bottom_start);
