@@ -81,9 +81,11 @@ shows_share (PsFilterBar *self)
 static void
 sync_state (PsFilterBar *self)
 {
+  gboolean filled = count_chips (self) > 0 || gtk_widget_get_visible (self->search_box);
+
   ps_notify_changes (self);
-  gtk_widget_set_visible (GTK_WIDGET (self), count_chips (self) > 0 || has_problem (self) ||
-                                                 gtk_widget_get_visible (self->search_box));
+  gtk_widget_set_visible (self->chips, filled);
+  gtk_widget_set_visible (GTK_WIDGET (self), filled || has_problem (self));
 }
 
 static void

@@ -86,7 +86,9 @@ sync_panes (PsWindow *self)
   const PsProfile *profile = ps_session_get_profile (self->session);
   gboolean has_samples = profile != NULL && (profile->has & PS_HAS_SAMPLES);
   gboolean can_detail = has_samples && pages[self->visible_page].has_details;
-  gboolean can_time = pages[self->visible_page].has_timeline && slot_applies (self, &self->bottom);
+  /* The Overview's findings about waits point into the timeline. */
+  gboolean has_waits = profile != NULL && (profile->has & PS_HAS_WAITS);
+  gboolean can_time = (pages[self->visible_page].has_timeline || (self->visible_page == 0 && has_waits)) && slot_applies (self, &self->bottom);
   gboolean narrow = ps_breakpoint_is_narrow (self->main);
   gboolean details =
       narrow ? self->narrow_details

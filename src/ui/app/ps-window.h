@@ -31,7 +31,7 @@ PsSession *ps_window_get_session (PsWindow *self);
 /* Each @type here is a PsPage, which is made when it is first needed.
  *
  * @name is one of those in ps-window-pages.c, which has their order, titles and keys. The bottom
- * panel lies under every page but Overview, and the window has the action that toggles it. Details
+ * panel lies under the pages that ask for it there, and the window has the action that toggles it. Details
  * are the side pane about the selected function. Sections are stacked in a scrolled column, and
  * draw their own heading. */
 void ps_window_add_page (PsWindow *self, const char *name, GType type);
