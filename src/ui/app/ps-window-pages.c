@@ -88,7 +88,9 @@ sync_panes (PsWindow *self)
   gboolean can_detail = has_samples && pages[self->visible_page].has_details;
   /* The Overview's findings about waits point into the timeline. */
   gboolean has_waits = profile != NULL && (profile->has & PS_HAS_WAITS);
-  gboolean can_time = (pages[self->visible_page].has_timeline || (self->visible_page == 0 && has_waits)) && slot_applies (self, &self->bottom);
+  gboolean can_time =
+      (pages[self->visible_page].has_timeline || (self->visible_page == 0 && has_waits)) &&
+      slot_applies (self, &self->bottom);
   gboolean narrow = ps_breakpoint_is_narrow (self->main);
   gboolean details =
       narrow ? self->narrow_details
@@ -116,7 +118,8 @@ sync_panes (PsWindow *self)
 static void
 sync_heading (PsWindow *self)
 {
-  gboolean folded = ps_drawer_is_folded (self->drawer) && ps_session_get_profile (self->session) != NULL;
+  gboolean folded =
+      ps_drawer_is_folded (self->drawer) && ps_session_get_profile (self->session) != NULL;
   g_autofree char *title = NULL;
   g_autofree char *subtitle = NULL;
 

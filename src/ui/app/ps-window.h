@@ -31,9 +31,9 @@ PsSession *ps_window_get_session (PsWindow *self);
 /* Each @type here is a PsPage, which is made when it is first needed.
  *
  * @name is one of those in ps-window-pages.c, which has their order, titles and keys. The bottom
- * panel lies under the pages that ask for it there, and the window has the action that toggles it. Details
- * are the side pane about the selected function. Sections are stacked in a scrolled column, and
- * draw their own heading. */
+ * panel lies under the pages that ask for it there, and the window has the action that toggles it.
+ * Details are the side pane about the selected function. Sections are stacked in a scrolled column,
+ * and draw their own heading. */
 void ps_window_add_page (PsWindow *self, const char *name, GType type);
 void ps_window_set_bottom_panel (PsWindow *self, GType type);
 void ps_window_add_overview_section (PsWindow *self, GType type);

@@ -45,6 +45,9 @@ struct _PsPageClass
    * default is "report". */
   void (*add_command) (PsPage *self, GPtrArray *arguments);
 
+  /* Shows what one of those options asks for, as when a finding leads here. */
+  void (*take_option) (PsPage *self, const char *option);
+
   /* Ctrl+F, for a page that has text to search. FALSE leaves the key to the filter bar. */
   gboolean (*find) (PsPage *self);
 };
