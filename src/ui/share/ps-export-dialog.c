@@ -44,6 +44,19 @@ static const struct
   [PS_EXPORT_TRACE_EVENT] = { N_ ("T_race Events"), N_ ("The stack chart, for Perfetto") },
 };
 
+static const struct
+{
+  PsExportTable table;
+  const char *title;
+  PsContents needs; /* those that have any come last */
+} tables[] = {
+  { PS_TABLE_FUNCTIONS, N_ ("Functions") },
+  { PS_TABLE_TREE, N_ ("Call Graph") },
+  { PS_TABLE_SAMPLES, N_ ("Samples") },
+  { PS_TABLE_BRANCHES, N_ ("Branches"), PS_HAS_BRANCHES },
+  { PS_TABLE_LOOPS, N_ ("Loops"), PS_HAS_BRANCHES },
+};
+
 /* The SVG and the PNG of the other views. */
 static const char *const picture_titles[][2] = {
   [PS_VIEW_STACK_CHART] = { N_ ("S_VG Stack Chart"), N_ ("P_NG Stack Chart") },
@@ -64,7 +77,7 @@ on_accepted (PsExportDialog *self)
   if (options.format == PS_EXPORT_CSV && table < self->first_table)
     shown = self->table;
   else if (options.format == PS_EXPORT_CSV)
-    options.table = table - self->first_table;
+    options.table = tables[table - self->first_table].table;
   else if (options.format == PS_EXPORT_FOLDED &&
            gtk_widget_get_visible (GTK_WIDGET (self->weights)))
     options.weight =
@@ -101,11 +114,11 @@ static void
 add_options (PsExportDialog *self, const PsSelection *selection)
 {
   const char *const weights[] = { _ ("By Cost"), _ ("By Samples"), NULL };
-  /* In the order of PsExportTable. */
-  const char *const tables[] = { _ ("Functions"), _ ("Call Graph"), _ ("Samples"),
-                                 selection->profile->has & PS_HAS_BRANCHES ? _ ("Branches") : NULL,
-                                 NULL };
-  GtkStringList *labels = gtk_string_list_new (tables);
+  GtkStringList *labels = gtk_string_list_new (NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (tables); i++)
+    if ((selection->profile->has & tables[i].needs) == tables[i].needs)
+      gtk_string_list_append (labels, _ (tables[i].title));
 
   self->first_table = self->table != NULL;
   if (self->table != NULL)
