@@ -5,25 +5,47 @@ from branch_tracer import LOOPS, WORKLOADS, Program
 from sample_writer import BRANCH_ANY_CALL
 
 
-def setUpModule():
-    global program
-    program = Program(harness.scratch(), LOOPS, WORKLOADS)
-
-
 class Page(window.TestCase):
-    def open(self, workload, view, size=(1280, 800), **options):
-        run = program.trace(workload)
-        app = self.start(run.write(self.folder / "perf.data", run.histories(), **options), size=size)
-        app.show_page("branches")
-        app.activate("win.branch-grouping", view)
-        return app
+    def write(self, workload, **options):
+        run = self.program.trace(workload)
+        return run.write(self.folder / "perf.data", run.histories(), **options)
+
+    def replace(self, app, workload, **options):
+        self.write(workload, **options)
+        app.activate("win.reload")
 
     def wait_for_trips(self, app, expected):
         app.wait(lambda: [row[0] for row in app.rows("Trip Counts")] == expected, expected)
 
-    def test_the_keyboard_goes_from_loop_to_loop_and_on_to_source(self):
-        app = self.open("two_lengths", "loops")
-        app.wait_for_text(f"Trips of the loop in spin at app.c:{program.line('spin')}")
+    def test_from_the_finding_through_the_views_to_a_narrow_window(self):
+        self.program = Program(harness.scratch(), LOOPS, WORKLOADS)
+        app = self.start(self.write("guessing"), settings={"show-timeline": False})
+        self.follow_the_finding(app)
+
+        app.activate("win.branch-grouping", "loops")
+        self.replace(app, "calling", kinds=BRANCH_ANY_CALL)
+        app.wait_for_text("No Loops")
+        app.wait_for_text("Only some kinds of branch")
+
+        self.replace(app, "two_lengths")
+        self.go_from_loop_to_loop_and_on_to_source(app)
+
+        app.show_page("branches")
+        app.resize(360, 640)
+        self.replace(app, "nested")
+        self.keep_the_answer_and_every_view(app)
+
+    def follow_the_finding(self, app):
+        place = f"app.c:{self.program.line('coin')}"
+        app.wait_until_loaded()
+        app.click(app.find(f"A branch in “guessing”, at {place}, is badly predicted", "list item"))
+        # The loop's own jump is taken more often.
+        app.wait(lambda: place in app.rows("Branches", 1)[0][:4], "the mispredicted branch first")
+        app.wait_for_text("From Line")
+        app.wait_for_text("To Line")
+
+    def go_from_loop_to_loop_and_on_to_source(self, app):
+        app.wait_for_text(f"Trips of the loop in spin at app.c:{self.program.line('spin')}")
         self.wait_for_trips(app, ["4", "20"])
         self.assertEqual([row[-1] for row in app.rows("Trip Counts")], ["50.0 %", "50.0 %"])
         self.assertEqual([row[-1] for row in app.rows("Branches")], ["4–20", "≥ 4"])
@@ -35,30 +57,18 @@ class Page(window.TestCase):
         app.key("Return")
         app.wait(lambda: app.state("win.page") == "source", "Source")
 
-    def test_a_narrow_window_keeps_the_answer_and_every_view(self):
-        app = self.open("nested", "loops", size=(360, 640))
+    def keep_the_answer_and_every_view(self, app):
         self.wait_for_trips(app, ["5"])
+        views = app.find(role="combo box")
         self.assertEqual(app.size()[0], 360)
-        self.assertLessEqual({"nest", "5"}, set(app.rows("Branches")[0]))
+        self.assertLessEqual({"nest", "5"}, set(app.rows("Branches", 1)[0]))
 
         app.focus()
-        app.click(app.find(role="combo box"))
+        app.click(views)
         app.wait_for_text("By Function")
         app.key("Home", "Return")
         app.wait_for_text("branches taken")
         app.wait_for_no_text("Trips of the loop")
-
-    def test_a_recording_of_calls_says_why_it_has_no_loops(self):
-        app = self.open("calling", "loops", kinds=BRANCH_ANY_CALL)
-        app.wait_for_text("No Loops")
-        app.wait_for_text("Only some kinds of branch")
-
-    def test_the_finding_is_on_the_overview(self):
-        app = self.open("guessing", "address")
-        app.wait_for_text("From Line")
-        app.wait_for_text("To Line")
-        app.show_page("overview")
-        app.wait_for_text(f"at app.c:{program.line('coin')}, is badly predicted")
 
 
 if __name__ == "__main__":

@@ -34,7 +34,8 @@ struct _PsBranchesPage
   GtkLabel *trips_heading;
 
   guint view;
-  gboolean sorted; /* by the user, in this view */
+  guint key; /* that was asked for in this view, or PS_NONE */
+  gboolean descending;
 };
 
 G_DEFINE_FINAL_TYPE (PsBranchesPage, ps_branches_page, PS_TYPE_PAGE)
@@ -81,7 +82,8 @@ on_sort_changed (PsBranchesPage *self)
   PsBranchList *shown = ps_page_get_result (PS_PAGE (self));
 
   /* The columns of the last view stay until the new one is ready. */
-  self->sorted = ps_branch_list_get_order (shown).loops == (self->view == VIEW_LOOPS);
+  if (ps_branch_list_get_order (shown).loops == (self->view == VIEW_LOOPS))
+    self->key = ps_table_view_get_sort (self->table, &self->descending);
   ps_page_invalidate (PS_PAGE (self), PS_CHANGE_SELECTION);
 }
 
@@ -123,11 +125,9 @@ static PsBranchOrder
 get_order (PsBranchesPage *self)
 {
   gboolean loops = self->view == VIEW_LOOPS;
-  PsBranchOrder order = { loops, loops ? PS_BRANCHES_BY_ADDRESS : self->view, PS_NONE };
 
-  if (self->sorted)
-    order.key = ps_table_view_get_sort (self->table, &order.descending);
-  return order;
+  return (PsBranchOrder){ loops, loops ? PS_BRANCHES_BY_ADDRESS : self->view, self->key,
+                          self->descending };
 }
 
 static void
@@ -162,6 +162,19 @@ ps_branches_page_add_command (PsPage *page, GPtrArray *arguments)
 }
 
 static void
+ps_branches_page_take_option (PsPage *page, const char *option)
+{
+  PsBranchesPage *self = PS_BRANCHES_PAGE (page);
+
+  if (!g_str_equal (option, "--sort=mispredicted"))
+    return;
+
+  gtk_widget_activate_action (GTK_WIDGET (self), "win.branch-grouping", "s", "address");
+  self->key = PS_BRANCH_KEY_MISPREDICTED;
+  self->descending = TRUE;
+}
+
+static void
 ps_branches_page_class_init (PsBranchesPageClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
@@ -171,6 +184,7 @@ ps_branches_page_class_init (PsBranchesPageClass *klass)
   page_class->reset = ps_branches_page_reset;
   page_class->update = ps_branches_page_update;
   page_class->add_command = ps_branches_page_add_command;
+  page_class->take_option = ps_branches_page_take_option;
 
   g_type_ensure (PS_TYPE_BRANCH_LIST);
   g_type_ensure (PS_TYPE_PANES);
@@ -191,6 +205,7 @@ ps_branches_page_class_init (PsBranchesPageClass *klass)
 static void
 ps_branches_page_init (PsBranchesPage *self)
 {
+  self->key = PS_NONE;
   gtk_widget_init_template (GTK_WIDGET (self));
   ps_table_view_set_function_menu (self->table, get_function, self, NULL);
   ps_page_set_table (PS_PAGE (self), self->table);
@@ -205,7 +220,7 @@ change_grouping (GSimpleAction *action, GVariant *name, gpointer window)
     if (g_str_equal (views[i].name, g_variant_get_string (name, NULL)))
       {
         self->view = i;
-        self->sorted = FALSE;
+        self->key = PS_NONE;
         g_simple_action_set_state (action, name);
         gtk_drop_down_set_selected (self->view_list, i);
         ps_page_invalidate (PS_PAGE (self), PS_CHANGE_SELECTION);

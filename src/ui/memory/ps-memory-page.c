@@ -235,6 +235,14 @@ ps_memory_page_add_command (PsPage *page, GPtrArray *arguments)
 }
 
 static void
+ps_memory_page_take_option (PsPage *page, const char *option)
+{
+  if (g_str_has_prefix (option, "--by="))
+    gtk_widget_activate_action (GTK_WIDGET (page), "win.memory-grouping", "s",
+                                option + strlen ("--by="));
+}
+
+static void
 ps_memory_page_dispose (GObject *object)
 {
   PsMemoryPage *self = PS_MEMORY_PAGE (object);
@@ -256,6 +264,7 @@ ps_memory_page_class_init (PsMemoryPageClass *klass)
   page_class->reset = ps_memory_page_reset;
   page_class->update = ps_memory_page_update;
   page_class->add_command = ps_memory_page_add_command;
+  page_class->take_option = ps_memory_page_take_option;
 
   PS_INSTALL_PROPERTIES (klass, { "info", PS_TYPE_DATA_INFO, get_info });
 

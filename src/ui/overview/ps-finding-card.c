@@ -46,12 +46,15 @@ ps_finding_card_follow (PsFindingCard *self)
   const PsFinding *finding = ps_finding_row_get_finding (item);
   PsWindow *window = ps_window_for_widget (GTK_WIDGET (self));
   PsSession *session = ps_window_get_session (window);
+  PsPage *page = ps_window_get_page (window, finding->page);
 
   ps_query_set_spec (ps_session_get_query (session), finding->spec, NULL);
   if (finding->function != PS_NONE)
     ps_session_select_function (session, finding->function);
   if (finding->wait != PS_NONE)
     ps_session_select_wait (session, finding->wait);
+  if (finding->option != NULL && PS_PAGE_GET_CLASS (page)->take_option != NULL)
+    PS_PAGE_GET_CLASS (page)->take_option (page, finding->option);
   ps_window_show_page (window, finding->page);
   ps_window_focus_page (window);
 }
