@@ -74,9 +74,9 @@ run (PsCli *cli, GError **error)
   if (!no_asm)
     {
       g_autoptr (PsListing) listing = ps_listing_new (annotation, reader, syntax, NULL);
+      g_autoptr (PsAnnotation) sums = annotation;
 
-      ps_annotation_unref (annotation);
-      annotation = ps_annotation_new (selection, function, listing);
+      annotation = ps_annotation_new_listed (sums, listing);
     }
 
   if (!no_source)

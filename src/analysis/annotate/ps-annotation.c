@@ -205,14 +205,20 @@ visit (Builder *self, const PsCall *call, gboolean entering)
     }
 }
 
+static GArray *
+find_calls (Builder *self)
+{
+  const PsSelection *selection = self->result->selection;
+  g_autofree guint8 *owners = selection->spec->my_code ? find_owners (self) : NULL;
+
+  return ps_calls_new (selection, self->place_of, self->wanted, owners);
+}
+
 /* Only the outermost frame in a tally adds to it, so that recursion counts a sample once. */
 static void
 sum_costs (Builder *self)
 {
-  const PsSelection *selection = self->result->selection;
-  g_autofree guint8 *owners = selection->spec->my_code ? find_owners (self) : NULL;
-  g_autoptr (GArray) array = ps_calls_new (selection, self->place_of, self->wanted, owners);
-  const PsCall *calls = (const PsCall *) array->data;
+  const PsCall *calls = (const PsCall *) self->result->calls->data;
   guint32 at = calls[0].first_child;
 
   while (at != 0)
@@ -237,8 +243,9 @@ sum_costs (Builder *self)
     }
 }
 
-PsAnnotation *
-ps_annotation_new (PsSelection *selection, guint32 function, PsListing *listing)
+/* @calls may be NULL. They and the places do not depend on the listing. */
+static PsAnnotation *
+build (PsSelection *selection, guint32 function, PsListing *listing, GArray *calls)
 {
   PsAnnotation *self = g_atomic_rc_box_new0 (PsAnnotation);
   const PsProfile *profile = selection->profile;
@@ -276,6 +283,7 @@ ps_annotation_new (PsSelection *selection, guint32 function, PsListing *listing)
   g_array_set_size (tallies, N_FIXED_TALLIES + builder.n_listed);
   choose_functions (&builder);
   find_places (&builder);
+  self->calls = calls != NULL ? g_array_ref (calls) : find_calls (&builder);
   sum_costs (&builder);
   ps_annotation_sum_branches (&builder);
   ps_annotation_collect (&builder);
@@ -293,6 +301,18 @@ ps_annotation_new (PsSelection *selection, guint32 function, PsListing *listing)
   ps_id_map_clear (&builder.loops);
   ps_id_map_clear (&builder.unlisted);
   return self;
+}
+
+PsAnnotation *
+ps_annotation_new (PsSelection *selection, guint32 function, PsListing *listing)
+{
+  return build (selection, function, listing, NULL);
+}
+
+PsAnnotation *
+ps_annotation_new_listed (const PsAnnotation *before, PsListing *listing)
+{
+  return build (before->selection, before->function, listing, before->calls);
 }
 
 PsAnnotation *
@@ -314,6 +334,7 @@ annotation_clear (gpointer data)
   g_array_unref (self->files);
   g_array_unref (self->functions);
   g_array_unref (self->instructions);
+  g_array_unref (self->calls);
   g_array_unref (self->loops);
   g_array_unref (self->pieces);
   g_clear_pointer (&self->listing, ps_listing_unref);

@@ -12,7 +12,7 @@ G_BEGIN_DECLS
  *
  *   annotation = ps_annotation_new (selection, function, NULL);     lines, and sampled addresses
  *   listing = ps_listing_new (annotation, ...);                     runs objdump
- *   annotation = ps_annotation_new (selection, function, listing);  every instruction
+ *   annotation = ps_annotation_new_listed (annotation, listing);    every instruction
  *
  * Both are immutable, and both belong in a worker. */
 typedef struct _PsListing PsListing;
@@ -116,9 +116,14 @@ typedef struct
   GArray *instructions; /* PsInstruction, by address */
   GArray *loops;        /* PsLoop */
   GArray *pieces;       /* PsCodeRange: the symbols that hold its cost, heaviest first */
+
+  /*< private >*/
+  GArray *calls; /* PsCall */
 } PsAnnotation;
 
 PsAnnotation *ps_annotation_new (PsSelection *selection, guint32 function, PsListing *listing);
+/* The same as @before with @listing, and with no second pass over the samples. */
+PsAnnotation *ps_annotation_new_listed (const PsAnnotation *before, PsListing *listing);
 PsAnnotation *ps_annotation_ref (PsAnnotation *self);
 void ps_annotation_unref (PsAnnotation *self);
 

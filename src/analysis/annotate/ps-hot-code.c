@@ -182,7 +182,7 @@ add_function (Collector *self, PsSelection *selection, guint32 function)
   if (listing->has_two_syntaxes)
     intel = ps_listing_new (sums, self->reader, PS_SYNTAX_INTEL, self->cancellable);
 
-  annotation = ps_annotation_new (selection, function, listing);
+  annotation = ps_annotation_new_listed (sums, listing);
   for (guint i = 0; i < annotation->files->len && self->sources->len < PS_ENCLOSED_MAX_SOURCES; i++)
     {
       const PsAnnotatedFile *file = &g_array_index (annotation->files, PsAnnotatedFile, i);

@@ -149,8 +149,11 @@ static gpointer
 run_sums (PsSelection *selection, gpointer input, GCancellable *cancellable, GError **error)
 {
   const Work *work = input;
+  const PsAnnotation *before = work->annotation;
   g_autoptr (PsAnnotation) annotation =
-      ps_annotation_new (selection, work->function, work->listing);
+      before != NULL && before->selection == selection && before->function == work->function
+          ? ps_annotation_new_listed (before, work->listing)
+          : ps_annotation_new (selection, work->function, work->listing);
 
   return ps_code_text_new_assembly (annotation);
 }

@@ -40,7 +40,7 @@ measure_numbers (PsCostGutter *self)
   const PsCodeText *text = self->text;
   g_autofree char *last = NULL;
 
-  if (text == NULL || text->source == NULL || text->source->n_lines == 0)
+  if (text == NULL || text->source == NULL || text->source->n_lines == 0 || text->rows->len == 0)
     return 0;
 
   last = g_strdup_printf ("%u", ps_code_text_get_row (text, text->rows->len - 1).index);
