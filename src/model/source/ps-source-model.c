@@ -2,6 +2,8 @@
 
 #include "ps-properties.h"
 
+#define QUICK_CODE_BYTES (32 << 10)
+
 G_DEFINE_FINAL_TYPE (PsSourceModel, ps_source_model, G_TYPE_OBJECT)
 
 /* The input of all three kinds of work. Each uses some members. */
@@ -10,6 +12,7 @@ typedef struct
   guint32 function;
   const char *file; /* interned */
   PsSyntax syntax;
+  gboolean shows_assembly;
   PsCodeReader *reader;
   PsAnnotation *annotation;
   PsListing *listing;
@@ -36,6 +39,7 @@ new_work (PsSourceModel *self)
   work->function = self->function;
   work->file = self->place.file;
   work->syntax = self->syntax;
+  work->shows_assembly = self->shows_assembly;
   work->reader = ps_code_reader_ref (self->reader);
   work->annotation = self->annotation != NULL ? ps_annotation_ref (self->annotation) : NULL;
   work->listing = self->listing != NULL ? ps_listing_ref (self->listing) : NULL;
@@ -145,6 +149,21 @@ ensure_listing (PsSourceModel *self)
   ps_notify_changes (self);
 }
 
+/* With its binary open already, a small function's instructions come so soon that to show its
+ * lines first would only cost frames. */
+static gboolean
+is_quick_to_list (const PsAnnotation *annotation, const PsAnnotation *before)
+{
+  const PsFunction *functions = annotation->selection->profile->functions;
+  guint64 size = 0;
+
+  for (guint i = 0; i < annotation->pieces->len; i++)
+    size += MIN (g_array_index (annotation->pieces, PsCodeRange, i).size, QUICK_CODE_BYTES);
+  return size < QUICK_CODE_BYTES && before != NULL && before->listing != NULL &&
+         before->listing->problem == NULL &&
+         functions[before->function].dso == functions[annotation->function].dso;
+}
+
 static gpointer
 run_sums (PsSelection *selection, gpointer input, GCancellable *cancellable, GError **error)
 {
@@ -154,8 +173,14 @@ run_sums (PsSelection *selection, gpointer input, GCancellable *cancellable, GEr
       before != NULL && before->selection == selection && before->function == work->function
           ? ps_annotation_new_listed (before, work->listing)
           : ps_annotation_new (selection, work->function, work->listing);
+  g_autoptr (PsListing) listing = NULL;
+  g_autoptr (PsAnnotation) listed = NULL;
 
-  return ps_code_text_new_assembly (annotation);
+  if (work->listing == NULL && work->shows_assembly && is_quick_to_list (annotation, before))
+    listing = ps_listing_new (annotation, work->reader, work->syntax, cancellable);
+  if (listing != NULL)
+    listed = ps_annotation_new_listed (annotation, listing);
+  return ps_code_text_new_assembly (listed != NULL ? listed : annotation);
 }
 
 static PsSourceLine
@@ -198,6 +223,8 @@ apply_sums (gpointer owner, gpointer result, const GError *error)
   ps_clear_later (&self->annotation, ps_annotation_unref);
   self->annotation = ps_annotation_ref (text->annotation);
   self->aimed_function = PS_NONE;
+  if (self->listing == NULL && self->annotation->listing != NULL)
+    self->listing = ps_listing_ref (self->annotation->listing);
   if (is_new)
     {
       g_clear_object (&self->info);
