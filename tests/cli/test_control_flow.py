@@ -150,8 +150,13 @@ class Written(harness.TestCase):
         self.assertRegex(text, r"call +\*.*\n +7[45]\.\d.%.*→ one\n +2[45]\.\d.%.*→ two\n")
         self.assertRegex(text, rf" 4,608 .* {program.line('dispatch')} +for ")
 
+        trace = program.trace("forking")
+        recording = trace.write(self.folder / "cold.data", trace.histories(every=5))
+        text = harness.cli_text("annotate", "fork_each", recording)
+        self.assertIn("ret", next(piece for piece in text.split("fork_each at") if "Loop 1" in piece))
+
     def test_a_huge_source_file_takes_memory_in_proportion(self):
-        program = harness.compile_program(self.folder, "#line 30000000\nint main(void) { return 0; }\n", "-pie", "-fPIE")
+        program = harness.compile_program(self.folder, "#line 30000000\nint main(void) {}\n", "-pie", "-fPIE")
         (self.folder / "program.c").write_text("\n" * 29999999 + "the very line\n")
         symbols = harness.run([harness.require_tool("nm"), program]).stdout
         recording = Recording(platform.machine())

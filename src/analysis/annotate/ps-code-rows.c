@@ -42,18 +42,24 @@ ps_instruction_get_targets (const PsInstruction *self)
              : NULL;
 }
 
-/* Each loop is announced above the first of its instructions, after the loops around it. */
+/* Each loop is announced above the first of its instructions in the piece that has its head, after
+ * the loops around it. */
 static void
 add_loop_rows (GArray *rows, const PsAnnotation *annotation, guint32 index, guint8 *announced)
 {
+  const PsInstruction *all = (const PsInstruction *) annotation->instructions->data;
   guint32 fresh[PS_LOOP_MAX_DEPTH];
   guint n = 0;
 
-  for (guint32 loop = g_array_index (annotation->instructions, PsInstruction, index).loop;
-       loop != 0 && !announced[loop]; loop = ps_loops_get (annotation->loops, loop)->outer)
+  for (guint32 loop = all[index].loop; loop != 0 && !announced[loop];
+       loop = ps_loops_get (annotation->loops, loop)->outer)
     {
-      announced[loop] = TRUE;
-      fresh[n++] = loop;
+      guint32 head = ps_instructions_find (annotation->instructions,
+                                           ps_loops_get (annotation->loops, loop)->head);
+
+      announced[loop] = head == PS_NONE || all[head].piece == all[index].piece;
+      if (announced[loop])
+        fresh[n++] = loop;
     }
 
   while (n > 0)

@@ -9,7 +9,7 @@
 
 #define CELL_PADDING 6
 #define FAINT_FILL 0.02 /* of the heaviest row */
-#define CODE_CHARS 38   /* that columns leave to the code, as far as they can */
+#define CODE_CHARS 32   /* that columns leave to the code, as far as they can */
 
 struct _PsCostGutter
 {
