@@ -50,6 +50,14 @@ free_reading (gpointer data)
   g_free (reading);
 }
 
+static void
+start_reading (PsDebugInfo *self)
+{
+  if (self->background == NULL &&
+      ps_dwarf_image_get_packed_size (self->reading->file) >= BACKGROUND_FROM)
+    self->background = ps_background_start (read_sections, self->reading, free_reading);
+}
+
 PsDebugInfo *
 ps_debug_info_new (PsFinder *finder, PsElfFile *file)
 {
@@ -60,8 +68,11 @@ ps_debug_info_new (PsFinder *finder, PsElfFile *file)
       ps_unit_stream_start (file, !finder->options.no_cache, finder->progress.cancellable);
   self->reading = g_new0 (Reading, 1);
   *self->reading = (Reading){ ps_elf_file_ref (file), self->stream == NULL };
-  if (ps_dwarf_image_get_packed_size (file) >= BACKGROUND_FROM)
-    self->background = ps_background_start (read_sections, self->reading, free_reading);
+
+  /* The other sections would only take cores from a stream, and cached answers need none of them.
+   */
+  if (self->stream == NULL)
+    start_reading (self);
   return self;
 }
 
@@ -134,6 +145,7 @@ complete (PsDebugInfo *self, PsBinaryStatus *status, GError **error)
   g_autoptr (PsDwarfImage) supplement = read_supplement (self, status);
   PsDwarfImage *image;
 
+  start_reading (self);
   if (self->background == NULL)
     read_sections (self->reading);
   else

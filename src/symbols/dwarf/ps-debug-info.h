@@ -7,7 +7,7 @@ G_BEGIN_DECLS
 /* The DWARF of one binary, read once for any number of questions, by one thread at a time. */
 typedef struct _PsDebugInfo PsDebugInfo;
 
-/* What is large starts to be inflated at once, in the background. @finder is borrowed. */
+/* What takes longest starts to be inflated at once, in the background. @finder is borrowed. */
 PsDebugInfo *ps_debug_info_new (PsFinder *finder, PsElfFile *file);
 void ps_debug_info_free (PsDebugInfo *self);
 

@@ -282,6 +282,10 @@ run_worker (guint index, guint thread, gpointer data)
     ps_definitions_find (self->query->definitions, self->workers[0].dwarf.dwarf,
                          get_worker (self, 0)->origins, self->query->with_lines);
 
+  /* All else waits for a stream's pass, so it has a core to itself while it lasts. */
+  if (self->image->stream != NULL && index > 0 && index == ps_n_workers () - 1)
+    ps_unit_stream_wait (self->image->stream, NULL);
+
   while ((job = atomic_fetch_add (&self->next_job, 1)) < self->jobs->len)
     run_job (self, &g_array_index (self->jobs, Job, job), index);
 }

@@ -20,8 +20,7 @@
 #define MIN_RUN_SIZE (256 << 10)
 #define MAX_RUNS 1024
 #define MIN_UNIT_LENGTH 7
-#define MAX_GUESSED (96 << 20) /* kept before anyone has said which units are expected */
-#define STEP (4 << 20)         /* between looks at whether to stop */
+#define STEP (4 << 20) /* between looks at whether to stop */
 
 /* Whole units that are inflated together. It starts at `starts` and ends where the next does. */
 typedef struct
@@ -54,7 +53,7 @@ struct _PsUnitStream
   pthread_cond_t advanced;
   guint n_runs;
   gboolean ended;
-  GArray *expected; /* guint64, rising; NULL until there has been a set */
+  GArray *expected; /* guint64, rising */
 };
 
 /* Where the unit at @start ends, going by its head. One that makes no sense takes all the rest. */
@@ -99,7 +98,7 @@ is_worth_keeping (PsUnitStream *self, guint64 start, guint64 end)
   gboolean keep;
 
   pthread_mutex_lock (&self->lock);
-  keep = self->expected != NULL ? count_expected_locked (self, start, end) > 0 : end <= MAX_GUESSED;
+  keep = count_expected_locked (self, start, end) > 0;
   pthread_mutex_unlock (&self->lock);
   return keep;
 }
@@ -290,6 +289,7 @@ ps_unit_stream_start (PsElfFile *file, gboolean use_cache, GCancellable *cancell
   self->stamp = use_cache && file->build_id.size > 0 ? make_stamp (&file->status) : NULL;
   self->bytes = bytes;
   self->data = data;
+  self->expected = g_array_new (FALSE, FALSE, sizeof (guint64));
   pthread_mutex_init (&self->lock, NULL);
   pthread_cond_init (&self->advanced, NULL);
   for (guint i = 0; i < MAX_RUNS; i++)
@@ -316,7 +316,7 @@ ps_unit_stream_free (PsUnitStream *self)
   pthread_cond_destroy (&self->advanced);
   pthread_mutex_destroy (&self->lock);
   g_bytes_unref (self->bytes);
-  g_clear_pointer (&self->expected, g_array_unref);
+  g_array_unref (self->expected);
   g_free (self->stamp);
   g_clear_object (&self->cancellable);
   ps_elf_file_unref (self->file);
@@ -426,8 +426,7 @@ ps_unit_stream_expect (PsUnitStream *self, const PsAddresses *offsets)
   guint n_runs;
 
   pthread_mutex_lock (&self->lock);
-  g_clear_pointer (&self->expected, g_array_unref);
-  self->expected = g_array_new (FALSE, FALSE, sizeof (guint64));
+  g_array_set_size (self->expected, 0);
   g_array_append_vals (self->expected, offsets->values, offsets->n);
   n_runs = self->n_runs;
   pthread_mutex_unlock (&self->lock);
