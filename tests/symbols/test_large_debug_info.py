@@ -27,7 +27,7 @@ abbreviations: .byte 1, 0x11, 0, 0x1c, 0x04, 0, 0, 0
 
 # Its unit is longer than a page, and than the distance between checkpoints, before the functions come.
 BULK = "enum { " + ", ".join(f"{a}{b}{c}" for a in "abcdefghijklmnopqrstuvwxyz"
-                                       for b in range(20) for c in range(100, 200)) + " } bulk;\n"
+                             for b in range(20) for c in range(100, 200)) + " } bulk;\n"
 OTHER = "extern volatile long sink;\nvoid helper(void) { sink += 3; if (sink > 99) sink = 0; }\n"
 CALLER = "void helper(void);\n__attribute__((used)) void caller(void) { helper(); helper(); }\n"
 
