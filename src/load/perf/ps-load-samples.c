@@ -11,7 +11,7 @@
 
 #define LEAST_SHARDS 4
 #define ROWS_PER_SHARD 250000
-#define CHUNKS_PER_SHARD 512
+#define CHUNKS_PER_SHARD 768
 
 typedef struct
 {
