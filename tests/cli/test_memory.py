@@ -47,6 +47,10 @@ class Memory(harness.TestCase):
         self.assertEqual([(row["missed"], row["percent"]) for row in self.memory()["rows"]], [(False, 75), (True, 25)])
         self.assertIn("no latency weights", harness.cli("report", "--cost", "weight", self.recording, status=2).stderr)
 
+    def test_stores_do_not_lower_the_mean_of_loads(self):
+        recording = memory_samples.write(self.folder, memory_samples.LOADS[:1] + memory_samples.STORES)
+        self.assertRegex(harness.cli_text("memory", recording), r"630 .* 5\.0\n.* 10 .* —\nAll .* 640 .* 5\.0\n")
+
     def test_refusals_say_why(self):
         example = harness.SOURCE_ROOT / "data/example/example.data"
         self.assertIn("perf mem record", harness.cli("memory", example, status=1).stderr)

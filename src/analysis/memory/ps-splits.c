@@ -25,8 +25,10 @@ count_access (PsMemorySplit *self, PsMemoryRow *slots, guint64 source, guint64 l
   gboolean missed = level != PS_MEMORY_LEVEL_UNKNOWN && ps_data_source_missed (source);
   PsMemoryRow *row = &slots[2 * ((level + PS_N_MEMORY_LEVELS - 1) % PS_N_MEMORY_LEVELS) + missed];
 
-  *row = (PsMemoryRow){ level, missed, row->samples + 1, row->latency + latency };
+  *row = (PsMemoryRow){ level, missed, row->samples + 1, row->latency + latency,
+                        row->timed + (latency > 0) };
   self->samples++;
+  self->timed += latency > 0;
   self->latency += latency;
   self->tlb_misses +=
       (source >> PERF_MEM_TLB_SHIFT & (PERF_MEM_TLB_HIT | PERF_MEM_TLB_MISS)) == PERF_MEM_TLB_MISS;

@@ -18,6 +18,7 @@ typedef struct
   PsMemoryLevel level;
   gboolean missed; /* the accesses are only known to have got past that level */
   guint64 samples, latency;
+  guint64 timed; /* the samples that have a latency, which stores seldom do */
 } PsMemoryRow;
 
 typedef struct
@@ -26,7 +27,7 @@ typedef struct
   guint n_rows;
   guint64 samples, latency; /* latency is the sum of the samples' weights */
   guint64 in_callees;       /* samples of the function that are not its own, whatever the scope */
-  guint64 tlb_misses, modified_hits, locked;
+  guint64 timed, tlb_misses, modified_hits, locked;
 } PsMemorySplit;
 
 /* Whether @profile looks like one from `perf mem record`. It is quick. */

@@ -149,7 +149,7 @@ describe_latency (const PsMemoryRow *row)
   g_autofree char *label = ps_memory_row_dup_label (row);
   g_autofree char *samples = ps_format_value (row->samples, PS_UNIT_SAMPLES);
   g_autofree char *latency = ps_format_value (row->latency, PS_UNIT_CYCLES);
-  g_autofree char *mean = ps_memory_format_mean (row->latency, row->samples);
+  g_autofree char *mean = ps_memory_format_mean (row);
 
   /* Translators: a level such as “L2 cache”, “12 samples”, “3.2 k cycles” and a number. */
   return g_strdup_printf (_ ("%s\n%s, which waited %s\nMean latency in cycles: %s"), label, samples,
@@ -168,10 +168,10 @@ get_memory_value (gpointer data, guint index, guint column, PsValue *value)
     ps_value_set_real (value, ps_memory_split_get_share (split, row));
   else if (column == COLUMN_SAMPLES)
     ps_value_set_count (value, row->samples);
-  else
+  else if (row->timed > 0)
     {
-      ps_value_set_real (value, (double) row->latency / (double) row->samples);
-      value->text = ps_memory_format_mean (row->latency, row->samples);
+      ps_value_set_real (value, (double) row->latency / (double) row->timed);
+      value->text = ps_memory_format_mean (row);
     }
 
   if (value->purpose == PS_PURPOSE_TOOLTIP && split->latency > 0)

@@ -18,11 +18,11 @@ ps_memory_row_dup_label (const PsMemoryRow *row)
 }
 
 char *
-ps_memory_format_mean (guint64 latency, guint64 samples)
+ps_memory_format_mean (const PsMemoryRow *row)
 {
-  double mean = (double) latency / (double) MAX (samples, 1);
+  double mean = (double) row->latency / (double) MAX (row->timed, 1);
 
-  return g_strdup_printf ("%.*f", mean < 9.95 ? 1 : 0, mean);
+  return row->timed == 0 ? g_strdup ("—") : g_strdup_printf ("%.*f", mean < 9.95 ? 1 : 0, mean);
 }
 
 char *
@@ -74,9 +74,10 @@ static void
 get_value (gpointer data, guint index, guint column, PsValue *value)
 {
   const PsMemorySplit *split = data;
-  PsMemoryRow row = index < split->n_rows
-                        ? split->rows[index]
-                        : (PsMemoryRow){ .samples = split->samples, .latency = split->latency };
+  PsMemoryRow row = index < split->n_rows ? split->rows[index]
+                                          : (PsMemoryRow){ .samples = split->samples,
+                                                           .latency = split->latency,
+                                                           .timed = split->timed };
 
   if (column == LABEL)
     value->text = index < split->n_rows ? ps_memory_row_dup_label (&row)
@@ -86,7 +87,7 @@ get_value (gpointer data, guint index, guint column, PsValue *value)
   else if (column == SHARE)
     ps_value_set_real (value, ps_memory_split_get_share (split, &row));
   else if (column == MEAN)
-    value->text = ps_memory_format_mean (row.latency, row.samples);
+    value->text = ps_memory_format_mean (&row);
   else
     ps_value_set_count (value, column == MISSED    ? row.missed != 0
                                : column == SAMPLES ? row.samples
