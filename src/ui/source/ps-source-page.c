@@ -107,7 +107,8 @@ static GtkWidget *
 new_lines_popover (PsSourcePage *self)
 {
   PsPage *lines = ps_page_new (PS_TYPE_HOT_LINES, ps_page_get_session (PS_PAGE (self)));
-  GtkWidget *popover = g_object_new (GTK_TYPE_POPOVER, "child", lines, NULL);
+  GtkWidget *popover =
+      g_object_new (GTK_TYPE_POPOVER, "child", lines, "halign", GTK_ALIGN_END, NULL);
 
   gtk_widget_add_css_class (popover, "hot-lines");
   g_signal_connect_swapped (lines, "line-chosen", G_CALLBACK (choose_line), self);
