@@ -130,6 +130,7 @@ ps_resolver_resolve (PsResolver *self,
 
   ps_symbol_table_look_up (self->symbols, self->code, addresses, pieces);
   query = ps_naming_plan_query (addresses, pieces, detail >= PS_DETAIL_LINES);
+  query.linker_folds = linker_can_fold (layout);
   if (debug_info != NULL)
     inlines = ps_inlines_read (self->finder, debug_info, layout->path, &query, notes);
 
@@ -142,7 +143,7 @@ ps_resolver_resolve (PsResolver *self,
 
   return ps_naming_build (&query, pieces, inlines,
                           (self->finder->options.no_demangle ? PS_NAMING_MANGLED : 0) |
-                              (linker_can_fold (layout) ? PS_NAMING_LINKER_FOLDS : 0));
+                              (query.linker_folds ? PS_NAMING_LINKER_FOLDS : 0));
 }
 
 void

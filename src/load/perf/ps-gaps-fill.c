@@ -10,6 +10,13 @@ typedef struct
 
 enum
 {
+  IS_KNOWN = 1,
+  IS_THUNK = 2,
+  IS_INJECTED = 4,
+};
+
+enum
+{
   IS_CALLER = 1,
   IS_CALLEE = 2,
 };
@@ -21,6 +28,7 @@ typedef struct
   const GArray *copied_sites;
   PsIdMap edges; /* from the pair of caller and callee to one of `fillings` */
   GArray *fillings;
+  guint8 *traits;   /* for each function */
   guint8 *roles;    /* for each site */
   guint32 *numbers; /* for each stack, first its filling or PS_NONE, and then its new number */
 } Filler;
@@ -55,15 +63,27 @@ is_injected (const char *name)
          g_str_has_prefix (name, "runtime.debugCall");
 }
 
+static guint8
+get_traits (Filler *self, const PsFunction *function)
+{
+  guint8 *traits = &self->traits[function - self->profile->functions];
+
+  if (*traits == 0)
+    *traits = IS_KNOWN | (is_thunk (function->name) ? IS_THUNK : 0) |
+              (is_injected (function->name) ? IS_INJECTED : 0);
+  return *traits;
+}
+
 /* The frames of @gap that are functions of their own, innermost first. */
 static Filling
-choose_frames (const PsProfile *profile, const PsGap *gap, const guint32 *sites)
+choose_frames (Filler *self, const PsGap *gap, const guint32 *sites)
 {
+  const PsProfile *profile = self->profile;
   const PsFunction *below = get_function (profile, sites[gap->callee]);
   const PsLocation *callee = ps_profile_site_location (profile, sites[gap->callee]);
   Filling filling = { 0 };
 
-  if (is_injected (below->name) || (gap->callee_needs_name && !below->named))
+  if ((get_traits (self, below) & IS_INJECTED) || (gap->callee_needs_name && !below->named))
     return filling;
 
   for (guint i = gap->n_frames; i > 0; i--)
@@ -78,7 +98,7 @@ choose_frames (const PsProfile *profile, const PsGap *gap, const guint32 *sites)
           (function->ambiguous && gap->callee_needs_name))
         continue;
 
-      if (function == below || is_thunk (function->name) ||
+      if (function == below || (get_traits (self, function) & IS_THUNK) ||
           ((frame->needs_name || frame->needs_symbol) && !function->named) ||
           (frame->needs_symbol && (location->symbol_start != location->address || !below->named)))
         continue;
@@ -100,7 +120,7 @@ add_gap (Filler *self, const PsGap *gap, const guint32 *sites)
   if (gap->n_frames == 0 || ps_id_map_get (&self->edges, ps_pair (caller, callee)) != PS_NONE)
     return;
 
-  filling = choose_frames (self->profile, gap, sites);
+  filling = choose_frames (self, gap, sites);
   if (filling.n > 0)
     {
       ps_id_map_set (&self->edges, ps_pair (caller, callee), self->fillings->len);
@@ -225,7 +245,8 @@ ps_load_fill_gaps (PsLoad *self, const GArray *gaps)
   PsProfile *profile = self->profile;
   g_autoptr (GArray) fillings = g_array_new (FALSE, FALSE, sizeof (Filling));
   g_autofree guint8 *roles = g_new0 (guint8, profile->n_sites);
-  Filler filler = { profile, self->shards, self->copied_sites, .fillings = fillings, roles };
+  g_autofree guint8 *traits = g_new0 (guint8, profile->n_functions);
+  Filler filler = { profile, self->shards, self->copied_sites, .fillings = fillings, traits, roles };
 
   for (guint i = 0; i < gaps->len; i++)
     {

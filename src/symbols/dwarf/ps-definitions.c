@@ -74,20 +74,19 @@ is_c (Dwarf_Die *unit)
 }
 
 void
-ps_definitions_find (GHashTable *wanted, Dwarf *dwarf, PsSubprograms *origins, gboolean with_lines)
+ps_definitions_find (GHashTable *wanted, Dwarf_Die *unit, PsSubprograms *origins, gboolean with_lines)
 {
-  Dwarf_Die root, die;
+  Dwarf_Die die;
 
-  for (Dwarf_CU *unit = NULL; dwarf_get_units (dwarf, unit, &unit, NULL, NULL, &root, NULL) == 0;)
-    for (int end = is_c (&root) ? dwarf_child (&root, &die) : 1; end == 0;
-         end = dwarf_siblingof (&die, &die))
-      {
-        const char *name = dwarf_tag (&die) == DW_TAG_subprogram ? dwarf_diename (&die) : NULL;
-        PsDefinition *definition = name != NULL ? g_hash_table_lookup (wanted, name) : NULL;
+  for (int end = is_c (unit) ? dwarf_child (unit, &die) : 1; end == 0;
+       end = dwarf_siblingof (&die, &die))
+    {
+      const char *name = dwarf_tag (&die) == DW_TAG_subprogram ? dwarf_diename (&die) : NULL;
+      PsDefinition *definition = name != NULL ? g_hash_table_lookup (wanted, name) : NULL;
 
-        /* Of static functions with that name, it is the one that has rows at the address. */
-        if (definition != NULL && definition->rows->len == 0 &&
-            !dwarf_hasattr (&die, DW_AT_declaration))
-          read_definition (definition, &die, origins, with_lines);
-      }
+      /* Of static functions with that name, it is the one that has rows at the address. */
+      if (definition != NULL && definition->rows->len == 0 &&
+          !dwarf_hasattr (&die, DW_AT_declaration))
+        read_definition (definition, &die, origins, with_lines);
+    }
 }

@@ -23,7 +23,7 @@
 #define MIN_WORKERS 6
 #define BYTES_PER_WORKER (8 << 20)
 
-/* Definitions are looked for in every unit, which in more than this would take longer than all the
+/* Definitions may have to be looked for in every unit, which in more than this would take longer than all the
  * rest. Nor would the units be at hand. */
 #define DEFINITIONS_UP_TO PS_UNIT_STREAM_FROM
 
@@ -270,6 +270,28 @@ run_job (Batch *self, Job *job, guint worker_index)
     job->damaged = TRUE;
 }
 
+/* A compiler folds code within a unit, unless it works at link time: GCC calls those units
+ * "<artificial>". */
+static void
+find_definitions (Batch *self, Worker *worker)
+{
+  const PsInlinesQuery *query = self->query;
+  Dwarf *dwarf = worker->dwarf.dwarf;
+  gboolean anywhere = query->linker_folds;
+  Dwarf_Die die;
+
+  for (guint i = 0; i < self->jobs->len && !anywhere; i++)
+    if (get_unit_die (dwarf, g_array_index (self->jobs, Job, i).unit, &die))
+      {
+        anywhere = g_strcmp0 (dwarf_diename (&die), "<artificial>") == 0;
+        ps_definitions_find (query->definitions, &die, worker->origins, query->with_lines);
+      }
+
+  for (Dwarf_CU *unit = NULL;
+       anywhere && dwarf_get_units (dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
+    ps_definitions_find (query->definitions, &die, worker->origins, query->with_lines);
+}
+
 /* The search for definitions is the longest job, so it comes first. */
 static void
 run_worker (guint index, guint thread, gpointer data)
@@ -279,8 +301,7 @@ run_worker (guint index, guint thread, gpointer data)
 
   if (index == 0 && self->query->definitions != NULL &&
       ps_dwarf_image_cursor (self->image, PS_DWARF_INFO).size <= DEFINITIONS_UP_TO)
-    ps_definitions_find (self->query->definitions, self->workers[0].dwarf.dwarf,
-                         get_worker (self, 0)->origins, self->query->with_lines);
+    find_definitions (self, get_worker (self, 0));
 
   /* All else waits for a stream's pass, so it has a core to itself while it lasts. */
   if (self->image->stream != NULL && index > 0 && index == ps_n_workers () - 1)

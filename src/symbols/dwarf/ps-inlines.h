@@ -58,6 +58,7 @@ typedef struct
 {
   const PsAddresses *addresses;
   gboolean with_lines, with_callees;
+  gboolean linker_folds;   /* so that a definition may be in any unit */
   GHashTable *definitions; /* name to PsDefinition, whose answers last as the PsInlines; or NULL */
 } PsInlinesQuery;
 
