@@ -10,6 +10,7 @@
 #include "ps-format.h"
 #include "ps-event-names.h"
 #include "ps-health.h"
+#include "ps-parallel.h"
 #include "ps-query-options.h"
 #include "ps-rewrite.h"
 #include "ps-script.h"
@@ -136,10 +137,9 @@ ps_cli_load_inputs (PsCli *self, PsDetail detail, GError **error)
   return load (self, (const char *const *) self->inputs, detail, error);
 }
 
-void
-ps_cli_warn_of_doubts (const PsProfile *profile)
+static void
+warn_of (const GArray *items)
 {
-  g_autoptr (GArray) items = ps_health_check (profile);
   guint n = 0;
 
   for (guint i = 0; i < items->len; i++)
@@ -164,6 +164,14 @@ ps_cli_warn_of_doubts (const PsProfile *profile)
 }
 
 void
+ps_cli_warn_of_doubts (const PsProfile *profile)
+{
+  g_autoptr (GArray) items = ps_health_check (profile);
+
+  warn_of (items);
+}
+
+void
 ps_cli_mention_saved_query (const PsCli *self, const PsProfile *profile)
 {
   g_auto (GStrv) asked = NULL;
@@ -178,19 +186,42 @@ ps_cli_mention_saved_query (const PsCli *self, const PsProfile *profile)
     ps_cli_warn (_ ("For what the pack’s sender saw, give the options %s"), saved);
 }
 
+typedef struct
+{
+  PsProfile *profile;
+  const PsQuerySpec *spec;
+  GError **error;
+  PsSelection *selection;
+  GArray *health;
+} Selecting;
+
+static void
+select_or_check (guint index, guint worker, gpointer data)
+{
+  Selecting *self = data;
+
+  if (index == 0)
+    self->selection = ps_selection_new (self->profile, self->spec, NULL, self->error);
+  else
+    self->health = ps_health_check (self->profile);
+}
+
 PsSelection *
 ps_cli_select (PsCli *self, PsDetail detail, GError **error)
 {
   g_autoptr (PsProfile) profile =
       ps_cli_load_inputs (self, self->header_only ? PS_DETAIL_NONE : detail, error);
-  PsSelection *selection;
+  Selecting both = { profile, self->spec, error };
+  g_autoptr (GArray) health = NULL;
 
   if (profile == NULL)
     return NULL;
 
   if (self->all_by_default && (profile->has & PS_HAS_SEPARATE_EVENTS))
     ps_query_spec_set_event (self->spec, NULL);
-  if ((selection = ps_selection_new (profile, self->spec, NULL, error)) == NULL)
+  ps_parallel_for (profile->detail > PS_DETAIL_NONE && !self->quiet ? 2 : 1, select_or_check, &both);
+  health = both.health;
+  if (both.selection == NULL)
     return NULL;
 
   for (guint i = 0; i < self->spec->transforms->len; i++)
@@ -206,9 +237,9 @@ ps_cli_select (PsCli *self, PsDetail detail, GError **error)
                  _ ("This is one recording of a comparison, which the command “diff” shows."));
   ps_cli_mention_saved_query (self, profile);
 
-  if (profile->detail > PS_DETAIL_NONE && !self->quiet)
-    ps_cli_warn_of_doubts (profile);
+  if (health != NULL)
+    warn_of (health);
   if (self->header || self->header_only)
     ps_script_write_header (profile, self->out);
-  return selection;
+  return both.selection;
 }
