@@ -219,7 +219,8 @@ ps_cli_select (PsCli *self, PsDetail detail, GError **error)
 
   if (self->all_by_default && (profile->has & PS_HAS_SEPARATE_EVENTS))
     ps_query_spec_set_event (self->spec, NULL);
-  ps_parallel_for (profile->detail > PS_DETAIL_NONE && !self->quiet ? 2 : 1, select_or_check, &both);
+  ps_parallel_for (profile->detail > PS_DETAIL_NONE && !self->quiet ? 2 : 1, select_or_check,
+                   &both);
   health = both.health;
   if (both.selection == NULL)
     return NULL;

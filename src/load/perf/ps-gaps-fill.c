@@ -246,7 +246,9 @@ ps_load_fill_gaps (PsLoad *self, const GArray *gaps)
   g_autoptr (GArray) fillings = g_array_new (FALSE, FALSE, sizeof (Filling));
   g_autofree guint8 *roles = g_new0 (guint8, profile->n_sites);
   g_autofree guint8 *traits = g_new0 (guint8, profile->n_functions);
-  Filler filler = { profile, self->shards, self->copied_sites, .fillings = fillings, traits, roles };
+  Filler filler = {
+    profile, self->shards, self->copied_sites, .fillings = fillings, traits, roles
+  };
 
   for (guint i = 0; i < gaps->len; i++)
     {

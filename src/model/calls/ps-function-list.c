@@ -144,7 +144,8 @@ ps_function_list_new_hot_lines (PsSelection *selection)
   static const PsColumn columns[] = {
     { COLUMN_SELF, NULL, N_ ("Self"), PS_VALUE_PERCENT, 8, PS_COLUMN_BAR },
     { COLUMN_LINE, NULL, N_ ("Line"), PS_VALUE_TEXT, 22, PS_COLUMN_EXPANDS },
-    { COLUMN_FUNCTION, NULL, N_ ("Function"), PS_VALUE_FUNCTION, 18, PS_COLUMN_EXPANDS | PS_COLUMN_OPTIONAL },
+    { COLUMN_FUNCTION, NULL, N_ ("Function"), PS_VALUE_FUNCTION, 18,
+      PS_COLUMN_EXPANDS | PS_COLUMN_OPTIONAL },
   };
   g_autoptr (GArray) all = ps_breakdown (selection, PS_KEY_SRCLINE | PS_KEY_SYMBOL);
   GArray *sums = g_array_new (FALSE, FALSE, sizeof (PsSum));

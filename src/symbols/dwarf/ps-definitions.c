@@ -74,7 +74,10 @@ is_c (Dwarf_Die *unit)
 }
 
 void
-ps_definitions_find (GHashTable *wanted, Dwarf_Die *unit, PsSubprograms *origins, gboolean with_lines)
+ps_definitions_find (GHashTable *wanted,
+                     Dwarf_Die *unit,
+                     PsSubprograms *origins,
+                     gboolean with_lines)
 {
   Dwarf_Die die;
 

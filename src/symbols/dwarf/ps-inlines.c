@@ -23,8 +23,8 @@
 #define MIN_WORKERS 6
 #define BYTES_PER_WORKER (8 << 20)
 
-/* Definitions may have to be looked for in every unit, which in more than this would take longer than all the
- * rest. Nor would the units be at hand. */
+/* Definitions may have to be looked for in every unit, which in more than this would take longer
+ * than all the rest. Nor would the units be at hand. */
 #define DEFINITIONS_UP_TO PS_UNIT_STREAM_FROM
 
 typedef struct
