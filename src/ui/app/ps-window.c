@@ -246,6 +246,17 @@ ps_window_realize (GtkWidget *widget)
                            widget, G_CONNECT_SWAPPED);
 }
 
+/* When the focused widget has been removed, the window holds its last reference. A label that
+ * takes the focus would look at that widget after the window has let it go. */
+static gboolean
+ps_window_focus (GtkWidget *widget, GtkDirectionType direction)
+{
+  g_autoptr (GtkWidget) previous = NULL;
+
+  g_set_object (&previous, gtk_window_get_focus (GTK_WINDOW (widget)));
+  return GTK_WIDGET_CLASS (ps_window_parent_class)->focus (widget, direction);
+}
+
 static void
 restore_size (PsWindow *self)
 {
@@ -309,6 +320,7 @@ ps_window_class_init (PsWindowClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = ps_window_dispose;
   G_OBJECT_CLASS (klass)->finalize = ps_window_finalize;
+  widget_class->focus = ps_window_focus;
   widget_class->realize = ps_window_realize;
   GTK_WINDOW_CLASS (klass)->close_request = ps_window_close_request;
 
