@@ -39,6 +39,18 @@ class Processes(harness.TestCase):
                          [(0, 0), (20, 0), (21, 50)])
         self.assertEqual([row["pid"] - PID for row in self.rows(f"--pid={PID + 31}")], [0, 30, 31])
 
+    def test_starts_count_from_when_sampling_began(self):
+        run = Run(switches=False)
+        shell = run.main("sh")
+        shell.now = 1
+        early = shell.start(PID + 1, "early", process=True)
+        shell.now = early.now = 300
+        early.run("main", 10).exit()
+        shell.run("main", 20).start(PID + 2, "late", process=True).run("main", 5).exit()
+        rows = {row["name"]: row for row in self.rows(path=run.write(self.folder / "perf.data"))}
+        self.assertEqual((rows["early"]["start_ns"], ms(rows["early"]["duration_ns"]), ms(rows["late"]["start_ns"])),
+                         (None, 10, 20))
+
     def test_a_pid_that_is_used_again(self):
         run = Run(switches=False)
         shell = run.main("sh").run("main", 1)

@@ -38,16 +38,19 @@ ps_task_dup_brief_command (const PsTask *task, guint max_chars)
                           text);
 }
 
+/* perf can record forks for a while before it samples. Those count as older than the recording, so
+ * that starts agree with the timeline. */
 static void
 bound_recording (PsProcesses *self)
 {
   const PsProfile *profile = self->profile;
+  gboolean has_start;
 
-  self->start = profile->totals.first_time;
-  self->end = profile->totals.last_time;
+  ps_profile_get_span (profile, &self->start, &self->end);
+  has_start = self->start > 0 && (profile->samples.n > 0 || profile->n_switches > 0);
   for (const PsTask *task = profile->tasks; task < profile->tasks + profile->n_tasks; task++)
     {
-      if (task->start > 0 && (task->start < self->start || self->start == 0))
+      if (!has_start && task->start > 0 && (task->start < self->start || self->start == 0))
         self->start = task->start;
       self->end = MAX (self->end, task->end < G_MAXUINT64 ? task->end : task->start);
     }
@@ -85,14 +88,14 @@ gather_tasks (PsProcesses *self)
       if (id == PS_NONE || task->pid == task->tid)
         {
           /* perf starts recording its command as that starts. */
-          gboolean known = task->start > 0 || order[i].id == profile->main_task;
+          gboolean known = task->start >= MAX (self->start, 1) || order[i].id == profile->main_task;
 
           id = self->n++;
           ps_id_map_set (&latest, (guint32) task->pid, id);
           self->items[id] = (PsProcess){
             task,
             .parent = task->parent != PS_NONE ? process_of[task->parent] : PS_NONE,
-            .start = task->start > 0 ? task->start : self->start,
+            .start = MAX (task->start, self->start),
             .start_known = known,
           };
         }
