@@ -49,7 +49,7 @@ class Keyboard(window.TestCase):
         app = self.open(thread_writer.contended())
         app.show_page("heat-map")
         window.find_view(app, "Heat map.")
-        self.tab_to("Show in Stack Chart")
+        self.tab_to("Stack Chart")
         app.key("Tab", "Down")
         window.wait_for_name(app, window.find_view(app, "Heat map."), "most often in flush_log")
         app.key("Return")

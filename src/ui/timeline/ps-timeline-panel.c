@@ -110,7 +110,7 @@ claim_height (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
   if (height == 0 && gtk_widget_get_mapped (widget))
     return G_SOURCE_CONTINUE;
 
-  if (paned != NULL && height > 0)
+  if (paned != NULL && height > 0 && gtk_widget_get_mapped (widget))
     g_object_get (paned, "position-set", &moved, NULL);
   if (!moved)
     gtk_paned_set_position (
@@ -333,6 +333,15 @@ ps_timeline_panel_finalize (GObject *object)
   G_OBJECT_CLASS (ps_timeline_panel_parent_class)->finalize (object);
 }
 
+/* It may have been out of sight when its timeline came. */
+static void
+ps_timeline_panel_map (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (ps_timeline_panel_parent_class)->map (widget);
+  if (PS_TIMELINE_PANEL (widget)->timeline != NULL)
+    gtk_widget_add_tick_callback (widget, claim_height, NULL, NULL);
+}
+
 static gboolean
 ps_timeline_panel_grab_focus (GtkWidget *widget)
 {
@@ -350,6 +359,7 @@ ps_timeline_panel_class_init (PsTimelinePanelClass *klass)
   object_class->finalize = ps_timeline_panel_finalize;
   object_class->get_property = ps_timeline_panel_get_property;
   object_class->set_property = ps_timeline_panel_set_property;
+  widget_class->map = ps_timeline_panel_map;
   widget_class->grab_focus = ps_timeline_panel_grab_focus;
   page_class->applies = ps_timeline_suits;
   page_class->reset = ps_timeline_panel_reset;
