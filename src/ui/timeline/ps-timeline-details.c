@@ -119,6 +119,17 @@ ps_timeline_details_set_data (PsTimelineDetails *self, PsTimeline *timeline, PsS
   update (self);
 }
 
+/* In GTK 4.8 a label with links looks at the widget that it has taken the focus from. If that had
+ * left the window, it is freed by then. */
+static gboolean
+ps_timeline_details_focus (GtkWidget *widget, GtkDirectionType direction)
+{
+  GtkWidget *before = gtk_root_get_focus (gtk_widget_get_root (widget));
+
+  return before != NULL && gtk_widget_get_root (before) != NULL &&
+         GTK_WIDGET_CLASS (ps_timeline_details_parent_class)->focus (widget, direction);
+}
+
 static void
 ps_timeline_details_dispose (GObject *object)
 {
@@ -137,6 +148,7 @@ ps_timeline_details_class_init (PsTimelineDetailsClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = ps_timeline_details_dispose;
+  widget_class->focus = ps_timeline_details_focus;
 
   gtk_widget_class_set_template_from_resource (widget_class,
                                                PS_RESOURCE_PATH "/timeline/ps-timeline-details.ui");
