@@ -14,7 +14,7 @@
 #define DELETED " (deleted)"
 
 /* Compressed bytes of DWARF from which it pays to start inflating before it is asked for. */
-#define EARLY_FROM (1 << 20)
+#define EARLY_FROM (256 << 10)
 
 struct _PsBinary
 {
