@@ -1,6 +1,7 @@
 """Usage: screenshots.py FOLDER. Takes each screenshot that the AppStream metadata names.
 
-PAGE.png shows that page of the example, and PAGE-dark.png the same in the dark style.
+PAGE.png shows that page of the example, and PAGE-dark.png the same in the dark style. Overview has the
+critical path as its cost.
 """
 import sys
 from pathlib import Path
@@ -21,6 +22,8 @@ def main(folder):
         with window.App(window.EXAMPLE, size=size, dark=page != path.stem, accessible=False) as app:
             app.xdotool("mousemove", *window.SCREEN)
             app.show_page(page)
+            if page == "overview":
+                app.activate("win.event", "critical-path")
             app.wait(lambda: app.state("win.page") == page, f"the page {page}")
             app.screenshot(path, settle=3)
         harness.run(["mogrify", "-strip", "-quality", "95", path])
