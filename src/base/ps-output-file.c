@@ -254,10 +254,3 @@ ps_output_file_create (
     g_unlink (draft);
   return written;
 }
-
-gboolean
-ps_output_file_write (
-    const char *path, const char *input, PsWriteFunc func, gpointer data, GError **error)
-{
-  return ps_output_file_create (path, (const char *const[]){ input, NULL }, func, data, error);
-}

@@ -18,10 +18,6 @@ typedef gboolean (*PsWriteFunc) (FILE *out, gpointer data, GError **error);
 gboolean ps_output_file_create (
     const char *path, const char *const *inputs, PsWriteFunc func, gpointer data, GError **error);
 
-/* The same for one input, which may be NULL. */
-gboolean ps_output_file_write (
-    const char *path, const char *input, PsWriteFunc func, gpointer data, GError **error);
-
 /* Takes from the file that is open as @fd the access that @inputs do not give: for standard output,
  * which the shell has made. Whatever is not a file of this user is left alone. */
 void ps_output_file_restrict (int fd, const char *const *inputs);

@@ -24,7 +24,8 @@ test_killed_writer (void)
 
   if (g_test_subprocess ())
     {
-      ps_output_file_write (g_getenv ("OUTPUT"), NULL, write_and_die, NULL, NULL);
+      ps_output_file_create (g_getenv ("OUTPUT"), (const char *const[]){ NULL }, write_and_die,
+                             NULL, NULL);
       return;
     }
 

@@ -305,18 +305,6 @@ ps_dialog_close (GtkWidget *content)
 }
 
 void
-ps_show_uri (GtkWidget *parent, const char *uri)
-{
-#if GTK_CHECK_VERSION(4, 10, 0)
-  g_autoptr (GtkUriLauncher) launcher = gtk_uri_launcher_new (uri);
-
-  gtk_uri_launcher_launch (launcher, window_of (parent), NULL, NULL, NULL);
-#else
-  gtk_show_uri (window_of (parent), uri, GDK_CURRENT_TIME);
-#endif
-}
-
-void
 ps_widget_get_color (GtkWidget *widget, GdkRGBA *color)
 {
 #if GTK_CHECK_VERSION(4, 10, 0)

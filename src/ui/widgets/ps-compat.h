@@ -62,8 +62,6 @@ void ps_dialog_close (GtkWidget *content);
 /* With the dialogs inside it, where gtk_window_close() would close only the top one of those. */
 void ps_close_window (GtkWindow *window);
 
-void ps_show_uri (GtkWidget *parent, const char *uri);
-
 void ps_widget_get_color (GtkWidget *widget, GdkRGBA *color);
 void ps_widget_get_accent (GtkWidget *widget, GdkRGBA *color);
 
