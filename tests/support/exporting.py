@@ -25,7 +25,7 @@ def write_recording(folder, samples, threads=None, branches=()):
     """A recording of cpu-clock in generated code, from (stack, period) or (stack, period, thread) in time order.
 
     A stack lists names, outermost first; `threads` names each thread; every sample has the `branches`, which are
-    (from, to, mispredicted, cycles).
+    (from, to, mispredicted, cycles). Each leaves a little after where branches arrive, so that blocks have bytes.
     """
     recording = sample_writer.Recording(pid=PID, cpus=False)
     event = recording.event("cpu-clock", sample_writer.SOFTWARE, 0, sample_writer.CALLCHAIN,
@@ -34,7 +34,8 @@ def write_recording(folder, samples, threads=None, branches=()):
         recording.name_thread(PID + i, name)
     for time, (stack, period, *thread) in enumerate(samples, 1):
         chain = recording.chain(stack)
-        entries = [sample_writer.branch(recording.function(source), recording.function(target), "PM"[missed], cycles)
+        entries = [sample_writer.branch(recording.function(source) + 8, recording.function(target), "PM"[missed],
+                                        cycles)
                    for source, target, missed, cycles in branches]
         recording.sample(event, chain[1], PID + sum(thread), chain=chain, branches=entries, period=period,
                          time=time * 10**6)

@@ -72,7 +72,7 @@ class German(Sharing):
         recording = write_everything(self.folder)
         app = self.open_in_german(recording, "overview")
         app.activate("win.compare-add-before", str(write_everything(harness.scratch())))
-        for page, text in zip(PAGES, ("Teuerste Funktionen", "Bottom-up", "Umgekehrt", "Aufgerufene", "Assembler",
+        for page, text in zip(PAGES, ("Teuerste Funktionen", "Bottom-up", "Funktionen hervorheben", "Aufgerufene", "Assembler",
                                       "Nutzdaten", "Blöcke", "Insgesamt")):
             with self.subTest(page):
                 app.show_page(page)

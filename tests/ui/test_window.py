@@ -62,7 +62,9 @@ class Opening(window.TestCase):
         flags = harness.run([harness.require_tool("pkg-config"), "--cflags", "--libs", "gtk4"],
                             env={"PKG_CONFIG_PATH": None}).stdout.split()
         program = harness.compile_program(self.folder, DRAG_SOURCE, *flags, flags=())
-        app = self.start(size=(800, 600), accessible=False)
+        # GTK 4.8 leaks the X11 stream of gdk_drop_read_value_async(), in blocks whose stacks are too short to name.
+        app = self.start(size=(800, 600), accessible=False,
+                         env={"ASAN_OPTIONS": harness.environment()["ASAN_OPTIONS"] + ":detect_leaks=0"})
         source = subprocess.Popen([program, window.EXAMPLE], env=harness.environment(**app.env))
         self.addCleanup(source.wait)
         self.addCleanup(source.kill)
