@@ -152,7 +152,7 @@ class Commands(AsUser):
 
     def test_lost_records(self):
         # While perf is stopped, nothing empties its buffer.
-        self.record(f"{CLOCK} -m 1", "sh -c 'kill -STOP $PPID; framed 2 30; kill -CONT $PPID; framed 2 10'")
+        self.record(f"{CLOCK} -m 1", "sh -c 'kill -STOP $PPID; framed 2 150; kill -CONT $PPID; framed 2 10'")
         self.assertIn("800000", self.follow("lost"))
         self.assertNotIn("lost", self.health())
 

@@ -128,7 +128,9 @@ class PageFaults(harness.TestCase):
     def test_libraries_statics_and_mappings(self):
         library = harness.compile_program(self.folder, LIBRARY, "-shared", "-fPIC", name="libcache.so")
         program = harness.compile_program(self.folder, FAULTS, "-O0", "-fPIE", "-pie", library)
-        recording = harness.record(self.folder, [program], "-e", "page-faults:u", "-c", "1", "-d")
+        # Meson's setting would make malloc() touch the pages first.
+        recording = harness.record(self.folder, [program], "-e", "page-faults:u", "-c", "1", "-d",
+                                   env={"MALLOC_PERTURB_": None})
 
         def sums(by, *options):
             found = harness.cli_json("memory", "--by", by, *options, recording)["rows"]
