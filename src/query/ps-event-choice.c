@@ -34,6 +34,14 @@ ps_event_name_shorten (const char *name)
   g_auto (GStrv) terms = g_strv_length (parts) == 3 ? g_strsplit (parts[1], ",", -1) : NULL;
   g_autoptr (GString) kept = g_string_new (NULL);
 
+  if (g_str_has_prefix (name, "mem:0x0"))
+    {
+      const char *address = name + strlen ("mem:0x");
+
+      while (address[0] == '0' && g_ascii_isxdigit (address[1]))
+        address++;
+      return g_strconcat ("mem:0x", address, NULL);
+    }
   if (terms == NULL)
     return g_strdup (name);
 

@@ -12,6 +12,8 @@ test_shorten (void)
     { "sched:sched_switch/period=1/", "sched:sched_switch" },
     { "cycles:u", "cycles:u" },
     { "mem:0x1000/8:w", "mem:0x1000/8:w" },
+    { "mem:0x0000000000404080/8:w", "mem:0x404080/8:w" },
+    { "mem:0x00", "mem:0x0" },
     { "", "" },
   };
 

@@ -7,6 +7,7 @@
 
 #include "ps-site-text.h"
 #include "ps-data-source.h"
+#include "ps-event-choice.h"
 #include "ps-format.h"
 #include "ps-timeline.h"
 
@@ -383,7 +384,7 @@ ps_sample_details_outline (const PsProfile *profile,
     }
 
   self->title =
-      samples == &profile->samples ? g_strdup (title) : g_strconcat (title, " · ", length, NULL);
+      samples == &profile->samples ? ps_event_name_shorten (title) : g_strconcat (title, " · ", length, NULL);
   if (thread->tid < 0)
     self->subtitle = g_strdup (thread->comm);
   else if (samples->time[row] != 0)
