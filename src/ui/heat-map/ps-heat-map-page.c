@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "ps-chart-text.h"
+#include "ps-code-label.h"
 #include "ps-feature.h"
 #include "ps-format.h"
 #include "ps-heat-view.h"
@@ -135,6 +136,7 @@ new_cause_row (const PsUnusual *unusual, guint32 cause)
                     "tooltip-text", _ ("Select the Next Time That It Happened"), NULL);
 
   ps_legend_add (content, PS_SWATCH_FILL, &color, "");
+  ps_widget_keep_units (label);
   gtk_box_append (content, label);
   gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL, text, -1);
   gtk_actionable_set_action_target (GTK_ACTIONABLE (button), "u", cause);

@@ -2,6 +2,7 @@
 
 #include "ps-finding-card.h"
 
+#include "ps-code-label.h"
 #include "ps-feature.h"
 #include "ps-properties.h"
 #include "ps-source-link.h"
@@ -96,4 +97,5 @@ static void
 ps_finding_card_init (PsFindingCard *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  ps_widget_keep_units (GTK_WIDGET (self));
 }

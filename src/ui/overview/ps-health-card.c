@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-code-label.h"
 #include "ps-command-line.h"
 #include "ps-compat.h"
 #include "ps-feature.h"
@@ -98,4 +99,5 @@ static void
 ps_health_card_init (PsHealthCard *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  ps_widget_keep_units (GTK_WIDGET (self));
 }

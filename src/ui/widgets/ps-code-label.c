@@ -14,6 +14,54 @@ ps_wrapping_label_new (const char *text)
                        (int) MIN (g_utf8_strlen (text, -1) / 2, MIN_CHARS), NULL);
 }
 
+/* A no-break space would do, but the same texts go to terminals, files and the clipboard. */
+static void
+join_units (GtkLabel *label)
+{
+  static GRegex *quantity;
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+  g_autoptr (GMatchInfo) match = NULL;
+
+  if (quantity == NULL)
+    quantity = g_regex_new ("\\d (%|[mµn]?s\\b)", 0, 0, NULL);
+
+  for (g_regex_match (quantity, gtk_label_get_text (label), 0, &match);
+       g_match_info_matches (match); g_match_info_next (match, NULL))
+    {
+      PangoAttribute *whole = pango_attr_allow_breaks_new (FALSE);
+      int start, end;
+
+      g_match_info_fetch_pos (match, 0, &start, &end);
+      whole->start_index = start;
+      whole->end_index = end;
+      pango_attr_list_insert (attributes, whole);
+    }
+  gtk_label_set_attributes (label, attributes);
+}
+
+void
+ps_widget_keep_units (GtkWidget *top)
+{
+  g_autoptr (GPtrArray) widgets = g_ptr_array_new ();
+
+  g_ptr_array_add (widgets, top);
+  for (guint i = 0; i < widgets->len; i++)
+    {
+      gpointer widget = widgets->pdata[i];
+
+      for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+           child = gtk_widget_get_next_sibling (child))
+        g_ptr_array_add (widgets, child);
+
+      if (GTK_IS_LABEL (widget) && gtk_label_get_wrap (widget) &&
+          gtk_label_get_attributes (widget) == NULL)
+        {
+          g_signal_connect (widget, "notify::label", G_CALLBACK (join_units), NULL);
+          join_units (widget);
+        }
+    }
+}
+
 void
 ps_label_wrap_as_code (GtkLabel *label)
 {
@@ -25,7 +73,9 @@ ps_label_wrap_as_code (GtkLabel *label)
 
   for (gsize start = 0, end; text[start] != '\0'; start = end)
     {
-      end = start + strcspn (text + start, " ,/\n");
+      /* The "./" of a path stays with its first name. */
+      end = start + strspn (text + start, "./");
+      end += strcspn (text + end, " ,/\n");
       if (text[end] == ',' || text[end] == '/')
         end++;
 

@@ -7,6 +7,10 @@ G_BEGIN_DECLS
 /* A label that wraps between words, or within one that is too long. */
 GtkWidget *ps_wrapping_label_new (const char *text);
 
+/* The wrapping labels that are in @top now, or @top itself, will not end a line between a number
+ * and its unit, whatever text they get. Labels that have attributes are left alone. */
+void ps_widget_keep_units (GtkWidget *top);
+
 /* For a wrapping label that holds a command or terms: keeps it left to right, and breaks its lines
  * only after a space, comma or slash where it can. Call it once the text is set. */
 void ps_label_wrap_as_code (GtkLabel *label);

@@ -2,6 +2,7 @@
 
 #include "ps-page.h"
 
+#include "ps-code-label.h"
 #include "ps-command-line.h"
 #include "ps-panes.h"
 #include "ps-properties.h"
@@ -120,7 +121,12 @@ static gboolean
 ps_page_grab_focus (GtkWidget *widget)
 {
   PsPagePrivate *priv = ps_page_get_instance_private (PS_PAGE (widget));
+  GtkRoot *root = gtk_widget_get_root (widget);
+  g_autoptr (GtkWidget) previous = NULL;
 
+  /* A selectable label looks at the widget that had the focus, which may have been removed. */
+  if (root != NULL)
+    g_set_object (&previous, gtk_root_get_focus (root));
   if (priv->table != NULL && gtk_widget_get_mapped (GTK_WIDGET (priv->table)))
     return gtk_widget_grab_focus (GTK_WIDGET (priv->table));
   if (GTK_WIDGET_CLASS (ps_page_parent_class)->grab_focus (widget))
@@ -168,7 +174,10 @@ ps_page_init (PsPage *self)
 PsPage *
 ps_page_new (GType type, PsSession *session)
 {
-  return g_object_new (type, "session", session, NULL);
+  PsPage *self = g_object_new (type, "session", session, NULL);
+
+  ps_widget_keep_units (GTK_WIDGET (self));
+  return self;
 }
 
 gboolean
