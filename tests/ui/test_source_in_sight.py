@@ -1,4 +1,4 @@
-"""What the Source page shows under the pointer."""
+"""What the Source page has in sight."""
 import harness
 import window
 
@@ -32,6 +32,16 @@ class InSight(window.TestCase):
         app.click((x + width // 2, y + height // 4))
         app.wait(lambda: text.caretOffset != before, "the cursor to move")
         self.assertIn(HOT_LINE - text.getText(0, text.caretOffset).count("\n"), range(30))
+
+    def test_assembly_gets_the_room_when_there_are_no_lines(self):
+        harness.require_tool("objdump")
+        program = harness.compile_program(self.folder, "int main(void) { for (volatile int i = 0; i < 1e8;) i++; }",
+                                          flags=("-g0",))
+        app = self.start(harness.record(self.folder, [program], "-e", "cpu-clock:u"), size=(800, 720))
+        app.show_page("source")
+        app.wait_for_text("has no line information")
+        source, assembly = app.find("Source code"), app.find("Disassembly")
+        app.wait(lambda: app.box(assembly)[3] > 3 * app.box(source)[3], "the room")
 
 
 if __name__ == "__main__":

@@ -141,7 +141,7 @@ ps_waits_table_new (PsProfile *profile, const PsWaitPlace *places, guint n_place
     { PS_WAITS_KEY_COUNT, "count", N_ ("Count"), PS_VALUE_COUNT, 7, PS_COLUMN_SORTS | optional },
     { PS_WAITS_KEY_LONGEST, "max_ns", N_ ("Longest"), PS_VALUE_AMOUNT, 8,
       PS_COLUMN_SORTS | optional, PS_UNIT_NANOSECONDS },
-    { COLUMN_REASON, "reason", N_ ("Reason"), PS_VALUE_TEXT, 11 },
+    { COLUMN_REASON, "reason", N_ ("Reason"), PS_VALUE_TEXT, 11, PS_COLUMN_EXPANDS },
     { COLUMN_FUNCTION, "symbol", N_ ("Waited In"), PS_VALUE_FUNCTION, 13, PS_COLUMN_EXPANDS },
     { COLUMN_THREAD, "comm", N_ ("Thread"), PS_VALUE_TEXT, 12, last },
     { COLUMN_LOCK, "lock", N_ ("Lock"), PS_VALUE_TEXT, 15, optional },

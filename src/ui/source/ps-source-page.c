@@ -168,6 +168,12 @@ change_syntax (GSimpleAction *action, GVariant *state, gpointer data)
   g_settings_set_value (ps_settings_get (), "assembly-syntax", state);
 }
 
+static gboolean
+has_only_assembly (PsSourcePage *self, gboolean has_file, PsCodeText *assembly)
+{
+  return !has_file && assembly != NULL;
+}
+
 /* The view that had the focus last, or else the one that has something to show. */
 static PsCodeView *
 get_active_view (PsSourcePage *self)
@@ -322,6 +328,7 @@ ps_source_page_class_init (PsSourcePageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, PsSourcePage, function_button);
   gtk_widget_class_bind_template_child (widget_class, PsSourcePage, lines_button);
   gtk_widget_class_bind_template_callback (widget_class, shorten);
+  gtk_widget_class_bind_template_callback (widget_class, has_only_assembly);
   gtk_widget_class_bind_template_callback (widget_class, on_view_entered);
 
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_g, GDK_CONTROL_MASK, "source.colder",

@@ -9,7 +9,7 @@ struct _PsPanes
   GtkPaned *paned;
   double shares[2]; /* by GtkOrientation */
   guint end_width;
-  gboolean allocating;
+  gboolean start_small, allocating;
 };
 
 G_DEFINE_FINAL_TYPE (PsPanes, ps_panes, PS_TYPE_BREAKPOINT)
@@ -39,6 +39,7 @@ on_moved (PsPanes *self)
   if (self->allocating || room <= 0)
     return;
 
+  self->start_small = FALSE;
   self->shares[orientation] = (double) end / room;
   if (orientation == GTK_ORIENTATION_HORIZONTAL && self->end_width > 0)
     self->end_width = MAX (end, 1);
@@ -62,7 +63,7 @@ ps_panes_resize (PsBreakpoint *breakpoint, int width, int height)
                 ? (int) self->end_width
                 : (int) (room * self->shares[orientation]);
 
-  gtk_paned_set_position (self->paned, MAX (room - end, 0));
+  gtk_paned_set_position (self->paned, self->start_small ? 0 : MAX (room - end, 0));
 }
 
 static GtkWidget *
@@ -113,6 +114,19 @@ set_end_width (PsPanes *self, guint width)
   self->end_width = ps_scale_to_text (GTK_WIDGET (self), width);
 }
 
+static gboolean
+get_start_small (PsPanes *self)
+{
+  return self->start_small;
+}
+
+static void
+set_start_small (PsPanes *self, gboolean small)
+{
+  self->start_small = small;
+  gtk_widget_queue_allocate (GTK_WIDGET (self));
+}
+
 static void
 ps_panes_class_init (PsPanesClass *klass)
 {
@@ -123,6 +137,7 @@ ps_panes_class_init (PsPanesClass *klass)
       klass, { "start-child", GTK_TYPE_WIDGET, get_start_child, set_start_child, .by_hand = TRUE },
       { "end-child", GTK_TYPE_WIDGET, get_end_child, set_end_child, .by_hand = TRUE },
       { "share", G_TYPE_DOUBLE, get_share, set_share, .by_hand = TRUE },
+      { "start-small", G_TYPE_BOOLEAN, get_start_small, set_start_small, .by_hand = TRUE },
       { "end-width", G_TYPE_UINT, get_end_width, set_end_width, .by_hand = TRUE });
 }
 
