@@ -71,7 +71,7 @@ class Keyboard(window.TestCase):
         window.wait_for_name(app, window.find_view(app, "Histogram of span lengths"), ": 4 spans$")
         app.key("Tab", "Return")
         self.wait_for_page("flame-graph")
-        app.wait_for_text("54.0")
+        app.wait_for_text("0.3840–0.4380 s")
 
 
 if __name__ == "__main__":

@@ -80,7 +80,8 @@ PsTable *
 ps_span_table_new (PsProfile *profile, PsSpans *spans, guint limit, guint64 origin)
 {
   static const PsColumn columns[] = {
-    { SPAN_DURATION, "duration_ns", N_ ("Duration"), PS_VALUE_AMOUNT, 12, PS_COLUMN_BAR | PS_COLUMN_EXPANDS, NS },
+    { SPAN_DURATION, "duration_ns", N_ ("Duration"), PS_VALUE_AMOUNT, 12,
+      PS_COLUMN_BAR | PS_COLUMN_EXPANDS, NS },
     { SPAN_WAITING, "waiting_ns", N_ ("Waiting"), PS_VALUE_AMOUNT, 9,
       PS_COLUMN_OPTIONAL | PS_COLUMN_GOES_LAST, NS },
     { SPAN_START, "start_ns", N_ ("Start"), PS_VALUE_TIME, 14,

@@ -383,8 +383,8 @@ ps_sample_details_outline (const PsProfile *profile,
       g_array_set_clear_func (self->parts[i].lines, clear_line);
     }
 
-  self->title =
-      samples == &profile->samples ? ps_event_name_shorten (title) : g_strconcat (title, " · ", length, NULL);
+  self->title = samples == &profile->samples ? ps_event_name_shorten (title)
+                                             : g_strconcat (title, " · ", length, NULL);
   if (thread->tid < 0)
     self->subtitle = g_strdup (thread->comm);
   else if (samples->time[row] != 0)
