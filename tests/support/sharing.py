@@ -17,8 +17,9 @@ class Sharing(window.TestCase):
         app = self.app
         app.has_shown_chooser = True
         app.focus(f"^{title}$")
-        app.key("ctrl+a")
-        app.type(str(path))
+        app.fill_chooser(f"^{title}$", f"{path.parent}/")
+        app.key("End")
+        app.type(path.name)
         app.key("Return")
         if replace:
             app.press("Replace")

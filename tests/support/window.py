@@ -336,24 +336,29 @@ class App:
     def type(self, text):
         self.xdotool("type", "--delay", 20, "--", text)
 
+    def _chooser_nodes(self, title):
+        return [node for top in self.root() if top and re.search(title, top.name)
+                for node in walk(top, into_tables=False)]
+
+    def fill_chooser(self, title, text):
+        """A typed path has GTK list each folder on the way, and it trips over one that it has not finished."""
+        entry = self.wait(lambda: [node for node in self._chooser_nodes(title)
+                                   if "EditableText" in node.get_interfaces()], "the chooser's entry")[0]
+        entry.queryEditableText().setTextContents(text)
+
     def choose_path(self, title, path):
         """Opens `path` in the file chooser whose title matches."""
         def has(state, node):
             node.clearCache()
             return node.getState().contains(state)
 
-        def nodes():
-            return [node for top in self.root() if top and re.search(title, top.name)
-                    for node in walk(top, into_tables=False)]
         self.has_shown_chooser = True
         self.focus(title)
-        self.wait(nodes, "the chooser")
+        self.wait(lambda: self._chooser_nodes(title), "the chooser")
         self.key("ctrl+l")
-        entry = self.wait(lambda: [node for node in nodes() if "EditableText" in node.get_interfaces()],
-                          "the chooser's entry")[0]
-        entry.queryEditableText().setTextContents(str(path))
+        self.fill_chooser(title, str(path))
         # Return does nothing until the chooser has noticed the path.
-        self.wait(lambda: any(has(self.atspi.STATE_SENSITIVE, node) for node in nodes()
+        self.wait(lambda: any(has(self.atspi.STATE_SENSITIVE, node) for node in self._chooser_nodes(title)
                               if _is_named(node, "Open") and "button" in node.getRoleName()), "the path to count")
         self.key("Return")
         self.wait(lambda: not self.x_windows(title), "the chooser to go")
