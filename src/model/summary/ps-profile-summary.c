@@ -165,8 +165,10 @@ list_events (PsProfileSummary *self)
                  profile->events[choice->event].unit);
     }
 
+  /* perf adds its dummy event unasked, to carry the other records. */
   for (guint32 i = 0; i < profile->n_events && profile->n_events <= MOST_EVENTS; i++)
-    if (profile->events[i].total.samples == 0)
+    if (profile->events[i].total.samples == 0 &&
+        !g_str_has_prefix (profile->events[i].name, "dummy"))
       {
         g_autofree char *key = g_strdup_printf ("%u", i);
 

@@ -11,6 +11,7 @@
 #include "ps-compat.h"
 #include "ps-event-details.h"
 #include "ps-event-view.h"
+#include "ps-format.h"
 #include "ps-window.h"
 
 #define WIDTH 980
@@ -157,13 +158,14 @@ update_status (PsEventBrowser *self)
 {
   guint n_found = g_list_model_get_n_items (G_LIST_MODEL (self->model));
   g_autofree char *text = ps_event_ticks_dup_summary (self->ticks);
+  g_autofree char *count = ps_format_count (n_found);
   gboolean has_ticks = text != NULL, can_sample = ps_event_ticks_can_sample (self->ticks);
 
   if (ps_event_catalog_get_catalog (self->model) == NULL)
     text = g_strdup (_ ("Reading catalogs…"));
   else if (!has_ticks)
-    text = g_strdup_printf (ngettext ("%u event or metric", "%u events and metrics", n_found),
-                            n_found);
+    text =
+        g_strdup_printf (ngettext ("%s event or metric", "%s events and metrics", n_found), count);
 
   gtk_label_set_text (self->status, text);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "events.clear", has_ticks);
