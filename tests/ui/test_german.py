@@ -72,8 +72,8 @@ class German(Sharing):
         recording = write_everything(self.folder)
         app = self.open_in_german(recording, "overview")
         app.activate("win.compare-add-before", str(write_everything(harness.scratch())))
-        for page, text in zip(PAGES, ("Teuerste Funktionen", "Bottom-up", "Funktionen hervorheben", "Aufgerufene", "Assembler",
-                                      "Nutzdaten", "Blöcke", "Insgesamt")):
+        for page, text in zip(PAGES, ("Teuerste Funktionen", "Bottom-up", "Funktionen hervorheben", "Aufgerufene",
+                                      "Assembler", "Nutzdaten", "Blöcke", "Insgesamt")):
             with self.subTest(page):
                 app.show_page(page)
                 app.wait_for_text(text)

@@ -42,7 +42,7 @@ class Keyboard(window.TestCase):
         # The legend stays, however little room there is.
         app.activate("win.event", "critical-path")
         app.show_page("flame-graph")
-        x, _, width, _ = app.box(app.find("Own code", "label"))
+        x, _, width, _ = app.box(app.find("My code", "label"))
         self.assertLess(x + width, NARROW[0])
 
     def test_from_the_heat_map_to_the_stack_chart_and_out_of_its_zoom(self):

@@ -155,8 +155,8 @@ report (PsSearch *self, guint64 from, guint64 to, double several)
                                       thread->comm);
   finding->detail = g_strdup_printf (
       /* Translators: a thread, a duration, and a mean number of threads */
-      _ ("It is %s, starting at %s. Elsewhere %.1f threads are busy. Divide that work, or start "
-         "it earlier."),
+      _ ("%s works alone from %s on. The rest of the run keeps %.1f threads busy on average. "
+         "Divide that work, or start it earlier."),
       who, offset, several);
 }
 

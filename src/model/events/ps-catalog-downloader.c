@@ -182,11 +182,11 @@ dup_origin (const PsCatalog *catalog)
       catalog->model != NULL ? g_hash_table_lookup (catalog->origins, catalog->model->name) : NULL;
 
   if (catalog->stand_in != NULL)
-    return g_strdup_printf (_ ("Now using that of %s"), catalog->stand_in->title);
+    return g_strdup_printf (_ ("Using the catalog of %s"), catalog->stand_in->title);
   if (g_strcmp0 (origin, "perf") == 0)
-    return g_strdup (_ ("Now using that of the installed perf"));
+    return g_strdup (_ ("Using the installed perf’s catalog"));
   if (origin != NULL)
-    return g_strdup_printf (_ ("Now using “%s”"), origin);
+    return g_strdup_printf (_ ("Using “%s”"), origin);
   return g_strdup (catalog->n_files == 0 ? _ ("No catalog on this computer")
                                          : _ ("Not downloaded"));
 }

@@ -12,7 +12,7 @@ static const struct
   const char *label;
   guint32 light[2], dark[2];
 } kinds[PS_N_FLAME_KINDS] = {
-  [PS_FLAME_OWN] = { N_ ("Own code"), { 0xffa95e, 0xfbcf66 }, { 0xe88d43, 0xdfae4a } },
+  [PS_FLAME_OWN] = { N_ ("My code"), { 0xffa95e, 0xfbcf66 }, { 0xe88d43, 0xdfae4a } },
   [PS_FLAME_LIBRARY] = { N_ ("Libraries"), { 0x8dbbf2, 0xa5d3f0 }, { 0x6a9fe0, 0x74b3d6 } },
   [PS_FLAME_KERNEL] = { N_ ("Kernel"), { 0xcfa3e6, 0xd3bdf2 }, { 0xb783d4, 0xab92de } },
   [PS_FLAME_JIT] = { N_ ("JIT"), { 0x7fd9a0, 0xb0e394 }, { 0x55b87c, 0x86bf68 } },

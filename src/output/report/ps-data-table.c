@@ -243,8 +243,8 @@ get_touch_value (gpointer data, guint row, guint column, PsValue *value)
   else if (column == ACCESS)
     value->text = g_strdup (ps_data_tally_describe_kinds (&touch->tally));
   else if (column == THREAD)
-    value->text = g_strdup_printf ("%s %d", thread->comm[0] == ':' ? thread->process : thread->comm,
-                                   thread->tid);
+    value->text = g_strdup_printf (
+        "%s (%d)", thread->comm[0] == ':' ? thread->process : thread->comm, thread->tid);
   else if (column == FUNCTION)
     ps_value_set_function (value, profile, touch->frame->function, FALSE);
   else

@@ -144,7 +144,7 @@ ps_waits_table_new (PsProfile *profile, const PsWaitPlace *places, guint n_place
     { COLUMN_REASON, "reason", N_ ("Reason"), PS_VALUE_TEXT, 11, PS_COLUMN_EXPANDS },
     { COLUMN_FUNCTION, "symbol", N_ ("Waited In"), PS_VALUE_FUNCTION, 13, PS_COLUMN_EXPANDS },
     { COLUMN_THREAD, "comm", N_ ("Thread"), PS_VALUE_TEXT, 12, last },
-    { COLUMN_LOCK, "lock", N_ ("Lock"), PS_VALUE_TEXT, 15, optional },
+    { COLUMN_LOCK, "lock", N_ ("Lock"), PS_VALUE_TEXT, 15, last },
     { COLUMN_WAKER, "waker", N_ ("Ended By"), PS_VALUE_FUNCTION, 13, PS_COLUMN_EXPANDS | last },
     { COLUMN_MEANWHILE, "meanwhile", N_ ("Meanwhile"), PS_VALUE_FUNCTION, 13,
       PS_COLUMN_EXPANDS | optional },

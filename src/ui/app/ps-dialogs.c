@@ -22,9 +22,9 @@ void
 ps_show_about (GtkWindow *parent)
 {
   show_about (parent, "application-name", _ ("Perfscope"), "application-icon", APP_ID, "version",
-              PACKAGE_VERSION, "comments", _ ("See where the cost of a perf recording went"),
-              "license-type", GTK_LICENSE_GPL_3_0, "translator-credits", _ ("translator-credits"),
-              NULL);
+              PACKAGE_VERSION, "comments", _ ("Find out why a program is slow"), "developer-name",
+              _ ("The Perfscope contributors"), "license-type", GTK_LICENSE_GPL_3_0,
+              "translator-credits", _ ("translator-credits"), NULL);
 }
 
 /* Two combinations side by side are too wide for a narrow window. */

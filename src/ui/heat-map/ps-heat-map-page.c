@@ -44,7 +44,7 @@ on_view_changed (PsHeatMapPage *self)
 {
   g_autofree char *text = ps_heat_view_describe (self->view);
 
-  gtk_label_set_text (self->status, text != NULL ? text : _ ("Drag to select a time range"));
+  gtk_label_set_text (self->status, text != NULL ? text : _ ("Point at a cell to see its cost"));
 }
 
 static void

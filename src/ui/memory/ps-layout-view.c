@@ -137,6 +137,7 @@ static void
 add_slot (Filling *self, guint index)
 {
   const PsSlot *slot = ps_data_detail_get_slot (self->detail, index);
+  g_autofree char *name = ps_slot_dup_name (slot);
   guint64 size = slot->end - slot->start;
   guint head =
       MIN (size, (self->width - (self->detail->origin + slot->start) % self->width) % self->width);
@@ -147,8 +148,11 @@ add_slot (Filling *self, guint index)
 
   for (guint i = 0; i < G_N_ELEMENTS (lengths); i++)
     if (lengths[i] > 0)
-      add_piece (self, i == longest ? new_button (self, index) : adw_bin_new (), slot, offsets[i],
-                 lengths[i]);
+      add_piece (self,
+                 i == longest ? new_button (self, index)
+                              : g_object_new (ADW_TYPE_BIN, "child",
+                                              new_label (name, PANGO_ELLIPSIZE_START, TRUE), NULL),
+                 slot, offsets[i], lengths[i]);
 }
 
 static void

@@ -217,10 +217,11 @@ ps_samples_page_load_type (PsSamplesPage *self, const char *file_and_type)
 void
 ps_samples_page_choose_type (PsSamplesPage *self)
 {
+  const char *type = NULL;
   g_autofree char *path =
-      self->type_option != NULL ? ps_type_option_split (self->type_option, NULL) : NULL;
+      self->type_option != NULL ? ps_type_option_split (self->type_option, &type) : NULL;
 
-  ps_type_chooser_present (GTK_WIDGET (self), path, set_type);
+  ps_type_chooser_present (GTK_WIDGET (self), path, type, set_type);
 }
 
 /* The page */

@@ -27,6 +27,7 @@ struct _PsTypeChooser
   PsTypeChosenFunc func;
   PsWorker *worker;
   char *path;
+  char *current; /* the type that is in use, or NULL */
   PsTypeFile *file;
   GArray *matches; /* entries of the file */
 };
@@ -105,7 +106,7 @@ show_matches (PsTypeChooser *self)
     {
       const char *name = ps_type_file_get_entry (self->file, i)->name;
 
-      if (strcmp (name, text) == 0)
+      if (g_strcmp0 (name, *text != '\0' ? text : self->current) == 0)
         best = self->matches->len;
       if (strcasestr (name, text) != NULL)
         g_array_append_val (self->matches, i);
@@ -221,6 +222,7 @@ ps_type_chooser_finalize (GObject *object)
   ps_worker_free (self->worker);
   ps_clear_later (&self->file, ps_type_file_free);
   g_array_unref (self->matches);
+  g_free (self->current);
   g_free (self->path);
 
   G_OBJECT_CLASS (ps_type_chooser_parent_class)->finalize (object);
@@ -257,12 +259,16 @@ ps_type_chooser_init (PsTypeChooser *self)
 }
 
 void
-ps_type_chooser_present (GtkWidget *parent, const char *path, PsTypeChosenFunc func)
+ps_type_chooser_present (GtkWidget *parent,
+                         const char *path,
+                         const char *type,
+                         PsTypeChosenFunc func)
 {
   PsTypeChooser *self = g_object_new (PS_TYPE_TYPE_CHOOSER, NULL);
 
   g_set_weak_pointer (&self->parent, parent);
   self->func = func;
+  self->current = g_strdup (type);
 
   if (path != NULL)
     open_path (self, path);

@@ -17,6 +17,9 @@ typedef void (*PsTypeChosenFunc) (GtkWidget *parent,
 
 /* A dialog that lists the structs of an ELF file. It starts with the file at @path, or asks for one
  * when that is NULL. */
-void ps_type_chooser_present (GtkWidget *parent, const char *path, PsTypeChosenFunc func);
+void ps_type_chooser_present (GtkWidget *parent,
+                              const char *path,
+                              const char *type,
+                              PsTypeChosenFunc func);
 
 G_END_DECLS

@@ -146,16 +146,14 @@ on_code_toggled (PsPackDialog *self)
 {
   static const PsJob job = { find_code, show_code, code_search_free,
                              (GDestroyNotify) ps_enclosed_code_unref };
-  GtkRoot *root = gtk_widget_get_root (GTK_WIDGET (self));
   gboolean lacks;
   CodeSearch *search;
 
   if (self->request == NULL || self->window == NULL)
     return;
 
-  /* Where the dialog is a window of its own, it does not fit itself to the list unasked. */
-  if (root != GTK_ROOT (self->window))
-    gtk_window_set_default_size (GTK_WINDOW (root), DIALOG_WIDTH, -1);
+  if (gtk_widget_get_root (GTK_WIDGET (self)) != NULL)
+    ps_dialog_fit_height (GTK_WIDGET (self), DIALOG_WIDTH);
 
   lacks = gtk_check_button_get_active (self->code) && self->request->enclosures->code == NULL;
 

@@ -13,7 +13,7 @@
 #define TICK_PIXELS 100
 #define SAMPLE_PIXELS 6 /* between samples, from which on each is marked */
 #define SAMPLE_MARK_HEIGHT 4
-#define SLIVER_FADE 0.45f
+#define SLIVER_FADE 0.2f
 #define LEAST_UNUSUAL_WIDTH 3
 #define N_FILLS 512
 

@@ -77,7 +77,8 @@ ps_timeline_view_format_scale (PsTimelineView *self, guint32 id, double value)
     return ps_format_value (value, self->bins->unit);
 
   value /= (double) self->bins->binning.step;
-  return g_strdup_printf (ngettext ("%.0f thread", "%.0f threads", lround (value)), value);
+  return g_strdup_printf (ngettext ("up to %.0f thread", "up to %.0f threads", lround (value)),
+                          value);
 }
 
 static char *

@@ -23,7 +23,7 @@ join_units (GtkLabel *label)
   g_autoptr (GMatchInfo) match = NULL;
 
   if (quantity == NULL)
-    quantity = g_regex_new ("\\d (%|[mµn]?s\\b)", 0, 0, NULL);
+    quantity = g_regex_new ("\\d (%|[mµn]?s\\b)|(?<!\\S)-[a-z]\\b", 0, 0, NULL);
 
   for (g_regex_match (quantity, gtk_label_get_text (label), 0, &match);
        g_match_info_matches (match); g_match_info_next (match, NULL))

@@ -243,8 +243,13 @@ ps_dialog_present (
 #if ADW_CHECK_VERSION(1, 5, 0)
   if (modal)
     {
+      /* A sheet is narrower than @width, for which its height would be measured. */
+      gboolean is_sheet =
+          parent != NULL && gtk_widget_get_width (GTK_WIDGET (window_of (parent))) <= 450;
+
       adw_dialog_present (g_object_new (ADW_TYPE_DIALOG, "child", overlay, "title", title,
-                                        "content-width", width, "content-height", height, NULL),
+                                        "content-width", width, "content-height", height,
+                                        "follows-content-size", is_sheet && height < 0, NULL),
                           parent);
       return;
     }
@@ -263,6 +268,17 @@ ps_dialog_present (
                                                         gtk_named_action_new ("window.close")));
   gtk_widget_add_controller (GTK_WIDGET (window), keys);
   gtk_window_present (window);
+}
+
+void
+ps_dialog_fit_height (GtkWidget *content, int width)
+{
+#if ADW_CHECK_VERSION(1, 5, 0)
+  adw_dialog_set_content_height (ADW_DIALOG (gtk_widget_get_ancestor (content, ADW_TYPE_DIALOG)),
+                                 -1);
+#else
+  gtk_window_set_default_size (window_of (content), width, -1);
+#endif
 }
 
 void

@@ -59,6 +59,9 @@ void ps_dialog_present (GtkWidget *parent,
                         gboolean modal);
 void ps_dialog_close (GtkWidget *content);
 
+/* A modal dialog does not fit itself to changed content unasked. */
+void ps_dialog_fit_height (GtkWidget *content, int width);
+
 /* With the dialogs inside it, where gtk_window_close() would close only the top one of those. */
 void ps_close_window (GtkWindow *window);
 

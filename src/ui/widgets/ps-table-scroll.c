@@ -2,6 +2,12 @@
 
 #include "ps-table-view-private.h"
 
+static GtkAdjustment *
+get_scroll (PsTableView *self)
+{
+  return gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (self->scroller));
+}
+
 PsTableCell *
 ps_table_view_find_cell (PsTableView *self, guint row)
 {
@@ -26,8 +32,7 @@ ps_table_view_is_in_sight (PsTableView *self, guint row)
 void
 ps_table_view_place_cells (PsTableView *self)
 {
-  GtkAdjustment *scroll =
-      gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (self->scroller));
+  GtkAdjustment *scroll = get_scroll (self);
   double upper = gtk_adjustment_get_upper (scroll), page = gtk_adjustment_get_page_size (scroll);
   double value = gtk_adjustment_get_value (scroll), step = PS_CELL_INDENT, room = 0;
   guint n = ps_table_view_count_shown (self), shallowest = G_MAXUINT, deepest = 0, shift = 0;
@@ -47,7 +52,8 @@ ps_table_view_place_cells (PsTableView *self)
       {
         shallowest = MIN (shallowest, cell->content.depth);
         deepest = MAX (deepest, cell->content.depth);
-        room = MAX (room, gtk_widget_get_width (GTK_WIDGET (cell)) * 0.4);
+        if (gtk_widget_get_mapped (GTK_WIDGET (cell)))
+          room = MAX (room, gtk_widget_get_width (GTK_WIDGET (cell)) * 0.4);
       }
 
   room = MAX (room, 4 * PS_CELL_INDENT);
@@ -86,8 +92,7 @@ focus_row (PsTableView *self, guint row)
 static void
 scroll_to_wanted (PsTableView *self)
 {
-  GtkAdjustment *scroll =
-      gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (self->scroller));
+  GtkAdjustment *scroll = get_scroll (self);
   double value = gtk_adjustment_get_value (scroll), page = gtk_adjustment_get_page_size (scroll);
   double height = gtk_adjustment_get_upper (scroll) / ps_table_view_count_shown (self);
   double top = self->wanted_row * height;
@@ -140,6 +145,9 @@ settle (gpointer data)
   keep_first_column_in_sight (self);
   if (self->fitted_width != gtk_widget_get_width (data) && gtk_widget_get_width (data) > 0)
     ps_table_view_fit_columns (self);
+  if (self->keeps_top)
+    gtk_adjustment_set_value (get_scroll (self), 0);
+  self->keeps_top = FALSE;
   if (self->wanted_row < ps_table_view_count_shown (self))
     scroll_to_wanted (self);
   self->wanted_row = GTK_INVALID_LIST_POSITION;
@@ -151,11 +159,14 @@ ps_table_view_size_allocate (GtkWidget *widget, int width, int height, int basel
 {
   PsTableView *self = PS_TABLE_VIEW (widget);
 
+  /* When the height changes, GTK holds the selected row in place, and would cut the first. */
+  self->keeps_top |= height != gtk_widget_get_height (self->scroller) &&
+                     gtk_adjustment_get_value (get_scroll (self)) == 0;
   gtk_widget_allocate (self->scroller, width, height, baseline, NULL);
   ps_table_view_place_cells (self);
-  if (self->settle_source == 0 &&
-      (width != self->fitted_width || get_mirrored_overflow (self) != self->overflow ||
-       self->wanted_row != GTK_INVALID_LIST_POSITION))
+  if (self->settle_source == 0 && (width != self->fitted_width || self->keeps_top ||
+                                   get_mirrored_overflow (self) != self->overflow ||
+                                   self->wanted_row != GTK_INVALID_LIST_POSITION))
     self->settle_source = g_idle_add_full (G_PRIORITY_HIGH, settle, self, NULL);
 }
 

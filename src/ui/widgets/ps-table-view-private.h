@@ -29,6 +29,7 @@ struct _PsTableView
   guint wanted_row, settle_source; /* scrolling waits until the rows have their size */
   int fitted_width, digit_width;
   gboolean fitting;
+  gboolean keeps_top;
   double overflow; /* how much wider than the view the columns were, in a mirrored layout */
   char *label;
 
