@@ -28,7 +28,7 @@ def local_source(module: dict[str, Any], path: Path) -> dict[str, str]:
 
 def derive_manifest(sources: list[str]) -> dict[str, Any]:
     """Raises ValueError for a --source that cannot be used."""
-    manifest = json.loads((ROOT / f"flatpak/{APP_ID}.json").read_text())
+    manifest: dict[str, Any] = json.loads((ROOT / f"flatpak/{APP_ID}.json").read_text())
     manifest.update({"runtime": standin_runtime.PLATFORM, "sdk": standin_runtime.SDK,
                      "runtime-version": standin_runtime.VERSION,
                      "appstream-compose": False})  # it calls a tool that Debian 12 does not have

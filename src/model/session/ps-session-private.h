@@ -38,7 +38,7 @@ struct _PsSession
   PsFunctionInfo *function_info;
 };
 
-void ps_loaded_free (gpointer loaded);
+void ps_loaded_free (gpointer data);
 
 /* Takes @loaded, which may be NULL, and puts the query to it. */
 void ps_session_replace_loaded (PsSession *self, PsLoaded *loaded);
