@@ -180,8 +180,12 @@ replace_buffer (PsCodeView *self, const PsCodeText *text)
   ps_code_view_unpin (self);
   self->n_inserted = 0;
 
+  /* GTK 4.22 can keep a line's layout after its buffer has gone, but not after a deletion. */
   if (self->buffer != NULL)
-    g_signal_handlers_disconnect_by_data (self->buffer, self);
+    {
+      g_signal_handlers_disconnect_by_data (self->buffer, self);
+      gtk_text_buffer_set_text (self->buffer, "", 0);
+    }
   g_clear_object (&self->buffer);
   self->buffer =
       g_object_new (GTK_SOURCE_TYPE_BUFFER, "enable-undo", FALSE, "highlight-matching-brackets",
@@ -211,7 +215,7 @@ show_text (PsCodeView *self)
   PsCodeText *text = ps_code_pane_get_text (self->pane);
   gboolean has_text = text != NULL && g_bytes_get_size (text->text) > 0;
 
-  g_object_set (self->view, "cursor-visible", has_text, "highlight-current-line", has_text, NULL);
+  g_object_set (self->view, "highlight-current-line", has_text, NULL);
   ps_jump_gutter_set_text (self->jumps, text);
   ps_cost_gutter_set_text (self->costs, text);
   share_width (self, gtk_widget_get_width (GTK_WIDGET (self)));
