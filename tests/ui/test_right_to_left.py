@@ -6,6 +6,9 @@ from in_german import copied_times, select_time
 from window import find_view, wait_for_name
 from sample_writer import BPF_OUTPUT, RAW, SOFTWARE, Recording
 
+# When it redraws only what has changed, GTK 4.22 leaves the edges of text that has scrolled away.
+WHOLE_FRAMES = {"GSK_DEBUG": "full-redraw"}
+
 
 def grey_pixels(app, *crop):
     return harness.run([harness.require_tool("import"), "-silent", "-window", "root", *crop, "-depth", 8, "gray:-"],
@@ -14,7 +17,7 @@ def grey_pixels(app, *crop):
 
 class RightToLeft(window.TestCase):
     def open(self, recording, page):
-        app = self.start(recording, env=locales.right_to_left())
+        app = self.start(recording, env={**locales.right_to_left(), **WHOLE_FRAMES})
         app.show_page(page)
         menu = app.find("Hauptmenü")
         app.wait(lambda: app.box(menu)[0] < 200, "the main menu to be on the left")
@@ -57,7 +60,7 @@ class RightToLeft(window.TestCase):
         x, y, width, height = box
         server = window.display.__wrapped__()
         plain = self.start(recording, accessible=False, env={
-            "LANGUAGE": "de", **{name: server[name] for name in ("DISPLAY", "DBUS_SESSION_BUS_ADDRESS")}})
+            "LANGUAGE": "de", **WHOLE_FRAMES, **{name: server[name] for name in ("DISPLAY", "DBUS_SESSION_BUS_ADDRESS")}})
         plain.show_page(page)
         for each in app, plain:
             each.xdotool("mousemove", *window.SCREEN)

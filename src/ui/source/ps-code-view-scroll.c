@@ -2,6 +2,26 @@
 
 #include "ps-scrollbars.h"
 
+/* A text view measures the lines that it scrolls to. But it puts off scrolling until the size of
+ * some text changes, or its idle has measured all of it, which slow frames leave no time for. */
+static void
+measure_row (PsCodeView *self, GtkTextIter start)
+{
+  GtkTextTag *tag = gtk_text_buffer_create_tag (self->buffer, NULL, "scale", 1.0, NULL);
+  GtkTextIter end = start;
+
+  gtk_text_view_scroll_to_mark (self->view, gtk_text_buffer_get_insert (self->buffer), 0, TRUE, 1,
+                                0.4);
+  if (!gtk_text_iter_forward_char (&end))
+    gtk_text_iter_backward_char (&start);
+  gtk_text_buffer_apply_tag (self->buffer, tag, &start, &end);
+  gtk_text_tag_table_remove (gtk_text_buffer_get_tag_table (self->buffer), tag);
+
+  /* Or the view would scroll while it is being drawn, too late for its scrollbars. It asks for a
+   * resize as it scrolls, which only an allocation from the top answers. */
+  gtk_widget_queue_resize (GTK_WIDGET (self->view));
+}
+
 /* A text view measures its lines bit by bit, and its own scrolling to a mark ends up wherever the
  * mark was when it started. So this follows the row until it has stopped moving. */
 static gboolean
@@ -27,11 +47,7 @@ scroll_to_row (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
 
   if (height == 0)
     {
-      gtk_text_view_scroll_to_mark (self->view, gtk_text_buffer_get_insert (self->buffer), 0, TRUE,
-                                    1, 0.4);
-      /* Or the view would scroll while it is being drawn, too late for its scrollbars. It
-       * asks for a resize as it scrolls, which only an allocation from the top answers. */
-      gtk_widget_queue_resize (GTK_WIDGET (self->view));
+      measure_row (self, iter);
       return G_SOURCE_CONTINUE;
     }
 
