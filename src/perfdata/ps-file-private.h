@@ -73,6 +73,7 @@ struct _PsFile
 
   GArray *parts, *segments, *streams, *extents;
   guint64 n_slots;
+  guint64 first_time, last_time;
 
   GMutex spill_lock;
   PsChunkReader *spill_reader;
@@ -178,6 +179,9 @@ char *ps_attr_make_name (const PsAttr *self);
 /* ps-sample.c. No more than PS_SAMPLE_HEAD_SIZE bytes are needed to count a sample's slots. */
 #define PS_SAMPLE_HEAD_SIZE 96
 guint32 ps_file_count_slots (const PsFile *self, const PsRecord *record);
+
+/* A sample's time, from its head alone; zero when it has none. */
+guint64 ps_file_peek_time (const PsFile *self, const PsRecord *record);
 gboolean ps_file_sample_is_exact (const PsFile *self, const PsRecord *record);
 
 /* ps-side-band.c */

@@ -163,6 +163,13 @@ ps_file_get_info (const PsFile *self)
   return &self->info;
 }
 
+void
+ps_file_get_time_range (const PsFile *self, guint64 *first, guint64 *last)
+{
+  *first = self->first_time;
+  *last = self->last_time;
+}
+
 guint
 ps_file_get_n_attrs (const PsFile *self)
 {

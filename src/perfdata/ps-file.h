@@ -67,6 +67,13 @@ const PsAttr *ps_file_get_attr (const PsFile *self, guint index);
 const PsAttrTable *ps_file_get_attr_table (const PsFile *self);
 const PsAttr *ps_file_find_attr (const PsFile *self, guint64 id);
 
+/* perf sums off-CPU time in the kernel and writes it at the end, with times from here up. */
+#define PS_OFF_CPU_TIME_BASE (G_MAXUINT64 << 32)
+
+/* The times of the whole side band lie in this range, and of the samples all but a chunk's worth.
+ * Both are zero when nothing has a time. */
+void ps_file_get_time_range (const PsFile *self, guint64 *first, guint64 *last);
+
 /* Cgroups are numbered from 1. Zero is one that the file does not name, and its path is NULL. A
  * path is raw bytes. */
 guint32 ps_file_find_cgroup (const PsFile *self, guint64 id);

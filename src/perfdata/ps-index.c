@@ -98,10 +98,35 @@ add_slots (
   return FALSE;
 }
 
+static void
+note_time (PsFile *file, guint64 time)
+{
+  if (time == 0 || time >= PS_OFF_CPU_TIME_BASE)
+    return;
+
+  file->first_time = file->first_time == 0 ? time : MIN (file->first_time, time);
+  file->last_time = MAX (file->last_time, time);
+}
+
 static gboolean
 add_run (const PsRun *run, guint64 position, gpointer data, GError **error)
 {
-  return add_slots (data, run->offset, position, run->size, run->n_samples, error);
+  Index *self = data;
+  guint8 head[PS_SAMPLE_HEAD_SIZE];
+  PsRecord first;
+
+  if (!add_slots (self, run->offset, position, run->size, run->n_samples, error))
+    return FALSE;
+  if (self->extent.offset != run->offset)
+    return TRUE;
+
+  if (!ps_file_read_at (self->file, ps_file_part (self->file, self->walk.part)->fd, head,
+                        MIN (run->size, sizeof head), run->offset, error))
+    return FALSE;
+
+  first = ps_file_record_at (self->file, head);
+  note_time (self->file, ps_file_peek_time (self->file, &first));
+  return TRUE;
 }
 
 static gboolean
@@ -238,6 +263,9 @@ add_sample (Index *self, const PsRecord *record, const PsRecordPlace *place, GEr
                   ps_file_count_slots (self->file, record), error))
     return FALSE;
 
+  if (self->file->extents->len == 0 || self->extent.offset == place->offset)
+    note_time (self->file, ps_file_peek_time (self->file, record));
+
   if (place->inflated && self->preview != NULL)
     {
       if (!self->previewing)
@@ -335,6 +363,7 @@ add_record (const PsRecord *record, const PsRecordPlace *place, gpointer data, G
       return TRUE;
     }
 
+  note_time (self->file, band.time);
   if (band.kind == PS_SIDE_BAND_CGROUP)
     add_cgroup (self->file, &band);
   else if (band.kind == PS_SIDE_BAND_FILTERED_SAMPLES)

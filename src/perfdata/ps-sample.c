@@ -62,6 +62,20 @@ ps_file_count_slots (const PsFile *self, const PsRecord *record)
   return n > 0 && n <= ps_cursor_left (&cursor) / 8 ? n : 1;
 }
 
+guint64
+ps_file_peek_time (const PsFile *self, const PsRecord *record)
+{
+  const PsAttr *attr = find_attr (&self->table, record);
+  PsCursor cursor = ps_record_body (record);
+  guint64 before = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID;
+
+  if (attr == NULL)
+    return 0;
+
+  ps_cursor_take_array (&cursor, count_bits (attr->sample_type & before), 8);
+  return word_if (&cursor, attr->sample_type & PERF_SAMPLE_TIME);
+}
+
 static void
 decode_counters (PsCursor *cursor, guint64 format, PsRawSample *sample)
 {

@@ -180,6 +180,25 @@ search (PsBinary *self)
 }
 
 gboolean
+ps_binary_search_again (PsBinary *self)
+{
+  g_autoptr (PsElfFile) code = NULL;
+  PsBinaryStatus status = { 0 };
+
+  if (self->code == NULL || self->recorded_id.size > 0)
+    return TRUE;
+
+  code = ps_search_code (self->finder, self->path, &self->recorded_id, &self->mapped, self->deleted,
+                         &status);
+  if (status.state != self->status.state)
+    self->status.cause = status.cause;
+  self->status.state = status.state;
+  self->status.newer = status.newer;
+  ps_binary_status_clear (&status);
+  return code != NULL && g_str_equal (code->path, self->code->path);
+}
+
+gboolean
 ps_binary_offset_to_address (PsBinary *self, guint64 offset, guint64 *address)
 {
   search (self);

@@ -20,6 +20,10 @@ PsBinary *ps_binary_new (PsFinder *finder,
                          const PsMappedFile *mapped);
 void ps_binary_free (PsBinary *self);
 
+/* Judges anew a file that was taken with no build id, after ps_finder_correct_times(). FALSE if it
+ * would not be taken now. No other thread may be using @self. */
+gboolean ps_binary_search_again (PsBinary *self);
+
 /* Through the program headers. FALSE when the binary cannot be had or does not load @offset. */
 gboolean ps_binary_offset_to_address (PsBinary *self, guint64 offset, guint64 *address);
 

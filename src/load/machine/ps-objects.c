@@ -290,6 +290,19 @@ ps_objects_add (PsObjects *self, const PsSideBand *record)
                                             : add_user_mapping (self, record);
 }
 
+gboolean
+ps_objects_search_again (PsObjects *self)
+{
+  for (guint i = 0; i < self->objects->len; i++)
+    {
+      PsBinary *binary = ps_objects_get (self, i)->binary;
+
+      if (binary != NULL && !ps_binary_search_again (binary))
+        return FALSE;
+    }
+  return TRUE;
+}
+
 void
 ps_objects_finish (PsObjects *self, gboolean clock_is_monotonic)
 {

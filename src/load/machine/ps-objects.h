@@ -29,6 +29,9 @@ void ps_objects_free (PsObjects *self);
 /* The object that an MMAP or KSYMBOL record maps. Its name must stay where it is, unchanged. */
 guint32 ps_objects_add (PsObjects *self, const PsSideBand *record);
 
+/* ps_binary_search_again() for every binary. */
+gboolean ps_objects_search_again (PsObjects *self);
+
 /* Ends the adding. From here on any thread may use @self. */
 void ps_objects_finish (PsObjects *self, gboolean clock_is_monotonic);
 

@@ -13,9 +13,6 @@
 #include "ps-records.h"
 #include "ps-sort.h"
 
-/* perf sums off-CPU time in the kernel and writes it at the end, with times from here up. */
-#define OFF_CPU_TIME_BASE (G_MAXUINT64 << 32)
-
 typedef struct
 {
   PsLoad *load;
@@ -209,7 +206,7 @@ find_time_span (PsLoad *self)
 {
   PsProfile *profile = self->profile;
   PsSamples *samples = &profile->samples;
-  guint32 n_timed = self->n_timed = ps_samples_find_time (samples, OFF_CPU_TIME_BASE);
+  guint32 n_timed = self->n_timed = ps_samples_find_time (samples, PS_OFF_CPU_TIME_BASE);
 
   if (n_timed > 0)
     {
@@ -283,13 +280,28 @@ name_and_order (PsLoad *self, const GArray *gaps, GError **error)
   return !ps_progress_cancelled (&self->progress, error);
 }
 
+/* Binaries that were opened during the first pass were judged before the times were known. */
+static void
+date_recording (PsLoad *self)
+{
+  if (self->finder != NULL)
+    {
+      ps_finder_correct_times (self->finder, self->file);
+      if (ps_objects_search_again (self->objects))
+        return;
+      close_binaries (self);
+    }
+
+  open_binaries (self, self->profile->info);
+  ps_finder_correct_times (self->finder, self->file);
+}
+
 static gboolean
 analyse (PsLoad *self, GError **error)
 {
   g_autoptr (GArray) gaps = NULL;
 
-  if (self->finder == NULL)
-    open_binaries (self, self->profile->info);
+  date_recording (self);
   start_reading_kernel_names (self);
   self->finder->running_list = self->running_list;
 

@@ -11,12 +11,14 @@
 
 #include "ps-elf-file.h"
 #include "ps-host-path.h"
+#include "ps-perf-clock.h"
 #include "ps-perf-config.h"
 #include "ps-text.h"
 
 #define MAX_LISTED_FILES 4096
 #define MAX_EARLY_SIZE (256 << 20)
 #define WANTED_DESCRIPTORS 65536
+#define SECOND G_GINT64_CONSTANT (1000000000)
 
 typedef struct
 {
@@ -29,7 +31,11 @@ typedef struct
   PsFinder finder;
   char *urls;
 
+  gboolean knows_birth;
+
   pthread_mutex_t lock;
+  gint64 ended;
+  const PsFile *undated; /* a copy whose end is still to be asked of this machine's clock */
   guint64 early_size;
   GHashTable *listings; /* folder to GArray of Listed */
 
@@ -50,22 +56,27 @@ raise_descriptor_limit (void)
     }
 }
 
+static gint64
+to_nanoseconds (struct statx_timestamp time)
+{
+  return CLAMP (time.tv_sec, 0, G_MAXUINT32) * SECOND + time.tv_nsec;
+}
+
 static void
-read_times (PsFinder *self)
+read_times (Private *self)
 {
   struct statx status;
 
-  if (statx (AT_FDCWD, self->recording_path, 0, STATX_TYPE | STATX_MTIME | STATX_BTIME, &status) !=
-          0 ||
+  if (statx (AT_FDCWD, self->finder.recording_path, 0, STATX_TYPE | STATX_MTIME | STATX_BTIME,
+             &status) != 0 ||
       S_ISFIFO (status.stx_mode))
     return;
 
-  self->ended = (struct timespec){ status.stx_mtime.tv_sec, status.stx_mtime.tv_nsec };
-  self->began = self->ended;
-
   /* A copy that has kept its time was born after that. */
-  if ((status.stx_mask & STATX_BTIME) && status.stx_btime.tv_sec <= self->ended.tv_sec)
-    self->began = (struct timespec){ status.stx_btime.tv_sec, status.stx_btime.tv_nsec };
+  self->ended = to_nanoseconds (status.stx_mtime);
+  self->knows_birth =
+      (status.stx_mask & STATX_BTIME) && to_nanoseconds (status.stx_btime) <= self->ended;
+  self->finder.began = self->knows_birth ? to_nanoseconds (status.stx_btime) : self->ended;
 }
 
 PsFinder *
@@ -90,10 +101,10 @@ ps_finder_new (const PsSymbolOptions *options,
     {
       self->finder.recording_dir = ps_host_get_folder (recording_path);
       self->finder.recording_path = g_strdup (recording_path);
-      read_times (&self->finder);
+      read_times (self);
     }
-  if (info != NULL && info->modified > self->finder.ended.tv_sec)
-    self->finder.ended = (struct timespec){ info->modified, 999999999 };
+  if (info != NULL && info->modified > self->ended / SECOND)
+    self->ended = (MIN (info->modified, G_MAXUINT32) + 1) * SECOND - 1;
 
   self->finder.cache_dir = ps_perf_config_dup_cache_dir ();
   self->urls = ps_debuginfod_dup_urls (self->finder.options.debuginfod_urls);
@@ -121,6 +132,49 @@ ps_finder_free (PsFinder *self)
   pthread_mutex_destroy (&priv->lock);
   pthread_mutex_destroy (&priv->download_lock);
   g_free (priv);
+}
+
+void
+ps_finder_correct_times (PsFinder *self, const PsFile *file)
+{
+  Private *priv = (Private *) self;
+  guint64 first, last;
+
+  /* perf writes for as long as it records. */
+  ps_file_get_time_range (file, &first, &last);
+  if (self->began == 0 ||
+      (priv->knows_birth && (guint64) (priv->ended - self->began) >= (last - first) / 2))
+    return;
+
+  if (!priv->knows_birth)
+    self->began -= (gint64) MIN (last - first, (guint64) self->began);
+  else
+    {
+      self->began = 0;
+      if (self->info->hostname != NULL && !ps_finder_is_from_elsewhere (self))
+        priv->undated = file;
+    }
+}
+
+gint64
+ps_finder_get_end (PsFinder *self)
+{
+  Private *priv = (Private *) self;
+  guint64 first, last;
+  gint64 end;
+
+  pthread_mutex_lock (&priv->lock);
+  if (priv->undated != NULL)
+    {
+      ps_file_get_time_range (priv->undated, &first, &last);
+      end = ps_perf_clock_find_date (ps_file_get_attr (priv->undated, 0), last);
+      if (end > 0)
+        priv->ended = MIN (priv->ended, end);
+      priv->undated = NULL;
+    }
+  end = priv->ended;
+  pthread_mutex_unlock (&priv->lock);
+  return end;
 }
 
 static int

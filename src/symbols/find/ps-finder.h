@@ -1,7 +1,5 @@
 #pragma once
 
-#include <time.h>
-
 #include "ps-background.h"
 #include "ps-debuginfod.h"
 #include "ps-file.h"
@@ -24,7 +22,7 @@ typedef struct
   char *recording_dir;          /* NULL for standard input */
   char *recording_path;         /* likewise */
   char *cache_dir;              /* perf's build-id cache */
-  struct timespec began, ended; /* when the recording was written; zero when not known */
+  gint64 began; /* the recording, in nanoseconds since 1970; zero when not known */
   const PsFileInfo *info;       /* borrowed; may be NULL */
   PsProgress progress; /* downloads report here, and all symbol work stops when it is cancelled */
 
@@ -42,6 +40,13 @@ PsFinder *ps_finder_new (const PsSymbolOptions *options,
                          const PsFileInfo *info,
                          const PsProgress *progress);
 void ps_finder_free (PsFinder *self);
+
+/* The times of a recording's file are those of the recording, unless it is a copy. Once @file has
+ * been read, its own times show that. @file must outlive @self. */
+void ps_finder_correct_times (PsFinder *self, const PsFile *file);
+
+/* By when everything had been mapped, like `began`. */
+gint64 ps_finder_get_end (PsFinder *self);
 
 /* Opens @path of the host for reading, through /run/host inside a Flatpak. Anything but a regular
  * file gives -1 at once. */

@@ -31,9 +31,12 @@ typedef struct
 } Wanted;
 
 static gboolean
-is_after (struct timespec a, struct timespec b)
+is_after (struct timespec time, gint64 date)
 {
-  return b.tv_sec != 0 && (a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec);
+  gint64 seconds = date / 1000000000;
+
+  return date != 0 &&
+         (time.tv_sec != seconds ? time.tv_sec > seconds : time.tv_nsec > date % 1000000000);
 }
 
 static gboolean
@@ -83,11 +86,20 @@ is_system_file (const char *path)
          g_str_has_prefix (path, "/bin/") || g_str_has_prefix (path, "/sbin/");
 }
 
+/* `perf inject --jit` writes these after the recording, and makes up their generations. */
+static gboolean
+is_injected (const char *path)
+{
+  const char *slash = strrchr (path, '/');
+
+  return slash != NULL && g_str_has_prefix (slash, "/jitted-");
+}
+
 static gboolean
 accept_at_recorded_path (PsSearch *search, const PsElfFile *file, const char *name)
 {
   Wanted *wanted = search->data;
-  struct timespec recorded = search->finder->ended;
+  gint64 recorded = ps_finder_get_end (search->finder);
   gboolean elsewhere = ps_finder_is_from_elsewhere (search->finder);
   gboolean same_inode = wanted->mapped.inode == file->status.st_ino;
   gboolean other_inode = wanted->mapped.inode != 0 && !same_inode && has_stable_inodes (file);
@@ -122,7 +134,7 @@ accept_at_recorded_path (PsSearch *search, const PsElfFile *file, const char *na
         name);
 
   /* Nothing has touched this inode since before it was mapped. */
-  wanted->proved = same_inode && !elsewhere && search->finder->began.tv_sec != 0 &&
+  wanted->proved = same_inode && !elsewhere && search->finder->began != 0 &&
                    !is_after (file->status.st_ctim, search->finder->began);
   return TRUE;
 }
@@ -141,7 +153,7 @@ accept_without_id (PsSearch *search, const PsElfFile *file, const char *name)
       return FALSE;
     }
 
-  if (wanted->at_recorded_path && !accept_at_recorded_path (search, file, name))
+  if (wanted->at_recorded_path && !is_injected (wanted->path) && !accept_at_recorded_path (search, file, name))
     {
       wanted->refused = file->status;
       return FALSE;
@@ -290,7 +302,7 @@ ps_search_code (PsFinder *finder,
     {
       status->state = PS_BINARY_UNVERIFIED;
       status->cause = search.found->build_id.size > 0 ? PS_CAUSE_ID_NOT_RECORDED : PS_CAUSE_NO_ID;
-      status->newer = !is_vdso && is_after (search.found->status.st_mtim, finder->ended);
+      status->newer = !is_vdso && !is_injected (path) && is_after (search.found->status.st_mtim, ps_finder_get_end (finder));
     }
   return search.found;
 }
