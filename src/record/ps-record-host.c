@@ -2,6 +2,7 @@
 
 #include <linux/capability.h>
 #include <string.h>
+#include <linux/perf_event.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
@@ -124,6 +125,7 @@ ps_record_host_probe (void)
     .lacks_syscall_events =
         reads_tracefs && access (PS_TRACEFS "/events/syscalls/sys_enter_futex", F_OK) != 0,
     .n_cpus = MAX (sysconf (_SC_NPROCESSORS_ONLN), 1),
+    .longest_chain = (guint) read_setting ("perf_event_max_stack", PERF_MAX_STACK_DEPTH),
     .largest_buffer = find_largest_buffer (paranoid),
     .install = find_install_command (),
   };

@@ -16,6 +16,7 @@ typedef struct
   gboolean reads_tracefs, makes_probes;
   gboolean lacks_syscall_events; /* known only to those who read tracefs */
   guint n_cpus;
+  guint longest_chain;    /* kernel.perf_event_max_stack */
   guint64 largest_buffer; /* in bytes, that perf may lock for each CPU; zero for no limit */
   const char *install;    /* the distribution's command that installs perf, or NULL */
 } PsRecordHost;

@@ -58,6 +58,51 @@ int main(void) {
   code();
 }
 """
+# Puts two functions at one address in turn, and says when in a jitdump.
+REUSER = r"""
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+__attribute__((noipa)) void spin(void) { for (volatile long i = 0; i < 20000000; i++); }
+int main(void) {
+  void (*code)(void) = memcpy(mmap(0, 4096, 7, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), spin, 128);
+  uint32_t header[10] = { 0x4a695444, 1, sizeof header, 0, 0, getpid() };
+  char name[64];
+  sprintf(name, "jit-%d.dump", getpid());
+  int fd = open(name, O_RDWR | O_CREAT, 0600);
+  write(fd, header, sizeof header);
+  mmap(0, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
+  for (int i = 0; i < 2; i++) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    struct { uint32_t kind, size; uint64_t time; uint32_t pid, tid; uint64_t at[2], length, index; char rest[136]; }
+      load = { 0, sizeof load, now.tv_sec * 1000000000ull + now.tv_nsec, getpid(), getpid(),
+               { (long) code, (long) code }, 128, i };
+    strcpy(load.rest, i ? "late" : "early");
+    write(fd, &load, sizeof load);
+    code();
+  }
+}
+"""
+GO = """package main
+
+import "runtime"
+
+var kept [][]*int
+
+func main() {
+    for i := 0; i < 300000; i++ {
+        kept = append(kept, make([]*int, 8))
+    }
+    for i := 0; i < 10; i++ {
+        runtime.GC()
+    }
+}
+"""
 NAPS = "#include <unistd.h>\nint main(void) { for (int i = 0; i < 500; i++) usleep(100); }"
 CLOCK = "-e cpu-clock:u -c 200000"
 
@@ -137,6 +182,32 @@ class Commands(AsUser):
 
     def test_chains_too_short(self):
         self.cure("stacks-cut", f"{CLOCK} --user-callchains --call-graph fp,4", "framed 8 10")
+
+    def test_chains_longer_than_the_kernel_allows(self):
+        """The limit is the whole machine's, so sysctl only says what it would set."""
+        if Path("/proc/sys/kernel/perf_event_max_stack").read_text().strip() != "127":
+            self.skipTest("the kernel's limit on chains has been changed")
+        self.record(f"{CLOCK} --user-callchains -g", "framed 200 10")
+        command = self.health()["stacks-cut"]["command"]
+        self.assertIn(CLOCK, command)
+        printed = self.shell('sudo() { PATH=/usr/sbin:/sbin:$PATH "$1" --dry-run "${@:2}"; }; ' + command)
+        self.assertEqual(printed, "kernel.perf_event_max_stack = 1024\n")
+        self.assertEqual(self.health("my.data.old").keys(), self.health().keys())
+
+    def test_go_on_its_runtime_s_stack(self):
+        (self.folder / "main.go").write_text(GO)
+        harness.run([harness.require_tool("go"), "build", "-o", self.tools / "collect", "main.go"], cwd=self.folder,
+                    env={"GOCACHE": self.folder / "cache", "GOPATH": self.folder / "path", "CGO_ENABLED": 0,
+                         "GOTOOLCHAIN": "local", "GOFLAGS": "-buildvcs=false"})
+        self.record("-e cpu-clock:u -F 999 --user-callchains --call-graph dwarf,4096", "collect")
+        self.assertIn("another stack", self.health()["stacks-cut"]["detail"])
+        self.assertIn("fp", self.follow("stacks-cut"))
+        self.assertNotIn("stacks-cut", self.health())
+
+    def test_a_jitdump_with_another_clock(self):
+        harness.compile_program(self.tools, REUSER, name="reuser")
+        self.assertIn("mono", self.cure("ambiguous-names", CLOCK, "reuser"))
+        self.assertLessEqual({"early", "late"}, set(self.shell(f"{self.cli} report my.data").split()))
 
     def test_callers_lost(self):
         self.cure("callers-lost", f"{CLOCK} --user-callchains -g", "indirect")
@@ -277,6 +348,17 @@ class Written(AsUser):
         harness.run(["bash", "-c", 'sudo() { "$@"; }; ' + command], cwd=self.folder,
                     env={"USER": str(NOBODY), "PATH": f"{self.tools}:{os.environ['PATH']}"})
         self.assertNotIn("no-chains", self.health())
+
+
+class Kernel(AsUser):
+    def test_hidden_symbols(self):
+        if os.geteuid() != 0 or self.shell("grep -cv '^0* ' /proc/kallsyms || true").strip() != "0":
+            self.skipTest("it takes root, and a kernel that hides its addresses from other users")
+        recording = harness.record(self.folder, ["dd", "if=/dev/urandom", "of=/dev/null", "bs=1M", "count=30"],
+                                   "-e", "cpu-clock", "-F", "999", name="my.data")
+        os.chown(recording, NOBODY, NOBODY)
+        harness.run(["bash", "-c", 'sudo() { "$@"; }; ' + self.health()["kernel-hidden"]["command"]], cwd=self.folder)
+        self.assertNotIn("kernel-hidden", self.health())
 
 
 class Switches(harness.TestCase):

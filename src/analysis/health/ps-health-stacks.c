@@ -3,11 +3,36 @@
 #include "ps-health-private.h"
 
 #include <glib/gi18n.h>
+#include <linux/perf_event.h>
 #include <string.h>
 
 #include "ps-probe.h"
+#include "ps-record-host.h"
 
 #define LARGEST_STACK_COPY 65528
+#define LONGEST_CHAIN 8000 /* that a record has room for */
+
+static char *
+spell_longer_chains (const PsHealthCheck *self)
+{
+  const char *version = self->profile->info->perf_version;
+  guint had = self->event->chain_limit > 0 ? self->event->chain_limit : PERF_MAX_STACK_DEPTH;
+  guint allowed = ps_record_host_probe ().longest_chain;
+  guint wanted = allowed > had + 1 ? allowed : CLAMP (MIN (had, LONGEST_CHAIN) * 8, 1024, LONGEST_CHAIN);
+  g_autofree char *method = NULL;
+  g_autofree char *command = NULL;
+
+  if (had + 1 >= wanted)
+    return NULL;
+
+  /* A recording notes only a limit that is below the kernel's, and older perfs take none. */
+  method = wanted > PERF_MAX_STACK_DEPTH && version != NULL && g_ascii_strtoll (version, NULL, 10) >= 6
+               ? g_strdup_printf ("fp,%u", wanted - 1)
+               : g_strdup ("fp");
+  command = ps_health_spell_with (self, "call-graph", method);
+  return wanted == allowed ? g_steal_pointer (&command)
+                           : g_strdup_printf ("sudo sysctl kernel.perf_event_max_stack=%u && %s", wanted, command);
+}
 
 static void
 check_cut_stacks (PsHealthCheck *self)
@@ -36,20 +61,11 @@ check_cut_stacks (PsHealthCheck *self)
     }
 
   if (ends[PS_STACK_END_CHAIN_FULL] >= WRONG_SHARE)
-    {
-      g_autoptr (PsRecordLine) line = ps_health_start_line (self);
-      const char *method = ps_record_line_get (line, "call-graph");
-
-      /* "fp,16" is a limit of the recording's own, below the kernel's. */
-      ps_health_add (self, PS_HEALTH_STACKS_CUT, ends[PS_STACK_END_CHAIN_FULL], title,
-                     _ ("They reached the limit on the length of a chain. They start at "
-                        "[truncated], and their "
-                        "outer functions count for too little."),
-                     _ ("Raise the limit, and record again."))
-          ->command = method != NULL && g_str_has_prefix (method, "fp,")
-                          ? ps_health_spell_with (self, "call-graph", "fp")
-                          : g_strdup ("sudo sysctl kernel.perf_event_max_stack=1024");
-    }
+    ps_health_add (self, PS_HEALTH_STACKS_CUT, ends[PS_STACK_END_CHAIN_FULL], title,
+                   _ ("They reached the limit on the length of a chain. They start at [truncated], "
+                      "and their outer functions count for too little."),
+                   _ ("Raise the limit, and record again."))
+        ->command = spell_longer_chains (self);
 
   if (ends[PS_STACK_END_LBR_FULL] >= WRONG_SHARE)
     ps_health_add (
