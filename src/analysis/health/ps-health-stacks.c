@@ -18,7 +18,8 @@ spell_longer_chains (const PsHealthCheck *self)
   const char *version = self->profile->info->perf_version;
   guint had = self->event->chain_limit > 0 ? self->event->chain_limit : PERF_MAX_STACK_DEPTH;
   guint allowed = ps_record_host_probe ().longest_chain;
-  guint wanted = allowed > had + 1 ? allowed : CLAMP (MIN (had, LONGEST_CHAIN) * 8, 1024, LONGEST_CHAIN);
+  guint wanted =
+      allowed > had + 1 ? allowed : CLAMP (MIN (had, LONGEST_CHAIN) * 8, 1024, LONGEST_CHAIN);
   g_autofree char *method = NULL;
   g_autofree char *command = NULL;
 
@@ -26,12 +27,14 @@ spell_longer_chains (const PsHealthCheck *self)
     return NULL;
 
   /* A recording notes only a limit that is below the kernel's, and older perfs take none. */
-  method = wanted > PERF_MAX_STACK_DEPTH && version != NULL && g_ascii_strtoll (version, NULL, 10) >= 6
-               ? g_strdup_printf ("fp,%u", wanted - 1)
-               : g_strdup ("fp");
+  method =
+      wanted > PERF_MAX_STACK_DEPTH && version != NULL && g_ascii_strtoll (version, NULL, 10) >= 6
+          ? g_strdup_printf ("fp,%u", wanted - 1)
+          : g_strdup ("fp");
   command = ps_health_spell_with (self, "call-graph", method);
   return wanted == allowed ? g_steal_pointer (&command)
-                           : g_strdup_printf ("sudo sysctl kernel.perf_event_max_stack=%u && %s", wanted, command);
+                           : g_strdup_printf ("sudo sysctl kernel.perf_event_max_stack=%u && %s",
+                                              wanted, command);
 }
 
 static void

@@ -19,11 +19,11 @@ typedef struct
 typedef struct
 {
   PsSymbolOptions options;
-  char *recording_dir;          /* NULL for standard input */
-  char *recording_path;         /* likewise */
-  char *cache_dir;              /* perf's build-id cache */
-  gint64 began; /* the recording, in nanoseconds since 1970; zero when not known */
-  const PsFileInfo *info;       /* borrowed; may be NULL */
+  char *recording_dir;    /* NULL for standard input */
+  char *recording_path;   /* likewise */
+  char *cache_dir;        /* perf's build-id cache */
+  gint64 began;           /* the recording, in nanoseconds since 1970; zero when not known */
+  const PsFileInfo *info; /* borrowed; may be NULL */
   PsProgress progress; /* downloads report here, and all symbol work stops when it is cancelled */
 
   /* Set this before anything is asked if inlined frames will be wanted. Large debug files are then

@@ -153,7 +153,8 @@ accept_without_id (PsSearch *search, const PsElfFile *file, const char *name)
       return FALSE;
     }
 
-  if (wanted->at_recorded_path && !is_injected (wanted->path) && !accept_at_recorded_path (search, file, name))
+  if (wanted->at_recorded_path && !is_injected (wanted->path) &&
+      !accept_at_recorded_path (search, file, name))
     {
       wanted->refused = file->status;
       return FALSE;
@@ -302,7 +303,8 @@ ps_search_code (PsFinder *finder,
     {
       status->state = PS_BINARY_UNVERIFIED;
       status->cause = search.found->build_id.size > 0 ? PS_CAUSE_ID_NOT_RECORDED : PS_CAUSE_NO_ID;
-      status->newer = !is_vdso && !is_injected (path) && is_after (search.found->status.st_mtim, ps_finder_get_end (finder));
+      status->newer = !is_vdso && !is_injected (path) &&
+                      is_after (search.found->status.st_mtim, ps_finder_get_end (finder));
     }
   return search.found;
 }
