@@ -113,6 +113,10 @@ void ps_chunk_clear (PsChunk *self);
 /* FALSE for a sample that is malformed or of no known event. The caller counts those. */
 gboolean ps_file_decode_sample (const PsFile *self, const PsRecord *record, PsRawSample *sample);
 
+/* The same but quicker, for a @sample that holds an earlier decoding, or zeros. */
+gboolean
+ps_file_decode_next_sample (const PsFile *self, const PsRecord *record, PsRawSample *sample);
+
 /* Writes @record to @to with no stack copy and, unless @keep_registers, no user registers. @sample
  * is its decoding, and must have a copy. Returns the new size. */
 gsize ps_record_copy_without_stack (const PsRecord *record,

@@ -8,6 +8,7 @@
 #define BEFORE_READ                                                                                \
   (PERF_SAMPLE_IDENTIFIER | BEFORE_ID | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | \
    PERF_SAMPLE_PERIOD)
+#define HEAD_FIELDS (BEFORE_READ | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN)
 #define READ_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 #define WORDS_PER_BRANCH 3
 
@@ -76,7 +77,8 @@ ps_file_peek_time (const PsFile *self, const PsRecord *record)
   return word_if (&cursor, attr->sample_type & PERF_SAMPLE_TIME);
 }
 
-static void
+/* Inlined, so that the cursor can stay in registers. */
+G_ALWAYS_INLINE static inline void
 decode_counters (PsCursor *cursor, guint64 format, PsRawSample *sample)
 {
   PsCursor start = *cursor;
@@ -195,6 +197,43 @@ field_word (PsCursor *cursor, guint64 bit, PsSampleLayout *layout)
   return word_if (cursor, has_field (cursor, bit, layout));
 }
 
+/* It writes the same members for every sample of an event. */
+G_ALWAYS_INLINE static inline void
+decode_head (PsCursor *cursor,
+             const PsRecord *record,
+             const PsAttr *attr,
+             PsRawSample *sample,
+             PsSampleLayout *layout)
+{
+  guint64 type = attr->sample_type;
+
+  sample->cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+  sample->exact_ip = (record->misc & PERF_RECORD_MISC_EXACT_IP) != 0;
+  sample->id = field_word (cursor, type & PERF_SAMPLE_IDENTIFIER, layout);
+  sample->ip = field_word (cursor, type & PERF_SAMPLE_IP, layout);
+  if (has_field (cursor, type & PERF_SAMPLE_TID, layout))
+    {
+      sample->pid = (gint32) ps_cursor_u32 (cursor);
+      sample->tid = (gint32) ps_cursor_u32 (cursor);
+    }
+  sample->time = field_word (cursor, type & PERF_SAMPLE_TIME, layout);
+  sample->addr = field_word (cursor, type & PERF_SAMPLE_ADDR, layout);
+  if (has_field (cursor, type & PERF_SAMPLE_ID, layout))
+    sample->id = ps_cursor_u64 (cursor);
+  sample->stream_id = field_word (cursor, type & PERF_SAMPLE_STREAM_ID, layout);
+  if (has_field (cursor, type & PERF_SAMPLE_CPU, layout))
+    {
+      sample->cpu = (gint32) ps_cursor_u32 (cursor);
+      ps_cursor_take (cursor, 4);
+    }
+  sample->period = has_field (cursor, type & PERF_SAMPLE_PERIOD, layout) ? ps_cursor_u64 (cursor)
+                                                                         : attr->sample_period;
+  if (has_field (cursor, type & PERF_SAMPLE_READ, layout))
+    decode_counters (cursor, attr->read_format, sample);
+  if (has_field (cursor, type & PERF_SAMPLE_CALLCHAIN, layout))
+    sample->callchain = ps_cursor_words (cursor, ps_cursor_u64 (cursor));
+}
+
 /* What follows the call chain, which most recordings do not have. */
 static void
 decode_rest (PsCursor *cursor, const PsAttr *attr, PsRawSample *sample, PsSampleLayout *layout)
@@ -259,42 +298,16 @@ decode (const PsAttrTable *self,
 {
   const PsAttr *attr = record->type == PERF_RECORD_SAMPLE ? find_attr (self, record) : NULL;
   PsCursor cursor = ps_record_body (record);
-  guint64 type;
 
   if (attr == NULL)
     return -1;
 
-  type = attr->sample_type;
   clear_sample (sample);
   sample->attr = attr;
-  sample->cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
-  sample->exact_ip = (record->misc & PERF_RECORD_MISC_EXACT_IP) != 0;
   sample->pid = sample->tid = sample->cpu = -1;
 
-  sample->id = field_word (&cursor, type & PERF_SAMPLE_IDENTIFIER, layout);
-  sample->ip = field_word (&cursor, type & PERF_SAMPLE_IP, layout);
-  if (has_field (&cursor, type & PERF_SAMPLE_TID, layout))
-    {
-      sample->pid = (gint32) ps_cursor_u32 (&cursor);
-      sample->tid = (gint32) ps_cursor_u32 (&cursor);
-    }
-  sample->time = field_word (&cursor, type & PERF_SAMPLE_TIME, layout);
-  sample->addr = field_word (&cursor, type & PERF_SAMPLE_ADDR, layout);
-  if (has_field (&cursor, type & PERF_SAMPLE_ID, layout))
-    sample->id = ps_cursor_u64 (&cursor);
-  sample->stream_id = field_word (&cursor, type & PERF_SAMPLE_STREAM_ID, layout);
-  if (has_field (&cursor, type & PERF_SAMPLE_CPU, layout))
-    {
-      sample->cpu = (gint32) ps_cursor_u32 (&cursor);
-      ps_cursor_take (&cursor, 4);
-    }
-  sample->period = has_field (&cursor, type & PERF_SAMPLE_PERIOD, layout) ? ps_cursor_u64 (&cursor)
-                                                                          : attr->sample_period;
-  if (has_field (&cursor, type & PERF_SAMPLE_READ, layout))
-    decode_counters (&cursor, attr->read_format, sample);
-  if (has_field (&cursor, type & PERF_SAMPLE_CALLCHAIN, layout))
-    sample->callchain = ps_cursor_words (&cursor, ps_cursor_u64 (&cursor));
-  if (type & ~(guint64) (BEFORE_READ | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN))
+  decode_head (&cursor, record, attr, sample, layout);
+  if (attr->sample_type & ~(guint64) HEAD_FIELDS)
     decode_rest (&cursor, attr, sample, layout);
 
   return cursor.overrun ? -1 : (gssize) ps_cursor_left (&cursor);
@@ -340,6 +353,19 @@ gboolean
 ps_file_decode_sample (const PsFile *self, const PsRecord *record, PsRawSample *sample)
 {
   return ps_attr_table_decode_sample (&self->table, record, sample);
+}
+
+gboolean
+ps_file_decode_next_sample (const PsFile *self, const PsRecord *record, PsRawSample *sample)
+{
+  const PsAttr *attr = find_attr (&self->table, record);
+  PsCursor cursor = ps_record_body (record);
+
+  if (attr == NULL || attr != sample->attr || (attr->sample_type & ~(guint64) HEAD_FIELDS) != 0)
+    return ps_attr_table_decode_sample (&self->table, record, sample);
+
+  decode_head (&cursor, record, attr, sample, NULL);
+  return !cursor.overrun;
 }
 
 gsize

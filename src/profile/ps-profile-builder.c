@@ -113,10 +113,15 @@ ps_profile_builder_add_paths (PsProfileBuilder *self, GError **error)
       guint32 path = paths[node->parent];
       guint32 inferred = profile->sites[node->item].inferred ? PS_PATH_INFERRED_BIT : 0;
 
-      if (i + 2 * AHEAD < profile->stacks.n)
+      if (i + 3 * AHEAD < profile->stacks.n)
         {
-          __builtin_prefetch (&profile->sites[node[2 * AHEAD].item]);
-          __builtin_prefetch (ps_profile_site_location (profile, node[AHEAD].item));
+          __builtin_prefetch (&profile->sites[node[3 * AHEAD].item]);
+          __builtin_prefetch (ps_profile_site_location (profile, node[2 * AHEAD].item));
+          if (node[AHEAD].parent < i)
+            ps_stack_table_prefetch (
+                &profile->paths, paths[node[AHEAD].parent],
+                PS_PATH_ITEM (ps_profile_site_frame (profile, node[AHEAD].item, FALSE)->function,
+                              FALSE));
         }
 
       if (i % 65536 == 1 && ps_progress_cancelled (&self->progress, error))

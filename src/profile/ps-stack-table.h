@@ -52,6 +52,16 @@ ps_stack_node_hash (PsStackNode node)
   return ps_hash64 (ps_pair (node.parent, node.item));
 }
 
+/* Starts the cache miss that a push would wait for. */
+static inline void
+ps_stack_table_prefetch (const PsStackTable *self, guint32 parent, guint32 item)
+{
+  if (self->index != NULL)
+    __builtin_prefetch (
+        &self->index[ps_stack_node_hash ((PsStackNode){ parent, item }) & (self->index_size - 1)],
+        1);
+}
+
 /* Adds a stack that is known to be new. Freeze the table before the next push. */
 static inline guint32
 ps_stack_table_append (PsStackTable *self, guint32 parent, guint32 item)

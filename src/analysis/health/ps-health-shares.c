@@ -11,6 +11,7 @@
 /* Each block of rows is summed into a table of its own, which must be worth its memory. */
 #define ROWS_PER_PATH 4
 #define LEAST_ROWS (1 << 16)
+#define BATCH 128
 
 typedef struct
 {
@@ -184,29 +185,52 @@ find_lost_callers (const PsProfile *profile)
   return lost;
 }
 
+/* Finding all the places before adding to any lets their cache misses overlap. */
+static void
+sum_batch (const Summing *self, guint32 first, guint n, Sums *sums)
+{
+  const PsSamples samples = self->profile->samples;
+  const PsEvent *events = self->profile->events;
+  guint64 *places[BATCH], shares[BATCH], lost = 0, like_first = 0;
+  const guint8 *ends = &samples.stack_end[first];
+
+  for (guint i = 0; i < n; i++)
+    {
+      guint32 row = first + i;
+      double scaled = (double) samples.period[row] * self->per_period + self->per_sample;
+
+      shares[i] =
+          events[samples.event[row]].whole == self->event ? (gint64) MIN (scaled, WHOLE) : 0;
+      places[i] = &sums->paths[samples.path[row]].by_ended[self->is_ended[ends[i]]];
+      __builtin_prefetch (places[i], 1);
+      if (self->lost_caller != NULL)
+        lost += shares[i] * self->lost_caller[samples.stack[row]];
+    }
+
+  for (guint i = 0; i < n; i++)
+    {
+      *places[i] += shares[i];
+      if (G_LIKELY (ends[i] == ends[0]))
+        like_first += shares[i];
+      else
+        sums->ends[ends[i]] += shares[i];
+    }
+
+  sums->ends[ends[0]] += like_first;
+  sums->lost_callers += lost;
+}
+
 static void
 sum_block (guint index, guint worker, gpointer data)
 {
   Summing *self = data;
-  const PsSamples samples = self->profile->samples;
-  const PsEvent *events = self->profile->events;
-  guint32 first = (guint64) samples.n * index / self->n_blocks;
-  guint32 end = (guint64) samples.n * (index + 1) / self->n_blocks;
+  guint32 n = self->profile->samples.n;
+  guint32 first = (guint64) n * index / self->n_blocks;
+  guint32 end = (guint64) n * (index + 1) / self->n_blocks;
   Sums sums = { ps_new_zeroed (self->profile->paths.n, sizeof (PathSum)) };
 
-  for (guint32 row = first; row < end; row++)
-    if (events[samples.event[row]].whole == self->event)
-      {
-        double scaled = (double) samples.period[row] * self->per_period + self->per_sample;
-        guint64 share = (guint64) (gint64) MIN (scaled, WHOLE);
-        guint8 stack_end = samples.stack_end[row];
-
-        sums.paths[samples.path[row]].by_ended[self->is_ended[stack_end]] += share;
-        sums.ends[stack_end] += share;
-        if (self->lost_caller != NULL)
-          sums.lost_callers += share * self->lost_caller[samples.stack[row]];
-      }
-
+  for (guint32 row = first; row < end; row += BATCH)
+    sum_batch (self, row, MIN (end - row, BATCH), &sums);
   self->sums[index] = sums;
 }
 

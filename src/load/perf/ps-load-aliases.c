@@ -153,6 +153,17 @@ copy_location (const PsLoad *load, guint32 id, const PsChoice *choice)
   return copy;
 }
 
+static gpointer
+append (gpointer table, guint32 *n, GArray *more)
+{
+  gsize size = g_array_get_element_size (more);
+
+  table = g_realloc_n (table, *n + more->len, size);
+  memcpy ((char *) table + *n * size, more->data, more->len * size);
+  *n += more->len;
+  return table;
+}
+
 static void
 redirect_stacks (const PsLoad *load, const GArray *calls)
 {
@@ -193,16 +204,8 @@ redirect_stacks (const PsLoad *load, const GArray *calls)
   if (sites->len == 0)
     return;
 
-  g_array_prepend_vals (locations, profile->locations, profile->n_locations);
-  g_free (profile->locations);
-  profile->n_locations = locations->len;
-  profile->locations = g_array_steal (locations, NULL);
-
-  g_array_prepend_vals (sites, profile->sites, profile->n_sites);
-  g_free (profile->sites);
-  profile->n_sites = sites->len;
-  profile->sites = g_array_steal (sites, NULL);
-
+  profile->locations = append (profile->locations, &profile->n_locations, locations);
+  profile->sites = append (profile->sites, &profile->n_sites, sites);
   ps_stack_table_freeze (&profile->stacks);
 }
 

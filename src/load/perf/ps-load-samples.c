@@ -222,7 +222,7 @@ static gboolean
 read_chunk (Worker *self, Pass *pass, PsChunk *chunk)
 {
   const PsFile *file = self->load->file;
-  PsRawSample sample;
+  PsRawSample sample = { 0 };
   PsRecord record;
 
   if (self->shard->error != NULL ||
@@ -232,8 +232,8 @@ read_chunk (Worker *self, Pass *pass, PsChunk *chunk)
   begin_rows (self, chunk->index);
   while (ps_chunk_next_record (chunk, &record))
     if (record.type == PERF_RECORD_SAMPLE)
-      take_sample (ps_file_decode_sample (file, &record, &sample) ? &sample : NULL, record.position,
-                   NULL, self);
+      take_sample (ps_file_decode_next_sample (file, &record, &sample) ? &sample : NULL,
+                   record.position, NULL, self);
   end_rows (self);
   return TRUE;
 }
