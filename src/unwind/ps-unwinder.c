@@ -20,6 +20,9 @@ struct _PsUnwinder
   /* Both are direct-mapped. */
   PsUnwindSite sites[1 << CACHE_BITS];
   Answer answers[1 << CACHE_BITS];
+
+  /* More of each site's hash. A short process mostly misses, and need not wait for memory to know. */
+  guint8 tags[1 << CACHE_BITS];
 };
 
 PsUnwinder *
@@ -80,10 +83,14 @@ find_site (PsWalk *self, guint64 address)
   guint64 hash =
       (address + ((guint64) self->space << 24)) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
   PsUnwindSite *site = &self->unwinder->sites[hash >> (64 - CACHE_BITS)];
+  guint8 *known_tag = &self->unwinder->tags[hash >> (64 - CACHE_BITS)];
+  guint8 tag = hash >> (56 - CACHE_BITS);
 
-  if (G_LIKELY (site->address == address && site->space == self->space &&
+  if (G_LIKELY (*known_tag == tag && site->address == address && site->space == self->space &&
                 site->word_size == self->state.abi->word_size))
     return site;
+
+  *known_tag = tag;
   return fill_site (self, site, address);
 }
 

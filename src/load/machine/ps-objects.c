@@ -49,6 +49,9 @@ number_build_id (PsObjects *self, const PsBuildId *id)
   PsKey key = { .d = id->size };
 
   G_STATIC_ASSERT (G_STRUCT_OFFSET (PsKey, d) >= PS_BUILD_ID_MAX);
+  if (id->size == 0)
+    return PS_NONE;
+
   memcpy (&key, id->bytes, id->size);
   return ps_key_table_intern (&self->seen_build_ids, key);
 }

@@ -334,7 +334,7 @@ search_shard (Finder *self, PsShard *shard)
 {
   const PsStackTable *stacks = &shard->local.stacks;
   guint32 n_sites = shard->local.sites.n;
-  g_autofree SiteFacts *facts = g_new0 (SiteFacts, n_sites);
+  g_autofree SiteFacts *facts = ps_new_zeroed (n_sites, sizeof *facts);
   g_autofree guint32 *recent = g_new0 (guint32, N_RECENT);
   g_autofree guint64 *addresses = g_new (guint64, n_sites);
 
@@ -351,8 +351,13 @@ search_shard (Finder *self, PsShard *shard)
       const PsStackNode *node = &stacks->nodes[i];
       guint32 caller = stacks->nodes[node->parent].item;
 
-      if (i + AHEAD < stacks->n)
-        __builtin_prefetch (&stacks->nodes[node[AHEAD].parent]);
+      if (i + 2 * AHEAD < stacks->n)
+        {
+          __builtin_prefetch (&stacks->nodes[node[2 * AHEAD].parent]);
+          __builtin_prefetch (&addresses[node[AHEAD].item]);
+          if (node[AHEAD].parent != PS_STACK_ROOT)
+            __builtin_prefetch (&facts[stacks->nodes[node[AHEAD].parent].item]);
+        }
       if (node->parent == PS_STACK_ROOT ||
           G_LIKELY (addresses[node->item] - facts[caller].expected_start <
                     facts[caller].expected_size))
