@@ -155,6 +155,8 @@ class AsRoot(Base):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
+        # perf mounts tracefs when it first needs it.
+        harness.require_recording("-e", "sched:sched_switch")
         if not os.access(PROBES, os.W_OK):
             harness.unavailable("probes cannot be set here")
         # Probes belong to the whole system, so the name is this run's own.

@@ -152,6 +152,8 @@ class Live(Case):
                          [(i, "GET /index") for i in range(3)])
 
     def test_bpf_output(self):
+        if harness.run(["pkg-config", "--exists", "libbpf"], status=None).returncode:
+            harness.unavailable("libbpf's headers are not installed")
         machine = harness.run(["gcc", "-dumpmachine"]).stdout.strip()
         probe = harness.compile_program(self.folder, BPF, name="probe.o", compiler="clang", flags=(
             "-O2", "-g", "-c", "-target", "bpf", f"-DCPUS={os.cpu_count()}", f"-I/usr/include/{machine}"))

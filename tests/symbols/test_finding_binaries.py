@@ -30,7 +30,7 @@ class Case(harness.TestCase):
     def setUp(self):
         self.build_folder = self.place("büild dir")
         self.program = self.compile()
-        self.id = build_id(self.program)
+        self.build_id = build_id(self.program)
         self.mark = address_of(self.program, "mark")
         self.inode = self.program.stat().st_ino
         self.recording = self.place("recordings") / "perf.data"
@@ -47,11 +47,11 @@ class Case(harness.TestCase):
         return shutil.move(self.program, self.place(relative) / name)
 
     def by_id(self, root):
-        return self.place(f"{root}/.build-id/{self.id[:2]}") / self.id[2:]
+        return self.place(f"{root}/.build-id/{self.build_id[:2]}") / self.build_id[2:]
 
     def find(self, *options, path=None, with_id=True, env=None):
         return resolve(path or self.program, [self.mark], "--recording", self.recording,
-                       *(["--build-id", self.id] if with_id else []), *options,
+                       *(["--build-id", self.build_id] if with_id else []), *options,
                        env={"HOME": self.place("home"), **(env or {})})
 
     def assert_found(self, answer, path=None, state="verified"):
@@ -97,7 +97,7 @@ class ByBuildId(Case):
 
     def test_short_id_padded_with_zeros(self):
         self.compile("-Wl,--build-id=md5")
-        self.id, self.mark = build_id(self.program) + "00000000", address_of(self.program, "mark")
+        self.build_id, self.mark = build_id(self.program) + "00000000", address_of(self.program, "mark")
         self.assert_found(self.find())
 
     def test_what_is_no_program(self):
@@ -131,7 +131,7 @@ class ByBuildId(Case):
             with self.subTest(linker):
                 self.compile(f"-fuse-ld={linker}")
                 address, offset, _ = section(self.program, ".text")
-                self.id, self.mark = build_id(self.program), address_of(self.program, "mark") - address + offset
+                self.build_id, self.mark = build_id(self.program), address_of(self.program, "mark") - address + offset
                 split_off_debug(self.program, self.recording.parent / "program.debug")
                 self.program.unlink()
                 answer = self.find("--offsets")
@@ -218,7 +218,7 @@ class Damage(Case):
     def test_damaged_section_is_named_and_symbols_remain(self):
         self.compile("-gz")
         _, offset, size = section(self.program, ".debug_info")
-        self.id = build_id(self.program)
+        self.build_id = build_id(self.program)
         with self.program.open("r+b") as file:
             file.seek(offset + size // 2)
             file.write(b"\xff" * 8)
@@ -267,7 +267,7 @@ class Debuginfod(Case):
         for _ in range(harness.TIMEOUT * 10):
             try:
                 for kind in ["debuginfo", "executable"]:
-                    opener.open(f"{url}/buildid/{self.id}/{kind}").close()
+                    opener.open(f"{url}/buildid/{self.build_id}/{kind}").close()
                 return url
             except OSError:
                 self.assertIsNone(server.poll())
