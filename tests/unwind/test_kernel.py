@@ -127,6 +127,22 @@ class Running(Kernel):
         self.assertEqual(self.name(release=os.uname().release), UNKNOWN)
         self.assertIn("--kallsyms", self.told(self.folder / "perf.data"))
 
+    def test_with_hidden_addresses_the_date_must_show_the_same_boot(self):
+        def write(seconds):
+            """A file that was written in much less time than its samples span is a copy."""
+            recording = synthetic.Recording(release=os.uname().release)
+            recording.map("[kernel.kallsyms]_text", 0, 2 ** 64 - 1, 0, b"", KERNEL)
+            for time in 1, 1 + seconds * 10 ** 9:
+                recording.sample(self.symbols["schedule"], mode=KERNEL, time=time)
+            return recording.write(self.folder / f"{seconds}.data")
+
+        original, copy = write(0), write(1000)
+        self.assertEqual(self.names(original), ["schedule"] * 2)
+        self.assertEqual(self.names(copy), [UNKNOWN] * 2)
+        self.assertEqual(self.names(copy, "--kallsyms", "/proc/kallsyms"), ["schedule"] * 2)
+        os.utime(original, (1, 1))
+        self.assertEqual(self.names(original), [UNKNOWN] * 2)
+
 
 class Files(Kernel):
     def build(self, name, *flags):

@@ -80,6 +80,13 @@ may_be_from_this_boot (const PsFileInfo *info)
           info->modified >= g_get_real_time () / G_USEC_PER_SEC - system.uptime - 1);
 }
 
+/* A copy has the date of the copying, which may be a boot later. */
+static gboolean
+is_copy (const PsFinder *finder)
+{
+  return finder->info != NULL && finder->info->modified != 0 && finder->began == 0;
+}
+
 /* Sets how far the recorded kernel is from @list, or says why the list is of no use. */
 static gboolean
 place_list (const PsKernelIdentity *kernel,
@@ -95,7 +102,8 @@ place_list (const PsKernelIdentity *kernel,
   source->shift = 0;
   if (kernel->reference != NULL && ps_kallsyms_find_symbol (list, kernel->reference, &address))
     source->shift = kernel->reference_address - address;
-  else if (trust != TRUST_USER && trust != TRUST_RECORDING && (!running || other_boot))
+  else if (trust != TRUST_USER && trust != TRUST_RECORDING &&
+           (!running || other_boot || is_copy (kernel->finder)))
     {
       ps_binary_status_add_problem (
           &source->status,
