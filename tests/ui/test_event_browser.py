@@ -66,6 +66,14 @@ class Download(Case):
         app.press("Download")
         app.wait(server.stalled.is_set, "the request")
 
+    def test_is_not_offered_when_switched_off(self):
+        app = self.browse("--cpuid", "Zen 4")
+        app.type("four.core")
+        app.press("Get Catalogs…")
+        app.wait_for_text("Downloads are switched off.")
+        app.wait_for_text("No catalog on this computer")
+        self.assertNotIn("Download", app.texts())
+
 
 class Browser(Case):
     def test_tracepoints_and_what_cannot_be_counted_in_a_narrow_window(self):

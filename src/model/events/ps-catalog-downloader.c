@@ -141,6 +141,14 @@ get_failure (PsCatalogDownloader *self)
 }
 
 static gboolean
+can_download (PsCatalogDownloader *self)
+{
+  g_autofree char *host = ps_catalog_download_dup_host ();
+
+  return host != NULL;
+}
+
+static gboolean
 can_remove (PsCatalogDownloader *self)
 {
   return self->downloaded && self->transfer == NULL;
@@ -156,7 +164,8 @@ ps_catalog_downloader_class_init (PsCatalogDownloaderClass *klass)
       { "title", G_TYPE_STRING, get_title }, { "status", G_TYPE_STRING, dup_status, .dups = TRUE },
       { "verb", G_TYPE_STRING, get_verb }, { "busy", G_TYPE_BOOLEAN, is_busy },
       { "fraction", G_TYPE_DOUBLE, get_fraction }, { "failed", G_TYPE_BOOLEAN, has_failed },
-      { "failure", G_TYPE_STRING, get_failure }, { "can-remove", G_TYPE_BOOLEAN, can_remove });
+      { "failure", G_TYPE_STRING, get_failure }, { "can-download", G_TYPE_BOOLEAN, can_download },
+      { "can-remove", G_TYPE_BOOLEAN, can_remove });
 
   changed_signal = g_signal_new ("changed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL,
                                  NULL, NULL, G_TYPE_NONE, 0);
