@@ -13,6 +13,7 @@ cc = meson.get_compiler('c')
 app_id = 'io.github.perfscope.Perfscope'
 prefix = get_option('prefix')
 pkgdatadir = prefix / get_option('datadir') / meson.project_name()
+pkglibdir = prefix / get_option('libdir') / meson.project_name()
 
 config = configuration_data()
 config.set_quoted('APP_ID', app_id)
@@ -21,6 +22,7 @@ config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
 config.set_quoted('LOCALEDIR', prefix / get_option('localedir'))
 config.set_quoted('HELPDIR', prefix / get_option('datadir') / 'help')
 config.set_quoted('PKGDATADIR', pkgdatadir)
+config.set_quoted('PKGLIBDIR', pkglibdir)
 configure_file(output: 'config.h', configuration: config)
 
 add_project_arguments(

@@ -1,1 +1,1 @@
-uses = [gio_dep, math_dep, pcre_dep, declare_dependency(include_directories: include_directories('../..'))]
+uses = [gio_dep, math_dep, dl_dep, pcre_dep, declare_dependency(include_directories: include_directories('../..'))]

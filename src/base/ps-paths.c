@@ -2,8 +2,11 @@
 
 #include "ps-paths.h"
 
+#include <dlfcn.h>
 #include <glib/gi18n.h>
 #include <locale.h>
+
+#include "ps-error.h"
 
 /* Programs are built under src/ or tests/, and data/meson.build leaves a mark beside those. Only
  * the folder just above one of them is believed, so that a mark put in a shared parent such as
@@ -65,6 +68,20 @@ char *
 ps_paths_find_example (void)
 {
   return ps_paths_find_data ("example/example.perfscope");
+}
+
+gconstpointer
+ps_paths_load_module (const char *layer, const char *name, const char *symbol, GError **error)
+{
+  const char *build_dir = ps_paths_get_build_dir ();
+  g_autofree char *path = build_dir != NULL ? g_build_filename (build_dir, "src", layer, name, NULL)
+                                            : g_build_filename (PKGLIBDIR, name, NULL);
+  void *module = dlopen (path, RTLD_LAZY | RTLD_NODELETE);
+  gconstpointer table = module != NULL ? dlsym (module, symbol) : NULL;
+
+  if (table == NULL)
+    g_set_error_literal (error, PS_ERROR, PS_ERROR_UNSUPPORTED, dlerror ());
+  return table;
 }
 
 void

@@ -16,6 +16,11 @@ char *ps_paths_find_data (const char *name);
 /* The bundled example recording, or NULL when it was not installed. */
 char *ps_paths_find_example (void);
 
+/* The table @symbol of the private module @name, which is built in src/@layer. The module stays
+ * loaded, since its libraries register types. */
+gconstpointer
+ps_paths_load_module (const char *layer, const char *name, const char *symbol, GError **error);
+
 /* Adopts the user's locale and binds the translations. Call it first in main(). */
 void ps_paths_init_i18n (void);
 

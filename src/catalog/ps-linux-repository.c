@@ -2,14 +2,12 @@
 
 #include "ps-linux-repository.h"
 
-#include <dlfcn.h>
 #include <glib/gi18n.h>
 #include <string.h>
 
 #include "ps-catalog-download.h"
 #include "ps-catalog-fields.h"
 #include "ps-catalog-text.h"
-#include "ps-fetch-dir.h"
 #include "ps-fetch.h"
 #include "ps-paths.h"
 
@@ -44,23 +42,6 @@ ps_catalog_download_dup_host (void)
   return g_strdup (g_uri_get_host (uri));
 }
 
-/* The module stays loaded, since libsoup registers types. */
-static const PsFetchFuncs *
-load_module (GError **error)
-{
-  const char *build_dir = ps_paths_get_build_dir ();
-  g_autofree char *path = build_dir != NULL
-                              ? g_build_filename (build_dir, "src/catalog/ps-fetch.so", NULL)
-                              : g_build_filename (PS_MODULE_DIR, "ps-fetch.so", NULL);
-  void *module = dlopen (path, RTLD_NOW | RTLD_NODELETE);
-  const PsFetchFuncs *funcs = module != NULL ? dlsym (module, "ps_fetch_funcs") : NULL;
-
-  if (funcs == NULL)
-    g_set_error (error, PS_ERROR, PS_ERROR_UNSUPPORTED,
-                 _ ("Downloads need the library libsoup 3: %s"), dlerror ());
-  return funcs;
-}
-
 PsLinuxRepository *
 ps_linux_repository_new (guint timeout, const PsProgress *progress, GError **error)
 {
@@ -77,9 +58,12 @@ ps_linux_repository_new (guint timeout, const PsProgress *progress, GError **err
       return NULL;
     }
 
-  funcs = load_module (error);
+  funcs = ps_paths_load_module ("catalog", "ps-fetch.so", "ps_fetch_funcs", error);
   if (funcs == NULL)
-    return NULL;
+    {
+      g_prefix_error (error, "%s ", _ ("Downloads need the library libsoup 3:"));
+      return NULL;
+    }
 
   self = g_new0 (PsLinuxRepository, 1);
   self->funcs = funcs;

@@ -1,1 +1,1 @@
-uses = [perfdata_dep, elf_dep, dw_dep, debuginfod_dep, dl_dep, lzma_dep, isal_dep, iberty_dep]
+uses = [perfdata_dep, elf_dep, dw_dep, debuginfod_dep, lzma_dep, isal_dep, iberty_dep]

@@ -2,13 +2,11 @@
 
 #include "ps-picture.h"
 
-#include <dlfcn.h>
 #include <glib/gi18n.h>
 #include <math.h>
 
 #include "ps-canvas.h"
 #include "ps-error.h"
-#include "ps-module-dir.h"
 #include "ps-paths.h"
 
 #define MAX_ROWS 1000 /* cairo's images end at 32,767 pixels */
@@ -28,23 +26,6 @@ typedef struct
   const PsCanvasFuncs *funcs;
   PsCanvas *canvas;
 } Painter;
-
-/* The module stays loaded, since Pango registers types. */
-static const PsCanvasFuncs *
-load_module (GError **error)
-{
-  const char *build_dir = ps_paths_get_build_dir ();
-  g_autofree char *path =
-      g_build_filename (build_dir != NULL ? build_dir : PS_MODULE_DIR,
-                        build_dir != NULL ? "src/output" : "", "ps-canvas.so", NULL);
-  void *module = dlopen (path, RTLD_LAZY | RTLD_LOCAL);
-  const PsCanvasFuncs *funcs = module != NULL ? dlsym (module, "ps_canvas_funcs") : NULL;
-
-  if (funcs == NULL)
-    g_set_error (error, PS_ERROR, PS_ERROR_UNSUPPORTED,
-                 _ ("PNG needs the libraries Pango and cairo, and SVG does not: %s"), dlerror ());
-  return funcs;
-}
 
 static void
 fill (Painter *self, PsColor color, PsPictureBounds bounds)
@@ -142,12 +123,16 @@ draw (Painter *self, const PsPicture *picture, const PsExport *export)
 gboolean
 ps_export_write_png (const PsExport *export, GError **error)
 {
-  Painter self = { load_module (error) };
+  Painter self = { ps_paths_load_module ("output", "ps-canvas.so", "ps_canvas_funcs", error) };
   g_auto (PsPicture) picture = { 0 };
   const char *problem;
 
   if (self.funcs == NULL)
-    return FALSE;
+    {
+      g_prefix_error (error, "%s ",
+                      _ ("PNG needs the libraries Pango and cairo, and SVG does not:"));
+      return FALSE;
+    }
 
   if (export->options->view == PS_VIEW_FLAME_GRAPH)
     ps_picture_init (&picture, export, 1, MAX_ROWS);
