@@ -1,10 +1,16 @@
 """Every page and dialog names its controls, lets the keyboard through, and bears large text."""
 import re
+import shutil
 
 import harness
+import memory_samples
+import span_writer
+import thread_writer
 import window
+from test_narrow import branching
 
-PAGES = "overview", "call-graph", "flame-graph", "functions", "source", "samples"
+PAGES = ("overview", "call-graph", "flame-graph", "functions", "source", "stack-chart", "heat-map", "samples", "waits",
+         "compare")
 # The action that opens each dialog, and its title.
 DIALOGS = {"win.export": "Export",
            "app.preferences": "Preferences", "app.events": "Events", "app.shortcuts": "Keyboard Shortcuts",
@@ -64,6 +70,20 @@ class Accessibility(window.TestCase):
                 app.activate(action)
                 app.wait(lambda: [node for node in window.walk(app.root())
                                   if node.name == title and node.getRoleName() in ("frame", "dialog")], title)
+                self.assert_named(app)
+
+    def test_controls_for_other_recordings_have_names(self):
+        without_program = shutil.copy(window.EXAMPLE, self.folder / "perf.data")
+        for path, page, text in [
+                (without_program, "overview", "Places Tried"),
+                (branching(self.folder), "branches", "leaf"),
+                (memory_samples.write(self.folder, memory_samples.LOADS), "memory", "Memory"),
+                (thread_writer.build().write(self.folder / "build.data"), "processes", "Processes"),
+                (thread_writer.contended(traces=False).write(self.folder / "lock.data"), "waits", "wake-ups"),
+                (span_writer.requests().write(self.folder / "spans.data"), "spans", "Longest Spans")]:
+            with self.subTest(page), window.App(path) as app:
+                app.show_page(page)
+                app.wait_for_text(text)
                 self.assert_named(app)
 
     def test_menu_items_have_names(self):

@@ -65,6 +65,8 @@ ps_record_hint_init (PsRecordHint *self)
   self->expander = g_object_new (GTK_TYPE_EXPANDER, "label-widget", self->label, "child",
                                  self->line, "hexpand", TRUE, NULL);
 
+  gtk_accessible_update_relation (GTK_ACCESSIBLE (self->expander),
+                                  GTK_ACCESSIBLE_RELATION_LABELLED_BY, self->label, NULL, -1);
   gtk_widget_add_css_class (GTK_WIDGET (self->label), "dim-label");
   gtk_widget_add_css_class (GTK_WIDGET (self), "page-toolbar");
   gtk_widget_set_visible (GTK_WIDGET (self), FALSE);
