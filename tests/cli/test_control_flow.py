@@ -49,7 +49,6 @@ TARGETS = {"x86_64": "x86_64-linux-gnu", "aarch64": "aarch64-linux-gnu"}
 def build(folder, machine):
     """A library, clang's depths of the loops in each function, and a recording with a sample at each of their bytes."""
     clang = [harness.require_tool("clang"), "--target=" + TARGETS[machine]]
-    harness.require_tool("ld.lld")
     (folder / "flow.c").write_text(SOURCE)
     harness.run([*clang, "-O2", "-g", "-fPIC", "-fno-unroll-loops", "-S", "flow.c"], cwd=folder)
     harness.run([*clang, "-shared", "-nostdlib", "-fuse-ld=lld", "flow.s", "-o", "flow.so"], cwd=folder)

@@ -15,6 +15,7 @@ import atexit
 import functools
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -84,6 +85,8 @@ def run(command, *, status=0, env=None, text=True, **options):
     Other options (cwd, input, stdin, stdout, timeout) go to subprocess.run.
     """
     command = [os.fspath(word) if isinstance(word, (bytes, os.PathLike)) else str(word) for word in command]
+    for linker in re.findall(r"-fuse-ld=(\w+)", " ".join(command)):
+        require_tool(f"ld.{linker}")
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": TIMEOUT, **options}
     if "input" not in options:
         options.setdefault("stdin", subprocess.DEVNULL)

@@ -63,7 +63,6 @@ class Case(harness.TestCase):
 
 class Folded(Case):
     def fold(self, linker, *flags, source=FOLDED, leaf="first", compiler="gcc"):
-        harness.require_tool(f"ld.{linker}")
         program = harness.compile_program(self.folder, source, "-ffunction-sections", "-fno-ipa-icf",
                                           f"-fuse-ld={linker}", "-Wl,--icf=all", *flags, compiler=compiler)
         self.write(program, leaf, program, ["calls_first", "calls_second", "calls_pointer"])

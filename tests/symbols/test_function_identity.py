@@ -104,7 +104,6 @@ class Stubs(harness.TestCase):
                                ("lld", ibt, "-Wl,-z,force-ibt"), ("lld", "-Wl,-z,retpolineplt"),
                                ("lld", "-Wl,-z,retpolineplt,-z,now"), ("mold",), ("mold", "-s")]:
             with self.subTest(linker=linker, flags=flags):
-                harness.require_tool(f"ld.{linker}")
                 library = harness.compile_program(self.folder, CALLS, "-shared", "-fPIC", f"-fuse-ld={linker}", *flags)
                 addresses = [address for name in [".plt", ".plt.sec", ".plt.got"] if section(library, name)
                              for address in all_of(library, name)]

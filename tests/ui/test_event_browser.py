@@ -72,7 +72,8 @@ class Download(Case):
         app.press("Get Catalogs…")
         app.wait_for_text("Downloads are switched off.")
         app.wait_for_text("No catalog on this computer")
-        self.assertNotIn("Download", app.texts())
+        self.assertEqual([node.name for node in window.walk(app.root())
+                          if "button" in node.getRoleName() and "Download" in node.name], [])
 
 
 class Browser(Case):

@@ -133,6 +133,7 @@ class Symbols(window.TestCase):
 
     def setUp(self):
         self.recording = shutil.copy(window.EXAMPLE, self.folder / "perf.data")
+        shutil.copy(window.EXAMPLE.with_name("kallsyms"), self.folder)
         self.moved = shutil.copy(PROGRAM, harness.scratch() / PROGRAM.name)
 
     def test_locate(self):

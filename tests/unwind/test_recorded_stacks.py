@@ -49,6 +49,7 @@ class Recorded(harness.TestCase):
         self.assert_all(stacks, "[vdso]", r"^_start;.*;main;libc[^;]*(;\[vdso\])+$")
 
     def test_kernel_frames_join(self):
+        harness.require_recording("-e", "cpu-clock:k")
         stacks = self.stacks("""
             CALLED static void ask(void) { for (int i = 0; i < 500000; i++) sink = getppid(); }
             int main(void) { ask(); }""", event="cpu-clock")
