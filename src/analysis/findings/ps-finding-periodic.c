@@ -9,12 +9,14 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "ps-parallel.h"
 #include "ps-sort.h"
 
 #define LEAST_LENGTH (10 * MILLISECOND)
 #define LEAST_STALLS 4
 #define LEAST_SAMPLES 3 /* in a stall that never blocks */
 #define LEAST_STALL_SHARE 0.01
+#define AHEAD 8 /* rows, between asking for memory and using it */
 
 /* Samples do not show where a frame ends. A stall is told from a part of every frame in that the
  * thread goes round its loop several times between two, or else in being far shorter than the work
@@ -42,9 +44,17 @@ typedef struct
   guint64 time, time_at, length;
 } Stall;
 
+/* The stalls of one thread in one function. */
 typedef struct
 {
-  PsSearch *search;
+  guint32 thread, function, path, n;
+  guint64 length, interval;
+} Series;
+
+/* What one worker needs to go through a thread. */
+typedef struct
+{
+  const PsSearch *search;
   const PsStackTable *paths;
   Visits *visits;
   GArray *seen, *stalls;
@@ -194,21 +204,22 @@ drop_twin (PsSearch *search, const PsFinding *fresh)
 }
 
 static void
-report (Walk *self, const Stall *stalls, guint n, guint64 length)
+report (PsSearch *search, const Series *series)
 {
-  PsSearch *search = self->search;
-  const PsThread *thread = &search->profile->threads[self->thread];
-  guint32 top = stalls->function,
-          path = ps_search_descend (self->paths, search->wall->totals, stalls->path, 0.7);
+  const PsStackTable *paths = search->wall->paths;
+  const PsThread *thread = &search->profile->threads[series->thread];
+  guint32 top = series->function, n = series->n,
+          path = ps_search_descend (paths, search->wall->totals, series->path, 0.7);
+  guint64 length = series->length;
   g_autofree char *each = ps_format_duration (length / n);
-  g_autofree char *interval = ps_format_duration (find_interval (stalls, n, FALSE, FALSE));
+  g_autofree char *interval = ps_format_duration (series->interval);
   g_autofree char *total = ps_format_duration (length);
   g_autofree char *name = NULL;
   PsFinding *finding;
 
   finding =
       ps_search_add (search, "periodic", (double) length / (double) search->elapsed, search->wall);
-  ps_search_blame (search, finding, self->paths, path);
+  ps_search_blame (search, finding, paths, path);
   if (ps_function_is_own (&search->profile->functions[top]) || finding->function == PS_NONE)
     finding->function = top;
   name = ps_format_short_name (search->profile->functions[finding->function].name, MAX_NAME_LENGTH);
@@ -237,29 +248,23 @@ compare_stalls (gconstpointer a, gconstpointer b, gpointer data)
   return PS_COMPARE (((const Stall *) a)->function, ((const Stall *) b)->function);
 }
 
-/* The stalls in one function. */
-typedef struct
-{
-  const Stall *stalls;
-  guint n;
-  guint64 length;
-} Series;
-
 /* A caller that is a series too stands for its callees. */
 static gboolean
-has_periodic_caller (const Walk *self, const PsIdMap *periodic, const Stall *stall)
+has_periodic_caller (const Walk *self, const PsIdMap *periodic, const Series *series)
 {
-  for (guint32 path = stall->path; path != PS_STACK_ROOT; path = self->paths->nodes[path].parent)
-    if (get_function (self, path) != stall->function &&
+  for (guint32 path = series->path; path != PS_STACK_ROOT; path = self->paths->nodes[path].parent)
+    if (get_function (self, path) != series->function &&
         ps_id_map_get (periodic, get_function (self, path)) != PS_NONE)
       return TRUE;
   return FALSE;
 }
 
-static void
+/* Returns the thread's Series. */
+static GArray *
 judge_thread (Walk *self)
 {
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (Series));
+  GArray *outermost = g_array_new (FALSE, FALSE, sizeof (Series));
   g_auto (PsIdMap) periodic = { 0 };
   const Stall *stalls;
 
@@ -270,17 +275,18 @@ judge_thread (Walk *self)
 
   for (guint end = 0; end < self->stalls->len;)
     {
-      Series series = { stalls + end };
+      const Stall *first = stalls + end;
+      Series series = { self->thread, first->function, first->path };
 
-      for (; end < self->stalls->len && stalls[end].function == series.stalls->function;
-           end++, series.n++)
+      for (; end < self->stalls->len && stalls[end].function == first->function; end++, series.n++)
         series.length += stalls[end].length;
 
       if ((double) series.length >= LEAST_STALL_SHARE * (double) self->search->elapsed &&
-          is_periodic (self, series.stalls, series.n, series.length))
+          is_periodic (self, first, series.n, series.length))
         {
+          series.interval = find_interval (first, series.n, FALSE, FALSE);
           g_array_append_val (found, series);
-          ps_id_map_set (&periodic, series.stalls->function, 0);
+          ps_id_map_set (&periodic, series.function, 0);
         }
     }
 
@@ -288,19 +294,20 @@ judge_thread (Walk *self)
     {
       const Series *series = &g_array_index (found, Series, i);
 
-      if (!has_periodic_caller (self, &periodic, series->stalls))
-        report (self, series->stalls, series->n, series->length);
+      if (!has_periodic_caller (self, &periodic, series))
+        g_array_append_vals (outermost, series, 1);
     }
 
   for (guint i = 0; i < self->seen->len; i++)
     self->visits[g_array_index (self->seen, guint32, i)] = (Visits){ 0 };
   g_array_set_size (self->seen, 0);
   g_array_set_size (self->stalls, 0);
+  return outermost;
 }
 
 /* A row that the query's filters drop is time in no path. */
-static void
-walk_thread (Walk *self, const PsKeyed *rows, guint32 n)
+static GArray *
+walk_thread (Walk *self, const guint32 *rows, guint32 n)
 {
   const PsSelection *threads = self->search->threads, *wall = self->search->wall;
   gboolean knows_waits = threads->samples == &threads->profile->wall_clock;
@@ -309,10 +316,19 @@ walk_thread (Walk *self, const PsKeyed *rows, guint32 n)
   self->clock = self->running = self->n_samples = self->hole = self->now = 0;
   for (guint32 i = 0; i < n; i++)
     {
-      guint32 row = rows[i].id, path = wall->path_map[wall->samples->path[row]];
+      guint32 row = rows[i], path = wall->path_map[wall->samples->path[row]];
       gboolean after_gap;
       PsRowSpan span;
 
+      if (n - i > 2 * AHEAD)
+        {
+          guint32 far = wall->samples->path[rows[i + 2 * AHEAD]];
+          guint32 near = wall->path_map[wall->samples->path[rows[i + AHEAD]]];
+
+          __builtin_prefetch (&wall->path_map[far]);
+          __builtin_prefetch (&wall->profile->paths.nodes[far]);
+          __builtin_prefetch (&self->paths->nodes[near != PS_NONE ? near : PS_STACK_ROOT]);
+        }
       if (!ps_row_get_span (threads, row, &span) || span.state == PS_ROW_READY)
         continue;
 
@@ -339,37 +355,96 @@ walk_thread (Walk *self, const PsKeyed *rows, guint32 n)
     }
 
   move (self, at, PS_STACK_ROOT, self->now, FALSE);
-  judge_thread (self);
+  return judge_thread (self);
+}
+
+/* A lane has the rows of one thread id, in time order. */
+typedef struct
+{
+  const PsSearch *search;
+  guint32 *rows, *starts;
+  GArray **found;
+  Walk *walks[PS_MAX_WORKERS];
+} Lanes;
+
+/* A counting sort. Returns the number of lanes. */
+static guint32
+fill_lanes (Lanes *self)
+{
+  const PsSelection *threads = self->search->threads;
+  const PsProfile *profile = threads->profile;
+  g_autofree guint32 *lane_of = g_new (guint32, profile->n_threads);
+  g_auto (PsIdMap) lanes = { 0 };
+  guint32 n = 0;
+
+  for (guint32 i = 0; i < profile->n_threads; i++)
+    n += (lane_of[i] = ps_id_map_intern (&lanes, (guint32) profile->threads[i].tid, n)) == n;
+
+  self->starts = g_new0 (guint32, n + 2);
+  for (guint32 row = threads->first_row; row < threads->end_row; row++)
+    self->starts[lane_of[threads->samples->thread[row]] + 2]++;
+  for (guint32 i = 2; i < n + 2; i++)
+    self->starts[i] += self->starts[i - 1];
+
+  self->rows = ps_new_large (self->starts[n + 1], sizeof *self->rows);
+  for (guint32 row = threads->first_row; row < threads->end_row; row++)
+    self->rows[self->starts[lane_of[threads->samples->thread[row]] + 1]++] = row;
+  return n;
+}
+
+static void
+walk_lane (guint lane, guint worker, gpointer data)
+{
+  Lanes *self = data;
+  const PsSearch *search = self->search;
+  Walk **walk = &self->walks[worker];
+
+  if (g_cancellable_is_cancelled (search->cancellable))
+    return;
+
+  if (*walk == NULL)
+    *walk = g_memdup2 (&(Walk){ search, search->wall->paths,
+                                g_new0 (Visits, search->profile->n_functions),
+                                g_array_new (FALSE, FALSE, sizeof (guint32)),
+                                g_array_new (FALSE, FALSE, sizeof (Stall)) },
+                       sizeof (Walk));
+  self->found[lane] = walk_thread (*walk, self->rows + self->starts[lane],
+                                   self->starts[lane + 1] - self->starts[lane]);
+}
+
+static void
+walk_free (Walk *self)
+{
+  g_free (self->visits);
+  g_array_unref (self->seen);
+  g_array_unref (self->stalls);
+  g_free (self);
 }
 
 void
 ps_find_periodic (PsSearch *self)
 {
-  g_autoptr (GArray) seen = g_array_new (FALSE, FALSE, sizeof (guint32));
-  g_autoptr (GArray) stalls = g_array_new (FALSE, FALSE, sizeof (Stall));
-  g_autofree Visits *visits = NULL;
-  g_autofree PsKeyed *rows = NULL;
-  const PsSelection *threads = self->threads;
-  guint32 n = 0;
-  Walk walk;
+  Lanes lanes = { self };
+  guint32 n;
 
   if (self->elapsed == 0 || !(self->profile->has & PS_HAS_STACKS))
     return;
 
-  rows = g_new (PsKeyed, threads->end_row - threads->first_row);
-  for (guint32 row = threads->first_row; row < threads->end_row; row++)
-    if (ps_selection_keeps (threads, row))
-      rows[n++] =
-          (PsKeyed){ (guint32) self->profile->threads[threads->samples->thread[row]].tid, row };
-  ps_sort_keyed (rows, n);
+  n = fill_lanes (&lanes);
+  lanes.found = g_new0 (GArray *, n);
+  ps_parallel_for (n, walk_lane, &lanes);
 
-  visits = g_new0 (Visits, self->profile->n_functions);
-  walk = (Walk){ self, self->wall->paths, visits, seen, stalls };
-  for (guint32 first = 0, end = 0; first < n && !g_cancellable_is_cancelled (self->cancellable);
-       first = end)
+  for (guint32 lane = 0; lane < n; lane++)
     {
-      while (end < n && rows[end].key == rows[first].key)
-        end++;
-      walk_thread (&walk, rows + first, end - first);
+      g_autoptr (GArray) found = lanes.found[lane];
+
+      for (guint i = 0; found != NULL && i < found->len; i++)
+        report (self, &g_array_index (found, Series, i));
     }
+
+  for (guint i = 0; i < PS_MAX_WORKERS; i++)
+    g_clear_pointer (&lanes.walks[i], walk_free);
+  g_free (lanes.found);
+  g_free (lanes.rows);
+  g_free (lanes.starts);
 }
