@@ -183,5 +183,6 @@ def main():
         print(f"ok {test.id().removeprefix('__main__.')} # SKIP {reason}")
     if not result.wasSuccessful():
         raise SystemExit(1)
-    skipped = sum(isinstance(test, unittest.TestCase) for test, _ in result.skipped)
+    # A class that is skipped has run nothing, and a subtest is only a part of a test.
+    skipped = sum(isinstance(test, unittest.TestCase) and not hasattr(test, "test_case") for test, _ in result.skipped)
     raise SystemExit(77 if result.skipped and skipped == result.testsRun else 0)
