@@ -1,6 +1,5 @@
 #include "config.h"
 
-#include <errno.h>
 #include <glib-unix.h>
 #include <glib/gi18n.h>
 #include <signal.h>
@@ -9,7 +8,7 @@
 
 #include "ps-choice.h"
 #include "ps-cli.h"
-#include "ps-command-notes.h"
+#include "ps-hand-over.h"
 #include "ps-recorder.h"
 #include "ps-shell.h"
 
@@ -172,27 +171,6 @@ spell_files (char *const *paths, guint n, const char *folder)
   return g_string_free (words, FALSE);
 }
 
-/* Under sudo the files would be root's, and closed to the user who asked for them. */
-static void
-hand_over (char **paths, guint n)
-{
-  const char *user = g_getenv ("SUDO_UID"), *group = g_getenv ("SUDO_GID");
-  guint64 uid, gid;
-
-  if (geteuid () != 0 || user == NULL || group == NULL ||
-      !g_ascii_string_to_unsigned (user, 10, 1, G_MAXUINT32, &uid, NULL) ||
-      !g_ascii_string_to_unsigned (group, 10, 0, G_MAXUINT32, &gid, NULL))
-    return;
-
-  for (guint i = 0; i < n; i++)
-    {
-      g_autofree char *notes = g_strconcat (paths[i], PS_COMMAND_NOTES_SUFFIX, NULL);
-
-      if (lchown (paths[i], uid, gid) != 0 || (lchown (notes, uid, gid) != 0 && errno != ENOENT))
-        ps_cli_warn (_ ("“%s” still belongs to root: %s"), paths[i], g_strerror (errno));
-    }
-}
-
 static void
 wrap_up (const PsRecordPlan *plan, guint n_recordings)
 {
@@ -200,8 +178,10 @@ wrap_up (const PsRecordPlan *plan, guint n_recordings)
   g_autofree char *before = spell_files (earlier, g_strv_length (earlier), plan->folder);
   g_autofree char *files = spell_files (plan->outputs, n_recordings, plan->folder);
   g_autofree char *first = spell_files (plan->outputs, 1, plan->folder);
+  g_autoptr (GError) error = NULL;
 
-  hand_over (plan->outputs, n_recordings);
+  if (!ps_record_hand_over (plan->outputs, n_recordings, &error))
+    ps_cli_warn ("%s", error->message);
   if (waits && !ps_record_host_sees_tracepoints (&plan->host))
     ps_cli_warn ("%s", _ ("Waits were recorded without wake-ups, which this user may not see. The "
                           "critical path and the names of locks need root."));

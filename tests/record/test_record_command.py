@@ -1,4 +1,5 @@
 """perfscope-cli record, with the real perf: as whoever runs the tests, and as an ordinary user."""
+import json
 import os
 import shutil
 import signal
@@ -195,14 +196,41 @@ class AsRoot(Base):
                       self.record("--time-calls", "absent", "--", self.program, status=1).stderr)
         self.assertEqual(self.files(), [])
 
-    def test_sudo_leaves_the_files_to_its_user(self):
+    def make_home(self):
         if os.geteuid() != 0:
             self.skipTest("only root can give a file away")
-        harness.run(self.words("--", "sleep", "0.05"), cwd=self.folder,
-                    env={"HOME": self.folder, "SUDO_UID": str(NOBODY), "SUDO_GID": str(NOBODY)})
+        home = harness.scratch()
+        os.chown(home, NOBODY, NOBODY)
+        return home
+
+    def record_with_sudo(self, home, *args):
+        return harness.run(self.words(*args), cwd=self.folder, env={
+            "HOME": self.folder, "SUDO_UID": str(NOBODY), "SUDO_GID": str(NOBODY), "SUDO_HOME": home})
+
+    def test_sudo_leaves_the_files_to_its_user(self):
+        self.record_with_sudo(self.make_home(), "--", "sleep", "0.05")
         self.assertEqual({name: ((self.folder / name).stat().st_uid, (self.folder / name).stat().st_mode & 0o777)
                           for name in self.files()},
                          {"perf.data": (NOBODY, 0o600), "perf.data.commands": (NOBODY, 0o600)})
+
+    def test_sudo_leaves_the_kernels_names_to_its_user(self):
+        home = self.make_home()
+        self.record_with_sudo(home, "--waits", "--", "sh", "-c", "sleep 0.1 | cat")
+        [saved] = (home / ".debug").rglob("kallsyms")
+        self.assertEqual((saved.stat().st_uid, saved.stat().st_mode & 0o777), (NOBODY, 0o600))
+
+        os.chown(self.folder, NOBODY, NOBODY)
+        program = shutil.copy(self.words()[0], home)
+        waits = harness.run([program, "waits", "--json", "--comm", "cat"], cwd=self.folder, env={"HOME": home},
+                            user=NOBODY, group=NOBODY, extra_groups=[])
+        self.assertEqual(json.loads(waits.stdout)["rows"][0]["reason"], "pipe")
+
+    def test_sudo_saves_them_only_where_its_user_may_write(self):
+        home, roots = self.make_home(), harness.scratch()
+        (home / ".debug").symlink_to(roots)
+        self.assertIn("symbols could not be saved for you: Permission denied",
+                      self.record_with_sudo(home, "--", "true").stderr)
+        self.assertEqual(os.listdir(roots), [])
 
     def test_records_the_whole_system_for_a_time(self):
         self.record("-a", "--call-graph", "none", "-e", "cpu-clock", "--duration", "0.2")

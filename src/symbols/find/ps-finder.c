@@ -106,7 +106,7 @@ ps_finder_new (const PsSymbolOptions *options,
   if (info != NULL && info->modified > self->ended / SECOND)
     self->ended = (MIN (info->modified, G_MAXUINT32) + 1) * SECOND - 1;
 
-  self->finder.cache_dir = ps_perf_config_dup_cache_dir ();
+  self->finder.cache_dir = ps_perf_config_dup_cache_dir (g_get_home_dir ());
   self->urls = ps_debuginfod_dup_urls (self->finder.options.debuginfod_urls);
   pthread_mutex_init (&self->lock, NULL);
   pthread_mutex_init (&self->download_lock, NULL);

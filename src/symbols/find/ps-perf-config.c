@@ -53,9 +53,9 @@ read_cache_dir (const char *path, char **dir)
 }
 
 char *
-ps_perf_config_dup_cache_dir (void)
+ps_perf_config_dup_cache_dir (const char *home)
 {
-  g_autofree char *users = g_build_filename (g_get_home_dir (), ".perfconfig", NULL);
+  g_autofree char *users = g_build_filename (home, ".perfconfig", NULL);
   g_autofree char *dir = g_strdup (g_getenv ("PERF_BUILDID_DIR"));
   const char *only = g_getenv ("PERF_CONFIG");
 
@@ -65,5 +65,5 @@ ps_perf_config_dup_cache_dir (void)
 
   if (dir != NULL && *dir != '\0')
     return g_steal_pointer (&dir);
-  return g_build_filename (g_get_home_dir (), ".debug", NULL);
+  return g_build_filename (home, ".debug", NULL);
 }

@@ -163,6 +163,21 @@ ps_kernel_read_running_list (void)
   return ps_background_start (read_early_list, g_new0 (PsKallsyms *, 1), free_early_list);
 }
 
+char *
+ps_kernel_dup_running_list (PsBuildId *id)
+{
+  g_autoptr (PsKallsyms) list = NULL;
+  g_autofree char *text = NULL;
+  gsize size;
+
+  *id = ps_kernel_read_running_build_id (RUNNING_NOTES);
+  if (id->size == 0 || !g_file_get_contents (RUNNING_LIST, &text, &size, NULL))
+    return NULL;
+
+  list = ps_kallsyms_new (g_memdup2 (text, size + 1), size);
+  return ps_kallsyms_has_code (list) ? g_steal_pointer (&text) : NULL;
+}
+
 static PsKallsyms *
 take_early_list (const PsFinder *finder)
 {
@@ -232,12 +247,19 @@ try_list_in (const PsKernelIdentity *kernel,
   return path != NULL && try_list (kernel, path, trust, source);
 }
 
+char *
+ps_kernel_dup_cache_entry (const char *cache, const PsBuildId *id)
+{
+  g_autofree char *name = ps_build_id_to_string (id);
+
+  return g_build_filename (cache, "[kernel.kallsyms]", name, NULL);
+}
+
 /* An entry of perf's cache is a folder that holds the list or, in old caches, the list itself. */
 static gboolean
 try_cache (const PsKernelIdentity *kernel, const char *cache, PsKernelSource *source)
 {
-  g_autofree char *id = ps_build_id_to_string (&kernel->build_id);
-  g_autofree char *entry = g_build_filename (cache, "[kernel.kallsyms]", id, NULL);
+  g_autofree char *entry = ps_kernel_dup_cache_entry (cache, &kernel->build_id);
 
   if (kernel->build_id.size == 0)
     return FALSE;

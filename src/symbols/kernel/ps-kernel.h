@@ -27,6 +27,12 @@ void ps_kernel_free (PsKernel *self);
  * to print them than a small recording takes to load. */
 PsBackground *ps_kernel_read_running_list (void);
 
+/* The text of those symbols, and the kernel's build id. NULL when either is hidden. */
+char *ps_kernel_dup_running_list (PsBuildId *id);
+
+/* Where the build-id cache at @cache has the symbols of the kernel @id. */
+char *ps_kernel_dup_cache_entry (const char *cache, const PsBuildId *id);
+
 /* Names @n distinct, rising run-time addresses in @module, or in the kernel itself when that is
  * NULL, and fills @status. Never NULL. */
 PsNames *ps_kernel_resolve (PsKernel *self,
