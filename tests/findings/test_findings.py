@@ -224,6 +224,14 @@ class Text(harness.TestCase):
         text = harness.cli_text("findings", run.write(self.folder / "perf.data"))
         self.assertRegex(text, r"(?s)^Nothing stands out\..*record again:.*\$ .*record")
 
+    def test_an_ordinary_users_switch_records_show_that_too(self):
+        """They come with no stacks, wake-ups or samples of the kernel."""
+        for blocked, wanted in (500, self.assertIn), (5, self.assertNotIn):
+            run = Run(traces=False)
+            run.user_only = True
+            run.main().run("main", 100).block("main;usleep", blocked).run("main", 20).exit()
+            wanted("record again:", harness.cli_text("findings", run.write(self.folder / "perf.data")))
+
 
 if __name__ == "__main__":
     harness.main()

@@ -73,7 +73,7 @@ class Recording:
 
     def __init__(self, machine="x86_64", order="<", pid=PID, release=None, monotonic=False, cpus=True):
         self.machine, self.order, self.pid, self.release, self.monotonic = machine, order, pid, release, monotonic
-        self.usual = ALWAYS | CPU * cpus
+        self.usual, self.user_only = ALWAYS | CPU * cpus, False
         self.events, self.records, self.formats, self.functions = [], [], [], {}
         self.n_samples = 0
         self.name_thread(pid, "app")
@@ -152,9 +152,10 @@ class Recording:
         self.n_samples += 1
 
     def _attr(self, event):
-        with_id, use_clockid, clock_monotonic = 4, 1 << 25, 1
+        with_id, exclude_kernel, use_clockid, clock_monotonic = 4, 1 << 5, 1 << 25, 1
+        flags = exclude_kernel * self.user_only | use_clockid * self.monotonic
         return self.pack("IIQQQQQ24xQQIi32x", event.kind, 128, event.config, 1, event.fields, with_id,
-                         use_clockid * self.monotonic, event.branches, event.registers, event.copy, clock_monotonic)
+                         flags, event.branches, event.registers, event.copy, clock_monotonic)
 
     def _string(self, text):
         return self.pack("I64s", 64, text.encode())

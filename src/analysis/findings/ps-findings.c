@@ -248,19 +248,36 @@ ps_finding_describe_stake (const PsFinding *self)
              : g_strdup_printf (_ ("At stake: %s of the cost"), percent);
 }
 
-char *
-ps_findings_spell_recording (const PsProfile *profile)
+/* Of all threads together, or G_MAXUINT64 when the recording cannot tell. */
+static guint64
+measure_running (const PsProfile *profile)
 {
-  guint64 elapsed = profile->totals.last_time - profile->totals.first_time, running = 0;
+  guint64 running = 0, waiting = 0;
 
-  if (profile->info->format != PS_FILE_PERF_DATA || ps_critical_path_is_known (profile) ||
-      elapsed < 100 * MILLISECOND)
-    return NULL;
+  if (profile->n_waits > 0)
+    {
+      for (guint32 row = 0; row < profile->wall_clock.n; row++)
+        running += profile->wall_clock.period[row];
+      for (guint32 i = 0; i < profile->n_waits; i++)
+        waiting += profile->waits[i].end - profile->waits[i].start;
+      return running - MIN (waiting, running);
+    }
 
   /* An event that leaves out the kernel cannot tell waiting from system calls. */
   for (const PsEvent *event = profile->events; event < profile->events + profile->n_events; event++)
     if (event->has & PS_HAS_KERNEL_CODE)
       running += ps_event_get_tick (event) * event->total.samples;
-  return running > 0 && running < elapsed / 2 ? ps_need_spell_command (profile, PS_NEED_WAKEUPS)
-                                              : NULL;
+  return running > 0 ? running : G_MAXUINT64;
+}
+
+char *
+ps_findings_spell_recording (const PsProfile *profile)
+{
+  guint64 start, end;
+
+  ps_profile_get_span (profile, &start, &end);
+  if (profile->info->format != PS_FILE_PERF_DATA || ps_critical_path_is_known (profile) ||
+      end - MIN (start, end) < 100 * MILLISECOND || measure_running (profile) >= (end - start) / 2)
+    return NULL;
+  return ps_need_spell_command (profile, PS_NEED_WAKEUPS);
 }
