@@ -438,7 +438,8 @@ ps_record_plan_new (const PsRecordOptions *options, const PsRecordHost *host, GE
     ps_record_line_add_waits (line, host);
   if (self->function != NULL)
     add_probe (line, self->function);
-  if (self->function != NULL || runs > 1)
+  /* Under sudo only our own recorder leaves the kernel's symbols to the user. */
+  if (self->function != NULL || runs > 1 || (needs_root (line, host) && !host->sandboxed))
     self->own_argv = make_own_argv (line, options, spell_output (self, output));
 
   add_duration (self, line, options->duration);

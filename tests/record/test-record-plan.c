@@ -132,7 +132,11 @@ test_further_options (void)
 {
   assert_spelled ((PsRecordOptions){ .command = "a", .duration = 2.5, .extra = "-c7 --new=1" },
                   &user, "timeout --foreground 2.5 perf record -o p.data -c 7 --new=1 -- a");
-  assert_spelled ((PsRecordOptions){ .target = PS_TARGET_SYSTEM, .duration = 3 }, &user,
+  assert_spelled (
+      (PsRecordOptions){ .target = PS_TARGET_SYSTEM, .duration = 3 }, &user,
+      "sudo perfscope-cli record -o p.data -F 99 --call-graph=none --duration=3 --all-cpus");
+  assert_spelled ((PsRecordOptions){ .target = PS_TARGET_SYSTEM, .duration = 3 },
+                  &(PsRecordHost){ .sandboxed = TRUE, .paranoid = 2 },
                   "sudo perf record -o p.data -F 99 -a -- sleep 3; sudo chown \"$USER\" /w/p.data");
   assert_spelled ((PsRecordOptions){ .command = "a", .runs = 3, .extra = "-z -d" }, &user,
                   "perfscope-cli record -o p.data -F 99 --call-graph=none --runs=3 "

@@ -139,7 +139,7 @@ class AsUser(Base):
         if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) < 1:
             self.skipTest("users may record everything here")
         self.assertIn("sudo perfscope-cli record", self.record("--time-calls", "main", "--", "true", status=1).stderr)
-        self.assertIn("sudo perf record", self.record("-a", "--duration", 1, status=1).stderr)
+        self.assertIn("sudo perfscope-cli record", self.record("-a", "--duration", 1, status=1).stderr)
         self.assertEqual(self.files(), [])
 
     def test_refuses_wrong_usage(self):
