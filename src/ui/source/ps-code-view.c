@@ -215,7 +215,7 @@ show_text (PsCodeView *self)
   PsCodeText *text = ps_code_pane_get_text (self->pane);
   gboolean has_text = text != NULL && g_bytes_get_size (text->text) > 0;
 
-  g_object_set (self->view, "highlight-current-line", has_text, NULL);
+  g_object_set (self->view, "highlight-current-line", has_text, "cursor-visible", has_text, NULL);
   ps_jump_gutter_set_text (self->jumps, text);
   ps_cost_gutter_set_text (self->costs, text);
   share_width (self, gtk_widget_get_width (GTK_WIDGET (self)));
