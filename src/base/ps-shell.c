@@ -20,9 +20,13 @@ ps_shell_quote (const char *word)
   if (g_str_equal (shown, word))
     return g_shell_quote (word);
 
+  /* With no apostrophe in it, the word stays quoted in a shell that lacks this form. */
   escaped = g_string_new ("$'");
   for (const char *at = word; *at != '\0'; at++)
-    g_string_append_printf (escaped, strchr (plain, *at) != NULL ? "%c" : "\\x%02x", (guchar) *at);
+    if (g_ascii_isprint (*at) && strchr ("'\\!", *at) == NULL)
+      g_string_append_c (escaped, *at);
+    else
+      g_string_append_printf (escaped, "\\x%02x", (guchar) *at);
   g_string_append_c (escaped, '\'');
   return g_string_free (escaped, FALSE);
 }

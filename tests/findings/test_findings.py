@@ -232,6 +232,15 @@ class Text(harness.TestCase):
             run.main().run("main", 100).block("main;usleep", blocked).run("main", 20).exit()
             wanted("record again:", harness.cli_text("findings", run.write(self.folder / "perf.data")))
 
+    def test_the_command_for_root_has_kernel_frames_and_a_script_stays_readable(self):
+        script = """true 'a b' "(\\!)"\nsleep 0.3"""
+        recording = harness.record(self.folder, ["sh", "-c", script], "-e", "cpu-clock:u", "-c", 50000, "-g",
+                                   "--user-callchains", "--switch-events")
+        command = harness.cli_text("findings", recording).partition("   $ ")[2]
+        self.assertIn("sched:sched_waking", command)
+        self.assertNotIn("--user-callchains", command)
+        self.assertIn(r"""-- sh -c $'true \x27a b\x27 "(\x5c\x21)"\x0asleep 0.3'""", command)
+
 
 if __name__ == "__main__":
     harness.main()

@@ -155,9 +155,12 @@ ps_need_spell_command (const PsProfile *profile, PsNeed need)
   if (stacks == NULL || g_str_equal (stacks, "lbr"))
     ps_record_line_set (line, "call-graph", "dwarf");
 
-  /* The events are then those that root would get, and the command is one for root. */
+  /* The command is then one for root, whose kernel frames give the reasons for the waits. */
   if (need == PS_NEED_WAKEUPS)
-    host.privileged = host.reads_tracefs = TRUE;
+    {
+      host.privileged = host.reads_tracefs = TRUE;
+      ps_record_line_remove (line, "user-callchains");
+    }
   ps_record_line_add_waits (line, &host);
   return ps_health_spell_line (g_steal_pointer (&line));
 }
