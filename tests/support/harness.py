@@ -85,7 +85,7 @@ def run(command, *, status=0, env=None, text=True, **options):
     Other options (cwd, input, stdin, stdout, timeout) go to subprocess.run.
     """
     command = [os.fspath(word) if isinstance(word, (bytes, os.PathLike)) else str(word) for word in command]
-    for linker in re.findall(r"-fuse-ld=(\w+)", " ".join(command)):
+    for linker in re.findall(r"-fuse-ld=(\w+)", " ".join(map(os.fsdecode, command))):
         require_tool(f"ld.{linker}")
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": TIMEOUT, **options}
     if "input" not in options:
