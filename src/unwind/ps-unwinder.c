@@ -21,7 +21,7 @@ struct _PsUnwinder
   PsUnwindSite sites[1 << CACHE_BITS];
   Answer answers[1 << CACHE_BITS];
 
-  /* More of each site's hash. A short process mostly misses, and need not wait for memory to know. */
+  /* More of each hash. A short process mostly misses, and need not wait for memory to know. */
   guint8 tags[1 << CACHE_BITS];
 };
 

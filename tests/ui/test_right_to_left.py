@@ -60,7 +60,8 @@ class RightToLeft(window.TestCase):
         x, y, width, height = box
         server = window.display.__wrapped__()
         plain = self.start(recording, accessible=False, env={
-            "LANGUAGE": "de", **WHOLE_FRAMES, **{name: server[name] for name in ("DISPLAY", "DBUS_SESSION_BUS_ADDRESS")}})
+            "LANGUAGE": "de", **WHOLE_FRAMES,
+            **{name: server[name] for name in ("DISPLAY", "DBUS_SESSION_BUS_ADDRESS")}})
         plain.show_page(page)
         for each in app, plain:
             each.xdotool("mousemove", *window.SCREEN)
