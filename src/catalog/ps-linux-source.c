@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "ps-catalog-private.h"
+#include "ps-child.h"
 #include "ps-host-path.h"
 
 /* The Linux sources that distributions put in /usr/src, as folders or as archives. */
@@ -81,9 +82,8 @@ run_tar (const char *archive, const char *folder, GCancellable *cancellable, GEr
   if (tar == NULL)
     return FALSE;
 
-  if (!g_subprocess_communicate (tar, NULL, cancellable, NULL, &said, error))
+  if (!ps_child_wait (tar, 0, cancellable, NULL, &said, error))
     {
-      g_subprocess_force_exit (tar);
       g_subprocess_wait (tar, NULL, NULL);
       return FALSE;
     }

@@ -6,6 +6,7 @@
 
 #include "ps-catalog-private.h"
 #include "ps-catalog-text.h"
+#include "ps-child.h"
 #include "ps-parallel.h"
 
 /* perf has the catalogs of its architecture built in, but lists only the events of the PMUs that it
@@ -28,64 +29,6 @@ static const char *const other_pmus[PS_CPU_RISCV + 1] = {
   [PS_CPU_AMD] = "amd_df amd_l3 amd_umc",
 };
 
-typedef struct
-{
-  GSubprocess *perf;
-  GBytes *output;
-  GError *error;
-  gboolean ended;
-} Run;
-
-static void
-on_ended (GObject *perf, GAsyncResult *result, gpointer data)
-{
-  Run *run = data;
-
-  g_subprocess_communicate_finish (run->perf, result, &run->output, NULL, &run->error);
-  run->ended = TRUE;
-}
-
-static gboolean
-on_time_limit (gpointer stop)
-{
-  g_cancellable_cancel (stop);
-  return G_SOURCE_REMOVE;
-}
-
-static gboolean
-on_cancelled (GCancellable *cancellable, gpointer stop)
-{
-  return on_time_limit (stop);
-}
-
-/* Nobody may have asked for this perf, so one that hangs must not hold up the work for ever. */
-static void
-wait_for (Run *run, GCancellable *cancellable)
-{
-  g_autoptr (GMainContext) context = g_main_context_new ();
-  g_autoptr (GCancellable) stop = g_cancellable_new ();
-  g_autoptr (GSource) timer = g_timeout_source_new_seconds (TIME_LIMIT);
-  g_autoptr (GSource) watch = g_cancellable_source_new (cancellable);
-
-  g_source_set_callback (timer, on_time_limit, stop, NULL);
-  g_source_set_callback (watch, G_SOURCE_FUNC (on_cancelled), stop, NULL);
-  g_source_attach (timer, context);
-  g_source_attach (watch, context);
-
-  g_main_context_push_thread_default (context);
-  g_subprocess_communicate_async (run->perf, NULL, stop, on_ended, run);
-  while (!run->ended)
-    g_main_context_iteration (context, TRUE);
-
-  g_source_destroy (timer);
-  g_source_destroy (watch);
-  if (run->error != NULL)
-    g_subprocess_force_exit (run->perf);
-  while (g_main_context_iteration (context, FALSE))
-    continue;
-  g_main_context_pop_thread_default (context);
-}
-
 /* NULL with no error when perf ran, and failed. With no @sysfs it looks at this machine. */
 static char *
 run_perf (const char *sysfs,
@@ -98,7 +41,6 @@ run_perf (const char *sysfs,
       G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
   g_autoptr (GSubprocess) perf = NULL;
   g_autoptr (GBytes) output = NULL;
-  Run run = { 0 };
 
   if (sysfs == NULL)
     perf = g_subprocess_launcher_spawn (launcher, error, "perf", "list", option, NULL);
@@ -115,13 +57,9 @@ run_perf (const char *sysfs,
   if (perf == NULL)
     return NULL;
 
-  run.perf = perf;
-  wait_for (&run, cancellable);
-  output = run.output;
-
-  if (run.error != NULL)
+  /* Nobody may have asked for this perf, so one that hangs must not hold up the work for ever. */
+  if (!ps_child_wait (perf, TIME_LIMIT, cancellable, &output, NULL, NULL))
     {
-      g_error_free (run.error);
       if (!g_cancellable_set_error_if_cancelled (cancellable, error))
         g_set_error_literal (error, PS_ERROR, PS_ERROR_FAILED, _ ("“perf list” did not answer"));
       return NULL;

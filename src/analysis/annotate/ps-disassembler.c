@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "ps-child.h"
 #include "ps-code-excerpt.h"
 #include "ps-labels.h"
 #include "ps-sort.h"
@@ -302,11 +303,8 @@ run_program (Run *self, const char *program, PsCodeRange range, GError **error)
       return FALSE;
     }
 
-  if (!g_subprocess_communicate (child, NULL, self->cancellable, &output, &errors, error))
-    {
-      g_subprocess_force_exit (child);
-      return FALSE;
-    }
+  if (!ps_child_wait (child, 0, self->cancellable, &output, &errors, error))
+    return FALSE;
 
   if (g_subprocess_get_successful (child) && parse_listing (self, output, range))
     return TRUE;
