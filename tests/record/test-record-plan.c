@@ -3,6 +3,7 @@
 #include "ps-record-problem.h"
 #include "ps-transcript.h"
 #include "ps-test-isolated.h"
+#include "ps-shell.h"
 
 static const PsRecordHost root = { .has_perf = TRUE, .privileged = TRUE, .paranoid = 2 };
 static const PsRecordHost user = { .has_perf = TRUE, .paranoid = 2, .install = "get perf" };
@@ -90,9 +91,9 @@ test_no_switch_is_skipped (void)
     {
       g_autoptr (PsRecordPlan) plan = new_plan (
           (PsRecordOptions){ .command = "a", .events = cases[i][0], .waits = TRUE }, &root, NULL);
-      g_autofree char *line = ps_record_plan_spell (plan, FALSE);
-      g_autofree char *wanted = g_strdup_printf (
-          "cd /w && perf record -o p.data %s --switch-events -m 32M -- a", cases[i][1]);
+      g_autofree char *line = ps_shell_join ((const char *const *) plan->argv);
+      g_autofree char *wanted =
+          g_strdup_printf ("perf record -o p.data %s --switch-events -m 32M -- a", cases[i][1]);
 
       g_assert_cmpstr (line, ==, wanted);
     }
