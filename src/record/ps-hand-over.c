@@ -86,13 +86,14 @@ share_kernel_symbols (uid_t uid, gid_t gid, GError **error)
 gboolean
 ps_record_hand_over (char **paths, guint n, GError **error)
 {
+  gboolean done = TRUE;
   guint64 uid, gid;
 
   if (geteuid () != 0 || !read_id ("SUDO_UID", 1, &uid) || !read_id ("SUDO_GID", 0, &gid))
     return TRUE;
 
+  /* One failure must not cost the user the rest. The first is reported. */
   for (guint i = 0; i < n; i++)
-    if (!give (paths[i], uid, gid, error))
-      return FALSE;
-  return share_kernel_symbols (uid, gid, error);
+    done &= give (paths[i], uid, gid, done ? error : NULL);
+  return share_kernel_symbols (uid, gid, done ? error : NULL) && done;
 }

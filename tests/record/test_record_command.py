@@ -225,6 +225,14 @@ class AsRoot(Base):
                             user=NOBODY, group=NOBODY, extra_groups=[])
         self.assertEqual(json.loads(waits.stdout)["rows"][0]["reason"], "pipe")
 
+    def test_sudo_leaves_the_rest_when_one_file_cannot_be_given(self):
+        home = self.make_home()
+        said = self.record_with_sudo(home, "--runs", 2, "--", "sh", "-c",
+                                     "[ ! -e perf.run2.data ] || rm perf.run1.data").stderr
+        self.assertIn("perf.run1.data” still belongs to root", said)
+        self.assertEqual((self.folder / "perf.run2.data").stat().st_uid, NOBODY)
+        self.assertEqual(len(list(home.rglob("kallsyms"))), 1)
+
     def test_sudo_saves_them_only_where_its_user_may_write(self):
         home, roots = self.make_home(), harness.scratch()
         (home / ".debug").symlink_to(roots)
