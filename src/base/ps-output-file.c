@@ -11,6 +11,11 @@
 #include <unistd.h>
 
 #include "ps-text.h"
+#include "ps-zstd.h"
+
+/* Enough for zstd's largest block. */
+#define HEAD_SIZE (256 << 10)
+#define MAGIC_SIZE 8
 
 /* A stream's buffer hides which write failed, and why, so the writes are ours. */
 typedef struct
@@ -65,12 +70,34 @@ stat_input (const char *input, struct stat *status)
 static const char *const perf_magics[] = { "PERFILE2", "2ELIFREP", "PERFFILE", "ELIFFREP", NULL };
 static const char *const pack_magics[] = { "PSCOPE\r\n", NULL };
 
+static gboolean
+holds_magic (const char *head, gsize size, const char *const *magics)
+{
+  g_autoptr (GZlibDecompressor) gzip = g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP);
+  ZSTD_DCtx *zstd = ps_zstd_new ();
+  char starts[3][MAGIC_SIZE + 1] = { "" }; /* as it is, from gzip, and from zstd */
+  ZSTD_outBuffer out = { starts[2], MAGIC_SIZE, 0 };
+  ZSTD_inBuffer in = { head, size, 0 };
+  gsize n_in, n_out;
+
+  memcpy (starts[0], head, MIN (size, MAGIC_SIZE));
+  g_converter_convert (G_CONVERTER (gzip), head, size, starts[1], MAGIC_SIZE, G_CONVERTER_NO_FLAGS,
+                       &n_in, &n_out, NULL);
+  while (in.pos < in.size && out.pos < out.size &&
+         !ZSTD_isError (ps_zstd_decompress (zstd, &out, &in)))
+    continue;
+  ZSTD_freeDCtx (zstd);
+
+  return g_strv_contains (magics, starts[0]) || g_strv_contains (magics, starts[1]) ||
+         g_strv_contains (magics, starts[2]);
+}
+
 /* A file that can be replaced but not read may start with anything. */
 static gboolean
 starts_with (const char *path, const char *const *magics)
 {
-  char start[9] = "";
-  gboolean found;
+  g_autofree char *head = NULL;
+  ssize_t size;
   int fd;
 
   if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
@@ -78,9 +105,9 @@ starts_with (const char *path, const char *const *magics)
   if ((fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) < 0)
     return access (path, W_OK) == 0;
 
-  found = read (fd, start, 8) == 8 && g_strv_contains (magics, start);
+  size = read (fd, head = g_malloc (HEAD_SIZE), HEAD_SIZE);
   close (fd);
-  return found;
+  return size > 0 && holds_magic (head, size, magics);
 }
 
 static gboolean

@@ -13,8 +13,8 @@ typedef gboolean (*PsWriteFunc) (FILE *out, gpointer data, GError **error);
  *
  * @inputs are the paths that the content comes from, with "-" for standard input; it ends in NULL
  * and may be NULL. Nobody gets access to the file who lacks it to one of them, or to the file that
- * is replaced. It never replaces an input or a perf.data, nor writes into a recording's folder,
- * and only a pack replaces a pack. */
+ * is replaced. It never replaces an input or a perf.data, compressed or not, nor writes into a
+ * recording's folder, and only a pack replaces a pack. */
 gboolean ps_output_file_create (
     const char *path, const char *const *inputs, PsWriteFunc func, gpointer data, GError **error);
 

@@ -1,1 +1,1 @@
-uses = [base_dep, zstd_dep, traceevent_dep]
+uses = [base_dep, traceevent_dep]

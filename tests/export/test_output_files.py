@@ -56,6 +56,21 @@ class OutputFiles(harness.TestCase):
                 self.assertIn("holds a recording", harness.cli(*command, "-o", path, self.recording, status=1).stderr)
                 self.assertEqual(path.read_bytes(), before)
 
+    def test_no_compressed_recording_is_replaced(self):
+        for tool in "gzip", "zstd":
+            packed = harness.run([harness.require_tool(tool), "-c", self.recording], text=False).stdout
+            self.out.write_bytes(packed)
+            for command in WRITERS:
+                self.assertIn("holds a recording",
+                              harness.cli(*command, "-o", self.out, self.recording, status=1).stderr)
+                self.assertEqual(self.out.read_bytes(), packed)
+
+    def test_a_compressed_export_is_replaced(self):
+        for _ in range(2):
+            harness.cli("export", "--format=pprof", "-o", self.out, self.recording)
+        harness.cli("export", "--format=folded", "-o", self.out, self.recording)
+        self.assertEqual(self.out.read_text(), harness.cli_text("export", "--format=folded", self.recording))
+
     def test_only_a_pack_replaces_a_pack(self):
         for _ in range(2):
             harness.cli("pack", "-o", self.out, self.recording)
