@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "ps-cursor.h"
 #include "ps-demangle.h"
 #include "ps-dwarf-layout.h"
 #include "ps-sort.h"
@@ -180,6 +181,8 @@ ps_variables_find (PsVariables *self, guint64 address)
 char *
 ps_data_symbol_dup_name (const PsDataSymbol *self)
 {
+  if (strstr (self->symbol, "_MOD_") != NULL)
+    return ps_demangle_as (self->symbol, PS_LANGUAGE_FORTRAN, NULL);
   return ps_symbol_is_mangled (self->symbol)
              ? ps_demangle (self->symbol, NULL)
              : g_strndup (self->symbol, strcspn (self->symbol, "@"));
@@ -191,25 +194,38 @@ typedef struct
   GHashTable *layouts; /* by the place of a type's entry in memory, which holds for one unit */
   PsVariableFunc func;
   gpointer data;
+  gboolean big_endian;
 } Describing;
 
 static gboolean
-read_address (Dwarf_Die *die, guint64 *address)
+read_address (Dwarf_Die *die, gboolean big_endian, guint64 *address)
 {
   Dwarf_Attribute location, indexed;
   Dwarf_Addr value;
   Dwarf_Op *operations;
+  Dwarf_Block block;
   size_t n;
 
-  if (dwarf_attr (die, DW_AT_location, &location) == NULL ||
-      dwarf_getlocation (&location, &operations, &n) != 0 || n != 1)
+  if (dwarf_attr (die, DW_AT_location, &location) == NULL)
     return FALSE;
 
-  if (operations[0].atom == DW_OP_addr)
-    value = operations[0].number;
-  else if ((operations[0].atom != DW_OP_addrx && operations[0].atom != DW_OP_GNU_addr_index) ||
-           dwarf_getlocation_attr (&location, operations, &indexed) != 0 ||
-           dwarf_formaddr (&indexed, &value) != 0)
+  /* Go gives DWARF 4 the form of the versions before, which libdw then refuses. */
+  if (dwarf_formblock (&location, &block) == 0 && (block.length == 5 || block.length == 9) &&
+      block.data[0] == DW_OP_addr)
+    {
+      PsCursor cursor = ps_cursor (block.data + 1, block.length - 1,
+                                   big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN));
+
+      *address = block.length == 9 ? ps_cursor_u64 (&cursor) : ps_cursor_u32 (&cursor);
+      return TRUE;
+    }
+
+  if (dwarf_getlocation (&location, &operations, &n) != 0 || n != 1)
+    return FALSE;
+
+  if ((operations[0].atom != DW_OP_addrx && operations[0].atom != DW_OP_GNU_addr_index) ||
+      dwarf_getlocation_attr (&location, operations, &indexed) != 0 ||
+      dwarf_formaddr (&indexed, &value) != 0)
     return FALSE;
 
   *address = value;
@@ -219,7 +235,6 @@ read_address (Dwarf_Die *die, guint64 *address)
 static PsTypeLayout *
 read_layout (Describing *self, Dwarf_Die *variable)
 {
-  gboolean big_endian = self->variables->file->header.e_ident[EI_DATA] == ELFDATA2MSB;
   Dwarf_Attribute attribute;
   PsTypeLayout *layout;
   Dwarf_Die type;
@@ -228,7 +243,7 @@ read_layout (Describing *self, Dwarf_Die *variable)
     return NULL;
 
   if ((layout = g_hash_table_lookup (self->layouts, type.addr)) == NULL &&
-      (layout = ps_dwarf_read_layout (&type, big_endian, NULL)) != NULL)
+      (layout = ps_dwarf_read_layout (&type, self->big_endian, NULL)) != NULL)
     g_hash_table_insert (self->layouts, type.addr, layout);
   return layout;
 }
@@ -252,9 +267,9 @@ describe_variable (Describing *self, Dwarf_Die *die)
   guint64 address;
   Entry *entry;
 
-  if (!read_address (die, &address) || (entry = find_entry (self->variables, address)) == NULL ||
-      !entry->wanted || entry->symbol.start != address ||
-      (layout = read_layout (self, die)) == NULL ||
+  if (!read_address (die, self->big_endian, &address) ||
+      (entry = find_entry (self->variables, address)) == NULL || !entry->wanted ||
+      entry->symbol.start != address || (layout = read_layout (self, die)) == NULL ||
       ps_type_layout_at (layout, 0)->size > entry->symbol.size)
     return;
 
@@ -314,5 +329,7 @@ ps_variables_describe (PsVariables *self, PsVariableFunc func, gpointer data)
       g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) ps_type_layout_unref);
 
   if (self->n_wanted > 0 && self->file != NULL)
-    ps_binary_foreach_unit (self->binary, search_unit, &(Describing){ self, layouts, func, data });
+    ps_binary_foreach_unit (self->binary, search_unit,
+                            &(Describing){ self, layouts, func, data,
+                                           self->file->header.e_ident[EI_DATA] == ELFDATA2MSB });
 }

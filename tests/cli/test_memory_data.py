@@ -7,6 +7,14 @@ import sample_writer
 from data_samples import HEAP, HITM, READ, WRITE, Recording
 from sample_writer import ADDR, BASE, DATA_SRC, PID
 
+FORTRAN = """module mesh
+  type shape; integer(8) :: sides(-1:1), area; end type
+  type(shape) :: cell
+  integer(8) :: grid(2, 3)
+end module
+end
+"""
+
 
 def rows(recording, by="line", *options):
     return harness.cli_json("memory", "--by", by, *options, recording)["rows"]
@@ -140,12 +148,54 @@ class Evidence(harness.TestCase):
     def test_a_rare_look_does_not_make_it_true(self):
         self.assertEqual(self.judge([(2, READ, 0), (2, READ, 8)] + [(0, WRITE, 0), (1, WRITE, 8)] * 9), "false")
 
+    def test_setting_a_field_up_does_not_make_it_true(self):
+        turns = [(1, WRITE, 8), (0, WRITE, 0)] * 30
+        self.assertEqual(self.judge([(0, WRITE, 0), (0, WRITE, 8)] + turns), "false")
+        self.assertEqual(self.judge(turns + [(0, WRITE, 8)] + turns), "false")
+
+    def test_a_setting_that_both_read_beside_a_counter(self):
+        turn = [(0, READ, 0), (0, WRITE, 8), (1, HITM, 0)]
+        self.assertEqual(self.judge([(1, READ, 0), (0, WRITE, 0)] + turn * 90), "false")
+
+    def test_a_shared_field_behind_private_ones_makes_it_true(self):
+        self.assertEqual(self.judge([(0, WRITE, 0), (0, WRITE, 16), (1, WRITE, 8), (1, WRITE, 16)] * 9), "true")
+
+    def test_each_field_of_a_line_has_its_own_verdict(self):
+        recording = Recording(data_samples.compile_program(self.folder))
+        for thread, offset in [(0, 0), (0, 16), (1, 8), (1, 16)] * 9:
+            recording.access(thread, WRITE, recording.at("totals") + offset)
+        self.assertEqual({row["name"]: row["sharing"] for row in rows(recording.write(self.folder / "p"), "field")},
+                         {"totals.hits": "false", "totals.misses": "false", "totals.name[]": "true"})
+
+    def test_few_sampled_writes_explain_many_modified_hits(self):
+        reads = [(1, HITM, 0), (1, HITM, 8)] * 9
+        self.assertEqual(self.judge(([(0, WRITE, 0)] + reads + [(0, WRITE, 8)] + reads) * 9), "true")
+
     def test_modified_lines_prove_writes_that_were_not_sampled(self):
         self.assertEqual(self.judge([(0, HITM, 0), (1, HITM, 8)] * 9), "false")
 
     def test_one_cpu_is_no_finding(self):
         self.assertEqual(self.judge([(0, WRITE, 0), (1, WRITE, 8)] * 30, cpu=1), "false")
         self.assertEqual(harness.cli_json("findings", self.recording)["findings"], [])
+
+
+class Languages(harness.TestCase):
+    def names(self, program, accesses):
+        """The same from the recording and from its pack."""
+        recording = Recording(program)
+        for symbol, offset in accesses:
+            recording.access(0, WRITE, recording.at(symbol) + offset)
+        path, pack = recording.write(self.folder / "perf.data"), self.folder / "p.perfscope"
+        harness.cli("pack", "-o", pack, path)
+        self.assertEqual(rows(pack), rows(path))
+        return {place["name"] for row in rows(path) for place in row["places"]}
+
+    def test_fortran_counts_from_one_and_by_column(self):
+        (self.folder / "a.f90").write_text(FORTRAN)
+        harness.run([harness.require_tool("gfortran"), "-g", "-fPIE", "-pie", "a.f90", "-o", "app"], cwd=self.folder)
+        self.assertEqual(self.names(self.folder / "app", [("__mesh_MOD_grid", 8), ("__mesh_MOD_grid", 32),
+                                                          ("__mesh_MOD_cell", 0), ("__mesh_MOD_cell", 24)]),
+                         {"mesh::grid(2,1)", "mesh::grid(1,3)", "mesh::cell.sides(-1)", "mesh::cell.area"})
 
 
 class Identity(harness.TestCase):

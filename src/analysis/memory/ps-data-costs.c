@@ -306,7 +306,9 @@ judge_lines (PsDataCosts *self, GArray *uses, const PsKeyed *order, GCancellable
         choose_examples (group, located);
       for (guint32 k = group->first; k < group->first + group->n; k++)
         self->uses[k].sharing = g_array_index (uses, PsDataUse, order[k].id).sharing =
-            group->verdict.sharing;
+            self->key == PS_DATA_BY_FIELD && ps_sharing_is_proven (group->verdict.sharing)
+                ? located[k - group->first].sharing
+                : group->verdict.sharing;
     }
 }
 

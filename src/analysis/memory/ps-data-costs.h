@@ -37,7 +37,7 @@ typedef struct
   const PsAccess *access;
   guint32 field;  /* in `fields`; PS_NONE with no variable */
   guint8 counts;  /* as cost */
-  guint8 sharing; /* of its line */
+  guint8 sharing; /* of its line; by field, of its field in that line */
 } PsDataUse;
 
 #define PS_N_EXAMPLES 4

@@ -24,11 +24,24 @@ add_to_names (Descent *self, const char *text)
   g_string_append (self->folded, text);
 }
 
+/* The indexes of a Fortran array share their parentheses, the innermost first. */
+static void
+add_index (GString *name, const char *index, gboolean by_column)
+{
+  g_autofree char *more = g_strconcat (index, ",", NULL);
+
+  if (by_column && g_str_has_suffix (name->str, ")") && strrchr (name->str, '(') != NULL)
+    g_string_insert (name, strrchr (name->str, '(') + 1 - name->str, more);
+  else
+    g_string_append_printf (name, by_column ? "(%s)" : "[%s]", index);
+}
+
 static gboolean
 enter_array (Descent *self)
 {
   const PsType *element = ps_type_layout_at (self->layout, self->type->element);
   PsDataField *field = &self->field;
+  g_autoptr (GString) index = g_string_new (NULL);
   guint64 first, last;
 
   if (element->size == 0)
@@ -49,14 +62,14 @@ enter_array (Descent *self)
       field->folded_offset -= first * element->size;
     }
 
-  g_string_append (self->folded, "[]");
-  g_string_append_printf (self->name, "[%" G_GUINT64_FORMAT, first);
+  g_string_printf (index, "%" G_GINT64_FORMAT, (gint64) (self->type->lower + first));
   if (last > first)
     {
-      g_string_append_printf (self->name, "..%" G_GUINT64_FORMAT, last);
+      g_string_append_printf (index, "..%" G_GINT64_FORMAT, (gint64) (self->type->lower + last));
       field->kind = PS_FIELD_SEVERAL;
     }
-  g_string_append_c (self->name, ']');
+  add_index (self->name, index->str, self->type->by_column);
+  add_index (self->folded, self->type->by_column ? ":" : "", self->type->by_column);
 
   field->end = field->start + last * element->size +
                MIN (element->size, field->end - field->start - last * element->size);

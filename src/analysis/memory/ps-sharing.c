@@ -1,6 +1,6 @@
 /* Replays the samples of one cache line. It passes to a thread that uses it after another wrote it,
- * or writes it after another used it. That is true sharing when both threads use the bytes in
- * question and one of them writes those, and otherwise false. */
+ * or writes it after another used it. The transfers that would remain if each byte had a line of
+ * its own are true sharing, and the others false. */
 
 #include "ps-sharing.h"
 
@@ -16,33 +16,42 @@
 /* How long a new thread may have to wait for a CPU. */
 #define START_DELAY G_GUINT64_CONSTANT (50000000)
 
-enum
-{
-  USED = 1 << 0,
-  WRITTEN = 1 << 1,
-};
+/* The write behind a HITM is seldom a sample. So many of the latest stand for it. */
+#define N_RECENT 16
 
 typedef struct
 {
-  const PsLineUse *last;
-  gboolean competes;
-  guint32 task, parent;
-  guint64 start, end; /* of its life */
-  guint8 bytes[PS_MAX_LINE_SIZE];
-} Thread;
+  const PsLineUse *use;
+  guint32 number; /* among the line's uses, or its writes */
+} Mark;
 
 /* The latest of some kind of use, and the latest by any other thread. */
 typedef struct
 {
-  const PsLineUse *first, *second;
+  Mark first, second;
 } Latest;
+
+/* Of the line, or of one byte. */
+typedef struct
+{
+  Latest use, write;
+  guint32 n_passed, n_needed; /* a byte counts the uses that start at it */
+} History;
+
+typedef struct
+{
+  const PsLineUse *last, *last_of[PS_MAX_LINE_SIZE];
+  gboolean competes;
+  guint32 task, parent;
+  guint64 start, end; /* of its life */
+} Thread;
 
 typedef struct
 {
   const PsProfile *profile;
   Thread *threads;
-  Latest use, write;
-  guint32 n_false, n_true, n_vague, n_returns, n_rivals;
+  History line, bytes[PS_MAX_LINE_SIZE];
+  guint32 n_uses, n_writes, n_vague, n_returns, n_rivals;
   gboolean began_together;
 } Replay;
 
@@ -91,17 +100,26 @@ came_from_peer (const PsProfile *profile, guint32 row)
 }
 
 static void
-note (Latest *self, const PsLineUse *use)
+note (Latest *self, const PsLineUse *use, guint32 number)
 {
-  if (self->first != NULL && self->first->thread != use->thread)
+  if (self->first.use != NULL && self->first.use->thread != use->thread)
     self->second = self->first;
-  self->first = use;
+  self->first = (Mark){ use, number };
 }
 
-static const PsLineUse *
+static void
+remember (const Replay *self, History *history, const PsLineUse *use)
+{
+  note (&history->use, use, self->n_uses);
+  if (use->access->kind == PS_ACCESS_WRITE)
+    note (&history->write, use, self->n_writes);
+}
+
+static Mark
 by_another (const Latest *self, const PsLineUse *use)
 {
-  return self->first != NULL && self->first->thread == use->thread ? self->second : self->first;
+  return self->first.use != NULL && self->first.use->thread == use->thread ? self->second
+                                                                           : self->first;
 }
 
 static guint64
@@ -110,38 +128,29 @@ get_time (const Replay *self, const PsLineUse *use)
   return self->profile->samples.time[use->access->row];
 }
 
-/* The use after which @use had to fetch the line, or NULL. */
+/* The use after which @use had to fetch the line or the byte, or NULL. @own is its thread's last.
+ */
 static const PsLineUse *
-find_giver (const Replay *self, const PsLineUse *use)
+find_giver (const Replay *self, const History *history, const PsLineUse *own, const PsLineUse *use)
 {
-  const PsLineUse *own = self->threads[use->thread].last;
-  const PsLineUse *write = by_another (&self->write, use), *other = by_another (&self->use, use);
+  Mark write = by_another (&history->write, use), other = by_another (&history->use, use);
+  Mark any_write = by_another (&self->line.write, use);
+  gboolean modified = ps_sample_hit_modified (self->profile, use->access->row);
 
-  if (write != NULL && (own == NULL || write > own))
-    return write;
+  if (write.use != NULL && (own == NULL || write.use > own))
+    return write.use;
 
-  /* The write need not be among the samples. */
-  if (ps_sample_hit_modified (self->profile, use->access->row))
-    return write != NULL ? write : other;
-  if (write != NULL && came_from_peer (self->profile, use->access->row))
-    return write;
+  if (write.use != NULL && any_write.number - write.number < N_RECENT &&
+      (modified || came_from_peer (self->profile, use->access->row)))
+    return write.use;
+  if (modified && any_write.use == NULL &&
+      by_another (&self->line.use, use).number - other.number < N_RECENT)
+    return other.use;
 
-  return use->access->kind == PS_ACCESS_WRITE && other != NULL && (own == NULL || other > own)
-             ? other
+  return use->access->kind == PS_ACCESS_WRITE && other.use != NULL &&
+                 (own == NULL || other.use > own)
+             ? other.use
              : NULL;
-}
-
-static gboolean
-is_needed (const Replay *self, const PsLineUse *use, const PsLineUse *giver)
-{
-  const Thread *own = &self->threads[use->thread], *other = &self->threads[giver->thread];
-  gboolean knows_writes =
-      giver->access->kind == PS_ACCESS_WRITE || use->access->kind == PS_ACCESS_WRITE;
-
-  for (guint i = use->start; i < use->end; i++)
-    if (other->bytes[i] != 0 && (!knows_writes || ((own->bytes[i] | other->bytes[i]) & WRITTEN)))
-      return TRUE;
-  return FALSE;
 }
 
 /* Whether the scheduler alone may have kept two threads from running at once: a new thread waits
@@ -159,26 +168,49 @@ began_together (const Replay *self, const PsLineUse *use, const PsLineUse *giver
          (other->parent == own->task && own->last == NULL && use->access->kind == PS_ACCESS_WRITE);
 }
 
-static void
-count_passing (Replay *self, const PsLineUse *use, const PsLineUse *giver)
+/* What is set up before a thread starts, or collected after it ends, is not fought over. */
+static gboolean
+is_transfer (const Replay *self, const PsLineUse *use, const PsLineUse *giver)
 {
-  Thread *own = &self->threads[use->thread], *other = &self->threads[giver->thread];
-  gboolean together = began_together (self, use, giver);
+  return giver != NULL && get_time (self, giver) >= self->threads[use->thread].start &&
+         (get_time (self, use) <= self->threads[giver->thread].end ||
+          began_together (self, use, giver));
+}
 
-  /* What is set up before a thread starts, or collected after it ends, is not fought over. */
-  if (get_time (self, giver) < own->start || (get_time (self, use) > other->end && !together))
-    return;
+static void
+replay_use (Replay *self, const PsLineUse *use)
+{
+  Thread *own = &self->threads[use->thread];
+  const PsLineUse *giver = find_giver (self, &self->line, own->last, use);
+  gboolean needed = FALSE;
 
-  self->n_rivals += !own->competes + !other->competes;
-  own->competes = other->competes = TRUE;
-  self->began_together |= together;
-  self->n_returns += own->last != NULL && own->last < by_another (&self->use, use);
-  if (!is_needed (self, use, giver))
-    self->n_false++;
-  else if (use->vague)
-    self->n_vague++;
-  else
-    self->n_true++;
+  if (is_transfer (self, use, giver))
+    {
+      Thread *other = &self->threads[giver->thread];
+
+      self->n_rivals += !own->competes + !other->competes;
+      own->competes = other->competes = TRUE;
+      self->began_together |= began_together (self, use, giver);
+      self->n_returns += own->last != NULL && own->last < by_another (&self->line.use, use).use;
+      self->line.n_passed++;
+      self->bytes[use->start].n_passed++;
+    }
+
+  for (guint i = use->start; i < use->end && !needed; i++)
+    needed = is_transfer (self, use, find_giver (self, &self->bytes[i], own->last_of[i], use));
+  self->line.n_needed += needed;
+  self->bytes[use->start].n_needed += needed;
+  self->n_vague += needed && use->vague;
+
+  self->n_uses++;
+  self->n_writes += use->access->kind == PS_ACCESS_WRITE;
+  own->last = use;
+  remember (self, &self->line, use);
+  for (guint i = use->start; i < use->end; i++)
+    {
+      own->last_of[i] = use;
+      remember (self, &self->bytes[i], use);
+    }
 }
 
 static void
@@ -200,44 +232,48 @@ survey (Replay *self, const PsLineUse *use)
 
   /* A profile of several files has no tasks. A thread lived at least while it used the line. */
   thread->end = thread->task != PS_NONE ? profile->tasks[thread->task].end : get_time (self, use);
+}
 
-  for (guint i = use->start; i < use->end; i++)
-    thread->bytes[i] |= use->access->kind == PS_ACCESS_WRITE ? USED | WRITTEN : USED;
+static PsSharing
+weigh (const History *history)
+{
+  return history->n_passed > 2 * (guint64) history->n_needed ? PS_SHARING_FALSE : PS_SHARING_TRUE;
 }
 
 static PsVerdict
-replay (const PsProfile *profile, const PsLineUse *uses, guint n, guint n_threads)
+replay (const PsProfile *profile, PsLineUse *uses, guint n, guint n_threads)
 {
   g_autofree Thread *threads = g_new0 (Thread, n_threads);
   Replay self = { profile, threads };
+  guint32 n_true, n_false;
 
   for (const PsLineUse *use = uses; use < uses + n; use++)
     if (use->access->kind != PS_ACCESS_FAULT)
       survey (&self, use);
-
   for (const PsLineUse *use = uses; use < uses + n; use++)
     if (use->access->kind != PS_ACCESS_FAULT)
-      {
-        const PsLineUse *giver = find_giver (&self, use);
+      replay_use (&self, use);
 
-        if (giver != NULL)
-          count_passing (&self, use, giver);
-        threads[use->thread].last = use;
-        note (&self.use, use);
-        if (use->access->kind == PS_ACCESS_WRITE)
-          note (&self.write, use);
-      }
-
+  /* One transfer may bring several fields that are needed. */
+  n_false = self.line.n_passed - MIN (self.line.n_passed, self.line.n_needed);
+  n_true = MIN (self.line.n_passed, self.line.n_needed - self.n_vague);
   if (self.n_returns < LEAST_RETURNS && !self.began_together)
     return (PsVerdict){ PS_SHARING_APART };
-  if (self.n_vague > MAX (self.n_false, self.n_true))
+  if (self.n_vague > MAX (n_false, n_true))
     return (PsVerdict){ PS_SHARING_TOO_WIDE };
-  return (PsVerdict){ self.n_false > self.n_true ? PS_SHARING_FALSE : PS_SHARING_TRUE, self.n_false,
-                      self.n_true, self.n_rivals, self.n_returns >= LEAST_RETURNS };
+
+  for (PsLineUse *use = uses; use < uses + n; use++)
+    {
+      const History *own = &self.bytes[use->start];
+
+      use->sharing = weigh (MAX (own->n_passed, own->n_needed) > LEAST_RETURNS ? own : &self.line);
+    }
+  return (PsVerdict){ weigh (&self.line), n_false, n_true, self.n_rivals,
+                      self.n_returns >= LEAST_RETURNS };
 }
 
 PsVerdict
-ps_judge_sharing (const PsProfile *profile, const PsLineUse *uses, guint n, guint n_threads)
+ps_judge_sharing (const PsProfile *profile, PsLineUse *uses, guint n, guint n_threads)
 {
   gboolean seen[PS_N_ACCESS_KINDS] = { FALSE };
 

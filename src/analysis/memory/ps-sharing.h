@@ -24,6 +24,7 @@ typedef struct
   guint32 thread;     /* counts those of this line from zero */
   guint16 start, end; /* the bytes of its field, in the line */
   gboolean vague;     /* it touched only some of those */
+  PsSharing sharing;  /* set with a proven verdict: that of its field alone */
 } PsLineUse;
 
 typedef struct
@@ -36,8 +37,7 @@ typedef struct
 } PsVerdict;
 
 /* @uses are in time order. */
-PsVerdict
-ps_judge_sharing (const PsProfile *profile, const PsLineUse *uses, guint n, guint n_threads);
+PsVerdict ps_judge_sharing (const PsProfile *profile, PsLineUse *uses, guint n, guint n_threads);
 
 /* Whether it has accesses other than page faults. */
 gboolean ps_profile_may_show_sharing (const PsProfile *profile);

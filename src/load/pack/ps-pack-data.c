@@ -42,7 +42,11 @@ transfer_layout (PsCodec *codec, PsTypeLayout *layout)
       transfer_name (codec, layout->strings, &it->name, TRUE);
       PS_CODEC_NUMBER (codec, it->size);
       if (it->kind == PS_TYPE_KIND_ARRAY)
-        PS_CODEC_INDEX (codec, it->element, n_types);
+        {
+          PS_CODEC_INDEX (codec, it->element, n_types);
+          PS_CODEC_SIGNED (codec, it->lower);
+          PS_CODEC_FLAG (codec, it->by_column);
+        }
       if (it->kind == PS_TYPE_KIND_STRUCT)
         {
           PS_CODEC_INDEX (codec, it->first, n_members + 1);

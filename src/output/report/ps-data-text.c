@@ -54,7 +54,7 @@ ps_data_group_dup_process (const PsDataGroup *self, const PsDataCosts *costs)
   return self->n_processes > 1
              ? g_strdup_printf (ngettext ("%u process", "%u processes", self->n_processes),
                                 self->n_processes)
-             : g_strdup_printf ("%s %d", thread->process, thread->pid);
+             : g_strdup_printf ("%s (%d)", thread->process, thread->pid);
 }
 
 char *
@@ -111,11 +111,16 @@ ps_data_group_dup_verdict (const PsDataGroup *self, const PsDataCosts *costs)
   PsVerdict verdict = self->verdict;
   g_autofree char *n_false = NULL, *n_true = NULL, *counts = NULL;
 
+  if (costs->key != PS_DATA_BY_LINE && !ps_sharing_is_proven (verdict.sharing))
+    return NULL;
+  if (costs->key == PS_DATA_BY_FIELD)
+    return g_strdup (verdict.sharing == PS_SHARING_FALSE
+                         ? _ ("Other threads take its cache line for the sake of other bytes.")
+                         : _ ("Threads take its cache line from each other to use it."));
   if (costs->key != PS_DATA_BY_LINE)
-    return !ps_sharing_is_proven (verdict.sharing) ? NULL
-           : verdict.sharing == PS_SHARING_FALSE
-               ? g_strdup (_ ("It has a cache line with false sharing."))
-               : g_strdup (_ ("It has a cache line with true sharing."));
+    return g_strdup (verdict.sharing == PS_SHARING_FALSE
+                         ? _ ("It has a cache line with false sharing.")
+                         : _ ("It has a cache line with true sharing."));
   if (ps_sharing_is_proven (verdict.sharing) && !verdict.took_turns)
     return g_strjoin (
         " ", explain (verdict.sharing),

@@ -159,42 +159,91 @@ read_enum (Reader *self, Dwarf_Die *die, PsType *type)
   type->n = enumerators->len - type->first;
 }
 
+typedef struct
+{
+  guint64 count;
+  gint64 lower;
+} Dimension;
+
 static const char *
-name_array (Reader *self, const char *element, const guint64 *counts, guint n)
+name_array (Reader *self, const char *element, const Dimension *sizes, guint n, gboolean by_column)
 {
   g_autoptr (GString) name = g_string_new (element);
 
   for (guint i = 0; i < n; i++)
-    if (counts[i] > 0)
-      g_string_append_printf (name, "[%" G_GUINT64_FORMAT "]", counts[i]);
-    else
-      g_string_append (name, "[]");
+    {
+      guint64 count = sizes[by_column ? n - 1 - i : i].count;
+
+      g_string_append_c (name, !by_column ? '[' : i == 0 ? '(' : ',');
+      if (count > 0)
+        g_string_append_printf (name, "%" G_GUINT64_FORMAT, count);
+      g_string_append (name, !by_column ? "]" : i + 1 == n ? ")" : "");
+    }
 
   return ps_type_layout_add_name (self->layout, name->str);
+}
+
+/* Only these two forms have a sign. */
+static gboolean
+read_bound (Dwarf_Die *die, guint name, gint64 *value)
+{
+  Dwarf_Attribute attribute;
+  guint form = dwarf_whatform (dwarf_attr (die, name, &attribute));
+
+  if (form == DW_FORM_sdata || form == DW_FORM_implicit_const)
+    return dwarf_formsdata (&attribute, value) == 0;
+  return read_number (die, name, (guint64 *) value);
+}
+
+static Dimension
+read_dimension (Dwarf_Die *die, int language)
+{
+  Dimension self = { 0 };
+  gint64 upper;
+
+  if (!read_bound (die, DW_AT_lower_bound, &self.lower))
+    dwarf_default_lower_bound (language, &self.lower);
+  if (!read_number (die, DW_AT_count, &self.count) && read_bound (die, DW_AT_upper_bound, &upper))
+    self.count = (guint64) upper - (guint64) self.lower + 1;
+  return self;
+}
+
+static gboolean
+is_by_column (Dwarf_Die *die, int language)
+{
+  guint64 ordering;
+
+  if (read_number (die, DW_AT_ordering, &ordering))
+    return ordering == DW_ORD_col_major;
+  return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
+         language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
+         language == DW_LANG_Fortran08;
 }
 
 /* One DIE has all the dimensions, which become arrays of arrays. */
 static void
 read_array (Reader *self, Dwarf_Die *die, PsType *type)
 {
-  guint64 counts[MAX_DIMENSIONS] = { 0 };
-  Dwarf_Die child, element, peeled;
+  Dimension sizes[MAX_DIMENSIONS] = { 0 };
+  Dwarf_Die child, element, peeled, unit;
+  int language = dwarf_srclang (dwarf_diecu (die, &unit, NULL, NULL));
   const char *element_name;
-  PsType array = { .kind = PS_TYPE_KIND_ARRAY };
+  PsType array = { .kind = PS_TYPE_KIND_ARRAY, .by_column = is_by_column (die, language) };
   Dwarf_Word size;
   guint n = 0;
 
-  if (!follow (die, DW_AT_type, &element) || !ps_dwarf_peel_type (&element, &peeled) ||
-      dwarf_aggregate_size (&peeled, &size) != 0)
+  /* With a location of its own, the elements are elsewhere and this is their descriptor. */
+  if (dwarf_hasattr (die, DW_AT_data_location) || !follow (die, DW_AT_type, &element) ||
+      !ps_dwarf_peel_type (&element, &peeled) || dwarf_aggregate_size (&peeled, &size) != 0)
     return;
 
   for (int end = dwarf_child (die, &child); end == 0; end = dwarf_siblingof (&child, &child), n++)
     {
       if (n == MAX_DIMENSIONS)
         return;
-      if (!read_number (&child, DW_AT_count, &counts[n]) &&
-          read_number (&child, DW_AT_upper_bound, &counts[n]))
-        counts[n]++;
+      if (array.by_column)
+        memmove (sizes + 1, sizes, n * sizeof *sizes);
+      sizes[array.by_column ? 0 : n] = read_dimension (&child, language);
     }
 
   n = MAX (n, 1);
@@ -204,9 +253,10 @@ read_array (Reader *self, Dwarf_Die *die, PsType *type)
 
   for (guint i = n; i-- > 0;)
     {
-      if (!g_uint64_checked_mul (&array.size, array.size, counts[i]))
+      if (!g_uint64_checked_mul (&array.size, array.size, sizes[i].count))
         return;
-      array.name = name_array (self, element_name, counts + i, n - i);
+      array.lower = sizes[i].lower;
+      array.name = name_array (self, element_name, sizes + i, n - i, array.by_column);
       if (i > 0)
         array.element = ps_type_layout_add_type (self->layout, array);
     }

@@ -23,8 +23,10 @@ typedef struct
   const char *name;
   guint64 size; /* bytes; zero for an array that takes all the room there is */
   gboolean is_signed;
-  guint32 element;  /* ARRAY: a type */
-  guint32 first, n; /* STRUCT: members. ENUM: enumerators. */
+  guint32 element;    /* ARRAY: a type */
+  gint64 lower;       /* ARRAY: its first index */
+  gboolean by_column; /* ARRAY: as in Fortran, its index is written after those of its elements */
+  guint32 first, n;   /* STRUCT: members. ENUM: enumerators. */
 } PsType;
 
 /* A tracepoint keeps data of varying length at the end of its payload. The member is then a 32-bit
