@@ -176,21 +176,37 @@ is_rate (const char *term)
 }
 
 static gboolean
-clear_rate (Event *event, gpointer data)
+is_about_stacks (const char *term)
+{
+  return g_str_has_prefix (term, "call-graph=") || g_str_has_prefix (term, "stack-size=") ||
+         g_str_has_prefix (term, "max-stack=");
+}
+
+static gboolean
+shapes_stacks (const char *term)
+{
+  return is_about_stacks (term) && !g_str_equal (term, "call-graph=no");
+}
+
+typedef gboolean (*TermFilter) (const char *term);
+
+/* @data points to a TermFilter. */
+static gboolean
+clear_terms (Event *event, gpointer data)
 {
   g_auto (GStrv) terms = g_strsplit (event->terms, ",", 0);
   GString *kept = g_string_new (NULL);
-  gboolean had_rate = FALSE;
+  gboolean changed = FALSE;
 
   for (guint i = 0; terms[i] != NULL; i++)
-    if (is_rate (terms[i]))
-      had_rate = TRUE;
+    if ((*(TermFilter *) data) (terms[i]))
+      changed = TRUE;
     else
       g_string_append_printf (kept, "%s%s", kept->len > 0 ? "," : "", terms[i]);
 
   g_free (event->terms);
   event->terms = g_string_free (kept, FALSE);
-  return had_rate;
+  return changed;
 }
 
 void
@@ -198,7 +214,14 @@ ps_record_events_clear_rates (PsRecordLine *line)
 {
   ps_record_line_remove (line, "freq");
   ps_record_line_remove (line, "count");
-  visit_events (line, clear_rate, NULL);
+  visit_events (line, clear_terms, &(TermFilter){ is_rate });
+}
+
+void
+ps_record_events_set_stacks (PsRecordLine *line, const char *method, gboolean for_all)
+{
+  ps_record_line_set (line, "call-graph", method);
+  visit_events (line, clear_terms, &(TermFilter){ for_all ? is_about_stacks : shapes_stacks });
 }
 
 /* @data is the term for the events that are not switches, or NULL. */

@@ -18,6 +18,10 @@ void ps_record_events_add_waits (PsRecordLine *line, const PsRecordHost *host);
 /* Takes away every frequency and period, be it an option or an event's own. */
 void ps_record_events_clear_rates (PsRecordLine *line);
 
+/* Sets --call-graph, and takes away the events' own terms that would overrule it. Those that ask
+ * for no stacks stay, unless it is @for_all. */
+void ps_record_events_set_stacks (PsRecordLine *line, const char *method, gboolean for_all);
+
 /* Waits can be measured only from every switch, but -F and -c apply to all events, and older
  * versions of perf let no tracepoint have a period of its own. So beside a scheduler tracepoint,
  * or @beside_any, this moves the rate to each of the other events. */

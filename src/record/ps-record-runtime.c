@@ -47,13 +47,41 @@ add_options (GPtrArray *program, const char *options)
     }
 }
 
+/* The user's own value would take the place of one that is set before it. */
 static void
 add_variable (GPtrArray *program, const char *variable, const char *options)
 {
   gboolean has_value = strchr (variable, '=') != NULL;
+  char *word = g_strconcat (variable, has_value ? NULL : "=", options, NULL);
+
+  for (guint i = program->len; i-- > 1;)
+    if (strncmp (program->pdata[i], word, strcspn (word, "=") + 1) == 0)
+      {
+        g_autofree char *own = program->pdata[i];
+
+        program->pdata[i] = has_value ? g_strdup (word) : g_strjoin (" ", own, options, NULL);
+        g_free (word);
+        return;
+      }
 
   g_ptr_array_insert (program, 0, g_strdup ("env"));
-  g_ptr_array_insert (program, 1, g_strconcat (variable, has_value ? NULL : "=", options, NULL));
+  g_ptr_array_insert (program, 1, word);
+}
+
+/* Java follows the last word on an option. */
+static void
+remove_contrary (GPtrArray *program, const char *options)
+{
+  for (guint i = program->len; i-- > 1;)
+    if (g_str_has_prefix (program->pdata[i], "-XX:-"))
+      {
+        g_autofree char *wanted = g_strdup (program->pdata[i]);
+        g_auto (GStrv) words = g_strsplit (options, " ", 0);
+
+        wanted[strlen ("-XX:")] = '+';
+        if (g_strv_contains ((const char *const *) words, wanted))
+          g_ptr_array_remove_index (program, i);
+      }
 }
 
 gboolean
@@ -64,6 +92,8 @@ ps_record_runtime_set_up (PsRecordLine *line, PsRuntimeSetup setup)
       ps_record_line_get (line, "tid") != NULL || g_str_equal (line->program->pdata[0], "sleep"))
     return FALSE;
 
+  if (setup == PS_SETUP_JAVA)
+    remove_contrary (line->program, setups[setup].options);
   if (ps_record_runtime_is_launched (line, setup))
     add_options (line->program, setups[setup].options);
   else

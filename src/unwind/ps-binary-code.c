@@ -160,7 +160,11 @@ gboolean
 ps_binary_code_is_frameless (PsBinaryCode *self, guint64 address)
 {
   const PsUnwindRule *rule = find_rule (self, address);
+  PsGoFrame frame;
 
+  /* Go saves the frame pointer in every function that moves the stack pointer. */
+  if (rule == NULL && self->go != NULL && ps_go_table_get_frame (self->go, address, &frame))
+    return frame.size == 0 && !frame.is_outermost && !frame.switches_stack;
   if (rule == NULL || rule->cfa.kind != PS_RECIPE_REGISTER || rule->cfa.source != self->abi->sp)
     return FALSE;
   return rule->return_address.kind ==

@@ -3,6 +3,7 @@ import json
 import os
 import shlex
 import shutil
+import struct
 from pathlib import Path
 
 import harness
@@ -103,6 +104,16 @@ func main() {
     }
 }
 """
+GO_INDIRECT = """package main
+
+var sink int
+var pointer = hidden
+
+//go:noinline
+func leaf() { for i := 0; i < 30000000; i++ { sink += i % 7 } }
+func hidden() { leaf(); sink++ }
+func main() { pointer() }
+"""
 NAPS = "#include <unistd.h>\nint main(void) { for (int i = 0; i < 500; i++) usleep(100); }"
 CLOCK = "-e cpu-clock:u -c 200000"
 
@@ -177,6 +188,12 @@ class Commands(AsUser):
     def test_stack_copies_too_small(self):
         self.cure("stacks-cut", f"{CLOCK} --user-callchains --call-graph dwarf,4096", "framed 8 10")
 
+    def test_an_event_s_own_terms_give_way(self):
+        for kind, terms in (("no-chains", "call-graph=no"), ("stacks-cut", "call-graph=dwarf,stack-size=4096"),
+                            ("stacks-cut", "max-stack=4")):
+            with self.subTest(terms):
+                self.cure(kind, f"-e cpu-clock/{terms}/u -c 200000 --user-callchains -g", "framed 8 10")
+
     def test_no_frame_pointers(self):
         self.cure("no-frame-pointers", f"{CLOCK} --user-callchains -g", "frameless 2 20")
 
@@ -194,11 +211,19 @@ class Commands(AsUser):
         self.assertEqual(printed, "kernel.perf_event_max_stack = 1024\n")
         self.assertEqual(self.health("my.data.old").keys(), self.health().keys())
 
-    def test_go_on_its_runtime_s_stack(self):
-        (self.folder / "main.go").write_text(GO)
-        harness.run([harness.require_tool("go"), "build", "-o", self.tools / "collect", "main.go"], cwd=self.folder,
-                    env={"GOCACHE": self.folder / "cache", "GOPATH": self.folder / "path", "CGO_ENABLED": 0,
+    def build_go(self, name, source):
+        (self.folder / "main.go").write_text(source)
+        harness.run([harness.require_tool("go"), "build", "-o", self.tools / name, "main.go"], cwd=self.folder,
+                    env={"GOCACHE": self.tools / "cache", "GOPATH": self.folder / "path", "CGO_ENABLED": 0,
                          "GOTOOLCHAIN": "local", "GOFLAGS": "-buildvcs=false"})
+
+    def test_callers_lost_in_go(self):
+        self.build_go("method", GO_INDIRECT)
+        self.cure("callers-lost", f"{CLOCK} --user-callchains -g", "method")
+        self.assertIn("main.hidden;main.leaf", self.shell(f"{self.cli} export --format folded my.data"))
+
+    def test_go_on_its_runtime_s_stack(self):
+        self.build_go("collect", GO)
         self.record("-e cpu-clock:u -F 999 --user-callchains --call-graph dwarf,4096", "collect")
         self.assertIn("another stack", self.health()["stacks-cut"]["detail"])
         self.assertIn("fp", self.follow("stacks-cut"))
@@ -243,7 +268,7 @@ class Commands(AsUser):
     def test_node(self):
         node = harness.require_tool("node")
         (self.folder / "a.js").write_text(SCRIPT)
-        for program in (f"{node} a.js", f"sh -c '{node} a.js'"):
+        for program in (f"{node} a.js", f"sh -c '{node} a.js'", f"env NODE_OPTIONS=--no-warnings {node} a.js"):
             with self.subTest(program):
                 self.cure("no-jit-symbols", "-e cpu-clock:u -F 999", program)
                 self.assertIn("hot", self.shell(f"{self.cli} report --limit 1 my.data"))
@@ -257,7 +282,7 @@ class Commands(AsUser):
         harness.run([harness.require_tool("javac"), "Shop.java"], cwd=self.folder)
         java = "java -XX:-UsePerfData -XX:CompileCommand=dontinline,Shop::step"
         named = "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit"
-        for kind, options in (("no-jit-symbols", ""), ("no-frame-pointers", named)):
+        for kind, options in (("no-jit-symbols", ""), ("no-frame-pointers", named + " -XX:-PreserveFramePointer")):
             with self.subTest(kind):
                 self.cure(kind, "-e cpu-clock:u -F 999 --user-callchains -g", f"{java} {options} Shop")
                 self.assertRegex(self.shell(f"{self.cli} export --format folded my.data"),
@@ -314,6 +339,19 @@ class Written(AsUser):
         event = recording.event("cycles", fields=writer.CALLCHAIN, registers=0b111 << 6, copy=64)
         recording.sample(event, recording.function("f"), registers=[0, 0x7FF000, recording.function("f")])
         self.assertIn("--call-graph fp", self.cure_written("stacks-broken", recording))
+
+    def test_a_lost_mapping_is_not_blamed_on_the_build(self):
+        self.record(f"{CLOCK} --user-callchains --call-graph dwarf,2048", "framed 0 10")
+        data = bytearray((self.folder / "my.data").read_bytes())
+        at, size = struct.unpack_from("<QQ", data, 40)
+        end, lost, mmap2 = at + size, 2, 10
+        while at < end:
+            kind, _, size = struct.unpack_from("<IHH", data, at)
+            if kind == mmap2 and b"/libc.so" in data[at:at + size]:
+                struct.pack_into("<IHHQQ", data, at, lost, 0, size, 0, 1)
+            at += size
+        (self.folder / "my.data").write_bytes(data)
+        self.assertIn("larger buffer", self.health()["stacks-broken"]["remedy"])
 
     def test_throttled(self):
         recording = Recorded("-e cpu-clock:u -c 50000", "framed 2 10")

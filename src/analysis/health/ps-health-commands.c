@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ps-needs.h"
+#include "ps-record-events.h"
 #include "ps-record-plan.h"
 #include "ps-shell.h"
 #include "ps-text.h"
@@ -104,6 +105,15 @@ ps_health_spell_with (const PsHealthCheck *self, const char *option, const char 
   PsRecordLine *line = ps_health_start_line (self);
 
   ps_record_line_set (line, option, value);
+  return ps_health_spell_line (line);
+}
+
+char *
+ps_health_spell_stacks (const PsHealthCheck *self, const char *method)
+{
+  PsRecordLine *line = ps_health_start_line (self);
+
+  ps_record_events_set_stacks (line, method, !(self->event->has & PS_HAS_STACKS));
   return ps_health_spell_line (line);
 }
 

@@ -52,6 +52,9 @@ char *ps_health_spell_line (PsRecordLine *line);
 /* The recording's command with one option set, as ps_record_line_set() does. */
 char *ps_health_spell_with (const PsHealthCheck *self, const char *option, const char *value);
 
+/* The same with @method for its stacks. */
+char *ps_health_spell_stacks (const PsHealthCheck *self, const char *method);
+
 /* The first is for the recording as a whole. The others run for each event, in this order. */
 void ps_health_check_recording (PsHealthCheck *self);
 void ps_health_check_binaries (PsHealthCheck *self);

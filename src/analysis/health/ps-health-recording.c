@@ -108,7 +108,7 @@ check_samples (PsHealthCheck *self)
       item = ps_health_add (self, PS_HEALTH_NO_CHAINS, 1, _ ("The recording has no call chains"),
                             _ ("It shows where the cost was, but not who called that code."),
                             _ ("Record with call chains to get a call graph."));
-      item->command = ps_health_spell_with (self, "call-graph", "dwarf");
+      item->command = ps_health_spell_stacks (self, "dwarf");
       item->serious = FALSE;
     }
 }

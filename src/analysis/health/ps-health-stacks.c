@@ -31,7 +31,7 @@ spell_longer_chains (const PsHealthCheck *self)
       wanted > PERF_MAX_STACK_DEPTH && version != NULL && g_ascii_strtoll (version, NULL, 10) >= 6
           ? g_strdup_printf ("fp,%u", wanted - 1)
           : g_strdup ("fp");
-  command = ps_health_spell_with (self, "call-graph", method);
+  command = ps_health_spell_stacks (self, method);
   return wanted == allowed ? g_steal_pointer (&command)
                            : g_strdup_printf ("sudo sysctl kernel.perf_event_max_stack=%u && %s",
                                               wanted, command);
@@ -60,7 +60,7 @@ check_cut_stacks (PsHealthCheck *self)
           can_grow ? _ ("Record with larger copies.")
                    : _ ("Copies cannot be larger. Build with -fno-omit-frame-pointer, and record "
                         "frame pointers."))
-          ->command = ps_health_spell_with (self, "call-graph", method);
+          ->command = ps_health_spell_stacks (self, method);
     }
 
   if (ends[PS_STACK_END_CHAIN_FULL] >= WRONG_SHARE)
@@ -76,14 +76,14 @@ check_cut_stacks (PsHealthCheck *self)
         _ ("They are deeper than the processor’s branch record. They start at [truncated], and "
            "their outer functions count for too little."),
         _ ("Record stack copies or frame pointers."))
-        ->command = ps_health_spell_with (self, "call-graph", "dwarf");
+        ->command = ps_health_spell_stacks (self, "dwarf");
 
   if (ends[PS_STACK_END_OTHER_STACK] >= WRONG_SHARE)
     ps_health_add (self, PS_HEALTH_STACKS_CUT, ends[PS_STACK_END_OTHER_STACK], title,
                    _ ("Their callers are on another stack, which perf does not copy. Go’s runtime "
                       "does part of its work in this way."),
                    _ ("Record frame pointers, which Go keeps."))
-        ->command = ps_health_spell_with (self, "call-graph", "fp");
+        ->command = ps_health_spell_stacks (self, "fp");
 }
 
 static const char *
@@ -152,6 +152,16 @@ check_unwinding (PsHealthCheck *self)
       return;
     }
 
+  if (commonest == PS_STACK_END_BAD_FRAME && self->profile->totals.lost_events > 0)
+    {
+      ps_health_add (self, PS_HEALTH_STACKS_BROKEN, failed,
+                     _ ("Some stacks could not be unwound to their start"),
+                     _ ("They lead to no known code. The records that say what code was there may "
+                        "be among those that were lost."),
+                     _ ("Record with a larger buffer or a lower frequency."));
+      return;
+    }
+
   detail = g_string_new (ps_stack_end_describe (commonest));
   if (worst != 0)
     {
@@ -164,7 +174,7 @@ check_unwinding (PsHealthCheck *self)
                         find_unwinding_remedy (commonest));
   if (commonest == PS_STACK_END_NO_COPY || commonest == PS_STACK_END_BAD_FRAME ||
       commonest == PS_STACK_END_UNSUPPORTED)
-    item->command = ps_health_spell_with (self, "call-graph", "fp");
+    item->command = ps_health_spell_stacks (self, "fp");
 }
 
 static void
@@ -183,7 +193,7 @@ check_frame_pointers (PsHealthCheck *self)
                           "them, and the code does not show which it was. Its caller gets the "
                           "cost."),
                        _ ("Record stack copies."))
-            ->command = ps_health_spell_with (self, "call-graph", "dwarf");
+            ->command = ps_health_spell_stacks (self, "dwarf");
       return;
     }
 
@@ -199,7 +209,7 @@ check_frame_pointers (PsHealthCheck *self)
   ps_health_add (self, PS_HEALTH_NO_FRAME_POINTERS, shares->broken_chains,
                  _ ("Call chains look broken"), detail,
                  _ ("Build with -fno-omit-frame-pointer, or record stack copies."))
-      ->command = ps_health_spell_with (self, "call-graph", "dwarf");
+      ->command = ps_health_spell_stacks (self, "dwarf");
 }
 
 void

@@ -152,8 +152,14 @@ ps_health_check (const PsProfile *profile)
   for (guint32 i = 0; i < profile->n_events; i++)
     n_unlike += samples[i] > 0;
 
-  /* The event that is shown first, then those with the most samples. */
+  /* A tracepoint that was spared its stacks is there for its fields, and not for its code. */
   event = profile->events[choice.event].whole;
+  for (guint32 i = 0; i < profile->n_events && (profile->events[event].has & PS_HAS_STACKS); i++)
+    if (profile->events[i].kind == PS_EVENT_KIND_TRACEPOINT &&
+        !(profile->events[i].has & PS_HAS_STACKS))
+      samples[i] = 0;
+
+  /* The event that is shown first, then those with the most samples. */
   for (guint n = 0; n == 0 || (n <= MOST_OTHER_EVENTS && samples[event] >= FEW_SAMPLES); n++)
     {
       PsHealthCheck check = { profile, &profile->events[event], .items = items };
