@@ -152,6 +152,13 @@ ps_profile_find_task (const PsProfile *self, gint32 tid, guint64 time)
   return low < self->n_tasks && self->tasks[low].tid == tid ? low : PS_NONE;
 }
 
+gboolean
+ps_task_is_kernel_thread (const PsProfile *profile, const PsTask *task)
+{
+  return (task->parent != PS_NONE && g_str_equal (profile->tasks[task->parent].comm, "kthreadd")) ||
+         g_str_has_prefix (task->comm, "kworker/") || g_str_has_prefix (task->comm, "ksoftirqd/");
+}
+
 guint32
 ps_profile_find_wait (const PsProfile *self, guint32 task, guint64 time)
 {

@@ -357,6 +357,8 @@ void ps_profile_cut_task_cycles (PsProfile *self);
 /* The task that had @tid at @time, or else the first that had it later; or PS_NONE. */
 guint32 ps_profile_find_task (const PsProfile *self, gint32 tid, guint64 time);
 
+gboolean ps_task_is_kernel_thread (const PsProfile *profile, const PsTask *task);
+
 /* The last wait of @task that starts at or before @time, or PS_NONE. It may have ended by then. */
 guint32 ps_profile_find_wait (const PsProfile *self, guint32 task, guint64 time);
 

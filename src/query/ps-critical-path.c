@@ -335,6 +335,16 @@ clear_those_on_path (const PsProfile *profile, guint8 *idle)
       idle[path->segments[i].wait] = FALSE;
 }
 
+gboolean
+ps_task_is_servant (const PsProfile *profile, const PsTask *task)
+{
+  const char *process = task->thread != PS_NONE ? profile->threads[task->thread].process : NULL;
+
+  return ps_task_is_kernel_thread (profile, task) ||
+         g_strv_contains ((const char *const[]){ "perf", "perfscope", "perfscope-cli", NULL },
+                          process != NULL ? process : task->comm);
+}
+
 guint8 *
 ps_mark_idle_waits (const PsProfile *profile)
 {
@@ -346,7 +356,9 @@ ps_mark_idle_waits (const PsProfile *profile)
     {
       const PsTask *task = &profile->tasks[k];
       guint64 life, running = get_running_time (profile, task, &life);
-      gboolean dormant = running < life / DORMANT_SHARE, stranger = is_stranger (profile, kin, k);
+      gboolean stranger = is_stranger (profile, kin, k);
+      gboolean dormant =
+          running < life / DORMANT_SHARE || (stranger && ps_task_is_servant (profile, task));
 
       for (guint32 i = task->first_wait;
            k != profile->main_task && i < task->first_wait + task->n_waits; i++)

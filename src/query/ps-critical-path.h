@@ -51,6 +51,9 @@ void ps_critical_path_unref (PsCriticalPath *self);
  * idle pool. Free with g_free(). */
 guint8 *ps_mark_idle_waits (const PsProfile *profile);
 
+/* The kernel's threads and the recorder's. However much they run, they then wait for more. */
+gboolean ps_task_is_servant (const PsProfile *profile, const PsTask *task);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PsCriticalPath, ps_critical_path_unref)
 
 G_END_DECLS

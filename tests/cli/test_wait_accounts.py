@@ -1,7 +1,7 @@
 """Whom waits are charged to in trees and comparisons, and what is not a wait, on written recordings."""
 import harness
 from harness import cli_json
-from thread_writer import PID, Run
+from thread_writer import PID, Run, Thread
 
 
 def ms(nanoseconds):
@@ -48,6 +48,16 @@ class Accounts(harness.TestCase):
         row, = [row for row in cli_json("diff", "--event=wall-clock", "--share", *paths)["rows"]
                 if row["symbol"] == "save"]
         self.assertEqual([round(row["total"][side], 3) for side in ("before", "after")], [80, 80])
+
+    def test_the_kernel_s_threads_and_the_recorder_are_idle_when_they_wait(self):
+        run = Run()
+        for pid, name in enumerate(("kworker/0:1", "perf", "daemon"), 50):
+            thread = run.introduce(Thread(run, pid, pid, 0), name)
+            for _ in range(10):
+                thread.run("worker", 2).block("worker;usleep", 8)
+            thread.run("worker", 2)
+        self.assertEqual({row["comm"]: row["idle"] for row in cli_json("waits", self.write(run))["rows"]},
+                         {"kworker/0:1": True, "perf": True, "daemon": False})
 
     def test_the_path_of_a_thread_that_never_waits_is_that_thread(self):
         for traces in (True, False):

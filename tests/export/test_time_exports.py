@@ -28,7 +28,7 @@ class Renamed(harness.TestCase):
         thread.run("main;compile", 50).exit()
         picture = harness.cli_text("export", "--format", "svg", "--view", "stack-chart", "--event", "wall-clock",
                                    run.write(self.folder / "perf.data"))
-        self.assertIn(f"cc1, thread {thread.tid}", picture)
+        self.assertIn(f"cc1 ({thread.tid})", picture)
 
 
 class Bystanders(harness.TestCase):
@@ -44,10 +44,31 @@ class Bystanders(harness.TestCase):
 
     def test_the_thread_that_ran_most_comes_first(self):
         picture = self.export("stack-chart")
-        self.assertLess(picture.index("app, thread"), picture.index("restless, thread"))
+        self.assertLess(picture.index("app ("), picture.index("restless ("))
 
     def test_a_sleep_whose_start_was_not_seen_is_not_unusual(self):
         self.assertNotIn("Unusual", self.export("heat-map"))
+
+
+class WholeSystem(harness.TestCase):
+    def table(self, run, name, *options):
+        text = harness.cli_text("export", "--format=csv", "--table", name, *options, run.write(self.folder / "p.data"))
+        return list(csv.DictReader(io.StringIO(text)))
+
+    def test_a_kernel_thread_with_nothing_to_do_has_not_stalled(self):
+        run = thread_writer.Run()
+        for pid, name in enumerate(("kworker/0:1", "daemon"), 50):
+            thread = run.introduce(thread_writer.Thread(run, pid, pid, 0), name)
+            thread.run("worker", 500).block("worker;take_job", 60).run("worker", 500)
+        self.assertEqual([row["comm"] for row in self.table(run, "unusual")], ["daemon"])
+
+    def test_idle_cpus_are_cold_unless_nothing_else_is_kept(self):
+        run = thread_writer.Run(switches=False)
+        run.main().run("main;think", 100)
+        thread_writer.Thread(run, 0, 0, 100).run("main", 300)
+        for options, expected in ((), 100), (["--tid=0"], 300):
+            rows = self.table(run, "heat-map", *options)
+            self.assertEqual(sum(int(row["cost"]) for row in rows), expected * MS)
 
 
 class FrameLoop(harness.TestCase):

@@ -93,7 +93,7 @@ spread_row (PsHeatMap *self, guint32 row, gint32 *covers)
 }
 
 static void
-add_rows (PsHeatMap *self)
+add_rows (PsHeatMap *self, gboolean with_idle)
 {
   const PsSelection *selection = self->selection;
   const PsSamples *samples = selection->samples;
@@ -108,6 +108,7 @@ add_rows (PsHeatMap *self)
        row < selection->end_row; row++)
     {
       if (!ps_selection_keeps (selection, row) ||
+          (!with_idle && selection->profile->threads[samples->thread[row]].tid == 0) ||
           (counts != NULL && !counts[selection->path_map[samples->path[row]]]))
         continue;
 
@@ -150,7 +151,13 @@ ps_heat_map_new (PsSelection *selection, guint32 function, guint64 period)
   self->n_columns = (self->length - 1) / self->period + 1;
   self->n_cells = ps_heat_map_find (self, end) + 1;
   self->values = g_new0 (guint64, self->n_cells);
-  add_rows (self);
+
+  /* With the time that CPUs were idle, every cell of a whole system would be the same. */
+  if (selection->event != PS_NONE &&
+      selection->profile->events[selection->event].kind == PS_EVENT_KIND_CPU_TIME)
+    add_rows (self, FALSE);
+  if (self->peak == 0)
+    add_rows (self, TRUE);
   return self;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "ps-chart-private.h"
+#include "ps-critical-path.h"
 #include "ps-parallel.h"
 #include "ps-sort.h"
 
@@ -132,6 +133,28 @@ is_first_sleep (const PsChart *chart, const PsLane *lane, const PsChartBox *box)
          chart->calls[box->call].depth == 1;
 }
 
+/* The time in @box that is spent in waits of the kind @function. */
+static guint64
+sum_waits (const PsChart *chart, const PsChartBox *box, guint32 function)
+{
+  guint64 sum = 0;
+
+  for (guint32 piece = box->first; piece < box->end; piece++)
+    if (chart->calls[ps_chart_get_call (chart, piece)].function == function)
+      sum += ps_chart_get_end (chart, piece) - ps_chart_get_start (chart, piece);
+  return sum;
+}
+
+static gboolean
+awaits_chore (const PsChart *chart, const PsLane *lane, const PsChartBox *box)
+{
+  const PsProfile *profile = chart->selection->profile;
+  guint32 task = ps_profile_find_task (profile, profile->threads[lane->thread].tid, box->from);
+
+  return task != PS_NONE && ps_task_is_servant (profile, &profile->tasks[task]) &&
+         sum_waits (chart, box, PS_FUNCTION_BLOCKED) > get_length (box) / 2;
+}
+
 /* Takes the unusual ones among the @n @boxes of one call, which fall in length. */
 static void
 add_candidates (const PsChart *chart,
@@ -162,7 +185,7 @@ add_candidates (const PsChart *chart,
     }
 
   for (guint i = 0; i < n_unusual; i++)
-    if (!is_first_sleep (chart, lane, &boxes[i]) &&
+    if (!is_first_sleep (chart, lane, &boxes[i]) && !awaits_chore (chart, lane, &boxes[i]) &&
         (all <= 2 * unusual || !joins_sleeps (chart, &boxes[i])))
       g_array_append_vals (candidates, &(Candidate){ boxes[i], all > 2 * unusual, n_unusual }, 1);
 }
@@ -294,18 +317,6 @@ find_period (GArray *starts)
       }
 
   return n_even * 4 >= n * 3 && n_even > 0 ? sum / n_even : 0;
-}
-
-/* The time in @box that is spent in waits of the kind @function. */
-static guint64
-sum_waits (const PsChart *chart, const PsChartBox *box, guint32 function)
-{
-  guint64 sum = 0;
-
-  for (guint32 piece = box->first; piece < box->end; piece++)
-    if (chart->calls[ps_chart_get_call (chart, piece)].function == function)
-      sum += ps_chart_get_end (chart, piece) - ps_chart_get_start (chart, piece);
-  return sum;
 }
 
 /* On a busy machine any call can be drawn out, and none of them is to blame. */

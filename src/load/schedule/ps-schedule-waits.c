@@ -61,13 +61,6 @@ read_clues (PsFollower *self, guint32 row)
                               row != PS_NONE ? self->profile->samples.stack[row] : PS_STACK_ROOT);
 }
 
-static gboolean
-is_kernel_thread (const PsProfile *profile, const PsTask *task)
-{
-  return (task->parent != PS_NONE && g_str_equal (profile->tasks[task->parent].comm, "kthreadd")) ||
-         g_str_has_prefix (task->comm, "kworker/") || g_str_has_prefix (task->comm, "ksoftirqd/");
-}
-
 /* An interrupt wakes under whichever thread it lands on, and the kernel's own threads finish what
  * devices began. But a sender on the loopback device runs the receiver's soft interrupt itself. */
 static PsWaitEnd
@@ -82,8 +75,8 @@ judge_waker (PsFollower *self, guint32 waker, const PsNote *note)
     return clues.kernel ? PS_ENDED_INTERRUPT : PS_ENDED_UNKNOWN;
   if (waker == PS_NONE)
     return PS_ENDED_UNKNOWN;
-  return is_kernel_thread (self->profile, &self->profile->tasks[waker]) ? PS_ENDED_INTERRUPT
-                                                                        : PS_ENDED_WAKING;
+  return ps_task_is_kernel_thread (self->profile, &self->profile->tasks[waker]) ? PS_ENDED_INTERRUPT
+                                                                                : PS_ENDED_WAKING;
 }
 
 void
@@ -182,7 +175,7 @@ find_end (PsFollower *self, PsWakeUp wake_up, PsWait *wait, PsClues clues)
       wait->ended = wake_up.ended;
       /* Whoever wakes a kernel thread is handing it work, of whatever kind. */
       if (wait->reason == PS_WAIT_OTHER && (clues.futex || !clues.kernel) &&
-          !is_kernel_thread (self->profile, &self->profile->tasks[wait->task]))
+          !ps_task_is_kernel_thread (self->profile, &self->profile->tasks[wait->task]))
         wait->reason = read_clues (self, wake_up.row).reason;
     }
   else if (wait->ended == PS_ENDED_UNKNOWN)

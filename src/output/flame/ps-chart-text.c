@@ -22,7 +22,7 @@ ps_chart_format_lane (const PsChart *chart, const PsLane *lane)
   if (lane->cpu >= 0)
     /* Translators: the name of the idle task, and the number of a CPU. */
     return g_strdup_printf (_ ("%s, CPU %d"), thread->comm, lane->cpu);
-  return g_strdup_printf (_ ("%s, thread %d"), thread->comm, thread->tid);
+  return g_strdup_printf ("%s (%d)", thread->comm, thread->tid);
 }
 
 PsFlameFrame
@@ -197,6 +197,9 @@ format_verdict (const PsUnusual *unusual, const PsCause *cause, const char *fact
   if (cause->call == 0)
     /* Translators: how often, or for how long. */
     return g_strdup_printf (_ ("Delayed by waiting for a CPU: %s"), facts);
+  if (cause->function == PS_FUNCTION_BLOCKED)
+    /* Translators: how often, or for how long. */
+    return g_strdup_printf (_ ("Unusual wait: %s"), facts);
   /* Translators: a function, and how often or for how long it stood out. */
   return g_strdup_printf (cause->blocked > cause->total / 3 ? _ ("Unusual wait in %s: %s")
                                                             : _ ("Unusual time in %s: %s"),
