@@ -199,6 +199,18 @@ class Overheads(Case):
                 self.assertEqual(found["stack"], ["main", "parse"])
                 self.assertIn("30.0 %", found["detail"])
 
+    def test_the_costliest_call_may_have_lost_its_entry(self):
+        call = "main;parse;write;do_syscall_64;"
+        run = steady((call + "ksys_write", 2), (call + "__x64_sys_write;ksys_write", 2), (call + "__x64_sys_openat", 3))
+        self.assertIn("The costliest call is “write”.", self.one("system-calls", run)["detail"])
+        run = steady((call + "vfs_read", 4), (call + "__x64_sys_openat", 3))
+        self.assertNotIn("costliest", self.one("system-calls", run)["detail"])
+
+    def test_one_with_many_callers_leads_to_the_overhead_itself(self):
+        run = steady(*[(f"main;{name};malloc", 1) for name in ("think", "draw", "save", "parse", "render")])
+        command = shlex.split(self.one("allocation", run)["command"])
+        self.assertIn("--filter=malloc", command)
+
     def test_are_ranked_and_survive_my_code_and_packing(self):
         run = steady(("main;think", 3), ("main;parse;malloc", 2), ("main;render;memcpy", 5))
         found = self.find(run, "--my-code")

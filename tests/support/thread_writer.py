@@ -19,7 +19,8 @@ OWN = ("main worker think draw collect_garbage save parse render load_index sear
        "compile").split()
 LIBRARY = ("malloc free memcpy write fsync usleep pthread_join pthread_mutex_lock pthread_mutex_unlock "
            "pthread_cond_wait pthread_cond_signal waitpid").split()
-KERNEL = ["do_syscall_64", "asm_exc_page_fault", "do_exit", "do_futex"]
+KERNEL = ["do_syscall_64", "asm_exc_page_fault", "do_exit", "do_futex", "ksys_write", "__x64_sys_write",
+          "__x64_sys_openat", "vfs_read"]
 KERNEL_BASE, CONTEXT_KERNEL = 0xffffffffc0000000, 2**64 - 128
 MS = 10**6
 COMM, EXIT, FORK, SAMPLE, SWITCH, KSYMBOL = 3, 4, 7, 9, 14, 17

@@ -8,8 +8,6 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
-#include "ps-sums.h"
-
 #define LEAST_CPU_SHARE 0.15
 #define LEAST_SAMPLES 30
 /* Of the overhead, for one function to be named in the title. */
@@ -98,8 +96,9 @@ static const char *const fault_handlers[] = {
   NULL,
 };
 static const char *const call_handlers[] = {
-  "entry_SYSCALL*", "entry_SYSENTER*",  "do_syscall_64",   "system_call*", "el0_svc*",
-  "do_el0_svc",     "ret_fast_syscall", "do_trap_ecall_u", "__do_syscall", NULL,
+  "entry_SYSCALL*",  "entry_SYSENTER*",  "do_syscall_64",   "system_call*",    "el0_svc*",
+  "do_el0_svc",      "ret_fast_syscall", "do_trap_ecall_u", "__do_syscall",    "x64_sys_call",
+  "invoke_syscall*", "syscall_exit_*",   "syscall_enter_*", "syscall_trace_*", NULL,
 };
 /* Tracepoints run with interrupts off, so the samples that they delay land in the scheduler. */
 static const char *const tracers[] = {
@@ -212,27 +211,73 @@ find_owner (const PsSelection *cpu, const Charge *charges, Overhead overhead, gu
   return of_function[best];
 }
 
-/* NULL when the kernel has no names. */
-static char *
-name_system_call (const PsSelection *cpu)
+/* What a kernel function such as "__x64_sys_read" or "ksys_read" serves, or NULL. */
+static const char *
+find_call_name (const PsFunction *function)
 {
-  static const char *const entries[] = { "__x64_sys_*", "__arm64_sys_*", "__riscv_sys_*",
-                                         "__s390x_sys_*", NULL };
-  g_autoptr (GArray) sums = ps_sum_functions (cpu);
-  const char *name = NULL;
-  guint64 most = 0;
+  const char *mark = strstr (function->name, "sys_");
 
-  for (guint i = 0; i < sums->len; i++)
-    {
-      const PsSum *sum = &g_array_index (sums, PsSum, i);
+  return function->origin == PS_ORIGIN_KERNEL && mark != NULL &&
+                 (g_str_has_prefix (function->name, "ksys_") ||
+                  (g_str_has_prefix (function->name, "__") && mark[-1] == '_'))
+             ? mark + strlen ("sys_")
+             : NULL;
+}
 
-      if (sum->total.period > most && is_among (cpu->profile->functions[sum->id].name, entries))
-        {
-          name = strstr (cpu->profile->functions[sum->id].name, "_sys_") + strlen ("_sys_");
-          most = sum->total.period;
-        }
-    }
-  return name != NULL ? g_strdup_printf (_ ("The costliest call is “%s”."), name) : NULL;
+/* A call's entry may be lost to a tail call, and then the first function under the dispatcher
+ * stands for it. NULL when the costliest has no name. */
+static char *
+name_system_call (const PsSelection *cpu, const Charge *charges)
+{
+  const PsFunction *functions = cpu->profile->functions;
+  g_autofree guint32 *calls = g_new0 (guint32, cpu->paths->n);
+  g_autofree guint64 *costs = g_new0 (guint64, cpu->profile->n_functions);
+  g_autoptr (GHashTable) firsts = g_hash_table_new (g_str_hash, g_str_equal);
+  guint32 best = 0;
+
+  for (guint32 i = 1; i < cpu->paths->n; i++)
+    if (charges[i].overhead == SYSTEM_CALLS)
+      {
+        guint32 id = PS_PATH_FUNCTION (cpu->paths->nodes[i].item);
+        guint32 call = calls[cpu->paths->nodes[i].parent];
+        const char *name = find_call_name (&functions[id]);
+
+        if (name != NULL && find_call_name (&functions[call]) == NULL)
+          {
+            if (!g_hash_table_contains (firsts, name))
+              g_hash_table_insert (firsts, (char *) name, GUINT_TO_POINTER (id));
+            call = GPOINTER_TO_UINT (g_hash_table_lookup (firsts, name));
+          }
+        else if (call == 0 && !is_among (functions[id].name, call_handlers))
+          call = id;
+
+        calls[i] = call;
+        costs[call] += call != 0 ? ps_selection_value (cpu, cpu->self[i]) : 0;
+        best = costs[call] > costs[best] ? call : best;
+      }
+
+  return find_call_name (&functions[best]) != NULL
+             ? g_strdup_printf (_ ("The costliest call is “%s”."),
+                                find_call_name (&functions[best]))
+             : NULL;
+}
+
+/* The function that nearly all of an overhead is under, or PS_NONE. */
+static guint32
+find_gateway (const PsSelection *cpu, const Charge *charges, Overhead overhead, double cost)
+{
+  g_autofree guint64 *costs = g_new0 (guint64, cpu->profile->n_functions);
+
+  for (guint32 i = 1; i < cpu->paths->n; i++)
+    if (charges[i].overhead == overhead &&
+        charges[cpu->paths->nodes[i].parent].overhead != overhead)
+      {
+        guint32 id = PS_PATH_FUNCTION (cpu->paths->nodes[i].item);
+
+        if ((double) (costs[id] += ps_selection_value (cpu, cpu->totals[i])) >= 0.9 * cost)
+          return id;
+      }
+  return PS_NONE;
 }
 
 static void
@@ -247,7 +292,7 @@ report (PsSearch *self,
   PsFinding *finding = ps_search_add (self, words[overhead].kind, share, cpu);
   g_autofree char *percent = ps_format_share (cost / whole);
   g_autofree char *name = NULL, *own_percent = NULL, *owner = NULL;
-  g_autofree char *call = overhead == SYSTEM_CALLS ? name_system_call (cpu) : NULL;
+  g_autofree char *call = overhead == SYSTEM_CALLS ? name_system_call (cpu, charges) : NULL;
   guint32 path;
   double owned = (double) find_owner (cpu, charges, overhead, &path);
 
@@ -267,6 +312,11 @@ report (PsSearch *self,
     }
   else
     {
+      guint32 gateway = find_gateway (cpu, charges, overhead, cost);
+
+      if (gateway != PS_NONE)
+        ps_query_spec_add_text (finding->spec, PS_FILTER_KEEP,
+                                self->profile->functions[gateway].name, FALSE);
       /* Translators: a percentage, and a text such as “page faults” */
       finding->title =
           g_strdup_printf (_ ("%s of the CPU time goes to %s"), percent, _ (words[overhead].work));
