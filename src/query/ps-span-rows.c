@@ -102,6 +102,12 @@ list_intervals (
   return intervals;
 }
 
+static gboolean
+is_running (const PsProfile *profile, const PsSamples *rows, guint32 row)
+{
+  return !ps_function_is_wait (PS_PATH_FUNCTION (profile->paths.nodes[rows->path[row]].item));
+}
+
 guint64 *
 ps_spans_clip_rows (const PsSpans *self,
                     const PsSpanScope *scope,
@@ -113,11 +119,14 @@ ps_spans_clip_rows (const PsSpans *self,
   g_autofree guint32 *heads = NULL;
   g_autoptr (GArray) list = NULL;
   const Interval *intervals;
+  guint64 running = 0, sampled = 0;
 
   ps_lanes_init (&lanes, scope->profile);
   heads = g_new0 (guint32, lanes.n);
   list = list_intervals (self, scope, &lanes, tid, heads);
   intervals = (const Interval *) (gconstpointer) list->data;
+  for (guint i = 1; i < list->len; i++)
+    running += intervals[i].end - intervals[i].start;
 
   for (guint32 row = ps_samples_find_time (rows, 1); row < rows->n; row++)
     {
@@ -129,15 +138,26 @@ ps_spans_clip_rows (const PsSpans *self,
 
       /* A sample was taken at one moment. Cut like a wait, it would bring the code from just before
        * a span into it. */
-      if (tid == 0 && !ps_function_is_wait (
-                          PS_PATH_FUNCTION (scope->profile->paths.nodes[rows->path[row]].item)))
+      if (tid == 0 && is_running (scope->profile, rows, row))
         {
           clipped[row] = *head != 0 && intervals[*head].start <= from ? rows->period[row] : 0;
+          sampled += clipped[row];
           continue;
         }
 
       for (guint32 at = *head; at != 0 && intervals[at].start < to; at = intervals[at].next)
         clipped[row] += MIN (to, intervals[at].end) - MAX (from, intervals[at].start);
+      running -= MIN (running, clipped[row]);
     }
+
+  /* Where the waits are known, so is the time between them, and the samples only divide it. */
+  for (guint32 row = 0; scope->profile->n_waits > 0 && row < rows->n && sampled > 0; row++)
+    if (clipped[row] > 0 && is_running (scope->profile, rows, row))
+      {
+        guint64 share = (guint64) ((long double) running * clipped[row] / sampled);
+
+        sampled -= clipped[row];
+        running -= clipped[row] = MIN (share, running);
+      }
   return clipped;
 }

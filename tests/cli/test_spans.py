@@ -146,6 +146,17 @@ class Query(Written):
         self.assertEqual(self_costs(path, *query), {"doze": 25})
         self.assertEqual(self_costs(path, *query, "--time", seconds(25, 52)), {"doze": 7})
 
+    def test_spans_shorter_than_a_sample_cost_their_length(self):
+        recording = Traced()
+        recording.work("parse", 0, 50)
+        recording.wait("doze", 50, 60)
+        recording.work("draw", 60, 50)
+        for start in *range(40), *range(70, 110):
+            # One in four holds a sample.
+            recording.span(start + (0.6 if start % 4 else 0.45), start + (0.7 if start % 4 else 0.55))
+        self.assertEqual(self_costs(self.write(recording), "--event", "wall-clock", "--span", PAIR),
+                         {"parse": 4, "draw": 4})
+
     def test_agrees_with_a_plain_count_on_random_nestings(self):
         dice, recording, spans = random.Random(17), Traced(), []
         for tid in PID, OTHER:
