@@ -105,6 +105,7 @@ class Written(harness.TestCase):
                          r"overall cost may be above(.|\n)*Cannot judge.* About \d+ runs a side")
         harness.cli("diff", *old, "vs", *new, "--fail-above=60")
         self.assertIn("same recording", harness.cli("diff", *old, old[0], "vs", *new, status=1).stderr)
+        self.assertIn("on both sides", harness.cli("diff", *old, "vs", *old, "--fail-above=60").stderr)
 
     def test_fail_above(self):
         def gate(percent, *options, status):

@@ -63,6 +63,14 @@ class Processes(harness.TestCase):
         self.assertIn("≥ ", harness.cli_text("processes", path))
         self.assertIn("no critical path", harness.cli("processes", "--sort=path", path, status=2).stderr)
 
+    def test_a_deep_tree_is_not_indented_without_end(self):
+        run = Run(switches=False)
+        process = run.main("sh")
+        for i in range(1, 500):
+            process = process.run("main", 1).start(PID + i, "sh", process=True)
+        lines = harness.cli_text("processes", run.write(self.folder / "perf.data")).splitlines()
+        self.assertRegex(lines[-1], r"^ {64}\[499\] sh ")
+
     def test_survives_packing(self):
         harness.cli("pack", "-o", self.folder / "pack", self.build)
         self.assertEqual(self.rows(path=self.folder / "pack"), self.rows())

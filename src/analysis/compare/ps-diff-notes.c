@@ -192,6 +192,25 @@ note_sums (PsDiff *self)
       }
 }
 
+/* A pattern that matches the same files twice would pass any gate. */
+static void
+note_same_file (PsDiff *self)
+{
+  for (const PsDiffRun *a = self->runs; a < self->runs + self->n_all_runs; a++)
+    for (const PsDiffRun *b = self->runs; b < a; b++)
+      if (a->side != b->side && a->selection->profile != b->selection->profile &&
+          a->selection->profile->samples.n == b->selection->profile->samples.n &&
+          a->selection->profile->info->modified == b->selection->profile->info->modified &&
+          g_strcmp0 (a->selection->profile->path, b->selection->profile->path) == 0 &&
+          a->selection->profile->enclosures == NULL && b->selection->profile->enclosures == NULL)
+        {
+          g_autofree char *label = ps_diff_dup_label (a->selection->profile);
+
+          add_note (self, "same", g_strdup_printf (_ ("“%s” is on both sides."), label));
+          return;
+        }
+}
+
 void
 ps_diff_check_recordings (PsDiff *self)
 {
@@ -210,5 +229,6 @@ ps_diff_add_notes (PsDiff *self)
               g_strdup (_ ("Only some of the recordings have call stacks, so only self costs are "
                            "compared.")));
   note_sums (self);
+  note_same_file (self);
   note_uniform_change (self);
 }

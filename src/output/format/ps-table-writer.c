@@ -9,6 +9,7 @@
 #include "ps-text.h"
 
 #define GAP 2
+#define MAX_INDENT 32 /* levels; a deeper row has its depth as a number */
 #define ROWS_PER_REPORT 256
 #define NANOSECONDS 1000000000
 
@@ -28,8 +29,10 @@ make_text (const PsTable *self, guint line, const PsColumn *column, GString *tex
 
   ps_table_get (self, line - 1, column, PS_PURPOSE_TEXT, &value);
   ps_value_format (&value, column);
-  for (guint i = 0; i < value.depth; i++)
+  for (guint i = 0; i < MIN (value.depth, MAX_INDENT); i++)
     g_string_append (text, "  ");
+  if (value.depth > MAX_INDENT)
+    g_string_append_printf (text, "[%u] ", value.depth);
   if (value.inlined || value.inferred)
     label = ps_value_dup_label (&value);
   if (value.text != NULL)
