@@ -47,6 +47,20 @@ class Findings(window.TestCase):
         app.press("Show the Source of “flush_log”")
         self.wait_for_source(app, "flush_log")
 
+    def test_the_wait_of_one_finding_does_not_stay_for_the_next(self):
+        app = self.start(window.EXAMPLE)
+        app.click(item(app, "Findings", "3 threads spend"))
+        look(app, "Blocked for ")
+        app.show_page("overview")
+        app.click(item(app, "Findings", "For "))
+        app.wait(lambda: not any((node.name or "").startswith("Blocked for ")
+                                 for node in window.walk(app.root(), into_tables=False)), "no wait")
+
+    def test_overview_says_when_nothing_matches(self):
+        app = self.start(window.EXAMPLE, settings=NO_TIMELINE)
+        app.activate("win.filter", "no such function")
+        look(app, "No Matching Samples")
+
     def test_waits_say_how_to_record_their_wakers(self):
         app = self.start(thread_writer.contended(traces=False).write(self.folder / "perf.data"), settings=NO_TIMELINE)
         app.show_page("waits")

@@ -60,6 +60,16 @@ class Narrow(window.TestCase):
         self.assertGreater(app.box(app.find("Callers", "tree table"))[1], 200)
         self.assertGreater(app.box(app.find("cpu-clock:u", "label"))[2], 60)
 
+    def test_the_bottom_bar_stays_when_all_panes_are_open(self):
+        app = self.start(window.EXAMPLE, size=(360, 560))
+        app.show_page("source")
+        for action in ("win.show-details", "win.show-timeline"):
+            app.activate(action)
+        app.wait_for_text("Callers")
+        app.wait_for_text("Show All")
+        _, y, _, height = app.box(app.find("cpu-clock:u", "label"))
+        self.assertLessEqual(y + height, 560)
+
     def test_pages_for_other_recordings_fit(self):
         for page, path, text in [
                 ("branches", branching(self.folder), "leaf"),

@@ -21,6 +21,7 @@ struct _PsCostSummary
   GObject parent_instance;
 
   char *total, *title, *samples;
+  gboolean keeps_nothing;
   GListStore *functions, *binaries, *processes, *threads, *cgroups, *files, *labels;
 };
 
@@ -179,8 +180,31 @@ name_cost (const PsSelection *selection)
     return g_strdup (_ ("Critical Path"));
   if (selection->samples != &selection->profile->samples)
     return g_strdup (_ ("Wall-Clock Time"));
-  return selection->event_name != NULL ? ps_event_name_shorten (selection->event_name)
-                                       : g_strdup (_ ("All Events"));
+  if (selection->spec->by_weight)
+    return g_strdup (_ ("Latency in Cycles"));
+  return selection->event_name != NULL        ? ps_event_name_shorten (selection->event_name)
+         : selection->unit == PS_UNIT_SAMPLES ? g_strdup (_ ("Samples"))
+                                              : g_strdup (_ ("All Events"));
+}
+
+/* A count leaves it to its title to say of what. */
+static char *
+format_total (const PsSelection *selection)
+{
+  guint64 value = ps_selection_value (selection, selection->total);
+
+  switch (selection->unit)
+    {
+    case PS_UNIT_SAMPLES:
+      return ps_format_count (value);
+    case PS_UNIT_CYCLES:
+    case PS_UNIT_INSTRUCTIONS:
+    case PS_UNIT_EVENTS:
+    case PS_UNIT_OBJECTS:
+      return ps_format_amount (value);
+    default:
+      return ps_format_value (value, selection->unit);
+    }
 }
 
 /* NULL when it is unknown, or would only repeat the cost. A row of pprof can be many samples. */
@@ -204,7 +228,8 @@ ps_cost_summary_new (const PsSelection *selection)
   const PsProfile *profile = selection->profile;
   gboolean has_processes = ps_profile_has_processes (profile);
 
-  self->total = ps_format_cost (selection, selection->total);
+  self->total = format_total (selection);
+  self->keeps_nothing = selection->matched.samples == 0 && selection->total.samples > 0;
   self->title = name_cost (selection);
   self->samples = format_samples (selection);
   list_functions (self, selection);
@@ -240,6 +265,12 @@ static const char *
 get_samples (PsCostSummary *self)
 {
   return self->samples;
+}
+
+static gboolean
+keeps_nothing (PsCostSummary *self)
+{
+  return self->keeps_nothing;
 }
 
 static GListStore *
@@ -310,7 +341,8 @@ ps_cost_summary_class_init (PsCostSummaryClass *klass)
 
   PS_INSTALL_PROPERTIES (
       klass, { "total", G_TYPE_STRING, get_total }, { "title", G_TYPE_STRING, get_title },
-      { "samples", G_TYPE_STRING, get_samples }, { "functions", G_TYPE_LIST_MODEL, get_functions },
+      { "samples", G_TYPE_STRING, get_samples }, { "keeps-nothing", G_TYPE_BOOLEAN, keeps_nothing },
+      { "functions", G_TYPE_LIST_MODEL, get_functions },
       { "binaries", G_TYPE_LIST_MODEL, get_binaries },
       { "threads", G_TYPE_LIST_MODEL, get_threads }, { "cgroups", G_TYPE_LIST_MODEL, get_cgroups },
       { "labels", G_TYPE_LIST_MODEL, get_labels }, { "files", G_TYPE_LIST_MODEL, get_files },

@@ -158,7 +158,7 @@ ps_session_select_wait (PsSession *session, guint32 wait)
   const PsProfile *profile = ps_session_get_profile (session);
 
   ps_time_focus_select (ps_time_focus_get (session), &profile->wall_clock,
-                        ps_wait_get_row (&profile->waits[wait]));
+                        wait != PS_NONE ? ps_wait_get_row (&profile->waits[wait]) : PS_NONE);
 }
 
 static PsTable *

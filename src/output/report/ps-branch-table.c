@@ -40,8 +40,9 @@ enum
 static const PsColumn columns[] = {
   { SHARE, NULL, N_ ("Share"), PS_VALUE_PERCENT, 7, OPTIONAL | PS_COLUMN_BAR },
   { PS_BRANCH_KEY_COUNT, "count", N_ ("Count"), PS_VALUE_COUNT, 6, SORTS },
-  { PS_BRANCH_KEY_MISPREDICTED, "mispredicted", N_ ("Mispredicted"), PS_VALUE_COUNT, 7, SORTS },
-  { PS_BRANCH_KEY_RATE, "mispredicted_rate", N_ ("Rate"), PS_VALUE_FRACTION, 7, SORTS },
+  { PS_BRANCH_KEY_MISPREDICTED, "mispredicted", N_ ("Mispredicted"), PS_VALUE_COUNT, 7,
+    SORTS | OPTIONAL },
+  { PS_BRANCH_KEY_RATE, "mispredicted_rate", N_ ("Miss Rate"), PS_VALUE_FRACTION, 7, SORTS },
   { PS_BRANCH_KEY_CYCLES, "cycles", N_ ("Cycles"), PS_VALUE_COUNT, 9, SORTS },
   { PS_BRANCH_KEY_MEAN_CYCLES, "mean_cycles", N_ ("Mean Cycles"), PS_VALUE_REAL, 7, SORTS },
   { PS_BRANCH_KEY_SIZE, "size", N_ ("Bytes"), PS_VALUE_COUNT, 6, SORTS | OPTIONAL },
@@ -190,11 +191,12 @@ ps_branch_table_new_for_window (PsBranchSums *sums)
   /* In a narrow window, a row keeps the two that tell it from the others. */
   gboolean exact = sums->grouping != PS_BRANCHES_BY_FUNCTION;
   const PsColumn ends[] = {
-    { PS_BRANCH_KEY_FROM, NULL, titles[0], PS_VALUE_FUNCTION, 12, SORTS | WIDE },
+    { PS_BRANCH_KEY_FROM, NULL, titles[0], PS_VALUE_FUNCTION, 16, SORTS | WIDE },
     { FROM + END_PLACE, NULL, titles[1], PS_VALUE_TEXT, 7, WIDE | (exact ? 0 : OPTIONAL) },
-    { PS_BRANCH_KEY_TO, NULL, titles[2], PS_VALUE_FUNCTION, 12,
+    { PS_BRANCH_KEY_TO, NULL, titles[2], PS_VALUE_FUNCTION, 16,
       SORTS | WIDE | (exact ? OPTIONAL | PS_COLUMN_GOES_LAST : 0) },
-    { TO + END_PLACE, NULL, titles[3], PS_VALUE_TEXT, 7, WIDE | OPTIONAL },
+    { TO + END_PLACE, NULL, titles[3], PS_VALUE_TEXT, 7,
+      WIDE | OPTIONAL | (exact ? PS_COLUMN_GOES_LAST : 0) },
   };
 
   add_if (table, SHARE, TRUE);

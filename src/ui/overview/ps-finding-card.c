@@ -52,8 +52,7 @@ ps_finding_card_follow (PsFindingCard *self)
   ps_query_set_spec (ps_session_get_query (session), finding->spec, NULL);
   if (finding->function != PS_NONE)
     ps_session_select_function (session, finding->function);
-  if (finding->wait != PS_NONE)
-    ps_session_select_wait (session, finding->wait);
+  ps_session_select_wait (session, finding->wait);
   if (finding->option != NULL && PS_PAGE_GET_CLASS (page)->take_option != NULL)
     PS_PAGE_GET_CLASS (page)->take_option (page, finding->option);
   ps_window_show_page (window, finding->page);

@@ -8,7 +8,7 @@
 
 struct _PsTimelineDetails
 {
-  GtkBox parent_instance;
+  PsBreakpoint parent_instance;
 
   GtkLabel *summary, *end;
   GtkWidget *waker_button;
@@ -19,7 +19,7 @@ struct _PsTimelineDetails
   PsWorker *worker;
 };
 
-G_DEFINE_FINAL_TYPE (PsTimelineDetails, ps_timeline_details, GTK_TYPE_BOX)
+G_DEFINE_FINAL_TYPE (PsTimelineDetails, ps_timeline_details, PS_TYPE_BREAKPOINT)
 
 typedef struct
 {

@@ -71,6 +71,7 @@ ps_command_line_init (PsCommandLine *self)
   self->label = GTK_LABEL (ps_wrapping_label_new (""));
   g_object_set (self->label, "hexpand", TRUE, "width-chars", MIN_CHARS, NULL);
   gtk_widget_add_css_class (GTK_WIDGET (self->label), "monospace");
+  gtk_widget_add_css_class (GTK_WIDGET (self), "command-line");
 
   self->button = g_object_new (GTK_TYPE_BUTTON, "icon-name", "edit-copy-symbolic", "has-frame",
                                FALSE, "valign", GTK_ALIGN_CENTER, NULL);

@@ -4,6 +4,9 @@
 
 #include <glib/gi18n.h>
 
+/* What a window draws around its content where there is no compositor. */
+#define FRAME 6
+
 /* A question to the user that has no answer yet. */
 typedef struct
 {
@@ -232,6 +235,28 @@ ps_confirm (GtkWidget *parent,
   alert_present (alert, parent);
 }
 
+/* A scrolled window asks for the height that its child has before any line wraps. Returns how much
+ * more the first one below @widget needs at @width. */
+static int
+measure_wrapping (GtkWidget *widget, int width)
+{
+  int more = 0, least, wrapped, unwrapped;
+
+  if (GTK_IS_VIEWPORT (widget))
+    {
+      gtk_widget_measure (widget, GTK_ORIENTATION_HORIZONTAL, -1, &least, NULL, NULL, NULL);
+      gtk_widget_measure (widget, GTK_ORIENTATION_VERTICAL, MAX (width, least), NULL, &wrapped,
+                          NULL, NULL);
+      gtk_widget_measure (widget, GTK_ORIENTATION_VERTICAL, -1, NULL, &unwrapped, NULL, NULL);
+      return MAX (wrapped - unwrapped, 0);
+    }
+
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL && more == 0;
+       child = gtk_widget_get_next_sibling (child))
+    more = measure_wrapping (child, width);
+  return more;
+}
+
 void
 ps_dialog_present (
     GtkWidget *parent, GtkWidget *content, const char *title, int width, int height, gboolean modal)
@@ -267,6 +292,15 @@ ps_dialog_present (
       GTK_SHORTCUT_CONTROLLER (keys), gtk_shortcut_new (gtk_keyval_trigger_new (GDK_KEY_Escape, 0),
                                                         gtk_named_action_new ("window.close")));
   gtk_widget_add_controller (GTK_WIDGET (window), keys);
+
+  if (height < 0 && parent != NULL)
+    {
+      gtk_widget_measure (overlay, GTK_ORIENTATION_VERTICAL, -1, NULL, &height, NULL, NULL);
+      gtk_window_set_default_size (
+          window, width,
+          MIN (height + measure_wrapping (content, width - 2 * FRAME) + 2 * FRAME,
+               gtk_widget_get_height (GTK_WIDGET (window_of (parent)))));
+    }
   gtk_window_present (window);
 }
 
