@@ -193,7 +193,8 @@ gboolean
 ps_pmu_is_core (const char *pmu)
 {
   return g_str_equal (pmu, PS_CORE_PMU) || g_str_has_prefix (pmu, "cpu_") ||
-         g_str_has_prefix (pmu, "armv") || g_str_equal (pmu, "cpum_cf");
+         g_str_has_prefix (pmu, "armv") || g_str_has_prefix (pmu, "apple_") ||
+         g_str_equal (pmu, "cpum_cf");
 }
 
 const GArray *

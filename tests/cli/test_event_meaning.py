@@ -1,5 +1,6 @@
 """Hybrid CPUs, multiplexed counters, cgroups and newer parts of the ABI, in written recordings."""
 import harness
+import span_writer
 from sample_writer import (BASE, BRANCH_ANY, CALLCHAIN, FIRST_TIME, HARDWARE, INTERVAL, SOFTWARE, USER, WEIGHT,
                            Recording)
 
@@ -66,6 +67,35 @@ class Hybrid(harness.TestCase):
         path = self.write(("cpu_atom/r00c5/", "cpu_core/r00c5/"), RAW_EVENT, 0xc5)
         self.assertEqual(self_costs(path), {"idle": 3000, "work": 97000})
 
+    def test_apple_s_kinds(self):
+        path = self.write(("apple_icestorm_pmu/cycles/P", "apple_firestorm_pmu/cycles/P"))
+        self.assertEqual(self_costs(path, "-e", "cycles"), {"idle": 3000, "work": 97000})
+        self.assertEqual(self_costs(path, "-e", "apple_icestorm_pmu/cycles/P"), {"idle": 3000})
+
+    def single(self, name, config):
+        recording = Recording()
+        add(recording, recording.event(name, HARDWARE, config, CALLCHAIN), "work", 97)
+        return recording.write(harness.scratch() / "perf.data")
+
+    def test_a_plain_cpu_is_one_more_kind_among_several_files(self):
+        hybrid, plain = self.write(), self.single("cycles:P", CYCLES)
+        for first, second in (hybrid, plain), (plain, hybrid):
+            self.assertEqual(self_costs(second, first), {"idle": 3000, "work": 194000})
+
+    def test_one_kind_is_compared_with_a_sum_only_when_asked(self):
+        both, big = self.write(), self.single("cpu_core/cycles/P", CYCLES | CORE)
+        self.assertIn("fewer kinds of core", harness.cli("diff", both, big, status=1).stderr)
+        harness.cli("diff", big, both, status=1)
+        overall = harness.cli_json("diff", "-e", "cpu_core/cycles/P", both, big)["overall"]
+        self.assertEqual((overall["before"], overall["after"]), (97000, 97000))
+
+    def test_no_metric_of_events_from_different_files(self):
+        cycles = self.single("cpu_core/cycles/P", CYCLES | CORE)
+        path = self.counts(atom_cycles=40, core_cycles=60, atom_instructions=40, core_instructions=180)
+        for name in "ipc", "cpu_core/ipc/":
+            harness.cli("report", "--metric", name, path, cycles, status=2)
+        self.assertEqual(self_costs(cycles, path), {"work": 197000})
+
     def counts(self, **samples):
         recording = Recording()
         for key, count in samples.items():
@@ -100,6 +130,32 @@ class TooManyEvents(harness.TestCase):
         self.assertTrue(self.ipc(4, Recording()))
         self.assertFalse(self.ipc(5, Recording()))
         self.assertTrue(self.ipc(5, Grouped()))
+
+    def test_costs_are_not_compared_with_those_of_an_event_that_had_its_counter(self):
+        def notes(*counts):
+            paths = []
+            for i, n_others in enumerate(counts):
+                self.ipc(n_others, Recording())
+                paths.append((self.folder / "perf.data").rename(self.folder / f"{i}.data"))
+            return [note["kind"] for note in harness.cli_json("diff", *paths)["notes"]]
+        self.assertEqual((notes(0, 9), notes(9, 9), notes(0, 4)), (["multiplexed"], [], []))
+
+
+class Throttled(harness.TestCase):
+    def test_a_pause_costs_the_samples_that_fit_in_it(self):
+        """Each tick of 4 ms has 200 samples in its first half."""
+        recording = span_writer.Traced()
+        chain = recording.chain(["main", "work"])
+        for tick in range(0, 40, 4):
+            for i in range(200):
+                recording.n_samples = 0  # which keeps it on one CPU
+                recording.sample(recording.clock, chain[1], chain=chain, time=span_writer.at(tick + i / 100))
+            time = span_writer.at(tick + 1.99)
+            recording.add(5, 0, recording.words(time, recording.clock.id, recording.clock.id), time)
+        path = recording.write(self.folder / "perf.data")
+        share, = [it["share"] for it in harness.cli_json("info", path)["health"] if it["kind"] == "throttled"]
+        self.assertAlmostEqual(share, 1801 / 3801, 2)
+        self.assertIn("incomplete", [note["kind"] for note in harness.cli_json("diff", path, path)["notes"]])
 
 
 class Cgroups(harness.TestCase):

@@ -43,6 +43,20 @@ class Accounts(harness.TestCase):
         tops = cli_json("diff", "--event=wall-clock", "--tree", "--bottom-up", *paths)["children"]
         self.assertEqual([node["symbol"] for node in tops], ["save", "think"])
 
+    def test_a_comparison_of_critical_paths_leaves_preemption_out(self):
+        paths = []
+        for name, preempted in ("quiet.data", 1), ("busy.data", 90):
+            run = Run()
+            run.main().run("main;think", 50).preempt("main;think", preempted).run("main;think", 50).exit()
+            paths.append(self.write(run, name))
+        found = cli_json("diff", "--event=critical-path", *paths)
+        self.assertEqual([(ms(found["overall"][side]), ms(found["preempted_ns"][side]))
+                          for side in ("before", "after")], [(100, 1), (100, 90)])
+
+    def test_script_cuts_a_wait_to_the_time_range(self):
+        query = "--event=wall-clock", "--time=100.03,100.05", self.write(saving(80))
+        self.assertEqual([ms(row["period"]) for row in harness.cli_json_lines("script", *query)], [20])
+
     def test_idle_threads_change_no_share_in_a_comparison(self):
         paths = self.write(saving(80), "before.data"), self.write(saving(80, idle=3), "after.data")
         row, = [row for row in cli_json("diff", "--event=wall-clock", "--share", *paths)["rows"]

@@ -7,6 +7,9 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "ps-multiplexing.h"
+#include "ps-throttling.h"
+
 #define LARGE_PART 0.2
 #define LOST_PART 0.01
 /* A change is taken for uniform when functions with this part of the cost, and no fewer than these,
@@ -56,7 +59,7 @@ note_gaps (PsDiff *self, const PsSelection *selection)
   const PsProfile *profile = selection->profile;
   g_autofree char *label = ps_diff_dup_label (profile);
   double missing = (double) profile->totals.lost_samples + (double) profile->totals.lost_events +
-                   (double) profile->totals.throttles;
+                   ps_profile_estimate_throttled (profile);
 
   if (profile->info->damaged || missing > LOST_PART * profile->samples.n)
     add_fault (
@@ -65,6 +68,34 @@ note_gaps (PsDiff *self, const PsSelection *selection)
   if (selection->matched.samples == 0)
     add_note (self, "nothing-kept",
               g_strdup_printf (_ ("The filters keep nothing of “%s”."), label));
+}
+
+/* Zero when the event had a counter to itself, or its costs could be scaled. */
+static guint32
+count_rivals (const PsSelection *selection)
+{
+  for (guint32 i = 0; i < selection->profile->n_events; i++)
+    if (selection->samples == &selection->profile->samples &&
+        ps_selection_has_event (selection, i) &&
+        ps_profile_may_be_multiplexed (selection->profile, i))
+      return selection->profile->n_events;
+  return 0;
+}
+
+static void
+note_multiplexing (PsDiff *self)
+{
+  guint32 first = count_rivals (self->runs->selection);
+
+  for (guint i = 1; i < self->n_all_runs; i++)
+    if (count_rivals (self->runs[i].selection) != first)
+      {
+        add_fault (self, "multiplexed",
+                   g_strdup (_ ("The event shared the counters with more events in some recordings "
+                                "than in others, so its costs are too low by different factors. "
+                                "Record the same events on both sides.")));
+        return;
+      }
 }
 
 static double
@@ -192,17 +223,24 @@ note_sums (PsDiff *self)
       }
 }
 
+/* The runs in a pack, and the sides of one profile, have one file by right. */
+static gboolean
+is_same_file (const PsProfile *a, const PsProfile *b)
+{
+  g_autofree char *first = g_canonicalize_filename (a->path, NULL);
+  g_autofree char *second = g_canonicalize_filename (b->path, NULL);
+
+  return a != b && a->enclosures == NULL && b->enclosures == NULL && a->samples.n == b->samples.n &&
+         a->info->modified == b->info->modified && g_str_equal (first, second);
+}
+
 /* A pattern that matches the same files twice would pass any gate. */
 static void
 note_same_file (PsDiff *self)
 {
   for (const PsDiffRun *a = self->runs; a < self->runs + self->n_all_runs; a++)
     for (const PsDiffRun *b = self->runs; b < a; b++)
-      if (a->side != b->side && a->selection->profile != b->selection->profile &&
-          a->selection->profile->samples.n == b->selection->profile->samples.n &&
-          a->selection->profile->info->modified == b->selection->profile->info->modified &&
-          g_strcmp0 (a->selection->profile->path, b->selection->profile->path) == 0 &&
-          a->selection->profile->enclosures == NULL && b->selection->profile->enclosures == NULL)
+      if (a->side != b->side && is_same_file (a->selection->profile, b->selection->profile))
         {
           g_autofree char *label = ps_diff_dup_label (a->selection->profile);
 
@@ -217,6 +255,7 @@ ps_diff_check_recordings (PsDiff *self)
   for (guint i = 0; i < self->n_all_runs; i++)
     note_gaps (self, self->runs[i].selection);
   note_processors (self);
+  note_multiplexing (self);
 }
 
 void

@@ -239,7 +239,8 @@ select_in (PsProfile *profile, const PsQuerySpec *spec, GCancellable *cancellabl
   g_autoptr (PsQuerySpec) own = ps_query_spec_copy (spec);
   PsSelection *selection;
 
-  if (g_strcmp0 (spec->event, PS_EVENT_WALL_CLOCK) == 0)
+  if (g_strcmp0 (spec->event, PS_EVENT_WALL_CLOCK) == 0 ||
+      g_strcmp0 (spec->event, PS_EVENT_CRITICAL_PATH) == 0)
     ps_query_spec_add_text (own, PS_FILTER_EXCLUDE, profile->functions[PS_FUNCTION_PREEMPTED].name,
                             FALSE);
 
@@ -337,6 +338,27 @@ check_unit (const PsSelection *first, const PsSelection *other, GError **error)
   return FALSE;
 }
 
+/* @first has its event on one kind of core alone. Unasked, that may not stand for a sum. */
+static gboolean
+check_kinds (const PsSelection *first, const PsSelection *other, GError **error)
+{
+  const PsEvent *events = other->profile->events;
+  g_autofree char *narrow = ps_diff_dup_label (first->profile);
+  g_autofree char *wide = ps_diff_dup_label (other->profile);
+
+  for (guint32 i = 0; other->event != PS_NONE && i < other->profile->n_events; i++)
+    if (events[i].whole == events[other->event].whole && events[i].total.samples > 0 &&
+        !ps_selection_has_event (other, i))
+      {
+        g_set_error (error, PS_ERROR, PS_ERROR_UNSUPPORTED,
+                     _ ("“%s” was recorded on fewer kinds of core than “%s”. To compare one kind "
+                        "alone, choose the event %s."),
+                     narrow, wide, first->event_name);
+        return FALSE;
+      }
+  return TRUE;
+}
+
 static gboolean
 select_sides (PsDiff *self,
               PsProfile *both,
@@ -402,7 +424,8 @@ ps_diff_select (PsDiff *self,
         }
 
       self->runs[i].selection = selection = select_in (profiles[i], own, cancellable, error);
-      if (selection == NULL || !check_unit (first, selection, error))
+      if (selection == NULL || !check_unit (first, selection, error) ||
+          (spec->event == NULL && !check_kinds (first, selection, error)))
         return FALSE;
       self->flat |= has_chains (selection) != has_chains (first);
     }

@@ -8,6 +8,7 @@
 #include "ps-record-events.h"
 #include "ps-record-host.h"
 #include "ps-text.h"
+#include "ps-throttling.h"
 
 #define HIGH_FREQUENCY 10000
 #define USUAL_FREQUENCY 999
@@ -147,12 +148,12 @@ check_losses (PsHealthCheck *self)
   /* Newer kernels report one loss in both ways. */
   guint64 lost = MAX (totals->lost_samples, totals->lost_events);
   double share = (double) lost / ((double) lost + self->profile->samples.n + (lost == 0));
+  double throttled = ps_profile_estimate_throttled (self->profile);
 
   if (share >= WRONG_SHARE / 10)
     report_lost (self, lost, share);
 
-  /* Each time, at least the rest of a timer tick goes unsampled. */
-  share = (double) totals->throttles / MAX (self->profile->samples.n, 1);
+  share = throttled / MAX (throttled + self->profile->samples.n, 1);
   if (share >= WRONG_SHARE / 10)
     {
       g_autoptr (PsRecordLine) line = ps_health_start_line (self);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "ps-event-names.h"
+#include "ps-key-table.h"
 #include "ps-metric.h"
 
 static const struct
@@ -53,7 +54,8 @@ typedef struct
   const char *pmu;      /* of the metric at hand */
   GHashTable *found;    /* for this scope: from a PMU and a name to the event */
   GPtrArray *ratios;
-  GPtrArray *scopes; /* the PsEvent that each of those was found for */
+  GPtrArray *scopes;    /* the PsEvent that each of those was found for */
+  const guint64 *files; /* see hash_files() */
 } Binder;
 
 static void
@@ -256,6 +258,38 @@ is_multiplexed (const Binder *self, const GArray *slots)
   return apart && crowded;
 }
 
+/* For each event, a hash of the set of files that have samples of it on any kind of core. */
+static guint64 *
+hash_files (const PsProfile *profile)
+{
+  guint64 *hashes = g_new0 (guint64, profile->n_events + 1);
+  g_auto (PsKeyTable) seen = { 0 };
+
+  for (guint32 row = 0;
+       (profile->has & PS_HAS_FILES) && profile->n_events > 1 && row < profile->samples.n; row++)
+    {
+      guintptr file = (guintptr) profile->threads[profile->samples.thread[row]].file;
+      guint32 whole = profile->events[profile->samples.event[row]].whole, n = seen.n;
+
+      if (ps_key_table_intern (&seen, (PsKey){ file, whole }) == n)
+        hashes[whole] += ps_hash64 (file);
+    }
+  return hashes;
+}
+
+/* One file's instructions over two files' cycles would be no ratio. */
+static gboolean
+are_of_the_same_files (const Binder *self, const GArray *slots)
+{
+  const PsEvent *events = self->profile->events;
+  guint64 first = self->files[events[g_array_index (slots, guint32, 0)].whole];
+
+  for (guint slot = 1; slot < slots->len; slot++)
+    if (self->files[events[g_array_index (slots, guint32, slot)].whole] != first)
+      return FALSE;
+  return TRUE;
+}
+
 /* Takes @expr. */
 static PsRatio *
 add_ratio (Binder *self, const char *name, PsExpr *expr)
@@ -264,7 +298,7 @@ add_ratio (Binder *self, const char *name, PsExpr *expr)
   g_autoptr (GArray) events = bind (self, expr);
   PsRatio *ratio;
 
-  if (events == NULL)
+  if (events == NULL || !are_of_the_same_files (self, events))
     return NULL;
 
   for (guint i = 0; i < self->ratios->len; i++)
@@ -377,9 +411,13 @@ ps_profile_list_ratios (const PsProfile *self)
   g_autoptr (GHashTable) done = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (PsCatalog) generic = NULL;
   g_autofree guint64 *cores = list_cores (self);
-  Binder binder = {
-    .profile = self, .catalog = self->catalog, .found = found, .scopes = scopes, .cores = cores
-  };
+  g_autofree guint64 *files = hash_files (self);
+  Binder binder = { .files = files,
+                    .profile = self,
+                    .catalog = self->catalog,
+                    .found = found,
+                    .scopes = scopes,
+                    .cores = cores };
   gboolean has_hardware = FALSE;
   const char *core = NULL;
 

@@ -53,18 +53,37 @@ share_clock (PsProfile *const *profiles, guint n)
   return TRUE;
 }
 
-/* An event that a file has twice stays two. */
+/* An event that a file has twice stays two. The kind of core is on the first line. */
 static char *
 make_event_key (const PsEvent *event, GHashTable *seen)
 {
-  char *key = g_strdup_printf ("%u %u %s %s",
-                               event->unit == PS_UNIT_MILLIONTHS ? PS_UNIT_COUNTS : event->unit,
-                               event->has & (PS_HAS_USER_CODE | PS_HAS_KERNEL_CODE),
-                               event->core != NULL ? event->core : "", event->identity);
+  char *key =
+      g_strdup_printf ("%s\n%u %u %s", event->core != NULL ? event->core : "",
+                       event->unit == PS_UNIT_MILLIONTHS ? PS_UNIT_COUNTS : event->unit,
+                       event->has & (PS_HAS_USER_CODE | PS_HAS_KERNEL_CODE), event->identity);
   guint earlier = GPOINTER_TO_UINT (g_hash_table_lookup (seen, key));
 
   g_hash_table_replace (seen, key, GUINT_TO_POINTER (earlier + 1));
-  return g_strdup_printf ("%u %s", earlier, key);
+  return g_strdup_printf ("%s %u", key, earlier);
+}
+
+/* Beside those of a hybrid CPU, the cores of a plain one are one more kind. */
+static void
+join_whole (GArray *events, GHashTable *wholes, const char *key)
+{
+  PsEvent *event = &g_array_index (events, PsEvent, events->len - 1), *first;
+  const char *rest = strchr (key, '\n');
+
+  if (!g_hash_table_contains (wholes, rest))
+    g_hash_table_insert (wholes, g_strdup (rest), GUINT_TO_POINTER (events->len - 1));
+
+  event->whole = GPOINTER_TO_UINT (g_hash_table_lookup (wholes, rest));
+  first = &g_array_index (events, PsEvent, event->whole);
+  if (first != event)
+    {
+      first->core = first->core != NULL ? first->core : "cpu";
+      event->core = event->core != NULL ? event->core : "cpu";
+    }
 }
 
 static PsEvent
@@ -78,7 +97,7 @@ copy_event (Merge *self, PsEvent event)
 
   event.total = (PsCost){ 0 };
   event.most_period = 0;
-  event.whole = event.leader = PS_NONE;
+  event.leader = PS_NONE;
   return event;
 }
 
@@ -99,7 +118,7 @@ join_event (PsEvent *event, const PsEvent *other)
 }
 
 static void
-add_events_of (Merge *self, Part *part, GArray *events, GHashTable *indexes)
+add_events_of (Merge *self, Part *part, GArray *events, GHashTable *indexes, GHashTable *wholes)
 {
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   const PsProfile *from = part->profile;
@@ -117,6 +136,7 @@ add_events_of (Merge *self, Part *part, GArray *events, GHashTable *indexes)
           event.is_default &= part == self->parts;
           known = GUINT_TO_POINTER (events->len);
           g_array_append_val (events, event);
+          join_whole (events, wholes, key);
         }
 
       g_hash_table_replace (indexes, key, known);
@@ -127,11 +147,8 @@ add_events_of (Merge *self, Part *part, GArray *events, GHashTable *indexes)
   for (guint32 i = 0; i < from->n_events; i++)
     {
       PsEvent *event = &g_array_index (events, PsEvent, part->events[i]);
-      guint32 whole = MIN (part->events[from->events[i].whole], part->events[i]);
       guint32 leader = part->events[from->events[i].leader];
 
-      if (event->whole == PS_NONE)
-        event->whole = MIN (g_array_index (events, PsEvent, whole).whole, whole);
       if (event->leader == PS_NONE)
         event->leader = leader;
     }
@@ -141,11 +158,12 @@ static void
 add_events (Merge *self)
 {
   g_autoptr (GHashTable) indexes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) wholes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   GArray *events = g_array_new (FALSE, FALSE, sizeof (PsEvent));
   PsProfile *profile = self->profile;
 
   for (guint i = 0; i < self->n_parts; i++)
-    add_events_of (self, &self->parts[i], events, indexes);
+    add_events_of (self, &self->parts[i], events, indexes, wholes);
 
   profile->n_events = events->len;
   profile->events = (PsEvent *) (gpointer) g_array_free (events, FALSE);

@@ -127,10 +127,10 @@ get_sample_value (gpointer data, guint index, guint column, PsValue *value)
   const PsFrame *frame = ps_profile_site_frame (profile, site, selection->spec->inlines);
   const PsThread *thread = &profile->threads[samples->thread[row]];
 
-  if (column == TIME || column == PERIOD || column == WEIGHT)
-    ps_value_set_count (value, (column == TIME     ? samples->time
-                                : column == PERIOD ? samples->period
-                                                   : samples->weight)[row]);
+  if (column == PERIOD)
+    ps_value_set_count (value, ps_script_get_period (selection, row));
+  else if (column == TIME || column == WEIGHT)
+    ps_value_set_count (value, (column == TIME ? samples->time : samples->weight)[row]);
   else if (column == PID || column == TID)
     ps_value_set_id (value, column == PID ? thread->pid : thread->tid);
   else if (column == CPU && samples->cpu[row] >= 0)

@@ -200,8 +200,7 @@ ps_diff_format_overall (const PsDiff *diff)
   GString *text = g_string_new (NULL);
 
   g_string_append_printf (text, _ ("Overall: %s"), overall);
-  /* A critical path is the elapsed time, and leaves nothing out. */
-  if (diff->wall_clock && ps_diff_get_selection (diff, PS_BEFORE, 0)->critical_path == NULL)
+  if (diff->wall_clock)
     {
       g_autofree char *elapsed = format_times (diff, diff->elapsed);
       g_autofree char *preempted = format_times (diff, diff->preempted);

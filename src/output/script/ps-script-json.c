@@ -235,7 +235,7 @@ write_sample (guint32 row, const PsSampleRecord *record, gpointer data)
     ps_json_string (json, "cpu", NULL);
   ps_json_uint (json, "time_ns", samples->time[row]);
   ps_json_string (json, "event", ps_script_event_name (self->selection, row));
-  ps_json_uint (json, "period", samples->period[row]);
+  ps_json_uint (json, "period", ps_script_get_period (self->selection, row));
   write_frames (self, samples->stack[row]);
   ps_json_string (json, "stack_end", ps_stack_end_to_string (samples->stack_end[row]));
 

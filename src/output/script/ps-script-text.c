@@ -294,7 +294,7 @@ append_heading (Writer *self, Form form, guint32 row, guint16 misc)
 
   if ((form.fields & PS_SCRIPT_PERIOD) != 0)
     {
-      append_number (text, samples->period[row], 10, 10, ' ');
+      append_number (text, ps_script_get_period (self->selection, row), 10, 10, ' ');
       g_string_append_c (text, ' ');
     }
 

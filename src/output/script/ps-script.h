@@ -84,4 +84,12 @@ gboolean ps_script_foreach (const PsSelection *selection,
 
 const char *ps_script_event_name (const PsSelection *selection, guint32 row);
 
+/* Of wall-clock time, only the part that the query's times and spans keep. */
+static inline guint64
+ps_script_get_period (const PsSelection *selection, guint32 row)
+{
+  return selection->samples != &selection->profile->samples ? selection->periods[row]
+                                                            : selection->samples->period[row];
+}
+
 G_END_DECLS
