@@ -9,6 +9,9 @@
 #include "ps-spans-private.h"
 #include "ps-waiter.h"
 
+/* That a thread must be due within its spans, for them to be fitted to their length. */
+#define LEAST_SAMPLES 2
+
 /* Part of a lane's time. Those of a lane rise and do not overlap. */
 typedef struct
 {
@@ -102,10 +105,49 @@ list_intervals (
   return intervals;
 }
 
+/* A wait is none, nor is the time of a thread that ran with no sample. */
 static gboolean
-is_running (const PsProfile *profile, const PsSamples *rows, guint32 row)
+is_sample (const PsProfile *profile, const PsSamples *rows, guint32 row)
 {
-  return !ps_function_is_wait (PS_PATH_FUNCTION (profile->paths.nodes[rows->path[row]].item));
+  const PsStackNode *node = &profile->paths.nodes[rows->path[row]];
+
+  return !ps_function_is_wait (PS_PATH_FUNCTION (node->item)) &&
+         (PS_PATH_FUNCTION (node->item) != PS_FUNCTION_UNKNOWN || node->parent != PS_STACK_ROOT);
+}
+
+/* One lane's time in the spans, less what is measured exactly; and its samples there. */
+typedef struct
+{
+  guint64 running, sampled;
+  guint32 n_samples;
+} Account;
+
+/* Where the waits are known, so is the time between them, and the samples only divide it. With too
+ * little time for that, a sample stands for spans of other threads too, which had none. */
+static void
+fit_samples (const PsProfile *profile,
+             const PsSamples *rows,
+             PsLanes *lanes,
+             Account *accounts,
+             guint64 *clipped)
+{
+  for (Account *it = accounts; it < accounts + lanes->n; it++)
+    if (it->n_samples > 0 && it->running < it->sampled / it->n_samples * LEAST_SAMPLES)
+      it->sampled = 0;
+
+  for (guint32 row = 0; row < rows->n; row++)
+    if (clipped[row] > 0 && is_sample (profile, rows, row))
+      {
+        Account *it = &accounts[ps_lanes_get (lanes, rows, row)];
+        guint64 period = clipped[row];
+
+        if (it->sampled == 0)
+          continue;
+        clipped[row] =
+            MIN ((guint64) ((long double) it->running * period / it->sampled), it->running);
+        it->running -= clipped[row];
+        it->sampled -= period;
+      }
 }
 
 guint64 *
@@ -117,20 +159,22 @@ ps_spans_clip_rows (const PsSpans *self,
   guint64 *clipped = g_new0 (guint64, rows->n + 1);
   g_auto (PsLanes) lanes = { 0 };
   g_autofree guint32 *heads = NULL;
+  g_autofree Account *accounts = NULL;
   g_autoptr (GArray) list = NULL;
   const Interval *intervals;
-  guint64 running = 0, sampled = 0;
 
   ps_lanes_init (&lanes, scope->profile);
   heads = g_new0 (guint32, lanes.n);
+  accounts = g_new0 (Account, lanes.n);
   list = list_intervals (self, scope, &lanes, tid, heads);
   intervals = (const Interval *) (gconstpointer) list->data;
-  for (guint i = 1; i < list->len; i++)
-    running += intervals[i].end - intervals[i].start;
+  for (guint32 lane = 0; lane < lanes.n; lane++)
+    for (guint32 at = heads[lane]; at != 0; at = intervals[at].next)
+      accounts[lane].running += intervals[at].end - intervals[at].start;
 
   for (guint32 row = ps_samples_find_time (rows, 1); row < rows->n; row++)
     {
-      guint32 *head = &heads[tid != 0 ? 0 : ps_lanes_get (&lanes, rows, row)];
+      guint32 lane = tid != 0 ? 0 : ps_lanes_get (&lanes, rows, row), *head = &heads[lane];
       guint64 from = rows->time[row], to = from + rows->period[row];
 
       while (*head != 0 && intervals[*head].end <= from)
@@ -138,26 +182,20 @@ ps_spans_clip_rows (const PsSpans *self,
 
       /* A sample was taken at one moment. Cut like a wait, it would bring the code from just before
        * a span into it. */
-      if (tid == 0 && is_running (scope->profile, rows, row))
+      if (tid == 0 && is_sample (scope->profile, rows, row))
         {
           clipped[row] = *head != 0 && intervals[*head].start <= from ? rows->period[row] : 0;
-          sampled += clipped[row];
+          accounts[lane].sampled += clipped[row];
+          accounts[lane].n_samples += clipped[row] > 0;
           continue;
         }
 
       for (guint32 at = *head; at != 0 && intervals[at].start < to; at = intervals[at].next)
         clipped[row] += MIN (to, intervals[at].end) - MAX (from, intervals[at].start);
-      running -= MIN (running, clipped[row]);
+      accounts[lane].running -= MIN (accounts[lane].running, clipped[row]);
     }
 
-  /* Where the waits are known, so is the time between them, and the samples only divide it. */
-  for (guint32 row = 0; scope->profile->n_waits > 0 && row < rows->n && sampled > 0; row++)
-    if (clipped[row] > 0 && is_running (scope->profile, rows, row))
-      {
-        guint64 share = (guint64) ((long double) running * clipped[row] / sampled);
-
-        sampled -= clipped[row];
-        running -= clipped[row] = MIN (share, running);
-      }
+  if (tid == 0 && scope->profile->n_waits > 0)
+    fit_samples (scope->profile, rows, &lanes, accounts, clipped);
   return clipped;
 }

@@ -157,6 +157,22 @@ class Query(Written):
         self.assertEqual(self_costs(self.write(recording), "--event", "wall-clock", "--span", PAIR),
                          {"parse": 4, "draw": 4})
 
+    def test_the_time_of_a_thread_with_no_sample_goes_to_no_other(self):
+        recording = Traced()
+        recording.work("parse", 0, 20)
+        recording.span(0.2, 19.2)
+        for start in 0, 31:
+            recording.wait("doze", start, start + 1, OTHER)
+        recording.span(10, 20, OTHER)
+        self.assertEqual(self_costs(self.write(recording), "--event", "wall-clock", "--span", PAIR), {"parse": 19})
+
+    def test_with_no_samples_at_all_a_span_still_costs_its_length(self):
+        recording = Traced()
+        for start in 0, 31:
+            recording.wait("doze", start, start + 1)
+        recording.span(10, 20)
+        self.assertEqual(self_costs(self.write(recording), "--event", "wall-clock", "--span", PAIR), {"[unknown]": 10})
+
     def test_agrees_with_a_plain_count_on_random_nestings(self):
         dice, recording, spans = random.Random(17), Traced(), []
         for tid in PID, OTHER:
