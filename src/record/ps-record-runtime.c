@@ -47,14 +47,16 @@ add_options (GPtrArray *program, const char *options)
     }
 }
 
-/* The user's own value would take the place of one that is set before it. */
+/* A value that the user gave to env would take the place of one that is set before it. */
 static void
 add_variable (GPtrArray *program, const char *variable, const char *options)
 {
   gboolean has_value = strchr (variable, '=') != NULL;
   char *word = g_strconcat (variable, has_value ? NULL : "=", options, NULL);
 
-  for (guint i = program->len; i-- > 1;)
+  for (guint i = 1; g_regex_match_simple ("(^|/)env$", program->pdata[0], G_REGEX_RAW, 0) &&
+                    i < program->len && strchr (program->pdata[i], '=') != NULL;
+       i++)
     if (strncmp (program->pdata[i], word, strcspn (word, "=") + 1) == 0)
       {
         g_autofree char *own = program->pdata[i];

@@ -265,6 +265,10 @@ class Commands(AsUser):
         self.record(CLOCK, "python3.13 -X dev a.py")
         self.assertRegex(" ".join(self.follow("interpreted")), "dwarf.* -- python3.13 -X perf -X dev a.py")
 
+    def test_a_script_that_starts_with_the_variable_stays_whole(self):
+        self.record(CLOCK, "sh -c 'PYTHONPERFSUPPORT=0 python3.13 a.py'")
+        self.assertEqual(self.follow("interpreted")[-1], "PYTHONPERFSUPPORT=0 python3.13 a.py")
+
     def test_node(self):
         node = harness.require_tool("node")
         (self.folder / "a.js").write_text(SCRIPT)
