@@ -171,6 +171,13 @@ class Evidence(harness.TestCase):
         reads = [(1, HITM, 0), (1, HITM, 8)] * 9
         self.assertEqual(self.judge(([(0, WRITE, 0)] + reads + [(0, WRITE, 8)] + reads) * 9), "true")
 
+    def test_says_when_reads_or_writes_are_missing(self):
+        for sources, caveat in ((WRITE, WRITE), "reads"), ((HITM, HITM), "writes"), ((HITM, WRITE), None):
+            self.judge([(thread, source, 8 * thread) for thread in (0, 1) for source in sources] * 9)
+            for command in ["findings"], ["memory", "--by=line"]:
+                found = re.search(r"None of its (\w+)", harness.cli_text(*command, self.recording))
+                self.assertEqual(found and found[1], caveat)
+
     def test_modified_lines_prove_writes_that_were_not_sampled(self):
         self.assertEqual(self.judge([(0, HITM, 0), (1, HITM, 8)] * 9), "false")
 

@@ -88,7 +88,7 @@ find_worst (const PsDataCosts *costs, PsSharing sharing)
 }
 
 static char *
-describe (const Suspect *suspect, PsSharing sharing)
+describe (const Suspect *suspect, PsSharing sharing, const char *caveat)
 {
   g_autofree char *samples = ps_format_count (suspect->tally.cost.samples);
   g_autofree char *modified = ps_format_count (suspect->tally.modified);
@@ -113,6 +113,8 @@ describe (const Suspect *suspect, PsSharing sharing)
       text, sharing == PS_SHARING_FALSE
                 ? _ ("Align or pad each thread’s data so that it has a line of its own.")
                 : _ ("Write less often, or keep a copy for each thread and add them up later."));
+  if (caveat != NULL)
+    g_string_append_printf (text, " %s", caveat);
   return g_string_free (text, FALSE);
 }
 
@@ -144,7 +146,7 @@ report (PsSearch *self, PsDataCosts *costs, PsSharing sharing)
           : ngettext ("True sharing: %u thread competes for %s",
                       "True sharing: %u threads compete for %s", n_threads),
       n_threads, names);
-  finding->detail = describe (&worst, sharing);
+  finding->detail = describe (&worst, sharing, ps_data_group_get_caveat (detail->group));
 
   /* The share is of the sampled accesses, which say nothing of the elapsed time. */
   finding->stake = 0;

@@ -1,4 +1,8 @@
+#include "config.h"
+
 #include "ps-data-costs.h"
+
+#include <glib/gi18n.h>
 
 #include "ps-key-table.h"
 #include "ps-sort.h"
@@ -130,6 +134,18 @@ ps_data_group_list_places (const PsDataGroup *self, const PsDataCosts *costs)
   if (n == PS_N_EXAMPLES)
     names[n - 1] = "…";
   return g_strjoinv (", ", (char **) names);
+}
+
+const char *
+ps_data_group_get_caveat (const PsDataGroup *self)
+{
+  if (ps_sharing_is_proven (self->verdict.sharing) && self->tally.kinds[PS_ACCESS_WRITE] == 0)
+    return _ ("None of its writes was sampled, so it may be the other kind of sharing. Record "
+              "stores too.");
+  if (self->verdict.sharing == PS_SHARING_FALSE && self->tally.kinds[PS_ACCESS_READ] == 0)
+    return _ ("None of its reads was sampled. Padding will not help if the threads read each "
+              "other’s fields.");
+  return NULL;
 }
 
 static PsSelection *

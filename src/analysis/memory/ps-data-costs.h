@@ -111,6 +111,9 @@ const char *ps_data_group_get_type_name (const PsDataGroup *self, const PsDataCo
  * last that there is room for, and any others. */
 char *ps_data_group_list_places (const PsDataGroup *self, const PsDataCosts *costs);
 
+/* A sentence on what the verdict of a line could not take into account, or NULL. */
+const char *ps_data_group_get_caveat (const PsDataGroup *self);
+
 /* Equal for the entries of `threads` that are one thread under several names. */
 static inline guint64
 ps_access_get_task (const PsAccess *self, const PsProfile *profile)

@@ -105,8 +105,8 @@ explain (PsSharing sharing)
     }
 }
 
-char *
-ps_data_group_dup_verdict (const PsDataGroup *self, const PsDataCosts *costs)
+static char *
+dup_verdict (const PsDataGroup *self, const PsDataCosts *costs)
 {
   PsVerdict verdict = self->verdict;
   g_autofree char *n_false = NULL, *n_true = NULL, *counts = NULL;
@@ -135,6 +135,16 @@ ps_data_group_dup_verdict (const PsDataGroup *self, const PsDataCosts *costs)
   counts = g_strdup_printf (_ ("Transfers seen: %s for different bytes, %s for the same."), n_false,
                             n_true);
   return g_strjoin (" ", explain (verdict.sharing), counts, NULL);
+}
+
+char *
+ps_data_group_dup_verdict (const PsDataGroup *self, const PsDataCosts *costs)
+{
+  g_autofree char *verdict = dup_verdict (self, costs);
+
+  return costs->key == PS_DATA_BY_LINE
+             ? g_strjoin (" ", verdict, ps_data_group_get_caveat (self), NULL)
+             : g_steal_pointer (&verdict);
 }
 
 char *
