@@ -144,6 +144,8 @@ take_arguments (const PsCommand *command, PsCli *cli, char **rest, GError **erro
   g_autoptr (GPtrArray) arguments = g_ptr_array_new ();
   gboolean seen_separator = FALSE;
 
+  if (command->first_argument != NULL && *command->first_argument != NULL)
+    g_ptr_array_add (arguments, *command->first_argument);
   for (; *rest != NULL; rest++)
     if (!seen_separator && g_str_equal (*rest, "--"))
       seen_separator = TRUE;

@@ -46,6 +46,7 @@ typedef struct
   PsCliFlags flags;
   guint min_arguments, max_arguments; /* FILE apart */
   const GOptionEntry *entries;        /* may be NULL */
+  char **first_argument;              /* where an option puts it in its place; may be NULL */
   /* A G_OPTION_ERROR gives exit status 2, and any other error 1. */
   gboolean (*run) (PsCli *cli, GError **error);
 } PsCommand;

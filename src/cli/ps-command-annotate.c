@@ -12,7 +12,8 @@ static char *objdump;
 static char *binary;
 static char *syntax_name;
 static gboolean no_source;
-static gboolean no_asm;
+static gboolean no_asm, ignored;
+static char *symbol;
 static int context = 3;
 
 static const GOptionEntry entries[] = {
@@ -26,6 +27,12 @@ static const GOptionEntry entries[] = {
     N_ ("How x86 instructions are written (att)"), "att|intel" },
   { "objdump", 0, 0, G_OPTION_ARG_FILENAME, &objdump, N_ ("The disassembler to run"),
     N_ ("PROGRAM") },
+  /* perf's */
+  { "symbol", 's', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &symbol },
+  { "disassembler-style", 'M', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &syntax_name },
+  { "stdio", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &ignored },
+  { "stdio2", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &ignored },
+  { "print-line", 'l', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &ignored },
   { NULL },
 };
 
@@ -104,6 +111,7 @@ const PsCommand ps_command_annotate = {
   .flags = PS_CLI_INPUT | PS_CLI_SEVERAL | PS_CLI_JSON | PS_CLI_SYMBOLS | PS_CLI_QUERY,
   .min_arguments = 1,
   .max_arguments = 1,
+  .first_argument = &symbol,
   .entries = entries,
   .run = run,
 };

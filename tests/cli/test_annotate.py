@@ -84,6 +84,10 @@ class Annotate(harness.TestCase):
                                  sum(row["self_samples"] for row in result["instructions"]))
                 self.assertTrue(all(row["text"] for row in result["instructions"]))
 
+    def test_perf_s_flags(self):
+        self.assertEqual(harness.cli_text("annotate", "--stdio", "-l", "-Mintel", "--symbol=first", self.recording),
+                         harness.cli_text("annotate", "--syntax=intel", "first", self.recording))
+
     def test_recursion_counts_a_sample_once(self):
         result = self.annotate("descend")
         self.assertEqual(lines(result, ".c")[line_of("recursion")]["total_samples"], result["total_samples"])

@@ -196,6 +196,8 @@ class Places(harness.TestCase):
         self.write("home/.perfconfig",
                    f'; mine\n[tui]\n\ttop\n[buildid]\r\n\tdir = "{self.folder}/my #cache" # big\r\n')
         self.assertEqual(self.name(recording, env=env), "memcpy")
+        self.write("home/.perfconfig", f'[BuildID] Dir = "{self.folder}/my #cache"')
+        self.assertEqual(self.name(recording, env=env), "memcpy")
 
 
 if __name__ == "__main__":

@@ -38,7 +38,11 @@ read_cache_dir (const char *path, char **dir)
       const char *rest;
 
       if (*line == '[')
-        in_section = g_ascii_strncasecmp (line, "[buildid]", strlen ("[buildid]")) == 0;
+        {
+          in_section = g_ascii_strncasecmp (line, "[buildid]", strlen ("[buildid]")) == 0;
+          line += in_section ? strlen ("[buildid]") : 0;
+          line += strspn (line, " \t");
+        }
       if (!in_section || g_ascii_strncasecmp (line, "dir", strlen ("dir")) != 0)
         continue;
 
