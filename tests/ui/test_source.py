@@ -1,5 +1,6 @@
 """The Source page's search, menu, syntax and narrow form."""
 import os
+import re
 import shutil
 
 import branch_tracer
@@ -59,6 +60,15 @@ class Source(window.TestCase):
         app.key("i")
         app.wait(lambda: "%" not in window.text_of(self.assembly), "Intel's syntax")
         app.wait(lambda: "assembly-syntax='intel'" in app.settings_file.read_text(), "the setting")
+
+    def test_a_space_finds_the_gap_between_columns(self):
+        app = self.open()
+        found = app.wait(lambda: re.findall(r"maxss  +%xmm", window.text_of(self.assembly)), "the instructions")
+        app.click(self.assembly)
+        app.key("ctrl+f")
+        app.find("Find text")
+        app.type("maxss %xmm")
+        app.wait_for_text(f" of {len(found)}")
 
     def test_jumps_and_targets_are_followed_by_keyboard(self):
         program = branch_tracer.Program(self.folder, branch_tracer.LOOPS, branch_tracer.WORKLOADS)

@@ -52,15 +52,25 @@ show_count (PsCodeSearch *self)
   (n == 0 ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (self->entry, "error");
 }
 
+/* Instructions are set in columns, so a space stands for any run of blanks. */
+static char *
+dup_pattern (const char *text)
+{
+  g_autofree char *literal = g_regex_escape_string (text, -1);
+  g_auto (GStrv) words = g_regex_split_simple (" +", literal, 0, 0);
+
+  return g_strjoinv ("[ \\t]+", words);
+}
+
 /* With a @step of zero, the match at the cursor will do. */
 static void
 go (PsCodeSearch *self, int step)
 {
   GtkTextBuffer *buffer = gtk_text_view_get_buffer (self->view);
+  g_autofree char *pattern = dup_pattern (gtk_editable_get_text (GTK_EDITABLE (self->entry)));
   GtkTextIter from, to, start, end;
 
-  gtk_source_search_settings_set_search_text (self->settings,
-                                              gtk_editable_get_text (GTK_EDITABLE (self->entry)));
+  gtk_source_search_settings_set_search_text (self->settings, pattern);
   gtk_text_buffer_get_selection_bounds (buffer, &from, &to);
   if (is_searching (self) &&
       (step < 0 ? gtk_source_search_context_backward : gtk_source_search_context_forward) (
@@ -183,7 +193,8 @@ ps_code_search_class_init (PsCodeSearchClass *klass)
 static void
 ps_code_search_init (PsCodeSearch *self)
 {
-  self->settings = g_object_new (GTK_SOURCE_TYPE_SEARCH_SETTINGS, "wrap-around", TRUE, NULL);
+  self->settings = g_object_new (GTK_SOURCE_TYPE_SEARCH_SETTINGS, "wrap-around", TRUE,
+                                 "regex-enabled", TRUE, NULL);
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_search_bar_connect_entry (self->bar, GTK_EDITABLE (self->entry));
 }
