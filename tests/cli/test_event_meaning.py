@@ -157,6 +157,17 @@ class Throttled(harness.TestCase):
         self.assertAlmostEqual(share, 1801 / 3801, 2)
         self.assertIn("incomplete", [note["kind"] for note in harness.cli_json("diff", path, path)["notes"]])
 
+    def test_a_pause_among_the_short_periods_at_the_start_costs_little(self):
+        recording = span_writer.Traced()
+        chain = recording.chain(["main", "work"])
+        for time, period in [(i / 1000, 1000) for i in range(10)] + [(4 + i, 10**6) for i in range(2000)]:
+            recording.n_samples = 0
+            recording.sample(recording.clock, chain[1], chain=chain, time=span_writer.at(time), period=period)
+        time = span_writer.at(0.009)
+        recording.add(5, 0, recording.words(time, recording.clock.id, recording.clock.id), time)
+        health = harness.cli_json("info", recording.write(self.folder / "perf.data"))["health"]
+        self.assertEqual([round(it["share"], 3) for it in health if it["kind"] == "throttled"], [0.002])
+
 
 class Cgroups(harness.TestCase):
     def setUp(self):

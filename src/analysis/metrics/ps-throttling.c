@@ -24,7 +24,8 @@ find_neighbour (const PsProfile *profile, gint64 row, int step, const PsLoss *lo
   return PS_NONE;
 }
 
-/* The pause, in the time between the two samples before it. */
+/* What the pause would have cost at the pace of the sample before it, in samples of the usual
+ * period. At a frequency, perf starts with periods so short that they are throttled. */
 static double
 measure_pause (const PsProfile *profile, const PsLoss *loss)
 {
@@ -32,6 +33,7 @@ measure_pause (const PsProfile *profile, const PsLoss *loss)
   gint64 later = ps_samples_find_time (&profile->samples, loss->time + 1);
   guint32 last = find_neighbour (profile, later - 1, -1, loss, PS_NONE), before, row = last;
   guint64 longest = 0;
+  PsCost all;
 
   if (last == PS_NONE ||
       (before = find_neighbour (profile, (gint64) last - 1, -1, loss, last)) == PS_NONE ||
@@ -43,7 +45,12 @@ measure_pause (const PsProfile *profile, const PsLoss *loss)
        i < 2 && (next = find_neighbour (profile, (gint64) row + 1, 1, loss, last)) != PS_NONE;
        i++, row = next)
     longest = MAX (longest, time[next] - time[row]);
-  return MAX ((double) longest / (double) (time[last] - time[before]) - 1, 1);
+
+  all = profile->events[profile->samples.event[last]].total;
+  return MAX (((double) longest / (double) (time[last] - time[before]) - 1) *
+                  (double) profile->samples.period[last] * (double) all.samples /
+                  (double) MAX (all.period, 1),
+              1);
 }
 
 double
