@@ -128,8 +128,7 @@ get_time (const Replay *self, const PsLineUse *use)
   return self->profile->samples.time[use->access->row];
 }
 
-/* The use after which @use had to fetch the line or the byte, or NULL. @own is its thread's last.
- */
+/* The use that @use had to fetch the line or the byte from, or NULL. @own is its thread's last. */
 static const PsLineUse *
 find_giver (const Replay *self, const History *history, const PsLineUse *own, const PsLineUse *use)
 {

@@ -240,21 +240,23 @@ ps_confirm (GtkWidget *parent,
 static int
 measure_wrapping (GtkWidget *widget, int width)
 {
-  int more = 0, least, wrapped, unwrapped;
+  g_autoptr (GPtrArray) queue = g_ptr_array_new ();
+  int least, wrapped, unwrapped;
 
-  if (GTK_IS_VIEWPORT (widget))
+  for (guint i = 0; !GTK_IS_VIEWPORT (widget); widget = queue->pdata[i++])
     {
-      gtk_widget_measure (widget, GTK_ORIENTATION_HORIZONTAL, -1, &least, NULL, NULL, NULL);
-      gtk_widget_measure (widget, GTK_ORIENTATION_VERTICAL, MAX (width, least), NULL, &wrapped,
-                          NULL, NULL);
-      gtk_widget_measure (widget, GTK_ORIENTATION_VERTICAL, -1, NULL, &unwrapped, NULL, NULL);
-      return MAX (wrapped - unwrapped, 0);
+      for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+           child = gtk_widget_get_next_sibling (child))
+        g_ptr_array_add (queue, child);
+      if (i == queue->len)
+        return 0;
     }
 
-  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL && more == 0;
-       child = gtk_widget_get_next_sibling (child))
-    more = measure_wrapping (child, width);
-  return more;
+  gtk_widget_measure (widget, GTK_ORIENTATION_HORIZONTAL, -1, &least, NULL, NULL, NULL);
+  gtk_widget_measure (widget, GTK_ORIENTATION_VERTICAL, MAX (width, least), NULL, &wrapped, NULL,
+                      NULL);
+  gtk_widget_measure (widget, GTK_ORIENTATION_VERTICAL, -1, NULL, &unwrapped, NULL, NULL);
+  return MAX (wrapped - unwrapped, 0);
 }
 
 void
