@@ -53,10 +53,9 @@ add_variable (GPtrArray *program, const char *variable, const char *options)
 {
   gboolean has_value = strchr (variable, '=') != NULL;
   char *word = g_strconcat (variable, has_value ? NULL : "=", options, NULL);
+  gboolean is_env = g_regex_match_simple ("(^|/)env$", program->pdata[0], G_REGEX_RAW, 0);
 
-  for (guint i = 1; g_regex_match_simple ("(^|/)env$", program->pdata[0], G_REGEX_RAW, 0) &&
-                    i < program->len && strchr (program->pdata[i], '=') != NULL;
-       i++)
+  for (guint i = 1; is_env && i < program->len && strchr (program->pdata[i], '=') != NULL; i++)
     if (strncmp (program->pdata[i], word, strcspn (word, "=") + 1) == 0)
       {
         g_autofree char *own = program->pdata[i];

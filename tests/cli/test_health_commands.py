@@ -211,19 +211,13 @@ class Commands(AsUser):
         self.assertEqual(printed, "kernel.perf_event_max_stack = 1024\n")
         self.assertEqual(self.health("my.data.old").keys(), self.health().keys())
 
-    def build_go(self, name, source):
-        (self.folder / "main.go").write_text(source)
-        harness.run([harness.require_tool("go"), "build", "-o", self.tools / name, "main.go"], cwd=self.folder,
-                    env={"GOCACHE": self.tools / "cache", "GOPATH": self.folder / "path", "CGO_ENABLED": 0,
-                         "GOTOOLCHAIN": "local", "GOFLAGS": "-buildvcs=false"})
-
     def test_callers_lost_in_go(self):
-        self.build_go("method", GO_INDIRECT)
+        harness.compile_go(self.tools, GO_INDIRECT, "method")
         self.cure("callers-lost", f"{CLOCK} --user-callchains -g", "method")
         self.assertIn("main.hidden;main.leaf", self.shell(f"{self.cli} export --format folded my.data"))
 
     def test_go_on_its_runtime_s_stack(self):
-        self.build_go("collect", GO)
+        harness.compile_go(self.tools, GO, "collect")
         self.record("-e cpu-clock:u -F 999 --user-callchains --call-graph dwarf,4096", "collect")
         self.assertIn("another stack", self.health()["stacks-cut"]["detail"])
         self.assertIn("fp", self.follow("stacks-cut"))

@@ -128,13 +128,9 @@ class Go(harness.TestCase):
     def test_the_fields_of_a_variable(self):
         if platform.machine() != "x86_64":
             harness.unavailable("the watchpoints are those of x86-64")
-        (self.folder / "main.go").write_text(
-            "package main\nvar table struct { head [8192]byte; tail [8192]byte }\n"
-            "func main() { table.tail[5000] = 1 }\n")
-        harness.run([harness.require_tool("go"), "build", "-o", "app", "main.go"], cwd=self.folder,
-                    env={"GOCACHE": self.folder / "cache", "GOPATH": self.folder / "path", "CGO_ENABLED": 0,
-                         "GOTOOLCHAIN": "local", "GOFLAGS": "-buildvcs=false"})
-        program = self.folder / "app"
+        program = harness.compile_go(self.folder,
+                                     "package main\nvar table struct { head [8192]byte; tail [8192]byte }\n"
+                                     "func main() { table.tail[5000] = 1 }\n", "app")
         address = data_samples.list_symbols(program)["main.table"] + 8192 + 5000
         recording = harness.record(self.folder, [program], "-e", f"mem:{address:#x}/1:w:u", "-c", "1", "-d")
         row, = harness.cli_json("memory", "--by", "line", recording)["rows"]

@@ -129,6 +129,15 @@ def compile_program(folder, source, *extra_flags, name="program", compiler="gcc"
     return Path(folder, name)
 
 
+def compile_go(folder, source, name):
+    """Like compile_program(), for the text of a package main."""
+    Path(folder, "main.go").write_text(source)
+    run([require_tool("go"), "build", "-o", name, "main.go"], cwd=folder,
+        env={"GOCACHE": Path(folder, "cache"), "GOPATH": Path(folder, "path"), "CGO_ENABLED": 0,
+             "GOTOOLCHAIN": "local", "GOFLAGS": "-buildvcs=false"})
+    return Path(folder, name)
+
+
 def _privilege_options():
     """Some kernels refuse call chains to a user who may not record the kernel, unless told to leave it out."""
     level = Path("/proc/sys/kernel/perf_event_paranoid")

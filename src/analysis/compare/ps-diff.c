@@ -46,8 +46,7 @@ sum_event (const PsDiff *self, PsDiffRun *run)
   PsMoments whole = { 0 };
 
   for (guint32 row = 0; row < samples->n; row++)
-    if ((samples == &selection->profile->wall_clock || selection->critical_path != NULL) &&
-        leaf_of_row (selection, row) == PS_FUNCTION_PREEMPTED)
+    if (self->wall_clock && leaf_of_row (selection, row) == PS_FUNCTION_PREEMPTED)
       run->preempted += (double) periods[row];
     else if (ps_selection_has_event (selection, samples->event[row]) &&
              (selection->idle_rows == NULL || !selection->idle_rows[row]))

@@ -265,8 +265,7 @@ hash_files (const PsProfile *profile)
   guint64 *hashes = g_new0 (guint64, profile->n_events + 1);
   g_auto (PsKeyTable) seen = { 0 };
 
-  for (guint32 row = 0;
-       (profile->has & PS_HAS_FILES) && profile->n_events > 1 && row < profile->samples.n; row++)
+  for (guint32 row = 0; (profile->has & PS_HAS_FILES) && row < profile->samples.n; row++)
     {
       guintptr file = (guintptr) profile->threads[profile->samples.thread[row]].file;
       guint32 whole = profile->events[profile->samples.event[row]].whole, n = seen.n;
@@ -411,13 +410,10 @@ ps_profile_list_ratios (const PsProfile *self)
   g_autoptr (GHashTable) done = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (PsCatalog) generic = NULL;
   g_autofree guint64 *cores = list_cores (self);
-  g_autofree guint64 *files = hash_files (self);
-  Binder binder = { .files = files,
-                    .profile = self,
-                    .catalog = self->catalog,
-                    .found = found,
-                    .scopes = scopes,
-                    .cores = cores };
+  g_autofree guint64 *files = NULL;
+  Binder binder = {
+    .profile = self, .catalog = self->catalog, .found = found, .scopes = scopes, .cores = cores
+  };
   gboolean has_hardware = FALSE;
   const char *core = NULL;
 
@@ -439,6 +435,7 @@ ps_profile_list_ratios (const PsProfile *self)
   if (sampled->len < 2 || (self->catalog == NULL && !has_hardware))
     return binder.ratios;
 
+  binder.files = files = hash_files (self);
   if (self->catalog == NULL)
     {
       PsCatalogOptions options = { .cpu = self->info->cpuid != NULL ? self->info->cpuid : "",

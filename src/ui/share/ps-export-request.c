@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ps-compat.h"
 #include "ps-flame.h"
 #include "ps-file-job.h"
 #include "ps-flame-view.h"
@@ -44,24 +45,6 @@ snapshot_free (gpointer data)
   ps_clear_later (&self->layout, ps_flame_layout_unref);
   ps_clear_later (&self->table, ps_table_unref);
   g_free (self);
-}
-
-/* The first widget of @type on screen below @top. */
-static gpointer
-find_shown (GtkWidget *top, GType type)
-{
-  g_autoptr (GPtrArray) queue = g_ptr_array_new ();
-
-  g_ptr_array_add (queue, top);
-  for (guint i = 0; i < queue->len; i++)
-    for (GtkWidget *child = gtk_widget_get_first_child (queue->pdata[i]); child != NULL;
-         child = gtk_widget_get_next_sibling (child))
-      if (gtk_widget_get_mapped (child) && G_TYPE_CHECK_INSTANCE_TYPE (child, type))
-        return child;
-      else if (gtk_widget_get_mapped (child))
-        g_ptr_array_add (queue, child);
-
-  return NULL;
 }
 
 PsTableView *
@@ -131,7 +114,7 @@ take_time_view (PsExportOptions *options, PsWindow *window, PsPage *page)
 {
   PsTimeFocus *focus = ps_time_focus_get (ps_window_get_session (window));
   guint64 left = ps_time_focus_get_origin (focus) + (guint64) ps_time_focus_get_left (focus);
-  PsHeatView *view = find_shown (GTK_WIDGET (page), PS_TYPE_HEAT_VIEW);
+  PsHeatView *view = ps_widget_find_shown (GTK_WIDGET (page), PS_TYPE_HEAT_VIEW);
   const PsHeatMap *map = view != NULL ? ps_heat_view_get_map (view) : NULL;
 
   options->view = ps_export_find_view (window);
@@ -162,7 +145,8 @@ on_file_chosen (GtkWidget *widget, GFile *file, gpointer data)
   const Wish *wish = data;
   PsWindow *window = PS_WINDOW (widget);
   PsPage *page = ps_window_get_visible_page (window);
-  PsFlameView *view = page != NULL ? find_shown (GTK_WIDGET (page), PS_TYPE_FLAME_VIEW) : NULL;
+  PsFlameView *view =
+      page != NULL ? ps_widget_find_shown (GTK_WIDGET (page), PS_TYPE_FLAME_VIEW) : NULL;
   g_autofree char *name = ps_file_dup_shown_name (file);
   /* Translators: %s is the name of a file */
   g_autofree char *done = g_strdup_printf (_ ("Exported “%s”"), name);

@@ -235,22 +235,36 @@ ps_confirm (GtkWidget *parent,
   alert_present (alert, parent);
 }
 
-/* A scrolled window asks for the height that its child has before any line wraps. Returns how much
- * more the first one below @widget needs at @width. */
-static int
-measure_wrapping (GtkWidget *widget, int width)
+gpointer
+ps_widget_find_shown (GtkWidget *top, GType type)
 {
   g_autoptr (GPtrArray) queue = g_ptr_array_new ();
+
+  g_ptr_array_add (queue, top);
+  for (guint i = 0; i < queue->len; i++)
+    for (GtkWidget *child = gtk_widget_get_first_child (queue->pdata[i]); child != NULL;
+         child = gtk_widget_get_next_sibling (child))
+      {
+        if (!gtk_widget_get_visible (child) || !gtk_widget_get_child_visible (child))
+          continue;
+        if (G_TYPE_CHECK_INSTANCE_TYPE (child, type))
+          return child;
+        g_ptr_array_add (queue, child);
+      }
+
+  return NULL;
+}
+
+/* A scrolled window asks for the height that its child has before any line wraps. Returns how much
+ * more the first one below @content needs at @width. */
+static int
+measure_wrapping (GtkWidget *content, int width)
+{
+  GtkWidget *widget = ps_widget_find_shown (content, GTK_TYPE_VIEWPORT);
   int least, wrapped, unwrapped;
 
-  for (guint i = 0; !GTK_IS_VIEWPORT (widget); widget = queue->pdata[i++])
-    {
-      for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
-           child = gtk_widget_get_next_sibling (child))
-        g_ptr_array_add (queue, child);
-      if (i == queue->len)
-        return 0;
-    }
+  if (widget == NULL)
+    return 0;
 
   gtk_widget_measure (widget, GTK_ORIENTATION_HORIZONTAL, -1, &least, NULL, NULL, NULL);
   gtk_widget_measure (widget, GTK_ORIENTATION_VERTICAL, MAX (width, least), NULL, &wrapped, NULL,

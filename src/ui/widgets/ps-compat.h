@@ -65,6 +65,9 @@ void ps_dialog_fit_height (GtkWidget *content, int width);
 /* With the dialogs inside it, where gtk_window_close() would close only the top one of those. */
 void ps_close_window (GtkWindow *window);
 
+/* The first widget of @type below @top that is on screen whenever @top is, or NULL. */
+gpointer ps_widget_find_shown (GtkWidget *top, GType type);
+
 void ps_widget_get_color (GtkWidget *widget, GdkRGBA *color);
 void ps_widget_get_accent (GtkWidget *widget, GdkRGBA *color);
 
